@@ -1,0 +1,60 @@
+"""Open a robot file of any supported kind."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Literal
+
+from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.settings import Settings
+from sysid_pipeline.model.storage import read_text
+
+Kind = Literal["usd", "mjcf", "urdf"]
+USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
+XML_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro")
+
+# Each module has `read(path, options) -> Robot` and `files(path) -> list[Path]`.
+READERS: dict[Kind, str] = {"usd": "usd_reader", "mjcf": "mjcf_reader", "urdf": "urdf_reader"}
+
+
+class Selection(Settings):
+    """Which robot of a USD stage is meant."""
+
+    prim: str | None = None
+    variants: dict[str, str] = {}  # "SET" on the default prim, or "/Prim/Path:SET", to a variant's name
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    selection: Selection = Selection.model_construct()
+    shapes: bool = False  # read collision geometry even where inertials make it unnecessary
+    identified: bool = False  # where an edited attribute disagrees with what the fit wrote, take the fit's value
+
+
+def is_robot_file(path: Path) -> bool:
+    return path.suffix.lower() in USD_SUFFIXES + XML_SUFFIXES
+
+
+def kind_of(path: Path) -> Kind:
+    if not path.is_file():
+        raise InputError(path, "the robot file does not exist", "Check the path.")
+    if path.suffix.lower() in USD_SUFFIXES:
+        return "usd"
+    if not is_robot_file(path):
+        raise InputError(path, "not a robot file", f"Use one of {', '.join(USD_SUFFIXES + XML_SUFFIXES[:3])}.")
+    text = read_text(path)
+    starts = {kind: text.find(tag) for kind, tag in (("mjcf", "<mujoco"), ("urdf", "<robot")) if tag in text}
+    if not starts:
+        raise InputError(path, "has neither a <mujoco> nor a <robot> element", "Give an MJCF or URDF file.")
+    return "mjcf" if min(starts, key=starts.__getitem__) == "mjcf" else "urdf"
+
+
+def load_robot(path: Path, options: ReadOptions | None = None) -> Robot:
+    return import_module(f"{__package__}.{READERS[kind_of(path)]}").read(path, options or ReadOptions())
+
+
+def robot_files(path: Path) -> list[Path]:
+    """The file and every existing layer, include and mesh that its physics can depend on."""
+    found = import_module(f"{__package__}.{READERS[kind_of(path)]}").files(path)
+    return [path, *sorted({file.resolve() for file in found if file.is_file()} - {path.resolve()})]

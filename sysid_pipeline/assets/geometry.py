@@ -1,0 +1,45 @@
+"""Inertia from collision shapes, for links that state none."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sysid_pipeline.assets.builder import Inertial
+from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.model.inertia import combine
+from sysid_pipeline.model.robot import Shape
+from sysid_pipeline.model.rotations import from_quaternion
+from sysid_pipeline.model.shapes import add_shape, hull
+
+DEFAULT_DENSITY = 1000.0  # kg/m^3, as in MuJoCo and UsdPhysics
+
+
+def solid_inertial(shape: Shape, density: float = DEFAULT_DENSITY, mass: float | None = None) -> Inertial:
+    """The inertial of one solid shape, in its link's frame. A `mass` takes the place of the density."""
+    import mujoco
+
+    spec = mujoco.MjSpec()
+    add_shape(spec, spec.worldbody.add_body(), shape).density = density
+    body = spec.compile().body(1)
+    axes = from_quaternion(body.iquat)
+    scale = 1.0 if mass is None else mass / body.mass[0]
+    return scale * float(body.mass[0]), body.ipos.copy(), scale * axes @ np.diag(body.inertia) @ axes.T
+
+
+def joined(parts: Sequence[Inertial]) -> Inertial:
+    mass, com, inertia = combine(*(np.array(column) for column in zip(*parts)))
+    return float(mass), com, inertia
+
+
+def mesh_vertices(path: Path, scale: Floats) -> Floats | None:
+    """The convex hull (V, 3) of an STL or OBJ file, or None if it cannot be read."""
+    import mujoco
+
+    spec = mujoco.MjSpec()
+    spec.add_mesh(name="mesh", file=str(path.resolve()), scale=scale)
+    try:
+        model = spec.compile()
+    except ValueError:
+        return None
+    return hull(model.mesh_vert @ from_quaternion(model.mesh_quat[0]).T + model.mesh_pos[0])

@@ -1,0 +1,102 @@
+"""The result: a thin USD layer of identified values and provenance, over the untouched source."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pxr import Sdf, Usd
+
+from sysid_pipeline.assets.formats import Selection
+from sysid_pipeline.assets.usd_bodies import write_inertial
+from sysid_pipeline.assets.usd_joints import write_joint
+from sysid_pipeline.assets.usd_stage import editable, open_layer, prims, select_variants
+from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
+from sysid_pipeline.model.storage import FORMAT, dump_json, parse_json, write_text
+
+PROVENANCE = "sysid:provenance"
+# A layer does not inherit these from its sublayers.
+_STAGE_METADATA = ("defaultPrim", "metersPerUnit", "kilogramsPerUnit", "upAxis", "timeCodesPerSecond")
+
+
+def layer_over(source: Path) -> Any:
+    """An in-memory stage whose empty root layer has `source` as its sublayer."""
+    below, layer = open_layer(source), Sdf.Layer.CreateAnonymous(".usda")
+    layer.subLayerPaths = [below.identifier]
+    for key in _STAGE_METADATA:
+        if below.pseudoRoot.HasInfo(key):
+            layer.pseudoRoot.SetInfo(key, below.pseudoRoot.GetInfo(key))
+    return Usd.Stage.Open(layer, Usd.Stage.LoadAll)
+
+
+def write_base_layer(path: Path, source: Path, address: str, selection: Selection, robot_prim: str) -> None:
+    """The campaign's first asset. It changes no physics: it names the robot and pins every variant selection.
+
+    `address` is how the layer at `path` refers to `source`.
+    """
+    stage = layer_over(source)
+    select_variants(stage, selection, source)
+    for prim in prims(stage):
+        if not prim.IsInstanceProxy():
+            for variant_set, variant in prim.GetVariantSets().GetAllVariantSelections().items():
+                prim.GetVariantSets().SetSelection(variant_set, variant)
+    layer = stage.GetRootLayer()
+    layer.customLayerData = {"sysid:format": FORMAT, "sysid:prim": robot_prim}
+    _save(layer, [address], path)
+
+
+def author(stage: Any, robot: Robot, dynamics: Dynamics, joints: Iterable[int]) -> None:
+    """Author these joints, and every link whose inertial differs from the robot's."""
+    for index in joints:
+        write_joint(stage, robot.joints[index], dynamics.of_joint(index), robot.timestep or DEFAULT_TIMESTEP)
+    for index, link in enumerate(robot.links):
+        if not all(map(np.array_equal, dynamics.of_link(index), robot.dynamics.of_link(index))):
+            write_inertial(
+                editable(stage.GetPrimAtPath(link.prim)), dynamics.of_link(index), robot.source_dynamics.of_link(index)
+            )
+
+
+def open_copy(parent: Path) -> tuple[Any, list[str]]:
+    """An in-memory stage on a copy of one of our layers, and that layer's sublayers as it writes them."""
+    original, layer = open_layer(parent), Sdf.Layer.CreateAnonymous(".usda")
+    layer.TransferContent(original)
+    layer.subLayerPaths = [original.ComputeAbsolutePath(address) for address in original.subLayerPaths]
+    return Usd.Stage.Open(layer, Usd.Stage.LoadAll), list(original.subLayerPaths)
+
+
+def write_identified_layer(
+    path: Path, parent: Path, robot: Robot, dynamics: Dynamics, joints: Iterable[int], provenance: Json
+) -> None:
+    """A copy of the layer `parent` with new values, so that one file holds the whole campaign's result.
+
+    `robot` is what `parent` reads as. Both paths must be equally deep in the workspace.
+    """
+    stage, addresses = open_copy(parent)
+    author(stage, robot, dynamics, joints)
+    _stamp(stage.GetRootLayer(), provenance)
+    _save(stage.GetRootLayer(), addresses, path)
+
+
+def restamp(path: Path, original: Path, provenance: Json) -> None:
+    """A copy of a layer with other provenance."""
+    layer = Sdf.Layer.OpenAsAnonymous(str(original))
+    _stamp(layer, provenance)
+    write_text(path, layer.ExportToString())
+
+
+def read_provenance(path: Path) -> Json | None:
+    stored = open_layer(path).customLayerData.get(PROVENANCE)
+    return None if stored is None else parse_json(stored, path)
+
+
+def _stamp(layer: Any, provenance: Json) -> None:
+    layer.customLayerData = dict(layer.customLayerData) | {PROVENANCE: dump_json(provenance, compact=True)}
+
+
+def _save(layer: Any, addresses: list[str], path: Path) -> None:
+    detached = Sdf.Layer.CreateAnonymous(".usda")
+    detached.TransferContent(layer)
+    detached.subLayerPaths = addresses
+    write_text(path, detached.ExportToString())

@@ -1,0 +1,1 @@
+"""Rollouts: replay an experiment's commands on a batch of candidate dynamics."""

@@ -1,0 +1,66 @@
+"""What every engine offers, and the helpers that they share."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from sysid_pipeline.engines.experiment import STENCIL, Experiment
+from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.model.dynamics import Dynamics
+
+
+class Motion(NamedTuple):
+    """A slab of a rollout at the chunk's sample times. A candidate that diverged holds NaN or huge values."""
+
+    samples: slice
+    values: Floats  # (B, S, C, n): true position, velocity and, if the experiment asks for it, effort
+    tangents: Floats | None = None  # the same shape: each candidate's derivative along its own direction
+
+
+class Engine(Protocol):
+    name: str
+    fast: bool  # thousands of rollouts are affordable
+    difference_step: float  # the smallest step, as a share of a parameter's range, that round-off does not spoil
+
+    def refusal(self, experiment: Experiment) -> str | None:
+        """What this engine cannot simulate in the experiment, if anything."""
+
+    def rollout(self, experiment: Experiment, candidates: Dynamics) -> Iterator[Motion]:
+        """The slabs of `experiment.slabs()`, in order."""
+
+
+@runtime_checkable
+class Differentiable(Protocol):
+    def differentiate(self, experiment: Experiment, below: Dynamics, above: Dynamics) -> Iterator[Motion]:
+        """Roll out midway between two nearby batches, with exact tangents along half their difference."""
+
+
+def thread_count() -> int:
+    """All the cores that this process may use, unless SYSID_THREADS says fewer or more."""
+    chosen = os.environ.get("SYSID_THREADS", "")
+    if chosen.isdigit() and int(chosen):
+        return int(chosen)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def sampled(experiment: Experiment, advance: Callable[[slice], Floats]) -> Iterator[Motion]:
+    """Slabs for an engine that records every step. `advance` takes those steps and returns (B, K, C, n)."""
+    tail = None
+    for slab in experiment.slabs():
+        fresh = advance(slab.steps)
+        records = fresh if tail is None else np.concatenate([tail, fresh], axis=1)
+        first = experiment.sample_steps[slab.samples] - (slab.steps.stop - records.shape[1])
+        weights = experiment.sample_weights[slab.samples][:, [0, 0, 1][: records.shape[2]]]
+        with np.errstate(invalid="ignore", over="ignore"):
+            values = sum(records[:, first + lag] * weights[:, :, lag, None] for lag in range(STENCIL))
+        yield Motion(slab.samples, np.asarray(values))
+        tail = records[:, 1 - STENCIL :]
+
+
+def whole_rollout(engine: Engine, experiment: Experiment, dynamics: Dynamics) -> Floats:
+    """(S, C, n) for one set of values, with position as the encoder reads it."""
+    values = np.concatenate([motion.values[0] for motion in engine.rollout(experiment, dynamics.batch())])
+    values[:, 0] += dynamics.encoder_bias[experiment.joints.simulated]
+    return values

@@ -1,0 +1,103 @@
+"""Everything that an engine needs to replay one chunk, apart from the candidates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sysid_pipeline.engines.participation import Participation
+from sysid_pipeline.model.arrays import Floats, Ints, Mask
+from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.robot import Robot
+
+# A slab bounds memory. Its size is fixed, so that sums do not depend on the batch.
+_SLAB_STEPS, _SLAB_SAMPLES = 4096, 2048
+# Each sample is a weighted sum of the records of this many consecutive steps.
+STENCIL = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Actuation:
+    """How each of the n simulated joints is driven."""
+
+    commanded: Mask  # (n,) has a motor that acts
+    servo: Mask  # (n,) has a position command
+    explicit: Mask  # (n,) its damping term is not integrated implicitly
+    clamped: bool  # effort limits apply
+    stall_effort: Floats  # (n,) N m; inf without a DC-motor curve
+    no_load_speed: Floats  # (n,) rad/s
+    gravity_compensation: Floats  # (L,) the share of each link's source weight that is fed forward
+
+
+@dataclass(frozen=True, eq=False)
+class Commands:
+    """Step averages (history + K, n). Row `history` is the first step; None stands for zeros."""
+
+    history: int
+    position: Floats
+    velocity: Floats | None
+    effort: Floats | None
+    feedforward: Floats | None
+    gain_steps: Ints  # (G,) steps from which the next two apply, starting with 0
+    stiffness: Floats  # (G, n) logged; NaN where the candidate's applies
+    damping: Floats  # (G, n)
+
+
+@dataclass(frozen=True, eq=False)
+class Restarts:
+    """The states from which the replay starts: once, or at the start of each window."""
+
+    steps: Ints  # (W,) starting with 0
+    position: Floats  # (W, n) as the encoder reads it
+    velocity: Floats  # (W, n)
+    integral: Floats  # (W, n) of the position error
+
+
+class Slab(NamedTuple):
+    steps: slice
+    samples: slice  # those whose stencil ends within `steps`
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    robot: Robot
+    chunk: Chunk
+    joints: Participation
+    timestep: float
+    actuation: Actuation
+    commands: Commands
+    restarts: Restarts
+    sample_steps: Ints  # (S,) the first step of each sample's stencil
+    sample_weights: Floats  # (S, 2, STENCIL) for the state, and for effort
+    effort: str | None  # which effort to record: commanded, motor or link
+
+    @property
+    def steps(self) -> int:
+        return int(self.sample_steps[-1]) + STENCIL
+
+    @property
+    def size(self) -> int:
+        return len(self.joints.simulated)
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return ("position", "velocity", "effort")[: 3 if self.effort else 2]
+
+    @property
+    def joint_names(self) -> list[str]:
+        return [self.robot.joints[index].name for index in self.joints.simulated]
+
+    def all_positions(self, position: Floats) -> Floats:
+        """(..., J) the whole robot's pose, from the simulated joints' (..., n)."""
+        full = np.tile(self.joints.held, (*position.shape[:-1], 1))
+        full[..., self.joints.simulated] = position
+        return full
+
+    def slabs(self) -> Iterator[Slab]:
+        last_steps, step, sample = self.sample_steps + STENCIL - 1, 0, 0
+        while step < self.steps:
+            stop = min(step + _SLAB_STEPS, int(last_steps[min(sample + _SLAB_SAMPLES, len(last_steps)) - 1]) + 1)
+            done = int(np.searchsorted(last_steps, stop))
+            yield Slab(slice(step, stop), slice(sample, done))
+            step, sample = stop, done

@@ -1,0 +1,194 @@
+"""Build an `Experiment` from a robot, a chunk and the controller's description."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sysid_pipeline.engines.commands import step_averages
+from sysid_pipeline.engines.experiment import STENCIL, Actuation, Commands, Experiment, Restarts
+from sysid_pipeline.engines.participation import Participation, participation
+from sysid_pipeline.model.arrays import Floats, Ints
+from sysid_pipeline.model.chunk import MAX_DELAY, Chunk
+from sysid_pipeline.model.controller import Controller
+from sysid_pipeline.model.errors import InputError, listing
+from sysid_pipeline.model.recording import COMMANDS, GAINS, Recording, Signal
+from sysid_pipeline.model.rigid_body import inverse_dynamics, mass_matrix
+from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.settings import per_joint
+from sysid_pipeline.model.smoothing import smooth_columns
+
+_MAX_STEPS = 50_000_000
+_ON_GRID = 1e-3  # of a step: a stamp this near the grid is on it
+
+
+def prepare(
+    robot: Robot, chunk: Chunk, controller: Controller, timestep: float, window: float | None = None
+) -> Experiment:
+    """With a `window` (s), the replay restarts from the smoothed measured state at that interval."""
+    data = chunk.data
+    if chunk.duration / timestep > _MAX_STEPS:
+        cause = f"{chunk.duration:.3g} s at a step of {timestep:g} s is more than {_MAX_STEPS} steps"
+        raise InputError(chunk.label, cause, "Check the mapping's time unit, or use shorter chunks.")
+    joints = participation(robot, data, controller)
+    _require_inertia(robot, joints)
+    sample_steps, weights = _stencils(chunk, timestep, controller.commands == "hold")
+    steps = int(sample_steps[-1]) + STENCIL
+    meaning = data.effort_meaning if joints.having(data, "effort").any() else None
+    return Experiment(
+        robot,
+        chunk,
+        joints,
+        timestep,
+        _actuation(robot, data, joints, controller),
+        _commands(robot, data, joints, controller, timestep, steps),
+        _restarts(chunk, joints, timestep, steps, window),
+        sample_steps,
+        weights,
+        "motor" if meaning == "current" else meaning,
+    )
+
+
+def _require_inertia(robot: Robot, joints: Participation) -> None:
+    # Away from zero, so that the axes of a gimbal are not aligned.
+    inertia = np.diag(mass_matrix(robot, robot.dynamics, joints.held + 0.1))
+    if massless := [robot.joints[index].name for index in joints.simulated if not inertia[index] > 1e-14]:
+        raise InputError(
+            f"robot '{robot.name}'",
+            f"nothing with inertia moves with {listing(massless)}",
+            "Give the links beyond it inertials.",
+        )
+
+
+def _stencils(chunk: Chunk, timestep: float, held: bool) -> tuple[Ints, Floats]:
+    place = (chunk.time - chunk.time[0]) / timestep
+    first = np.floor(place + _ON_GRID).astype(np.int64)
+    fraction = np.where(place - first < _ON_GRID, 0.0, place - first)
+    state = np.stack([1 - fraction, fraction, 0 * fraction], axis=1)
+    effort = state.copy()
+    # Effort jumps when a held command changes. A sample at that instant belongs to the new command, so it is
+    # extrapolated back from the two steps that follow, provided that the same command spans them.
+    for signal in (chunk.data.channels[name] for name in COMMANDS if held and name in chunk.data.channels):
+        following = np.clip(np.searchsorted(signal.time, chunk.time - 1e-7), 0, len(signal.time) - 1)
+        lasts = np.append(np.diff(signal.time), np.inf)[following]
+        jumps = (
+            (np.abs(signal.time[following] - chunk.time) < 1e-7)
+            & (fraction > 0)
+            & (lasts >= (STENCIL - fraction) * timestep)
+        )
+        effort[jumps] = np.stack([0 * fraction, 2 - fraction, fraction - 1], axis=1)[jumps]
+    return first, np.stack([state, effort], axis=1)
+
+
+def _actuation(robot: Robot, data: Recording, joints: Participation, controller: Controller) -> Actuation:
+    names, simulated = robot.joint_names, joints.simulated
+    commanded = joints.having(data, *COMMANDS)
+    stall = np.array([joint.stall_effort for joint in robot.joints])
+    if controller.clamp == "dc_motor":
+        stall = np.where(np.isfinite(stall), stall, robot.source_dynamics.effort_limit)
+    stall = per_joint(controller.stall_effort, names, stall, "robot.controller.stall_effort")[simulated]
+    speed = np.array([joint.velocity_limit for joint in robot.joints])
+    speed = per_joint(controller.no_load_speed, names, speed, "robot.controller.no_load_speed")[simulated]
+    curved = np.isfinite(stall * speed) & (stall > 0) & (speed > 0) & (controller.clamp in ("auto", "dc_motor"))
+    if controller.clamp == "dc_motor" and not curved[commanded].all():
+        cause = f"dc_motor needs a stall effort and a no-load speed for {listing(names[i] for i in simulated[commanded & ~curved])}"
+        raise InputError("robot.controller.clamp", cause, "Set robot.controller.stall_effort and no_load_speed.")
+    compensation = np.array([link.gravity_compensation for link in robot.links])
+    if controller.feedforward != "auto":
+        compensation[:] = controller.feedforward == "gravity"
+    return Actuation(
+        commanded,
+        joints.having(data, "position_command"),
+        np.array([robot.joints[i].owner == "newton_actuator" or names[i] in controller.explicit for i in simulated]),
+        controller.clamp != "none",
+        np.where(curved, stall, np.inf),
+        np.where(curved, speed, np.inf),
+        compensation,
+    )
+
+
+def _commands(
+    robot: Robot, data: Recording, joints: Participation, controller: Controller, timestep: float, steps: int
+) -> Commands:
+    history = int(np.ceil(MAX_DELAY / timestep)) + 1
+    edges = data.position.time[0] + timestep * np.arange(-history, steps + 1)
+    signals = {
+        name: Signal(signal.time, joints.gather(signal.values))
+        for name, signal in data.channels.items()
+        if name in COMMANDS + GAINS
+    }
+    if "position_command" in signals:
+        low, high = np.array([robot.joints[index].target_range for index in joints.simulated]).T
+        signals["position_command"] = replace(
+            signals["position_command"], values=np.clip(signals["position_command"].values, low, high)
+        )
+    if controller.feedforward == "inverse_dynamics":
+        signals["feedforward"] = _path_feedforward(robot, data.name, joints, signals)
+    position, velocity, effort, feedforward = (
+        step_averages(signals[name], edges, controller.commands == "interpolate")
+        if name in signals and np.nan_to_num(signals[name].values).any()
+        else None
+        for name in (*COMMANDS, "feedforward")
+    )
+    if position is None:
+        position = np.zeros((history + steps, len(joints.simulated)))
+    return Commands(
+        history,
+        position,
+        velocity,
+        effort,
+        feedforward,
+        *_gain_schedule(data, joints, signals, edges[history:-1] + timestep / 2),
+    )
+
+
+def _path_feedforward(robot: Robot, where: str, joints: Participation, signals: dict[str, Signal]) -> Signal:
+    """The source's rigid-body effort along the commanded path. It never sees the measured motion."""
+    if "position_command" not in signals:
+        raise InputError(
+            where, "inverse_dynamics feedforward needs position commands", "Map them, or choose another feedforward."
+        )
+    target = signals["position_command"]
+    path = smooth_columns(target.time, target.values, target.time)
+    path[0] = target.held_at(target.time)
+    if "velocity_command" in signals:
+        logged = signals["velocity_command"]
+        moving = np.nan_to_num(logged.values).any(axis=0)
+        path[1:] = np.where(moving, smooth_columns(logged.time, logged.values, target.time)[:2], path[1:])
+    motion = np.zeros((3, len(target.time), len(robot.joints)))
+    motion[0] = joints.held
+    motion[..., joints.simulated] = np.where(np.isfinite(path), path, motion[..., joints.simulated])
+    effort = inverse_dynamics(robot, robot.source_dynamics, motion)[:, joints.simulated]
+    return Signal(target.time, np.where(target.present, effort, np.nan))
+
+
+def _gain_schedule(
+    data: Recording, joints: Participation, signals: dict[str, Signal], midpoints: Floats
+) -> tuple[Ints, Floats, Floats]:
+    starts = [np.zeros(1, dtype=np.int64)] + [
+        np.searchsorted(midpoints, signals[name].time) for name in GAINS if name in signals
+    ]
+    steps = np.unique(np.minimum(np.concatenate(starts), len(midpoints) - 1))
+    unlogged = np.full((len(steps), len(joints.simulated)), np.nan)
+    stiffness, damping = (signals[name].held_at(midpoints[steps]) if name in signals else unlogged for name in GAINS)
+    stiffness = np.where(joints.having(data, "position_command"), stiffness, 0.0)
+    damping = np.where(joints.having(data, "position_command", "velocity_command") | np.isfinite(damping), damping, 0.0)
+    both = np.nan_to_num(np.hstack([stiffness, damping]), nan=-1.0)
+    changed = np.append(True, np.diff(both, axis=0).any(axis=1))
+    return steps[changed], stiffness[changed], damping[changed]
+
+
+def _restarts(chunk: Chunk, joints: Participation, timestep: float, steps: int, window: float | None) -> Restarts:
+    data = chunk.data
+    every = steps if window is None else max(window / timestep, 1.0)
+    starts = np.unique(np.round(np.arange(0, max(steps - STENCIL, 1), every)).astype(np.int64))
+    at = chunk.time[0] + starts * timestep
+    position, velocity, _ = smooth_columns(chunk.time, joints.gather(data.position.values), at)
+    if "velocity" in data.channels:
+        measured = smooth_columns(chunk.time, joints.gather(data.channels["velocity"].values), at)[0]
+        velocity = np.where(np.isfinite(measured), measured, velocity)
+    integral = np.zeros_like(position)
+    if "position_command" in data.channels:
+        running = data.error_integral() + (0 if chunk.error_integral is None else chunk.error_integral)
+        integral = Signal(chunk.time, joints.gather(running, 0.0)).interpolated_at(at)
+    position = np.where(np.isfinite(position), position, joints.held[joints.simulated])
+    return Restarts(starts, position, np.nan_to_num(velocity), np.nan_to_num(integral))

@@ -1,0 +1,1 @@
+"""Parameter families, the one definition of residual and cost, and the optimizers."""

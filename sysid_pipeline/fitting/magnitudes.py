@@ -1,0 +1,103 @@
+"""The size of things for each joint, from the model and the training motion.
+
+Default bounds are multiples of these, so that they suit a hobby servo and an industrial arm alike.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.model.arrays import Floats, Mask
+from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
+from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.smoothing import local_cubic, spread_over
+
+_LEAST_SPEED, _LEAST_ACCELERATION = 0.1, 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Magnitudes:
+    """Arrays are (J,), over all of the robot's joints."""
+
+    robot: Robot
+    simulated: Mask
+    commanded: Mask
+    servo: Mask  # has position commands
+    asset_stiffness: Mask  # some training chunk takes its stiffness from the asset, not from the log
+    asset_damping: Mask
+    effort_known: Mask  # effort is measured or commanded outright
+    logs_current: Mask
+    inertia: Floats  # of the links alone, kg m^2
+    effort: Floats  # a generous peak, N m
+    speed: Floats  # peak, rad/s
+    acceleration: Floats  # peak, rad/s^2
+    lowest: Floats  # measured position, rad
+    highest: Floats
+    lag: float  # s, the largest of the joints' tracking error over their speed
+
+
+def measure(experiments: Sequence[Experiment]) -> Magnitudes:
+    robot = experiments[0].robot
+    count, source = len(robot.joints), robot.source_dynamics
+    names = ("simulated", "commanded", "servo", "asset_stiffness", "asset_damping", "effort_known", "logs_current")
+    flags = {name: np.zeros(count, dtype=bool) for name in names}
+    peaks = np.array([np.zeros(count), np.full(count, _LEAST_SPEED), np.full(count, _LEAST_ACCELERATION)])
+    lowest, highest, lag = np.full(count, np.inf), np.full(count, -np.inf), 0.0
+    for experiment in experiments:
+        joints, data, commands = experiment.joints, experiment.chunk.data, experiment.commands
+        current = joints.having(data, "effort") & (data.effort_meaning == "current")
+        known = joints.having(data, "effort_command") | (joints.having(data, "effort") & ~current)
+        unlogged = (np.isnan(gains).any(axis=0) for gains in (commands.stiffness, commands.damping))
+        for name, found in zip(
+            names, (True, experiment.actuation.commanded, experiment.actuation.servo, *unlogged, known, current)
+        ):
+            flags[name][joints.simulated] |= found
+        position, own_peaks, own_lag = _peaks(experiment)
+        peaks[:, joints.simulated] = np.fmax(peaks[:, joints.simulated], own_peaks)
+        lowest, highest, lag = (
+            np.minimum(lowest, position.min(axis=0)),
+            np.maximum(highest, position.max(axis=0)),
+            max(lag, own_lag),
+        )
+    inertia = np.maximum(np.diag(mass_matrix(robot, source, experiments[0].joints.held)) - source.armature, 1e-9)
+    seen, speed, acceleration = peaks
+    effort = np.maximum(seen, (inertia + source.armature) * acceleration + source.viscous * speed + source.friction)
+    # A geared motor spends most of its effort on itself, which the links' inertia does not show.
+    effort = np.maximum(effort, np.nan_to_num(source.effort_limit, posinf=0.0) / 2)
+    effort = np.maximum(effort, 0.05 * effort[flags["simulated"]].max())
+    return Magnitudes(
+        robot,
+        **flags,
+        inertia=inertia,
+        effort=effort,
+        speed=speed,
+        acceleration=acceleration,
+        lowest=lowest,
+        highest=highest,
+        lag=lag,
+    )
+
+
+def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
+    """Measured poses (S, J); peak effort, speed and acceleration (3, n); and the largest lag."""
+    joints, data, time = experiment.joints, experiment.chunk.data, experiment.chunk.time
+    position = joints.gather(data.position.interpolated_at(time))
+    position = np.where(np.isfinite(position), position, joints.held[joints.simulated])
+    at = spread_over(time, 300)
+    motion = np.stack([local_cubic(time, column, at, 9)[0] for column in position.T], axis=-1)
+    weight = gravity_effort(
+        experiment.robot, experiment.robot.source_dynamics, experiment.all_positions(motion[0, ::10])
+    )
+    efforts = [np.abs(weight[:, joints.simulated]).max(axis=0)]
+    for name in ("effort_command", "effort"):
+        if name in data.channels and (name, data.effort_meaning) != ("effort", "current"):
+            efforts.append(np.abs(np.nan_to_num(joints.gather(data.channels[name].values))).max(axis=0))
+    lag = 0.0
+    if "position_command" in data.channels:
+        error = np.nan_to_num(joints.gather(data.channels["position_command"].held_at(at)) - motion[0])
+        efforts.append(np.abs(error).max(axis=0) * np.nan_to_num(experiment.commands.stiffness).max(axis=0))
+        lag = float(((error * motion[1]).mean(axis=0) / ((motion[1] ** 2).mean(axis=0) + 0.01**2)).max())
+    peaks = np.stack([np.max(efforts, axis=0), *np.percentile(np.abs(motion[1:]), 99, axis=1)])
+    return experiment.all_positions(position), peaks, lag

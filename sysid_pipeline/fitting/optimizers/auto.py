@@ -1,0 +1,48 @@
+"""Levenberg-Marquardt, with more starts for as long as the result could be a local minimum."""
+
+import numpy as np
+
+from sysid_pipeline.fitting.optimizers.levenberg_marquardt import descend
+from sysid_pipeline.fitting.regression import regression_start
+from sysid_pipeline.fitting.search import Search
+from sysid_pipeline.model.arrays import Floats
+
+ITERATIONS = 150
+_NOISE_FLOOR = 1.5  # a noise-weighted cost below this leaves nothing to find
+_FIRST_DESCENT, _TRIAL_DESCENT, _RIVALS, _SCAN = 40, 6, 2, 46
+_CLEAR_GAIN = 0.99
+
+
+def run(search: Search) -> str:
+    problem, start, origin = search.problem, search.space.initial, "the start values"
+    if any(len(each.restarts.steps) > 1 for each in problem.experiments):
+        regressed = regression_start(problem)
+        if regressed is not None and search.costs(regressed[None])[0] < search.initial_cost:
+            start, origin = regressed, "an inverse-dynamics regression"
+    descend(search, start, _FIRST_DESCENT)
+    reason = f"the residuals are smooth least squares, so Levenberg-Marquardt ran from {origin}"
+    if problem.objective.settings.by_noise and search.best_cost < _NOISE_FLOOR:
+        return f"{reason}; it reached the noise floor"
+    if not problem.engine.fast and np.isfinite(search.best_cost):
+        return f"{reason}; this engine is too slow for more starts"
+
+    first, first_cost, starts = search.best, search.best_cost, _other_starts(search)
+    for rival in starts[np.argsort(search.costs(starts), kind="stable")[:_RIVALS]]:
+        descend(search, rival, _TRIAL_DESCENT)
+    if not search.best_cost < _CLEAR_GAIN * first_cost:
+        # An equally good point elsewhere differs only along directions that the data does not determine.
+        search.best, search.best_cost = first, first_cost
+        return f"{reason}; it stopped above the noise floor, and {len(starts)} other starts found nothing better"
+    descend(search, search.best)
+    return f"{reason}; it stopped above the noise floor, and the best of {len(starts)} other starts did better"
+
+
+def _other_starts(search: Search) -> Floats:
+    """The source's values, a regression, and points at which all of a family's joints move together, as a wrong unit would."""
+    space = search.space
+    families = np.unique([parameter.family for parameter in space.parameters], return_inverse=True)[1]
+    strata = np.array([search.random.permutation(_SCAN) for _ in range(families.max() + 1)]).T
+    scan = space.from_unit(((strata + 0.5) / _SCAN)[:, families])
+    scan[:, space.with_prior] = space.initial[space.with_prior]
+    known = [start for start in (space.source, regression_start(search.problem)) if start is not None]
+    return np.vstack([*(start for start in known if not np.allclose(start, space.initial)), scan])

@@ -1,0 +1,57 @@
+"""Bayesian optimisation on scikit-learn's Gaussian process: for a few parameters and a slow engine.
+
+Expected improvement of the log cost is maximised inside a trust region, as in TuRBO (Eriksson et al., 2019).
+"""
+
+import warnings
+
+import numpy as np
+
+from sysid_pipeline.fitting.search import Patience, Search
+from sysid_pipeline.model.arrays import Floats
+
+ITERATIONS = 40
+_PROPOSALS, _NEIGHBOURS = 1024, 80
+
+
+def run(search: Search) -> str:
+    from scipy.stats import qmc
+
+    space, size, batch = search.space, len(search.space), search.settings.population or 4
+    design = qmc.LatinHypercube(size, seed=search.random).random(max(batch, 4 * size + 4))
+    points = np.vstack([space.to_unit(space.initial), design])
+    costs = np.append(search.initial_cost, search.costs(space.from_unit(design)))
+    search.end_iteration(float(costs.min()))
+    radius, patience = 0.4, Patience(search, 15)
+    while not search.exhausted and np.isfinite(costs).any():
+        chosen = _propose(search, points, costs, radius, batch)
+        found = search.costs(space.from_unit(chosen))
+        radius = min(1.3 * radius, 0.5) if found.min() < costs.min() else 0.6 * radius
+        points, costs = np.vstack([points, chosen]), np.append(costs, found)
+        search.end_iteration(float(found.min()))
+        if patience.runs_out(float(costs.min())):
+            break
+    return f"Bayesian optimisation in batches of {batch}"
+
+
+def _propose(search: Search, points: Floats, costs: Floats, radius: float, batch: int) -> Floats:
+    from scipy.stats import norm
+    from sklearn.gaussian_process import GaussianProcessRegressor
+    from sklearn.gaussian_process.kernels import ConstantKernel, Matern
+
+    centre = points[np.argmin(costs)]
+    near = np.argsort(np.abs(points - centre).max(axis=1), kind="stable")[:_NEIGHBOURS]
+    # A rollout that diverged counts as the worst that did not.
+    heights = np.log(np.maximum(np.minimum(costs[near], costs[np.isfinite(costs)].max()), 1e-300))
+    kernel = ConstantKernel() * Matern(np.ones(len(centre)), (0.05, 100.0), nu=2.5)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # length scales at their bounds are expected
+        process = GaussianProcessRegressor(kernel, alpha=1e-6, normalize_y=True).fit(
+            (points[near] - centre) / radius, heights
+        )
+        reach = radius * search.random.choice([0.1, 0.3, 1.0], (batch, 1, 1))
+        proposals = np.clip(centre + reach * search.random.uniform(-1, 1, (batch, _PROPOSALS, len(centre))), 0, 1)
+        mean, spread = process.predict((proposals.reshape(-1, len(centre)) - centre) / radius, return_std=True)
+    margin = (heights.min() - mean) / np.maximum(spread, 1e-12)
+    improvement = (spread * (margin * norm.cdf(margin) + norm.pdf(margin))).reshape(batch, _PROPOSALS)
+    return proposals[np.arange(batch), np.argmax(improvement, axis=1)]

@@ -1,0 +1,139 @@
+"""Inverse-dynamics regression: a start for the search that needs no rollout, wherever effort is known.
+
+On smoothed motion, the equation of motion is linear in the links' ten parameters, in armature, viscous and Coulomb
+friction, and in gain. Smoothing biases it, so it is only a start.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.quadratic import bounded_step, damped
+from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.inertia import linear_parameters
+from sysid_pipeline.model.recording import Signal
+from sysid_pipeline.model.rigid_body import gravity_effort, regressor
+from sysid_pipeline.model.smoothing import smooth_columns, spread_over
+
+_INSTANTS, _ITERATIONS = 1500, 25
+
+
+class SmoothedMotion(NamedTuple):
+    time: Floats  # (T,)
+    motion: Floats  # (3, T, J) position, velocity and acceleration of the whole robot
+
+
+def smoothed_motion(experiment: Experiment, most: int) -> SmoothedMotion:
+    joints, data, time = experiment.joints, experiment.chunk.data, experiment.chunk.time
+    at = spread_over(time[len(time) // 50 : len(time) - len(time) // 50], most)
+    own = smooth_columns(time, joints.gather(data.position.values), at)
+    if "velocity" in data.channels:
+        rates = smooth_columns(time, joints.gather(data.channels["velocity"].values), at)[:2]
+        own[1:] = np.where(np.isfinite(rates), rates, own[1:])
+    motion = np.zeros((3, len(at), len(joints.held)))
+    motion[0] = joints.held
+    motion[..., joints.simulated] = np.where(np.isfinite(own), own, motion[..., joints.simulated])
+    return SmoothedMotion(at, motion)
+
+
+def commanded_effort(experiment: Experiment, dynamics: Dynamics, smoothed: SmoothedMotion) -> Floats:
+    """(T, n) the PD law, without any integral term, on the logged commands and the smoothed motion."""
+    commands, joints = experiment.commands, experiment.joints.simulated
+    steps = (smoothed.time - experiment.chunk.time[0]) / experiment.timestep
+    rows = np.searchsorted(commands.gain_steps, steps, side="right") - 1
+    places = np.clip(
+        np.ceil(steps[:, None] - dynamics.delay[joints] / experiment.timestep - 1e-3).astype(int) + commands.history,
+        0,
+        None,
+    )
+    target, velocity, effort = (
+        0.0 if table is None else np.take_along_axis(table, places, axis=0)
+        for table in (commands.position, commands.velocity, commands.effort)
+    )
+    stiffness = np.where(np.isnan(commands.stiffness[rows]), dynamics.stiffness[joints], commands.stiffness[rows])
+    damping = np.where(np.isnan(commands.damping[rows]), dynamics.damping[joints], commands.damping[rows])
+    return (
+        stiffness * (target - smoothed.motion[0][:, joints])
+        + damping * (velocity - smoothed.motion[1][:, joints])
+        + effort
+    )
+
+
+def feedforward_effort(experiment: Experiment, smoothed: SmoothedMotion) -> Floats:
+    """(T, n)."""
+    source, commands = experiment.robot.source_dynamics, experiment.commands
+    carried = replace(source, mass=source.mass * experiment.actuation.gravity_compensation)
+    effort = gravity_effort(experiment.robot, carried, smoothed.motion[0])[:, experiment.joints.simulated]
+    if commands.feedforward is not None:
+        steps = ((smoothed.time - experiment.chunk.time[0]) / experiment.timestep).astype(int)
+        effort += commands.feedforward[commands.history + steps]
+    return effort * experiment.actuation.commanded
+
+
+def measured_effort(experiment: Experiment, at: Floats) -> Floats:
+    """(T, n), NaN for a joint without."""
+    logged = experiment.chunk.data.channels.get("effort")
+    if logged is None:
+        return np.full((len(at), experiment.size), np.nan)
+    return Signal(logged.time, experiment.joints.gather(logged.values)).interpolated_at(at)
+
+
+def _coefficients(batch: Dynamics) -> Floats:
+    """(B, W) what the equation is linear in, ending with 1."""
+    rigid = linear_parameters(batch.mass, batch.com, batch.inertia).reshape(len(batch), -1)
+    return np.hstack([rigid, batch.armature, batch.viscous, batch.friction, batch.gain, np.ones((len(batch), 1))])
+
+
+def _equations(experiment: Experiment, most: int) -> Floats:
+    """(rows, W) such that rows times `_coefficients` is the effort that the model leaves unexplained."""
+    robot, joints, data = experiment.robot, experiment.joints, experiment.chunk.data
+    smoothed = smoothed_motion(experiment, most)
+    position, velocity, acceleration = smoothed.motion
+    own = np.eye(len(robot.joints))[joints.simulated]
+    measured = measured_effort(experiment, smoothed.time) * (1.0 if data.effort_meaning != "current" else np.nan)
+    direct = np.isfinite(measured) & (data.effort_meaning != "commanded")
+    commanded = np.where(np.isfinite(measured), measured, commanded_effort(experiment, robot.dynamics, smoothed))
+    known = np.isfinite(measured) | ~np.isnan(experiment.commands.stiffness).any(axis=0)
+    behind_joint = ~(direct & (data.effort_meaning == "link"))
+    speed = velocity[:, joints.simulated]
+    columns = [
+        regressor(robot, position, velocity, acceleration, robot.gravity)[:, joints.simulated].reshape(
+            len(position), experiment.size, -1
+        ),
+        *(
+            (term * behind_joint)[..., None] * own
+            for term in (acceleration[:, joints.simulated], speed, np.sign(speed))
+        ),
+        -np.where(direct, 0.0, commanded)[..., None] * own,
+        -np.where(direct, measured, feedforward_effort(experiment, smoothed))[..., None],
+    ]
+    # While a joint is nearly still, friction can take any value.
+    return np.concatenate(columns, axis=2)[known & (np.abs(speed) > 0.05 * np.abs(speed).max(axis=0))]
+
+
+def regression_start(problem: Problem) -> Floats | None:
+    """Values (P,) within the bounds, or None if no effort is known."""
+    space = problem.space
+    rows = np.vstack([_equations(each, _INSTANTS // len(problem.experiments) + 20) for each in problem.experiments])
+    if len(rows) <= len(space):
+        return None
+    triangle, values = np.linalg.qr(rows, mode="r") / np.sqrt(len(rows)), space.initial
+    for _ in range(_ITERATIONS):
+        stretch = space.stretch(values)
+        errors = _coefficients(space.dynamics(np.vstack([values, values + 1e-7 * np.diag(stretch)]))) @ triangle.T
+        jacobian, weight = (errors[1:] - errors[0]).T / 1e-7, errors[0] @ errors[0] / 100
+        slopes = space.prior_jacobian(values) * stretch
+        hessian = jacobian.T @ jacobian + weight * slopes.T @ slopes
+        gradient = jacobian.T @ errors[0] + weight * space.prior_errors(values) @ slopes
+        step = bounded_step(
+            damped(hessian, 1e-4),
+            gradient,
+            np.maximum((space.lower - values) / stretch, -0.1),
+            np.minimum((space.upper - values) / stretch, 0.3),
+        )
+        values = np.clip(values + step * stretch, space.lower, space.upper)
+    return values

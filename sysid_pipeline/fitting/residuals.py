@@ -1,0 +1,205 @@
+"""The one definition of residual and cost.
+
+A residual is (simulated - measured) / noise, through the loss, times sqrt(chunk weight / total weighted count).
+The cost is the sum of their squares: a mean square, which is near 1 when only noise is left.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sysid_pipeline.engines.base import Motion
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.fitting.settings import ResidualSettings
+from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.errors import InputError, unknown_name
+from sysid_pipeline.model.recording import MEASURED
+from sysid_pipeline.model.rigid_body import link_pose
+from sysid_pipeline.model.rotations import from_quaternion, rotation_vector
+from sysid_pipeline.model.smoothing import noise_level
+
+DIVERGED = 1e6  # no robot's position or speed reaches this, in SI
+# Simulated logs have no noise. This share of a signal's spread stands in for the error of the time step.
+_LEAST_NOISE = 1e-4
+
+Noise = dict[str, Floats]  # channel to standard deviations: (J,) over the robot's joints, or (6,) for a pose
+
+
+def estimate_noise(training: Sequence[Experiment]) -> Noise:
+    """From training data alone. No joint counts as quieter than the median of its kind, since a still one hides its noise."""
+    robot, noise = training[0].robot, {}
+    prismatic = np.array([joint.prismatic for joint in robot.joints])
+    for channel in MEASURED:
+        found: list[list[float]] = [[] for _ in robot.joints]
+        for experiment in training:
+            if (signal := experiment.chunk.data.channels.get(channel)) is not None:
+                for joint, column in zip(experiment.joints.simulated, experiment.joints.columns):
+                    if column >= 0 and signal.present[column]:
+                        found[joint].append(_floored_noise(signal.values[:, column]))
+        levels = np.array([np.median(each) if each else np.nan for each in found])
+        for kind in (prismatic, ~prismatic):
+            if (measured := kind & np.isfinite(levels)).any():
+                typical = np.median(levels[measured])
+                levels[kind] = np.fmax(levels[kind], typical / 10 if channel == "effort" else typical)
+        if np.isfinite(levels).any():
+            noise[channel] = np.maximum(levels, 1e-7)
+    poses = [
+        _pose_noise(each.chunk.data.channels["pose"].values) for each in training if "pose" in each.chunk.data.channels
+    ]
+    return noise | ({"pose": np.maximum(np.median(poses, axis=0), 1e-7)} if poses else {})
+
+
+def _floored_noise(values: Floats) -> float:
+    return max(noise_level(values), _LEAST_NOISE * float(np.nanstd(values)))
+
+
+def _pose_noise(poses: Floats) -> Floats:
+    poses = poses[np.isfinite(poses).all(axis=1)]
+    rotations = from_quaternion(poses[:, [6, 3, 4, 5]])
+    turning = np.cumsum(rotation_vector(rotations[1:] @ np.swapaxes(rotations[:-1], 1, 2)), axis=0)
+    return np.repeat([max(map(_floored_noise, part.T)) for part in (poses[:, :3], turning)], 3)
+
+
+def channel_weights(noise: Noise, settings: ResidualSettings) -> Noise:
+    """What multiplies each channel's error. Channels that are left out are absent."""
+    if settings.by_noise:
+        return {
+            channel: np.nan_to_num(1 / levels) for channel, levels in noise.items() if channel not in settings.weights
+        }
+    given = {str(channel): weight for channel, weight in settings.weights.items()}
+    return {
+        channel: np.full_like(levels, np.sqrt(given[channel]))
+        for channel, levels in noise.items()
+        if given.get(channel)
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """One experiment's rollouts against its log. Errors are (B, S, K): n joints for each channel, then any pose's six."""
+
+    experiment: Experiment
+    channels: tuple[str, ...]
+
+    @classmethod
+    def of(cls, experiment: Experiment, wanted: Sequence[str] = (*MEASURED, "pose")) -> "Comparison":
+        logged = experiment.chunk.data.channels
+        return cls(
+            experiment, tuple(name for name in (*experiment.channels, "pose") if name in logged and name in wanted)
+        )
+
+    def columns(self, channel: str) -> slice:
+        first = self.channels.index(channel) * self.experiment.size
+        return slice(first, first + (6 if channel == "pose" else self.experiment.size))
+
+    def measured(self, samples: slice = slice(None)) -> Floats:
+        """(S, K), NaN where missing. A pose's columns are zero, since `simulated` gives its error."""
+        logged, parts = self.experiment.chunk.data.channels, []
+        for channel in self.channels:
+            values = logged[channel].values[samples]
+            parts.append(
+                np.repeat(0 * values.sum(axis=1, keepdims=True), 6, axis=1)
+                if channel == "pose"
+                else self.experiment.joints.gather(values)
+            )
+        return np.hstack(parts)
+
+    def simulated(self, motion: Motion, candidates: Dynamics) -> Floats:
+        """(B, S, K) what the sensors would have read; all NaN for a candidate that has diverged. May overwrite `motion`."""
+        experiment, values, joints = self.experiment, motion.values, self.experiment.joints.simulated
+        if values.shape[1]:
+            values[~(np.abs(values[:, :: max(1, values.shape[1] // 16), :2]).max(axis=(1, 2, 3)) < DIVERGED)] = np.nan
+        pose = [self._pose_error(values[:, :, 0], motion.samples)] if "pose" in self.channels else []
+        if candidates.encoder_bias.any():
+            values[:, :, 0] += candidates.encoder_bias[:, None, joints]
+        if experiment.effort and experiment.chunk.data.effort_meaning == "current":
+            values[:, :, 2] *= candidates.current_scale[:, None, joints]
+        kept = [index for index, name in enumerate(experiment.channels) if name in self.channels]
+        flat = (values if len(kept) == values.shape[2] else values[:, :, kept]).reshape(
+            *values.shape[:2], len(kept) * len(joints)
+        )
+        return np.concatenate([flat, *pose], axis=2) if pose else flat
+
+    def _pose_error(self, position: Floats, samples: slice) -> Floats:
+        """Position error, then the rotation vector that takes the measured orientation to the simulated one."""
+        robot, data = self.experiment.robot, self.experiment.chunk.data
+        if data.pose_link is not None and data.pose_link not in robot.link_names:
+            raise unknown_name(f"{data.name}: pose.link", "link", data.pose_link, robot.link_names)
+        parents = {link.parent for link in robot.links}
+        tips = [
+            name for index, name in enumerate(robot.link_names) if index not in parents and robot.joints_above(index)
+        ]
+        if data.pose_link is None and len(tips) > 1:
+            raise InputError(
+                data.name,
+                "the pose could belong to several links",
+                f"Set pose.link in the mapping, such as {tips[-1]}.",
+            )
+        pose = link_pose(
+            robot, robot.link_names.index(data.pose_link or tips[0]), self.experiment.all_positions(position)
+        )
+        logged = data.channels["pose"].values[samples]
+        logged = np.where(np.isfinite(logged).all(axis=1, keepdims=True), logged, [0, 0, 0, 0, 0, 0, 1])
+        turn = pose[..., :3, :3] @ np.swapaxes(from_quaternion(logged[:, [6, 3, 4, 5]]), 1, 2)
+        return np.concatenate([pose[..., :3, 3] - logged[:, :3], rotation_vector(turn)], axis=-1)
+
+
+class Objective:
+    """The weighted residuals of a set of experiments."""
+
+    def __init__(self, experiments: Sequence[Experiment], noise: Noise, settings: ResidualSettings) -> None:
+        self.settings, self._channel_weights = settings, channel_weights(noise, settings)
+        compared = [Comparison.of(experiment, list(self._channel_weights)) for experiment in experiments]
+        self.comparisons = [comparison for comparison in compared if comparison.channels]
+        self.counts = {
+            comparison: sum(
+                np.count_nonzero(self.target(comparison, slab.samples)[1]) for slab in comparison.experiment.slabs()
+            )
+            for comparison in self.comparisons
+        }
+        self._total = sum(comparison.experiment.chunk.weight * count for comparison, count in self.counts.items())
+        if not self._total:
+            raise InputError(
+                "residuals.weights", "no measured channel has any weight", f"Give weight to one of {', '.join(noise)}."
+            )
+
+    @property
+    def count(self) -> int:
+        return int(sum(self.counts.values()))
+
+    def target(self, comparison: Comparison, samples: slice) -> tuple[Floats, Floats]:
+        """Measured values and their weights (S, K). A sample that is missing or still settling has weight zero."""
+        experiment, measured = comparison.experiment, comparison.measured(samples)
+        chunk, by_channel = experiment.chunk, self._channel_weights
+        weights = np.concatenate(
+            [
+                by_channel[name] if name == "pose" else by_channel[name][experiment.joints.simulated]
+                for name in comparison.channels
+            ]
+        )
+        settle = min(self.settings.settle, chunk.duration / 10) if len(experiment.restarts.steps) == 1 else 0.0
+        counted = np.isfinite(measured) & (chunk.time[samples] >= chunk.time[0] + settle)[:, None]
+        return np.where(counted, measured, 0.0), counted * weights
+
+    def residuals(self, comparison: Comparison, motion: Motion, candidates: Dynamics) -> Floats:
+        """(B, S, K). May overwrite `motion`."""
+        measured, weights = self.target(comparison, motion.samples)
+        share = np.sqrt(comparison.experiment.chunk.weight / self._total)
+        with np.errstate(over="ignore", invalid="ignore"):
+            errors = comparison.simulated(motion, candidates)
+            errors -= measured
+            if self.settings.loss == "squared":
+                errors *= weights * share
+                return errors
+            errors *= weights
+            square = np.maximum((errors / self.settings.loss_scale) ** 2, 1e-300)
+            softened = 2 / (np.sqrt(1 + square) + 1) if self.settings.loss == "soft_l1" else np.log1p(square) / square
+            return errors * np.sqrt(softened) * share
+
+
+def sum_of_squares(residuals: Floats) -> Floats:
+    """(B,) from (B, ...), the same for a candidate whatever else is in the batch."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.array([np.einsum("i,i->", row, row) for row in residuals.reshape(len(residuals), -1)])

@@ -1,0 +1,104 @@
+"""What all optimizers share: bounds, the seed, budgets, stopping, the best point so far and the trace."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.model.arrays import Floats, Json
+from sysid_pipeline.model.progress import report_if_due
+
+
+class Quadratic(NamedTuple):
+    """cost(u + s) is about cost + 2 gradient s + s hessian s, in the unit cube."""
+
+    cost: float
+    gradient: Floats
+    hessian: Floats
+
+    @property
+    def finite(self) -> bool:
+        return bool(np.isfinite(self.hessian).all() and np.isfinite(self.cost))
+
+
+class Search:
+    """Optimizers ask this for costs at absolute values, and call `end_iteration` after each step."""
+
+    def __init__(self, problem: Problem, journal: Journal, default_iterations: int) -> None:
+        self.problem, self.space, self.settings, self._journal = problem, problem.space, problem.solver, journal
+        self.random = np.random.default_rng(self.settings.seed)
+        self.max_iterations = self.settings.max_iterations or default_iterations
+        self.best, self.best_cost = problem.initial, np.inf
+        self.evaluations, self.trace = 0, list[Json]()
+        self._latest: tuple[Floats, Quadratic] | None = None
+        self.initial_cost = float(self.costs(problem.initial[None])[0])
+        self._record(self.initial_cost)
+
+    @property
+    def iterations(self) -> int:
+        return len(self.trace) - 1
+
+    @property
+    def exhausted(self) -> bool:
+        return self.iterations >= self.max_iterations or self.evaluations >= (self.settings.max_evaluations or np.inf)
+
+    def costs(self, candidates: Floats) -> Floats:
+        candidates = np.clip(candidates, self.space.lower, self.space.upper)
+        costs = self._journal.answer("cost", candidates, lambda: self.problem.cost(candidates))
+        self._consider(candidates[np.argmin(costs)], float(costs.min()), len(candidates))
+        return costs
+
+    def quadratic(self, values: Floats, exact: bool = False) -> Quadratic:
+        def compute() -> Floats:
+            cost, gradient, hessian = self.problem.normal_equations(values, self.problem.linearise(values, exact=exact))
+            return np.concatenate([[cost], gradient, hessian.ravel()])
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            packed, size, stretch = (
+                self._journal.answer(f"quadratic {exact}", values, compute),
+                len(values),
+                self.space.stretch(values),
+            )
+            model = Quadratic(
+                float(packed[0]),
+                packed[1 : size + 1] * stretch,
+                packed[size + 1 :].reshape(size, size) * np.outer(stretch, stretch),
+            )
+        self._consider(values, model.cost, size + 1)
+        self._latest = values.copy(), model
+        return model
+
+    def quadratic_at_best(self) -> Quadratic:
+        if self._latest is not None and np.allclose(self._latest[0], self.best, rtol=1e-3, atol=0):
+            return self._latest[1]
+        return self.quadratic(self.best)
+
+    def end_iteration(self, cost: float) -> None:
+        """`cost` is where the optimizer now stands, which may be worse than the best so far."""
+        self._record(cost)
+        report_if_due(f"iteration {self.iterations}, cost {self.best_cost:.5g}")
+
+    def _record(self, cost: float) -> None:
+        self.trace.append(
+            {"iteration": len(self.trace), "cost": cost, "best_cost": self.best_cost, "evaluations": self.evaluations}
+        )
+
+    def _consider(self, values: Floats, cost: float, evaluations: int) -> None:
+        self.evaluations += evaluations
+        if cost < self.best_cost:
+            self.best, self.best_cost = values.copy(), cost
+
+
+class Patience:
+    """Says when one descent has stopped making progress."""
+
+    def __init__(self, search: Search, default: int) -> None:
+        self._tolerance, self._most = search.settings.tolerance, search.settings.patience or default
+        self._mark, self._waited = np.inf, 0
+
+    def runs_out(self, cost: float) -> bool:
+        self._waited += 1
+        if cost < self._mark * (1 - self._tolerance):
+            self._mark, self._waited = cost, 0
+        return self._waited >= self._most

@@ -1,0 +1,70 @@
+"""What a phase's config can say about parameters, residuals and the solver."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sysid_pipeline.fitting.optimizers import OptimizerName
+from sysid_pipeline.model.settings import Settings
+
+Positive = Annotated[float, Field(gt=0)]
+NotNegative = Annotated[float, Field(ge=0)]
+Count = Annotated[int, Field(ge=1)]
+Interval = tuple[float, float]
+Channel = Literal["position", "velocity", "effort", "pose"]
+
+
+class FamilySettings(Settings):
+    """Numbers and intervals are for every member, or by name in a dictionary. Scales multiply the asset's value."""
+
+    joints: tuple[str, ...] | None = None  # names or glob patterns; by default all on which the family has an effect
+    links: tuple[str, ...] | None = None
+    initial: float | dict[str, float] | None = None
+    initial_scale: float | dict[str, float] | None = None
+    bounds: Interval | dict[str, Interval] | None = None
+    scale: Interval | dict[str, Interval] | None = None
+    offset: Interval | dict[str, Interval] | None = None  # bounds as offsets from the asset's value
+    shared: bool | None = None  # one value for all
+    tie: dict[str, tuple[str, ...]] = {}  # one value for each named group
+    prior: Literal["auto", "none"] | Positive = "auto"
+    when: Literal["always", "useful", "no_gains", "logged_gains", "effort_known"] = "always"
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for key in ("bounds", "scale", "offset"):
+            given = getattr(self, key)
+            for low, high in given.values() if isinstance(given, dict) else [given] if given else []:
+                if low >= high:
+                    raise ValueError(
+                        f"{key} [{low:g}, {high:g}] are inverted or empty. Give the lower bound first, below the upper."
+                    )
+        for keys in (("bounds", "scale", "offset"), ("initial", "initial_scale")):
+            if len(given := [key for key in keys if isinstance(getattr(self, key), tuple | float)]) > 1:
+                raise ValueError(
+                    f"{' and '.join(given)} both apply to every member. Keep one, and set the other to null."
+                )
+        return self
+
+
+class ResidualSettings(Settings):
+    # Of squared error in SI. With none above zero, channels are weighted by their noise and a zero drops one.
+    weights: dict[Channel, NotNegative] = {}
+    loss: Literal["squared", "soft_l1", "cauchy"] = "squared"
+    loss_scale: Positive = 3.0  # weighted errors beyond this count as outliers
+    settle: NotNegative = 0.2  # s left out of the cost at the start of a chunk, up to a tenth of it
+
+    @property
+    def by_noise(self) -> bool:
+        return not any(self.weights.values())
+
+
+class SolverSettings(Settings):
+    optimizer: OptimizerName = "auto"
+    seed: Annotated[int, Field(ge=0)] = 0
+    max_iterations: Count | None = None  # by default the optimizer's own
+    max_evaluations: Count | None = None  # rollouts of the training data, checked after each iteration
+    population: Annotated[int, Field(ge=2)] | None = None
+    tolerance: NotNegative = 1e-4  # a relative fall in cost below this is no progress
+    patience: Count | None = None  # iterations without progress before stopping
+    step: Positive | None = None  # CMA-ES's sigma or Adam's learning rate, as a share of the range
+    restarts: Count = 3  # of Adam

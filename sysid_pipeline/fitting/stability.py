@@ -1,0 +1,73 @@
+"""How each drive behaves on the inertia that it really moves, and whether the time step can follow it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.model.rigid_body import mass_matrix
+
+PER_DEGREE = "If its gains were meant per radian, they are 57 times too high: USD drives are per degree."
+
+
+@dataclass(frozen=True)
+class DriveResponse:
+    joint: str
+    stiffness: float  # delivered, N m/rad
+    inertia: float  # links and armature with the other joints held, kg m^2
+    natural_frequency: float  # Hz
+    damping_ratio: float
+    stable_step: float  # s; the longest at which the integrator stays stable, with the other joints free
+
+
+def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveResponse]:
+    """For each joint with a position loop, at the chunk's median pose and its first gains."""
+    joints, commands = experiment.joints.simulated, experiment.commands
+    inertia = mass_matrix(experiment.robot, dynamics, experiment.joints.held)[np.ix_(joints, joints)]
+    held, free = np.diag(inertia), 1 / np.diag(np.linalg.pinv(inertia))
+    stiffness = dynamics.gain[joints] * np.where(
+        np.isnan(commands.stiffness[0]), dynamics.stiffness[joints], commands.stiffness[0]
+    )
+    drive = dynamics.gain[joints] * np.where(
+        np.isnan(commands.damping[0]), dynamics.damping[joints], commands.damping[0]
+    )
+    damping = drive + dynamics.viscous[joints]
+    # Stable while k h^2 < 4 m + 2 c h, where damping that is integrated explicitly counts against.
+    helpful = damping - 2 * drive * experiment.actuation.explicit
+    return [
+        DriveResponse(
+            name,
+            k,
+            m,
+            np.sqrt(k / m) / (2 * np.pi),
+            c / (2 * np.sqrt(k * m)),
+            (aid + np.sqrt(aid**2 + 4 * k * least)) / k,
+        )
+        for name, k, m, least, c, aid in zip(
+            experiment.joint_names, *(each.tolist() for each in (stiffness, held, free, damping, helpful))
+        )
+        if k > 0
+    ]
+
+
+def stiffest_drive(experiments: list[Experiment], dynamics: Dynamics) -> DriveResponse | None:
+    responses = [response for experiment in experiments for response in drive_responses(experiment, dynamics)]
+    return min(responses, key=lambda response: response.stable_step, default=None)
+
+
+def step_advice(drive: DriveResponse) -> tuple[str, str]:
+    """Cause and fix for a drive that is too stiff for the step."""
+    cause = f"the stiffest drive is '{drive.joint}', at {drive.stiffness:.4g} per rad, which needs a step below {drive.stable_step:.2g} s"
+    return cause, f"Set simulation.timestep={drive.stable_step / 2:.1g}, or lower the gains. {PER_DEGREE}"
+
+
+def divergence_error(experiments: list[Experiment], dynamics: Dynamics) -> InputError:
+    where, cause = "simulation", f"every rollout diverged at a step of {experiments[0].timestep:g} s"
+    if (drive := stiffest_drive(experiments, dynamics)) is None:
+        return InputError(
+            where, cause, "Check the units of the commands and inertials, or shorten simulation.timestep."
+        )
+    detail, fix = step_advice(drive)
+    return InputError(where, f"{cause}; {detail}", fix)

@@ -1,0 +1,77 @@
+"""An unbroken stretch of a recording, with a part to play in the campaign."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Floats, Json
+from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.model.storage import read_npz, write_npz
+
+Role = Literal["train", "validation", "test"]
+ROLES: tuple[Role, ...] = ("train", "validation", "test")
+
+# A chunk carries this much of the commands from before its start, which bounds any delay.
+MAX_DELAY = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """In `data`, measured channels share the position's clock and commands keep their own."""
+
+    name: str
+    role: Role
+    data: Recording
+    weight: float = 1.0
+    excitation: str = "unspecified"
+    error_integral: Floats | None = None  # (J,) rad s, of command less position, from the recording's start
+
+    @property
+    def time(self) -> Floats:
+        return self.data.position.time
+
+    @property
+    def duration(self) -> float:
+        return float(self.time[-1] - self.time[0])
+
+    @property
+    def label(self) -> str:
+        return f"{self.data.name}/{self.name}"
+
+    def describe(self) -> Json:
+        return {
+            "name": self.name,
+            "role": self.role,
+            "weight": self.weight,
+            "excitation": self.excitation,
+            "start": float(self.time[0]),
+            "end": float(self.time[-1]),
+            "samples": len(self.time),
+        }
+
+
+def save_chunks(path: Path, chunks: Sequence[Chunk]) -> None:
+    headers, arrays = [], {}
+    for index, chunk in enumerate(chunks):
+        header, signals = chunk.data.to_arrays(f"{index}.")
+        headers.append(vars(chunk) | {"data": header})
+        arrays.update(signals)
+    write_npz(path, {"chunks": headers}, arrays)
+
+
+def load_chunks(path: Path) -> list[Chunk]:
+    header, arrays = read_npz(path)
+    return [
+        Chunk(
+            entry["name"],
+            entry["role"],
+            Recording.from_arrays(entry["data"], arrays, f"{index}."),
+            entry["weight"],
+            entry["excitation"],
+            None if entry["error_integral"] is None else np.array(entry["error_integral"], dtype=float),
+        )
+        for index, entry in enumerate(header["chunks"])
+    ]

@@ -1,0 +1,18 @@
+"""How the logged commands became motor effort."""
+
+from typing import Literal
+
+from sysid_pipeline.model.settings import PerJoint, Settings
+
+
+class Controller(Settings):
+    """`auto` means what the asset says: its gravity compensation, and its DC-motor curve if it has one."""
+
+    feedforward: Literal["auto", "none", "gravity", "inverse_dynamics"] = "auto"
+    clamp: Literal["auto", "none", "max_effort", "dc_motor"] = "auto"
+    commands: Literal["hold", "interpolate"] = "hold"
+    stall_effort: PerJoint | None = None  # N m, for dc_motor; by default the effort limit
+    no_load_speed: PerJoint | None = None  # rad/s, for dc_motor; by default the asset's velocity limit
+    explicit: tuple[str, ...] = ()  # joints whose damping term is not integrated implicitly, beside Newton actuators
+    passive: tuple[str, ...] | None = None  # joints with no command that swing freely; by default those seen to move
+    hold: dict[str, float] = {}  # rad, where joints that the log lacks are held; by default at zero

@@ -1,0 +1,78 @@
+"""Every number of a robot that a fit can change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Floats
+
+JOINT_DEFAULTS = {
+    "friction": 0.0,
+    "viscous": 0.0,
+    "armature": 0.0,
+    "stiffness": 0.0,
+    "damping": 0.0,
+    "integral": 0.0,
+    "gain": 1.0,
+    "delay": 0.0,
+    "encoder_bias": 0.0,
+    "effort_limit": np.inf,
+    "lower": -np.inf,
+    "upper": np.inf,
+}
+LINK_FIELDS = ("mass", "com", "inertia")
+
+
+@dataclass(frozen=True, eq=False)
+class Dynamics:
+    """Values for J joints and L links. A batch of B candidates has one more leading axis on each.
+
+    With target q*, v*, commanded effort f* and encoder reading e = q + encoder_bias:
+
+        u   = stiffness (q*(t - delay) - e) + damping (v*(t - delay) - v) + integral INT(q*(t - delay) - e) + f*(t - delay)
+        tau = clamp(gain u + feedforward)
+        (M(q) + armature) a + c(q, v) + viscous v + friction sign(v) = tau
+
+    Units are for a revolute joint. For a prismatic one, read m for rad and N for N m.
+    """
+
+    friction: Floats  # (J,) N m
+    viscous: Floats  # (J,) N m s/rad
+    armature: Floats  # (J,) kg m^2
+    stiffness: Floats  # (J,) N m/rad
+    damping: Floats  # (J,) N m s/rad
+    integral: Floats  # (J,) N m/(rad s)
+    gain: Floats  # (J,) delivered over commanded effort
+    delay: Floats  # (J,) s
+    encoder_bias: Floats  # (J,) rad
+    effort_limit: Floats  # (J,) N m, inf for none
+    lower: Floats  # (J,) rad, -inf for none
+    upper: Floats  # (J,) rad, inf for none
+    current_scale: Floats  # (J,) logged current for each N m; belongs to the log, so no asset holds it
+    mass: Floats  # (L,) kg
+    com: Floats  # (L, 3) m, in the link's frame
+    inertia: Floats  # (L, 3, 3) kg m^2, about the centre of mass, on the link's axes
+
+    def map(self, change: Callable[..., Floats], *others: "Dynamics") -> "Dynamics":
+        """Apply `change` to each field, with the same field of `others` as further arguments."""
+        names = [field.name for field in fields(self)]
+        return Dynamics(**{name: change(*(getattr(each, name) for each in (self, *others))) for name in names})
+
+    def batch(self, size: int = 1) -> "Dynamics":
+        """`size` writable copies of one robot's values."""
+        return self.map(lambda values: np.repeat(values[None], size, axis=0))
+
+    def of_joint(self, joint: int) -> dict[str, float]:
+        return {name: float(getattr(self, name)[joint]) for name in JOINT_DEFAULTS}
+
+    def of_link(self, link: int) -> tuple[float, Floats, Floats]:
+        return float(self.mass[link]), self.com[link], self.inertia[link]
+
+    def __getitem__(self, candidates: Any) -> "Dynamics":
+        return self.map(lambda values: values[candidates])
+
+    def __len__(self) -> int:
+        """The number of candidates in a batch."""
+        return len(self.mass)

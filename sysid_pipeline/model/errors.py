@@ -1,0 +1,50 @@
+"""The errors that a user sees. Each becomes one message and an exit status."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SysidError(Exception):
+    """The root of this package's errors."""
+
+    exit_status = 2
+
+
+class InputError(SysidError):
+    """Bad input: names where it is, what is wrong and how to fix it."""
+
+    def __init__(self, where: object, cause: str, fix: str) -> None:
+        super().__init__(f"{where}: {cause.rstrip('.')}. {fix}")
+        self.where, self.cause, self.fix = str(where), cause, fix
+
+
+class VerdictError(SysidError):
+    """The work was done and the answer is no."""
+
+    exit_status = 3
+
+
+def choices(name: str, valid: Iterable[str]) -> str:
+    """The fix for an unknown name: the nearest valid one, then all of them."""
+    names = [str(option) for option in valid]
+    if not names:
+        return "There is none to choose from."
+    nearest = difflib.get_close_matches(str(name), names, n=1)
+    guess = f"Did you mean '{nearest[0]}'? " if nearest else ""
+    return f"{guess}Use one of: {listing(names, 60)}."
+
+
+def unknown_name(where: object, kind: str, name: str, valid: Iterable[str]) -> InputError:
+    return InputError(where, f"unknown {kind} '{name}'", choices(name, valid))
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    """Names joined by commas, cut off after `most`."""
+    items = list(names)
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + rest
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error as one short phrase."""
+    return " ".join(str(error).split())[:300] or type(error).__name__

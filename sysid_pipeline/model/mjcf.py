@@ -1,0 +1,104 @@
+"""A `Robot` as MJCF, for the MuJoCo engine and for exports of other sources."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Floats, Json
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.inertia import principal
+from sysid_pipeline.model.rigid_body import joint_motion
+from sysid_pipeline.model.robot import Coupling, Robot
+from sysid_pipeline.model.rotations import to_quaternion
+
+# MuJoCo refuses a moving body with no mass at all.
+LEAST_MASS, LEAST_INERTIA = 1e-12, 1e-14
+
+
+def text_of(value: Any) -> str:
+    return value if isinstance(value, str) else " ".join(repr(float(number)) for number in np.ravel(value))
+
+
+def add(parent: Element, tag: str, **attributes: Any) -> Element:
+    return SubElement(parent, tag, {name: text_of(value) for name, value in attributes.items()})
+
+
+def inertial_attributes(mass: float, com: Floats, inertia: Floats) -> Json:
+    moments, axes = principal(inertia)
+    # Round-off, or a faulty source, can leave the largest moment just beyond the triangle inequality.
+    moments = np.maximum(moments, LEAST_INERTIA)
+    moments[:2] += max(0.0, moments[2] * (1 + 1e-9) - moments[:2].sum()) / 2
+    return {"pos": com, "quat": axes, "mass": max(mass, LEAST_MASS), "diaginertia": moments}
+
+
+def build_mjcf(
+    robot: Robot, dynamics: Dynamics, timestep: float, held: dict[int, float], couplings: Iterable[Coupling]
+) -> tuple[Element, list[Element]]:
+    """The tree on a fixed base, with no actuators, and each link's <body>. Joints in `held` are welded there."""
+    root = Element("mujoco", model=robot.name)
+    add(root, "compiler", angle="radian")
+    add(root, "option", timestep=timestep, gravity=robot.gravity, integrator="implicitfast")
+    world, joint_of = add(root, "worldbody"), robot.joint_of_link()
+    bodies: list[Element] = []
+    for index, link in enumerate(robot.links):
+        pose, own = link.link_to_parent, joint_of.get(index)
+        if own is not None:
+            pose = pose @ joint_motion(robot.joints[own], held.get(own, robot.joints[own].reference))
+        name = "world_link" if link.name == "world" else link.name
+        body = add(
+            bodies[link.parent] if link.parent >= 0 else world,
+            "body",
+            name=name,
+            pos=pose[:3, 3],
+            quat=to_quaternion(pose[:3, :3]),
+        )
+        add(body, "inertial", **inertial_attributes(*dynamics.of_link(index)))
+        if link.ball is not None:
+            add(body, "joint", type="ball", **link.ball)
+        elif own is not None and own not in held:
+            _add_joint(body, robot, dynamics, own)
+        bodies.append(body)
+    _add_couplings(root, dict(zip(robot.link_names, bodies)) | {"world": world}, list(couplings))
+    return root, bodies
+
+
+def _add_joint(body: Element, robot: Robot, dynamics: Dynamics, index: int) -> None:
+    joint = robot.joints[index]
+    optional = {"ref": joint.reference, "stiffness": joint.spring_stiffness, "springref": joint.spring_rest}
+    add(
+        body,
+        "joint",
+        name=joint.name,
+        type="slide" if joint.prismatic else "hinge",
+        pos=joint.anchor,
+        axis=joint.axis,
+        **joint_attributes(dynamics, index),
+        **{name: value for name, value in optional.items() if value},
+        **joint.softness,
+    )
+
+
+def joint_attributes(dynamics: Dynamics, index: int) -> Json:
+    attributes = {
+        "frictionloss": dynamics.friction[index],
+        "damping": dynamics.viscous[index],
+        "armature": dynamics.armature[index],
+    }
+    ends = np.array([dynamics.lower[index], dynamics.upper[index]])
+    return attributes | ({"range": np.clip(ends, -1e9, 1e9)} if np.isfinite(ends).any() else {})
+
+
+def _add_couplings(root: Element, bodies: dict[str, Element], couplings: Collection[Coupling]) -> None:
+    added = []
+    for element in (element for coupling in couplings for element in coupling.elements):
+        if element in added:
+            continue
+        added.append(element)
+        section = bodies[element["link"]] if "link" in element else root.find(element["section"])
+        node = add(
+            add(root, element["section"]) if section is None else section, element["tag"], **element["attributes"]
+        )
+        for child in element.get("children", []):
+            add(node, child["tag"], **child["attributes"])

@@ -1,0 +1,127 @@
+"""A log in SI units, with each channel on its own clock."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Floats, Json, Mask
+from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.model.storage import read_npz, write_npz
+
+EffortMeaning = Literal["commanded", "motor", "link", "current"]
+MEASURED = ("position", "velocity", "effort")
+COMMANDS = ("position_command", "velocity_command", "effort_command")
+GAINS = ("stiffness", "damping")
+JOINT_CHANNELS = MEASURED + COMMANDS + GAINS
+POSE_COLUMNS = ("x", "y", "z", "qx", "qy", "qz", "qw")
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    time: Floats  # (N,) s, increasing
+    values: Floats  # (N, J), NaN where missing; a pose is (N, 7), in the order of POSE_COLUMNS
+
+    @property
+    def period(self) -> float:
+        """The usual time between samples; inf for a single one."""
+        return float(np.median(np.diff(self.time))) if len(self.time) > 1 else np.inf
+
+    @property
+    def present(self) -> Mask:
+        """(J,) which columns have any value."""
+        return np.asarray(np.isfinite(self.values).any(axis=0))
+
+    def column(self, index: int) -> tuple[Floats, Floats]:
+        """One column's times and values, without its missing samples."""
+        known = np.isfinite(self.values[:, index])
+        return self.time[known], self.values[known, index]
+
+    def held_at(self, time: Floats) -> Floats:
+        """(T, J) the last value given at or before each time; before the first sample, the first."""
+        held = np.full((len(time), self.values.shape[1]), np.nan)
+        for index in np.flatnonzero(self.present):
+            stamps, values = self.column(int(index))
+            held[:, index] = values[np.maximum(np.searchsorted(stamps, time + 1e-9, side="right") - 1, 0)]
+        return held
+
+    def interpolated_at(self, time: Floats) -> Floats:
+        """(T, J) linear interpolation, across missing samples too."""
+        result = np.full((len(time), self.values.shape[1]), np.nan)
+        for index in np.flatnonzero(self.present):
+            result[:, index] = np.interp(time, *self.column(int(index)))
+        return result
+
+    def rows(self, rows: Any) -> "Signal":
+        return Signal(self.time[rows], self.values[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Times count from the first position sample, which the log's own clock stamps `origin`."""
+
+    name: str
+    joints: tuple[str, ...]
+    channels: dict[str, Signal]
+    effort_meaning: EffortMeaning = "motor"
+    pose_link: str | None = None
+    origin: float = 0.0  # s
+    command_shift: float = 0.0  # s by which commands have been moved later since they were recorded
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def position(self) -> Signal:
+        return self.channels["position"]
+
+    def has(self, *channels: str) -> Mask:
+        """(J,) the joints for which any of these channels has values."""
+        found = np.zeros(len(self.joints), dtype=bool)
+        for channel in channels:
+            if channel in self.channels:
+                found |= self.channels[channel].present
+        return found
+
+    def error_integral(self) -> Floats:
+        """(N, J) the integral of position command less position, up to each position sample: a PID's state."""
+        time, position = self.position.time, self.position.interpolated_at(self.position.time)
+        error = self.channels["position_command"].held_at(time[:-1]) - (position[:-1] + position[1:]) / 2
+        return np.cumsum(np.vstack([np.zeros(len(self.joints)), np.nan_to_num(error) * np.diff(time)[:, None]]), axis=0)
+
+    def shifted(self, seconds: float) -> "Recording":
+        """Commands, and the gains that were sent with them, moved later."""
+        moved = {
+            name: Signal(signal.time + seconds, signal.values) if name in COMMANDS + GAINS else signal
+            for name, signal in self.channels.items()
+        }
+        return replace(self, channels=moved, command_shift=self.command_shift + seconds)
+
+    def to_arrays(self, prefix: str = "") -> tuple[Json, dict[str, Floats]]:
+        header = vars(self) | {"channels": list(self.channels)}
+        parts = ("time", "values")
+        return header, {
+            f"{prefix}{name}.{part}": getattr(signal, part) for name, signal in self.channels.items() for part in parts
+        }
+
+    @classmethod
+    def from_arrays(cls, header: Json, arrays: dict[str, Floats], prefix: str = "") -> "Recording":
+        return cls(
+            header["name"],
+            tuple(header["joints"]),
+            {
+                name: Signal(arrays[f"{prefix}{name}.time"], arrays[f"{prefix}{name}.values"])
+                for name in header["channels"]
+            },
+            header["effort_meaning"],
+            header["pose_link"],
+            header["origin"],
+            header["command_shift"],
+            tuple(Finding.from_json(entry) for entry in header["findings"]),
+        )
+
+    def save(self, path: Path) -> None:
+        write_npz(path, *self.to_arrays())
+
+    @classmethod
+    def load(cls, path: Path) -> "Recording":
+        return cls.from_arrays(*read_npz(path))

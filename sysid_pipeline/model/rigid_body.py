@@ -1,0 +1,118 @@
+"""Kinematics and inverse dynamics in NumPy, for many instants at once. Rollouts live in `engines`."""
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.inertia import from_entries, linear_parameters
+from sysid_pipeline.model.robot import Joint, Robot
+from sysid_pipeline.model.rotations import about_axis, skew
+
+_INSTANTS_AT_ONCE = 1024
+
+
+def joint_motion(joint: Joint, position: Floats | float) -> Floats:
+    """The transform (..., 4, 4) from a link at `position` to the same link at zero."""
+    motion = np.tile(np.eye(4), (*np.shape(position), 1, 1))
+    if joint.prismatic:
+        motion[..., :3, 3] = np.asarray(position)[..., None] * joint.axis
+    else:
+        motion[..., :3, :3] = about_axis(joint.axis, position)
+        motion[..., :3, 3] = joint.anchor - motion[..., :3, :3] @ joint.anchor
+    return motion
+
+
+def _link_to_parent(robot: Robot, link: int, joint: int | None, position: Floats) -> Floats:
+    fixed = robot.links[link].link_to_parent
+    if joint is None:
+        return np.broadcast_to(fixed, (*position.shape[:-1], 4, 4))
+    return fixed @ joint_motion(robot.joints[joint], position[..., joint])
+
+
+def link_poses(robot: Robot, position: Floats) -> Floats:
+    """Link-to-world transforms (..., L, 4, 4) at joint positions (..., J)."""
+    joint_of = robot.joint_of_link()
+    poses: list[Floats] = []
+    for index, link in enumerate(robot.links):
+        local = _link_to_parent(robot, index, joint_of.get(index), position)
+        poses.append(local if link.parent < 0 else poses[link.parent] @ local)
+    return np.stack(poses, axis=-3)
+
+
+def link_pose(robot: Robot, link: int, position: Floats) -> Floats:
+    """One link's transform (..., 4, 4) to the base link's frame; to the world's if the first link moves."""
+    joint_of, pose = robot.joint_of_link(), np.eye(4)
+    while link >= 0:
+        pose = _link_to_parent(robot, link, joint_of.get(link), position) @ pose
+        link = robot.links[link].parent
+    return pose if 0 in joint_of else np.linalg.inv(robot.links[0].link_to_parent) @ pose
+
+
+def regressor(robot: Robot, position: Floats, velocity: Floats, acceleration: Floats, gravity: Floats) -> Floats:
+    """Y (T, J, L, 10), such that joint effort is Y summed against each link's `linear_parameters`.
+
+    Newton-Euler with spatial vectors (angular, linear) about the world's origin. Motion is (T, J).
+    """
+    count, joint_of = len(position), robot.joint_of_link()
+    poses = link_poses(robot, position)
+    result = np.zeros((count, len(robot.joints), len(robot.links), 10))
+    twist = {-1: np.zeros((count, 2, 3))}
+    rate = {-1: np.tile([np.zeros(3), -gravity], (count, 1, 1))}
+    screws = {}
+    for index, link in enumerate(robot.links):
+        rotation, origin = poses[:, index, :3, :3], poses[:, index, :3, 3]
+        twist[index], rate[index] = twist[link.parent], rate[link.parent]
+        if (own := joint_of.get(index)) is not None:
+            joint = robot.joints[own]
+            axis, point = rotation @ joint.axis, origin + rotation @ joint.anchor
+            screw = np.stack([0 * axis, axis] if joint.prismatic else [axis, np.cross(point, axis)], axis=1)
+            drift = np.cross(twist[index][:, :1], screw)
+            drift[:, 1] += np.cross(twist[index][:, 1], screw[:, 0])
+            rate[index] = rate[index] + drift * velocity[:, own, None, None] + screw * acceleration[:, own, None, None]
+            twist[index] = twist[index] + screw * velocity[:, own, None, None]
+            screws[own] = screw
+        above = robot.joints_above(index)
+        if above:
+            wrench = _wrench_regressor(_local(twist[index], rotation, origin), _local(rate[index], rotation, origin))
+            for joint_index in above:
+                local_screw = _local(screws[joint_index], rotation, origin).reshape(count, 1, 6)
+                result[:, joint_index, index] = (local_screw @ wrench)[:, 0]
+    return result
+
+
+def _local(motion: Floats, rotation: Floats, origin: Floats) -> Floats:
+    """A world spatial motion (T, 2, 3) in a link's frame."""
+    return np.stack([motion[:, 0], motion[:, 1] + np.cross(motion[:, 0], origin)], axis=1) @ rotation
+
+
+def _wrench_regressor(twist: Floats, rate: Floats) -> Floats:
+    """(T, 6, 10): moment and force on one body, linear in its ten parameters."""
+    spin, spin_rate = twist[:, 0], rate[:, 0]
+    linear = rate[:, 1] + np.cross(spin, twist[:, 1])
+    basis = from_entries(np.eye(6))
+    wrench = np.zeros((len(twist), 6, 10))
+    wrench[:, :3, 1:4] = -skew(linear)
+    wrench[:, :3, 4:] = np.einsum("kij,tj->tik", basis, spin_rate) + skew(spin) @ np.einsum("kij,tj->tik", basis, spin)
+    wrench[:, 3:, 0] = linear
+    wrench[:, 3:, 1:4] = skew(spin_rate) + skew(spin) @ skew(spin)
+    return wrench
+
+
+def inverse_dynamics(robot: Robot, dynamics: Dynamics, motion: Floats, gravity: Floats | None = None) -> Floats:
+    """Rigid-body effort (T, J), without joint terms, for position, velocity and acceleration (3, T, J)."""
+    parameters = linear_parameters(dynamics.mass, dynamics.com, dynamics.inertia)
+    pull = robot.gravity if gravity is None else gravity
+    parts = np.array_split(motion, 1 + motion.shape[1] // _INSTANTS_AT_ONCE, axis=1)
+    return np.concatenate([np.einsum("tjlk,lk->tj", regressor(robot, q, v, a, pull), parameters) for q, v, a in parts])
+
+
+def gravity_effort(robot: Robot, dynamics: Dynamics, position: Floats) -> Floats:
+    """The effort (T, J) that holds the robot still at positions (T, J)."""
+    return inverse_dynamics(robot, dynamics, np.stack([position, 0 * position, 0 * position]))
+
+
+def mass_matrix(robot: Robot, dynamics: Dynamics, position: Floats) -> Floats:
+    """Joint-space inertia (J, J), armature included, at one pose (J,)."""
+    count = len(position)
+    motion = np.stack([np.tile(position, (count, 1)), np.zeros((count, count)), np.eye(count)])
+    return inverse_dynamics(robot, dynamics, motion, np.zeros(3)) + np.diag(dynamics.armature)

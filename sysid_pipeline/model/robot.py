@@ -1,0 +1,114 @@
+"""A robot as a tree of links on a fixed base, whatever file it came from."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Floats, Json
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.model.rotations import from_rpy, transform
+
+DEFAULT_TIMESTEP = 0.002  # s, for an asset that states none
+
+Owner = Literal["drive", "newton_actuator", "mjc_actuator"]
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """Collision geometry in a link's frame. `size` follows MuJoCo: radii and half lengths, long axis z."""
+
+    kind: Literal["box", "sphere", "capsule", "cylinder", "ellipsoid", "mesh"]
+    size: tuple[float, ...]
+    shape_to_link: Floats  # (4, 4)
+    vertices: Floats | None = None  # (V, 3) m, for a mesh, which counts as its convex hull
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    name: str
+    parent: int  # index of an earlier link, or -1 for the world
+    link_to_parent: Floats  # (4, 4), with its joint at zero
+    prim: str = ""
+    gravity_compensation: float = 0.0  # the share of its weight that the asset says is carried by the motors
+    shapes: tuple[Shape, ...] = ()
+    ball: Json | None = None  # MJCF attributes of a passive ball joint to its parent
+
+
+@dataclass(frozen=True, eq=False)
+class Joint:
+    """One degree of freedom between a link and its parent."""
+
+    name: str
+    link: int
+    axis: Floats  # (3,) unit vector in the link's frame
+    anchor: Floats = field(default_factory=lambda: np.zeros(3))  # (3,) m, a point of the axis in the link's frame
+    prismatic: bool = False
+    prim: str = ""
+    owner: Owner = "drive"  # which prim makes its effort
+    actuator_prims: tuple[str, ...] = ()
+    reference: float = 0.0  # MuJoCo's qpos0, the pose at which it sizes friction and limit constraints
+    spring_stiffness: float = 0.0
+    spring_rest: float = 0.0
+    target_range: tuple[float, float] = (-np.inf, np.inf)  # position commands are clipped to this
+    velocity_limit: float = np.inf  # no-load speed of a DC motor, and the limit of a designed motion
+    stall_effort: float = np.inf  # finite if the asset describes a DC motor
+    integral_limit: float = np.inf
+    softness: Json = field(default_factory=dict)  # MJCF solref, solimp and margin, where not the defaults
+
+
+@dataclass(frozen=True)
+class Coupling:
+    """Physics beyond a tree, which matters only while one of `joints` moves.
+
+    `elements` holds it for MuJoCo: each has a `section`, a `tag` and `attributes`, and may have `children`
+    and, for a site, a `link`. With no elements, no engine can simulate it.
+    """
+
+    description: str
+    joints: tuple[str, ...]
+    elements: tuple[Json, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Robot:
+    name: str
+    links: tuple[Link, ...]  # parents first
+    joints: tuple[Joint, ...]  # in the order of their links
+    dynamics: Dynamics
+    source_dynamics: Dynamics  # holds the inertials before any fit, which feedforward and priors use
+    gravity: Floats = field(default_factory=lambda: np.array([0.0, 0.0, -9.81]))  # (3,) m/s^2, world frame
+    timestep: float | None = None  # s, if the asset states one
+    floating: bool = False  # the asset's base is free; we fix it in place
+    prim: str = ""
+    couplings: tuple[Coupling, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def joint_names(self) -> list[str]:
+        return [joint.name for joint in self.joints]
+
+    @property
+    def link_names(self) -> list[str]:
+        return [link.name for link in self.links]
+
+    def joint_of_link(self) -> dict[int, int]:
+        return {joint.link: index for index, joint in enumerate(self.joints)}
+
+    def joints_above(self, link: int) -> list[int]:
+        """The joints that move a link, nearest first."""
+        joint_of, found = self.joint_of_link(), []
+        while link >= 0:
+            if link in joint_of:
+                found.append(joint_of[link])
+            link = self.links[link].parent
+        return found
+
+    def tilted(self, rpy: tuple[float, float, float]) -> "Robot":
+        """The robot with its base turned about the world's axes (rad)."""
+        turn = transform(from_rpy(rpy))
+        links = [
+            replace(link, link_to_parent=turn @ link.link_to_parent) if link.parent < 0 else link for link in self.links
+        ]
+        return replace(self, links=tuple(links))
