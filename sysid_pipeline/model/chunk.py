@@ -1,7 +1,7 @@
 """An unbroken stretch of a recording, with a part to play in the campaign."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -40,6 +40,14 @@ class Chunk:
     @property
     def label(self) -> str:
         return f"{self.data.name}/{self.name}"
+
+    def head(self, seconds: float) -> "Chunk":
+        """The first part, for analyses that need not see all of a long log."""
+        if self.duration <= seconds:
+            return self
+        end = max(self.time[0] + seconds, self.time[min(8, len(self.time) - 1)])
+        channels = {name: signal.rows(signal.time <= end) for name, signal in self.data.channels.items()}
+        return replace(self, data=replace(self.data, channels=channels))
 
     def describe(self) -> Json:
         return {

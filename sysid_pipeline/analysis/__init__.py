@@ -1,0 +1,1 @@
+"""Checks, alignment, scoring, gates, identifiability, intervals and excitation."""

@@ -1,0 +1,118 @@
+"""A robot and its chunks, ready to be replayed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from sysid_pipeline.engines.base import Engine, whole_rollout
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.preparation import prepare
+from sysid_pipeline.engines.registry import choose_engine, engine_named
+from sysid_pipeline.fitting.magnitudes import Magnitudes, measure
+from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
+from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.residuals import Noise, Objective, estimate_noise
+from sysid_pipeline.fitting.settings import Positive, ResidualSettings, SolverSettings
+from sysid_pipeline.model.chunk import Chunk, Role
+from sysid_pipeline.model.controller import Controller
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
+from sysid_pipeline.model.settings import Settings
+
+OPEN_LOOP_WINDOW = 0.5  # s
+EngineName = Literal["auto", "mujoco", "featherstone", "newton", "physx"]
+
+
+class SimulationSettings(Settings):
+    engine: EngineName = "auto"
+    timestep: Literal["auto"] | Positive = "auto"  # the asset's, since that is where the result will be used
+    window: Literal["auto", "none"] | Positive = "auto"  # s between restarts; automatic for joints with no position loop
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    asset: Robot
+    chunks: Sequence[Chunk]
+    controller: Controller
+    simulation: SimulationSettings
+
+    @property
+    def timestep(self) -> float:
+        return self.asset.timestep or DEFAULT_TIMESTEP if self.simulation.timestep == "auto" else self.simulation.timestep
+
+    def window(self, chunk: Chunk) -> float | None:
+        if self.simulation.window != "auto":
+            return None if self.simulation.window == "none" else self.simulation.window
+        # Without a position loop, small errors integrate until the replay says nothing about the model.
+        open_loop = chunk.data.has("effort_command", "velocity_command") & ~chunk.data.has("position_command")
+        return OPEN_LOOP_WINDOW if open_loop.any() else None
+
+    @cached_property
+    def robot(self) -> Robot:
+        """The asset, with the scale of any logged current regressed on its own simulated effort."""
+        logged = [chunk for chunk in self.chunks if chunk.data.effort_meaning == "current" and "effort" in chunk.data.channels]
+        if not logged:
+            return self.asset
+        products = np.zeros((2, len(self.asset.joints)))
+        for chunk in [chunk for chunk in logged if chunk.role == "train"] or logged:
+            experiment = prepare(self.asset, chunk, self.controller, self.timestep, self.window(chunk))
+            effort = whole_rollout(engine_named("mujoco"), experiment, self.asset.dynamics)[:, 2]
+            current = experiment.joints.gather(chunk.data.channels["effort"].values)
+            products[:, experiment.joints.simulated] += np.nansum([effort * current, effort**2 + 0 * current], axis=1)
+        scale = np.divide(*products, out=np.ones(len(self.asset.joints)), where=products.all(axis=0))
+        return replace(self.asset, dynamics=replace(self.asset.dynamics, current_scale=scale))
+
+    @cached_property
+    def _prepared(self) -> dict[Chunk, Experiment]:
+        return {}
+
+    def experiments(self, role: Role | None = None) -> list[Experiment]:
+        chosen = [chunk for chunk in self.chunks if role in (None, chunk.role)]
+        for chunk in chosen:
+            if chunk not in self._prepared:
+                self._prepared[chunk] = prepare(self.robot, chunk, self.controller, self.timestep, self.window(chunk))
+        return [self._prepared[chunk] for chunk in chosen]
+
+    @property
+    def training(self) -> list[Experiment]:
+        if not (experiments := self.experiments("train")):
+            raise InputError("recordings", "no chunk has the role `train`", "Give a recording or a chunk that role.")
+        return experiments
+
+    @cached_property
+    def noise(self) -> Noise:
+        return estimate_noise(self.training)
+
+    @cached_property
+    def magnitudes(self) -> Magnitudes:
+        return measure(self.training)
+
+    def engine(self, name: str | None = None) -> tuple[Engine, str]:
+        return choose_engine(name or self.simulation.engine, self.experiments("train") or self.experiments())
+
+    def fast_engine(self) -> Engine:
+        """For analyses, which need more rollouts than an engine in another process can give."""
+        return self.engine(self.simulation.engine if self.simulation.engine == "mujoco" else "auto")[0]
+
+    def problem(
+        self,
+        parameters: Sequence[Parameter],
+        residuals: ResidualSettings,
+        engine: Engine,
+        solver: SolverSettings | None = None,
+        role: Role = "train",
+    ) -> Problem:
+        return Problem(ParameterSpace(self.robot, parameters), Objective(self.experiments(role), self.noise, residuals), engine, solver)
+
+    def with_dynamics(self, dynamics: Dynamics) -> "Bench":
+        return replace(self, asset=replace(self.asset, dynamics=dynamics))
+
+    def shortened(self, seconds: float) -> "Bench":
+        """Only the training chunks, cut to about this much in all."""
+        training = [chunk for chunk in self.chunks if chunk.role == "train"]
+        share = seconds / max(sum(chunk.duration for chunk in training), 1e-9)
+        return self if share >= 1 else replace(self, chunks=[chunk.head(share * chunk.duration) for chunk in training])

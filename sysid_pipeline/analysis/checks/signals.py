@@ -1,0 +1,168 @@
+"""Faults in what a log's numbers mean: units, signs, order and saturation."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from sysid_pipeline.analysis.checks.timing import MOVES, check_timing
+from sysid_pipeline.analysis.lag import common_lag, tracking_pairs
+from sysid_pipeline.model.errors import listing
+from sysid_pipeline.model.findings import Finding, worst_first
+from sysid_pipeline.model.recording import COMMANDS, Recording, Signal
+from sysid_pipeline.model.smoothing import noise_level
+from sysid_pipeline.telemetry.breaks import segments
+from sysid_pipeline.telemetry.mapping import JointFacts
+from sysid_pipeline.telemetry.resampling import on_clock
+
+_DEGREES = 180 / np.pi
+_BEYOND_A_TURN = 7.0
+
+
+def check_recording(recording: Recording, robot: Sequence[JointFacts] | None) -> list[Finding]:
+    """Everything that can be said from the log and the joints' limits, with what its reader found."""
+    known = {joint.name: joint for joint in robot or ()}
+    joints = [known.get(name, JointFacts(name)) for name in recording.joints]
+    findings = [*recording.findings, *_degrees(recording, joints)]
+    # In the wrong unit, every other threshold would raise a false alarm.
+    if not any(finding.code == "degrees" for finding in findings):
+        findings += [*check_timing(recording), *_tracking(recording), *_velocity(recording), *_motion(recording, joints)]
+        findings += [*_effort(recording, joints), *_clipping(recording)]
+    if not recording.has(*COMMANDS).any():
+        findings.append(Finding("no_commands", "error", "The log has no commands, so there is nothing to replay.", "Record them, and map position_command or effort_command."))
+    return worst_first(finding.at(recording.name) for finding in findings)
+
+
+def _degrees(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]:
+    for channel in (name for name in ("position", "position_command") if name in recording.channels):
+        signal, turning, suspects, beyond, fastest = recording.channels[channel], 0, [], [], 0.0
+        for index, joint in enumerate(joints):
+            time, values = signal.column(index)
+            if joint.prismatic or len(values) < 2 or not values.any():
+                continue
+            turning += 1
+            peak, limit = np.percentile(np.abs(values), 99), max(-joint.lower, joint.upper)
+            if peak > max(2 * limit, limit + 1) and peak / _DEGREES < 1.1 * limit:
+                beyond.append(joint.name)
+            elif _BEYOND_A_TURN < peak < 720 and not np.isfinite(limit):
+                suspects.append(joint.name)
+                fastest = max(fastest, np.percentile(np.abs(np.diff(values) / np.diff(time)), 90))
+        # A wheel does pass a full turn, so without limits the speed or the number of joints must be implausible too.
+        if beyond or (2 * len(suspects) > turning and (fastest > 30 or len(suspects) > 2)):
+            cause = f"The {channel} of {listing(beyond + suspects)} reaches {np.nanmax(np.abs(signal.values)):.3g}, which looks like degrees, not radians."
+            yield Finding("degrees", "error", cause, "Add `unit: deg` to the mapping: at its top for every angle and speed, or to one channel.")
+            return
+
+
+def _tracking(recording: Recording) -> Iterator[Finding]:
+    names, time, commands, positions = tracking_pairs(recording)
+    moving = np.flatnonzero(np.ptp(commands, axis=0) > 2 * MOVES)
+    if not len(moving) or len(time) < 12:
+        return
+    lag, match = common_lag(commands[:, moving], positions[:, moving], time[1] - time[0], either_sign=True)
+    shifted = Signal(time + lag, commands).interpolated_at(time)
+    swapped = []
+    for joint, correlation in zip(moving, match):
+        sent, reached, name = shifted[:, joint], positions[:, joint], names[joint]
+        misses = np.minimum(*(np.sqrt(((positions - each[:, None]) ** 2).mean(axis=0)) for each in (sent, commands[:, joint])))
+        ratio = sent.std() / max(reached.std(), 1e-12)
+        if misses[joint] > 0.7 * sent.std() and misses.min() < min(0.35 * misses[joint], 0.7 * sent.std()) and np.ptp(reached) > MOVES:
+            swapped.append(f"the command for {name} moves {names[int(np.argmin(misses))]}")
+        elif correlation < -0.8 and 0.5 < ratio < 2 and not abs(sent.mean() - reached.mean()) < abs(sent.mean() + reached.mean()) - sent.std():
+            fix = f"Give that joint `scale: -1` in the mapping, as in `position_command: {{scale: {{{name}: -1}}}}`. If commands are only late or early, set `align: auto`."
+            yield Finding("flipped_sign", "error", f"{name} moves opposite to its command.", fix)
+        elif correlation > 0.8 and 0.7 < max(ratio, 1 / ratio) / _DEGREES < 1.4:
+            channel = "position_command" if ratio > 1 else "position"
+            yield Finding("degrees", "error", f"The {channel} of {name} is 57 times too large, so it is in degrees.", f"Add `unit: deg` to {channel}.")
+    if swapped:
+        yield Finding("swapped_joints", "error", f"Joints are out of order: {listing(swapped)}.", "Give position_command its own `joints` list, in the right order.")
+
+
+def _velocity(recording: Recording) -> Iterator[Finding]:
+    """Compare travel with integrated velocity, which needs no differentiation of noisy positions."""
+    if "velocity" not in recording.channels:
+        return
+    run = max(segments(recording), key=lambda rows: rows.stop - rows.start)
+    time, position = recording.position.time[run], recording.position.values[run]
+    velocity = Signal(time, on_clock(recording.channels["velocity"], time)).interpolated_at(time)
+    span, ratios, unrelated, agreeing = max(2, round(0.1 / recording.position.period)), {}, [], 0
+    for index, name in enumerate(recording.joints):
+        integral = np.append(0.0, np.cumsum((velocity[1:, index] + velocity[:-1, index]) / 2 * np.diff(time)))
+        travel, implied = (values[span:] - values[:-span] for values in (position[:, index], integral))
+        travel, implied = travel[np.isfinite(travel + implied)], implied[np.isfinite(travel + implied)]
+        if len(travel) < 8 or np.sqrt((travel**2).mean()) < max(10 * noise_level(position[:, index]), 1e-3):
+            continue
+        # The part of the integral that is the velocity's own noise must not count against it.
+        blur = len(travel) * span * (recording.position.period * noise_level(velocity[:, index])) ** 2
+        power = max(implied @ implied - blur, 0.5 * implied @ implied, 1e-300)
+        match, ratio = travel @ implied / np.sqrt(travel @ travel * power), np.sqrt(travel @ travel / power)
+        if abs(match) < 0.6:
+            unrelated.append(name)
+        elif match < 0 or not 0.8 < ratio < 1.25:
+            ratios[name] = float(np.sign(match) * ratio)
+        else:
+            agreeing += 1
+    usual = float(np.median(list(ratios.values()) or [0]))
+    if ratios and not agreeing and not unrelated and np.allclose(list(ratios.values()), usual, rtol=0.05):
+        cause = f"Velocity and position disagree by a factor of {max(usual, 1 / usual, key=abs):.3g} on every joint: position changes {usual:.3g} times as fast as velocity says."
+        clock = f"if the clock is wrong, give time `scale: {usual:.3g}`; " if 0.1 < usual < 10 else ""
+        yield Finding("velocity_mismatch", "error", cause, f"In the mapping: {clock}if the unit is, give velocity a `unit` such as deg or rpm, or `scale: {usual:.3g}`.")
+    elif ratios or unrelated:
+        details = [f"{name} (by {ratio:.3g})" for name, ratio in ratios.items()] + [f"{name} (unrelated)" for name in unrelated]
+        yield Finding("velocity_mismatch", "error", f"Velocity disagrees with position on {listing(details)}.", "Give those joints a velocity `scale`, or leave velocity out of the mapping.")
+
+
+def _motion(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]:
+    still, one_way, outside, excess = [], [], [], 0.0
+    for index, joint in enumerate(joints):
+        values = recording.position.column(index)[1]
+        if not len(values) or not recording.has(*COMMANDS)[index]:
+            continue
+        least = max(MOVES / (10 if joint.prismatic else 1), 12 * noise_level(values))
+        if np.ptp(values) < least:
+            still.append(joint.name)
+        elif min((np.maximum.accumulate(values) - values).max(), (values - np.minimum.accumulate(values)).max()) < least:
+            one_way.append(joint.name)
+        if (beyond := max(joint.lower - values.min(), values.max() - joint.upper)) > 2 * least:
+            outside.append(f"{joint.name} by {beyond:.3g}")
+            excess = max(excess, beyond / (joint.upper - joint.lower))
+    if still:
+        yield Finding("joint_still", "warning", f"{listing(still)} never moves, so little can be learnt about it.", "Record a motion that uses it.")
+    if one_way:
+        yield Finding("no_reversal", "warning", f"{listing(one_way)} never reverses, so friction cannot be told from a constant load.", "Move it both ways.")
+    if outside:
+        fix = "Check the joint's order, sign, unit and `offset` in the mapping, or widen the limit in the asset."
+        yield Finding("outside_limits", "error" if excess > 0.1 else "warning", f"Motion passes the asset's limits: {listing(outside)}.", fix)
+
+
+def _effort(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]:
+    if "effort" not in recording.channels:
+        return
+    values = np.nan_to_num(recording.channels["effort"].values)
+    peaks, limits = np.percentile(np.abs(values), 99.5, axis=0), np.array([joint.effort_limit for joint in joints])
+    # A load can keep effort positive, but then it does not bounce off zero.
+    bounces = (values.min(axis=0) >= 0) & (values.min(axis=0) < 0.02 * peaks)
+    if not values.any():
+        yield Finding("effort_not_torque", "error", "Effort is zero throughout.", "Leave effort out of the mapping.")
+    elif values.min() >= 0 and 2 * bounces.sum() > (peaks > 0).sum():
+        yield Finding("effort_unsigned", "error", "Effort is never negative, so it is a magnitude and not a torque.", "Leave effort out of the mapping.")
+    elif recording.effort_meaning in ("motor", "link") and (peaks > 2 * limits).any():
+        worst = int(np.argmax(peaks / limits))
+        cause = f"Effort reaches {peaks[worst]:.3g} on {joints[worst].name}, whose limit is {limits[worst]:.3g}, so it is not in N m."
+        yield Finding("effort_not_torque", "error", cause, "Give it a `scale`, or `meaning: current`, or leave it out.")
+    elif recording.effort_meaning == "motor" and (pinned := (np.abs(values) > 0.97 * limits).mean(axis=0) > 0.02).any():
+        cause = f"Effort is at the asset's limit for over 2% of the time on {listing(np.array(recording.joints)[pinned])}."
+        yield Finding("saturation", "warning", cause, "Gains are not seen while a motor saturates: move more gently, or fit `effort_limit`.")
+
+
+def _clipping(recording: Recording) -> Iterator[Finding]:
+    for channel in (name for name in ("velocity", "effort") if name in recording.channels):
+        clipped = []
+        for index, name in enumerate(recording.joints):
+            levels, counts = np.unique(recording.channels[channel].column(index)[1], return_counts=True)
+            if len(levels) > 20:
+                pairs = ((counts[0], counts[1:6], levels[0] < 0), (counts[-1], counts[-6:-1], levels[-1] > 0))
+                if any(outward and end > max(0.02 * counts.sum(), 5 * inner.mean(), 5) for end, inner, outward in pairs):
+                    clipped.append(name)
+        if clipped:
+            fix = "If that is the sensor's range, move more gently or leave the channel out; if it is the motor's, fit `effort_limit`."
+            yield Finding("clipping", "warning", f"The {channel} of {listing(clipped)} sits at one extreme value for over 2% of the time.", fix)

@@ -1,0 +1,1 @@
+"""Motions to record next."""

@@ -1,0 +1,1 @@
+"""Logs: readers, mappings, clocks and chunks. Units convert here."""

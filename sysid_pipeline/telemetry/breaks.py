@@ -1,0 +1,44 @@
+"""Where a recording cannot be replayed straight through."""
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Floats, Ints
+from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.model.smoothing import noise_level
+from sysid_pipeline.telemetry.resampling import on_clock
+
+_LEAST_GAP, _GAP_PERIODS = 0.25, 10  # s, and usual periods
+_LEAST_JUMP, _JUMP_RATIO = 0.02, 5  # rad or m, and times the steps on either side
+
+
+def long_gaps(time: Floats) -> Ints:
+    """The samples that follow a gap too long to simulate across."""
+    steps = np.diff(time)
+    return np.flatnonzero(steps > max(_LEAST_GAP, _GAP_PERIODS * np.median(steps))) + 1
+
+
+def jumps(recording: Recording) -> list[tuple[int, int, float]]:
+    """The sample, joint and size of each step in position that the motion around it does not explain."""
+    position, found = recording.position, []
+    velocity = on_clock(recording.channels["velocity"], position.time) if "velocity" in recording.channels else None
+    gaps = set(long_gaps(position.time).tolist())
+    for joint in np.flatnonzero(position.present):
+        rows = np.flatnonzero(np.isfinite(position.values[:, joint]))
+        values, steps = position.values[rows, joint], np.diff(position.time[rows])
+        if len(rows) < 8:
+            continue
+        change = np.diff(values)
+        speed = np.pad(np.abs(change) / steps, 4)
+        around = np.max([speed[4 + shift : len(speed) - 4 + shift] for shift in (-4, -3, -2, -1, 1, 2, 3, 4)], axis=0)
+        if velocity is not None:
+            logged = np.abs(np.nan_to_num(velocity[rows, joint]))
+            around = np.maximum(around, np.maximum(logged[1:], logged[:-1]) / 2)
+        sudden = np.abs(change) > np.maximum(_JUMP_RATIO * around * np.maximum(steps, np.median(steps)), max(_LEAST_JUMP, 20 * noise_level(values)))
+        found += [(int(rows[step + 1]), int(joint), float(change[step])) for step in np.flatnonzero(sudden) if rows[step + 1] not in gaps]
+    return sorted(found)
+
+
+def segments(recording: Recording) -> list[slice]:
+    """The unbroken runs of position samples."""
+    cuts = sorted({0, len(recording.position.time), *long_gaps(recording.position.time).tolist(), *(row for row, _, _ in jumps(recording))})
+    return [slice(start, stop) for start, stop in zip(cuts[:-1], cuts[1:])]

@@ -1,0 +1,59 @@
+"""The canonical CSV, which needs no mapping: `time`, then CHANNEL.JOINT.
+
+What its columns cannot say (that commands were shifted, or that effort is not the motor's) goes in a sidecar,
+which is believed only while the CSV's digest matches.
+"""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Floats, Json
+from sysid_pipeline.model.recording import GAINS, MEASURED, POSE_COLUMNS, Recording
+from sysid_pipeline.model.storage import read_json, replacing, sha256, write_json
+from sysid_pipeline.telemetry.resampling import on_clock
+
+_BLOCK_ROWS = 10_000
+
+
+def sidecar_path(path: Path) -> Path:
+    return path.parent / f"{path.name}.sysid.json"
+
+
+def read_sidecar(path: Path) -> Json:
+    if not sidecar_path(path).is_file():
+        return {}
+    sidecar = read_json(sidecar_path(path))
+    return sidecar if sidecar.get("sha256") == sha256(path) else {}
+
+
+def write_canonical(path: Path, recording: Recording) -> None:
+    """One row for each position sample, with the command that acts from then on. Cells before the first command are empty."""
+    time = recording.position.time
+    columns: dict[str, Floats] = {"time": time}
+    for channel, signal in recording.channels.items():
+        if channel in (*MEASURED, "pose"):
+            values = on_clock(signal, time)
+        else:
+            values = signal.held_at(time)
+            if channel not in GAINS:
+                values[time < signal.time[0] - min(signal.period, recording.position.period) / 2] = np.nan
+        names = POSE_COLUMNS if channel == "pose" else recording.joints
+        columns |= {f"{channel}.{name}": values[:, index] for index, name in enumerate(names) if signal.present[index]}
+    write_table(path, columns)
+    facts = {"command_shift": recording.command_shift, "effort_meaning": recording.effort_meaning, "pose_link": recording.pose_link}
+    if recording.command_shift or recording.effort_meaning != "motor" or recording.pose_link:
+        write_json(sidecar_path(path), facts | {"sha256": sha256(path)})
+    else:
+        sidecar_path(path).unlink(missing_ok=True)
+
+
+def write_table(path: Path, columns: dict[str, Floats]) -> None:
+    """Numbers at full precision; a missing one is an empty cell."""
+    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        for first in range(0, len(columns["time"]), _BLOCK_ROWS):
+            block = np.column_stack([values[first : first + _BLOCK_ROWS] for values in columns.values()])
+            writer.writerows(np.where(np.isnan(block), None, block).tolist())  # type: ignore[call-overload]

@@ -1,0 +1,151 @@
+"""Cut a recording into chunks. Training and held-out samples never overlap, and whatever is left out is reported."""
+
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.model.chunk import MAX_DELAY, Chunk, Role
+from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, Recording, Signal
+from sysid_pipeline.model.settings import PerJoint, Settings, per_joint
+from sysid_pipeline.telemetry.breaks import segments
+from sysid_pipeline.telemetry.manifests import manifest_chunks
+from sysid_pipeline.telemetry.resampling import on_clock
+
+_LEAST_SAMPLES = 8
+_SLACK = 1e-7  # s, so that a sample exactly on a boundary falls on one side whatever the round-off
+
+
+class Span(Settings):
+    """From `start` up to but not including `end`, in seconds."""
+
+    start: float | None = None
+    end: float | None = None
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.start is not None and self.end is not None and self.start >= self.end:
+            raise ValueError(f"start {self.start:g} is not before end {self.end:g}. Swap or correct them.")
+        return self
+
+
+class ChunkSettings(Span):
+    name: str
+    role: Role = "train"
+    weight: Annotated[float, Field(gt=0)] = 1.0
+    excitation: str = "unspecified"
+    stiffness: PerJoint | None = None  # the gains in force, if the log lacks them
+    damping: PerJoint | None = None
+
+
+class SplitSettings(Span):
+    """`chunks` or a `manifest`, if given, take the place of `role` and `holdout`."""
+
+    role: Role = "train"
+    weight: Annotated[float, Field(gt=0)] = 1.0
+    excitation: str = "unspecified"
+    holdout: Annotated[float, Field(ge=0, lt=1)] = 0.0  # the share at the end of a training recording kept for validation
+    chunks: tuple[ChunkSettings, ...] = ()
+    manifest: str | None = None
+    clock: Literal["start", "log"] = "start"  # times count from the first sample, or are the log's own
+
+
+def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> tuple[list[Chunk], list[Finding]]:
+    """`root` is what a relative manifest path is relative to."""
+    if not recording.has(*COMMANDS).any():
+        fix = "Record the commands too, and map them as position_command or effort_command."
+        raise InputError(recording.name, "the log has no commands, so there is nothing to replay", fix)
+    time, findings = recording.position.time, list[Finding]()
+    offset = recording.origin if settings.clock == "log" else 0.0
+    usable = _rows(recording, settings, offset, "start and end") & _commanded(recording, findings)
+    if usable.sum() < _LEAST_SAMPLES:
+        raise InputError(recording.name, f"only {usable.sum()} samples have both a position and a command", "Check the clocks of both, and `align`.")
+    planned, from_start = _planned(recording, settings, usable, root)
+    spans = {each.name: _rows(recording, each, 0.0 if from_start else offset, f"chunk '{each.name}'") & usable for each in planned}
+    if len(spans) < len(planned):
+        raise InputError(recording.name, "two chunks have one name", "Give each its own.")
+    for one, other in combinations(planned, 2):
+        if one.role != other.role and (spans[one.name] & spans[other.name]).any():
+            cause = f"the {one.role} chunk '{one.name}' overlaps the {other.role} chunk '{other.name}'"
+            raise InputError(recording.name, cause, "Move one, so that held-out samples are never fitted.")
+    measured = {name: on_clock(signal, time) for name, signal in recording.channels.items() if name in (*MEASURED, "pose")}
+    integral = recording.error_integral() if "position_command" in recording.channels else None
+    runs, chunks, used = segments(recording), [], np.zeros(len(time), dtype=bool)
+    for each in planned:
+        pieces = [(run, rows) for run in runs if len(rows := np.flatnonzero(spans[each.name][run]) + run.start) >= _LEAST_SAMPLES]
+        if not pieces:
+            raise InputError(recording.name, f"chunk '{each.name}' has fewer than {_LEAST_SAMPLES} unbroken samples", "Lengthen it, or check the recording for gaps.")
+        for number, (run, rows) in enumerate(pieces, 1):
+            data = _excerpt(recording, measured, slice(rows[0], rows[-1] + 1), time[run.start] if run.start else -np.inf, each)
+            carried = None if integral is None else integral[rows[0]] - integral[run.start]
+            name = each.name if len(pieces) == 1 else f"{each.name}.{number}"
+            chunks.append(Chunk(name, each.role, data, each.weight * settings.weight, each.excitation, carried))
+            used[rows] = True
+    if left := int((usable & ~used).sum()):
+        findings.append(Finding("unused_samples", "note", f"{left} of {len(time)} samples are in no chunk, or in a stretch too short to replay."))
+    return chunks, findings
+
+
+def _rows(recording: Recording, span: Span, offset: float, what: str) -> np.ndarray:
+    time, slack = recording.position.time, 1.5 * recording.position.period
+    start, end = (default if value is None else value - offset for value, default in ((span.start, time[0]), (span.end, time[-1] + slack)))
+    if start < time[0] - slack or start > time[-1] or end > time[-1] + slack:
+        cause = f"{what} runs from {start + offset:g} to {end + offset:g} s, but the recording from {time[0] + offset:g} to {time[-1] + offset:g} s"
+        raise InputError(recording.name, cause, "Correct the times. `clock: log` makes them the log's own instead of seconds from its start.")
+    tolerance = _SLACK + 2 * np.spacing(offset)
+    return (time >= start - tolerance) & (time < end - tolerance)
+
+
+def _commanded(recording: Recording, findings: list[Finding]) -> np.ndarray:
+    """The samples during which the command is known."""
+    time, first, last = recording.position.time, -np.inf, np.inf
+    for signal in (recording.channels[name] for name in COMMANDS if name in recording.channels):
+        if len(signal.time) > 1:
+            first = max(first, signal.time[0] - min(signal.period, recording.position.period) - _SLACK)
+            # Commands that are sent only when they change stay in force. A steady stream that stops has ended.
+            if len(signal.time) > 20 and np.percentile(np.diff(signal.time), 98) < 2 * signal.period:
+                last = min(last, signal.time[-1] + 3 * signal.period)
+    known = (time >= first) & (time <= last)
+    if not known.all():
+        cause = f"{(time < first).sum()} samples before the first command and {(time > last).sum()} after the last cannot be replayed, and are left out."
+        findings.append(Finding("uncommanded_samples", "note" if known.mean() > 0.8 else "warning", cause, "Record commands throughout."))
+    return known
+
+
+def _planned(recording: Recording, settings: SplitSettings, usable: np.ndarray, root: Path) -> tuple[list[ChunkSettings], bool]:
+    """The chunks, and whether their times count from the recording's start whatever `clock` says."""
+    if settings.chunks:
+        return list(settings.chunks), False
+    if settings.manifest and (listed := manifest_chunks(root / settings.manifest, recording)):
+        return [ChunkSettings.parse(entry, settings.manifest) for entry in listed], True
+    if settings.role != "train" or not settings.holdout:
+        return [ChunkSettings(name="all", role=settings.role, excitation=settings.excitation)], True
+    time = recording.position.time[usable]
+    boundary = float(time[min(round(len(time) * (1 - settings.holdout)), len(time) - 1)])
+    return [
+        ChunkSettings(name="train", end=boundary, excitation=settings.excitation),
+        ChunkSettings(name="holdout", role="validation", start=boundary, excitation=settings.excitation),
+    ], True
+
+
+def _excerpt(recording: Recording, measured: dict[str, Floats], rows: slice, run_start: float, settings: ChunkSettings) -> Recording:
+    """Commands reach back before the first sample, for the delay, but never across a break."""
+    time = recording.position.time[rows]
+    channels = {name: Signal(time, values[rows]) for name, values in measured.items() if np.isfinite(values[rows]).any()}
+    earliest = max(time[0] - MAX_DELAY, run_start)
+    for name, signal in recording.channels.items():
+        if name not in measured:
+            later = signal.rows((signal.time > earliest + _SLACK) & (signal.time <= time[-1] + 2 * min(signal.period, 0.5)))
+            opening = np.array([earliest])
+            channels[name] = Signal(np.append(opening, later.time), np.vstack([signal.held_at(opening + _SLACK), later.values]))
+    for name in GAINS:
+        if (given := getattr(settings, name)) is not None:
+            logged = channels[name].values[0] if name in channels else np.full(len(recording.joints), np.nan)
+            channels[name] = Signal(time[:1], per_joint(given, recording.joints, logged, f"{recording.name}: chunk '{settings.name}'")[None])
+    return replace(recording, channels=channels, findings=())

@@ -1,0 +1,155 @@
+"""A log and its mapping to a `Recording`."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.model.errors import InputError, choices, listing
+from sysid_pipeline.model.findings import Finding, worst_first
+from sysid_pipeline.model.recording import COMMANDS, POSE_COLUMNS, Recording, Signal
+from sysid_pipeline.telemetry.canonical import read_sidecar
+from sysid_pipeline.telemetry.clocks import Clock, bag_clocks, in_order, table_clock, without_resets
+from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names, for_columns, to_si
+from sysid_pipeline.telemetry.inference import infer_mapping
+from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table
+from sysid_pipeline.telemetry.mapping import ChannelMap, JointFacts, Mapping
+from sysid_pipeline.telemetry.readers import Request, read_log
+
+
+class _Columns(NamedTuple):
+    table: Table | None  # None for a constant
+    joints: list[str]
+    values: Floats
+
+
+def open_log(path: Path, mapping: Mapping) -> Log:
+    """Only the sources that the mapping needs are decoded."""
+    sources = [entry.source for entry in mapping.channels.values() if entry.value is None]
+    everything = not mapping.complete or None in sources
+    return read_log(path, Request(None if everything else frozenset(filter(None, [*sources, mapping.time.source])), mapping.episodes))
+
+
+def load_recording(path: Path, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str | None = None) -> tuple[Recording, Mapping]:
+    """The recording, and the mapping with anything that it left open inferred."""
+    return interpret(open_log(path, mapping), mapping, robot, name or path.name)
+
+
+def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str) -> tuple[Recording, Mapping]:
+    findings = log.findings + [Finding("mapping_note", "note", note) for note in mapping.notes]
+    if not mapping.complete:
+        mapping, inferred = infer_mapping(log, robot, mapping)
+        findings += inferred
+    columns = _read_channels(log, mapping, {joint.name: joint for joint in robot or ()}, findings)
+    joints = columns["position"].joints
+    signals, origin = _on_clocks(log, mapping, columns, findings)
+    for channel, signal in signals.items():
+        if channel != "pose" and columns[channel].joints != joints:
+            own = columns[channel].joints
+            signals[channel] = Signal(signal.time, np.where([name in own for name in joints], signal.values[:, [own.index(name) if name in own else 0 for name in joints]], np.nan))
+            if channel in COMMANDS and (unmeasured := [name for name in own if name not in joints]):
+                findings.append(Finding("unmeasured_joints", "warning", f"{listing(unmeasured)} have commands but no position, and are held still.", "Map their positions."))
+    if len(signals["position"].time) < 2:
+        raise InputError(log.path, "it has fewer than two position samples", "Check the recording and its mapping.")
+    sidecar = read_sidecar(log.path)
+    meaning = (mapping.effort and mapping.effort.meaning) or sidecar.get("effort_meaning") or "motor"
+    link = (mapping.pose and mapping.pose.link) or sidecar.get("pose_link")
+    return Recording(name, tuple(joints), signals, meaning, link, origin, sidecar.get("command_shift", 0.0), tuple(worst_first(findings))), mapping
+
+
+def _read_channels(log: Log, mapping: Mapping, robot: dict[str, JointFacts], findings: list[Finding]) -> dict[str, _Columns]:
+    if mapping.position is None or mapping.position.value is not None:
+        raise InputError(log.path, "its mapping has no measured `position`", "Add `position: {field: ...}`.")
+    found: dict[str, _Columns] = {}
+    for channel, entry in mapping.channels.items():
+        where, joints = f"{log.path}: {channel}", entry.joints or mapping.joints
+        if entry.value is not None:
+            listed = joints if isinstance(joints, tuple) else tuple(found["position"].joints)
+            table, data = None, Field(for_columns(entry.value, np.nan, listed, f"{where}.value")[None])
+            joints = listed
+        else:
+            try:
+                table = log.table(entry.source, field_names(channel, entry), channel)
+                data = fetch(table, entry, channel, where)
+            except InputError as error:
+                # Drivers leave the velocity and effort of a JointState empty when they have none.
+                empty = channel in ("velocity", "effort") and entry.field == channel and "JointState" in found["position"].table.kind  # type: ignore[union-attr]
+                if not (entry.optional or (empty and "unknown field" in error.cause)):
+                    raise
+                findings.append(Finding("empty_channel", "note", f"The log has no {channel}, so it is read without."))
+                continue
+            if data.problem:
+                raise InputError(where, data.problem, "Correct the file, or map another field.")
+        if channel == "pose":
+            found[channel] = _Columns(table, [], _pose(entry, data, where))
+            continue
+        if data.names is None and not isinstance(joints, tuple) and found and found["position"].table is table and len(found["position"].joints) == data.values.shape[1]:
+            joints = tuple(found["position"].joints)
+        names = column_joints(data, joints, where)
+        kept = _checked_names(names, joints if channel == "position" else None, robot, where)
+        values = to_si(channel, entry, data, names, mapping.unit, robot, where)
+        if not np.isfinite(values).any():
+            if channel == "position":
+                raise InputError(where, "every value is missing", "Map another field.")
+            findings.append(Finding("empty_channel", "note", f"Every {channel} value is missing (NaN), so the log is read without it."))
+            continue
+        order = [kept.index(name) for name in (joints if isinstance(joints, tuple) and data.names else kept) if name in kept]
+        found[channel] = _Columns(table, [kept[index] for index in order], values if order == sorted(order) else values[:, order])
+    return found
+
+
+def _checked_names(names: list[str | None], listed: object, robot: dict[str, JointFacts], where: str) -> list[str]:
+    kept = [name for name in names if name is not None]
+    wanted = [name for name in listed if name is not None] if isinstance(listed, tuple) else []
+    for name in kept + wanted:
+        if robot and name not in robot:
+            raise InputError(where, f"unknown joint '{name}'", f"{choices(name, robot)} Rename or skip it under `joints` in the mapping.")
+        if name not in kept:
+            raise InputError(where, f"the log has no joint '{name}'", f"Remove it from `joints`; the log has {listing(kept, 40)}.")
+        if kept.count(name) > 1:
+            raise InputError(where, f"two columns are mapped to '{name}'", "Map each joint once.")
+    return kept
+
+
+def _pose(entry: ChannelMap, data: Field, where: str) -> Floats:
+    if data.values.shape[1] != len(POSE_COLUMNS):
+        raise InputError(where, f"a pose has 7 columns, not {data.values.shape[1]}", "Map x, y, z and a quaternion.")
+    position = to_si("pose", entry, Field(data.values[:, :3], unit=data.unit), POSE_COLUMNS[:3], None, {}, where)
+    names = entry.field if isinstance(entry.field, tuple) and len(entry.field) == len(POSE_COLUMNS) else data.names
+    scalar_first = entry.order == "wxyz" or bool(names and str(names[3]).endswith("w"))
+    quaternion = data.values[:, [4, 5, 6, 3] if scalar_first else [3, 4, 5, 6]].astype(float)
+    length = np.linalg.norm(quaternion, axis=1, keepdims=True)
+    if not (np.abs(length - 1) < 0.05).mean() > 0.5:
+        raise InputError(where, "its last four columns are not a unit quaternion", "Map x, y, z, qx, qy, qz, qw.")
+    quaternion /= np.where(np.abs(length - 1) < 0.05, length, np.nan)
+    # q and -q are one rotation. A steady sign lets poses be interpolated.
+    flips = np.append(False, (quaternion[1:] * quaternion[:-1]).sum(axis=1) < 0)
+    return np.hstack([position, quaternion * np.where(np.cumsum(flips) % 2, -1.0, 1.0)[:, None]])
+
+
+def _on_clocks(log: Log, mapping: Mapping, columns: dict[str, _Columns], findings: list[Finding]) -> tuple[dict[str, Signal], float]:
+    timed = {channel: each.table for channel, each in columns.items() if each.table and (len(each.values) > 1 or each.table.rows == 1 or channel == "position")}
+    stamped = mapping.time.field in (None, STAMP) and mapping.time.rate is None and LOG_TIME in timed["position"].fields
+    topics = bag_clocks(list(dict.fromkeys(timed.values())), mapping.time, findings) if stamped else {}
+    keys = {channel: (table.name, mapping.channels[channel].time, len(columns[channel].values)) for channel, table in timed.items()}
+    clocks: dict[tuple[str, str | None, int], Clock] = {}
+    for channel, key in keys.items():
+        if key not in clocks:
+            clock = topics[key[0]] if stamped and key[1] is None else table_clock(log, timed[channel], key[1], mapping.time, key[2])
+            seconds = clock.seconds if stamped else without_resets(clock.seconds, f"{log.path}: {key[0]}", len(set(keys.values())) == 1, findings)
+            clocks[key] = Clock(clock.base, seconds)
+    main = clocks[keys["position"]]
+    measured = main.seconds[np.isfinite(columns["position"].values).any(axis=1) & np.isfinite(main.seconds)]
+    origin = main.base + Fraction(measured.min() if len(measured) else 0)
+    signals = {}
+    for channel, each in columns.items():
+        signal = in_order(channel, clocks[keys[channel]].since(origin) if channel in keys else np.zeros(1), each.values, findings)
+        for column in np.flatnonzero(signal.present) if mapping.channels[channel].unwrap else ():
+            known = np.isfinite(signal.values[:, column])
+            signal.values[known, column] = np.unwrap(signal.values[known, column])
+        if len(signal.time) or channel == "position":
+            signals[channel] = signal
+    return signals, float(origin)

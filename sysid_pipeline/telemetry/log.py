@@ -1,0 +1,98 @@
+"""What a reader finds in a file, before any mapping gives it a meaning."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.errors import InputError, listing, unknown_name
+from sysid_pipeline.model.findings import Finding
+
+STAMP, LOG_TIME = "header.stamp", "log_time"  # the two clocks of a bag's topic, in integer nanoseconds
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    values: Any  # (N, k) float64, or int64 for large whole numbers
+    names: tuple[str, ...] | None = None  # of the k columns
+    by_name: bool = False  # the names are the only way to tell the columns apart, as in a JointState
+    unit: str | None = None  # as the file states it
+    problem: str | None = None  # why it cannot be used; reported only if it is mapped
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A topic, or a file. A field of one row, in a table of many, is a constant."""
+
+    name: str
+    fields: dict[str, Field]
+    kind: str = ""  # a message type
+    skipped: bool = False  # present, but not decoded
+
+    @property
+    def rows(self) -> int:
+        return max((len(each.values) for each in self.fields.values()), default=0)
+
+    def find(self, name: str) -> Field | None:
+        """A field by its name, one column as `name[3]`, or all the columns `name.*` side by side."""
+        if name in self.fields:
+            return self.fields[name]
+        alike = [each for key, each in self.fields.items() if key.casefold() == name.strip().casefold()]
+        if len(alike) == 1:
+            return alike[0]
+        if (indexed := re.fullmatch(r"(.+)(?:\[(\d+)\]|\.(\d+))", name)) and indexed[1] in self.fields:
+            whole, column = self.fields[indexed[1]], int(indexed[2] or indexed[3])
+            return Field(whole.values[:, [column]], unit=whole.unit, problem=whole.problem) if column < whole.values.shape[1] else None
+        prefix = f"{name}.".casefold()
+        parts = {key[len(prefix) :]: each for key, each in self.fields.items() if key.casefold().startswith(prefix)}
+        if not parts or any(each.values.shape != (self.rows, 1) for each in parts.values()):
+            return None
+        return side_by_side(list(parts.values()), tuple(parts))
+
+
+def side_by_side(parts: list[Field], names: tuple[str, ...] | None = None) -> Field:
+    units = {each.unit for each in parts}
+    problem = next((each.problem for each in parts if each.problem), None)
+    if len(units - {None}) > 1:
+        problem = problem or f"its columns state different units ({listing(sorted(map(str, units)))})"
+    rows = max(len(each.values) for each in parts)
+    values = np.hstack([np.broadcast_to(each.values, (rows, each.values.shape[1])) for each in parts])
+    return Field(values, names, names is not None, next(iter(units - {None}), None), problem)
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    path: Path
+    format: str
+    tables: dict[str, Table]
+    findings: list[Finding] = field(default_factory=list)
+
+    def table(self, source: str | None, field_names: list[str], channel: str) -> Table:
+        """The named table, or else the only one that has one of these fields."""
+        if source is not None:
+            found = self.tables.get(source) or self.tables.get(f"/{source}") or self.tables.get(source.lstrip("/"))
+            if found is None:
+                raise unknown_name(f"{self.path}: {channel}", "source", source, self.tables)
+            if found.skipped:
+                raise InputError(f"{self.path}: {channel}", f"{source} ({found.kind}) cannot be decoded", "Record it with its definition embedded.")
+            return found
+        having = [table for table in self.tables.values() if any(table.find(name) for name in field_names)]
+        if len(having) > 1:
+            raise InputError(f"{self.path}: {channel}", f"{listing(each.name for each in having)} all have that field", "Choose one with `source`.")
+        if not having and len(self.tables) != 1:
+            raise unknown_name(f"{self.path}: {channel}", "field", field_names[0], {name: 0 for each in self.tables.values() for name in each.fields})
+        return (having or list(self.tables.values()))[0]
+
+    def describe(self) -> list[Json]:
+        return [
+            {
+                "name": table.name,
+                "type": table.kind,
+                "rows": None if table.skipped else table.rows,
+                "fields": {name: each.values.shape[1] for name, each in table.fields.items()},
+            }
+            for table in self.tables.values()
+        ]

@@ -1,0 +1,111 @@
+"""Mapping files: which field of a log is which channel of which joint."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.model.recording import JOINT_CHANNELS, EffortMeaning
+from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.settings import Settings, read_settings_file
+from sysid_pipeline.telemetry.isaac_maps import from_isaac_map
+
+CHANNELS = (*JOINT_CHANNELS, "pose")
+Joints = tuple[str | None, ...] | dict[str, str | None]  # for each column, or by the log's own names
+Numbers = float | tuple[float, ...] | dict[str, float]  # for all, for each column, or by joint
+
+
+class JointFacts(NamedTuple):
+    """The little that reading a log needs to know of the robot."""
+
+    name: str
+    prismatic: bool = False
+    lower: float = -np.inf
+    upper: float = np.inf
+    effort_limit: float = np.inf
+
+
+def joint_facts(robot: Robot) -> list[JointFacts]:
+    values = robot.dynamics
+    return [JointFacts(joint.name, joint.prismatic, values.lower[index], values.upper[index], values.effort_limit[index]) for index, joint in enumerate(robot.joints)]
+
+
+class TimeMap(Settings):
+    field: str | None = None
+    source: str | None = None
+    unit: str | None = None
+    scale: Annotated[float, Field(gt=0)] = 1.0
+    offset: float = 0.0
+    rate: Annotated[float, Field(gt=0)] | None = None  # Hz, for a log with no usable stamps
+
+
+class ChannelMap(Settings):
+    """SI value = raw * unit * scale + offset."""
+
+    field: str | tuple[str | None, ...] | None = None  # by default the channel's name
+    alternatives: tuple[str, ...] = ()  # tried in order if `field` is absent or empty
+    source: str | None = None
+    unit: str | dict[str, str] | None = None
+    scale: Numbers = 1.0
+    offset: Numbers = 0.0
+    value: Numbers | None = None
+    joints: Joints | None = None  # if they differ from the mapping's
+    time: str | None = None  # its own time field, if it differs from the mapping's
+    unwrap: bool = False
+    optional: bool = False  # its absence is a note, not an error
+    meaning: EffortMeaning | None = None  # of effort
+    link: str | None = None  # whose pose it is
+    order: Literal["xyzw", "wxyz"] = "xyzw"  # of a pose's quaternion
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_shorthand(cls, given: Any) -> Any:
+        return {"field": given} if isinstance(given, str | list) else given
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if self.field is not None and self.value is not None:
+            raise ValueError("both `field` and `value` are given. Keep one.")
+        return self
+
+
+class Mapping(Settings):
+    joints: Joints | None = None
+    unit: str | None = None  # of every angle and angular speed that states none
+    episodes: tuple[int, ...] | None = None  # of a LeRobot dataset
+    notes: tuple[str, ...] = ()  # shown with the findings
+    time: TimeMap = TimeMap()
+    position: ChannelMap | None = None
+    velocity: ChannelMap | None = None
+    effort: ChannelMap | None = None
+    position_command: ChannelMap | None = None
+    velocity_command: ChannelMap | None = None
+    effort_command: ChannelMap | None = None
+    stiffness: ChannelMap | None = None
+    damping: ChannelMap | None = None
+    pose: ChannelMap | None = None
+
+    @property
+    def channels(self) -> dict[str, ChannelMap]:
+        return {name: getattr(self, name) for name in CHANNELS if getattr(self, name) is not None}
+
+    @property
+    def complete(self) -> bool:
+        """False if it only adds units, scales or names to what would be inferred."""
+        return any(channel.field is not None or channel.source is not None for channel in self.channels.values())
+
+    def to_json(self) -> Json:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def load_mapping(given: Path | Json | None) -> Mapping:
+    """From our YAML, from an Isaac Sim topic or column map, or from the same as plain data."""
+    if isinstance(given, Path) and not given.is_file():
+        raise InputError(given, "the mapping file does not exist", "Check the path.")
+    content, where = (read_settings_file(given), given) if isinstance(given, Path) else (given, "mapping")
+    if not isinstance(content, dict | None):
+        raise InputError(where, "a mapping must be a set of keys and values", "See docs/logs.md for the format.")
+    return Mapping.parse(from_isaac_map(content or {}, where) or content or {}, where)

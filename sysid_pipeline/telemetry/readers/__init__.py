@@ -1,0 +1,65 @@
+"""Log formats. To add one, write a module with `read(path, request) -> Log` and give it a line in `READERS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from sysid_pipeline.model.errors import InputError, SysidError, first_line
+from sysid_pipeline.telemetry.limits import MAX_FILE_BYTES, check_size
+from sysid_pipeline.telemetry.log import Log
+
+CSV_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
+BAG_SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
+
+
+@dataclass(frozen=True)
+class Request:
+    sources: frozenset[str] | None = None  # topics or files that are needed; None for all
+    episodes: tuple[int, ...] | None = None
+
+    def wants(self, source: str) -> bool:
+        return self.sources is None or source.lstrip("/") in {name.lstrip("/") for name in self.sources}
+
+
+def files_in(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """The file itself, or a folder's files, if they end in one of these. Numbered parts come in numerical order."""
+    found = [file for file in (path.iterdir() if path.is_dir() else [path]) if file.name.lower().endswith(suffixes)]
+    return sorted((file for file in found if file.is_file() and not file.name.startswith(".")), key=lambda file: (len(file.name), file.name))
+
+
+# The first whose test passes reads the log.
+READERS: dict[str, Callable[[Path], object]] = {
+    "lerobot": lambda path: (path / "meta" / "info.json").is_file(),
+    "ros2_bag": lambda path: files_in(path, BAG_SUFFIXES),
+    "ros1_bag": lambda path: files_in(path, (".bag",)),
+    "npz": lambda path: path.is_file() and path.suffix.lower() == ".npz",
+    "csv_files": lambda path: files_in(path, CSV_SUFFIXES if path.is_file() else CSV_SUFFIXES[:2]),
+    "parquet": lambda path: files_in(path, (".parquet", ".pq")),
+}
+
+
+def log_root(path: Path) -> Path:
+    """The file or folder that a log consists of. A bag's metadata file stands for its folder."""
+    return path.parent if path.name == "metadata.yaml" else path
+
+
+def read_log(path: Path, request: Request | None = None) -> Log:
+    path = log_root(path)
+    if not path.exists():
+        raise InputError(path, "the recording does not exist", "Check the path.")
+    name = next((name for name, accepts in READERS.items() if accepts(path)), None)
+    if name is None:
+        fix = "Give CSV, npz, Parquet, MCAP, a ROS bag or a LeRobot folder. Pickles (.pkl, .pt) are never opened: save the arrays as npz."
+        raise InputError(path, "not a kind of log that can be read", fix)
+    check_size(path, "its size in bytes", path.stat().st_size, MAX_FILE_BYTES)
+    try:
+        log = import_module(f"{__name__}.{name}").read(path, request or Request())
+    except SysidError:
+        raise
+    except Exception as error:  # each library has its own ways to fail on a damaged file
+        cause = f"cannot be read as {name.replace('_', ' ')} ({type(error).__name__}: {first_line(error)})"
+        raise InputError(path, cause, "Check that the file is whole, or export it again.") from error
+    if not any(table.rows or table.skipped for table in log.tables.values()):
+        raise InputError(path, "it holds no data", "Check that the recording is not empty.")
+    return log

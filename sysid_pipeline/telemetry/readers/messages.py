@@ -1,0 +1,162 @@
+"""Collect a bag's messages into tables: every number in a message becomes a field named by its dotted path."""
+
+from array import array
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.telemetry.limits import MAX_COLUMNS, MAX_MESSAGE_BYTES, MAX_NESTING, check_size, number_budget
+from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Table
+from sysid_pipeline.telemetry.readers import Request
+
+Decoder = Callable[[bytes], Any]
+_BULKY = ("Image", "Video", "PointCloud", "LaserScan", "CameraInfo", "OccupancyGrid", "Marker", "TFMessage", "/Log", "ParameterEvent", "Diagnostic")
+_NAME_KEYS = ("name", "names", "joint_name", "joint_names")
+_STAMP_PATHS = (STAMP, "stamp", "timestamp")
+_MAX_LAYOUTS = 10_000
+
+
+class _Flat:
+    """One message's numbers, in order, with the path and length of each run of them."""
+
+    __slots__ = ("layout", "names", "numbers", "stamp")
+
+    def __init__(self) -> None:
+        self.layout: list[tuple[str, int]] = []
+        self.names: tuple[str, ...] = ()
+        self.numbers, self.stamp = array("d"), 0
+
+    def add(self, message: Any, prefix: str, depth: int) -> None:
+        if depth > MAX_NESTING:
+            raise ValueError(f"a message is nested more than {MAX_NESTING} levels deep")
+        for key, value in (message if type(message) is dict else vars(message)).items():
+            kind = type(value)
+            if kind is np.ndarray:
+                self.numbers.frombytes(value.astype(float, copy=False).tobytes())
+                self.layout.append((prefix + key, len(value)))
+            elif kind is float or kind is int or kind is bool:
+                if not key.isupper():  # message constants
+                    self.numbers.append(value)
+                    self.layout.append((prefix + key, 1))
+            elif kind is str:
+                if key in _NAME_KEYS and not self.names:
+                    self.names = (value,)
+            elif kind is list:
+                self._add_list(value, prefix + key, key in _NAME_KEYS, depth)
+            elif prefix + key in _STAMP_PATHS and value is not None:
+                parts = value if kind is dict else vars(value)
+                nanoseconds = parts.get("nanosec") or parts.get("nsec") or parts.get("nsecs") or 0
+                self.stamp = int(parts.get("sec") or parts.get("secs") or 0) * 10**9 + int(nanoseconds)
+            elif value is not None:
+                self.add(value, f"{prefix}{key}.", depth + 1)
+
+    def _add_list(self, items: list[Any], path: str, holds_names: bool, depth: int) -> None:
+        if not items or type(items[0]) is list:
+            return
+        if type(items[0]) is str:
+            if holds_names and len(self.names) < 2:
+                self.names = tuple(items)
+        elif items[0] is None or isinstance(items[0], int | float):
+            self.numbers.extend(np.nan if item is None else item for item in items)
+            self.layout.append((path, len(items)))
+        else:
+            self._add_records(items, path, depth)
+
+    def _add_records(self, items: list[Any], path: str, depth: int) -> None:
+        """A list of sub-messages, such as one for each motor, gives a column for each."""
+        parts = [_Flat() for _ in items]
+        for part, item in zip(parts, items):
+            part.add(item, f"{path}.", depth + 1)
+        if any(part.layout != parts[0].layout for part in parts):
+            return
+        if all(len(part.names) == 1 for part in parts) and len(self.names) < 2:
+            self.names = tuple(part.names[0] for part in parts)
+        first = 0
+        for field, length in parts[0].layout:
+            for part in parts:
+                self.numbers.extend(part.numbers[first : first + length])
+            self.layout.append((field, length * len(parts)))
+            first += length
+
+
+class _Topic:
+    def __init__(self, kind: str, decode: Decoder | None) -> None:
+        self.kind, self.decode, self.failures = kind, decode, 0
+        self.stamps, self.log_times = array("q"), array("q")
+        self.groups: dict[Any, tuple[array[int], array[float]]] = {}  # by names and layout: rows, and their numbers
+
+    def table(self, name: str) -> Table:
+        if self.decode is None or (self.failures and not self.groups):
+            return Table(name, {}, self.kind, skipped=True)
+        rows, pieces = len(self.stamps), dict[str, list[tuple[Any, Any, tuple[str, ...] | None]]]()
+        for (names, layout), (places, numbers) in self.groups.items():
+            values, first = np.frombuffer(numbers).reshape(len(places), len(numbers) // len(places)), 0
+            for path, length in layout:
+                if length:
+                    pieces.setdefault(path, []).append((places, values[:, first : first + length], names if len(names) == length else None))
+                first += length
+        clocks = {key: Field(np.frombuffer(times, dtype=np.int64)[:, None], unit="ns") for key, times in ((LOG_TIME, self.log_times), (STAMP, self.stamps))}
+        return Table(name, clocks | {path: _merged(name, parts, rows) for path, parts in pieces.items()}, self.kind)
+
+
+def _merged(topic: str, parts: list[tuple[Any, Any, tuple[str, ...] | None]], rows: int) -> Field:
+    """One field from messages whose joints differ in order or number."""
+    named = all(names is not None for _, _, names in parts)
+    columns = tuple(dict.fromkeys(name for _, _, names in parts for name in names or ())) if named else None
+    if len(parts) == 1 and len(parts[0][0]) == rows and (columns is None or len(columns) == parts[0][1].shape[1]):
+        return Field(parts[0][1], columns, named)
+    widths = {block.shape[1] for _, block, _ in parts}
+    width = len(columns) if columns else max(widths)
+    check_size(topic, "the size of one field in bytes", 8 * rows * width, number_budget())
+    values = np.full((rows, width), np.nan)
+    for places, block, names in parts:
+        values[np.ix_(places, [columns.index(name) for name in names] if columns and names else range(block.shape[1]))] = block
+    return Field(values, columns, named, problem=None if named or len(widths) == 1 else "its length changes from message to message")
+
+
+class Collector:
+    def __init__(self, path: Path, request: Request) -> None:
+        self.path, self.request, self.findings = path, request, list[Finding]()
+        self._topics: dict[str, _Topic] = {}
+        self._bytes, self._budget = 0, number_budget()
+
+    def wants(self, topic: str, kind: str, make_decoder: Callable[[], Decoder | None]) -> bool:
+        """Announce a topic. Camera and other bulky topics are listed but never decoded."""
+        if topic not in self._topics:
+            wanted = self.request.wants(topic) and not any(word in kind for word in _BULKY)
+            self._topics[topic] = _Topic(kind, make_decoder() if wanted else None)
+        return self._topics[topic].decode is not None
+
+    def add(self, name: str, log_time: int, payload: bytes) -> None:
+        topic, flat = self._topics[name], _Flat()
+        if topic.decode is None or len(payload) > MAX_MESSAGE_BYTES:
+            topic.failures += 1
+            return
+        try:
+            flat.add(topic.decode(payload), "", 0)
+            times = array("q", (flat.stamp, log_time))
+        except Exception:  # one damaged message must not lose the rest
+            topic.failures += 1
+            return
+        key = flat.names, tuple(flat.layout)
+        if key not in topic.groups:
+            check_size(self.path, f"the number of different message layouts on {name}", len(topic.groups), _MAX_LAYOUTS)
+            check_size(self.path, f"the number of values in a message on {name}", len(flat.numbers), MAX_COLUMNS)
+            topic.groups[key] = array("q"), array("d")
+        places, numbers = topic.groups[key]
+        places.append(len(topic.stamps))
+        numbers.extend(flat.numbers)
+        topic.stamps.append(times[0])
+        topic.log_times.append(times[1])
+        self._bytes += 8 * len(flat.numbers) + 24
+        check_size(self.path, "the size of its numbers in bytes", self._bytes, self._budget)
+
+    def tables(self) -> dict[str, Table]:
+        for name, topic in self._topics.items():
+            if topic.failures and topic.groups:
+                cause = f"{topic.failures} messages on {name} could not be decoded and are left out."
+                self.findings.append(Finding("damaged_messages", "warning", cause, "Check the recording."))
+        return {name: topic.table(name) for name, topic in sorted(self._topics.items())}

@@ -1,0 +1,24 @@
+"""Measured channels on the position's clock."""
+
+import numpy as np
+
+from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.model.recording import Signal
+
+_SAME_INSTANT = 1e-6  # s
+
+
+def on_clock(signal: Signal, time: Floats) -> Floats:
+    """(T, J) interpolated between neighbouring samples, and missing across a gap or beyond the ends."""
+    if len(signal.time) == len(time) and np.array_equal(signal.time, time):
+        return signal.values
+    values = np.full((len(time), signal.values.shape[1]), np.nan)
+    for index in np.flatnonzero(signal.present):
+        stamps, column = signal.column(int(index))
+        after = np.clip(np.searchsorted(stamps, time), 0, len(stamps) - 1)
+        before = np.maximum(after - 1, 0)
+        exact = np.minimum(np.abs(stamps[after] - time), np.abs(stamps[before] - time)) < _SAME_INSTANT
+        usual = np.median(np.diff(stamps)) if len(stamps) > 1 else 0.0
+        bridged = (stamps[before] <= time) & (time <= stamps[after]) & (stamps[after] - stamps[before] < 1.75 * usual)
+        values[:, index] = np.where(exact | bridged, np.interp(time, stamps, column), np.nan)
+    return values
