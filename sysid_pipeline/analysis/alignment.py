@@ -37,7 +37,9 @@ def simulated_lag(bench: Bench) -> float | None:
         return None
     time, data = experiment.chunk.time, experiment.chunk.data
     even = np.arange(time[0], time[-1], max(data.position.period, 0.002))
-    simulated = Signal(time, whole_rollout(bench.fast_engine(), experiment, bench.robot.dynamics)[:, 0]).interpolated_at(even)
+    simulated = Signal(
+        time, whole_rollout(bench.fast_engine(), experiment, bench.robot.dynamics)[:, 0]
+    ).interpolated_at(even)
     measured = experiment.joints.gather(data.position.interpolated_at(even))
     with np.errstate(invalid="ignore", over="ignore"):
         spreads = np.std([simulated, measured], axis=1)
@@ -48,7 +50,9 @@ def simulated_lag(bench: Bench) -> float | None:
     return lag if match.mean() > 0.6 else None
 
 
-def estimate_offset(recording: Recording, split: SplitSettings, robot: Robot, controller: Controller, simulation: SimulationSettings) -> tuple[Json, list[Finding]]:
+def estimate_offset(
+    recording: Recording, split: SplitSettings, robot: Robot, controller: Controller, simulation: SimulationSettings
+) -> tuple[Json, list[Finding]]:
     """`offset` is the seconds by which to move commands later; the asset's own delay is not part of it."""
 
     def bench(shift: float) -> Bench:
@@ -70,16 +74,41 @@ def estimate_offset(recording: Recording, split: SplitSettings, robot: Robot, co
     offset = shift + float(values[problem.names.index("delay.all")]) - known_delay
 
     fitted = early.with_dynamics(problem.space.dynamics(values[None])[0])
-    moving = [name for name, travel, used in zip(robot.joint_names, early.magnitudes.highest - early.magnitudes.lowest, early.magnitudes.commanded) if used and travel > 0.01]
-    delays = select_parameters({"delay": FamilySettings(joints=tuple(moving), bounds=(0.0, 2 * _REACH), shared=False)}, fitted.magnitudes, "align")
+    moving = [
+        name
+        for name, travel, used in zip(
+            robot.joint_names, early.magnitudes.highest - early.magnitudes.lowest, early.magnitudes.commanded
+        )
+        if used and travel > 0.01
+    ]
+    delays = select_parameters(
+        {"delay": FamilySettings(joints=tuple(moving), bounds=(0.0, 2 * _REACH), shared=False)},
+        fitted.magnitudes,
+        "align",
+    )
     joints, findings = {}, []
     if delays:
-        separate = fitted.problem(delays, residuals, engine, SolverSettings(optimizer="levenberg_marquardt", max_iterations=4)).solve()
-        joints = {parameter.key: shift + float(value) - known_delay for parameter, value in zip(delays, separate.values)}
+        separate = fitted.problem(
+            delays, residuals, engine, SolverSettings(optimizer="levenberg_marquardt", max_iterations=4)
+        ).solve()
+        joints = {
+            parameter.key: shift + float(value) - known_delay for parameter, value in zip(delays, separate.values)
+        }
     else:
-        findings.append(Finding("alignment_unreliable", "error", "No commanded joint moves, so no offset can be estimated.", "State `align`, or set it to none."))
+        findings.append(
+            Finding(
+                "alignment_unreliable",
+                "error",
+                "No commanded joint moves, so no offset can be estimated.",
+                "State `align`, or set it to none.",
+            )
+        )
     spread = float(np.ptp(list(joints.values()))) if joints else 0.0
     if spread > _WIDE_SPREAD or problem.space.at_bound(values)[problem.names.index("delay.all")]:
-        cause = f"The offset of {1000 * offset:.0f} ms is uncertain: the joints' own offsets span {1000 * spread:.0f} ms."
-        findings.append(Finding("alignment_unreliable", "warning", cause, "Fit `delay` for each joint, or state the offset."))
+        cause = (
+            f"The offset of {1000 * offset:.0f} ms is uncertain: the joints' own offsets span {1000 * spread:.0f} ms."
+        )
+        findings.append(
+            Finding("alignment_unreliable", "warning", cause, "Fit `delay` for each joint, or state the offset.")
+        )
     return {"offset": offset, "spread": spread, "joints": joints}, findings

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -30,7 +31,9 @@ EngineName = Literal["auto", "mujoco", "featherstone", "newton", "physx"]
 class SimulationSettings(Settings):
     engine: EngineName = "auto"
     timestep: Literal["auto"] | Positive = "auto"  # the asset's, since that is where the result will be used
-    window: Literal["auto", "none"] | Positive = "auto"  # s between restarts; automatic for joints with no position loop
+    window: Literal["auto", "none"] | Positive = (
+        "auto"  # s between restarts; automatic for joints with no position loop
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +42,13 @@ class Bench:
     chunks: Sequence[Chunk]
     controller: Controller
     simulation: SimulationSettings
+    usd: Path | None = None  # the asset's file, for engines that import it themselves
 
     @property
     def timestep(self) -> float:
-        return self.asset.timestep or DEFAULT_TIMESTEP if self.simulation.timestep == "auto" else self.simulation.timestep
+        return (
+            self.asset.timestep or DEFAULT_TIMESTEP if self.simulation.timestep == "auto" else self.simulation.timestep
+        )
 
     def window(self, chunk: Chunk) -> float | None:
         if self.simulation.window != "auto":
@@ -54,7 +60,9 @@ class Bench:
     @cached_property
     def robot(self) -> Robot:
         """The asset, with the scale of any logged current regressed on its own simulated effort."""
-        logged = [chunk for chunk in self.chunks if chunk.data.effort_meaning == "current" and "effort" in chunk.data.channels]
+        logged = [
+            chunk for chunk in self.chunks if chunk.data.effort_meaning == "current" and "effort" in chunk.data.channels
+        ]
         if not logged:
             return self.asset
         products = np.zeros((2, len(self.asset.joints)))
@@ -106,7 +114,12 @@ class Bench:
         solver: SolverSettings | None = None,
         role: Role = "train",
     ) -> Problem:
-        return Problem(ParameterSpace(self.robot, parameters), Objective(self.experiments(role), self.noise, residuals), engine, solver)
+        return Problem(
+            ParameterSpace(self.robot, parameters),
+            Objective(self.experiments(role), self.noise, residuals),
+            engine,
+            solver,
+        )
 
     def with_dynamics(self, dynamics: Dynamics) -> "Bench":
         return replace(self, asset=replace(self.asset, dynamics=dynamics))

@@ -24,7 +24,10 @@ def _correction(bench: Bench, original: Experiment, engine: Engine, frequency: f
         effort, feedforward = data.channels["effort"], "none"
     elif "effort_command" in data.channels and not data.has("position_command").any():
         sent, feedforward = data.channels["effort_command"], bench.controller.feedforward
-        delayed = [np.interp(chunk.time - values.delay[joint], sent.time, sent.held_at(sent.time)[:, column]) for column, joint in enumerate(columns)]
+        delayed = [
+            np.interp(chunk.time - values.delay[joint], sent.time, sent.held_at(sent.time)[:, column])
+            for column, joint in enumerate(columns)
+        ]
         effort = Signal(chunk.time, np.column_stack(delayed) * values.gain[columns])
     else:
         raise InputError(data.name, "the correction needs motor effort, or pure effort commands", "Map one of them.")
@@ -42,17 +45,29 @@ def _correction(bench: Bench, original: Experiment, engine: Engine, frequency: f
     }
     plain = replace(values, gain=np.ones_like(values.gain), delay=0 * values.delay, integral=0 * values.integral)
     controller = Controller(feedforward=feedforward, clamp="none", commands="interpolate", hold=bench.controller.hold)  # type: ignore[arg-type]
-    experiment = prepare(replace(robot, dynamics=plain), replace(chunk, data=replace(data, channels=channels)), controller, bench.timestep)
+    experiment = prepare(
+        replace(robot, dynamics=plain),
+        replace(chunk, data=replace(data, channels=channels)),
+        controller,
+        bench.timestep,
+    )
     simulated, own = whole_rollout(engine, experiment, plain), experiment.joints.gather
-    return own(stiffness) * (own(position) - simulated[:, 0]) + own(damping) * (own(velocity) - simulated[:, 1]), own(effort.interpolated_at(chunk.time))
+    return own(stiffness) * (own(position) - simulated[:, 0]) + own(damping) * (own(velocity) - simulated[:, 1]), own(
+        effort.interpolated_at(chunk.time)
+    )
 
 
 def unexplained_effort(bench: Bench, engine: Engine, frequency: float) -> Json:
     """RMS correction (N m), overall and by joint. The PD is critically damped at `frequency` (Hz) on each joint's inertia."""
     experiments = bench.experiments()
-    correction, effort = (np.vstack(parts) for parts in zip(*(_correction(bench, each, engine, frequency) for each in experiments)))
+    correction, effort = (
+        np.vstack(parts) for parts in zip(*(_correction(bench, each, engine, frequency) for each in experiments))
+    )
     joints = {
-        name: {"correction_rms": float(np.sqrt(np.mean(correction[:, index] ** 2))), "effort_rms": float(np.sqrt(np.mean(effort[:, index] ** 2)))}
+        name: {
+            "correction_rms": float(np.sqrt(np.mean(correction[:, index] ** 2))),
+            "effort_rms": float(np.sqrt(np.mean(effort[:, index] ** 2))),
+        }
         for index, name in enumerate(experiments[0].joint_names)
     }
     return {"frequency": frequency, "correction_rms": float(np.sqrt(np.nanmean(correction**2))), "joints": joints}

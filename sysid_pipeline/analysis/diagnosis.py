@@ -22,7 +22,11 @@ _AT_FLOOR = 1.5
 def rank_families(bench: Bench, fitted: Sequence[Parameter], residuals: ResidualSettings) -> list[Json]:
     """The families not yet opened, with the share of the cost that one Gauss-Newton step predicts each would remove."""
     taken = {field for each in fitted for field in family_named(each.family).fields}
-    closed = {name: FamilySettings(when="useful") for name, family in FAMILIES.items() if name not in _NOT_RANKED and not taken & set(family.fields)}
+    closed = {
+        name: FamilySettings(when="useful")
+        for name, family in FAMILIES.items()
+        if name not in _NOT_RANKED and not taken & set(family.fields)
+    }
     parameters = [*fitted, *select_parameters(closed, bench.magnitudes, "analysis")]
     problem = bench.problem(parameters, residuals, bench.fast_engine())
     fit, own = LocalFit.at(problem, problem.initial), list(range(len(fitted)))
@@ -49,9 +53,15 @@ def distance_from_noise(bench: Bench, training_scores: Json) -> Json:
                 ratios.setdefault(channel, {})[joint] = error / levels[names.index(joint)]
     position = ratios.get("position", {})
     return {
-        "noise_ratio": {channel: float(np.sqrt(np.mean(np.square(list(own.values()))))) for channel, own in ratios.items()},
+        "noise_ratio": {
+            channel: float(np.sqrt(np.mean(np.square(list(own.values()))))) for channel, own in ratios.items()
+        },
         "worst_joints": [
-            {"joint": joint, "position_rmse": training_scores["joints"][joint]["position_rmse"], "noise_ratio": position[joint]}
+            {
+                "joint": joint,
+                "position_rmse": training_scores["joints"][joint]["position_rmse"],
+                "noise_ratio": position[joint],
+            }
             for joint in sorted(position, key=lambda joint: -position[joint])[:3]
         ],
     }
@@ -66,14 +76,35 @@ def advise(ranking: list[Json], refit_gain: float, assessment: Json, noise_ratio
         advice.append({"action": "open", "family": best["family"], "text": text, "config": config})
     if refit_gain > max(_WORTH_OPENING, ranking[0]["predicted_gain"] if ranking else 0):
         text = f"Fit the families together: that is predicted to remove {refit_gain:.0%} of the remaining cost. Until then the intervals reach to that fit."
-        advice.insert(0, {"action": "refit", "text": text, "config": f"phases:\n  {last_phase}:\n    refit: true\n    solver: {{optimizer: auto, max_iterations: null}}\n"})
-    unsure = [name for name, entry in assessment["parameters"].items() if entry["verdict"] in ("weak", "coupled", "no_effect") and not name.startswith(CURRENT_SCALE)]
+        advice.insert(
+            0,
+            {
+                "action": "refit",
+                "text": text,
+                "config": f"phases:\n  {last_phase}:\n    refit: true\n    solver: {{optimizer: auto, max_iterations: null}}\n",
+            },
+        )
+    unsure = [
+        name
+        for name, entry in assessment["parameters"].items()
+        if entry["verdict"] in ("weak", "coupled", "no_effect") and not name.startswith(CURRENT_SCALE)
+    ]
     if unsure:
         families = list(dict.fromkeys(name.partition(".")[0] for name in unsure))
         motions = "; ".join(f"for {name}, {FAMILIES[name].exposed_by}" for name in families)
-        advice.append({"action": "record", "families": families, "text": f"To determine {listing(unsure, 4)}, record more: {motions}. `sysid excite` designs such a motion."})
+        advice.append(
+            {
+                "action": "record",
+                "families": families,
+                "text": f"To determine {listing(unsure, 4)}, record more: {motions}. `sysid excite` designs such a motion.",
+            }
+        )
     if not advice:
         ratio = max(noise_ratio.values(), default=np.inf)
-        reason = "the error is at the noise floor" if ratio < _AT_FLOOR else f"the error is {ratio:.2g} times the noise, but no other family is predicted to help"
+        reason = (
+            "the error is at the noise floor"
+            if ratio < _AT_FLOOR
+            else f"the error is {ratio:.2g} times the noise, but no other family is predicted to help"
+        )
         advice.append({"action": "stop", "text": f"Stop here: {reason}."})
     return advice

@@ -23,7 +23,12 @@ def _moments(experiment: Experiment, delays: Floats) -> Floats:
     Noise in the velocity is also noise in u, and would shrink a plain slope. The sample before, z, shares the motion
     but not the noise, so it serves as an instrument.
     """
-    joints, data, time, dynamics = experiment.joints, experiment.chunk.data, experiment.chunk.time, experiment.robot.dynamics
+    joints, data, time, dynamics = (
+        experiment.joints,
+        experiment.chunk.data,
+        experiment.chunk.time,
+        experiment.robot.dynamics,
+    )
     rows = np.arange(1, len(time), -(-len(time) // _SAMPLES))
     states = []
     for at in (time[rows], time[rows - 1]):
@@ -31,14 +36,19 @@ def _moments(experiment: Experiment, delays: Floats) -> Floats:
         logged = data.channels.get("velocity", Signal(time, np.nan * data.position.values))
         velocity = joints.gather(logged.interpolated_at(at))
         if np.isnan(velocity).any():
-            velocity = np.where(np.isnan(velocity), smooth_columns(time, joints.gather(data.position.values), at)[1], velocity)
+            velocity = np.where(
+                np.isnan(velocity), smooth_columns(time, joints.gather(data.position.values), at)[1], velocity
+            )
         states.append(SmoothedMotion(at, experiment.all_positions(np.nan_to_num(np.stack([position, velocity])))))
     effort = joints.gather(data.channels["effort"].values[rows])
     usable = np.abs(effort) < 0.95 * dynamics.effort_limit[joints.simulated]
     y = np.where(usable, effort - feedforward_effort(experiment, states[0]), 0.0)
     sums = []
     for delay in delays:
-        u, z = (usable * commanded_effort(experiment, replace(dynamics, delay=np.full_like(dynamics.delay, delay)), state) for state in states)
+        u, z = (
+            usable * commanded_effort(experiment, replace(dynamics, delay=np.full_like(dynamics.delay, delay)), state)
+            for state in states
+        )
         sums.append([(a * b).sum(axis=0) for a, b in ((z, u), (z, y), (u, u), (u, y), (y, y))])
     return np.array(sums)
 
@@ -58,7 +68,12 @@ def regress_gain(experiments: Sequence[Experiment]) -> Json:
         zu, zy, uu, uy, yy = sums[:, :, joint].T
         explained = uy**2 / np.maximum(uu * yy, 1e-300)
         best = int(np.argmax(explained))
-        found[robot.joints[joint].name] = {"gain": zy[best] / zu[best], "delay": delays[best], "explained": explained[best], "fitted": robot.dynamics.gain[joint]}
+        found[robot.joints[joint].name] = {
+            "gain": zy[best] / zu[best],
+            "delay": delays[best],
+            "explained": explained[best],
+            "fitted": robot.dynamics.gain[joint],
+        }
     return found
 
 
@@ -69,4 +84,15 @@ def gain_findings(regressed: Json) -> list[Finding]:
         if entry["explained"] > _GOOD_FIT and abs(entry["gain"] / entry["fitted"] - 1) > _DISAGREE
     ]
     fix = "Fit `gain`. If it was fitted, check the effort's scale and the link masses."
-    return [Finding("gain_disagrees", "warning", f"Logged effort implies another gain than the asset has on {listing(apart)}.", fix)] if apart else []
+    return (
+        [
+            Finding(
+                "gain_disagrees",
+                "warning",
+                f"Logged effort implies another gain than the asset has on {listing(apart)}.",
+                fix,
+            )
+        ]
+        if apart
+        else []
+    )

@@ -48,9 +48,24 @@ def _limit_rule(name: str, label: str, before: Json, after: Json, key: str, most
         return {"rule": name, "passed": False, "text": f"{label} is not measured in the held-out data"}
     change = _change(before[key], after[key])
     passed = change < most - _ROUND_OFF if strict else change <= most + _ROUND_OFF
-    need = f"may rise by at most {most:g}%" if most > 0 else f"must fall by at least {-most:g}%" if most else "must fall" if strict else "must not rise"
+    need = (
+        f"may rise by at most {most:g}%"
+        if most > 0
+        else f"must fall by at least {-most:g}%"
+        if most
+        else "must fall"
+        if strict
+        else "must not rise"
+    )
     happened = f"changed by {change:+.1f}%" if np.isfinite(change) else "diverged"
-    return {"rule": name, "passed": bool(passed), "before": before[key], "after": after[key], "change_percent": change, "text": f"{label} {happened} and {need}"}
+    return {
+        "rule": name,
+        "passed": bool(passed),
+        "before": before[key],
+        "after": after[key],
+        "change_percent": change,
+        "text": f"{label} {happened} and {need}",
+    }
 
 
 def _regressions(before: Json, after: Json) -> Iterator[str]:
@@ -63,7 +78,13 @@ def _regressions(before: Json, after: Json) -> Iterator[str]:
 
 def judge(policy: GatePolicy, before: Json, after: Json, bound_hits: Sequence[str]) -> list[Json]:
     """Each rule with its figure, from one role's scores."""
-    rules = [{"rule": "stable", "passed": not after["diverged"], "text": f"the replay {'diverged' if after['diverged'] else 'stayed stable'}"}]
+    rules = [
+        {
+            "rule": "stable",
+            "passed": not after["diverged"],
+            "text": f"the replay {'diverged' if after['diverged'] else 'stayed stable'}",
+        }
+    ]
     if policy.cost_falls_percent is not None:
         rules.append(_limit_rule("cost_falls", "cost", before, after, "cost", -policy.cost_falls_percent, strict=True))
     for name, sign, limits in (("improve", -1, policy.improve_percent), ("worsen", 1, policy.worsen_percent)):
@@ -73,8 +94,16 @@ def judge(policy: GatePolicy, before: Json, after: Json, bound_hits: Sequence[st
             if percent is not None
         ]
     if policy.no_bound_hits:
-        rules.append({"rule": "no_bound_hits", "passed": not bound_hits, "text": f"at a bound: {listing(bound_hits) or 'no parameter'}"})
+        rules.append(
+            {
+                "rule": "no_bound_hits",
+                "passed": not bound_hits,
+                "text": f"at a bound: {listing(bound_hits) or 'no parameter'}",
+            }
+        )
     if policy.no_regression:
         worse = list(_regressions(before, after))
-        rules.append({"rule": "no_regression", "passed": not worse, "text": f"worse than before: {listing(worse) or 'nothing'}"})
+        rules.append(
+            {"rule": "no_regression", "passed": not worse, "text": f"worse than before: {listing(worse) or 'nothing'}"}
+        )
     return rules

@@ -27,7 +27,9 @@ def assess(fit: LocalFit) -> Json:
     wide = (found.half_width > WIDE * size) | _never_moves(fit)
     inflation = np.diag(hessian) * np.diag(found.covariance) / found.variance
     coupled = ~idle & (inflation > np.where(wide, _COUPLED_IF_WIDE, _COUPLED))
-    verdicts = np.select([idle, coupled, space.at_bound(fit.values), wide], ["no_effect", "coupled", "at_bound", "weak"], "identifiable")
+    verdicts = np.select(
+        [idle, coupled, space.at_bound(fit.values), wide], ["no_effect", "coupled", "at_bound", "weak"], "identifiable"
+    )
     sensitivity = np.sqrt(np.diag(hessian)) * 0.1 * size / space.stretch(fit.values)
     prior_width = np.full(len(space), np.inf)
     prior_width[space.with_prior] = 2 / space.prior_jacobian(fit.values).sum(axis=1)
@@ -60,14 +62,23 @@ def _never_moves(fit: LocalFit) -> Mask:
         spread = np.nan_to_num(np.ptp(np.percentile(positions, [1, 99], axis=0), axis=0), nan=np.inf)
         travel[experiment.joints.simulated] = np.maximum(travel[experiment.joints.simulated], spread)
     least = np.array([0.001 if joint.prismatic else 0.01 for joint in fit.problem.space.robot.joints])
-    return np.array([each.family in _NEEDS_MOTION and (travel < least)[list(each.members)].all() for each in fit.problem.space.parameters])
+    return np.array(
+        [
+            each.family in _NEEDS_MOTION and (travel < least)[list(each.members)].all()
+            for each in fit.problem.space.parameters
+        ]
+    )
 
 
 def _spectrum(hessian: Floats, idle: Mask) -> Json:
     scale = np.where(idle, 0.0, 1 / np.sqrt(np.maximum(np.diag(hessian), 1e-300)))
     singular = np.sqrt(np.maximum(np.linalg.eigvalsh(hessian * np.outer(scale, scale))[::-1], 0))
     rank = int((singular > _RANK_TOLERANCE * singular[0]).sum())
-    return {"size": len(hessian), "rank": rank, "condition": min(singular[0] / max(singular[-1], 1e-16), 1e16) if rank else 1e16}
+    return {
+        "size": len(hessian),
+        "rank": rank,
+        "condition": min(singular[0] / max(singular[-1], 1e-16), 1e16) if rank else 1e16,
+    }
 
 
 def _groups(fit: LocalFit, found: Intervals, coupled: Mask, idle: Mask) -> Iterator[Json]:
@@ -84,12 +95,22 @@ def _groups(fit: LocalFit, found: Intervals, coupled: Mask, idle: Mask) -> Itera
         left -= members
         order = sorted(members)
         parameters = [fit.problem.space.parameters[index] for index in order]
-        yield {"parameters": [each.name for each in parameters], "text": _in_words(fit, parameters, correlation[np.ix_(order, order)])}
+        yield {
+            "parameters": [each.name for each in parameters],
+            "text": _in_words(fit, parameters, correlation[np.ix_(order, order)]),
+        }
 
 
 def _in_words(fit: LocalFit, parameters: list[Parameter], correlation: Floats) -> str:
     families, keys = (list(dict.fromkeys(getattr(each, field) for each in parameters)) for field in ("family", "key"))
-    owners = listing(dict.fromkeys(key.partition(".")[0] if family_named(each.family).components[0] else key for each in parameters for key in [each.key]), 4)
+    owners = listing(
+        dict.fromkeys(
+            key.partition(".")[0] if family_named(each.family).components[0] else key
+            for each in parameters
+            for key in [each.key]
+        ),
+        4,
+    )
     logs_effort = any(each.effort for each in fit.problem.experiments)
     remedy = "fix one, or " + ("record richer motion" if logs_effort else "log effort")
     if len(parameters) == 2:
@@ -106,7 +127,10 @@ def gradient_agreement(training: LocalFit, validation: LocalFit) -> Json:
     one, other = training.data.gradient * scale, validation.data.gradient * scale
     families = np.array([each.family for each in training.problem.space.parameters])
     subsets = {"all": families == families} | {str(name): families == name for name in dict.fromkeys(families)}
-    return {name: float(one[own] @ other[own] / max(np.linalg.norm(one[own]) * np.linalg.norm(other[own]), 1e-300)) for name, own in subsets.items()}
+    return {
+        name: float(one[own] @ other[own] / max(np.linalg.norm(one[own]) * np.linalg.norm(other[own]), 1e-300))
+        for name, own in subsets.items()
+    }
 
 
 def verdict_findings(assessment: Json) -> Iterator[Finding]:
@@ -118,13 +142,35 @@ def verdict_findings(assessment: Json) -> Iterator[Finding]:
     for group in assessment["groups"]:
         yield Finding("coupled", "warning", f"{group['text'][0].upper()}{group['text'][1:]}.")
     if idle := having("no_effect"):
-        fix = "Gains that the log states replace the asset's: fit `gain` instead." if any(name.startswith(("stiffness", "damping")) for name in idle) else ""
-        yield Finding("no_effect", "note", f"{listing(idle)} have no effect on this motion, and are held at their start.", fix)
+        fix = (
+            "Gains that the log states replace the asset's: fit `gain` instead."
+            if any(name.startswith(("stiffness", "damping")) for name in idle)
+            else ""
+        )
+        yield Finding(
+            "no_effect", "note", f"{listing(idle)} have no effect on this motion, and are held at their start.", fix
+        )
     if weak := having("weak"):
-        yield Finding("weak", "note", f"{listing(weak)} are only weakly determined.", "`sysid excite` designs a motion for them.")
+        yield Finding(
+            "weak", "note", f"{listing(weak)} are only weakly determined.", "`sysid excite` designs a motion for them."
+        )
     if stopped := [name for name, entry in entries.items() if entry["at_bound"] and entry["verdict"] != "no_effect"]:
-        natural = all(abs(entries[name]["value"]) < 1e-3 * entries[name]["bounds"][1] and entries[name]["bounds"][0] == 0 for name in stopped)
-        fix = "" if natural else "Widen the bounds if the value is plausible; otherwise a missing family is being absorbed."
-        yield Finding("at_bound", "note" if natural else "warning", f"{listing(stopped)} stopped at a bound, so they are limits, not measurements.", fix)
+        natural = all(
+            abs(entries[name]["value"]) < 1e-3 * entries[name]["bounds"][1] and entries[name]["bounds"][0] == 0
+            for name in stopped
+        )
+        fix = (
+            ""
+            if natural
+            else "Widen the bounds if the value is plausible; otherwise a missing family is being absorbed."
+        )
+        yield Finding(
+            "at_bound",
+            "note" if natural else "warning",
+            f"{listing(stopped)} stopped at a bound, so they are limits, not measurements.",
+            fix,
+        )
     if held := [name for name, entry in entries.items() if entry["held_by_prior"]]:
-        yield Finding("held_by_prior", "note", f"{listing(held)} are held near the source's values by the prior, not by the data.")
+        yield Finding(
+            "held_by_prior", "note", f"{listing(held)} are held near the source's values by the prior, not by the data."
+        )

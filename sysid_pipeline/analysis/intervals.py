@@ -23,7 +23,12 @@ def student(freedom: int) -> float:
     if freedom <= len(_STUDENT):
         return _STUDENT[max(freedom, 1) - 1]
     z = NormalDist().inv_cdf(0.975)
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2) + (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * freedom**3)
+    return (
+        z
+        + (z**3 + z) / (4 * freedom)
+        + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+        + (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * freedom**3)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,22 +42,41 @@ class LocalFit:
     @classmethod
     def at(cls, problem: Problem, values: Floats) -> "LocalFit":
         seconds = sum(each.chunk.duration for each in problem.experiments)
-        raw, stretch = problem.linearise(values, int(np.clip(seconds, _FEWEST_STRETCHES, _MOST_STRETCHES))), problem.space.stretch(values)
-        return cls(problem, values, Linearisation(raw.costs, raw.gradients * stretch, raw.hessians * np.outer(stretch, stretch), raw.recordings))
+        raw, stretch = (
+            problem.linearise(values, int(np.clip(seconds, _FEWEST_STRETCHES, _MOST_STRETCHES))),
+            problem.space.stretch(values),
+        )
+        return cls(
+            problem,
+            values,
+            Linearisation(
+                raw.costs, raw.gradients * stretch, raw.hessians * np.outer(stretch, stretch), raw.recordings
+            ),
+        )
 
     def only(self, parameters: Problem, columns: list[int]) -> "LocalFit":
         """The same for a problem that has some of these parameters."""
         data = self.data
-        return LocalFit(parameters, self.values[columns], Linearisation(data.costs, data.gradients[:, columns], data.hessians[:, columns][:, :, columns], data.recordings))
+        return LocalFit(
+            parameters,
+            self.values[columns],
+            Linearisation(
+                data.costs, data.gradients[:, columns], data.hessians[:, columns][:, :, columns], data.recordings
+            ),
+        )
 
     def ridge(self, variance: float) -> Floats:
         """So weak that an undetermined direction spans its whole range, but enough to make the Hessian invertible."""
         return np.diag(0.1 * variance + 1e-12 * np.diag(self.data.hessian))
 
-    def step(self, stretches: np.ndarray | slice = slice(None), columns: list[int] | None = None) -> tuple[Floats, float]:
+    def step(
+        self, stretches: np.ndarray | slice = slice(None), columns: list[int] | None = None
+    ) -> tuple[Floats, float]:
         """The bounded Gauss-Newton step on these stretches, moving only these parameters, and the cost that it leaves."""
         space, free = self.problem.space, columns if columns is not None else list(range(len(self.values)))
-        cost, gradient, hessian = (part[stretches].sum(axis=0) for part in (self.data.costs, self.data.gradients, self.data.hessians))
+        cost, gradient, hessian = (
+            part[stretches].sum(axis=0) for part in (self.data.costs, self.data.gradients, self.data.hessians)
+        )
         room = [(end - self.values) / space.stretch(self.values) for end in (space.lower, space.upper)]
         # Moving across a whole range must gain a hundredth of the cost, or the step follows noise in the Jacobian.
         firm = hessian + self.ridge(0.0) + np.eye(len(gradient)) * (0.01 * cost + 1e-300)
@@ -79,7 +103,12 @@ class Intervals:
 
 def _jackknife(fit: LocalFit, step: Floats, variance: float, groups: list[np.ndarray]) -> Floats:
     gradients, hessians = fit.data.gradients + fit.data.hessians @ step, fit.data.hessians
-    answers = np.array([np.linalg.solve(hessians[~group].sum(axis=0) + fit.ridge(variance), gradients[~group].sum(axis=0)) for group in groups])
+    answers = np.array(
+        [
+            np.linalg.solve(hessians[~group].sum(axis=0) + fit.ridge(variance), gradients[~group].sum(axis=0))
+            for group in groups
+        ]
+    )
     return (len(groups) - 1) * answers.var(axis=0)
 
 
@@ -100,4 +129,6 @@ def intervals(fit: LocalFit) -> Intervals:
     low, high = np.minimum(fit.values, refit) - width, np.maximum(fit.values, refit) + width
     # A wide interval is no longer straight along a logarithmic parameter.
     high = np.where(half > 0.05, np.maximum(high, space.from_unit(space.to_unit(fit.values) + half)), high)
-    return Intervals(np.maximum(low, space.lower), np.minimum(high, space.upper), width, refit, covariance, variance, differ)
+    return Intervals(
+        np.maximum(low, space.lower), np.minimum(high, space.upper), width, refit, covariance, variance, differ
+    )

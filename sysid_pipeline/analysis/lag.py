@@ -18,7 +18,9 @@ def correlations(leading: Floats, trailing: Floats, most: int) -> Floats:
     lags = np.arange(-most, most + 1)
 
     def sums(first: Floats, second: Floats) -> Floats:
-        return np.fft.irfft(np.fft.rfft(first, size, axis=0).conj() * np.fft.rfft(second, size, axis=0), size, axis=0)[lags]
+        return np.fft.irfft(np.fft.rfft(first, size, axis=0).conj() * np.fft.rfft(second, size, axis=0), size, axis=0)[
+            lags
+        ]
 
     x, y, ones = leading - leading.mean(axis=0), trailing - trailing.mean(axis=0), np.ones((len(leading), 1))
     count, sum_x, sum_y = (len(x) - np.abs(lags))[:, None], sums(x, ones), sums(ones, y)
@@ -49,11 +51,20 @@ def tracking_pairs(recording: Recording) -> tuple[list[str], Floats, Floats, Flo
     period = max(recording.position.period, 0.002)
     time = first + period * np.arange(min(int((last - first) / period) + 1, _MOST_SAMPLES))
     commands = recording.channels["position_command"].held_at(time) if len(joints) else np.empty((len(time), 0))
-    return [recording.joints[joint] for joint in joints], time, commands[:, joints], recording.position.interpolated_at(time)[:, joints]
+    return (
+        [recording.joints[joint] for joint in joints],
+        time,
+        commands[:, joints],
+        recording.position.interpolated_at(time)[:, joints],
+    )
 
 
 def response_lag(recording: Recording) -> float | None:
     """Seconds by which motion trails its commands: the servo's own lag plus any offset. None if nothing moves."""
     _, time, commands, positions = tracking_pairs(recording)
     moving = (np.ptp(commands, axis=0) > 1e-3) & (np.ptp(positions, axis=0) > 1e-3)
-    return common_lag(commands[:, moving], positions[:, moving], time[1] - time[0])[0] if moving.any() and len(time) > 8 else None
+    return (
+        common_lag(commands[:, moving], positions[:, moving], time[1] - time[0])[0]
+        if moving.any() and len(time) > 8
+        else None
+    )

@@ -23,11 +23,18 @@ def compare_engines(experiments: Sequence[Experiment], engines: Sequence[Engine]
     positions = {}
     for engine in engines:
         report(f"replaying in {engine.name}")
-        positions[engine.name] = np.concatenate([whole_rollout(engine, each, each.robot.dynamics)[:, 0].ravel() for each in experiments])
+        positions[engine.name] = np.concatenate(
+            [whole_rollout(engine, each, each.robot.dynamics)[:, 0].ravel() for each in experiments]
+        )
     errors = {name: _rms((values - measured)[np.isfinite(measured)]) for name, values in positions.items()}
     allowed = errors[engines[0].name] * (1 + settings.error_percent / 100) + settings.error_slack
     pairs = [
-        {"engines": [one, other], "rms": (rms := _rms(positions[one] - positions[other])), "max": float(np.abs(positions[one] - positions[other]).max()), "passed": rms <= settings.difference}
+        {
+            "engines": [one, other],
+            "rms": (rms := _rms(positions[one] - positions[other])),
+            "max": float(np.abs(positions[one] - positions[other]).max()),
+            "passed": rms <= settings.difference,
+        }
         for one, other in combinations(positions, 2)
     ]
     against = {name: {"position_rmse": error, "passed": error <= allowed} for name, error in errors.items()}

@@ -37,12 +37,16 @@ def true_values(space: ParameterSpace, given: Truth, random: np.random.Generator
             if each.lower < 0:
                 values[index] += change * each.typical
             else:
-                values[index] = each.initial * (1 + change) if each.initial > each.typical else each.typical * 8 * (1 + change)
+                values[index] = (
+                    each.initial * (1 + change) if each.initial > each.typical else each.typical * 8 * (1 + change)
+                )
             values[index] = np.clip(values[index], *space.from_unit(np.array([[0.03], [0.97]]))[:, index])
     for family, stated in given.items():
         keys = {each.key: index for index, each in enumerate(space.parameters) if each.family == family}
         if not keys:
-            raise unknown_name("truth", "or unfitted family", family, dict.fromkeys(each.family for each in space.parameters))
+            raise unknown_name(
+                "truth", "or unfitted family", family, dict.fromkeys(each.family for each in space.parameters)
+            )
         for key, value in (stated if isinstance(stated, dict) else dict.fromkeys(keys, stated)).items():
             if key not in keys:
                 raise unknown_name(f"truth.{family}", "joint or link", key, keys)
@@ -50,7 +54,9 @@ def true_values(space: ParameterSpace, given: Truth, random: np.random.Generator
     return values
 
 
-def score_recovery(parameters: Sequence[Parameter], truth: Dynamics, found: Dynamics, reported: Json, tolerance: dict[str, float]) -> Json:
+def score_recovery(
+    parameters: Sequence[Parameter], truth: Dynamics, found: Dynamics, reported: Json, tolerance: dict[str, float]
+) -> Json:
     """By family. What the fit itself called undetermined is listed but not scored; a family with nothing else fails."""
     families: Json = {}
     for each in parameters:
@@ -60,7 +66,9 @@ def score_recovery(parameters: Sequence[Parameter], truth: Dynamics, found: Dyna
         family["parameters"][each.key] = {
             "truth": true,
             "value": value,
-            "error": 0.0 if value == true else abs(value - true) / (1.0 if family["absolute"] else max(abs(true), each.typical)),
+            "error": 0.0
+            if value == true
+            else abs(value - true) / (1.0 if family["absolute"] else max(abs(true), each.typical)),
             "scored": entry.get("verdict") not in _UNDETERMINED,
             "covered": entry.get("low") is not None and entry["low"] <= true <= entry["high"],
             "relative_interval": entry.get("relative_interval"),
@@ -72,4 +80,8 @@ def score_recovery(parameters: Sequence[Parameter], truth: Dynamics, found: Dyna
         family["passed"] = bool(errors) and max(errors) <= family["tolerance"]
     widths = [entry["relative_interval"] for family in families.values() for entry in family["parameters"].values()]
     worst = max((width for width in widths if width is not None), default=None)
-    return {"passed": all(family["passed"] for family in families.values()), "worst_relative_interval": worst, "families": families}
+    return {
+        "passed": all(family["passed"] for family in families.values()),
+        "worst_relative_interval": worst,
+        "families": families,
+    }

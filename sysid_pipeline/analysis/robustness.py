@@ -19,7 +19,9 @@ _STEP_MATTERS = 0.02  # of a value
 
 
 def _refitted(bench: Bench, fit: LocalFit, iterations: int) -> Floats:
-    starts: list[Parameter] = [replace(each, initial=float(value)) for each, value in zip(fit.problem.space.parameters, fit.values)]
+    starts: list[Parameter] = [
+        replace(each, initial=float(value)) for each, value in zip(fit.problem.space.parameters, fit.values)
+    ]
     solver = SolverSettings(optimizer="levenberg_marquardt", max_iterations=iterations)
     return bench.problem(starts, fit.problem.objective.settings, fit.problem.engine, solver).solve().values
 
@@ -39,7 +41,14 @@ def leave_one_out(bench: Bench, fit: LocalFit, iterations: int) -> tuple[Json, l
     if len(names) < 2:
         return {}, []
     if iterations:
-        fits = np.array([_refitted(replace(bench, chunks=[chunk for chunk in bench.chunks if chunk.data.name != name]), fit, iterations) for name in names])
+        fits = np.array(
+            [
+                _refitted(
+                    replace(bench, chunks=[chunk for chunk in bench.chunks if chunk.data.name != name]), fit, iterations
+                )
+                for name in names
+            ]
+        )
     else:
         fits = np.array([fit.moved(fit.step(labels != name)[0]) for name in names])
     costs = _recording_costs(fit.problem, np.vstack([fit.values, fits]), names)
@@ -47,7 +56,11 @@ def leave_one_out(bench: Bench, fit: LocalFit, iterations: int) -> tuple[Json, l
     improvement = 1 - np.where(others, costs[1:], 0).sum(axis=1) / np.maximum((others * costs[0]).sum(axis=1), 1e-300)
     own = np.diag(costs[1:]) / np.maximum(costs[0], 1e-300)
     table = {
-        name: {"values": dict(zip(fit.problem.names, fits[index])), "others_improve": improvement[index], "own_cost_ratio": own[index]}
+        name: {
+            "values": dict(zip(fit.problem.names, fits[index])),
+            "others_improve": improvement[index],
+            "own_cost_ratio": own[index],
+        }
         for index, name in enumerate(names)
     }
     second, worst = np.argsort(improvement)[-2:]
@@ -55,8 +68,22 @@ def leave_one_out(bench: Bench, fit: LocalFit, iterations: int) -> tuple[Json, l
         return table, []
     effect = f"without {names[worst]} the others' cost falls by {improvement[worst]:.0%}, and its own grows {own[worst]:.2g}-fold"
     if len(names) > 2 and improvement[worst] > _STANDS_OUT * improvement[second]:
-        return table, [Finding("recording_disagrees", "warning", f"{names[worst]} disagrees with the other recordings: {effect}.", "Check how it was made, or leave it out.")]
-    return table, [Finding("recordings_disagree", "warning", f"The recordings disagree with each other: {effect}.", "The model lacks something that differs between them. The intervals allow for the spread.")]
+        return table, [
+            Finding(
+                "recording_disagrees",
+                "warning",
+                f"{names[worst]} disagrees with the other recordings: {effect}.",
+                "Check how it was made, or leave it out.",
+            )
+        ]
+    return table, [
+        Finding(
+            "recordings_disagree",
+            "warning",
+            f"The recordings disagree with each other: {effect}.",
+            "The model lacks something that differs between them. The intervals allow for the spread.",
+        )
+    ]
 
 
 def step_dependence(bench: Bench, fit: LocalFit, assessment: Json, iterations: int) -> tuple[Json, list[Finding]]:
@@ -65,16 +92,32 @@ def step_dependence(bench: Bench, fit: LocalFit, assessment: Json, iterations: i
     if iterations:
         change = _refitted(finer, fit, iterations) - _refitted(bench, fit, iterations)
     else:
-        problems = (each.problem(fit.problem.space.parameters, fit.problem.objective.settings, fit.problem.engine) for each in (finer, bench))
-        fine, coarse = (fit if problem.experiments == fit.problem.experiments else LocalFit.at(problem, fit.values) for problem in problems)
+        problems = (
+            each.problem(fit.problem.space.parameters, fit.problem.objective.settings, fit.problem.engine)
+            for each in (finer, bench)
+        )
+        fine, coarse = (
+            fit if problem.experiments == fit.problem.experiments else LocalFit.at(problem, fit.values)
+            for problem in problems
+        )
         if not np.isfinite([fine.data.cost, coarse.data.cost]).all():
             return {}, []
         change = fine.moved(fine.step()[0]) - coarse.moved(coarse.step()[0])
     table, space = {}, fit.problem.space
     for index, name in enumerate(space.names):
         entry, size = assessment["parameters"][name], max(abs(fit.values[index]), space.typical[index])
-        matters = entry["verdict"] == "identifiable" and abs(2 * change[index]) > size * max(_STEP_MATTERS, entry["relative_interval"])
-        table[name] = {"at_half_step": fit.values[index] + change[index], "change_to_zero_step": 2 * change[index] / size, "belongs_to_step": bool(matters)}
-    bound = [f"{name} ({entry['change_to_zero_step']:+.0%})" for name, entry in table.items() if entry["belongs_to_step"]]
+        matters = entry["verdict"] == "identifiable" and abs(2 * change[index]) > size * max(
+            _STEP_MATTERS, entry["relative_interval"]
+        )
+        table[name] = {
+            "at_half_step": fit.values[index] + change[index],
+            "change_to_zero_step": 2 * change[index] / size,
+            "belongs_to_step": bool(matters),
+        }
+    bound = [
+        f"{name} ({entry['change_to_zero_step']:+.0%})" for name, entry in table.items() if entry["belongs_to_step"]
+    ]
     cause = f"These values belong partly to the {bench.timestep:g} s step, and would change at a much finer one: {listing(bound)}."
-    return table, [Finding("step_dependent", "note", cause, "Use them at this step, or refit at the step that you simulate with.")] if bound else []
+    return table, [
+        Finding("step_dependent", "note", cause, "Use them at this step, or refit at the step that you simulate with.")
+    ] if bound else []

@@ -35,12 +35,16 @@ class Replay:
 
 def replay(experiment: Experiment, engine: Engine, objective: Objective | None = None) -> Replay:
     dynamics, comparison = experiment.robot.dynamics.batch(), Comparison.of(experiment)
-    weighted = next((each for each in objective.comparisons if each.experiment is experiment), None) if objective else None
+    weighted = (
+        next((each for each in objective.comparisons if each.experiment is experiment), None) if objective else None
+    )
     kept = np.arange(len(experiment.chunk.time)) % -(-len(experiment.chunk.time) // TRACE_POINTS) == 0
     squares, counts, cost, simulated = 0.0, 0, 0.0, []
     for motion in engine.rollout(experiment, dynamics):
         if objective and weighted:
-            cost += float(sum_of_squares(objective.residuals(weighted, Motion(motion.samples, motion.values.copy()), dynamics))[0])
+            cost += float(
+                sum_of_squares(objective.residuals(weighted, Motion(motion.samples, motion.values.copy()), dynamics))[0]
+            )
         values, measured = comparison.simulated(motion, dynamics)[0], comparison.measured(motion.samples)
         with np.errstate(over="ignore", invalid="ignore"):
             squares += (np.where(np.isfinite(measured), values - measured, 0.0) ** 2).sum(axis=0)
@@ -50,13 +54,19 @@ def replay(experiment: Experiment, engine: Engine, objective: Objective | None =
     trace = {"time": experiment.chunk.time[kept]}
     for channel in comparison.channels:
         columns = comparison.columns(channel)
-        keys = [("pose", "tip")] * 3 + [("orientation", "tip")] * 3 if channel == "pose" else [(channel, name) for name in experiment.joint_names]
+        keys = (
+            [("pose", "tip")] * 3 + [("orientation", "tip")] * 3
+            if channel == "pose"
+            else [(channel, name) for name in experiment.joint_names]
+        )
         for total, values in zip(sums, (squares, counts)):
             for key, value in zip(keys, np.asarray(values)[columns].tolist()):
                 total[key] = total.get(key, 0) + value
         if channel in MEASURED:
             trace[f"{channel}.simulated"] = np.vstack(simulated)[:, columns]
-            trace[f"{channel}.measured"] = experiment.joints.gather(experiment.chunk.data.channels[channel].values[kept])
+            trace[f"{channel}.measured"] = experiment.joints.gather(
+                experiment.chunk.data.channels[channel].values[kept]
+            )
     trace["held"] = experiment.joints.held
     weight = experiment.chunk.weight * objective.counts[weighted] if objective and weighted else 0.0
     return Replay(experiment, *sums, cost, weight, trace)
@@ -96,7 +106,10 @@ def score(bench: Bench, residuals: ResidualSettings, engine: Engine) -> tuple[Js
             "diverged": any(each.diverged for each in replays),
             "joints": by_joint(replays),
             "chunks": {each.experiment.chunk.label: _group([each], weight) for each in replays},
-            "excitations": {tag: _group([each for each in replays if each.experiment.chunk.excitation == tag], weight) for tag in tags},
+            "excitations": {
+                tag: _group([each for each in replays if each.experiment.chunk.excitation == tag], weight)
+                for tag in tags
+            },
         }
         everything += replays
     return {"engine": engine.name, "timestep": bench.timestep, "roles": roles}, everything

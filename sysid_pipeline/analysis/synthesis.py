@@ -19,7 +19,11 @@ from sysid_pipeline.model.recording import COMMANDS, MEASURED, Recording, Signal
 
 
 def _model(experiment: Experiment, dynamics: Dynamics) -> Any:
-    held = {index: float(position) for index, position in enumerate(experiment.joints.held) if index not in experiment.joints.simulated}
+    held = {
+        index: float(position)
+        for index, position in enumerate(experiment.joints.held)
+        if index not in experiment.joints.simulated
+    }
     root, _ = build_mjcf(experiment.robot, dynamics, experiment.timestep, held, experiment.joints.couplings)
     actuators = add(root, "actuator")
     for name in experiment.joint_names:
@@ -35,7 +39,9 @@ def _inputs(experiment: Experiment, truth: Dynamics, middles: Floats, interpolat
         for index, (joint, column) in enumerate(zip(joints.simulated, joints.columns)):
             if name in logged and column >= 0:
                 own = Signal(logged[name].time, logged[name].values[:, [column]])
-                inputs[name][:, index] = np.nan_to_num((own.interpolated_at if interpolate else own.held_at)(middles - truth.delay[joint])[:, 0])
+                inputs[name][:, index] = np.nan_to_num(
+                    (own.interpolated_at if interpolate else own.held_at)(middles - truth.delay[joint])[:, 0]
+                )
     low, high = np.array([experiment.robot.joints[joint].target_range for joint in joints.simulated]).T
     inputs["position_command"] = np.clip(inputs["position_command"], low, high)
     commands, steps = experiment.commands, np.arange(len(middles))
@@ -49,15 +55,30 @@ def _inputs(experiment: Experiment, truth: Dynamics, middles: Floats, interpolat
 
 def simulate(experiment: Experiment, truth: Dynamics, interpolate: bool) -> Floats:
     """Position, velocity and effort (3, S, n) at the chunk's sample times, without noise, from its first state."""
-    step, joints, actuation, source = experiment.timestep, experiment.joints.simulated, experiment.actuation, experiment.robot.source_dynamics
+    step, joints, actuation, source = (
+        experiment.timestep,
+        experiment.joints.simulated,
+        experiment.actuation,
+        experiment.robot.source_dynamics,
+    )
     model = _model(experiment, truth)
     weights = _model(experiment, replace(source, mass=source.mass * actuation.gravity_compensation))
     data, at_rest = mujoco.MjData(model), mujoco.MjData(weights)
-    dofs, places = (np.array([getattr(model.joint(name), field)[0] for name in experiment.joint_names]) for field in ("dofadr", "qposadr"))
+    dofs, places = (
+        np.array([getattr(model.joint(name), field)[0] for name in experiment.joint_names])
+        for field in ("dofadr", "qposadr")
+    )
     times = experiment.chunk.time[0] + step * np.arange(experiment.steps)
     inputs, records = _inputs(experiment, truth, times + step / 2, interpolate), np.zeros((len(times), 3, len(joints)))
-    bias, gain, ki, integral = truth.encoder_bias[joints], truth.gain[joints], truth.integral[joints] * actuation.servo, 0.0
-    limit = np.where(actuation.commanded, np.minimum(truth.effort_limit[joints] if actuation.clamped else np.inf, 1e30), 0.0)
+    bias, gain, ki, integral = (
+        truth.encoder_bias[joints],
+        truth.gain[joints],
+        truth.integral[joints] * actuation.servo,
+        0.0,
+    )
+    limit = np.where(
+        actuation.commanded, np.minimum(truth.effort_limit[joints] if actuation.clamped else np.inf, 1e30), 0.0
+    )
     data.qpos[places], data.qvel[dofs] = experiment.restarts.position[0] - bias, experiment.restarts.velocity[0]
     gravity, compensates = np.zeros(model.nv), actuation.gravity_compensation.any()
     mujoco.set_mju_user_warning(lambda _: None)
@@ -73,7 +94,9 @@ def simulate(experiment: Experiment, truth: Dynamics, interpolate: bool) -> Floa
         commanded = kp * (target - reading) + kd * (speed - velocity) + ki * integral + push
         implicit = gain * kd * ~actuation.explicit
         model.actuator_biasprm[:, 2] = -implicit
-        model.actuator_forcerange[:] = np.clip(actuation.stall_effort * (np.array([[-1], [1]]) - velocity / actuation.no_load_speed), -limit, limit).T
+        model.actuator_forcerange[:] = np.clip(
+            actuation.stall_effort * (np.array([[-1], [1]]) - velocity / actuation.no_load_speed), -limit, limit
+        ).T
         data.ctrl[:] = gain * commanded + implicit * velocity + feedforward + gravity[dofs]
         mujoco.mj_step(model, data)
         effort = commanded if experiment.effort == "commanded" else data.actuator_force
@@ -81,20 +104,30 @@ def simulate(experiment: Experiment, truth: Dynamics, interpolate: bool) -> Floa
             effort = effort + (data.qfrc_constraint + data.qfrc_passive - model.dof_armature * data.qacc)[dofs]
         records[index] = reading, velocity, effort
     if any(warning.number for warning in data.warning):
-        raise InputError(experiment.chunk.label, "the simulated robot diverged", "Shorten the time step, or change the true values.")
+        raise InputError(
+            experiment.chunk.label, "the simulated robot diverged", "Shorten the time step, or change the true values."
+        )
     # Effort jumps with each held command, so it is taken from the step that follows a sample, not interpolated.
     following = np.minimum(np.searchsorted(times, experiment.chunk.time - step / 2), len(times) - 1)
-    position, velocity = (Signal(times, records[:, channel]).interpolated_at(experiment.chunk.time) for channel in (0, 1))
+    position, velocity = (
+        Signal(times, records[:, channel]).interpolated_at(experiment.chunk.time) for channel in (0, 1)
+    )
     return np.stack([position, velocity, records[following, 2]])
 
 
-def noisy_recording(experiment: Experiment, truth: Dynamics, interpolate: bool, noise: dict[str, float], random: np.random.Generator) -> Recording:
+def noisy_recording(
+    experiment: Experiment, truth: Dynamics, interpolate: bool, noise: dict[str, float], random: np.random.Generator
+) -> Recording:
     """The chunk's data with its measured channels simulated. `noise` is each one's standard deviation."""
     data, joints = experiment.chunk.data, experiment.joints
     channels = {name: signal for name, signal in data.channels.items() if name not in (*MEASURED, "pose")}
     for name, clean in zip(MEASURED, simulate(experiment, truth, interpolate)):
         if name in data.channels:
-            values = np.tile(joints.held[[experiment.robot.joint_names.index(joint) for joint in data.joints]] * (1 if name == "position" else np.nan), (len(clean), 1))
+            values = np.tile(
+                joints.held[[experiment.robot.joint_names.index(joint) for joint in data.joints]]
+                * (1 if name == "position" else np.nan),
+                (len(clean), 1),
+            )
             values[:, joints.columns[joints.columns >= 0]] = clean[:, joints.columns >= 0]
             values[:, ~data.has(name)] = np.nan
             channels[name] = Signal(experiment.chunk.time, values + random.normal(0, noise[name], values.shape))

@@ -27,8 +27,11 @@ _PRIM_TYPES = {
 }
 
 
-def generate_usd(robot: Robot, path: Path) -> None:
-    """Physics and collision shapes, in metres and kilograms. Visual meshes are not carried over."""
+def generate_usd(robot: Robot, path: Path) -> str:
+    """Physics and collision shapes, in metres and kilograms. Returns the robot's prim.
+
+    Visual meshes are not carried over.
+    """
     stage = Usd.Stage.CreateInMemory()
     UsdGeom.SetStageMetersPerUnit(stage, 1.0)
     UsdPhysics.SetStageKilogramsPerUnit(stage, 1.0)
@@ -73,6 +76,7 @@ def generate_usd(robot: Robot, path: Path) -> None:
                 np.eye(4),
             )
     write_text(path, stage.GetRootLayer().ExportToString())
+    return str(root.GetPath())
 
 
 def _define(parent: Any, name: str, kind: str) -> Any:

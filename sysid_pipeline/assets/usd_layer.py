@@ -14,7 +14,7 @@ from sysid_pipeline.assets.usd_stage import editable, open_layer, prims, select_
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
-from sysid_pipeline.model.storage import FORMAT, dump_json, parse_json, write_text
+from sysid_pipeline.model.storage import FORMAT, digest, dump_json, parse_json, write_text
 
 PROVENANCE = "sysid:provenance"
 # A layer does not inherit these from its sublayers.
@@ -31,7 +31,7 @@ def layer_over(source: Path) -> Any:
     return Usd.Stage.Open(layer, Usd.Stage.LoadAll)
 
 
-def write_base_layer(path: Path, source: Path, address: str, selection: Selection, robot_prim: str) -> None:
+def write_base_layer(path: Path, source: Path, address: str, selection: Selection, robot_prim: str, provenance: Json) -> None:
     """The campaign's first asset. It changes no physics: it names the robot and pins every variant selection.
 
     `address` is how the layer at `path` refers to `source`.
@@ -44,7 +44,7 @@ def write_base_layer(path: Path, source: Path, address: str, selection: Selectio
                 prim.GetVariantSets().SetSelection(variant_set, variant)
     layer = stage.GetRootLayer()
     layer.customLayerData = {"sysid:format": FORMAT, "sysid:prim": robot_prim}
-    _save(layer, [address], path)
+    _save(layer, [address], provenance, path)
 
 
 def author(stage: Any, robot: Robot, dynamics: Dynamics, joints: Iterable[int]) -> None:
@@ -75,15 +75,13 @@ def write_identified_layer(
     """
     stage, addresses = open_copy(parent)
     author(stage, robot, dynamics, joints)
-    _stamp(stage.GetRootLayer(), provenance)
-    _save(stage.GetRootLayer(), addresses, path)
+    _save(stage.GetRootLayer(), addresses, provenance, path)
 
 
 def restamp(path: Path, original: Path, provenance: Json) -> None:
     """A copy of a layer with other provenance."""
-    layer = Sdf.Layer.OpenAsAnonymous(str(original))
-    _stamp(layer, provenance)
-    write_text(path, layer.ExportToString())
+    layer = open_layer(original)
+    _save(layer, list(layer.subLayerPaths), provenance, path)
 
 
 def read_provenance(path: Path) -> Json | None:
@@ -91,12 +89,35 @@ def read_provenance(path: Path) -> Json | None:
     return None if stored is None else parse_json(stored, path)
 
 
-def _stamp(layer: Any, provenance: Json) -> None:
-    layer.customLayerData = dict(layer.customLayerData) | {PROVENANCE: dump_json(provenance, compact=True)}
+def opinions(layer: Any) -> dict[str, dict[str, str]]:
+    """A short digest of everything that a layer says, by prim and attribute, so that an edit can be named."""
+    found: dict[str, dict[str, str]] = {}
+
+    def note(path: Any) -> None:
+        if (spec := layer.GetObjectAtPath(path)) and not path.IsTargetPath():
+            said = [(key, str(spec.GetInfo(key))) for key in sorted(spec.ListInfoKeys()) if key not in ("customLayerData", "subLayerOffsets")]
+            found.setdefault(str(path.GetPrimPath()), {})[path.name if path.IsPropertyPath() else ""] = digest(said)[:8]
+
+    layer.Traverse(Sdf.Path.absoluteRootPath, note)
+    return {prim: dict(sorted(entries.items())) for prim, entries in sorted(found.items())}
 
 
-def _save(layer: Any, addresses: list[str], path: Path) -> None:
+def seal(provenance: Json) -> str:
+    """The digest of the record itself."""
+    return digest({key: value for key, value in provenance.items() if key not in ("format", "seal")})
+
+
+def stamp(layer: Any, provenance: Json) -> None:
+    """Store provenance in a finished layer. Digests are of the layer as it reads back from text."""
+    saved = Sdf.Layer.CreateAnonymous(".usda")
+    saved.ImportFromString(layer.ExportToString())
+    record = provenance | {"opinions": opinions(saved)}
+    layer.customLayerData = dict(layer.customLayerData) | {PROVENANCE: dump_json(record | {"seal": seal(record)}, compact=True)}
+
+
+def _save(layer: Any, addresses: list[str], provenance: Json, path: Path) -> None:
     detached = Sdf.Layer.CreateAnonymous(".usda")
     detached.TransferContent(layer)
     detached.subLayerPaths = addresses
+    stamp(detached, provenance)
     write_text(path, detached.ExportToString())

@@ -1,6 +1,7 @@
 """The errors that a user sees. Each becomes one message and an exit status."""
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 
@@ -36,6 +37,11 @@ def choices(name: str, valid: Iterable[str]) -> str:
 
 def unknown_name(where: object, kind: str, name: str, valid: Iterable[str]) -> InputError:
     return InputError(where, f"unknown {kind} '{name}'", choices(name, valid))
+
+
+def from_os_error(error: OSError) -> InputError:
+    fix = "Free some disk space, then run again." if error.errno == errno.ENOSPC else "Check the path and its permissions."
+    return InputError(error.filename or "the workspace", error.strerror or first_line(error), fix)
 
 
 def listing(names: Iterable[str], most: int = 8) -> str:

@@ -33,12 +33,25 @@ def jumps(recording: Recording) -> list[tuple[int, int, float]]:
         if velocity is not None:
             logged = np.abs(np.nan_to_num(velocity[rows, joint]))
             around = np.maximum(around, np.maximum(logged[1:], logged[:-1]) / 2)
-        sudden = np.abs(change) > np.maximum(_JUMP_RATIO * around * np.maximum(steps, np.median(steps)), max(_LEAST_JUMP, 20 * noise_level(values)))
-        found += [(int(rows[step + 1]), int(joint), float(change[step])) for step in np.flatnonzero(sudden) if rows[step + 1] not in gaps]
+        sudden = np.abs(change) > np.maximum(
+            _JUMP_RATIO * around * np.maximum(steps, np.median(steps)), max(_LEAST_JUMP, 20 * noise_level(values))
+        )
+        found += [
+            (int(rows[step + 1]), int(joint), float(change[step]))
+            for step in np.flatnonzero(sudden)
+            if rows[step + 1] not in gaps
+        ]
     return sorted(found)
 
 
 def segments(recording: Recording) -> list[slice]:
     """The unbroken runs of position samples."""
-    cuts = sorted({0, len(recording.position.time), *long_gaps(recording.position.time).tolist(), *(row for row, _, _ in jumps(recording))})
+    cuts = sorted(
+        {
+            0,
+            len(recording.position.time),
+            *long_gaps(recording.position.time).tolist(),
+            *(row for row, _, _ in jumps(recording)),
+        }
+    )
     return [slice(start, stop) for start, stop in zip(cuts[:-1], cuts[1:])]

@@ -4,14 +4,13 @@ What its columns cannot say (that commands were shifted, or that effort is not t
 which is believed only while the CSV's digest matches.
 """
 
-import csv
 from pathlib import Path
 
 import numpy as np
 
 from sysid_pipeline.model.arrays import Floats, Json
 from sysid_pipeline.model.recording import GAINS, MEASURED, POSE_COLUMNS, Recording
-from sysid_pipeline.model.storage import read_json, replacing, sha256, write_json
+from sysid_pipeline.model.storage import read_json, sha256, write_csv, write_json
 from sysid_pipeline.telemetry.resampling import on_clock
 
 _BLOCK_ROWS = 10_000
@@ -42,7 +41,11 @@ def write_canonical(path: Path, recording: Recording) -> None:
         names = POSE_COLUMNS if channel == "pose" else recording.joints
         columns |= {f"{channel}.{name}": values[:, index] for index, name in enumerate(names) if signal.present[index]}
     write_table(path, columns)
-    facts = {"command_shift": recording.command_shift, "effort_meaning": recording.effort_meaning, "pose_link": recording.pose_link}
+    facts = {
+        "command_shift": recording.command_shift,
+        "effort_meaning": recording.effort_meaning,
+        "pose_link": recording.pose_link,
+    }
     if recording.command_shift or recording.effort_meaning != "motor" or recording.pose_link:
         write_json(sidecar_path(path), facts | {"sha256": sha256(path)})
     else:
@@ -51,9 +54,9 @@ def write_canonical(path: Path, recording: Recording) -> None:
 
 def write_table(path: Path, columns: dict[str, Floats]) -> None:
     """Numbers at full precision; a missing one is an empty cell."""
-    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        for first in range(0, len(columns["time"]), _BLOCK_ROWS):
-            block = np.column_stack([values[first : first + _BLOCK_ROWS] for values in columns.values()])
-            writer.writerows(np.where(np.isnan(block), None, block).tolist())  # type: ignore[call-overload]
+    blocks = (
+        np.column_stack([values[first : first + _BLOCK_ROWS] for values in columns.values()])
+        for first in range(0, len(columns["time"]), _BLOCK_ROWS)
+    )
+    rows = (row for block in blocks for row in np.where(np.isnan(block), np.array(None), block).tolist())
+    write_csv(path, list(columns), rows)

@@ -50,7 +50,9 @@ class SplitSettings(Span):
     role: Role = "train"
     weight: Annotated[float, Field(gt=0)] = 1.0
     excitation: str = "unspecified"
-    holdout: Annotated[float, Field(ge=0, lt=1)] = 0.0  # the share at the end of a training recording kept for validation
+    holdout: Annotated[float, Field(ge=0, lt=1)] = (
+        0.0  # the share at the end of a training recording kept for validation
+    )
     chunks: tuple[ChunkSettings, ...] = ()
     manifest: str | None = None
     clock: Literal["start", "log"] = "start"  # times count from the first sample, or are the log's own
@@ -65,39 +67,80 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
     offset = recording.origin if settings.clock == "log" else 0.0
     usable = _rows(recording, settings, offset, "start and end") & _commanded(recording, findings)
     if usable.sum() < _LEAST_SAMPLES:
-        raise InputError(recording.name, f"only {usable.sum()} samples have both a position and a command", "Check the clocks of both, and `align`.")
+        raise InputError(
+            recording.name,
+            f"only {usable.sum()} samples have both a position and a command",
+            "Check the clocks of both, and `align`.",
+        )
     planned, from_start = _planned(recording, settings, usable, root)
-    spans = {each.name: _rows(recording, each, 0.0 if from_start else offset, f"chunk '{each.name}'") & usable for each in planned}
+    spans = {
+        each.name: _rows(recording, each, 0.0 if from_start else offset, f"chunk '{each.name}'") & usable
+        for each in planned
+    }
     if len(spans) < len(planned):
         raise InputError(recording.name, "two chunks have one name", "Give each its own.")
     for one, other in combinations(planned, 2):
         if one.role != other.role and (spans[one.name] & spans[other.name]).any():
             cause = f"the {one.role} chunk '{one.name}' overlaps the {other.role} chunk '{other.name}'"
             raise InputError(recording.name, cause, "Move one, so that held-out samples are never fitted.")
-    measured = {name: on_clock(signal, time) for name, signal in recording.channels.items() if name in (*MEASURED, "pose")}
+    measured = {
+        name: on_clock(signal, time) for name, signal in recording.channels.items() if name in (*MEASURED, "pose")
+    }
     integral = recording.error_integral() if "position_command" in recording.channels else None
     runs, chunks, used = segments(recording), [], np.zeros(len(time), dtype=bool)
     for each in planned:
-        pieces = [(run, rows) for run in runs if len(rows := np.flatnonzero(spans[each.name][run]) + run.start) >= _LEAST_SAMPLES]
+        pieces = [
+            (run, rows)
+            for run in runs
+            if len(rows := np.flatnonzero(spans[each.name][run]) + run.start) >= _LEAST_SAMPLES
+        ]
         if not pieces:
-            raise InputError(recording.name, f"chunk '{each.name}' has fewer than {_LEAST_SAMPLES} unbroken samples", "Lengthen it, or check the recording for gaps.")
+            raise InputError(
+                recording.name,
+                f"chunk '{each.name}' has fewer than {_LEAST_SAMPLES} unbroken samples",
+                "Lengthen it, or check the recording for gaps.",
+            )
         for number, (run, rows) in enumerate(pieces, 1):
-            data = _excerpt(recording, measured, slice(rows[0], rows[-1] + 1), time[run.start] if run.start else -np.inf, each)
+            data = _excerpt(
+                recording, measured, slice(rows[0], rows[-1] + 1), time[run.start] if run.start else -np.inf, each
+            )
             carried = None if integral is None else integral[rows[0]] - integral[run.start]
             name = each.name if len(pieces) == 1 else f"{each.name}.{number}"
             chunks.append(Chunk(name, each.role, data, each.weight * settings.weight, each.excitation, carried))
             used[rows] = True
     if left := int((usable & ~used).sum()):
-        findings.append(Finding("unused_samples", "note", f"{left} of {len(time)} samples are in no chunk, or in a stretch too short to replay."))
+        findings.append(
+            Finding(
+                "unused_samples",
+                "note",
+                f"{left} of {len(time)} samples are in no chunk, or in a stretch too short to replay.",
+            )
+        )
     return chunks, findings
+
+
+def within_span(recording: Recording, start: float, end: float) -> Recording:
+    """The recording with only the measurements between two times."""
+    channels = {
+        name: signal if name in COMMANDS + GAINS else signal.rows(slice(*np.searchsorted(signal.time, [start, end + _SLACK])))
+        for name, signal in recording.channels.items()
+    }
+    return replace(recording, channels={name: signal for name, signal in channels.items() if len(signal.time)})
 
 
 def _rows(recording: Recording, span: Span, offset: float, what: str) -> np.ndarray:
     time, slack = recording.position.time, 1.5 * recording.position.period
-    start, end = (default if value is None else value - offset for value, default in ((span.start, time[0]), (span.end, time[-1] + slack)))
+    start, end = (
+        default if value is None else value - offset
+        for value, default in ((span.start, time[0]), (span.end, time[-1] + slack))
+    )
     if start < time[0] - slack or start > time[-1] or end > time[-1] + slack:
         cause = f"{what} runs from {start + offset:g} to {end + offset:g} s, but the recording from {time[0] + offset:g} to {time[-1] + offset:g} s"
-        raise InputError(recording.name, cause, "Correct the times. `clock: log` makes them the log's own instead of seconds from its start.")
+        raise InputError(
+            recording.name,
+            cause,
+            "Correct the times. `clock: log` makes them the log's own instead of seconds from its start.",
+        )
     tolerance = _SLACK + 2 * np.spacing(offset)
     return (time >= start - tolerance) & (time < end - tolerance)
 
@@ -114,11 +157,17 @@ def _commanded(recording: Recording, findings: list[Finding]) -> np.ndarray:
     known = (time >= first) & (time <= last)
     if not known.all():
         cause = f"{(time < first).sum()} samples before the first command and {(time > last).sum()} after the last cannot be replayed, and are left out."
-        findings.append(Finding("uncommanded_samples", "note" if known.mean() > 0.8 else "warning", cause, "Record commands throughout."))
+        findings.append(
+            Finding(
+                "uncommanded_samples", "note" if known.mean() > 0.8 else "warning", cause, "Record commands throughout."
+            )
+        )
     return known
 
 
-def _planned(recording: Recording, settings: SplitSettings, usable: np.ndarray, root: Path) -> tuple[list[ChunkSettings], bool]:
+def _planned(
+    recording: Recording, settings: SplitSettings, usable: np.ndarray, root: Path
+) -> tuple[list[ChunkSettings], bool]:
     """The chunks, and whether their times count from the recording's start whatever `clock` says."""
     if settings.chunks:
         return list(settings.chunks), False
@@ -134,18 +183,28 @@ def _planned(recording: Recording, settings: SplitSettings, usable: np.ndarray, 
     ], True
 
 
-def _excerpt(recording: Recording, measured: dict[str, Floats], rows: slice, run_start: float, settings: ChunkSettings) -> Recording:
+def _excerpt(
+    recording: Recording, measured: dict[str, Floats], rows: slice, run_start: float, settings: ChunkSettings
+) -> Recording:
     """Commands reach back before the first sample, for the delay, but never across a break."""
     time = recording.position.time[rows]
-    channels = {name: Signal(time, values[rows]) for name, values in measured.items() if np.isfinite(values[rows]).any()}
+    channels = {
+        name: Signal(time, values[rows]) for name, values in measured.items() if np.isfinite(values[rows]).any()
+    }
     earliest = max(time[0] - MAX_DELAY, run_start)
     for name, signal in recording.channels.items():
         if name not in measured:
-            later = signal.rows((signal.time > earliest + _SLACK) & (signal.time <= time[-1] + 2 * min(signal.period, 0.5)))
+            later = signal.rows(
+                (signal.time > earliest + _SLACK) & (signal.time <= time[-1] + 2 * min(signal.period, 0.5))
+            )
             opening = np.array([earliest])
-            channels[name] = Signal(np.append(opening, later.time), np.vstack([signal.held_at(opening + _SLACK), later.values]))
+            channels[name] = Signal(
+                np.append(opening, later.time), np.vstack([signal.held_at(opening + _SLACK), later.values])
+            )
     for name in GAINS:
         if (given := getattr(settings, name)) is not None:
             logged = channels[name].values[0] if name in channels else np.full(len(recording.joints), np.nan)
-            channels[name] = Signal(time[:1], per_joint(given, recording.joints, logged, f"{recording.name}: chunk '{settings.name}'")[None])
+            channels[name] = Signal(
+                time[:1], per_joint(given, recording.joints, logged, f"{recording.name}: chunk '{settings.name}'")[None]
+            )
     return replace(recording, channels=channels, findings=())

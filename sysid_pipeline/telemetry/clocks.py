@@ -33,7 +33,11 @@ class Clock:
 
 def _read(where: str, field: Field, settings: TimeMap) -> Clock:
     if field.problem or field.values.shape[1] != 1:
-        raise InputError(where, f"time cannot be read: {field.problem or 'it has several columns'}", "Correct it, or give `time: {rate: HZ}`.")
+        raise InputError(
+            where,
+            f"time cannot be read: {field.problem or 'it has several columns'}",
+            "Correct it, or give `time: {rate: HZ}`.",
+        )
     raw = field.values[:, 0]
     if not np.isfinite(raw).any():
         raise InputError(where, "every time is missing", "Give `time: {rate: HZ}` in the mapping.")
@@ -44,7 +48,11 @@ def _read(where: str, field: Field, settings: TimeMap) -> Clock:
     steps = np.abs(np.diff(seconds[np.isfinite(seconds)]))
     if unit is None and settings.scale == 1 and steps.any() and (usual := np.median(steps[steps > 0])) > 0.9:
         likely = "ms" if usual < 500 else "us" if usual < 5e5 else "ns"
-        raise InputError(where, f"samples are {usual:g} apart, so time is not in seconds", f"Set `time: {{unit: {likely}}}` in the mapping.")
+        raise InputError(
+            where,
+            f"samples are {usual:g} apart, so time is not in seconds",
+            f"Set `time: {{unit: {likely}}}` in the mapping.",
+        )
     return Clock(Fraction(first) * factor + Fraction(settings.offset), seconds)
 
 
@@ -55,12 +63,18 @@ def table_clock(log: Log, table: Table, name: str | None, settings: TimeMap, row
         return Clock(Fraction(settings.offset), np.arange(rows) / settings.rate * settings.scale)
     name = name or settings.field or time_field(table)
     if name is None:
-        raise InputError(where, "no time column was found", "Give `time: {field: NAME}` or `time: {rate: HZ}` in the mapping.")
+        raise InputError(
+            where, "no time column was found", "Give `time: {field: NAME}` or `time: {rate: HZ}` in the mapping."
+        )
     holder = table if table.find(name) or settings.source is None else log.table(settings.source, [name], "time")
     if (field := holder.find(name)) is None:
         raise unknown_name(where, "time field", name, holder.fields)
     if len(field.values) != rows:
-        raise InputError(where, f"'{name}' has {len(field.values)} rows where a channel has {rows}", "Give that channel its own `time` field.")
+        raise InputError(
+            where,
+            f"'{name}' has {len(field.values)} rows where a channel has {rows}",
+            "Give that channel its own `time` field.",
+        )
     return _read(where, field, settings)
 
 
@@ -72,22 +86,44 @@ def bag_clocks(tables: list[Table], settings: TimeMap, findings: list[Finding]) 
         in_arrival_order = stamps[table.name][np.argsort(logged[table.name], kind="stable")]
         if usable[table.name] and np.diff(in_arrival_order).min(initial=0) < -_RESET * 1e9:
             usable[table.name] = False
-            findings.append(Finding("clock_reset", "warning", f"The header stamps on {table.name} jump back, so log times are used.", "Check the robot's clock."))
+            findings.append(
+                Finding(
+                    "clock_reset",
+                    "warning",
+                    f"The header stamps on {table.name} jump back, so log times are used.",
+                    "Check the robot's clock.",
+                )
+            )
         elif not usable[table.name]:
-            findings.append(Finding("no_stamps", "note", f"Header stamps on {table.name} are zero or absent, so its log times are used."))
+            findings.append(
+                Finding(
+                    "no_stamps", "note", f"Header stamps on {table.name} are zero or absent, so its log times are used."
+                )
+            )
     main = tables[0].name
     latency = {name: np.median(logged[name] - stamps[name]) / 1e9 for name in stamps}
     chosen = {}
     for name in stamps:
         own_clock = usable[name] and abs(latency[name] - (latency[main] if usable[main] else 0.0)) < _SAME_CLOCK
         if usable[name] and not own_clock:
-            findings.append(Finding("mixed_clocks", "warning", f"{name} is stamped by another clock than {main}, so its log times are used.", "Set `align: auto`."))
+            findings.append(
+                Finding(
+                    "mixed_clocks",
+                    "warning",
+                    f"{name} is stamped by another clock than {main}, so its log times are used.",
+                    "Set `align: auto`.",
+                )
+            )
         chosen[name] = stamps[name] if own_clock else logged[name]
         if not own_clock and usable[main] and abs(latency[main]) >= _SAME_CLOCK:
             # Simulation time, or a robot with the wrong date: carry log times over to the positions' clock.
             order = np.argsort(logged[main], kind="stable")
             known, behind = logged[main][order], (logged[main] - stamps[main])[order]
-            chosen[name] = logged[name] - behind[0] - np.interp(logged[name] - known[0], known - known[0], behind - behind[0]).astype(np.int64)
+            chosen[name] = (
+                logged[name]
+                - behind[0]
+                - np.interp(logged[name] - known[0], known - known[0], behind - behind[0]).astype(np.int64)
+            )
     return {name: _read(name, Field(times[:, None], unit="ns"), settings) for name, times in chosen.items()}
 
 
@@ -101,8 +137,19 @@ def without_resets(time: Floats, where: str, alone: bool, findings: list[Finding
         return time
     cause = f"time jumps back at row {known[resets[0] + 1] + 1}, from {time[known[resets[0]]]:.3f} s to {time[known[resets[0] + 1]]:.3f} s"
     if not alone:
-        raise InputError(where, f"{cause}, and the other files cannot be matched to it", "Split the files there into separate recordings.")
-    findings.append(Finding("clock_reset", "warning", f"The clock was reset: {cause}. What follows is read as a separate run.", "Split the file if that is wrong."))
+        raise InputError(
+            where,
+            f"{cause}, and the other files cannot be matched to it",
+            "Split the files there into separate recordings.",
+        )
+    findings.append(
+        Finding(
+            "clock_reset",
+            "warning",
+            f"The clock was reset: {cause}. What follows is read as a separate run.",
+            "Split the file if that is wrong.",
+        )
+    )
     added = np.zeros(len(time))
     added[known[resets + 1]] = _RESET_PAUSE - steps[resets]
     return time + np.cumsum(added)
@@ -112,7 +159,11 @@ def in_order(channel: str, time: Floats, values: Floats, findings: list[Finding]
     """Sorted, without empty rows, and with the rows of one instant merged."""
     filled = np.isfinite(values).any(axis=1)
     if untimed := int((filled & ~np.isfinite(time)).sum()):
-        findings.append(Finding("missing_values", "warning", f"{untimed} rows have no time and are left out.", "Check the recorder."))
+        findings.append(
+            Finding(
+                "missing_values", "warning", f"{untimed} rows have no time and are left out.", "Check the recorder."
+            )
+        )
     rows = np.flatnonzero(filled & np.isfinite(time))
     if len(rows) < len(time) or (np.diff(time) < 0).any():
         rows = rows[np.argsort(time[rows], kind="stable")]
@@ -126,9 +177,18 @@ def in_order(channel: str, time: Floats, values: Floats, findings: list[Finding]
         merged[instant[known], column] = values[known, column]
     repeats = int(np.isfinite(values).sum(axis=0).max() - np.isfinite(merged).sum(axis=0).max())
     if conflicts := int((np.isfinite(values) & (values != merged[instant])).any(axis=1).sum()):
-        cause = f"{conflicts} {channel} samples share a stamp with a different value, and only the last of each is kept."
+        cause = (
+            f"{conflicts} {channel} samples share a stamp with a different value, and only the last of each is kept."
+        )
         coarse = conflicts > 0.2 * len(time)
-        findings.append(Finding("conflicting_stamps", "error" if coarse else "warning", cause, "If the clock is too coarse, give `time: {rate: HZ}`."))
+        findings.append(
+            Finding(
+                "conflicting_stamps",
+                "error" if coarse else "warning",
+                cause,
+                "If the clock is too coarse, give `time: {rate: HZ}`.",
+            )
+        )
     elif repeats:
         findings.append(Finding("duplicates", "note", f"{repeats} duplicate {channel} samples are dropped."))
     return Signal(time[fresh], merged)

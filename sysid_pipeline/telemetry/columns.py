@@ -38,16 +38,26 @@ def column_joints(data: Field, joints: Joints | None, where: str) -> list[str | 
     width = data.values.shape[1]
     if isinstance(joints, tuple):
         listed = [name for name in joints if name is not None]
-        if data.names and (data.by_name or len(joints) != width or set(listed) <= set(data.names)) and set(listed) & set(data.names):
+        if (
+            data.names
+            and (data.by_name or len(joints) != width or set(listed) <= set(data.names))
+            and set(listed) & set(data.names)
+        ):
             return [name if name in listed else None for name in data.names]
         if data.by_name:
             cause = f"the log's joints are {listing(data.names or ())}, and none is listed in `joints`"
             raise InputError(where, cause, "Rename them with `joints: {LOG_NAME: ROBOT_NAME}`.")
         if len(joints) != width:
-            raise InputError(where, f"it has {width} columns, but `joints` lists {len(joints)}", "List one joint for each column, with null to skip one.")
+            raise InputError(
+                where,
+                f"it has {width} columns, but `joints` lists {len(joints)}",
+                "List one joint for each column, with null to skip one.",
+            )
         return list(joints)
     if data.names is None:
-        raise InputError(where, f"its {width} columns carry no joint names", "List them as `joints: [...]` in the mapping.")
+        raise InputError(
+            where, f"its {width} columns carry no joint names", "List them as `joints: [...]` in the mapping."
+        )
     return [(joints or {}).get(name, name) for name in data.names]
 
 
@@ -56,13 +66,25 @@ def for_columns(given: Numbers, default: float, columns: Sequence[str | None], w
         return per_joint(given, [name or "" for name in columns], np.full(len(columns), default), where)
     kept = [index for index, name in enumerate(columns) if name is not None]
     if len(given) not in (len(columns), len(kept)):
-        raise InputError(where, f"{len(given)} numbers are given for {len(columns)} columns", "Give one number, one for each column, or some by name.")
+        raise InputError(
+            where,
+            f"{len(given)} numbers are given for {len(columns)} columns",
+            "Give one number, one for each column, or some by name.",
+        )
     values = np.full(len(columns), default)
     values[kept if len(given) == len(kept) else slice(None)] = given
     return values
 
 
-def to_si(channel: str, entry: ChannelMap, data: Field, columns: Sequence[str | None], angle_unit: str | None, robot: dict[str, JointFacts], where: str) -> Floats:
+def to_si(
+    channel: str,
+    entry: ChannelMap,
+    data: Field,
+    columns: Sequence[str | None],
+    angle_unit: str | None,
+    robot: dict[str, JointFacts],
+    where: str,
+) -> Floats:
     """(N, kept columns). Infinities count as missing."""
     for name in entry.unit if isinstance(entry.unit, dict) else ():
         if name not in columns:
@@ -76,7 +98,11 @@ def to_si(channel: str, entry: ChannelMap, data: Field, columns: Sequence[str | 
             continue
         if spelled(unit) in RANGE_UNITS and channel.startswith(("position", "velocity")):
             if not np.isfinite(joint.upper - joint.lower):
-                raise InputError(where, f"`unit: {unit}` needs the limits of '{name}'", "Give the robot (--robot), or use `scale` and `offset`.")
+                raise InputError(
+                    where,
+                    f"`unit: {unit}` needs the limits of '{name}'",
+                    "Give the robot (--robot), or use `scale` and `offset`.",
+                )
             start = RANGE_UNITS[spelled(unit)]
             factor[index] = (joint.upper - joint.lower) / (100 - start)
             shift[index] = (joint.lower - start * factor[index]) * channel.startswith("position")

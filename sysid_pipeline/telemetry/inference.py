@@ -42,31 +42,60 @@ def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) 
     chosen = _choose(log, found, names)
     guessed = "effort" in chosen and not chosen["effort"].canonical and given.effort is None
     if guessed and (reason := _not_torque(chosen["effort"], robot or ())):
-        findings.append(Finding("effort_not_mapped", "note", f"{chosen.pop('effort')} is left out: {reason}.", "Map it with `meaning: current` if it is signed current."))
+        findings.append(
+            Finding(
+                "effort_not_mapped",
+                "note",
+                f"{chosen.pop('effort')} is left out: {reason}.",
+                "Map it with `meaning: current` if it is signed current.",
+            )
+        )
     content: Json = {}
     for channel, candidate in chosen.items():
         content[channel] = candidate.entry | ({"source": candidate.table.name} if len(log.tables) > 1 else {})
-        if given.joints is None and not (given.channels.get(channel) and given.channels[channel].joints) and channel != "pose":
+        if (
+            given.joints is None
+            and not (given.channels.get(channel) and given.channels[channel].joints)
+            and channel != "pose"
+        ):
             content[channel] |= _joints(log, candidate, chosen["position"], names, findings)
     lists = [entry.get("joints") for channel, entry in content.items() if channel != "pose"]
     if lists[0] is not None and all(each == lists[0] for each in lists):
-        content = {"joints": lists[0]} | {channel: {key: value for key, value in entry.items() if key != "joints"} for channel, entry in content.items()}
+        content = {"joints": lists[0]} | {
+            channel: {key: value for key, value in entry.items() if key != "joints"}
+            for channel, entry in content.items()
+        }
     if given.time.field is None and given.time.rate is None:
         content |= _time(log, chosen["position"].table)
     for key, value in given.to_json().items():
         replaces = not isinstance(value, dict) or key == "joints" or "value" in value
         content[key] = value if replaces else content.get(key, {}) | value
     position = chosen["position"]
-    if position.table.kind == "LeRobot" and np.nanmax(np.abs(position.data.values)) > _LARGEST_ANGLE and not (given.unit or "unit" in content["position"] or "scale" in content["position"]):
-        fix = "Give a mapping file with `unit: deg`, or with `unit: normalized` if -100 to 100 spans each joint's range."
-        raise InputError(log.path, "its positions are either degrees or normalised, and a dataset does not say which", fix)
+    if (
+        position.table.kind == "LeRobot"
+        and np.nanmax(np.abs(position.data.values)) > _LARGEST_ANGLE
+        and not (given.unit or "unit" in content["position"] or "scale" in content["position"])
+    ):
+        fix = (
+            "Give a mapping file with `unit: deg`, or with `unit: normalized` if -100 to 100 spans each joint's range."
+        )
+        raise InputError(
+            log.path, "its positions are either degrees or normalised, and a dataset does not say which", fix
+        )
     return Mapping.parse(content, f"the mapping inferred for {log.path}"), findings
 
 
 def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:
     if table.kind == "LeRobot":
-        known = {"position": "observation.state", "position_command": "action", "velocity": "observation.velocity", "effort": "observation.effort"}
-        yield from (_Candidate(channel, table, {"field": name}) for channel, name in known.items() if name in table.fields)
+        known = {
+            "position": "observation.state",
+            "position_command": "action",
+            "velocity": "observation.velocity",
+            "effort": "observation.effort",
+        }
+        yield from (
+            _Candidate(channel, table, {"field": name}) for channel, name in known.items() if name in table.fields
+        )
         return
     canonical = [channel for channel in CHANNELS if channel not in table.fields and table.find(channel) is not None]
     if "position" in canonical and not table.kind:
@@ -78,8 +107,14 @@ def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:
     for name, values in table.fields.items():
         # Some distributions publish a controller's state under both its old and its new names.
         superseded = name.replace("desired.", "reference.").replace("actual.", "feedback.")
-        reading = read_name(name, joints, set(words_of(table.name.removesuffix(".csv"))) if table.kind or "." in table.name else set())
-        if reading is None or (superseded != name and superseded in table.fields) or not (values.problem or np.isfinite(values.values).any()):
+        reading = read_name(
+            name, joints, set(words_of(table.name.removesuffix(".csv"))) if table.kind or "." in table.name else set()
+        )
+        if (
+            reading is None
+            or (superseded != name and superseded in table.fields)
+            or not (values.problem or np.isfinite(values.values).any())
+        ):
             continue
         if reading.joint is not None and values.values.shape[1] == 1:
             groups.setdefault((reading.channel, reading.words, reading.unit), {})[reading.joint] = name
@@ -93,7 +128,9 @@ def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:
 
 def _choose(log: Log, found: list[_Candidate], joints: list[str]) -> dict[str, _Candidate]:
     def concerns_robot(candidate: _Candidate) -> bool:
-        return not (joints and candidate.data.by_name) or any(find_joint(words_of(name), joints)[0] for name in candidate.data.names or ())
+        return not (joints and candidate.data.by_name) or any(
+            find_joint(words_of(name), joints)[0] for name in candidate.data.names or ()
+        )
 
     found = [each for each in found if concerns_robot(each)] or found
     # A controller's own state has commands and motion on one clock, so it is preferred to /joint_states.
@@ -102,7 +139,9 @@ def _choose(log: Log, found: list[_Candidate], joints: list[str]) -> dict[str, _
     positions = [each for each in found if each.channel == "position"]
     if not positions:
         fields = listing((name for table in log.tables.values() for name in table.fields), 12)
-        raise InputError(log.path, f"nothing is named like joint positions (it has {fields or 'no decodable fields'})", _FIX)
+        raise InputError(
+            log.path, f"nothing is named like joint positions (it has {fields or 'no decodable fields'})", _FIX
+        )
     for candidate in found:
         if candidate.channel is None and _tracks(candidate, positions[0]):
             candidate.channel = "position_command"
@@ -123,7 +162,9 @@ def _tracks(command: _Candidate, position: _Candidate) -> bool:
         columns = [measured.names.index(name) for name in sent.names]
     if len(columns) != sent.values.shape[1] or not np.isfinite(sent.values).any(axis=0).all():
         return False
-    wanted, reached = (np.nanpercentile(values, [5, 50, 95], axis=0) for values in (sent.values, measured.values[:, columns]))
+    wanted, reached = (
+        np.nanpercentile(values, [5, 50, 95], axis=0) for values in (sent.values, measured.values[:, columns])
+    )
     return bool(np.abs(wanted - reached).max() < 0.15 * np.ptp(wanted, axis=0).max())
 
 
@@ -150,19 +191,46 @@ def _joints(log: Log, candidate: _Candidate, position: _Candidate, robot: list[s
         if not candidate.table.kind and None in matches:
             return {}  # a misspelt column in a table is refused by name, where a bag's extra joint is only noted
         if strangers := [label for label, match in zip(labels, matches) if match is None]:
-            findings.append(Finding("unknown_joints", "warning", f"The robot has no {listing(strangers)}, so those are left out.", "Rename them under `joints` in the mapping."))
+            findings.append(
+                Finding(
+                    "unknown_joints",
+                    "warning",
+                    f"The robot has no {listing(strangers)}, so those are left out.",
+                    "Rename them under `joints` in the mapping.",
+                )
+            )
         return {"joints": {label: match for label, match in zip(labels, matches) if label != match}}
     if labels and candidate.data.by_name:
         return {}
     orders = [robot] if len(robot) == width else [] if robot else [[f"joint{number + 1}" for number in range(width)]]
-    if candidate is not position and position.data.values.shape[1] == width and (own := position.joints or position.data.names):
-        rivals = [] if position.table is candidate.table or not robot else [order for order in orders if order != list(own)]
+    if (
+        candidate is not position
+        and position.data.values.shape[1] == width
+        and (own := position.joints or position.data.names)
+    ):
+        rivals = (
+            [] if position.table is candidate.table or not robot else [order for order in orders if order != list(own)]
+        )
         orders = [list(own), *rivals] if set(own) <= set(robot or own) else orders
     if len(orders) != 1:
-        options = " or ".join(f"[{listing(order, 40)}]" for order in orders) or f"any of the robot's {len(robot)} ({listing(robot, 40)})"
-        raise InputError(log.path, f"{candidate} names no joints, and its {width} columns could be {options}", "List them under `joints` in a mapping file, with null to skip one.")
+        options = (
+            " or ".join(f"[{listing(order, 40)}]" for order in orders)
+            or f"any of the robot's {len(robot)} ({listing(robot, 40)})"
+        )
+        raise InputError(
+            log.path,
+            f"{candidate} names no joints, and its {width} columns could be {options}",
+            "List them under `joints` in a mapping file, with null to skip one.",
+        )
     if robot:
-        findings.append(Finding("assumed_joint_order", "warning", f"Columns with no names are taken to be {listing(orders[0], 40)}.", "Check `joints` in the mapping."))
+        findings.append(
+            Finding(
+                "assumed_joint_order",
+                "warning",
+                f"Columns with no names are taken to be {listing(orders[0], 40)}.",
+                "Check `joints` in the mapping.",
+            )
+        )
     return {"joints": orders[0]}
 
 

@@ -30,10 +30,15 @@ def open_log(path: Path, mapping: Mapping) -> Log:
     """Only the sources that the mapping needs are decoded."""
     sources = [entry.source for entry in mapping.channels.values() if entry.value is None]
     everything = not mapping.complete or None in sources
-    return read_log(path, Request(None if everything else frozenset(filter(None, [*sources, mapping.time.source])), mapping.episodes))
+    return read_log(
+        path,
+        Request(None if everything else frozenset(filter(None, [*sources, mapping.time.source])), mapping.episodes),
+    )
 
 
-def load_recording(path: Path, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str | None = None) -> tuple[Recording, Mapping]:
+def load_recording(
+    path: Path, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str | None = None
+) -> tuple[Recording, Mapping]:
     """The recording, and the mapping with anything that it left open inferred."""
     return interpret(open_log(path, mapping), mapping, robot, name or path.name)
 
@@ -49,18 +54,43 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
     for channel, signal in signals.items():
         if channel != "pose" and columns[channel].joints != joints:
             own = columns[channel].joints
-            signals[channel] = Signal(signal.time, np.where([name in own for name in joints], signal.values[:, [own.index(name) if name in own else 0 for name in joints]], np.nan))
+            signals[channel] = Signal(
+                signal.time,
+                np.where(
+                    [name in own for name in joints],
+                    signal.values[:, [own.index(name) if name in own else 0 for name in joints]],
+                    np.nan,
+                ),
+            )
             if channel in COMMANDS and (unmeasured := [name for name in own if name not in joints]):
-                findings.append(Finding("unmeasured_joints", "warning", f"{listing(unmeasured)} have commands but no position, and are held still.", "Map their positions."))
+                findings.append(
+                    Finding(
+                        "unmeasured_joints",
+                        "warning",
+                        f"{listing(unmeasured)} have commands but no position, and are held still.",
+                        "Map their positions.",
+                    )
+                )
     if len(signals["position"].time) < 2:
         raise InputError(log.path, "it has fewer than two position samples", "Check the recording and its mapping.")
     sidecar = read_sidecar(log.path)
     meaning = (mapping.effort and mapping.effort.meaning) or sidecar.get("effort_meaning") or "motor"
     link = (mapping.pose and mapping.pose.link) or sidecar.get("pose_link")
-    return Recording(name, tuple(joints), signals, meaning, link, origin, sidecar.get("command_shift", 0.0), tuple(worst_first(findings))), mapping
+    return Recording(
+        name,
+        tuple(joints),
+        signals,
+        meaning,
+        link,
+        origin,
+        sidecar.get("command_shift", 0.0),
+        tuple(worst_first(findings)),
+    ), mapping
 
 
-def _read_channels(log: Log, mapping: Mapping, robot: dict[str, JointFacts], findings: list[Finding]) -> dict[str, _Columns]:
+def _read_channels(
+    log: Log, mapping: Mapping, robot: dict[str, JointFacts], findings: list[Finding]
+) -> dict[str, _Columns]:
     if mapping.position is None or mapping.position.value is not None:
         raise InputError(log.path, "its mapping has no measured `position`", "Add `position: {field: ...}`.")
     found: dict[str, _Columns] = {}
@@ -76,7 +106,11 @@ def _read_channels(log: Log, mapping: Mapping, robot: dict[str, JointFacts], fin
                 data = fetch(table, entry, channel, where)
             except InputError as error:
                 # Drivers leave the velocity and effort of a JointState empty when they have none.
-                empty = channel in ("velocity", "effort") and entry.field == channel and "JointState" in found["position"].table.kind  # type: ignore[union-attr]
+                empty = (
+                    channel in ("velocity", "effort")
+                    and entry.field == channel
+                    and "JointState" in found["position"].table.kind
+                )  # type: ignore[union-attr]
                 if not (entry.optional or (empty and "unknown field" in error.cause)):
                     raise
                 findings.append(Finding("empty_channel", "note", f"The log has no {channel}, so it is read without."))
@@ -86,7 +120,13 @@ def _read_channels(log: Log, mapping: Mapping, robot: dict[str, JointFacts], fin
         if channel == "pose":
             found[channel] = _Columns(table, [], _pose(entry, data, where))
             continue
-        if data.names is None and not isinstance(joints, tuple) and found and found["position"].table is table and len(found["position"].joints) == data.values.shape[1]:
+        if (
+            data.names is None
+            and not isinstance(joints, tuple)
+            and found
+            and found["position"].table is table
+            and len(found["position"].joints) == data.values.shape[1]
+        ):
             joints = tuple(found["position"].joints)
         names = column_joints(data, joints, where)
         kept = _checked_names(names, joints if channel == "position" else None, robot, where)
@@ -94,10 +134,18 @@ def _read_channels(log: Log, mapping: Mapping, robot: dict[str, JointFacts], fin
         if not np.isfinite(values).any():
             if channel == "position":
                 raise InputError(where, "every value is missing", "Map another field.")
-            findings.append(Finding("empty_channel", "note", f"Every {channel} value is missing (NaN), so the log is read without it."))
+            findings.append(
+                Finding(
+                    "empty_channel", "note", f"Every {channel} value is missing (NaN), so the log is read without it."
+                )
+            )
             continue
-        order = [kept.index(name) for name in (joints if isinstance(joints, tuple) and data.names else kept) if name in kept]
-        found[channel] = _Columns(table, [kept[index] for index in order], values if order == sorted(order) else values[:, order])
+        order = [
+            kept.index(name) for name in (joints if isinstance(joints, tuple) and data.names else kept) if name in kept
+        ]
+        found[channel] = _Columns(
+            table, [kept[index] for index in order], values if order == sorted(order) else values[:, order]
+        )
     return found
 
 
@@ -106,9 +154,15 @@ def _checked_names(names: list[str | None], listed: object, robot: dict[str, Joi
     wanted = [name for name in listed if name is not None] if isinstance(listed, tuple) else []
     for name in kept + wanted:
         if robot and name not in robot:
-            raise InputError(where, f"unknown joint '{name}'", f"{choices(name, robot)} Rename or skip it under `joints` in the mapping.")
+            raise InputError(
+                where,
+                f"unknown joint '{name}'",
+                f"{choices(name, robot)} Rename or skip it under `joints` in the mapping.",
+            )
         if name not in kept:
-            raise InputError(where, f"the log has no joint '{name}'", f"Remove it from `joints`; the log has {listing(kept, 40)}.")
+            raise InputError(
+                where, f"the log has no joint '{name}'", f"Remove it from `joints`; the log has {listing(kept, 40)}."
+            )
         if kept.count(name) > 1:
             raise InputError(where, f"two columns are mapped to '{name}'", "Map each joint once.")
     return kept
@@ -130,23 +184,42 @@ def _pose(entry: ChannelMap, data: Field, where: str) -> Floats:
     return np.hstack([position, quaternion * np.where(np.cumsum(flips) % 2, -1.0, 1.0)[:, None]])
 
 
-def _on_clocks(log: Log, mapping: Mapping, columns: dict[str, _Columns], findings: list[Finding]) -> tuple[dict[str, Signal], float]:
-    timed = {channel: each.table for channel, each in columns.items() if each.table and (len(each.values) > 1 or each.table.rows == 1 or channel == "position")}
+def _on_clocks(
+    log: Log, mapping: Mapping, columns: dict[str, _Columns], findings: list[Finding]
+) -> tuple[dict[str, Signal], float]:
+    timed = {
+        channel: each.table
+        for channel, each in columns.items()
+        if each.table and (len(each.values) > 1 or each.table.rows == 1 or channel == "position")
+    }
     stamped = mapping.time.field in (None, STAMP) and mapping.time.rate is None and LOG_TIME in timed["position"].fields
     topics = bag_clocks(list(dict.fromkeys(timed.values())), mapping.time, findings) if stamped else {}
-    keys = {channel: (table.name, mapping.channels[channel].time, len(columns[channel].values)) for channel, table in timed.items()}
+    keys = {
+        channel: (table.name, mapping.channels[channel].time, len(columns[channel].values))
+        for channel, table in timed.items()
+    }
     clocks: dict[tuple[str, str | None, int], Clock] = {}
     for channel, key in keys.items():
         if key not in clocks:
-            clock = topics[key[0]] if stamped and key[1] is None else table_clock(log, timed[channel], key[1], mapping.time, key[2])
-            seconds = clock.seconds if stamped else without_resets(clock.seconds, f"{log.path}: {key[0]}", len(set(keys.values())) == 1, findings)
+            clock = (
+                topics[key[0]]
+                if stamped and key[1] is None
+                else table_clock(log, timed[channel], key[1], mapping.time, key[2])
+            )
+            seconds = (
+                clock.seconds
+                if stamped
+                else without_resets(clock.seconds, f"{log.path}: {key[0]}", len(set(keys.values())) == 1, findings)
+            )
             clocks[key] = Clock(clock.base, seconds)
     main = clocks[keys["position"]]
     measured = main.seconds[np.isfinite(columns["position"].values).any(axis=1) & np.isfinite(main.seconds)]
     origin = main.base + Fraction(measured.min() if len(measured) else 0)
     signals = {}
     for channel, each in columns.items():
-        signal = in_order(channel, clocks[keys[channel]].since(origin) if channel in keys else np.zeros(1), each.values, findings)
+        signal = in_order(
+            channel, clocks[keys[channel]].since(origin) if channel in keys else np.zeros(1), each.values, findings
+        )
         for column in np.flatnonzero(signal.present) if mapping.channels[channel].unwrap else ():
             known = np.isfinite(signal.values[:, column])
             signal.values[known, column] = np.unwrap(signal.values[known, column])

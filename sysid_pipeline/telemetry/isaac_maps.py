@@ -3,7 +3,13 @@
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.errors import unknown_name
 
-_CHANNELS = {"position": "position", "velocity": "velocity", "command": "position_command", "torque": "effort", "end_effector_pose": "pose"}
+_CHANNELS = {
+    "position": "position",
+    "velocity": "velocity",
+    "command": "position_command",
+    "torque": "effort",
+    "end_effector_pose": "pose",
+}
 _MEANINGS = {"link_side": "link", "motor_side": "motor", "motor": "motor", "commanded": "commanded"}
 # What Isaac Sim's maps mean when they list no fields.
 _USUAL_FIELDS = {
@@ -32,10 +38,17 @@ def from_isaac_map(content: Json, where: object) -> Json | None:
         elif topic := content.get(f"{theirs}_topic"):
             fields = content.get(f"{theirs}_fields") or _USUAL_FIELDS[theirs]
             first, *others = [fields] if isinstance(fields, str) else fields
-            mapping[ours] = {"source": topic, "field": first, "alternatives": others, "optional": ours not in ("position", "position_command")}
+            mapping[ours] = {
+                "source": topic,
+                "field": first,
+                "alternatives": others,
+                "optional": ours not in ("position", "position_command"),
+            }
     semantics = content.get("torque_semantics") or "link_side"
     if semantics == "external" and mapping.pop("effort", None):
-        mapping.setdefault("notes", []).append("External torque is not read: it is what the robot's own model leaves over.")
+        mapping.setdefault("notes", []).append(
+            "External torque is not read: it is what the robot's own model leaves over."
+        )
     if "effort" in mapping:
         if semantics not in _MEANINGS:
             raise unknown_name(where, "torque_semantics", semantics, _MEANINGS)
@@ -45,5 +58,13 @@ def from_isaac_map(content: Json, where: object) -> Json | None:
 
 def column_map(joints: list[str], channels: list[str]) -> Json:
     """The column map of a canonical CSV. Isaac Sim takes any effort in it to be link-side."""
-    columns = {f"{theirs}_columns": [f"{ours}.{joint}" for joint in joints] for theirs, ours in _CHANNELS.items() if ours in channels and ours != "pose"}
-    return {"time_column": "time", "joint_names": joints} | columns | ({"torque_semantics": "link_side"} if "effort" in channels else {})
+    columns = {
+        f"{theirs}_columns": [f"{ours}.{joint}" for joint in joints]
+        for theirs, ours in _CHANNELS.items()
+        if ours in channels and ours != "pose"
+    }
+    return (
+        {"time_column": "time", "joint_names": joints}
+        | columns
+        | ({"torque_semantics": "link_side"} if "effort" in channels else {})
+    )

@@ -16,7 +16,11 @@ MAX_NESTING = 16
 
 def check_size(where: object, what: str, size: int, limit: int) -> None:
     if size > limit:
-        raise InputError(where, f"{what} is {size:,}, beyond the limit of {limit:,}", "Check that the file is sound, or split the log.")
+        raise InputError(
+            where,
+            f"{what} is {size:,}, beyond the limit of {limit:,}",
+            "Check that the file is sound, or split the log.",
+        )
 
 
 def number_budget() -> int:

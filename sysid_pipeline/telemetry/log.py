@@ -45,7 +45,11 @@ class Table:
             return alike[0]
         if (indexed := re.fullmatch(r"(.+)(?:\[(\d+)\]|\.(\d+))", name)) and indexed[1] in self.fields:
             whole, column = self.fields[indexed[1]], int(indexed[2] or indexed[3])
-            return Field(whole.values[:, [column]], unit=whole.unit, problem=whole.problem) if column < whole.values.shape[1] else None
+            return (
+                Field(whole.values[:, [column]], unit=whole.unit, problem=whole.problem)
+                if column < whole.values.shape[1]
+                else None
+            )
         prefix = f"{name}.".casefold()
         parts = {key[len(prefix) :]: each for key, each in self.fields.items() if key.casefold().startswith(prefix)}
         if not parts or any(each.values.shape != (self.rows, 1) for each in parts.values()):
@@ -77,13 +81,26 @@ class Log:
             if found is None:
                 raise unknown_name(f"{self.path}: {channel}", "source", source, self.tables)
             if found.skipped:
-                raise InputError(f"{self.path}: {channel}", f"{source} ({found.kind}) cannot be decoded", "Record it with its definition embedded.")
+                raise InputError(
+                    f"{self.path}: {channel}",
+                    f"{source} ({found.kind}) cannot be decoded",
+                    "Record it with its definition embedded.",
+                )
             return found
         having = [table for table in self.tables.values() if any(table.find(name) for name in field_names)]
         if len(having) > 1:
-            raise InputError(f"{self.path}: {channel}", f"{listing(each.name for each in having)} all have that field", "Choose one with `source`.")
+            raise InputError(
+                f"{self.path}: {channel}",
+                f"{listing(each.name for each in having)} all have that field",
+                "Choose one with `source`.",
+            )
         if not having and len(self.tables) != 1:
-            raise unknown_name(f"{self.path}: {channel}", "field", field_names[0], {name: 0 for each in self.tables.values() for name in each.fields})
+            raise unknown_name(
+                f"{self.path}: {channel}",
+                "field",
+                field_names[0],
+                {name: 0 for each in self.tables.values() for name in each.fields},
+            )
         return (having or list(self.tables.values()))[0]
 
     def describe(self) -> list[Json]:

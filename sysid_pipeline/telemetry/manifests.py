@@ -17,7 +17,9 @@ _ROLES = {"train": "train", "training": "train", "val": "validation", "validatio
 def manifest_beside(recording: Path) -> Path | None:
     """A manifest that has events, in the recording's folder or the one above."""
     folders = [recording, recording.parent] if recording.is_dir() else [recording.parent]
-    return next((folder / MANIFEST for folder in folders if (folder / MANIFEST).is_file() and (folder / EVENTS).is_file()), None)
+    return next(
+        (folder / MANIFEST for folder in folders if (folder / MANIFEST).is_file() and (folder / EVENTS).is_file()), None
+    )
 
 
 def manifest_chunks(path: Path, recording: Recording) -> list[Json]:
@@ -29,19 +31,32 @@ def manifest_chunks(path: Path, recording: Recording) -> list[Json]:
     try:
         if "chunks" in manifest:
             offset = 0.0 if manifest.get("clock") == "start" else recording.origin
-            return [chunk | {"start": chunk["start"] - offset, "end": chunk["end"] - offset} for chunk in manifest["chunks"]]
+            return [
+                chunk | {"start": chunk["start"] - offset, "end": chunk["end"] - offset} for chunk in manifest["chunks"]
+            ]
         if not path.with_name(EVENTS).is_file():
             return []
         events = [json.loads(line) for line in read_text(path.with_name(EVENTS)).splitlines() if line.strip()]
-        return _paired(path, {phase["name"]: phase for phase in manifest["phases"]}, [each for each in events if each.get("event") in ("start", "end")], recording)
+        return _paired(
+            path,
+            {phase["name"]: phase for phase in manifest["phases"]},
+            [each for each in events if each.get("event") in ("start", "end")],
+            recording,
+        )
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(path, f"not a chunk manifest with its events ({type(error).__name__}: {first_line(error)})", "See docs/logs.md for the format.") from None
+        raise InputError(
+            path,
+            f"not a chunk manifest with its events ({type(error).__name__}: {first_line(error)})",
+            "See docs/logs.md for the format.",
+        ) from None
 
 
 def _paired(path: Path, phases: dict[str, Json], events: list[Json], recording: Recording) -> list[Json]:
     duration = float(recording.position.time[-1])
     stamped = [key for key in _CLOCKS if all(event.get(key) is not None for event in events)]
-    clock = next((key for key in stamped if any(-1 <= event[key] - recording.origin <= duration + 1 for event in events)), None)
+    clock = next(
+        (key for key in stamped if any(-1 <= event[key] - recording.origin <= duration + 1 for event in events)), None
+    )
     if events and clock is None:
         cause = f"no event falls within the recording, which starts at {recording.origin:.3f} s on its own clock"
         raise InputError(path.with_name(EVENTS), cause, "Check that the events belong to this recording.")
@@ -55,7 +70,17 @@ def _paired(path: Path, phases: dict[str, Json], events: list[Json], recording: 
             role = _ROLES.get(split or event.get("split") or phase.get("split") or "")
             repeat = sum(chunk["name"].partition("#")[0] == name for chunk in chunks)
             # Events are stamped by the sender, a little before or after the recorder's first and last sample.
-            ends = {"start": max(start, 0.0) if start > -1 else start, "end": min(time, duration + 1e-6) if time < duration + 1 else time}
+            ends = {
+                "start": max(start, 0.0) if start > -1 else start,
+                "end": min(time, duration + 1e-6) if time < duration + 1 else time,
+            }
             if role:
-                chunks.append({"name": f"{name}#{repeat + 1}" if repeat else name, "role": role, "excitation": phase.get("purpose") or name} | ends)
+                chunks.append(
+                    {
+                        "name": f"{name}#{repeat + 1}" if repeat else name,
+                        "role": role,
+                        "excitation": phase.get("purpose") or name,
+                    }
+                    | ends
+                )
     return chunks

@@ -30,7 +30,15 @@ class JointFacts(NamedTuple):
 
 def joint_facts(robot: Robot) -> list[JointFacts]:
     values = robot.dynamics
-    return [JointFacts(joint.name, joint.prismatic, values.lower[index], values.upper[index], values.effort_limit[index]) for index, joint in enumerate(robot.joints)]
+    return [
+        JointFacts(joint.name, joint.prismatic, values.lower[index], values.upper[index], values.effort_limit[index])
+        for index, joint in enumerate(robot.joints)
+    ]
+
+
+def facts_from_json(rows: list[list[Any]]) -> list[JointFacts]:
+    """JSON holds an infinite limit as null."""
+    return [JointFacts(**{key: value for key, value in zip(JointFacts._fields, row) if value is not None}) for row in rows]
 
 
 class TimeMap(Settings):

@@ -13,8 +13,20 @@ RANGE_UNITS = {"normalized": -100.0, "percent": 0.0}
 _POSITIONS = ANGLES | LENGTHS
 _VELOCITIES = _POSITIONS | {f"{name}/s": value for name, value in _POSITIONS.items()} | {"rpm": math.pi / 30}
 _EFFORTS = {"nm": 1.0, "mnm": 1e-3, "ncm": 1e-2, "nmm": 1e-3, "n": 1.0, "a": 1.0, "ma": 1e-3}
-_GAINS = {form.format(name): 1 / value for name, value in _POSITIONS.items() for form in ("{}", "nm/{}", "n/{}", "nms/{}", "ns/{}")}
-_BY_QUANTITY = {"time": TIME_UNITS, "position": _POSITIONS, "velocity": _VELOCITIES, "effort": _EFFORTS, "stiffness": _GAINS, "damping": _GAINS, "pose": LENGTHS}
+_GAINS = {
+    form.format(name): 1 / value
+    for name, value in _POSITIONS.items()
+    for form in ("{}", "nm/{}", "n/{}", "nms/{}", "ns/{}")
+}
+_BY_QUANTITY = {
+    "time": TIME_UNITS,
+    "position": _POSITIONS,
+    "velocity": _VELOCITIES,
+    "effort": _EFFORTS,
+    "stiffness": _GAINS,
+    "damping": _GAINS,
+    "pose": LENGTHS,
+}
 _SPELLINGS = {
     r"degrees?|\u00b0": "deg",
     r"radians?": "rad",

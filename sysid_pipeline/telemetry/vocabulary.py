@@ -15,10 +15,41 @@ _QUANTITIES = {
     "damping": "kd kv damping",
 }
 _QUANTITY_OF = {word: quantity for quantity, words in _QUANTITIES.items() for word in words.split()}
-COMMAND_WORDS = {"cmd", "command", "commands", "commanded", "des", "desired", "target", "targets", "ref", "reference", "setpoint", "goal"}
+COMMAND_WORDS = {
+    "cmd",
+    "command",
+    "commands",
+    "commanded",
+    "des",
+    "desired",
+    "target",
+    "targets",
+    "ref",
+    "reference",
+    "setpoint",
+    "goal",
+}
 _FIELD_COMMAND_WORDS = COMMAND_WORDS | {"con", "ctrl", "control", "action", "ff"}
 _COMPOUNDS = {"qdes": ["q", "des"], "qref": ["q", "ref"], "qcmd": ["q", "cmd"], "dqdes": ["dq", "des"]}
-_IRRELEVANT = {"error", "err", "fric", "friction", "ext", "external", "limit", "max", "min", "output", "multi", "imu", "base", "ee", "tcp", "pose", "foot"}
+_IRRELEVANT = {
+    "error",
+    "err",
+    "fric",
+    "friction",
+    "ext",
+    "external",
+    "limit",
+    "max",
+    "min",
+    "output",
+    "multi",
+    "imu",
+    "base",
+    "ee",
+    "tcp",
+    "pose",
+    "foot",
+}
 _TIME_WORDS = {"time", "timestamp", "timestamps", "stamp", "t", "ts", "times"}
 
 
@@ -37,7 +68,11 @@ def words_of(name: str) -> list[str]:
 def find_joint(words: list[str], joints: Sequence[str]) -> tuple[str | None, list[str]]:
     """The robot's joint with the longest name in these words, and the words that remain."""
     for drop_suffix in (False, True):
-        spellings = [(own[:-1] if drop_suffix and own[-1:] == ["joint"] else own, joint) for joint in joints if (own := words_of(joint))]
+        spellings = [
+            (own[:-1] if drop_suffix and own[-1:] == ["joint"] else own, joint)
+            for joint in joints
+            if (own := words_of(joint))
+        ]
         for own, joint in sorted(spellings, key=lambda pair: -len(pair[0])):
             for start in range(len(words) - len(own) + 1):
                 if own and words[start : start + len(own)] == own:
@@ -53,7 +88,12 @@ def read_name(name: str, joints: Sequence[str], source_words: set[str]) -> Readi
         joint, words = int(digits[0]), [word for word in words if not word.isdigit()]
     unit = next((word for word in words if word in ("deg", "rad", "rpm")), None)
     quantities = {_QUANTITY_OF[word] for word in words if word in _QUANTITY_OF}
-    command = bool(set(words) & _FIELD_COMMAND_WORDS or source_words & COMMAND_WORDS or "control" in source_words and len(source_words) < 3)
+    command = bool(
+        set(words) & _FIELD_COMMAND_WORDS
+        or source_words & COMMAND_WORDS
+        or "control" in source_words
+        and len(source_words) < 3
+    )
     if command and not quantities and set(words) & {"data", *_FIELD_COMMAND_WORDS}:
         quantities = {_QUANTITY_OF[word] for word in source_words if word in _QUANTITY_OF and len(word) > 2}
         if not quantities:
@@ -61,13 +101,24 @@ def read_name(name: str, joints: Sequence[str], source_words: set[str]) -> Readi
     if len(quantities) != 1 or set(words) & _IRRELEVANT:
         return None
     (quantity,) = quantities
-    return Reading(f"{quantity}_command" if command and quantity not in ("stiffness", "damping") else quantity, tuple(words), joint, unit)
+    return Reading(
+        f"{quantity}_command" if command and quantity not in ("stiffness", "damping") else quantity,
+        tuple(words),
+        joint,
+        unit,
+    )
 
 
 def time_fields(table: Table) -> list[str]:
     """The fields that could be the time, or only `time` itself if there is one."""
-    named = [name for name, field in table.fields.items() if field.values.shape[1] == 1 and set(words_of(name)) & _TIME_WORDS]
-    return [name for name in named if name.lower() == "time"] or [name for name in named if name.lower() == "timestamp"] or named
+    named = [
+        name for name, field in table.fields.items() if field.values.shape[1] == 1 and set(words_of(name)) & _TIME_WORDS
+    ]
+    return (
+        [name for name in named if name.lower() == "time"]
+        or [name for name in named if name.lower() == "timestamp"]
+        or named
+    )
 
 
 def time_field(table: Table) -> str | None:

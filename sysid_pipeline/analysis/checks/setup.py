@@ -24,18 +24,35 @@ def check_setup(bench: Bench, parameters: Sequence[Parameter]) -> Iterator[Findi
     yield from _uncommanded(bench)
     if (drive := stiffest_drive(bench.training, bench.robot.dynamics)) and drive.stable_step < bench.timestep:
         cause, fix = step_advice(drive)
-        yield Finding("unstable_drive", "warning", f"At a step of {bench.timestep:g} s the replay chatters or diverges: {cause}.", fix)
+        yield Finding(
+            "unstable_drive",
+            "warning",
+            f"At a step of {bench.timestep:g} s the replay chatters or diverges: {cause}.",
+            fix,
+        )
     short = bench.shortened(_SECONDS)
     yield from _feedforward(short)
     yield from _lag(short)
 
 
 def _gains(bench: Bench, parameters: Sequence[Parameter]) -> Iterator[Finding]:
-    sizes, fitted = bench.magnitudes, {member for each in parameters if each.family == "stiffness" for member in each.members}
-    limp = [name for index, name in enumerate(bench.robot.joint_names) if sizes.asset_stiffness[index] and not bench.robot.dynamics.stiffness[index] and index not in fitted]
+    sizes, fitted = (
+        bench.magnitudes,
+        {member for each in parameters if each.family == "stiffness" for member in each.members},
+    )
+    limp = [
+        name
+        for index, name in enumerate(bench.robot.joint_names)
+        if sizes.asset_stiffness[index] and not bench.robot.dynamics.stiffness[index] and index not in fitted
+    ]
     if limp:
         cause = f"{listing(limp)} get position commands, but neither the asset nor the log gives a stiffness."
-        yield Finding("no_gains", "error", cause, "Put `stiffness: {value: KP}` and `damping: {value: KD}` in the mapping, or identify stiffness and damping.")
+        yield Finding(
+            "no_gains",
+            "error",
+            cause,
+            "Put `stiffness: {value: KP}` and `damping: {value: KD}` in the mapping, or identify stiffness and damping.",
+        )
 
 
 def _uncommanded(bench: Bench) -> Iterator[Finding]:
@@ -45,14 +62,24 @@ def _uncommanded(bench: Bench) -> Iterator[Finding]:
         passive |= {name: 0 for name, commanded in zip(names, experiment.actuation.commanded) if not commanded}
         for name in (name for name in bench.robot.joint_names if name not in names):
             held[name] = 0
-            if name in data.joints and np.ptp(data.position.column(data.joints.index(name))[1] if data.has("position")[data.joints.index(name)] else [0]) > 0.1:
+            if (
+                name in data.joints
+                and np.ptp(
+                    data.position.column(data.joints.index(name))[1]
+                    if data.has("position")[data.joints.index(name)]
+                    else [0]
+                )
+                > 0.1
+            ):
                 swinging[name] = 0
     if held:
         fix = "Those that the log lacks are held at zero; set robot.controller.hold to change that."
         yield Finding("held_joints", "note", f"{listing(held)} have no commands and are held still.", fix)
     if swinging:
         fix = "Map their commands, or list them in robot.controller.passive if they swing freely."
-        yield Finding("held_joint_moves", "warning", f"{listing(swinging)} move in the log but are held still in the replay.", fix)
+        yield Finding(
+            "held_joint_moves", "warning", f"{listing(swinging)} move in the log but are held still in the replay.", fix
+        )
     if passive:
         yield Finding("passive_joints", "note", f"{listing(passive)} have no commands and are simulated with no motor.")
 
@@ -60,29 +87,56 @@ def _uncommanded(bench: Bench) -> Iterator[Finding]:
 def _mean_errors(bench: Bench) -> Floats:
     experiment = max(bench.training, key=lambda each: each.chunk.duration)
     simulated = whole_rollout(bench.fast_engine(), experiment, bench.robot.dynamics)[:, 0]
-    errors = np.nan_to_num(simulated - experiment.joints.gather(experiment.chunk.data.position.values), posinf=0.0, neginf=0.0)
+    errors = np.nan_to_num(
+        simulated - experiment.joints.gather(experiment.chunk.data.position.values), posinf=0.0, neginf=0.0
+    )
     # Averages over seconds keep the sag and lose the errors of friction and inertia, which come and go.
-    parts = np.array_split(errors[:, experiment.actuation.servo], int(np.clip(experiment.chunk.duration / 3, 1, len(errors))))
+    parts = np.array_split(
+        errors[:, experiment.actuation.servo], int(np.clip(experiment.chunk.duration / 3, 1, len(errors)))
+    )
     return np.ravel([part.mean(axis=0) for part in parts])
 
 
 def _feedforward(bench: Bench) -> Iterator[Finding]:
     first = bench.training[0]
-    if not first.actuation.servo.any() or (bench.magnitudes.asset_stiffness & (bench.robot.dynamics.stiffness == 0)).any():
+    if (
+        not first.actuation.servo.any()
+        or (bench.magnitudes.asset_stiffness & (bench.robot.dynamics.stiffness == 0)).any()
+    ):
         return
     compensates = first.actuation.gravity_compensation.any() or bench.controller.feedforward == "inverse_dynamics"
     other = "none" if compensates else "gravity"
-    own, alternative = (np.abs(_mean_errors(each)) for each in (bench, replace(bench, controller=bench.controller.model_copy(update={"feedforward": other}))))
+    own, alternative = (
+        np.abs(_mean_errors(each))
+        for each in (bench, replace(bench, controller=bench.controller.model_copy(update={"feedforward": other})))
+    )
     if own.max(initial=0) > 0.003 and np.linalg.norm(alternative) < 0.4 * np.linalg.norm(own):
-        cause = "The robot sags under gravity where the model does not" if compensates else "The robot does not sag under gravity where the model does"
+        cause = (
+            "The robot sags under gravity where the model does not"
+            if compensates
+            else "The robot does not sag under gravity where the model does"
+        )
         cause += f": the steady error is up to {1000 * own.max():.3g} mrad, and {1000 * alternative.max():.3g} with feedforward `{other}`."
-        yield Finding("feedforward_mismatch", "warning", cause, f"Set robot.controller.feedforward={other} if the controller works that way; otherwise fit the gains.")
+        yield Finding(
+            "feedforward_mismatch",
+            "warning",
+            cause,
+            f"Set robot.controller.feedforward={other} if the controller works that way; otherwise fit the gains.",
+        )
 
 
 def _lag(bench: Bench) -> Iterator[Finding]:
     lag, against = simulated_lag(bench), "the simulated response"
     if lag is None:
-        lag, against = response_lag(max(bench.training, key=lambda each: each.chunk.duration).chunk.data), "its commands"
+        lag, against = (
+            response_lag(max(bench.training, key=lambda each: each.chunk.duration).chunk.data),
+            "its commands",
+        )
     if lag is not None and not -_PLAUSIBLE_LEAD < lag < _PLAUSIBLE_DELAY:
         cause = f"The motion {'lags' if lag > 0 else 'leads'} {against} by {abs(lag):.3f} s, beyond a plausible delay."
-        yield Finding("large_lag", "warning", cause, "If commands and motion were stamped apart, set `align: auto`. If the servo is that slow, fit its gains and `delay`.")
+        yield Finding(
+            "large_lag",
+            "warning",
+            cause,
+            "If commands and motion were stamped apart, set `align: auto`. If the servo is that slow, fit its gains and `delay`.",
+        )

@@ -25,10 +25,22 @@ def check_recording(recording: Recording, robot: Sequence[JointFacts] | None) ->
     findings = [*recording.findings, *_degrees(recording, joints)]
     # In the wrong unit, every other threshold would raise a false alarm.
     if not any(finding.code == "degrees" for finding in findings):
-        findings += [*check_timing(recording), *_tracking(recording), *_velocity(recording), *_motion(recording, joints)]
+        findings += [
+            *check_timing(recording),
+            *_tracking(recording),
+            *_velocity(recording),
+            *_motion(recording, joints),
+        ]
         findings += [*_effort(recording, joints), *_clipping(recording)]
     if not recording.has(*COMMANDS).any():
-        findings.append(Finding("no_commands", "error", "The log has no commands, so there is nothing to replay.", "Record them, and map position_command or effort_command."))
+        findings.append(
+            Finding(
+                "no_commands",
+                "error",
+                "The log has no commands, so there is nothing to replay.",
+                "Record them, and map position_command or effort_command.",
+            )
+        )
     return worst_first(finding.at(recording.name) for finding in findings)
 
 
@@ -49,7 +61,12 @@ def _degrees(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding
         # A wheel does pass a full turn, so without limits the speed or the number of joints must be implausible too.
         if beyond or (2 * len(suspects) > turning and (fastest > 30 or len(suspects) > 2)):
             cause = f"The {channel} of {listing(beyond + suspects)} reaches {np.nanmax(np.abs(signal.values)):.3g}, which looks like degrees, not radians."
-            yield Finding("degrees", "error", cause, "Add `unit: deg` to the mapping: at its top for every angle and speed, or to one channel.")
+            yield Finding(
+                "degrees",
+                "error",
+                cause,
+                "Add `unit: deg` to the mapping: at its top for every angle and speed, or to one channel.",
+            )
             return
 
 
@@ -63,18 +80,38 @@ def _tracking(recording: Recording) -> Iterator[Finding]:
     swapped = []
     for joint, correlation in zip(moving, match):
         sent, reached, name = shifted[:, joint], positions[:, joint], names[joint]
-        misses = np.minimum(*(np.sqrt(((positions - each[:, None]) ** 2).mean(axis=0)) for each in (sent, commands[:, joint])))
+        misses = np.minimum(
+            *(np.sqrt(((positions - each[:, None]) ** 2).mean(axis=0)) for each in (sent, commands[:, joint]))
+        )
         ratio = sent.std() / max(reached.std(), 1e-12)
-        if misses[joint] > 0.7 * sent.std() and misses.min() < min(0.35 * misses[joint], 0.7 * sent.std()) and np.ptp(reached) > MOVES:
+        if (
+            misses[joint] > 0.7 * sent.std()
+            and misses.min() < min(0.35 * misses[joint], 0.7 * sent.std())
+            and np.ptp(reached) > MOVES
+        ):
             swapped.append(f"the command for {name} moves {names[int(np.argmin(misses))]}")
-        elif correlation < -0.8 and 0.5 < ratio < 2 and not abs(sent.mean() - reached.mean()) < abs(sent.mean() + reached.mean()) - sent.std():
+        elif (
+            correlation < -0.8
+            and 0.5 < ratio < 2
+            and not abs(sent.mean() - reached.mean()) < abs(sent.mean() + reached.mean()) - sent.std()
+        ):
             fix = f"Give that joint `scale: -1` in the mapping, as in `position_command: {{scale: {{{name}: -1}}}}`. If commands are only late or early, set `align: auto`."
             yield Finding("flipped_sign", "error", f"{name} moves opposite to its command.", fix)
         elif correlation > 0.8 and 0.7 < max(ratio, 1 / ratio) / _DEGREES < 1.4:
             channel = "position_command" if ratio > 1 else "position"
-            yield Finding("degrees", "error", f"The {channel} of {name} is 57 times too large, so it is in degrees.", f"Add `unit: deg` to {channel}.")
+            yield Finding(
+                "degrees",
+                "error",
+                f"The {channel} of {name} is 57 times too large, so it is in degrees.",
+                f"Add `unit: deg` to {channel}.",
+            )
     if swapped:
-        yield Finding("swapped_joints", "error", f"Joints are out of order: {listing(swapped)}.", "Give position_command its own `joints` list, in the right order.")
+        yield Finding(
+            "swapped_joints",
+            "error",
+            f"Joints are out of order: {listing(swapped)}.",
+            "Give position_command its own `joints` list, in the right order.",
+        )
 
 
 def _velocity(recording: Recording) -> Iterator[Finding]:
@@ -105,10 +142,22 @@ def _velocity(recording: Recording) -> Iterator[Finding]:
     if ratios and not agreeing and not unrelated and np.allclose(list(ratios.values()), usual, rtol=0.05):
         cause = f"Velocity and position disagree by a factor of {max(usual, 1 / usual, key=abs):.3g} on every joint: position changes {usual:.3g} times as fast as velocity says."
         clock = f"if the clock is wrong, give time `scale: {usual:.3g}`; " if 0.1 < usual < 10 else ""
-        yield Finding("velocity_mismatch", "error", cause, f"In the mapping: {clock}if the unit is, give velocity a `unit` such as deg or rpm, or `scale: {usual:.3g}`.")
+        yield Finding(
+            "velocity_mismatch",
+            "error",
+            cause,
+            f"In the mapping: {clock}if the unit is, give velocity a `unit` such as deg or rpm, or `scale: {usual:.3g}`.",
+        )
     elif ratios or unrelated:
-        details = [f"{name} (by {ratio:.3g})" for name, ratio in ratios.items()] + [f"{name} (unrelated)" for name in unrelated]
-        yield Finding("velocity_mismatch", "error", f"Velocity disagrees with position on {listing(details)}.", "Give those joints a velocity `scale`, or leave velocity out of the mapping.")
+        details = [f"{name} (by {ratio:.3g})" for name, ratio in ratios.items()] + [
+            f"{name} (unrelated)" for name in unrelated
+        ]
+        yield Finding(
+            "velocity_mismatch",
+            "error",
+            f"Velocity disagrees with position on {listing(details)}.",
+            "Give those joints a velocity `scale`, or leave velocity out of the mapping.",
+        )
 
 
 def _motion(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]:
@@ -120,18 +169,35 @@ def _motion(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]
         least = max(MOVES / (10 if joint.prismatic else 1), 12 * noise_level(values))
         if np.ptp(values) < least:
             still.append(joint.name)
-        elif min((np.maximum.accumulate(values) - values).max(), (values - np.minimum.accumulate(values)).max()) < least:
+        elif (
+            min((np.maximum.accumulate(values) - values).max(), (values - np.minimum.accumulate(values)).max()) < least
+        ):
             one_way.append(joint.name)
         if (beyond := max(joint.lower - values.min(), values.max() - joint.upper)) > 2 * least:
             outside.append(f"{joint.name} by {beyond:.3g}")
             excess = max(excess, beyond / (joint.upper - joint.lower))
     if still:
-        yield Finding("joint_still", "warning", f"{listing(still)} never moves, so little can be learnt about it.", "Record a motion that uses it.")
+        yield Finding(
+            "joint_still",
+            "warning",
+            f"{listing(still)} never moves, so little can be learnt about it.",
+            "Record a motion that uses it.",
+        )
     if one_way:
-        yield Finding("no_reversal", "warning", f"{listing(one_way)} never reverses, so friction cannot be told from a constant load.", "Move it both ways.")
+        yield Finding(
+            "no_reversal",
+            "warning",
+            f"{listing(one_way)} never reverses, so friction cannot be told from a constant load.",
+            "Move it both ways.",
+        )
     if outside:
         fix = "Check the joint's order, sign, unit and `offset` in the mapping, or widen the limit in the asset."
-        yield Finding("outside_limits", "error" if excess > 0.1 else "warning", f"Motion passes the asset's limits: {listing(outside)}.", fix)
+        yield Finding(
+            "outside_limits",
+            "error" if excess > 0.1 else "warning",
+            f"Motion passes the asset's limits: {listing(outside)}.",
+            fix,
+        )
 
 
 def _effort(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]:
@@ -144,14 +210,26 @@ def _effort(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]
     if not values.any():
         yield Finding("effort_not_torque", "error", "Effort is zero throughout.", "Leave effort out of the mapping.")
     elif values.min() >= 0 and 2 * bounces.sum() > (peaks > 0).sum():
-        yield Finding("effort_unsigned", "error", "Effort is never negative, so it is a magnitude and not a torque.", "Leave effort out of the mapping.")
+        yield Finding(
+            "effort_unsigned",
+            "error",
+            "Effort is never negative, so it is a magnitude and not a torque.",
+            "Leave effort out of the mapping.",
+        )
     elif recording.effort_meaning in ("motor", "link") and (peaks > 2 * limits).any():
         worst = int(np.argmax(peaks / limits))
         cause = f"Effort reaches {peaks[worst]:.3g} on {joints[worst].name}, whose limit is {limits[worst]:.3g}, so it is not in N m."
         yield Finding("effort_not_torque", "error", cause, "Give it a `scale`, or `meaning: current`, or leave it out.")
     elif recording.effort_meaning == "motor" and (pinned := (np.abs(values) > 0.97 * limits).mean(axis=0) > 0.02).any():
-        cause = f"Effort is at the asset's limit for over 2% of the time on {listing(np.array(recording.joints)[pinned])}."
-        yield Finding("saturation", "warning", cause, "Gains are not seen while a motor saturates: move more gently, or fit `effort_limit`.")
+        cause = (
+            f"Effort is at the asset's limit for over 2% of the time on {listing(np.array(recording.joints)[pinned])}."
+        )
+        yield Finding(
+            "saturation",
+            "warning",
+            cause,
+            "Gains are not seen while a motor saturates: move more gently, or fit `effort_limit`.",
+        )
 
 
 def _clipping(recording: Recording) -> Iterator[Finding]:
@@ -161,8 +239,15 @@ def _clipping(recording: Recording) -> Iterator[Finding]:
             levels, counts = np.unique(recording.channels[channel].column(index)[1], return_counts=True)
             if len(levels) > 20:
                 pairs = ((counts[0], counts[1:6], levels[0] < 0), (counts[-1], counts[-6:-1], levels[-1] > 0))
-                if any(outward and end > max(0.02 * counts.sum(), 5 * inner.mean(), 5) for end, inner, outward in pairs):
+                if any(
+                    outward and end > max(0.02 * counts.sum(), 5 * inner.mean(), 5) for end, inner, outward in pairs
+                ):
                     clipped.append(name)
         if clipped:
             fix = "If that is the sensor's range, move more gently or leave the channel out; if it is the motor's, fit `effort_limit`."
-            yield Finding("clipping", "warning", f"The {channel} of {listing(clipped)} sits at one extreme value for over 2% of the time.", fix)
+            yield Finding(
+                "clipping",
+                "warning",
+                f"The {channel} of {listing(clipped)} sits at one extreme value for over 2% of the time.",
+                fix,
+            )

@@ -19,7 +19,9 @@ def check_timing(recording: Recording) -> Iterator[Finding]:
 
 
 def _gaps(recording: Recording) -> Iterator[Finding]:
-    time = max((recording.position.column(int(joint))[0] for joint in np.flatnonzero(recording.position.present)), key=len)
+    time = max(
+        (recording.position.column(int(joint))[0] for joint in np.flatnonzero(recording.position.present)), key=len
+    )
     steps = np.diff(time)
     if len(steps) < 4:
         return
@@ -28,10 +30,17 @@ def _gaps(recording: Recording) -> Iterator[Finding]:
     if len(dropped) and not any(finding.code in ("episodes", "clock_reset") for finding in recording.findings):
         cause = f"{len(dropped)} gaps take up {dropped.sum():.3g} s; the longest is {steps.max():.3g} s, after {time[np.argmax(steps)]:.3f} s."
         serious = len(long) or dropped.sum() > 0.02 * (time[-1] - time[0])
-        yield Finding("gaps", "warning" if serious else "note", cause, "The log is split at long ones. Check the recorder's load.")
+        yield Finding(
+            "gaps", "warning" if serious else "note", cause, "The log is split at long ones. Check the recorder's load."
+        )
     if (jitter := float(np.ptp(np.percentile(steps, [16, 84])) / 2 / usual)) > 0.25:
         cause = f"Sample spacing varies by {jitter:.0%} of its usual {1000 * usual:.3g} ms."
-        yield Finding("jitter", "warning", cause, "Stamp samples when they are read, or give `time: {rate: HZ}` if the true rate is steady.")
+        yield Finding(
+            "jitter",
+            "warning",
+            cause,
+            "Stamp samples when they are read, or give `time: {rate: HZ}` if the true rate is steady.",
+        )
 
 
 def _rate(recording: Recording) -> Iterator[Finding]:
@@ -55,7 +64,12 @@ def _missing(recording: Recording) -> Iterator[Finding]:
             names = np.array(recording.joints)[signal.present][missing.any(axis=0)]
             treatment = "They are left out of the cost." if channel in MEASURED else "The command before each is held."
             cause = f"{missing.sum()} {channel} values of {listing(names)} are missing. {treatment}"
-            yield Finding("missing_values", "warning" if missing.mean() > 0.01 else "note", cause, "Check the recorder if there are many.")
+            yield Finding(
+                "missing_values",
+                "warning" if missing.mean() > 0.01 else "note",
+                cause,
+                "Check the recorder if there are many.",
+            )
 
 
 def _stale(recording: Recording) -> Iterator[Finding]:
@@ -63,10 +77,19 @@ def _stale(recording: Recording) -> Iterator[Finding]:
     steps = np.nan_to_num(np.diff(position.values, axis=0))
     noise = np.array([noise_level(column) for column in position.values.T])
     frozen, lively = ~steps.any(axis=1), (np.abs(steps) > np.maximum(10 * noise, 1e-4)).any(axis=1)
-    stale = sum(stop - start for start, stop in _runs(frozen) if start > 0 and stop < len(frozen) and lively[start - 1] and lively[stop])
+    stale = sum(
+        stop - start
+        for start, stop in _runs(frozen)
+        if start > 0 and stop < len(frozen) and lively[start - 1] and lively[stop]
+    )
     if stale:
         cause = f"{stale} samples repeat the one before on every joint, in the midst of motion."
-        yield Finding("stale_samples", "warning" if stale > 0.02 * len(frozen) else "note", cause, "Log on each new reading, not on a timer.")
+        yield Finding(
+            "stale_samples",
+            "warning" if stale > 0.02 * len(frozen) else "note",
+            cause,
+            "Log on each new reading, not on a timer.",
+        )
     if "position_command" not in recording.channels:
         return
     commands = recording.channels["position_command"].held_at(position.time)
@@ -76,7 +99,12 @@ def _stale(recording: Recording) -> Iterator[Finding]:
             lasts = position.time[stop] - position.time[start]
             if lasts > 0.5 and np.ptp(commands[start : start + (stop - start) // 2 + 1, index]) > travel:
                 cause = f"{name} reads the same for {lasts:.2g} s from {position.time[start]:.2f} s, while its command moves."
-                yield Finding("flat_stretch", "warning", cause, "If the sensor froze or the joint was blocked, leave that stretch out with `chunks`.")
+                yield Finding(
+                    "flat_stretch",
+                    "warning",
+                    cause,
+                    "If the sensor froze or the joint was blocked, leave that stretch out with `chunks`.",
+                )
                 break
 
 
@@ -89,7 +117,14 @@ def _jumps(recording: Recording) -> Iterator[Finding]:
     found = jumps(recording)
     if wrapped := {recording.joints[joint] for _, joint, size in found if abs(abs(size) - 2 * np.pi) < 0.6}:
         cause = f"The angles of {listing(sorted(wrapped))} wrap around by a full turn."
-        yield Finding("wrapped_angles", "error", cause, "Add `unwrap: true` to position, and to position_command if it wraps too.")
+        yield Finding(
+            "wrapped_angles", "error", cause, "Add `unwrap: true` to position, and to position_command if it wraps too."
+        )
     if rows := sorted({row for row, joint, _ in found if recording.joints[joint] not in wrapped}):
         times = listing(f"{time:.2f}" for time in recording.position.time[rows])
-        yield Finding("jumps", "warning", f"Position jumps at {times} s, so the log is split there.", "If gains differ between the parts, give them in `chunks`.")
+        yield Finding(
+            "jumps",
+            "warning",
+            f"Position jumps at {times} s, so the log is split there.",
+            "If gains differ between the parts, give them in `chunks`.",
+        )

@@ -32,7 +32,10 @@ class SelfCollision:
         self._data.qpos[self._places] = pose
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_collision(self._model, self._data)
-        return {tuple(sorted(self._model.body(body).name for body in pair)) for pair in self._model.geom_bodyid[self._data.contact.geom]}
+        return {
+            tuple(sorted(self._model.body(body).name for body in pair))
+            for pair in self._model.geom_bodyid[self._data.contact.geom]
+        }
 
     def first_contact(self, poses: Floats) -> tuple[str, ...] | None:
         """The names of two links that meet somewhere along poses (T, J). A pose is tested at least every 0.02 rad."""

@@ -35,8 +35,14 @@ def planned_chunk(template: Recording, joints: Sequence[str], time: Floats, comm
     target = np.full((len(time), len(template.joints)), np.nan)
     target[:, columns] = commands
     position = np.where(np.isnan(target), template.position.held_at(template.position.time[:1]), target)
-    channels = {name: Signal(time, position if name == "position" else 0 * target) for name in MEASURED if name in template.channels}
-    channels |= {name: Signal(time[:1], template.channels[name].values[-1:]) for name in GAINS if name in template.channels}
+    channels = {
+        name: Signal(time, position if name == "position" else 0 * target)
+        for name in MEASURED
+        if name in template.channels
+    }
+    channels |= {
+        name: Signal(time[:1], template.channels[name].values[-1:]) for name in GAINS if name in template.channels
+    }
     channels["position_command"] = Signal(time, target)
     if "velocity_command" in template.channels and np.nan_to_num(template.channels["velocity_command"].values).any():
         channels["velocity_command"] = Signal(time, np.gradient(target, time, axis=0))
@@ -72,8 +78,15 @@ class Designer:
         """(n,) the joints whose simulated response leaves the limits, or moves a link into another."""
         experiment, limits = replace(self._experiment(time, offsets), effort="motor"), self.limits
         response = whole_rollout(self._engine, experiment, self.bench.robot.dynamics)
-        position, velocity, effort = np.moveaxis(response[..., [experiment.joint_names.index(name) for name in self.joints]], 1, 0)
-        within = (position >= limits.lower) & (position <= limits.upper) & (np.abs(velocity) <= limits.velocity) & (np.abs(effort) <= limits.effort)
+        position, velocity, effort = np.moveaxis(
+            response[..., [experiment.joint_names.index(name) for name in self.joints]], 1, 0
+        )
+        within = (
+            (position >= limits.lower)
+            & (position <= limits.upper)
+            & (np.abs(velocity) <= limits.velocity)
+            & (np.abs(effort) <= limits.effort)
+        )
         broken, robot = np.asarray(~within.all(axis=0)), self.bench.robot
         if not broken.any() and (pair := self.collisions.first_contact(experiment.all_positions(response[:, 0]))):
             above = [set(robot.joints_above(robot.link_names.index(link))) for link in pair]
@@ -94,7 +107,9 @@ class Designer:
     def relative_intervals(self, time: Floats, offsets: Floats) -> Floats:
         """(P,) predicted 95% half-widths over the values, if noise were the only error."""
         space = ParameterSpace(self.bench.robot, self.parameters)
-        problem = Problem(space, Objective([self._experiment(time, offsets)], self.noise, ResidualSettings()), self._engine)
+        problem = Problem(
+            space, Objective([self._experiment(time, offsets)], self.noise, ResidualSettings()), self._engine
+        )
         stretch = space.stretch(space.initial)
         information = problem.linearise(space.initial).hessian * np.outer(stretch, stretch) * problem.objective.count
         spread = np.sqrt(np.diag(np.linalg.inv(information + np.diag(0.1 + 1e-12 * np.diag(information)))))
@@ -113,14 +128,22 @@ class Designer:
         for number in range(rounds):
             size = 1.5 * (1 - number / rounds) + 0.2 if number else 0.0
             trying = random.random(len(self.joints)) < 0.7
-            new_levels = levels + trying * size * (random.normal(size=levels.shape) + random.normal(size=len(self.joints)) * tilt)
+            new_levels = levels + trying * size * (
+                random.normal(size=levels.shape) + random.normal(size=len(self.joints)) * tilt
+            )
             new_phases = phases + trying * size * 0.5 * random.normal(size=phases.shape)
-            offsets = self.feasible(time, multisine(time, frequencies, np.exp(new_levels - new_levels.max(axis=0)), new_phases))
+            offsets = self.feasible(
+                time, multisine(time, frequencies, np.exp(new_levels - new_levels.max(axis=0)), new_phases)
+            )
             widths = np.where(self.wanted, self.relative_intervals(time, offsets), 0.0)
             new_scores = np.linalg.norm(owners * widths, 4, axis=1)
             # A joint that stood pat takes its new score, since the others' motion has changed around it.
             keep = (new_scores < scores) | ~trying
-            levels, phases, scores = np.where(keep, new_levels, levels), np.where(keep, new_phases, phases), np.where(keep, new_scores, scores)
+            levels, phases, scores = (
+                np.where(keep, new_levels, levels),
+                np.where(keep, new_phases, phases),
+                np.where(keep, new_scores, scores),
+            )
             if (width := float(np.linalg.norm(widths, 8))) < best_width:
                 best, best_width = offsets, width
             report_if_due(f"design {number + 1} of {rounds}, widest interval about {best_width:.2%}")
@@ -130,8 +153,15 @@ class Designer:
         """(n, P) which parameters each joint's motion answers for. A joint with none of its own answers for all."""
         robot = self.bench.robot
         moved_by = [
-            {joint for member in each.members for joint in (robot.joints_above(member)[:1] if family_named(each.family).on_links else [member])}
+            {
+                joint
+                for member in each.members
+                for joint in (robot.joints_above(member)[:1] if family_named(each.family).on_links else [member])
+            }
             for each in self.parameters
         ]
-        owners = np.array([[robot.joint_names.index(name) in joints for joints in moved_by] for name in self.joints]) & self.wanted
+        owners = (
+            np.array([[robot.joint_names.index(name) in joints for joints in moved_by] for name in self.joints])
+            & self.wanted
+        )
         return owners | ~owners.any(axis=1, keepdims=True)

@@ -50,7 +50,12 @@ def multisine(time: Floats, frequencies: Floats, amplitudes: Floats, phases: Flo
 
 def random_multisine(time: Floats, frequencies: Floats, random: np.random.Generator) -> Floats:
     """Random phases, and amplitudes that give each tone a random share of the speed."""
-    return multisine(time, frequencies, random.uniform(0, 1, frequencies.shape) / frequencies, random.uniform(0, 2 * np.pi, frequencies.shape))
+    return multisine(
+        time,
+        frequencies,
+        random.uniform(0, 1, frequencies.shape) / frequencies,
+        random.uniform(0, 2 * np.pi, frequencies.shape),
+    )
 
 
 def chirp(time: Floats, highest: float, joints: int) -> Floats:
@@ -58,7 +63,11 @@ def chirp(time: Floats, highest: float, joints: int) -> Floats:
     lowest = highest / 20
     frequency = lowest * 20 ** (time / time[-1])
     phase = 2 * np.pi * (frequency - lowest) * time[-1] / np.log(20)
-    return fade(time) * (lowest / frequency)[:, None] * np.sin(phase[:, None] * np.linspace(1, 0.8, joints) + np.arange(joints))
+    return (
+        fade(time)
+        * (lowest / frequency)[:, None]
+        * np.sin(phase[:, None] * np.linspace(1, 0.8, joints) + np.arange(joints))
+    )
 
 
 def through(time: Floats, poses: Floats, moving: float) -> Floats:
@@ -82,4 +91,6 @@ def scaled(time: Floats, shape: Floats, limits: Envelope) -> Floats:
     """The shape, with each joint as large as its position, velocity and acceleration limits allow."""
     velocity = np.gradient(shape, time, axis=0)
     peaks = np.abs([shape, velocity, np.gradient(velocity, time, axis=0)]).max(axis=1)
-    return shape * (np.array([limits.reach, limits.velocity, limits.acceleration]) / np.maximum(peaks, 1e-12)).min(axis=0)
+    return shape * (np.array([limits.reach, limits.velocity, limits.acceleration]) / np.maximum(peaks, 1e-12)).min(
+        axis=0
+    )

@@ -25,7 +25,10 @@ class Request:
 def files_in(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
     """The file itself, or a folder's files, if they end in one of these. Numbered parts come in numerical order."""
     found = [file for file in (path.iterdir() if path.is_dir() else [path]) if file.name.lower().endswith(suffixes)]
-    return sorted((file for file in found if file.is_file() and not file.name.startswith(".")), key=lambda file: (len(file.name), file.name))
+    return sorted(
+        (file for file in found if file.is_file() and not file.name.startswith(".")),
+        key=lambda file: (len(file.name), file.name),
+    )
 
 
 # The first whose test passes reads the log.

@@ -33,7 +33,9 @@ def parse_column(cells: Sequence[str]) -> tuple[Any, str | None]:
         values = np.array(cells, dtype=float)
     except ValueError:
         return _awkward_column(cells)
-    if np.abs(values).max(initial=0) > _EXACT_FLOAT and all(cell.strip().isdigit() and len(cell.strip()) < 20 for cell in cells):
+    if np.abs(values).max(initial=0) > _EXACT_FLOAT and all(
+        cell.strip().isdigit() and len(cell.strip()) < 20 for cell in cells
+    ):
         return np.array([int(cell) for cell in cells], dtype=np.int64)[:, None], None
     return values[:, None], None
 
@@ -44,7 +46,11 @@ def _awkward_column(cells: Sequence[str]) -> tuple[Any, str | None]:
         import pandas as pd
 
         text = pd.Series(cells).str.strip().str.replace(",", ".")
-        times = pd.to_datetime(text, format="mixed", utc=True, errors="coerce") if _DATE.match(sample) else pd.to_timedelta(text, errors="coerce")
+        times = (
+            pd.to_datetime(text, format="mixed", utc=True, errors="coerce")
+            if _DATE.match(sample)
+            else pd.to_timedelta(text, errors="coerce")
+        )
         if times.isna().any():
             raise BadCell(int(times.isna().argmax()), "is not a time")
         return times.dt.as_unit("ns").astype("int64").to_numpy()[:, None], "ns"
@@ -52,7 +58,9 @@ def _awkward_column(cells: Sequence[str]) -> tuple[Any, str | None]:
     rows = []
     for row, cell in enumerate(cells):
         try:
-            rows.append([_number(part) for part in (cell.strip("[]() ").replace(",", " ").split() if listed else [cell])])
+            rows.append(
+                [_number(part) for part in (cell.strip("[]() ").replace(",", " ").split() if listed else [cell])]
+            )
         except ValueError:
             raise BadCell(row, "is not a number") from None
     width = max(map(len, rows))

@@ -66,7 +66,11 @@ def _table(path: Path, findings: list[Finding]) -> Table:
         name = without_unit(written)
         problem = "two columns have this name" if name in fields else problems.get(column)
         if name:
-            fields[name] = Field(np.full((count, 1), np.nan) if problem or not count else np.vstack(blocks[column]), unit=units[column], problem=problem)
+            fields[name] = Field(
+                np.full((count, 1), np.nan) if problem or not count else np.vstack(blocks[column]),
+                unit=units[column],
+                problem=problem,
+            )
     return Table(path.name, fields)
 
 
@@ -81,10 +85,19 @@ def _rows(path: Path, lines: Iterator[str], layout: Layout, findings: list[Findi
             continue
         if short or any(cell.strip() for cell in cells[width:]):
             place, count = short or (number, len(cells))
-            raise InputError(path, f"line {place} has {count} cells, but the header has {needed}", "Correct or remove that line.")
+            raise InputError(
+                path, f"line {place} has {count} cells, but the header has {needed}", "Correct or remove that line."
+            )
         if len(cells) < needed:
             short = number, len(cells)
         else:
             yield number, cells if len(cells) == width else (cells + [""] * width)[:width]
     if short:
-        findings.append(Finding("cut_short", "warning", f"The last line of {path.name}, {short[0]}, is incomplete and is left out.", "Check that the recorder finished."))
+        findings.append(
+            Finding(
+                "cut_short",
+                "warning",
+                f"The last line of {path.name}, {short[0]}, is incomplete and is left out.",
+                "Check that the recorder finished.",
+            )
+        )

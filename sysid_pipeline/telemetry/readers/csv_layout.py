@@ -26,7 +26,11 @@ class Layout:
 def split(line: str, delimiter: str) -> list[str]:
     if delimiter == " ":
         line = " ".join(line.split())
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) if '"' in line else line.rstrip("\r\n").split(delimiter)
+    return (
+        next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        if '"' in line
+        else line.rstrip("\r\n").split(delimiter)
+    )
 
 
 def _is_data(cells: list[str]) -> bool:
@@ -45,12 +49,16 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
             best = widths.most_common(1)[0][1], delimiter, widths.most_common(1)[0][0]
     count, delimiter, width = best
     if not count:
-        raise InputError(path, "no rows of numbers were found", "Give a table with a header row and one row for each sample.")
+        raise InputError(
+            path, "no rows of numbers were found", "Give a table with a header row and one row for each sample."
+        )
     rows = [split(line.lstrip("#% ") if line[:1] == "#" else line, delimiter) for line in lines]
     first = next(
         index
         for index, row in enumerate(rows)
-        if _is_data(row) and lines[index][:1] != "#" and 2 * sum(bool(cell.strip()) for cell in row) > min(width, 4 + width // 4)
+        if _is_data(row)
+        and lines[index][:1] != "#"
+        and 2 * sum(bool(cell.strip()) for cell in row) > min(width, 4 + width // 4)
         or (_is_data(row) and len(row) == width == 2)
     )
     above = [[cell.strip() for cell in row] for row in rows[:first] if sum(bool(cell.strip()) for cell in row) > 1]

@@ -26,12 +26,16 @@ def read(path: Path, request: Request) -> Log:
     # Version 2 has a file for each episode and version 3 several episodes in a file. Both label every row.
     files, parts = sorted((path / "data").rglob("*.parquet")), []
     for file in files:
-        parts.append(read_numbers(file, None if request.episodes is None else [("episode_index", "in", list(request.episodes))]))
+        parts.append(
+            read_numbers(file, None if request.episodes is None else [("episode_index", "in", list(request.episodes))])
+        )
         check_size(path, "the size of its numbers in bytes", sum(part.nbytes for part in parts), number_budget())
     if not parts:
         raise InputError(path, "it has no Parquet files under data/", "Download the dataset's data folder.")
     fields = to_fields(pa.concat_tables(parts).sort_by([("episode_index", "ascending"), ("timestamp", "ascending")]))
-    episodes, first_rows, which = np.unique(fields["episode_index"].values[:, 0], return_index=True, return_inverse=True)
+    episodes, first_rows, which = np.unique(
+        fields["episode_index"].values[:, 0], return_index=True, return_inverse=True
+    )
     for wanted in set(request.episodes or ()) - set(episodes.tolist()):
         present = np.unique(np.concatenate([read_numbers(file)["episode_index"].to_numpy() for file in files]))
         raise unknown_name(path, "episode", str(wanted), map(str, present))
@@ -42,7 +46,11 @@ def read(path: Path, request: Request) -> Log:
         if name in fields and len(names := _names(feature.get("names"))) == fields[name].values.shape[1]:
             fields[name] = replace(fields[name], names=names)
     cause = f"Its {len(episodes)} episodes are read one after another, {_PAUSE:g} s apart."
-    findings = [Finding("episodes", "note", cause, "Choose some with `episodes: [0, 2]` in the mapping.")] if len(episodes) > 1 else []
+    findings = (
+        [Finding("episodes", "note", cause, "Choose some with `episodes: [0, 2]` in the mapping.")]
+        if len(episodes) > 1
+        else []
+    )
     return Log(path, f"LeRobot {version}", {"data": Table("data", fields, "LeRobot")}, findings)
 
 
@@ -50,4 +58,6 @@ def _names(given: Any) -> tuple[str, ...]:
     """Datasets give a list, a list in a list, or {"motors": list}."""
     if isinstance(given, dict):
         given = list(given) if all(isinstance(value, int) for value in given.values()) else list(given.values())
-    return tuple(name for item in given or () for name in (_names(item) if isinstance(item, list | dict) else [str(item)]))
+    return tuple(
+        name for item in given or () for name in (_names(item) if isinstance(item, list | dict) else [str(item)])
+    )

@@ -27,7 +27,11 @@ def _expand(path: Path, chunk: Any) -> bytes:
     if chunk.compression == "zstd":
         import zstandard
 
-        data = zstandard.ZstdDecompressor().stream_reader(chunk.data, read_across_frames=True).read(chunk.uncompressed_size + 1)
+        data = (
+            zstandard.ZstdDecompressor()
+            .stream_reader(chunk.data, read_across_frames=True)
+            .read(chunk.uncompressed_size + 1)
+        )
     elif chunk.compression == "lz4":
         import lz4.frame
 
@@ -68,9 +72,15 @@ class _Records:
             self.take(opcode, data, place - length, place)
 
     def _add_channel(self, channel: Any) -> None:
-        schema = self.schemas.get(channel.schema_id) or Schema(id=0, data=b"", encoding="", name=channel.message_encoding)
+        schema = self.schemas.get(channel.schema_id) or Schema(
+            id=0, data=b"", encoding="", name=channel.message_encoding
+        )
         definition = schema.data.decode(errors="replace")
-        if self.collector.wants(channel.topic, schema.name, lambda: make_decoder(schema.name, channel.message_encoding, definition, schema.encoding == "ros2idl")):
+        if self.collector.wants(
+            channel.topic,
+            schema.name,
+            lambda: make_decoder(schema.name, channel.message_encoding, definition, schema.encoding == "ros2idl"),
+        ):
             self.topics[channel.id] = channel.topic
 
 
@@ -93,4 +103,6 @@ def read_mcap(path: Path, collector: Collector, unwrap: Callable[[bytes], bytes]
                 file.seek(length, io.SEEK_CUR)
     span = (records.times[-1] - records.times[0]) / 1e9 if records.times else 0.0
     cause = f"{path.name} was cut short and has no footer. Every whole chunk is read, and the data ends {span:.3f} s after its start."
-    collector.findings.append(Finding("cut_short", "warning", cause, "Stop the recorder cleanly to keep the last chunk."))
+    collector.findings.append(
+        Finding("cut_short", "warning", cause, "Stop the recorder cleanly to keep the last chunk.")
+    )

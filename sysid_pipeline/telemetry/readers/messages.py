@@ -13,7 +13,19 @@ from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Table
 from sysid_pipeline.telemetry.readers import Request
 
 Decoder = Callable[[bytes], Any]
-_BULKY = ("Image", "Video", "PointCloud", "LaserScan", "CameraInfo", "OccupancyGrid", "Marker", "TFMessage", "/Log", "ParameterEvent", "Diagnostic")
+_BULKY = (
+    "Image",
+    "Video",
+    "PointCloud",
+    "LaserScan",
+    "CameraInfo",
+    "OccupancyGrid",
+    "Marker",
+    "TFMessage",
+    "/Log",
+    "ParameterEvent",
+    "Diagnostic",
+)
 _NAME_KEYS = ("name", "names", "joint_name", "joint_names")
 _STAMP_PATHS = (STAMP, "stamp", "timestamp")
 _MAX_LAYOUTS = 10_000
@@ -96,9 +108,14 @@ class _Topic:
             values, first = np.frombuffer(numbers).reshape(len(places), len(numbers) // len(places)), 0
             for path, length in layout:
                 if length:
-                    pieces.setdefault(path, []).append((places, values[:, first : first + length], names if len(names) == length else None))
+                    pieces.setdefault(path, []).append(
+                        (places, values[:, first : first + length], names if len(names) == length else None)
+                    )
                 first += length
-        clocks = {key: Field(np.frombuffer(times, dtype=np.int64)[:, None], unit="ns") for key, times in ((LOG_TIME, self.log_times), (STAMP, self.stamps))}
+        clocks = {
+            key: Field(np.frombuffer(times, dtype=np.int64)[:, None], unit="ns")
+            for key, times in ((LOG_TIME, self.log_times), (STAMP, self.stamps))
+        }
         return Table(name, clocks | {path: _merged(name, parts, rows) for path, parts in pieces.items()}, self.kind)
 
 
@@ -113,8 +130,15 @@ def _merged(topic: str, parts: list[tuple[Any, Any, tuple[str, ...] | None]], ro
     check_size(topic, "the size of one field in bytes", 8 * rows * width, number_budget())
     values = np.full((rows, width), np.nan)
     for places, block, names in parts:
-        values[np.ix_(places, [columns.index(name) for name in names] if columns and names else range(block.shape[1]))] = block
-    return Field(values, columns, named, problem=None if named or len(widths) == 1 else "its length changes from message to message")
+        values[
+            np.ix_(places, [columns.index(name) for name in names] if columns and names else range(block.shape[1]))
+        ] = block
+    return Field(
+        values,
+        columns,
+        named,
+        problem=None if named or len(widths) == 1 else "its length changes from message to message",
+    )
 
 
 class Collector:

@@ -20,7 +20,9 @@ def read(path: Path, request: Request) -> Log:
         for member in (name for name in archive.namelist() if name.endswith(".npy")):
             with archive.open(member) as file:
                 version = np.lib.format.read_magic(file)
-                shape, _, dtype = (np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0)(file)
+                shape, _, dtype = (
+                    np.lib.format.read_array_header_1_0 if version == (1, 0) else np.lib.format.read_array_header_2_0
+                )(file)
                 size += math.prod(shape) * max(dtype.itemsize, 8)
                 check_size(path, "the expanded size of its arrays in bytes", size, number_budget())
                 file.seek(0)
@@ -34,7 +36,15 @@ def read(path: Path, request: Request) -> Log:
     widths = {array.shape[-1] for array in numeric.values() if array.ndim > 1}
     fields = {name: _field(array, widths, names) for name, array in numeric.items()}
     problem = "it is an object array, which would have to be unpickled; save it as numbers"
-    return Log(path, "npz", {path.name: Table(path.name, fields | {name: Field(np.full((1, 1), np.nan), problem=problem) for name in pickled})})
+    return Log(
+        path,
+        "npz",
+        {
+            path.name: Table(
+                path.name, fields | {name: Field(np.full((1, 1), np.nan), problem=problem) for name in pickled}
+            )
+        },
+    )
 
 
 def _field(array: Any, widths: set[int], names: tuple[str, ...] | None) -> Field:

@@ -24,7 +24,9 @@ def _numeric(kind: Any, depth: int = 0) -> bool:
         return depth < MAX_NESTING and all(_numeric(each.type, depth + 1) for each in kind)
     if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
         kind = kind.value_type
-    return any(test(kind) for test in (pa.types.is_floating, pa.types.is_integer, pa.types.is_timestamp, pa.types.is_duration))
+    return any(
+        test(kind) for test in (pa.types.is_floating, pa.types.is_integer, pa.types.is_timestamp, pa.types.is_duration)
+    )
 
 
 def read_numbers(path: Path, filters: Any = None) -> Any:

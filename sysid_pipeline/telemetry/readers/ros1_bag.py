@@ -37,7 +37,9 @@ def read(path: Path, request: Request) -> Log:
             wanted = [
                 each
                 for each in reader.connections
-                if collector.wants(each.topic, each.msgtype, partial(make_decoder, each.msgtype, "ros1", each.msgdef.data))
+                if collector.wants(
+                    each.topic, each.msgtype, partial(make_decoder, each.msgtype, "ros1", each.msgdef.data)
+                )
             ]
             for connection, log_time, payload in reader.messages(wanted) if wanted else ():
                 collector.add(connection.topic, log_time, payload)

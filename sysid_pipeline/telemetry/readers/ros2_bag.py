@@ -28,7 +28,9 @@ def read(path: Path, request: Request) -> Log:
         elif file.with_suffix("") not in files:
             with tempfile.TemporaryDirectory() as scratch:
                 _read_storage(_expanded(file, Path(scratch) / file.stem), collector)
-    return Log(path, "ROS 2 bag" if path.is_dir() or ".db3" in path.name else "MCAP", collector.tables(), collector.findings)
+    return Log(
+        path, "ROS 2 bag" if path.is_dir() or ".db3" in path.name else "MCAP", collector.tables(), collector.findings
+    )
 
 
 def _require_listed_files(path: Path) -> None:
@@ -37,7 +39,9 @@ def _require_listed_files(path: Path) -> None:
         for listed in metadata.get("rosbag2_bagfile_information", {}).get("relative_file_paths", []):
             name = Path(listed).name
             if not any((path / each).is_file() for each in (name, name.removesuffix(".zstd"))):
-                raise InputError(path, f"metadata.yaml lists {name}, which is missing", "Restore it, or name the files that remain.")
+                raise InputError(
+                    path, f"metadata.yaml lists {name}, which is missing", "Restore it, or name the files that remain."
+                )
 
 
 def _expanded(file: Path, target: Path) -> Path:
@@ -66,16 +70,23 @@ def _read_storage(file: Path, collector: Collector) -> None:
     # An immutable database is never written to. A killed recorder leaves messages in a journal that must be read too.
     journal = file.with_name(f"{file.name}-wal")
     if journal.is_file() and journal.stat().st_size:
-        raise InputError(file, f"some of its messages are still in {journal.name}", "Run `ros2 bag reindex` on a copy of the bag.")
+        raise InputError(
+            file, f"some of its messages are still in {journal.name}", "Run `ros2 bag reindex` on a copy of the bag."
+        )
     with closing(sqlite3.connect(f"{file.resolve().as_uri()}?immutable=1", uri=True)) as database:
         tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
         if not {"topics", "messages"} <= tables:
             raise InputError(file, "this database is not a ROS 2 bag", "Check that it is the right file.")
         query = "SELECT topic_type, encoding, encoded_message_definition FROM message_definitions"
-        definitions = {kind: (text, encoding == "ros2idl") for kind, encoding, text in (database.execute(query) if "message_definitions" in tables else ())}
+        definitions = {
+            kind: (text, encoding == "ros2idl")
+            for kind, encoding, text in (database.execute(query) if "message_definitions" in tables else ())
+        }
         topics = {
             number: name
-            for number, name, kind, encoding in database.execute("SELECT id, name, type, serialization_format FROM topics").fetchall()
+            for number, name, kind, encoding in database.execute(
+                "SELECT id, name, type, serialization_format FROM topics"
+            ).fetchall()
             if collector.wants(name, kind, partial(make_decoder, kind, encoding, *definitions.get(kind, ("", False))))
         }
         query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({','.join('?' * len(topics))}) ORDER BY id"

@@ -6,10 +6,10 @@ from typing import Any
 
 from sysid_pipeline.telemetry.readers.messages import Decoder
 
-_CONTROLLER_STATE = "control_msgs/msg/JointTrajectoryControllerState"
+CONTROLLER_STATE = "control_msgs/msg/JointTrajectoryControllerState"
 
 
-def _controller_state(points: str, multi_dof: str = "", tail: str = "") -> str:
+def controller_state_definition(points: str, multi_dof: str = "", tail: str = "") -> str:
     lines = ["std_msgs/Header header", "string[] joint_names"]
     lines += [f"trajectory_msgs/JointTrajectoryPoint {name}" for name in points.split()]
     lines += ["string[] multi_dof_joint_names"] if multi_dof else []
@@ -19,12 +19,12 @@ def _controller_state(points: str, multi_dof: str = "", tail: str = "") -> str:
 
 # Bags from before ROS 2 Iron embed no definitions, and this message has changed between distributions.
 _NEW, _OLD = "reference feedback error output", "desired actual"
-_CONTROLLER_STATE_VERSIONS = (
-    _controller_state(f"{_NEW} {_OLD}", f"{_NEW} {_OLD}"),
-    _controller_state(_NEW, _NEW, "float64 speed_scaling_factor"),
-    _controller_state(_NEW, _NEW),
-    _controller_state(f"{_OLD} error", f"{_OLD} error"),
-    _controller_state(f"{_OLD} error"),
+_VERSIONS = (
+    controller_state_definition(f"{_NEW} {_OLD}", f"{_NEW} {_OLD}"),
+    controller_state_definition(_NEW, _NEW, "float64 speed_scaling_factor"),
+    controller_state_definition(_NEW, _NEW),
+    controller_state_definition(f"{_OLD} error", f"{_OLD} error"),
+    controller_state_definition(f"{_OLD} error"),
 )
 
 
@@ -62,8 +62,10 @@ def make_decoder(kind: str, encoding: str, definition: str = "", is_idl: bool = 
     if encoding not in ("cdr", "ros1"):
         return None
     kind = kind if "/msg/" in kind else kind.replace("/", "/msg/", 1)
-    if not definition.strip() and kind == _CONTROLLER_STATE:
-        return _first_that_fits([each for text in _CONTROLLER_STATE_VERSIONS if (each := make_decoder(kind, encoding, text))])
+    if not definition.strip() and kind == CONTROLLER_STATE:
+        return _first_that_fits(
+            [each for text in _VERSIONS if (each := make_decoder(kind, encoding, text))]
+        )
     for with_standard_types in (False, True) if encoding == "cdr" else (False,):
         with suppress(Exception):  # an incomplete or damaged definition leaves the topic listed, but not decoded
             return _ros_decoder(kind, encoding, definition.strip() and definition, is_idl, with_standard_types)

@@ -1,0 +1,6 @@
+# @package _global_
+# Open one group of families at a time, and keep it only if held-out error falls.
+defaults:
+  - /phase: [joints, drive, delay, masses]
+
+campaign: [joints, drive, delay, masses]

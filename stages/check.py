@@ -1,0 +1,3 @@
+from _library import run_stage
+
+run_stage("check")

@@ -1,0 +1,3 @@
+from sysid_pipeline.cli.main import entry_point
+
+entry_point()

@@ -1,0 +1,1 @@
+"""Config, workspaces, stages, provenance and sweeps: the only code that knows Hydra or DVC."""

@@ -1,0 +1,123 @@
+"""Small files that stand, in DVC's graph, for what it cannot list itself: installed code, a robot's layers, mappings."""
+
+import platform
+from collections.abc import Iterable
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import sysid_pipeline
+from sysid_pipeline.assets.formats import robot_files
+from sysid_pipeline.campaign.config import Config
+from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.model.storage import digest, sha256, write_json
+from sysid_pipeline.telemetry.canonical import sidecar_path
+from sysid_pipeline.telemetry.manifests import EVENTS
+
+_PACKAGE = Path(sysid_pipeline.__file__).parent
+# Each folder's code, and the libraries whose version can change what it computes.
+_LIBRARIES = {
+    "model": ("numpy",),
+    "telemetry": ("mcap", "rosbags", "pyarrow"),
+    "assets": ("usd-core", "mujoco-core"),
+    "engines": ("mujoco-core", "numba", "llvmlite"),
+    "fitting": ("cma", "scikit-learn", "scipy"),
+    "analysis": (),
+    "report": ("jinja2",),
+}
+_SIMULATING = ("model", "assets", "engines", "fitting", "analysis")
+_FOLDERS = {
+    "source": ("model", "assets"),
+    "generate": (*_SIMULATING, "telemetry"),
+    "ingest": ("model", "telemetry"),
+    "align": (*_SIMULATING, "telemetry"),
+    "chunk": ("model", "telemetry", "analysis"),
+    "check": (*_SIMULATING, "telemetry"),
+    "baseline": _SIMULATING,
+    "solve": _SIMULATING,
+    "apply": _SIMULATING,
+    "replay": _SIMULATING,
+    "gate": _SIMULATING,
+    "analyse": _SIMULATING,
+    "report": ("model", "assets", "report"),
+}
+_SHARED = ("campaign/workspace.py", "campaign/config.py", "campaign/provenance.py", "campaign/summary.py")
+
+
+@cache
+def _version(library: str) -> str:
+    return metadata.version(library)
+
+
+@cache
+def _source_digest(part: str) -> str:
+    files = sorted((_PACKAGE / part).rglob("*")) if (_PACKAGE / part).is_dir() else [_PACKAGE / part]
+    return digest(
+        {
+            file.relative_to(_PACKAGE).as_posix(): sha256(file)
+            for file in files
+            if file.suffix in (".py", ".html", ".css", ".js")
+        }
+    )
+
+
+def code_of(stage: str, folders: Iterable[str] | None = None) -> Json:
+    folders = tuple(folders or _FOLDERS[stage])
+    script = f"campaign/stages/{'replay' if stage == 'baseline' else stage}.py"
+    versions = {library: _version(library) for folder in folders for library in _LIBRARIES[folder]}
+    return {
+        "sha256": digest([_source_digest(part) for part in (*folders, *_SHARED, script)]),
+        "versions": {"sysid-pipeline": sysid_pipeline.__version__, "python": platform.python_version()} | versions,
+    }
+
+
+def file_record(root: Path, path: Path) -> Json:
+    """A file's digest, and its path relative to the workspace if it is inside it."""
+    # A sweep's job reaches the workspace's files through links, and must give them the same names.
+    homes = [(root.resolve(), "")] + [(child.resolve(), child.name) for child in root.iterdir() if child.is_symlink()]
+    real = path.resolve()
+    named = next((Path(name) / real.relative_to(home) for home, name in homes if real.is_relative_to(home)), real)
+    return {"path": named.as_posix(), "sha256": sha256(path)}
+
+
+def require_inputs(root: Path, config: Config) -> None:
+    wanted = {"robot.path": config.robot.path}
+    for name, each in config.recordings.items():
+        stated = {
+            "path": None if each.simulate else each.path,
+            "mapping": each.mapping,
+            "manifest": each.manifest,
+            "simulate": each.simulate,
+        }
+        wanted |= {f"recordings.{name}.{key}": value for key, value in stated.items() if isinstance(value, str)}
+    for key, path in wanted.items():
+        if not (root / path).exists():
+            raise InputError(root / path, "the file does not exist", f"Restore it, or correct `{key}` under conf/.")
+
+
+def write_fingerprints(root: Path, config: Config) -> None:
+    folder = root / "runs" / "inputs"
+    require_inputs(root, config)
+    for stage in _FOLDERS:
+        write_json(folder / "code" / f"{stage}.json", code_of(stage))
+    robot = [file_record(root, file) for file in robot_files(root / config.robot.path)]
+    write_json(folder / "robot.json", {"files": robot})
+
+    def records(*paths: Path | None) -> Json:
+        return {"files": [file_record(root, path) for path in paths if path and path.is_file()]}
+
+    for name, each in config.recordings.items():
+        mapping, manifest = (
+            root / each.mapping if isinstance(each.mapping, str) else None,
+            each.manifest and root / each.manifest,
+        )
+        write_json(folder / "ingest" / f"{name}.json", records(mapping, sidecar_path(root / each.path)))
+        chunking = records(manifest, manifest.with_name(EVENTS)) if manifest else records()
+        write_json(folder / "chunk" / f"{name}.json", chunking)
+        # Only an estimated offset depends on the robot and on how it is simulated.
+        align: Json = {"align": config.align_of(name), "code": code_of("align", ["model"])}
+        if config.align_of(name) == "auto":
+            settings = [part.model_dump(mode="json") for part in (config.robot, config.simulation, each)]
+            align |= {"code": code_of("align"), "inputs": digest([robot, chunking, settings])}
+        write_json(folder / "align" / f"{name}.json", align)

@@ -1,0 +1,50 @@
+"""A campaign's processes: one run for each workspace, no orphans, and git."""
+
+import os
+import shutil
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sysid_pipeline.model.errors import InputError
+
+LOCK_HELD = "SYSID_LOCK_HELD"  # tells a stage that `sysid run` already holds the workspace
+ERROR_FILE = Path(".dvc/tmp/sysid-error.json")  # how a stage's message gets past DVC to `sysid run`
+
+
+@contextmanager
+def exclusive(root: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    (root / ".dvc" / "tmp").mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(root / ".dvc" / "tmp" / "sysid.lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            root.resolve(), "another run is using this workspace", "Wait for it to end, or stop it."
+        ) from None
+    with lock:
+        yield
+
+
+def exit_with_parent() -> None:
+    """Killing DVC leaves its stage running, and killing `sysid` would leave DVC."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def git(root: Path, *arguments: str) -> str | None:
+    """What a git command prints, or None if it fails or there is no git."""
+    if shutil.which("git") is None:
+        return None
+    done = subprocess.run(["git", "-C", str(root), *arguments], capture_output=True, text=True, check=False)
+    return done.stdout.strip() if done.returncode == 0 else None

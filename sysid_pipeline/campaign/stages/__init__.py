@@ -1,0 +1,1 @@
+"""One module for each stage. Stages talk only through the files that dvc.yaml lists."""

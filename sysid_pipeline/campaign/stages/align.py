@@ -1,0 +1,51 @@
+"""Move one recording's commands, once, by a stated or estimated offset."""
+
+from dataclasses import replace
+
+from sysid_pipeline.campaign.config import Align, RecordingConfig
+from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.model.progress import report
+from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.model.storage import read_json, write_json
+
+
+def aligned(
+    workspace: Workspace, recording: Recording, how: Align, settings: RecordingConfig
+) -> tuple[Recording, Json]:
+    alignment: Json = {"offset": 0.0 if isinstance(how, str) else how}
+    findings = []
+    if how == "auto":
+        from sysid_pipeline.analysis.alignment import estimate_offset
+
+        config, split = (
+            workspace.config,
+            settings.model_copy(update={"manifest": settings.manifest and str(workspace.root / settings.manifest)}),
+        )
+        alignment, findings = estimate_offset(
+            recording, split, workspace.robot(workspace.source_asset), config.robot.controller, config.simulation
+        )
+        report(
+            f"commands move {1000 * alignment['offset']:.1f} ms later; the joints agree within {1000 * alignment['spread']:.1f} ms"
+        )
+    elif alignment["offset"] and recording.command_shift:
+        cause = f"`sysid convert` already moved these commands by {recording.command_shift:g} s, and `align` moves them by {alignment['offset']:g} s more."
+        findings.append(Finding("shifted_twice", "error", cause, "Set `align: none` for this recording."))
+    moved = replace(recording.shifted(alignment["offset"]), findings=(*recording.findings, *findings))
+    return moved, {
+        "method": how if isinstance(how, str) else "stated",
+        "already_shifted": recording.command_shift,
+    } | alignment
+
+
+def align(workspace: Workspace, name: str) -> None:
+    read, folder = workspace.runs / "ingest" / name, workspace.runs / "align" / name
+    recording, alignment = aligned(
+        workspace,
+        Recording.load(read / "recording.npz"),
+        workspace.config.align_of(name),
+        workspace.config.recordings[name],
+    )
+    recording.save(folder / "recording.npz")
+    write_json(folder / "alignment.json", read_json(read / "recording.json") | {"alignment": alignment})

@@ -1,0 +1,34 @@
+"""Check one recording, and cut it into chunks."""
+
+from sysid_pipeline.analysis.checks.signals import check_recording
+from sysid_pipeline.analysis.lag import response_lag
+from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.model.chunk import save_chunks
+from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.model.storage import read_json, write_json
+from sysid_pipeline.telemetry.chunking import cut, within_span
+from sysid_pipeline.telemetry.mapping import facts_from_json
+
+
+def chunk(workspace: Workspace, name: str) -> None:
+    aligned, folder, settings = (
+        workspace.runs / "align" / name,
+        workspace.runs / "chunk" / name,
+        workspace.config.recordings[name],
+    )
+    recording, record = Recording.load(aligned / "recording.npz"), read_json(aligned / "alignment.json")
+    chunks, findings = cut(recording, settings, workspace.root)
+    joints = facts_from_json(read_json(workspace.source_asset.with_name("joints.json"))["joints"])
+    used = within_span(recording, min(each.time[0] for each in chunks), max(each.time[-1] for each in chunks))
+    save_chunks(folder / "chunks.npz", chunks)
+    described = {
+        "files": record["files"] + read_json(workspace.runs / "inputs" / "chunk" / f"{name}.json")["files"],
+        "origin": recording.origin,
+        "duration": recording.position.time[-1],
+        "rate": 1 / recording.position.period,
+        "channels": list(recording.channels),
+        "response_lag": response_lag(used),
+        "chunks": [each.describe() for each in chunks],
+        "findings": check_recording(used, joints) + [finding.at(name) for finding in findings],
+    }
+    write_json(folder / "chunks.json", record | described)

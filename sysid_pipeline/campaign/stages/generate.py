@@ -1,0 +1,89 @@
+"""Write a simulated recording from a scenario: hidden true values, a motion and a logger's faults."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sysid_pipeline.analysis.excitation.motions import Envelope, random_multisine, scaled, tones
+from sysid_pipeline.analysis.synthesis import noisy_recording
+from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.engines.preparation import prepare
+from sysid_pipeline.fitting.settings import NotNegative, Positive
+from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
+from sysid_pipeline.model.errors import InputError, unknown_name
+from sysid_pipeline.model.recording import MEASURED, EffortMeaning, Recording, Signal
+from sysid_pipeline.model.settings import PerJoint, Settings, per_joint, read_settings_file
+from sysid_pipeline.telemetry.canonical import write_canonical
+from sysid_pipeline.telemetry.mcap_writer import write_controller_states
+
+
+class Scenario(Settings):
+    truth: dict[str, PerJoint]  # a joint family to its true values
+    centre: PerJoint = 0.0
+    multisines: tuple[Positive, ...]  # the length of each, in seconds
+    rest: NotNegative = 1.0  # before the first and after the last
+    highest_frequency: Positive = 1.5
+    reach: Positive = 0.5
+    speed: Positive = 1.0
+    acceleration: Positive = 5.0
+    rate: Positive = 100.0
+    timestep: Positive = 0.0005
+    noise: dict[str, NotNegative] = {"position": 1e-4, "velocity": 5e-3, "effort": 0.1}
+    effort_meaning: EffortMeaning = "motor"
+    commands_early: NotNegative = 0.0  # s by which the log shows each command before it acts
+    epoch: int = 0  # the first stamp, in seconds since 1970
+    seed: int = 0
+
+
+def generate(workspace: Workspace, name: str) -> None:
+    settings, controller = workspace.config.recordings[name], workspace.config.robot.controller
+    file = workspace.root / str(settings.simulate)
+    scenario, robot = Scenario.parse(read_settings_file(file), file), workspace.robot(workspace.source_asset)
+    if (workspace.root / settings.path).exists():
+        raise InputError(settings.path, "a simulated recording would overwrite this file", "Choose another `path`.")
+    names, random, truth = robot.joint_names, np.random.default_rng(scenario.seed), robot.dynamics
+    for family, values in scenario.truth.items():
+        if family not in JOINT_DEFAULTS:
+            raise unknown_name(file, "family", family, JOINT_DEFAULTS)
+        truth = replace(truth, **{family: per_joint(values, names, getattr(truth, family), f"{file}: truth.{family}")})
+    centre, each = per_joint(scenario.centre, names, np.zeros(len(names)), f"{file}: centre"), np.ones(len(names))
+    limits = Envelope(
+        centre,
+        centre - scenario.reach,
+        centre + scenario.reach,
+        scenario.speed * each,
+        scenario.acceleration * each,
+        np.inf * each,
+    )
+    parts = [rest := np.zeros((round(scenario.rest * scenario.rate), len(names)))]
+    for number, duration in enumerate(scenario.multisines):
+        time = np.arange(round(duration * scenario.rate)) / scenario.rate
+        parts.append(
+            scaled(
+                time,
+                random_multisine(
+                    time, tones(duration, scenario.highest_frequency, len(names), number % 2 == 1), random
+                ),
+                limits,
+            )
+        )
+    commands = centre + np.vstack([*parts, rest])
+    time = np.arange(len(commands)) / scenario.rate
+    channels = dict.fromkeys(MEASURED, Signal(time, 0 * commands)) | {
+        "position": Signal(time, commands),
+        "position_command": Signal(time + scenario.commands_early, commands),
+    }
+    planned = Chunk(name, "train", Recording(name, tuple(names), channels, scenario.effort_meaning))
+    recording = noisy_recording(
+        prepare(robot, planned, controller, scenario.timestep),
+        truth,
+        controller.commands == "interpolate",
+        scenario.noise,
+        random,
+    )
+    recording = recording.shifted(-scenario.commands_early)
+    if settings.path.endswith(".mcap"):
+        write_controller_states(workspace.root / settings.path, recording, scenario.epoch)
+    else:
+        write_canonical(workspace.root / settings.path, replace(recording, command_shift=0.0))

@@ -1,0 +1,25 @@
+"""Read one log into SI units."""
+
+from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.model.storage import read_json, sha256, write_json
+from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.mapping import facts_from_json, load_mapping
+
+
+def ingest(workspace: Workspace, name: str) -> None:
+    settings, folder = workspace.config.recordings[name], workspace.runs / "ingest" / name
+    joints = facts_from_json(read_json(workspace.source_asset.with_name("joints.json"))["joints"])
+    recording, mapping = load_recording(
+        workspace.root / settings.path, load_mapping(workspace.mapping_of(settings)), joints, name
+    )
+    recording.save(folder / "recording.npz")
+    companions = read_json(workspace.runs / "inputs" / "ingest" / f"{name}.json")["files"]
+    write_json(
+        folder / "recording.json",
+        {
+            "path": settings.path,
+            "sha256": sha256(workspace.root / settings.path),
+            "files": companions,
+            "mapping": mapping,
+        },
+    )

@@ -1,0 +1,36 @@
+"""Score a written asset. `baseline` and `replay` are this one function, in a process that has seen no fit."""
+
+from pathlib import Path
+
+from sysid_pipeline.analysis.scoring import score
+from sysid_pipeline.campaign.workspace import ASSET, Workspace
+from sysid_pipeline.model.storage import write_json, write_npz
+
+
+def _score(workspace: Workspace, phase: str, asset: Path, folder: Path) -> None:
+    bench, chosen = workspace.bench(asset), workspace.config.simulation.engine
+    # Real MuJoCo, unless the fit is for another real simulator.
+    engine, _ = bench.engine("mujoco" if chosen in ("auto", "featherstone") else chosen)
+    scores, replays = score(bench, workspace.config.phases[phase].residuals, engine)
+    write_json(folder / "scores.json", scores)
+    chunks = [
+        {
+            "label": each.experiment.chunk.label,
+            "role": each.experiment.chunk.role,
+            "joints": each.experiment.joint_names,
+        }
+        for each in replays
+    ]
+    write_npz(
+        folder / "traces.npz",
+        {"chunks": chunks},
+        {f"{index}.{name}": values for index, each in enumerate(replays) for name, values in each.trace.items()},
+    )
+
+
+def baseline(workspace: Workspace, phase: str) -> None:
+    _score(workspace, phase, workspace.input_asset(phase), workspace.runs / phase / "baseline")
+
+
+def replay(workspace: Workspace, phase: str) -> None:
+    _score(workspace, phase, workspace.runs / phase / "apply" / ASSET, workspace.runs / phase / "replay")

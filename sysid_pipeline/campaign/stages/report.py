@@ -1,0 +1,21 @@
+"""Write runs/summary.json and runs/report.html, for a finished campaign and for one that stopped."""
+
+from sysid_pipeline.assets.formats import load_robot
+from sysid_pipeline.campaign.summary import collect, summarise
+from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.storage import write_json
+from sysid_pipeline.report.page import write_report
+
+
+def report(workspace: Workspace) -> None:
+    write_outcome(workspace, None)
+
+
+def write_outcome(workspace: Workspace, stopped: Json | None) -> None:
+    """`stopped` names the `stage` that failed, its recording or phase as `name`, and its `message`."""
+    artifacts = collect(workspace, stopped)
+    summary = summarise(artifacts, stopped)
+    write_json(workspace.runs / "summary.json", summary)
+    robot = load_robot(workspace.root / summary["asset"]) if summary["asset"] else None
+    write_report(workspace.runs / "report.html", summary, artifacts, robot)

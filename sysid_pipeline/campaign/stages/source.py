@@ -1,0 +1,36 @@
+"""The campaign's first asset: a layer over the user's USD, or over one generated from their MJCF or URDF."""
+
+from pathlib import Path
+
+from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_robot
+from sysid_pipeline.assets.usd_generator import generate_usd
+from sysid_pipeline.assets.usd_layer import write_base_layer
+from sysid_pipeline.campaign.provenance import write_sidecar
+from sysid_pipeline.campaign.workspace import ASSET, Workspace
+from sysid_pipeline.model.storage import read_json, sha256, write_json
+from sysid_pipeline.telemetry.mapping import joint_facts
+
+GENERATED = "runs/source/asset/generated.usda"
+
+
+def source(workspace: Workspace) -> None:
+    settings, folder = workspace.config.robot, workspace.source_asset.parent
+    file, selection = workspace.root / settings.path, Selection(prim=settings.prim, variants=settings.variants)
+    record = {
+        "kind": kind_of(file),
+        "files": read_json(workspace.runs / "inputs" / "robot.json")["files"],
+    } | selection.model_dump()
+    robot, below = load_robot(file, ReadOptions(selection, shapes=record["kind"] != "usd")), settings.path
+    prim = robot.prim
+    if record["kind"] != "usd":
+        below, selection = GENERATED, Selection()
+        prim = generate_usd(robot, workspace.root / below)
+        record["generated"] = {"path": below, "sha256": sha256(workspace.root / below)}
+    # Every asset is three folders deep, so one relative address serves them all.
+    address = below if Path(below).is_absolute() else f"../../../{below}"
+    write_base_layer(folder / ASSET, workspace.root / below, address, selection, prim, {"source": record, "phases": []})
+    write_sidecar(folder / ASSET)
+    write_json(folder / "joints.json", {"joints": joint_facts(robot)})
+    write_json(
+        folder / "verdict.json", {"history": [], "findings": [finding.at(file.name) for finding in robot.findings]}
+    )

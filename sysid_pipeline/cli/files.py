@@ -1,0 +1,97 @@
+"""Commands that read or write single files."""
+
+from pathlib import Path
+from typing import Any
+
+from sysid_pipeline.cli.arguments import Options, add_command, finite, open_workspace
+from sysid_pipeline.cli.display import print_json, say, show_findings, table
+
+EXPORTS = ("mjcf", "urdf", "usd", "isaaclab", "mjlab", "ranges", "runspec")
+
+
+def add_commands(commands: Any) -> None:
+    looking, converting = add_command(commands, inspect, as_json=True), add_command(commands, convert)
+    looking.add_argument("path", type=Path, metavar="PATH", help="a robot or a recording")
+    looking.add_argument("--variant", action="append", default=[], metavar="SET=NAME", help="choose a USD variant")
+    looking.add_argument("--preview", type=Path, metavar="OUT.png", help="draw a recording's signals")
+    converting.add_argument("path", type=Path, metavar="RECORDING")
+    converting.add_argument("output", type=Path, metavar="OUT.csv")
+    converting.add_argument("--shift-commands", type=finite, default=0.0, metavar="SECONDS", help="move commands later")
+    for parser in (looking, converting):
+        parser.add_argument("--mapping", type=Path, metavar="FILE", help="default: inferred")
+        parser.add_argument("--robot", type=Path, metavar="FILE", help="match a recording's joints and limits to this robot")
+        parser.add_argument("--prim", metavar="PATH", help="which robot of a USD stage")
+    parser = add_command(commands, export, workspace=True, as_json=True)
+    parser.add_argument("--to", required=True, choices=EXPORTS)
+    parser.add_argument("--output", type=Path, required=True, metavar="PATH")
+
+
+def _robot(path: Path | None, options: Options) -> Any:
+    from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
+
+    variants = {key: name for key, _, name in (choice.rpartition("=") for choice in getattr(options, "variant", []))}
+    return path and load_robot(path, ReadOptions(Selection(prim=options.prim, variants=variants)))
+
+
+def inspect(options: Options) -> None:
+    """Show a robot or a recording as it was understood, with findings."""
+    from sysid_pipeline.assets.formats import is_robot_file
+    from sysid_pipeline.campaign.inspection import describe_log, describe_robot
+
+    if is_robot_file(options.path):
+        description, show = describe_robot(_robot(options.path, options)), _show_robot
+    else:
+        description, show = describe_log(options.path, options.mapping, _robot(options.robot, options), options.preview), _show_log
+    if options.json:
+        print_json(description)
+    else:
+        show(description)
+        show_findings(description["findings"])
+
+
+def _show_robot(robot: dict[str, Any]) -> None:
+    base = "floating base, fixed in place" if robot["floating_base"] else "fixed base"
+    say(f"{robot['name']}: {len(robot['joints'])} joints, {len(robot['links'])} links, {robot['mass']:.4g} kg, {base}. All values are SI.\n")
+    columns = ("name", "type", "stiffness", "damping", "friction", "viscous", "armature", "effort_limit", "lower", "upper")
+    table(columns, [[joint[column] for column in columns] for joint in robot["joints"]])
+    table(("link", "mass"), [[link["name"], link["mass"]] for link in robot["links"]])
+    for coupling in robot["couplings"]:
+        say(f"also: {coupling}")
+
+
+def _show_log(log: dict[str, Any]) -> None:
+    import yaml
+
+    say(f"{log['path']}: {log['container']}\n")
+    fields = [", ".join(name if width == 1 else f"{name}[{width}]" for name, width in source["fields"].items()) or "not decoded" for source in log["sources"]]
+    table(("source", "type", "rows", "fields"), [[source["name"], source["type"], source["rows"], own] for source, own in zip(log["sources"], fields)])
+    if "mapping" in log:
+        say(f"mapping:\n{yaml.safe_dump(log['mapping'], sort_keys=False, default_flow_style=None, allow_unicode=True)}")
+        say(f"{log['duration']:.4g} s of {', '.join(log['joints'])}\n")
+        columns = ("samples", "rate", "joints", "min", "max")
+        table(("channel", *columns), [[name, *(channel[column] for column in columns)] for name, channel in log["channels"].items()])
+        if log["response_lag"] is not None:
+            say(f"The motion lags its commands by {log['response_lag']:.3f} s, the servo's own lag included.")
+
+
+def convert(options: Options) -> None:
+    """Write a recording as the canonical CSV, which needs no mapping."""
+    from sysid_pipeline.campaign.inspection import convert_log
+
+    show_findings(convert_log(options.path, options.output, options.mapping, _robot(options.robot, options), options.shift_commands))
+    say(f"Wrote {options.output}")
+
+
+def export(options: Options) -> None:
+    """Write the accepted result for another tool, and say what that tool cannot represent."""
+    from sysid_pipeline.campaign.exporting import export_result
+
+    result = export_result(open_workspace(options), options.to, options.output)
+    if options.json:
+        print_json(result)
+        return
+    for line in result["not_represented"]:
+        say(f"not represented: {line}", "yellow")
+    if "held_out" in result:
+        table(("held-out error, SI", "USD", options.to), [[key, value, result["held_out"]["export"].get(key)] for key, value in result["held_out"]["usd"].items()])
+    say(f"Wrote {options.output}")

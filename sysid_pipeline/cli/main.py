@@ -1,0 +1,58 @@
+"""The `sysid` command."""
+
+import argparse
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from sysid_pipeline import __version__
+from sysid_pipeline.cli import campaigns, files, proofs
+from sysid_pipeline.model.errors import SysidError, from_os_error
+from sysid_pipeline.model.progress import show_progress
+
+INTERRUPTED = 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="sysid",
+        description="Make a simulated robot move like the real one.",
+        epilog="Exit status: 0 success, 2 bad input, 3 a verdict of no. `sysid COMMAND --help` says more.",
+    )
+    parser.add_argument("--version", action="version", version=f"sysid-pipeline {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for group in (campaigns, files, proofs):
+        group.add_commands(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+    # Overrides may come anywhere, even between options, which argparse leaves over.
+    options, rest = parser.parse_known_args(arguments)
+    if rest and (not hasattr(options, "overrides") or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        options.overrides += rest
+    show_progress("")
+    try:
+        return options.command(options) or 0
+    except BrokenPipeError:
+        return 0
+    except (SysidError, OSError) as caught:
+        error = from_os_error(caught) if isinstance(caught, OSError) else caught
+        print(f"error: {error}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        print("Interrupted. Run again to continue: finished stages and the solver's checkpoint are kept.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def entry_point() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Artifacts to pictures and HTML. Nothing here simulates."""

@@ -1,0 +1,2 @@
+def write_report(path, *a):
+    path.write_text("")
