@@ -9,13 +9,13 @@ truth:
     panda_joint6: 0.29
     panda_joint7: 0.24
   damping:  # N m s/rad
-    panda_joint1: 6.6
-    panda_joint2: 9.2
-    panda_joint3: 5.1
-    panda_joint4: 7.0
-    panda_joint5: 2.2
-    panda_joint6: 2.8
-    panda_joint7: 1.35
+    panda_joint1: 7.4
+    panda_joint2: 8.6
+    panda_joint3: 5.6
+    panda_joint4: 6.4
+    panda_joint5: 2.35
+    panda_joint6: 2.65
+    panda_joint7: 1.42
 centre: {panda_joint2: -0.4, panda_joint4: -2.0, panda_joint6: 1.8, panda_joint7: 0.8}
 multisines: [20, 12]  # seconds: one to train on, then one at other frequencies
 highest_frequency: 2.5
@@ -24,7 +24,7 @@ speed: 0.5
 acceleration: 4
 rate: 30
 timestep: 0.0005  # a quarter of the fit's
-noise: {position: 1.0e-4, velocity: 5.0e-3, effort: 0.05}
+noise: {position: 1.0e-4, velocity: 5.0e-3, effort: 0.02}
 effort_meaning: link
 commands_early: 0.536
 epoch: 1780000000

@@ -11,7 +11,7 @@ import numpy as np
 from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.preparation import prepare
-from sysid_pipeline.engines.registry import choose_engine, engine_named
+from sysid_pipeline.engines.registry import EngineName, choose_engine, engine_named
 from sysid_pipeline.fitting.magnitudes import Magnitudes, measure
 from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
 from sysid_pipeline.fitting.problem import Problem
@@ -25,7 +25,6 @@ from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
 from sysid_pipeline.model.settings import Settings
 
 OPEN_LOOP_WINDOW = 0.5  # s
-EngineName = Literal["auto", "mujoco", "featherstone", "newton", "physx"]
 
 
 class SimulationSettings(Settings):
@@ -100,7 +99,16 @@ class Bench:
         return measure(self.training)
 
     def engine(self, name: str | None = None) -> tuple[Engine, str]:
-        return choose_engine(name or self.simulation.engine, self.experiments("train") or self.experiments())
+        experiments = self.experiments("train") or self.experiments()
+        return choose_engine(name or self.simulation.engine, experiments, self._write_scene if self.usd else None)
+
+    def _write_scene(self, experiment: Experiment, values: Dynamics, rewrite: bool, path: Path) -> None:
+        from sysid_pipeline.assets.usd_scene import write_scene
+
+        assert self.usd is not None
+        write_scene(
+            path, self.usd, self.robot, values, experiment.joints.simulated.tolist(), experiment.joints.held, rewrite
+        )
 
     def fast_engine(self) -> Engine:
         """For analyses, which need more rollouts than an engine in another process can give."""

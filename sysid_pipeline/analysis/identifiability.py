@@ -19,12 +19,14 @@ _RANK_TOLERANCE = 1e-5  # of the largest singular value, with columns scaled to 
 _NEEDS_MOTION = ("friction", "viscous", "armature", "damping", "delay")
 
 
-def assess(fit: LocalFit) -> Json:
+def assess(fit: LocalFit, solved: bool = True) -> Json:
     """Rank and condition, an entry with a verdict for each parameter, and the coupled groups."""
     space, hessian, found = fit.problem.space, fit.data.hessian, intervals(fit)
     idle = unfelt(hessian, found.variance * fit.problem.objective.count, fit.problem.objective.count)
     size = np.maximum(np.abs(fit.values), space.typical)
-    wide = (found.half_width > WIDE * size) | _never_moves(fit)
+    # Before the solve, the distance to a refit is only how wrong the start is.
+    displaced = np.abs(found.refit - fit.values) * solved
+    wide = (found.half_width + displaced > WIDE * size) | _never_moves(fit)
     inflation = np.diag(hessian) * np.diag(found.covariance) / found.variance
     coupled = ~idle & (inflation > np.where(wide, _COUPLED_IF_WIDE, _COUPLED))
     verdicts = np.select(
@@ -123,7 +125,8 @@ def _in_words(fit: LocalFit, parameters: list[Parameter], correlation: Floats) -
 
 def gradient_agreement(training: LocalFit, validation: LocalFit) -> Json:
     """The cosine between the two gradients, overall and by family. Near 1, what helps one helps the other."""
-    scale = 1 / np.sqrt(np.maximum(np.diag(training.data.hessian), 1e-300))
+    curvature = np.diag(training.data.hessian) + np.diag(validation.data.hessian)
+    scale = np.divide(1.0, np.sqrt(curvature), out=np.zeros(len(curvature)), where=curvature > 0)
     one, other = training.data.gradient * scale, validation.data.gradient * scale
     families = np.array([each.family for each in training.problem.space.parameters])
     subsets = {"all": families == families} | {str(name): families == name for name in dict.fromkeys(families)}

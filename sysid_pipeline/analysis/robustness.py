@@ -13,8 +13,8 @@ from sysid_pipeline.model.arrays import Floats, Json
 from sysid_pipeline.model.errors import listing
 from sysid_pipeline.model.findings import Finding
 
-# A recording disagrees if leaving it out improves the others this much, and far more than leaving out any other does.
-_OTHERS_IMPROVE, _STANDS_OUT = 0.2, 2.0
+# A recording disagrees if leaving it out improves the others this much, and clearly more than leaving out any other.
+_OTHERS_IMPROVE, _STANDS_OUT = 0.2, 1.25
 _STEP_MATTERS = 0.02  # of a value
 
 

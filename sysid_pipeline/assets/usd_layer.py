@@ -31,7 +31,9 @@ def layer_over(source: Path) -> Any:
     return Usd.Stage.Open(layer, Usd.Stage.LoadAll)
 
 
-def write_base_layer(path: Path, source: Path, address: str, selection: Selection, robot_prim: str, provenance: Json) -> None:
+def write_base_layer(
+    path: Path, source: Path, address: str, selection: Selection, robot_prim: str, provenance: Json
+) -> None:
     """The campaign's first asset. It changes no physics: it names the robot and pins every variant selection.
 
     `address` is how the layer at `path` refers to `source`.
@@ -95,7 +97,11 @@ def opinions(layer: Any) -> dict[str, dict[str, str]]:
 
     def note(path: Any) -> None:
         if (spec := layer.GetObjectAtPath(path)) and not path.IsTargetPath():
-            said = [(key, str(spec.GetInfo(key))) for key in sorted(spec.ListInfoKeys()) if key not in ("customLayerData", "subLayerOffsets")]
+            said = [
+                (key, str(spec.GetInfo(key)))
+                for key in sorted(spec.ListInfoKeys())
+                if key not in ("customLayerData", "subLayerOffsets")
+            ]
             found.setdefault(str(path.GetPrimPath()), {})[path.name if path.IsPropertyPath() else ""] = digest(said)[:8]
 
     layer.Traverse(Sdf.Path.absoluteRootPath, note)
@@ -112,7 +118,9 @@ def stamp(layer: Any, provenance: Json) -> None:
     saved = Sdf.Layer.CreateAnonymous(".usda")
     saved.ImportFromString(layer.ExportToString())
     record = provenance | {"opinions": opinions(saved)}
-    layer.customLayerData = dict(layer.customLayerData) | {PROVENANCE: dump_json(record | {"seal": seal(record)}, compact=True)}
+    layer.customLayerData = dict(layer.customLayerData) | {
+        PROVENANCE: dump_json(record | {"seal": seal(record)}, compact=True)
+    }
 
 
 def _save(layer: Any, addresses: list[str], provenance: Json, path: Path) -> None:

@@ -1,11 +1,12 @@
 """Compose conf/ and overrides with Hydra."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from hydra import compose, initialize_config_dir
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
@@ -48,7 +49,10 @@ def forced(root: Path, overrides: Sequence[str]) -> list[str]:
 
 def compose_config(root: Path, overrides: Sequence[str] = ()) -> Config:
     where = f"{root / 'conf'}{' with ' + ' '.join(overrides) if overrides else ''}"
-    with hydra_errors(where), initialize_config_dir(str(root.resolve() / "conf"), version_base="1.3"):
+    # Inside a sweep's job Hydra is already set up, and refuses to be set up twice.
+    folder = str(root.resolve() / "conf")
+    setup = nullcontext() if GlobalHydra().is_initialized() else initialize_config_dir(folder, version_base="1.3")
+    with hydra_errors(where), setup:
         content = OmegaConf.to_container(
             compose("config", forced(root, overrides)), resolve=True, throw_on_missing=True
         )

@@ -75,9 +75,10 @@ def code_of(stage: str, folders: Iterable[str] | None = None) -> Json:
 def file_record(root: Path, path: Path) -> Json:
     """A file's digest, and its path relative to the workspace if it is inside it."""
     # A sweep's job reaches the workspace's files through links, and must give them the same names.
-    homes = [(root.resolve(), "")] + [(child.resolve(), child.name) for child in root.iterdir() if child.is_symlink()]
+    links = [child for child in (*root.iterdir(), *root.glob("data/*")) if child.is_symlink()]
+    homes = [(root.resolve(), Path())] + [(link.resolve(), link.relative_to(root)) for link in links]
     real = path.resolve()
-    named = next((Path(name) / real.relative_to(home) for home, name in homes if real.is_relative_to(home)), real)
+    named = next((name / real.relative_to(home) for home, name in homes if real.is_relative_to(home)), real)
     return {"path": named.as_posix(), "sha256": sha256(path)}
 
 

@@ -26,11 +26,22 @@ def describe_robot(robot: Robot) -> Json:
         "gravity": robot.gravity,
         "mass": float(values.mass.sum()),
         "joints": [
-            {"name": joint.name, "type": "prismatic" if joint.prismatic else "revolute", "link": robot.links[joint.link].name, "owner": joint.owner} | values.of_joint(index)
+            {
+                "name": joint.name,
+                "type": "prismatic" if joint.prismatic else "revolute",
+                "link": robot.links[joint.link].name,
+                "owner": joint.owner,
+            }
+            | values.of_joint(index)
             for index, joint in enumerate(robot.joints)
         ],
-        "links": [{"name": link.name} | dict(zip(("mass", "com", "inertia"), values.of_link(index))) for index, link in enumerate(robot.links)],
-        "couplings": [each.description + ("" if each.elements else ", which no engine here simulates") for each in robot.couplings],
+        "links": [
+            {"name": link.name} | dict(zip(("mass", "com", "inertia"), values.of_link(index)))
+            for index, link in enumerate(robot.links)
+        ],
+        "couplings": [
+            each.description + ("" if each.elements else ", which no engine here simulates") for each in robot.couplings
+        ],
         "findings": robot.findings,
     }
 
@@ -45,14 +56,22 @@ def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, pre
     except InputError as error:
         if mapping_file or preview:
             raise
-        return description | {"findings": [*log.findings, Finding("needs_mapping", "error", f"{error.cause}.", error.fix, error.where)]}
+        return description | {
+            "findings": [*log.findings, Finding("needs_mapping", "error", f"{error.cause}.", error.fix, error.where)]
+        }
     if preview:
         from sysid_pipeline.report.figures import draw_signals
 
         _refuse_overwrite(path, preview)
         draw_signals(preview, recording)
     channels = {
-        name: {"samples": len(signal.time), "rate": 1 / signal.period, "joints": int(signal.present.sum()), "min": np.nanmin(signal.values), "max": np.nanmax(signal.values)}
+        name: {
+            "samples": len(signal.time),
+            "rate": 1 / signal.period,
+            "joints": int(signal.present.sum()),
+            "min": np.nanmin(signal.values),
+            "max": np.nanmax(signal.values),
+        }
         for name, signal in recording.channels.items()
     }
     return description | {
@@ -77,12 +96,23 @@ def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | N
     for source in filter(None, (path, mapping)):
         _refuse_overwrite(source, output)
     if shift and recording.command_shift:
-        raise InputError(path, f"its commands were already shifted by {recording.command_shift:g} s", "Convert the original log, with the total shift.")
+        raise InputError(
+            path,
+            f"its commands were already shifted by {recording.command_shift:g} s",
+            "Convert the original log, with the total shift.",
+        )
     findings, moved, period = check_recording(recording, joints), recording.shifted(shift), recording.position.period
     for signal in (moved.channels[name] for name in COMMANDS if name in moved.channels):
         following = np.clip(np.searchsorted(moved.position.time, signal.time - 1e-9), 0, len(moved.position.time) - 1)
         if (late := float(np.median(moved.position.time[following] - signal.time))) > 0.05 * period:
             cause = f"A row holds the command in force at its time, so commands that fall between rows now act about {1000 * late:.3g} ms later."
-            findings.append(Finding("commands_resampled", "note", cause, "To keep their exact timing, fit the original log, with `align`."))
+            findings.append(
+                Finding(
+                    "commands_resampled",
+                    "note",
+                    cause,
+                    "To keep their exact timing, fit the original log, with `align`.",
+                )
+            )
     write_canonical(output, moved)
     return list(dict.fromkeys(findings))

@@ -27,7 +27,7 @@ from sysid_pipeline.telemetry.manifests import EVENTS, manifest_beside
 from sysid_pipeline.telemetry.mapping import joint_facts, load_mapping
 from sysid_pipeline.telemetry.readers import log_root
 
-HOLDOUT = 0.2
+HOLDOUT = 0.15
 _COMMENTS = {
     "role": "train is fitted, validation decides the gates, test is only reported",
     "holdout": "the share at the end that is kept for validation",

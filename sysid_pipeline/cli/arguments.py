@@ -11,7 +11,11 @@ VERDICT_NO = 3
 
 
 def add_command(
-    commands: Any, run: Callable[[Options], int | None], workspace: bool = False, overrides: bool = False, as_json: bool = False
+    commands: Any,
+    run: Callable[[Options], int | None],
+    workspace: bool = False,
+    overrides: bool = False,
+    as_json: bool = False,
 ) -> argparse.ArgumentParser:
     """A subcommand named after its function, whose docstring is its help."""
     name, summary = run.__name__.rstrip("_").replace("_", "-"), (run.__doc__ or "").replace("%", "%%")

@@ -16,18 +16,43 @@ def add_commands(commands: Any) -> None:
         parser = add_command(commands, command)
         parser.add_argument("workspace", type=Path, metavar="DIR")
         parser.add_argument("--robot", type=Path, required=True, metavar="FILE", help="USD, MJCF or URDF")
-        for role, purpose in zip(_ROLES, ("fitted", "that decide the gates (default: the end of each training log)", "only reported")):
-            parser.add_argument(f"--{role}", nargs="+", action="extend", default=[], required=role == "train", metavar="PATH", help=f"logs {purpose}")
-        parser.add_argument("--mapping", type=Path, metavar="FILE", help="which field is which channel (default: inferred)")
+        for role, purpose in zip(
+            _ROLES, ("fitted", "that decide the gates (default: the end of each training log)", "only reported")
+        ):
+            parser.add_argument(
+                f"--{role}",
+                nargs="+",
+                action="extend",
+                default=[],
+                required=role == "train",
+                metavar="PATH",
+                help=f"logs {purpose}",
+            )
+        parser.add_argument(
+            "--mapping", type=Path, metavar="FILE", help="which field is which channel (default: inferred)"
+        )
         what = parser.add_mutually_exclusive_group()
-        what.add_argument("--recipe", default="auto", metavar="NAME", help="auto, drive_calibration_inair, full_inertial_inair or manipulator")
-        what.add_argument("--identify", type=names, metavar="FAMILY,...", help="one phase, named fit, with these families")
-        parser.add_argument("--copy", action="store_true", help="copy the robot and logs into the workspace instead of pointing at them")
+        what.add_argument(
+            "--recipe",
+            default="auto",
+            metavar="NAME",
+            help="auto, drive_calibration_inair, full_inertial_inair or manipulator",
+        )
+        what.add_argument(
+            "--identify", type=names, metavar="FAMILY,...", help="one phase, named fit, with these families"
+        )
+        parser.add_argument(
+            "--copy", action="store_true", help="copy the robot and logs into the workspace instead of pointing at them"
+        )
         add_overrides(parser)
     add_command(commands, run, workspace=True, overrides=True)
     parser = add_command(commands, sweep, workspace=True, overrides=True)
-    parser.add_argument("--launcher", choices=("basic", "joblib", "submitit_local", "submitit_slurm"), help="default: joblib")
-    parser.add_argument("--jobs", type=int, metavar="N", help="how many at once with joblib (default: one for each core)")
+    parser.add_argument(
+        "--launcher", choices=("basic", "joblib", "submitit_local", "submitit_slurm"), help="default: joblib"
+    )
+    parser.add_argument(
+        "--jobs", type=int, metavar="N", help="how many at once with joblib (default: one for each core)"
+    )
     parser = add_command(commands, import_runspec)
     parser.add_argument("runspec", type=Path, metavar="RUNSPEC")
     parser.add_argument("workspace", type=Path, metavar="DIR")
@@ -39,11 +64,23 @@ def _create(options: Options) -> None:
 
     # A list of logs swallows any overrides that follow it.
     words = {role: getattr(options, role) for role in _ROLES}
-    overrides = [word for each in words.values() for word in each if _OVERRIDE.fullmatch(word) and not Path(word).exists()]
+    overrides = [
+        word for each in words.values() for word in each if _OVERRIDE.fullmatch(word) and not Path(word).exists()
+    ]
     paths = {role: [Path(word) for word in each if word not in overrides] for role, each in words.items()}
-    phase = {"parameters": {family: {} for family in options.identify or ()}, "solver": {"optimizer": "auto", "seed": 0}}
+    phase = {
+        "parameters": {family: {} for family in options.identify or ()},
+        "solver": {"optimizer": "auto", "seed": 0},
+    }
     phases = {} if options.identify is None else {"fit": phase}
-    blueprint = Blueprint(options.robot, recordings_for(paths, options.mapping), options.recipe, phases, overrides=overrides + options.overrides, copy=options.copy)
+    blueprint = Blueprint(
+        options.robot,
+        recordings_for(paths, options.mapping),
+        options.recipe,
+        phases,
+        overrides=overrides + options.overrides,
+        copy=options.copy,
+    )
     create_workspace(options.workspace, blueprint)
 
 
@@ -87,7 +124,9 @@ def sweep(options: Options) -> int:
     say(f"table: {workspace.runs / 'sweep.csv'}")
     if rows[0]["status"] != "accepted":
         return VERDICT_NO if any(row["status"] == "rejected" for row in rows) else 2
-    say(f"plot:  {workspace.runs / 'sweep.png'}\nAdopt the best from the cache: sysid run -C {shlex.quote(str(workspace.root))} {rows[0]['overrides']}")
+    say(
+        f"plot:  {workspace.runs / 'sweep.png'}\nAdopt the best from the cache: sysid run -C {shlex.quote(str(workspace.root))} {rows[0]['overrides']}"
+    )
     return 0
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from sysid_pipeline.model.arrays import Json
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "dim"}
+_NOTABLE_LAG = 0.15  # s
 _MARKS = {"identifiable": "", "weak": " w", "coupled": " c", "no_effect": " n", "at_bound": " b"}
 
 
@@ -32,7 +33,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     from rich.box import SIMPLE_HEAD
     from rich.table import Column, Table
 
-    grid = Table(*(Column(title, overflow="fold") for title in header), box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = Table(
+        *(Column(title, overflow="fold") for title in header), box=SIMPLE_HEAD, show_edge=False, pad_edge=False
+    )
     for row in rows:
         grid.add_row(*map(cell, row))
     say(grid)
@@ -49,33 +52,67 @@ def show_summary(root: Path, summary: Json) -> None:
     """The closing table: what changed, held-out error before and after, and where the asset is."""
     say()
     _show_parameters(summary["parameters"] if summary["accepted"] else {})
-    table(["phase", "verdict"], [[each["name"], "accepted" if each["accepted"] else f"{'skipped' if each['skipped'] else 'rejected'}: {'; '.join(each['reasons'])}"] for each in summary["phases"]])
+    table(
+        ["phase", "verdict"],
+        [
+            [
+                each["name"],
+                "accepted"
+                if each["accepted"]
+                else f"{'skipped' if each['skipped'] else 'rejected'}: {'; '.join(each['reasons'])}",
+            ]
+            for each in summary["phases"]
+        ],
+    )
     rows = [
-        [f"{label} {key.replace('_rmse', ' RMSE')}", figures["before"][key], after, f"{after / figures['before'][key] - 1:+.0%}" if after and figures["before"][key] else None]
+        [
+            f"{label} {key.replace('_rmse', ' RMSE')}",
+            figures["before"][key],
+            after,
+            f"{after / figures['before'][key] - 1:+.0%}" if after and figures["before"][key] else None,
+        ]
         for label, figures in (("held-out", summary["held_out"]), ("test", summary["test"]))
         for key, after in figures.get("after", {}).items()
         if key != "cost"
     ]
     table(["error, SI", "before", "after", "change"], rows)
+    for name, lag in summary["response_lag"].items():
+        if summary["alignment"][name] or (lag or 0) > _NOTABLE_LAG:
+            say(
+                f"{name}: commands moved {summary['alignment'][name]:.4f} s later; the motion lags them by {cell(lag and round(lag, 3))} s"
+            )
     show_findings(entry for entry in summary["findings"] if entry["severity"] != "note")
     for advice in summary["advice"][:2]:
         say(f"next: {advice['text']}")
-    say(f"asset:  {root / summary['asset']}{'' if summary['accepted'] else ' (unchanged: no phase was accepted)'}", "bold")
+    say(
+        f"asset:  {root / summary['asset']}{'' if summary['accepted'] else ' (unchanged: no phase was accepted)'}",
+        "bold",
+    )
     notes = sum(entry["severity"] == "note" for entry in summary["findings"])
     say(f"report: {root / 'runs' / 'report.html'}{f' (with {notes} more notes)' if notes else ''}")
 
 
 def _show_parameters(parameters: Json) -> None:
     def change(entry: Json | None) -> str:
-        return f"{'none' if entry['initial'] is None else format(entry['initial'], '.3g')} > {cell(entry['value'] and float(format(entry['value'], '.3g')))}{_MARKS[entry['verdict']]}" if entry else ""
+        return (
+            f"{'none' if entry['initial'] is None else format(entry['initial'], '.3g')} > {cell(entry['value'] and float(format(entry['value'], '.3g')))}{_MARKS[entry['verdict']]}"
+            if entry
+            else ""
+        )
 
-    by_joint = {family: entries for family, entries in parameters.items() if family not in ("com", "inertia", "limits") and list(entries) != ["all"]}
+    by_joint = {
+        family: entries
+        for family, entries in parameters.items()
+        if family not in ("com", "inertia", "limits") and list(entries) != ["all"]
+    }
     for families in ([name for name in by_joint if name != "mass"], [name for name in by_joint if name == "mass"]):
         if keys := list(dict.fromkeys(key for name in families for key in by_joint[name])):
             table(["", *families], [[key, *(change(by_joint[name].get(key)) for name in families)] for key in keys])
     for family, entries in parameters.items():
         if family not in by_joint:
             sure = sum(entry["verdict"] == "identifiable" for entry in entries.values())
-            say(f"{family}: {change(entries['all']) if 'all' in entries else f'{len(entries)} values, {sure} of them identifiable; see the report'}")
+            say(
+                f"{family}: {change(entries['all']) if 'all' in entries else f'{len(entries)} values, {sure} of them identifiable; see the report'}"
+            )
     if any(entry["verdict"] != "identifiable" for entries in parameters.values() for entry in entries.values()):
         say("Not determined by the data: w weak, c coupled, n no effect, b at a bound.\n")

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from sysid_pipeline.assets.exports import EXPORTS
 from sysid_pipeline.cli.arguments import Options, add_command, finite, open_workspace
 from sysid_pipeline.cli.display import print_json, say, show_findings, table
-
-EXPORTS = ("mjcf", "urdf", "usd", "isaaclab", "mjlab", "ranges", "runspec")
 
 
 def add_commands(commands: Any) -> None:
@@ -19,10 +18,12 @@ def add_commands(commands: Any) -> None:
     converting.add_argument("--shift-commands", type=finite, default=0.0, metavar="SECONDS", help="move commands later")
     for parser in (looking, converting):
         parser.add_argument("--mapping", type=Path, metavar="FILE", help="default: inferred")
-        parser.add_argument("--robot", type=Path, metavar="FILE", help="match a recording's joints and limits to this robot")
+        parser.add_argument(
+            "--robot", type=Path, metavar="FILE", help="match a recording's joints and limits to this robot"
+        )
         parser.add_argument("--prim", metavar="PATH", help="which robot of a USD stage")
     parser = add_command(commands, export, workspace=True, as_json=True)
-    parser.add_argument("--to", required=True, choices=EXPORTS)
+    parser.add_argument("--to", required=True, choices=[*EXPORTS, "runspec"])
     parser.add_argument("--output", type=Path, required=True, metavar="PATH")
 
 
@@ -41,7 +42,10 @@ def inspect(options: Options) -> None:
     if is_robot_file(options.path):
         description, show = describe_robot(_robot(options.path, options)), _show_robot
     else:
-        description, show = describe_log(options.path, options.mapping, _robot(options.robot, options), options.preview), _show_log
+        description, show = (
+            describe_log(options.path, options.mapping, _robot(options.robot, options), options.preview),
+            _show_log,
+        )
     if options.json:
         print_json(description)
     else:
@@ -51,8 +55,21 @@ def inspect(options: Options) -> None:
 
 def _show_robot(robot: dict[str, Any]) -> None:
     base = "floating base, fixed in place" if robot["floating_base"] else "fixed base"
-    say(f"{robot['name']}: {len(robot['joints'])} joints, {len(robot['links'])} links, {robot['mass']:.4g} kg, {base}. All values are SI.\n")
-    columns = ("name", "type", "stiffness", "damping", "friction", "viscous", "armature", "effort_limit", "lower", "upper")
+    say(
+        f"{robot['name']}: {len(robot['joints'])} joints, {len(robot['links'])} links, {robot['mass']:.4g} kg, {base}. All values are SI.\n"
+    )
+    columns = (
+        "name",
+        "type",
+        "stiffness",
+        "damping",
+        "friction",
+        "viscous",
+        "armature",
+        "effort_limit",
+        "lower",
+        "upper",
+    )
     table(columns, [[joint[column] for column in columns] for joint in robot["joints"]])
     table(("link", "mass"), [[link["name"], link["mass"]] for link in robot["links"]])
     for coupling in robot["couplings"]:
@@ -63,13 +80,23 @@ def _show_log(log: dict[str, Any]) -> None:
     import yaml
 
     say(f"{log['path']}: {log['container']}\n")
-    fields = [", ".join(name if width == 1 else f"{name}[{width}]" for name, width in source["fields"].items()) or "not decoded" for source in log["sources"]]
-    table(("source", "type", "rows", "fields"), [[source["name"], source["type"], source["rows"], own] for source, own in zip(log["sources"], fields)])
+    fields = [
+        ", ".join(name if width == 1 else f"{name}[{width}]" for name, width in source["fields"].items())
+        or "not decoded"
+        for source in log["sources"]
+    ]
+    table(
+        ("source", "type", "rows", "fields"),
+        [[source["name"], source["type"], source["rows"], own] for source, own in zip(log["sources"], fields)],
+    )
     if "mapping" in log:
         say(f"mapping:\n{yaml.safe_dump(log['mapping'], sort_keys=False, default_flow_style=None, allow_unicode=True)}")
         say(f"{log['duration']:.4g} s of {', '.join(log['joints'])}\n")
         columns = ("samples", "rate", "joints", "min", "max")
-        table(("channel", *columns), [[name, *(channel[column] for column in columns)] for name, channel in log["channels"].items()])
+        table(
+            ("channel", *columns),
+            [[name, *(channel[column] for column in columns)] for name, channel in log["channels"].items()],
+        )
         if log["response_lag"] is not None:
             say(f"The motion lags its commands by {log['response_lag']:.3f} s, the servo's own lag included.")
 
@@ -78,7 +105,11 @@ def convert(options: Options) -> None:
     """Write a recording as the canonical CSV, which needs no mapping."""
     from sysid_pipeline.campaign.inspection import convert_log
 
-    show_findings(convert_log(options.path, options.output, options.mapping, _robot(options.robot, options), options.shift_commands))
+    show_findings(
+        convert_log(
+            options.path, options.output, options.mapping, _robot(options.robot, options), options.shift_commands
+        )
+    )
     say(f"Wrote {options.output}")
 
 
@@ -93,5 +124,8 @@ def export(options: Options) -> None:
     for line in result["not_represented"]:
         say(f"not represented: {line}", "yellow")
     if "held_out" in result:
-        table(("held-out error, SI", "USD", options.to), [[key, value, result["held_out"]["export"].get(key)] for key, value in result["held_out"]["usd"].items()])
+        table(
+            ("held-out error, SI", "USD", options.to),
+            [[key, value, result["held_out"]["export"].get(key)] for key, value in result["held_out"]["usd"].items()],
+        )
     say(f"Wrote {options.output}")

@@ -46,7 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"error: {error}", file=sys.stderr)
         return error.exit_status
     except KeyboardInterrupt:
-        print("Interrupted. Run again to continue: finished stages and the solver's checkpoint are kept.", file=sys.stderr)
+        print(
+            "Interrupted. Run again to continue: finished stages and the solver's checkpoint are kept.", file=sys.stderr
+        )
         return INTERRUPTED
 
 

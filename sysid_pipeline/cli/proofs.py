@@ -12,36 +12,89 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("recording", type=Path, metavar="RECORDING")
     parser.add_argument("--mapping", type=Path, metavar="FILE", help="default: the first training recording's")
     parser.add_argument("--asset", type=Path, metavar="FILE", help="default: the final asset")
-    parser.add_argument("--engine", default="mujoco", metavar="NAME", help="mujoco (default), featherstone, newton or physx")
-    parser.add_argument("--window", type=positive, metavar="SECONDS", help="restart from the measured state at this interval")
-    parser.add_argument("--correction", type=positive, nargs="?", const=2.0, metavar="HZ", help="also replay effort under a weak PD (default 2 Hz), and report what it adds")
+    parser.add_argument(
+        "--engine", default="mujoco", metavar="NAME", help="mujoco (default), featherstone, newton or physx"
+    )
+    parser.add_argument(
+        "--window", type=positive, metavar="SECONDS", help="restart from the measured state at this interval"
+    )
+    parser.add_argument(
+        "--correction",
+        type=positive,
+        nargs="?",
+        const=2.0,
+        metavar="HZ",
+        help="also replay effort under a weak PD (default 2 Hz), and report what it adds",
+    )
 
     add_command(commands, audit, workspace=True, as_json=True).add_argument("asset", type=Path, metavar="ASSET")
 
     parser = add_command(commands, simsim, workspace=True, overrides=True, as_json=True)
-    parser.add_argument("--commands", type=Path, metavar="CSV", help="train on these commands, such as `sysid excite` writes")
+    parser.add_argument(
+        "--commands", type=Path, metavar="CSV", help="train on these commands, such as `sysid excite` writes"
+    )
 
     parser = add_command(commands, excite, workspace=True, as_json=True)
     parser.add_argument("--output", type=Path, metavar="DIR", help="default: runs/excite")
-    parser.add_argument("--kind", choices=("multisine", "random", "chirp", "reversals", "holds"), default="multisine", help="random is a multisine that is not optimised")
-    parser.add_argument("--parameters", type=names, metavar="NAME,...", help="families or FAMILY.JOINT to design for (default: the weak ones, else all)")
-    parser.add_argument("--duration", type=positive, default=20.0, metavar="SECONDS", help="of the training motion; validation adds half (default 20)")
+    parser.add_argument(
+        "--kind",
+        choices=("multisine", "random", "chirp", "reversals", "holds"),
+        default="multisine",
+        help="random is a multisine that is not optimised",
+    )
+    parser.add_argument(
+        "--parameters",
+        type=names,
+        metavar="NAME,...",
+        help="families or FAMILY.JOINT to design for (default: the weak ones, else all)",
+    )
+    parser.add_argument(
+        "--duration",
+        type=positive,
+        default=20.0,
+        metavar="SECONDS",
+        help="of the training motion; validation adds half (default 20)",
+    )
     parser.add_argument("--rate", type=positive, metavar="HZ", help="of commands (default: the recordings')")
     parser.add_argument("--max-frequency", type=positive, default=3.0, metavar="HZ", help="default 3")
-    parser.add_argument("--centre", type=lambda text: [finite(part) for part in names(text)], metavar="Q,...", help="default: the recordings' median pose")
-    for limit, usual in (("reach", "0.6 rad"), ("velocity", "half the asset's limit, at most 2 rad/s"), ("acceleration", "10 rad/s^2"), ("effort", "80%% of the asset's limit")):
-        parser.add_argument(f"--max-{limit}", type=lambda text: [positive(part) for part in names(text)], metavar="X[,...]", help=f"for all joints or each (default: {usual})")
+    parser.add_argument(
+        "--centre",
+        type=lambda text: [finite(part) for part in names(text)],
+        metavar="Q,...",
+        help="default: the recordings' median pose",
+    )
+    for limit, usual in (
+        ("reach", "0.6 rad"),
+        ("velocity", "half the asset's limit, at most 2 rad/s"),
+        ("acceleration", "10 rad/s^2"),
+        ("effort", "80%% of the asset's limit"),
+    ):
+        parser.add_argument(
+            f"--max-{limit}",
+            type=lambda text: [positive(part) for part in names(text)],
+            metavar="X[,...]",
+            help=f"for all joints or each (default: {usual})",
+        )
     parser.add_argument("--rounds", type=int, default=120, help="designs to try (default 120)")
     parser.add_argument("--seed", type=int, default=0)
 
     parser = add_command(commands, parity, workspace=True, as_json=True)
-    parser.add_argument("--engines", type=names, metavar="NAME,...", help="to compare with MuJoCo (default: config key parity.engines)")
+    parser.add_argument(
+        "--engines", type=names, metavar="NAME,...", help="to compare with MuJoCo (default: config key parity.engines)"
+    )
     parser.add_argument("--asset", type=Path, metavar="FILE", help="default: the final asset")
-    parser.add_argument("--tolerance", type=positive, metavar="RAD", help="RMS between engines (default: config key parity.difference)")
+    parser.add_argument(
+        "--tolerance", type=positive, metavar="RAD", help="RMS between engines (default: config key parity.difference)"
+    )
 
     parser = add_command(commands, install_engine)
     parser.add_argument("engine", choices=("newton", "physx"))
-    parser.add_argument("--accept-licence", "--accept-license", action="store_true", help="needed for PhysX, which is under NVIDIA's own licence")
+    parser.add_argument(
+        "--accept-licence",
+        "--accept-license",
+        action="store_true",
+        help="needed for PhysX, which is under NVIDIA's own licence",
+    )
 
 
 def evaluate(options: Options) -> None:
@@ -50,15 +103,25 @@ def evaluate(options: Options) -> None:
     from sysid_pipeline.campaign.workspace import is_workspace
 
     workspace = open_workspace(options) if options.workspace or is_workspace(Path()) else None
-    result = replay(workspace, options.recording, options.mapping, options.asset, options.engine, options.window, options.correction)
+    result = replay(
+        workspace, options.recording, options.mapping, options.asset, options.engine, options.window, options.correction
+    )
     if options.json:
         print_json(result)
         return
     keys = [key for key in result if key.endswith("_rmse")]
-    say(f"{result['asset']} in {result['engine']}, {result['samples']} samples, commands moved {result['alignment']:.4g} s. All values are SI.\n")
-    table(("joint", *keys), [[name, *(own.get(key) for key in keys)] for name, own in (result["joints"] | {"all": result}).items()])
+    say(
+        f"{result['asset']} in {result['engine']}, {result['samples']} samples, commands moved {result['alignment']:.4g} s. All values are SI.\n"
+    )
+    table(
+        ("joint", *keys),
+        [[name, *(own.get(key) for key in keys)] for name, own in (result["joints"] | {"all": result}).items()],
+    )
     if "correction" in result:
-        table(("joint", "unexplained effort, RMS", "effort, RMS"), [[name, *own.values()] for name, own in result["correction"]["joints"].items()])
+        table(
+            ("joint", "unexplained effort, RMS", "effort, RMS"),
+            [[name, *own.values()] for name, own in result["correction"]["joints"].items()],
+        )
     show_findings(result["findings"])
 
 
@@ -78,11 +141,25 @@ def _show_audit(result: dict[str, Any]) -> None:
     table(("source", "sha256"), [[each["path"], each["sha256"]] for each in result["source"]["files"]])
     for phase in result["phases"]:
         versions = ", ".join(f"{name} {version}" for name, version in phase["code"]["versions"].items())
-        say(f"phase {phase['name']}: {phase['verdict']}; {phase['engine']}, {phase['config']['solver']['optimizer']}, seed {phase['seed']}, git {phase['git'] or 'none'}", "bold")
+        say(
+            f"phase {phase['name']}: {phase['verdict']}; {phase['engine']}, {phase['config']['solver']['optimizer']}, seed {phase['seed']}, git {phase['git'] or 'none'}",
+            "bold",
+        )
         say(f"code {phase['code']['sha256']}; {versions}\n")
-        chunks = {name: ", ".join(f"{each['role']} {each['start']:.2f}-{each['end']:.2f} s" for each in own["chunks"]) for name, own in phase["recordings"].items()}
-        table(("recording", "sha256", "offset", "chunks"), [[own["path"], own["sha256"], own["alignment"]["offset"], chunks[name]] for name, own in phase["recordings"].items()])
-    table(("parameter", "value", "set by"), [[name, own["value"], own["phase"]] for name, own in result["values"].items()])
+        chunks = {
+            name: ", ".join(f"{each['role']} {each['start']:.2f}-{each['end']:.2f} s" for each in own["chunks"])
+            for name, own in phase["recordings"].items()
+        }
+        table(
+            ("recording", "sha256", "offset", "chunks"),
+            [
+                [own["path"], own["sha256"], own["alignment"]["offset"], chunks[name]]
+                for name, own in phase["recordings"].items()
+            ],
+        )
+    table(
+        ("parameter", "value", "set by"), [[name, own["value"], own["phase"]] for name, own in result["values"].items()]
+    )
     for problem in result["problems"]:
         say(f"FAILED: {problem}", "red")
     say(f"{'Verified' if result['verified'] else 'Checked'}: {result['scope']}.")
@@ -96,9 +173,21 @@ def simsim(options: Options) -> int:
     if options.json:
         print_json(result)
     else:
-        rows = [[name, own["worst_error"], own["tolerance"], "SI" if own["absolute"] else "relative", len(own["undetermined"]), "passed" if own["passed"] else "FAILED"] for name, own in result["families"].items()]
+        rows = [
+            [
+                name,
+                own["worst_error"],
+                own["tolerance"],
+                "SI" if own["absolute"] else "relative",
+                len(own["undetermined"]),
+                "passed" if own["passed"] else "FAILED",
+            ]
+            for name, own in result["families"].items()
+        ]
         table(("family", "worst error", "tolerance", "as", "undetermined", ""), rows)
-        say(f"Simulated data. Widest interval: {result['worst_relative_interval'] or 0:.2%} of its value. Details: {result['file']}")
+        say(
+            f"Simulated data. Widest interval: {result['worst_relative_interval'] or 0:.2%} of its value. Details: {result['file']}"
+        )
     return 0 if result["passed"] else VERDICT_NO
 
 
@@ -126,8 +215,20 @@ def parity(options: Options) -> int:
         print_json(result)
     else:
         marks, limits = {True: "ok", False: "BEYOND"}, result["tolerances"]
-        table(("engines", "RMS difference, rad", "largest", "tolerance", ""), [[" - ".join(pair["engines"]), pair["rms"], pair["max"], limits["difference"], marks[pair["passed"]]] for pair in result["pairs"]])
-        table(("engine", "RMSE against the recording", "tolerance", ""), [[name, own["position_rmse"], limits["position_rmse"], marks[own["passed"]]] for name, own in result["engines"].items()])
+        table(
+            ("engines", "RMS difference, rad", "largest", "tolerance", ""),
+            [
+                [" - ".join(pair["engines"]), pair["rms"], pair["max"], limits["difference"], marks[pair["passed"]]]
+                for pair in result["pairs"]
+            ],
+        )
+        table(
+            ("engine", "RMSE against the recording", "tolerance", ""),
+            [
+                [name, own["position_rmse"], limits["position_rmse"], marks[own["passed"]]]
+                for name, own in result["engines"].items()
+            ],
+        )
         show_findings(result["findings"])
     return 0 if result["passed"] else VERDICT_NO
 

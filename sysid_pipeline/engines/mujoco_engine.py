@@ -1,6 +1,6 @@
 """The reference engine: real MuJoCo, through `mujoco.batch` on all cores."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from xml.etree import ElementTree
 
@@ -64,6 +64,21 @@ def compile_model(experiment: Experiment) -> Any:
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
     model.opt.tolerance = 1e-14  # differences between candidates must not drown in the solver's error
     return model
+
+
+def gravity_feedforward(experiment: Experiment) -> Callable[[Floats], Floats]:
+    """The effort (n,) that is fed forward at a pose (n,), for an engine that cannot compute it."""
+    if not experiment.actuation.gravity_compensation.any():
+        return np.zeros_like
+    model = compile_model(experiment)
+    data = mujoco.MjData(model)
+
+    def effort(position: Floats) -> Floats:
+        data.qpos[:] = position
+        mujoco.mj_forward(model, data)
+        return data.qfrc_gravcomp.copy()
+
+    return effort
 
 
 class _Simulation:

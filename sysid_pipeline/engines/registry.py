@@ -2,34 +2,42 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from sysid_pipeline.engines.base import Engine
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.errors import InputError, unknown_name
 
+if TYPE_CHECKING:
+    from sysid_pipeline.engines.external.engine import SceneWriter
+
 # Imported on use, since each brings heavy libraries.
-ENGINES = {
-    "mujoco": "mujoco_engine:MujocoEngine",
-    "featherstone": "featherstone.engine:FeatherstoneEngine",
-}
+ENGINES = {"mujoco": "mujoco_engine:MujocoEngine", "featherstone": "featherstone.engine:FeatherstoneEngine"}
+EXTERNAL_ENGINES = ("newton", "physx")  # each has a script in external/workers
+EngineName = Literal["auto", "mujoco", "featherstone", "newton", "physx"]
 
 
-def engine_named(name: str) -> Engine:
+def engine_named(name: str, write_scene: "SceneWriter | None" = None) -> Engine:
+    if name in EXTERNAL_ENGINES:
+        from sysid_pipeline.engines.external.engine import ExternalEngine
+
+        if write_scene is None:
+            raise InputError(
+                f"engine '{name}'", "it reads only USD", "Give a USD asset, such as runs/source/asset/robot.usda."
+            )
+        return ExternalEngine(name, write_scene)
     if name not in ENGINES:
-        raise unknown_name("simulation.engine", "engine", name, ["auto", *ENGINES])
+        raise unknown_name("simulation.engine", "engine", name, ["auto", *ENGINES, *EXTERNAL_ENGINES])
     module, _, attribute = ENGINES[name].partition(":")
     return getattr(import_module(f"{__package__}.{module}"), attribute)()
 
 
-def refusal(engine: Engine, experiments: Sequence[Experiment]) -> str | None:
-    return next(filter(None, map(engine.refusal, experiments)), None)
-
-
-def choose_engine(name: str, experiments: Sequence[Experiment]) -> tuple[Engine, str]:
+def choose_engine(
+    name: str, experiments: Sequence[Experiment], write_scene: "SceneWriter | None" = None
+) -> tuple[Engine, str]:
     """The engine, and why it was chosen."""
-    engine = engine_named("featherstone" if name == "auto" else name)
-    if (refused := refusal(engine, experiments)) is None:
+    engine = engine_named("featherstone" if name == "auto" else name, write_scene)
+    if (refused := next(filter(None, map(engine.refusal, experiments)), None)) is None:
         return engine, "the robot is a fixed-base tree" if name == "auto" else "the config names it"
     if name != "auto":
         raise InputError("simulation.engine", f"{name} cannot simulate {refused}", "Use mujoco or auto.")

@@ -150,7 +150,7 @@ class Objective:
     """The weighted residuals of a set of experiments."""
 
     def __init__(self, experiments: Sequence[Experiment], noise: Noise, settings: ResidualSettings) -> None:
-        self.settings, self._channel_weights = settings, channel_weights(noise, settings)
+        self.noise, self.settings, self._channel_weights = noise, settings, channel_weights(noise, settings)
         compared = [Comparison.of(experiment, list(self._channel_weights)) for experiment in experiments]
         self.comparisons = [comparison for comparison in compared if comparison.channels]
         self.counts = {

@@ -40,7 +40,11 @@ def unknown_name(where: object, kind: str, name: str, valid: Iterable[str]) -> I
 
 
 def from_os_error(error: OSError) -> InputError:
-    fix = "Free some disk space, then run again." if error.errno == errno.ENOSPC else "Check the path and its permissions."
+    fix = (
+        "Free some disk space, then run again."
+        if error.errno == errno.ENOSPC
+        else "Check the path and its permissions."
+    )
     return InputError(error.filename or "the workspace", error.strerror or first_line(error), fix)
 
 

@@ -52,7 +52,7 @@ class Settings(BaseModel):
 def _keys_in(given: Any, location: Sequence[str | int], keep_last: bool) -> Iterator[str]:
     """The parts of an error's location that the user wrote, without the names of union members."""
     for depth, part in enumerate(location):
-        if isinstance(given, dict) and part in given or isinstance(given, list) and isinstance(part, int):
+        if (isinstance(given, dict) and part in given) or (isinstance(given, list) and isinstance(part, int)):
             given = given[part]
             yield str(part)
         elif keep_last and depth == len(location) - 1:

@@ -52,7 +52,9 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) 
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
     with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file, lineterminator="\n").writerows([as_text(cell) for cell in row] for row in chain([header], rows))
+        csv.writer(file, lineterminator="\n").writerows(
+            [as_text(cell) for cell in row] for row in chain([header], rows)
+        )
 
 
 def text_encoding(head: bytes) -> str:

@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.model.arrays import Floats, Json
-from sysid_pipeline.model.recording import GAINS, MEASURED, POSE_COLUMNS, Recording
+from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.model.recording import GAINS, MEASURED, POSE_COLUMNS, Recording, Signal
 from sysid_pipeline.model.storage import read_json, sha256, write_csv, write_json
+from sysid_pipeline.telemetry.readers import read_log
 from sysid_pipeline.telemetry.resampling import on_clock
 
 _BLOCK_ROWS = 10_000
@@ -30,7 +32,7 @@ def read_sidecar(path: Path) -> Json:
 def write_canonical(path: Path, recording: Recording) -> None:
     """One row for each position sample, with the command that acts from then on. Cells before the first command are empty."""
     time = recording.position.time
-    columns: dict[str, Floats] = {"time": time}
+    columns: dict[str, Floats] = {"time": time - time[0]}
     for channel, signal in recording.channels.items():
         if channel in (*MEASURED, "pose"):
             values = on_clock(signal, time)
@@ -50,6 +52,23 @@ def write_canonical(path: Path, recording: Recording) -> None:
         write_json(sidecar_path(path), facts | {"sha256": sha256(path)})
     else:
         sidecar_path(path).unlink(missing_ok=True)
+
+
+def read_commands(path: Path) -> tuple[list[str], Signal]:
+    """The joints and position commands of a canonical CSV that need have nothing else."""
+    table = next(iter(read_log(path).tables.values()))
+    time, commands = table.find("time"), table.find("position_command")
+    if not (
+        time
+        and commands
+        and commands.names
+        and np.isfinite(commands.values).all()
+        and (np.diff(time.values[:, 0]) > 0).all()
+    ):
+        raise InputError(
+            path, "not a table of commands", "Give it an increasing `time` and full `position_command.JOINT` columns."
+        )
+    return list(commands.names), Signal(time.values[:, 0], commands.values)
 
 
 def write_table(path: Path, columns: dict[str, Floats]) -> None:

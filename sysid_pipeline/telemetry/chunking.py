@@ -122,7 +122,9 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
 def within_span(recording: Recording, start: float, end: float) -> Recording:
     """The recording with only the measurements between two times."""
     channels = {
-        name: signal if name in COMMANDS + GAINS else signal.rows(slice(*np.searchsorted(signal.time, [start, end + _SLACK])))
+        name: signal
+        if name in COMMANDS + GAINS
+        else signal.rows(slice(*np.searchsorted(signal.time, [start, end + _SLACK])))
         for name, signal in recording.channels.items()
     }
     return replace(recording, channels={name: signal for name, signal in channels.items() if len(signal.time)})

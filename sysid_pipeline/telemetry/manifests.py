@@ -22,6 +22,12 @@ def manifest_beside(recording: Path) -> Path | None:
     )
 
 
+def listed_chunks(path: Path) -> list[Json]:
+    """The chunks that a manifest lists outright, if it exists and does."""
+    manifest = read_settings_file(path) if path.is_file() else None
+    return manifest.get("chunks", []) if isinstance(manifest, dict) else []
+
+
 def manifest_chunks(path: Path, recording: Recording) -> list[Json]:
     """Chunk settings in seconds from the recording's start. A manifest without events gives none.
 

@@ -38,7 +38,9 @@ def joint_facts(robot: Robot) -> list[JointFacts]:
 
 def facts_from_json(rows: list[list[Any]]) -> list[JointFacts]:
     """JSON holds an infinite limit as null."""
-    return [JointFacts(**{key: value for key, value in zip(JointFacts._fields, row) if value is not None}) for row in rows]
+    return [
+        JointFacts(**{key: value for key, value in zip(JointFacts._fields, row) if value is not None}) for row in rows
+    ]
 
 
 class TimeMap(Settings):

@@ -80,5 +80,16 @@ def _analysis(workspace: Workspace, bench: Bench, fit: LocalFit, scores: Json, p
             findings += disagreeing + stepped
         unheld = [index for index in range(len(space)) if index not in space.with_prior]
         refit_gain = 1 - fit.step(columns=unheld)[1] / max(fit.data.cost, 1e-300) if accepted else 0.0
-        result["advice"] = advise(result["unopened"], refit_gain, result, result["noise_ratio"], phase)
+        advice = advise(result["unopened"], refit_gain, result, result["noise_ratio"], phase)
+        if any(each["action"] == "refit" for each in advice):
+            cause = f"Values that were fitted while others were held wrong are biased: fitting them together would remove {refit_gain:.0%} of the cost."
+            findings.append(
+                Finding(
+                    "needs_joint_refit",
+                    "warning",
+                    cause,
+                    f"Set phases.{phase}.refit=true, with phases.{phase}.solver.optimizer=auto.",
+                )
+            )
+        result["advice"] = advice
     return result | {"findings": findings}

@@ -145,4 +145,4 @@ def _before_solving(bench: Bench, parameters: Sequence[Parameter], residuals: Re
     if bench.experiments("validation"):
         held_out = LocalFit.at(bench.problem(parameters, residuals, problem.engine, role="validation"), problem.initial)
         result["gradient_agreement"] = gradient_agreement(fit, held_out)
-    return result | assess(fit)
+    return result | assess(fit, solved=False)

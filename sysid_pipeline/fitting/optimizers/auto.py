@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import descend
+from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.regression import regression_start
+from sysid_pipeline.fitting.residuals import Objective
 from sysid_pipeline.fitting.search import Search
 from sysid_pipeline.model.arrays import Floats
 
@@ -37,6 +40,18 @@ def run(search: Search) -> str:
     return f"{reason}; it stopped above the noise floor, and the best of {len(starts)} other starts did better"
 
 
+def _motion_only_fit(search: Search) -> Floats | None:
+    """Effort jumps with each held command, which gives the cost a local minimum in `delay` for every sample period."""
+    problem, objective = search.problem, search.problem.objective
+    if not any(each.family == "delay" for each in search.space.parameters):
+        return None
+    if not any({"effort", "position"} <= set(each.channels) for each in objective.comparisons):
+        return None
+    settings = objective.settings.model_copy(update={"weights": objective.settings.weights | {"effort": 0.0}})
+    smooth = Problem(search.space, Objective(problem.experiments, objective.noise, settings), problem.engine)
+    return descend(Search(smooth, Journal(None), _FIRST_DESCENT), search.space.initial)[0]
+
+
 def _other_starts(search: Search) -> Floats:
     """The source's values, a regression, and points at which all of a family's joints move together, as a wrong unit would."""
     space = search.space
@@ -44,5 +59,9 @@ def _other_starts(search: Search) -> Floats:
     strata = np.array([search.random.permutation(_SCAN) for _ in range(families.max() + 1)]).T
     scan = space.from_unit(((strata + 0.5) / _SCAN)[:, families])
     scan[:, space.with_prior] = space.initial[space.with_prior]
-    known = [start for start in (space.source, regression_start(search.problem)) if start is not None]
+    known = [
+        start
+        for start in (space.source, regression_start(search.problem), _motion_only_fit(search))
+        if start is not None
+    ]
     return np.vstack([*(start for start in known if not np.allclose(start, space.initial)), scan])

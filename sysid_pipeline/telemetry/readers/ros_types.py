@@ -63,9 +63,7 @@ def make_decoder(kind: str, encoding: str, definition: str = "", is_idl: bool = 
         return None
     kind = kind if "/msg/" in kind else kind.replace("/", "/msg/", 1)
     if not definition.strip() and kind == CONTROLLER_STATE:
-        return _first_that_fits(
-            [each for text in _VERSIONS if (each := make_decoder(kind, encoding, text))]
-        )
+        return _first_that_fits([each for text in _VERSIONS if (each := make_decoder(kind, encoding, text))])
     for with_standard_types in (False, True) if encoding == "cdr" else (False,):
         with suppress(Exception):  # an incomplete or damaged definition leaves the topic listed, but not decoded
             return _ros_decoder(kind, encoding, definition.strip() and definition, is_idl, with_standard_types)

@@ -1,0 +1,47 @@
+"""Actuator config for Isaac Lab 3.0: `ArticulationCfg(actuators=ACTUATORS)`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from sysid_pipeline.assets.exports.python_module import call, pattern, write_module
+from sysid_pipeline.assets.exports.result import Result
+
+
+def write(result: Result, path: Path) -> list[str]:
+    lost = result.lost(("integral", "encoder_bias", "effort_gain", "inertials", "limits", "feedforward", "clamp"))
+    entries, classes = [], set()
+    for index in np.flatnonzero(result.commanded).tolist():
+        name, values = result.robot.joints[index].name, result.delivered(index)
+        arguments = {
+            "joint_names_expr": [pattern(name)],
+            "stiffness": values["stiffness"] * bool(result.servo[index]),
+            "damping": values["damping"] * bool(result.servo[index]),
+            "armature": values["armature"],
+            "friction": values["friction"],
+            "dynamic_friction": values["friction"],
+            "viscous_friction": values["viscous"],
+        }
+        # Only an explicit actuator can be delayed, and only by whole steps.
+        steps = round(values["delay"] / result.timestep)
+        kind = "DelayedPDActuatorCfg" if steps else "ImplicitActuatorCfg"
+        arguments |= {"min_delay": steps, "max_delay": steps} if steps else {}
+        if np.isfinite(values["effort_limit"]):
+            arguments["actuator_effort_limit" if steps else "joint_effort_limit"] = values["effort_limit"]
+        entries.append(f"    {name!r}: {call(kind, arguments)},")
+        classes.add(kind)
+    if result.robot.dynamics.delay.any():
+        lost.append(
+            f"a delay finer than the {result.timestep:g} s step; a delayed drive is explicit, so it needs a step that its damping allows"
+        )
+    code = [
+        f"from isaaclab.actuators import {', '.join(sorted(classes))}",
+        "",
+        f"PHYSICS_DT = {result.timestep!r}  # the step of the fit; delays count these",
+        "",
+        "ACTUATORS = {",
+        *entries,
+        "}",
+    ]
+    write_module(path, result.comment_lines(lost), code)
+    return lost

@@ -1,0 +1,55 @@
+"""Actuator config for mjlab 1.6: `EntityArticulationInfoCfg(actuators=ACTUATORS)`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from sysid_pipeline.assets.exports.python_module import call, pattern, write_module
+from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
+
+_NO_LIMIT = 1e9  # a motor's config requires a number
+
+
+def write(result: Result, path: Path) -> list[str]:
+    lost = result.lost(("integral", "encoder_bias", "inertials", "limits", *CONTROLLER_TERMS))
+    entries, classes = [], set()
+    for index in np.flatnonzero(result.commanded).tolist():
+        values, limit = result.delivered(index), float(result.robot.dynamics.effort_limit[index])
+        steps = round(values["delay"] / result.timestep)
+        if result.servo[index]:
+            kind, drive = (
+                "BuiltinPositionActuatorCfg",
+                {
+                    "stiffness": values["stiffness"],
+                    "damping": values["damping"],
+                    "effort_limit": limit if np.isfinite(limit) else None,
+                },
+            )
+        else:
+            kind, drive = (
+                "BuiltinMotorActuatorCfg",
+                {"gear": values["gain"], "effort_limit": min(limit / values["gain"], _NO_LIMIT)},
+            )
+        joint = {
+            "armature": values["armature"],
+            "frictionloss": values["friction"],
+            "viscous_damping": values["viscous"],
+            "delay_min_lag": steps,
+            "delay_max_lag": steps,
+        }
+        entries.append(
+            f"    {call(kind, {'target_names_expr': (pattern(result.robot.joints[index].name),)} | drive | joint)},"
+        )
+        classes.add(kind)
+    lost += [f"a delay finer than the {result.timestep:g} s step"] * bool(result.robot.dynamics.delay.any())
+    code = [
+        f"from mjlab.actuator import {', '.join(sorted(classes))}",
+        "",
+        f"PHYSICS_DT = {result.timestep!r}  # the step of the fit; delays count these",
+        "",
+        "ACTUATORS = (",
+        *entries,
+        ")",
+    ]
+    write_module(path, result.comment_lines(lost), code)
+    return lost

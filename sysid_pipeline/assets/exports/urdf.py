@@ -1,0 +1,138 @@
+"""The user's own URDF with only inertials, dynamics and limits changed, or a generated one for another source."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
+from sysid_pipeline.assets.exports.xml_output import child, save, seen_from
+from sysid_pipeline.assets.urdf_reader import INERTIA_ATTRIBUTES
+from sysid_pipeline.assets.xml_file import numbers_text, parse_xml
+from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.model.inertia import to_entries
+from sysid_pipeline.model.robot import Robot, Shape
+from sysid_pipeline.model.rotations import to_rpy, transform
+
+_NO_LIMIT = 1e6  # URDF requires a number
+
+
+def write(result: Result, path: Path) -> list[str]:
+    robot = result.robot
+    lost = result.lost(
+        ("armature", "stiffness", "damping", "integral", "delay", "encoder_bias", "effort_gain", *CONTROLLER_TERMS)
+    )
+    if result.source_kind == "urdf":
+        root = _edited(result, path)
+    else:
+        root = _generated(robot)
+        lost += [
+            "meshes and capsules: only boxes, spheres and cylinders come over",
+            *(each.description for each in robot.couplings),
+        ]
+        lost += [f"the ball joint of {link.name}" for link in robot.links if link.ball] + [
+            f"the spring of {joint.name}" for joint in robot.joints if joint.spring_stiffness
+        ]
+    save(root, result.comment_lines(lost), path)
+    return lost
+
+
+def _set_inertial(link: Element, mass: float, com: Floats, inertia: Floats) -> None:
+    inertial = child(link, "inertial", first=True)
+    child(inertial, "origin").attrib |= {"xyz": numbers_text(com), "rpy": "0 0 0"}
+    child(inertial, "mass").set("value", numbers_text(mass))
+    child(inertial, "inertia").attrib |= dict(zip(INERTIA_ATTRIBUTES, map(numbers_text, to_entries(inertia))))
+
+
+def _set_joint(element: Element, values: dict[str, float], fields: set[str]) -> None:
+    for field, tag, attribute in (
+        ("friction", "dynamics", "friction"),
+        ("viscous", "dynamics", "damping"),
+        ("effort_limit", "limit", "effort"),
+        ("lower", "limit", "lower"),
+        ("upper", "limit", "upper"),
+    ):
+        if field in fields and np.isfinite(values[field]):
+            child(element, tag).set(attribute, numbers_text(values[field]))
+    if element.get("type") == "continuous" and np.isfinite([values["lower"], values["upper"]]).any():
+        element.set("type", "revolute")
+    if fields - {"friction", "viscous"} and element.get("type") != "continuous":
+        for attribute, unlimited in (
+            ("effort", _NO_LIMIT),
+            ("velocity", _NO_LIMIT),
+            ("lower", -_NO_LIMIT),
+            ("upper", _NO_LIMIT),
+        ):
+            child(element, "limit").attrib.setdefault(attribute, numbers_text(unlimited))
+
+
+def _edited(result: Result, path: Path) -> Element:
+    robot, root = result.robot, parse_xml(result.source)
+    links, joints = ({each.get("name"): each for each in root.findall(tag)} for tag in ("link", "joint"))
+    for index in result.changed_links:
+        _set_inertial(links[robot.links[index].name], *robot.dynamics.of_link(index))
+    for index, joint in enumerate(robot.joints):
+        changed = {
+            field
+            for field in ("friction", "viscous", "effort_limit", "lower", "upper")
+            if index in result.changed(field)
+        }
+        _set_joint(joints[joint.name], robot.dynamics.of_joint(index), changed)
+    for element in root.iterfind(".//*[@filename]"):
+        if element.tag in ("mesh", "texture"):
+            element.set("filename", seen_from(path, result.source, element.get("filename", "")))
+    return root
+
+
+def _origin(parent: Element, pose: Floats) -> None:
+    SubElement(parent, "origin", xyz=numbers_text(pose[:3, 3]), rpy=numbers_text(to_rpy(pose[:3, :3])))
+
+
+def _add_collision(link: Element, shape: Shape, shift: Floats) -> None:
+    sizes = {
+        "box": lambda: {"size": numbers_text(2 * np.array(shape.size))},
+        "sphere": lambda: {"radius": numbers_text(shape.size[0])},
+        "cylinder": lambda: {"radius": numbers_text(shape.size[0]), "length": numbers_text(2 * shape.size[1])},
+    }
+    if shape.kind in sizes:
+        collision = SubElement(link, "collision")
+        _origin(collision, transform(position=-shift) @ shape.shape_to_link)
+        SubElement(SubElement(collision, "geometry"), shape.kind, sizes[shape.kind]())
+
+
+def _generated(robot: Robot) -> Element:
+    """URDF puts a link's frame on its joint, and takes gravity to be along -z."""
+    root, joint_of = Element("robot", name=robot.name), robot.joint_of_link()
+    shifts = [
+        robot.joints[joint_of[index]].anchor if index in joint_of else np.zeros(3) for index in range(len(robot.links))
+    ]
+    upright = transform(
+        np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]) if robot.gravity[1] < min(robot.gravity[2], 0) else None
+    )
+    SubElement(root, "link", name="world")
+    for index, link in enumerate(robot.links):
+        element, (mass, com, inertia) = SubElement(root, "link", name=link.name), robot.dynamics.of_link(index)
+        _set_inertial(element, mass, com - shifts[index], inertia)
+        for shape in link.shapes:
+            _add_collision(element, shape, shifts[index])
+        joint = SubElement(
+            root, "joint", name=f"{link.name}_mount", type="floating" if link.parent < 0 and robot.floating else "fixed"
+        )
+        SubElement(joint, "parent", link=robot.links[link.parent].name if link.parent >= 0 else "world")
+        SubElement(joint, "child", link=link.name)
+        above = transform(position=-shifts[link.parent]) if link.parent >= 0 else upright
+        _origin(joint, above @ link.link_to_parent @ transform(position=shifts[index]))
+        if index in joint_of:
+            own, values = robot.joints[joint_of[index]], robot.dynamics.of_joint(joint_of[index])
+            joint.attrib |= {"name": own.name, "type": "prismatic" if own.prismatic else "continuous"}
+            SubElement(joint, "axis", xyz=numbers_text(own.axis))
+            SubElement(
+                joint,
+                "limit",
+                effort=numbers_text(_NO_LIMIT),
+                velocity=numbers_text(min(own.velocity_limit, _NO_LIMIT)),
+            )
+            _set_joint(joint, values, set(values))
+    ElementTree.indent(root)
+    return root

@@ -1,0 +1,44 @@
+"""One flattened layer that needs no other file."""
+
+from pathlib import Path
+
+from pxr import Sdf, UsdUtils
+
+from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
+from sysid_pipeline.assets.formats import USD_SUFFIXES, Selection
+from sysid_pipeline.assets.usd_layer import stamp
+from sysid_pipeline.assets.usd_stage import open_stage
+from sysid_pipeline.model.errors import InputError, listing
+from sysid_pipeline.model.storage import replacing
+
+
+def write(result: Result, path: Path) -> list[str]:
+    if path.suffix not in USD_SUFFIXES[:3]:
+        raise InputError(path, "not the name of a USD layer", "End it in .usda, .usdc or .usd.")
+    stage, missing = open_stage(result.asset, Selection())
+    layer, textures = Sdf.Layer.CreateAnonymous(".usda"), set()
+    layer.TransferContent(stage.Flatten(False))
+
+    def by_name_only(address: str) -> str:
+        textures.add(Path(address).name)
+        return Path(address).name
+
+    UsdUtils.ModifyAssetPaths(layer, by_name_only)
+    lost = [
+        f"{phrase}, for readers of standard attributes alone; it is kept as sysid:*"
+        for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain"))
+    ]
+    lost += result.lost(CONTROLLER_TERMS[:2])
+    lost += [
+        f"{each.description}, kept as sysid:couplings" for each in result.robot.couplings if result.source_kind != "usd"
+    ]
+    lost += [f"textures, which it now looks for beside itself: {listing(sorted(textures - {''}))}"] * bool(
+        textures - {""}
+    )
+    lost += [f"files that the source lacks too: {listing(missing)}"] * bool(missing)
+    lost += ["visual meshes: only collision shapes come over from MJCF and URDF"] * (result.source_kind != "usd")
+    stamp(layer, result.provenance | {"export": {"not_represented": lost}})
+    with replacing(path) as scratch:
+        if not layer.Export(str(scratch)):
+            raise InputError(path, "USD could not write it", "Check the path and the free space.")
+    return lost

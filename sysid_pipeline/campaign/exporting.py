@@ -1,0 +1,130 @@
+"""Write the accepted result for another tool, and replay what can be loaded here."""
+
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from sysid_pipeline.analysis.bench import Bench
+from sysid_pipeline.analysis.scoring import errors, replay
+from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.assets.formats import ReadOptions, is_robot_file, load_robot
+from sysid_pipeline.campaign.audit import audit_asset
+from sysid_pipeline.campaign.provenance import provenance_of, provenance_text
+from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.errors import InputError, VerdictError
+from sysid_pipeline.model.recording import GAINS
+from sysid_pipeline.model.storage import sha256
+
+_RELOADED = ("usd", "mjcf", "urdf")
+
+
+def export_result(workspace: Workspace, target: str, output: Path) -> Json:
+    """What the target cannot represent and, if it can be reloaded, its held-out error beside the USD's."""
+    _protect_inputs(workspace, output)
+    if target == "runspec":
+        from sysid_pipeline.campaign.runspec_export import export_runspec
+
+        return {"output": str(output), "not_represented": export_runspec(workspace, output)}
+    if not workspace.summary()["accepted"]:
+        raise VerdictError(
+            f"{workspace.root}: no phase was accepted, so there is nothing to export. See runs/report.html."
+        )
+    if target in _RELOADED and not is_robot_file(output):
+        raise InputError(
+            output, f"not the name of a {target} file", "End it in .usda, .xml or .urdf, to suit the format."
+        )
+    if stale := [
+        problem
+        for problem in audit_asset(workspace.asset, workspace.root)["problems"]
+        if problem.startswith(("the source", "edited"))
+    ]:
+        raise InputError(workspace.asset, f"it is not what the fit saw: {stale[0]}", "Run `sysid run` again.")
+    bench = workspace.bench(workspace.asset)
+    result = _result(workspace, bench)
+    outcome: Json = {
+        "output": str(output),
+        "not_represented": import_module(f"sysid_pipeline.assets.exports.{target}").write(result, output),
+    }
+    if target in _RELOADED:
+        reloaded = replace(bench, asset=workspace.robot(output), usd=None)
+        outcome["held_out"] = {
+            "usd": _held_out(bench),
+            "export": _held_out(
+                reloaded if target == "usd" else _as_its_reader_would(reloaded, bench, target == "mjcf")
+            ),
+        }
+    return outcome
+
+
+def _protect_inputs(workspace: Workspace, output: Path) -> None:
+    config, real = workspace.config, output.resolve()
+    stated = [
+        config.robot.path,
+        *(
+            value
+            for each in config.recordings.values()
+            for value in (each.path, each.mapping, each.manifest)
+            if isinstance(value, str)
+        ),
+    ]
+    layers = [each["path"] for each in provenance_of(workspace.source_asset)["source"]["files"]]
+    own = [f"runs/{name}" for name in ("source", *config.campaign)]
+    if any(real.is_relative_to((workspace.root / path).resolve()) for path in (*stated, *layers, *own)):
+        raise InputError(
+            output, "writing here would change a source or a result of the campaign", "Choose another --output."
+        )
+
+
+def _result(workspace: Workspace, bench: Bench) -> Result:
+    provenance, training, controller = provenance_of(workspace.asset), bench.training, bench.controller
+    first, terms = training[0], {}
+    if controller.feedforward == "inverse_dynamics" or first.actuation.gravity_compensation.any():
+        terms["feedforward"] = (
+            "the asset's gravity compensation"
+            if controller.feedforward == "auto"
+            else f"the controller's {controller.feedforward} feedforward"
+        )
+    present = {
+        "clamp": (np.isfinite(first.actuation.stall_effort).any(), "the DC motors' torque-speed curve"),
+        "velocity_targets": (first.commands.velocity is not None, "velocity targets, which a position actuator lacks"),
+        "interpolation": (controller.commands == "interpolate", "the interpolation of commands"),
+        "explicit": (first.actuation.explicit.any(), "the explicit integration of some drives"),
+    }
+    return Result(
+        asset=workspace.asset,
+        robot=load_robot(workspace.asset, ReadOptions(shapes=True)),
+        original=load_robot(workspace.source_asset),
+        source=workspace.root / workspace.config.robot.path,
+        source_kind=provenance["source"]["kind"],
+        commanded=bench.magnitudes.commanded,
+        servo=bench.magnitudes.servo,
+        timestep=bench.timestep,
+        controller_terms=terms | {name: phrase for name, (used, phrase) in present.items() if used},
+        parameters=workspace.summary()["parameters"],
+        provenance=provenance,
+        header=provenance_text(provenance, sha256(workspace.asset)),
+    )
+
+
+def _as_its_reader_would(reloaded: Bench, original: Bench, has_drives: bool) -> Bench:
+    """Drive the exported robot as the original was driven.
+
+    A log's own gains replace a drive's, so where `gain` is folded into the drive it is unfolded. A format with no
+    drives is given the original's, since whoever loads it must supply those.
+    """
+    order = [original.robot.joint_names.index(name) for name in reloaded.asset.joint_names]
+    values, fitted = reloaded.asset.dynamics, original.robot.dynamics
+    if not has_drives:
+        return reloaded.with_dynamics(replace(values, **{name: getattr(fitted, name)[order] for name in GAINS}))
+    gain = fitted.gain[order]
+    return reloaded.with_dynamics(
+        replace(values, gain=gain, stiffness=values.stiffness / gain, damping=values.damping / gain)
+    )
+
+
+def _held_out(bench: Bench) -> Json:
+    engine = bench.engine("mujoco")[0]
+    return errors([replay(experiment, engine) for experiment in bench.experiments("validation") or bench.training])

@@ -1,0 +1,40 @@
+"""Replay an asset's held-out data in several simulators."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from sysid_pipeline.analysis.gate import ParitySettings
+from sysid_pipeline.analysis.parity import compare_engines
+from sysid_pipeline.assets.formats import ReadOptions
+from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.storage import write_json
+
+
+def parity_of(workspace: Workspace, asset: Path, settings: ParitySettings) -> Json:
+    """MuJoCo replays the values that the fit identified. Newton and PhysX replay what their importers find in the file."""
+    bench = workspace.bench(asset, options=ReadOptions(identified=True))
+    engines = [bench.engine(name)[0] for name in dict.fromkeys(["mujoco", *settings.engines])]
+    result = compare_engines(bench.experiments("validation") or bench.training, engines, settings)
+    edited = [finding for finding in bench.robot.findings if finding.code == "edited_asset"]
+    return result | {"passed": result["passed"] and not edited, "findings": edited}
+
+
+def parity_text(result: Json) -> str:
+    pairs = ", ".join(
+        f"{' and '.join(pair['engines'])} differ by {1000 * pair['rms']:.3g} mrad" for pair in result["pairs"]
+    )
+    return f"{pairs}, {'within' if result['passed'] else 'beyond'} the parity tolerances"
+
+
+def run_parity(
+    workspace: Workspace, asset: Path | None, engines: Sequence[str] | None, tolerance: float | None
+) -> Json:
+    given = {key: value for key, value in (("engines", engines), ("difference", tolerance)) if value}
+    result = parity_of(
+        workspace,
+        asset or workspace.asset,
+        ParitySettings.parse(workspace.config.parity.model_dump() | given, "parity"),
+    )
+    write_json(workspace.runs / "parity.json", result)
+    return result

@@ -1,0 +1,189 @@
+"""Hydra multirun over campaigns. Each job is a workspace of its own on the same DVC cache."""
+
+import logging
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from contextlib import chdir, redirect_stderr, suppress
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from hydra import version
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra._internal.hydra import Hydra
+from hydra._internal.utils import create_config_search_path
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+
+from sysid_pipeline.campaign.composition import compose_config, forced, hydra_errors, parse_overrides
+from sysid_pipeline.campaign.config import Config
+from sysid_pipeline.campaign.fingerprints import require_inputs
+from sysid_pipeline.campaign.params import write_params
+from sysid_pipeline.campaign.processes import exclusive, exit_with_parent
+from sysid_pipeline.campaign.runner import reproduce
+from sysid_pipeline.campaign.satellites import make_satellite
+from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.engines.base import thread_count
+from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.errors import InputError, SysidError
+from sysid_pipeline.model.progress import report, show_progress
+from sysid_pipeline.model.storage import digest, read_json, write_csv, write_json
+
+_STATUSES = ("accepted", "rejected", "failed")
+
+
+def run_sweep(workspace: Workspace, overrides: Sequence[str], launcher: str | None, jobs: int | None) -> list[Json]:
+    """Writes runs/sweep.csv and runs/sweep.png, and returns the rows, best first."""
+    root = workspace.root.resolve()
+    settings = [line for line in overrides if line.lstrip("+~").startswith("hydra")]
+    swept = [line for line in overrides if line not in settings]
+    launcher = next(
+        (line.partition("=")[2] for line in settings if line.startswith("hydra/launcher=")), launcher or "joblib"
+    )
+    if launcher.startswith("submitit") and find_spec("submitit") is None:
+        raise InputError(
+            "--launcher", "the submitit launcher is not installed", "Install this package with its `cluster` extra."
+        )
+    with hydra_errors(" ".join(swept)):
+        combinations = [list(each) for each in BasicSweeper.split_arguments(parse_overrides(swept), None)[0]]
+    at_once = (
+        min(jobs or thread_count(), len(combinations))
+        if launcher == "joblib"
+        else len(combinations)
+        if launcher == "submitit_local"
+        else 1
+    )
+    # A cluster's scheduler gives each job its own cores.
+    threads = None if launcher == "submitit_slurm" else max(1, thread_count() // max(at_once, 1))
+    with exclusive(root):
+        configs = _compose_all(root, combinations)
+        shutil.rmtree(folder := root / "runs" / "sweep", ignore_errors=True)
+        _run_shared_stages(root, folder / "shared", [config for config in configs if config])
+        defaults = [
+            f"hydra/launcher={launcher}",
+            "hydra.sweep.dir=runs/sweep/hydra",
+            "hydra.output_subdir=null",
+            "hydra/job_logging=none",
+            "hydra/hydra_logging=none",
+        ]
+        defaults += {
+            "joblib": [f"hydra.launcher.n_jobs={at_once}"],
+            "submitit_local": ["hydra.launcher.timeout_min=1440"],
+        }.get(launcher, [])
+        chosen = {line.partition("=")[0]: line for line in (*defaults, *settings)}
+        _multirun(
+            root, [*chosen.values(), *forced(root, swept)], partial(_job, root, combinations, threads, os.getpid())
+        )
+        rows = _ranked([_row(folder / str(number), number, each) for number, each in enumerate(combinations)])
+        columns = list(dict.fromkeys(key for row in rows for key in row))
+        write_csv(root / "runs" / "sweep.csv", columns, [[row.get(column) for column in columns] for row in rows])
+        from sysid_pipeline.report.figures import draw_spread
+
+        draw_spread(
+            root / "runs" / "sweep.png",
+            [
+                read_json(folder / str(row["job"]) / "runs" / "summary.json")
+                for row in rows
+                if row["status"] == "accepted"
+            ],
+        )
+    return rows
+
+
+def _compose_all(root: Path, combinations: list[list[str]]) -> list[Config | None]:
+    """None for a job whose config is wrong. If every one is, that is the user's error and nothing runs."""
+    configs, errors = list[Config | None](), []
+    for combination in combinations:
+        try:
+            require_inputs(root, config := compose_config(root, combination))
+            configs.append(config)
+        except InputError as error:
+            configs.append(None)
+            errors.append(error)
+    if len(errors) == len(configs):
+        raise errors[0]
+    return configs
+
+
+def _run_shared_stages(root: Path, folder: Path, configs: list[Config]) -> None:
+    """Jobs that start together would each run what they have in common, so that is run first, once."""
+    groups: dict[str, list[Config]] = {}
+    for config in configs:
+        groups.setdefault(
+            digest(config.model_dump(mode="json", include={"robot", "recordings", "align", "simulation"})), []
+        ).append(config)
+    for first, *_ in groups.values():
+        make_satellite(root, folder, first)
+        write_params(folder, first, [])
+        with suppress(SysidError):  # each job that this concerns will report it
+            reproduce(folder, [f"baseline@{first.campaign[0]}"])
+        shutil.rmtree(folder)
+
+
+def _multirun(root: Path, overrides: list[str], task: Any) -> None:
+    """What `@hydra.main` does for --multirun, which it offers only on a script's own command line."""
+    logging.getLogger("submitit").setLevel(logging.ERROR)
+    try:
+        with chdir(root), hydra_errors("sweep"):
+            hydra = Hydra.create_main_hydra2("sysid", create_config_search_path(str(root / "conf")))
+            version.setbase("1.3")
+            hydra.multirun("config", task, overrides)
+    except InputError:
+        raise
+    except Exception as error:  # a launcher lost a job; the others' results are on disk
+        report(f"the launcher stopped: {error}")
+    finally:
+        GlobalHydra.instance().clear()
+
+
+def _job(root: Path, combinations: list[list[str]], threads: int | None, launcher_process: int, _: Any) -> None:
+    number = int(HydraConfig.get().job.num)
+    folder, failure = root / "runs" / "sweep" / str(number), None
+    if os.getpid() != launcher_process:
+        show_progress("")
+        if threads:
+            exit_with_parent()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        config = compose_config(root, combinations[number])
+        make_satellite(root, folder, config)
+        write_params(folder, config, combinations[number])
+        with (folder / "log.txt").open("w") as log, redirect_stderr(log):
+            reproduce(folder, threads=threads)
+    except (SysidError, OSError) as error:
+        failure = {"message": str(error), "rejected": getattr(error, "exit_status", 2) == 3}
+    write_json(folder / "job.json", {"failure": failure})
+    print(
+        f"job {number + 1} of {len(combinations)} {'failed' if failure else 'finished'}: {' '.join(combinations[number])}",
+        file=sys.stderr,
+    )
+
+
+def _row(folder: Path, number: int, overrides: list[str]) -> Json:
+    failure = (
+        read_json(folder / "job.json")["failure"]
+        if (folder / "job.json").is_file()
+        else {"message": "the job did not finish", "rejected": False}
+    )
+    summary = {} if failure else read_json(folder / "runs" / "summary.json")
+    status = "accepted" if summary.get("accepted") else "rejected" if not failure or failure["rejected"] else "failed"
+    row = {"rank": None, "job": number, "status": status} | dict(
+        line.lstrip("+").partition("=")[::2] for line in overrides
+    )
+    row |= {"position_rmse": None, "cost": None} | summary.get("held_out", {}).get("after", {})
+    row |= {"overrides": shlex.join(overrides), "error": failure and failure["message"]}
+    return row | {
+        f"{family}.{key}": entry["value"]
+        for family, entries in summary.get("parameters", {}).items()
+        for key, entry in entries.items()
+    }
+
+
+def _ranked(rows: list[Json]) -> list[Json]:
+    """By held-out position error, which unlike cost means the same under any weights."""
+    rows = sorted(rows, key=lambda row: (_STATUSES.index(row["status"]), row["position_rmse"] or float("inf")))
+    return [row | {"rank": rank} for rank, row in enumerate(rows, 1)]

@@ -1,0 +1,50 @@
+"""Newton's SolverMuJoCo on the CPU, with the scene from Newton's own USD importer."""
+
+from typing import Any
+
+import numpy as np
+from serving import serve
+
+
+class NewtonSimulator:
+    def load(self, scene: str, joints: list[str], prismatic: list[bool], timestep: float) -> None:
+        import newton
+        import warp
+
+        warp.set_device("cpu")
+        builder = newton.ModelBuilder()
+        newton.solvers.SolverMuJoCo.register_custom_attributes(builder)
+        resolvers = [
+            newton.usd.SchemaResolverNewton(),
+            newton.usd.SchemaResolverPhysx(),
+            newton.usd.SchemaResolverMjc(),
+        ]
+        imported = builder.add_usd(
+            scene,
+            schema_resolvers=resolvers,
+            enable_self_collisions=False,
+            load_visual_shapes=False,
+            force_position_velocity_actuation=True,
+        )
+        model, self.timestep = builder.finalize(), timestep
+        self.solver = newton.solvers.SolverMuJoCo(
+            model, use_mujoco_cpu=True, disable_contacts=True, integrator="implicitfast"
+        )
+        self.state, self.next_state, self.control = model.state(), model.state(), model.control()
+        indices = [imported["path_joint_map"][path] for path in joints]
+        self.coordinates, self.dofs = model.joint_q_start.numpy()[indices], model.joint_qd_start.numpy()[indices]
+
+    def reset(self, position: list[float], velocity: list[float]) -> None:
+        self.state.joint_q.numpy()[self.coordinates], self.state.joint_qd.numpy()[self.dofs] = position, velocity
+
+    def step(self, target: list[float], speed: list[float], effort: list[float]) -> Any:
+        self.control.joint_target_q.numpy()[self.coordinates] = target
+        self.control.joint_target_qd.numpy()[self.dofs] = speed
+        self.control.joint_f.numpy()[self.dofs] = effort
+        self.solver.step(self.state, self.next_state, self.control, None, self.timestep)
+        self.state, self.next_state = self.next_state, self.state
+        return np.array([self.state.joint_q.numpy()[self.coordinates], self.state.joint_qd.numpy()[self.dofs]]).tolist()
+
+
+if __name__ == "__main__":
+    serve(NewtonSimulator)
