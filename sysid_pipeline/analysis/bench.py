@@ -70,7 +70,7 @@ class Bench:
             effort = whole_rollout(engine_named("mujoco"), experiment, self.asset.dynamics)[:, 2]
             current = experiment.joints.gather(chunk.data.channels["effort"].values)
             products[:, experiment.joints.simulated] += np.nansum([effort * current, effort**2 + 0 * current], axis=1)
-        scale = np.divide(*products, out=np.ones(len(self.asset.joints)), where=products.all(axis=0))
+        scale = np.divide(products[0], products[1], out=np.ones(len(self.asset.joints)), where=products.all(axis=0))
         return replace(self.asset, dynamics=replace(self.asset.dynamics, current_scale=scale))
 
     @cached_property

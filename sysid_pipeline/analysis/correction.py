@@ -58,7 +58,10 @@ def _correction(bench: Bench, original: Experiment, engine: Engine, frequency: f
 
 
 def unexplained_effort(bench: Bench, engine: Engine, frequency: float) -> Json:
-    """RMS correction (N m), overall and by joint. The PD is critically damped at `frequency` (Hz) on each joint's inertia."""
+    """RMS correction (N m), overall and by joint.
+
+    The PD is critically damped at `frequency` (Hz) on each joint's inertia.
+    """
     experiments = bench.experiments()
     correction, effort = (
         np.vstack(parts) for parts in zip(*(_correction(bench, each, engine, frequency) for each in experiments))

@@ -13,7 +13,8 @@ from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.errors import listing
 
-# Stops and clamps have no slope until they are reached, and `inertia` is ten numbers a link: mass and com stand in for it.
+# Stops and clamps have no slope until they are reached, and `inertia` is ten numbers a link: mass and com
+# stand in for it.
 _NOT_RANKED = ("limits", "effort_limit", "inertia")
 _WORTH_OPENING, _AS_GOOD = 0.1, 0.85
 _AT_FLOOR = 1.5
@@ -32,7 +33,7 @@ def rank_families(bench: Bench, fitted: Sequence[Parameter], residuals: Residual
     fit, own = LocalFit.at(problem, problem.initial), list(range(len(fitted)))
     if not np.isfinite(fit.data.hessian).all():
         return []
-    base, ranking = fit.step(columns=own)[1], []
+    base, ranking = fit.step(columns=own)[1], list[Json]()
     for name in closed:
         if added := [index for index, each in enumerate(parameters) if each.family == name]:
             gain = (base - fit.step(columns=own + added)[1]) / max(fit.data.cost, 1e-300)
@@ -71,17 +72,29 @@ def advise(ranking: list[Json], refit_gain: float, assessment: Json, noise_ratio
     """Most useful first. Each has an `action` (open, refit, record or stop) and `text`, and may have `config`."""
     advice: list[Json] = []
     if ranking and (best := ranking[0])["predicted_gain"] > _WORTH_OPENING:
-        text = f"Open `{best['family']}` next: it is predicted to remove {best['predicted_gain']:.0%} of the remaining cost."
-        config = f"phases:\n  add_{best['family']}:  # and add this name to `campaign`\n    refit: true\n    parameters:\n      {best['family']}: {{}}\n"
+        text = (
+            f"Open `{best['family']}` next: it is predicted to remove "
+            f"{best['predicted_gain']:.0%} of the remaining cost."
+        )
+        config = (
+            f"phases:\n  add_{best['family']}:  # and add this name to `campaign`\n    refit: "
+            f"true\n    parameters:\n      {best['family']}: {{}}\n"
+        )
         advice.append({"action": "open", "family": best["family"], "text": text, "config": config})
     if refit_gain > max(_WORTH_OPENING, ranking[0]["predicted_gain"] if ranking else 0):
-        text = f"Fit the families together: that is predicted to remove {refit_gain:.0%} of the remaining cost. Until then the intervals reach to that fit."
+        text = (
+            f"Fit the families together: that is predicted to remove {refit_gain:.0%} of the remaining cost. "
+            "Until then the intervals reach to that fit."
+        )
         advice.insert(
             0,
             {
                 "action": "refit",
                 "text": text,
-                "config": f"phases:\n  {last_phase}:\n    refit: true\n    solver: {{optimizer: auto, max_iterations: null}}\n",
+                "config": (
+                    f"phases:\n  {last_phase}:\n    refit: true\n    solver: "
+                    f"{{optimizer: auto, max_iterations: null}}\n"
+                ),
             },
         )
     unsure = [
@@ -96,7 +109,9 @@ def advise(ranking: list[Json], refit_gain: float, assessment: Json, noise_ratio
             {
                 "action": "record",
                 "families": families,
-                "text": f"To determine {listing(unsure, 4)}, record more: {motions}. `sysid excite` designs such a motion.",
+                "text": (
+                    f"To determine {listing(unsure, 4)}, record more: {motions}. `sysid excite` designs such a motion."
+                ),
             }
         )
     if not advice:

@@ -72,7 +72,9 @@ class LocalFit:
     def step(
         self, stretches: np.ndarray | slice = slice(None), columns: list[int] | None = None
     ) -> tuple[Floats, float]:
-        """The bounded Gauss-Newton step on these stretches, moving only these parameters, and the cost that it leaves."""
+        """The bounded Gauss-Newton step on these stretches, moving only these parameters, and the cost that it
+        leaves.
+        """
         space, free = self.problem.space, columns if columns is not None else list(range(len(self.values)))
         cost, gradient, hessian = (
             part[stretches].sum(axis=0) for part in (self.data.costs, self.data.gradients, self.data.hessians)

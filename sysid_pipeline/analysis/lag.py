@@ -44,7 +44,9 @@ def common_lag(leading: Floats, trailing: Floats, period: float, either_sign: bo
 
 
 def tracking_pairs(recording: Recording) -> tuple[list[str], Floats, Floats, Floats]:
-    """The joints with position commands; an even clock over the longest unbroken run; and their commands and positions on it."""
+    """The joints with position commands; an even clock over the longest unbroken run; and their commands and
+    positions on it.
+    """
     joints = np.flatnonzero(recording.has("position_command") & recording.has("position"))
     run = max(segments(recording), key=lambda rows: rows.stop - rows.start)
     first, last = recording.position.time[[run.start, run.stop - 1]]

@@ -18,7 +18,10 @@ def _rms(differences: Floats) -> float:
 
 
 def compare_engines(experiments: Sequence[Experiment], engines: Sequence[Engine], settings: ParitySettings) -> Json:
-    """Position differences between each pair, and each one's error against the recording. The first is the reference."""
+    """Position differences between each pair, and each one's error against the recording.
+
+    The first is the reference.
+    """
     measured = np.concatenate([each.joints.gather(each.chunk.data.position.values).ravel() for each in experiments])
     positions = {}
     for engine in engines:
@@ -28,7 +31,7 @@ def compare_engines(experiments: Sequence[Experiment], engines: Sequence[Engine]
         )
     errors = {name: _rms((values - measured)[np.isfinite(measured)]) for name, values in positions.items()}
     allowed = errors[engines[0].name] * (1 + settings.error_percent / 100) + settings.error_slack
-    pairs = [
+    pairs: list[Json] = [
         {
             "engines": [one, other],
             "rms": (rms := _rms(positions[one] - positions[other])),
@@ -37,7 +40,7 @@ def compare_engines(experiments: Sequence[Experiment], engines: Sequence[Engine]
         }
         for one, other in combinations(positions, 2)
     ]
-    against = {name: {"position_rmse": error, "passed": error <= allowed} for name, error in errors.items()}
+    against: Json = {name: {"position_rmse": error, "passed": error <= allowed} for name, error in errors.items()}
     return {
         "passed": all(entry["passed"] for entry in (*pairs, *against.values())),
         "pairs": pairs,

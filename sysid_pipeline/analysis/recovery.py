@@ -29,7 +29,9 @@ class SimsimSettings(Settings):
 
 
 def true_values(space: ParameterSpace, given: Truth, random: np.random.Generator | None) -> Floats:
-    """What is given; otherwise, with `random`, 10 to 25% from the nominal value, or a plausible one where that is zero."""
+    """What is given; otherwise, with `random`, 10 to 25% from the nominal value, or a plausible one where that is
+    zero.
+    """
     values = space.initial.copy()
     for index, each in enumerate(space.parameters):
         if random is not None and each.family not in ("limits", "effort_limit"):

@@ -66,7 +66,10 @@ def leave_one_out(bench: Bench, fit: LocalFit, iterations: int) -> tuple[Json, l
     second, worst = np.argsort(improvement)[-2:]
     if improvement[worst] < _OTHERS_IMPROVE:
         return table, []
-    effect = f"without {names[worst]} the others' cost falls by {improvement[worst]:.0%}, and its own grows {own[worst]:.2g}-fold"
+    effect = (
+        f"without {names[worst]} the others' cost falls by {improvement[worst]:.0%}, "
+        f"and its own grows {own[worst]:.2g}-fold"
+    )
     if len(names) > 2 and improvement[worst] > _STANDS_OUT * improvement[second]:
         return table, [
             Finding(
@@ -117,7 +120,10 @@ def step_dependence(bench: Bench, fit: LocalFit, assessment: Json, iterations: i
     bound = [
         f"{name} ({entry['change_to_zero_step']:+.0%})" for name, entry in table.items() if entry["belongs_to_step"]
     ]
-    cause = f"These values belong partly to the {bench.timestep:g} s step, and would change at a much finer one: {listing(bound)}."
+    cause = (
+        f"These values belong partly to the {bench.timestep:g} s step, "
+        f"and would change at a much finer one: {listing(bound)}."
+    )
     return table, [
         Finding("step_dependent", "note", cause, "Use them at this step, or refit at the step that you simulate with.")
     ] if bound else []

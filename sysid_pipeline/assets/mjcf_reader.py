@@ -20,7 +20,7 @@ from sysid_pipeline.model.shapes import hull
 from sysid_pipeline.model.storage import plain
 
 _SOLREF, _SOLIMP = (0.02, 1.0), (0.9, 0.95, 0.001, 0.5, 2.0)
-DEFAULT_SOFTNESS = {
+DEFAULT_SOFTNESS: Json = {
     "solreflimit": _SOLREF,
     "solimplimit": _SOLIMP,
     "solreffriction": _SOLREF,
@@ -38,6 +38,7 @@ def read(path: Path, options: ReadOptions) -> Robot:
     model = compile_mjcf(path)
     builder = RobotBuilder(path)
     actuators = _actuators(model, builder)
+    _refuse_polynomials(model, builder)
     link_of_body = {0: -1}
     for body in range(1, model.nbody):
         link_of_body[body] = _add_body(
@@ -186,11 +187,14 @@ def _actuators(model: Any, builder: RobotBuilder) -> dict[int, list[AffineActuat
             builder.couplings.append(Coupling(f"{name}, which has {reason}", (joint_name(model, joint),)))
         else:
             found.setdefault(joint, []).append(actuator)
-    for joint in np.flatnonzero((model.jnt_type != FREE) & (model.jnt_type != BALL)):
+    return found
+
+
+def _refuse_polynomials(model: Any, builder: RobotBuilder) -> None:
+    for joint in np.flatnonzero((model.jnt_type != FREE) & (model.jnt_type != BALL)).tolist():
         if model.jnt_stiffnesspoly[joint].any() or model.dof_dampingpoly[model.jnt_dofadr[joint]].any():
             name = joint_name(model, joint)
             builder.couplings.append(Coupling(f"the polynomial spring or damper of '{name}'", (name,)))
-    return found
 
 
 def _shapes(model: Any, body: int) -> tuple[Shape, ...]:

@@ -43,7 +43,7 @@ def comment_text(text: str) -> str:
 def add_comment(root: Element, text: str) -> None:
     comment = ElementTree.Comment(comment_text(text))
     comment.tail = root.text
-    root.insert(0, comment)  # type: ignore[arg-type]
+    root.insert(0, comment)
 
 
 def numbers_text(values: ArrayLike) -> str:

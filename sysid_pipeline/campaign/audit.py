@@ -51,7 +51,10 @@ def _in_the_file(asset: Path, provenance: Json) -> Iterator[str]:
     if edits:
         yield f"edited since it was written: {listing(edits, 20)}"
     if provenance["phases"] and (last := provenance["phases"][-1])["verdict"] != "accepted":
-        yield f"this is the candidate of phase '{last['name']}', which its gate has rejected or not yet stamped; use the asset in gate/"
+        yield (
+            f"this is the candidate of phase '{last['name']}', which its gate "
+            "has rejected or not yet stamped; use the asset in gate/"
+        )
 
 
 def _inputs(root: Path, provenance: Json) -> Iterator[str]:

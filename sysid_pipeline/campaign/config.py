@@ -99,14 +99,16 @@ class Config(Settings):
         for name in (*self.recordings, *self.phases):
             if not SAFE_NAME.fullmatch(name) or (name in self.phases and name in _RESERVED):
                 raise ValueError(
-                    f"'{name}' cannot name a recording or phase. Use letters, digits, _ and -, and none of {', '.join(_RESERVED)}."
+                    f"'{name}' cannot name a recording or phase. "
+                    f"Use letters, digits, _ and -, and none of {', '.join(_RESERVED)}."
                 )
         for name in self.campaign:
             if name not in self.phases:
                 raise ValueError(f"campaign has the unknown phase '{name}'. {choices(name, self.phases)}")
         if not self.recordings or not self.campaign or len(set(self.campaign)) < len(self.campaign):
             raise ValueError(
-                "a campaign needs a recording and a phase, and may run each phase once. Correct `recordings` or `campaign`."
+                "a campaign needs a recording and a phase, and may run each phase once. "
+                "Correct `recordings` or `campaign`."
             )
         return self
 

@@ -1,13 +1,15 @@
 """`dvc`, as a child that ends with its parent. Run as a module, with DVC's own arguments."""
 
-import gc
 import sys
 
 from sysid_pipeline.campaign.processes import exit_with_parent
+from sysid_pipeline.campaign.stage_process import run_here, tune_process
+from sysid_pipeline.campaign.warm_start import start_server
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)
     exit_with_parent()
+    tune_process()
+    start_server(run_here)
     from dvc.cli import main
 
     sys.exit(main(sys.argv[1:]))

@@ -31,7 +31,10 @@ def evaluate(
     window: float | None = None,
     correction: float | None = None,
 ) -> Json:
-    """Without a workspace, `asset` is needed and every setting is the default. `correction` is a PD's frequency in Hz."""
+    """Without a workspace, `asset` is needed and every setting is the default.
+
+    `correction` is a PD's frequency in Hz.
+    """
     if asset is None:
         if workspace is None:
             raise InputError(Path().resolve(), "this is not a workspace", "Name one with -C, or give --asset.")

@@ -26,7 +26,8 @@ from sysid_pipeline.telemetry.canonical import write_table
 
 SAFETY = (
     "This motion is NOT certified as safe for hardware. It was checked only in simulation, against the stated limits "
-    "and the asset's own shapes, with no surroundings. Review it, bring the robot to its first pose, and run it slowly first."
+    "and the asset's own shapes, with no surroundings. "
+    "Review it, bring the robot to its first pose, and run it slowly first."
 )
 _MARGIN = 0.05  # of a joint's range, kept from each limit
 
@@ -67,7 +68,8 @@ def _limits(bench: Bench, joints: list[int], settings: ExciteSettings) -> motion
     if (outside := (centre <= lower) | (centre >= upper)).any():
         raise InputError(
             "--centre",
-            f"it is at or beyond the limits of {listing(robot.joint_names[index] for index in np.array(joints)[outside])}",
+            "it is at or beyond the limits of "
+            f"{listing(robot.joint_names[index] for index in np.array(joints)[outside])}",
             "Move it inwards.",
         )
     speed = np.minimum(np.array([robot.joints[index].velocity_limit for index in joints]) / 2, 2 * size)

@@ -1,4 +1,6 @@
-"""Small files that stand, in DVC's graph, for what it cannot list itself: installed code, a robot's layers, mappings."""
+"""Small files that stand, in DVC's graph, for what it cannot list itself: installed code, a robot's layers,
+mappings.
+"""
 
 import platform
 from collections.abc import Iterable

@@ -105,7 +105,10 @@ def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | N
     for signal in (moved.channels[name] for name in COMMANDS if name in moved.channels):
         following = np.clip(np.searchsorted(moved.position.time, signal.time - 1e-9), 0, len(moved.position.time) - 1)
         if (late := float(np.median(moved.position.time[following] - signal.time))) > 0.05 * period:
-            cause = f"A row holds the command in force at its time, so commands that fall between rows now act about {1000 * late:.3g} ms later."
+            cause = (
+                "A row holds the command in force at its time, so commands that fall "
+                f"between rows now act about {1000 * late:.3g} ms later."
+            )
             findings.append(
                 Finding(
                     "commands_resampled",

@@ -47,13 +47,17 @@ def read_params(root: Path) -> Params:
 
 
 def write_params(root: Path, config: Config, overrides: Sequence[str]) -> None:
-    content = {
+    content: Json = {
         "format": FORMAT,
         "composed": {"conf": conf_digest(root), "overrides": list(overrides)},
         "plan": config.plan(),
     }
+    content |= config.model_dump(mode="json")
+    for name, phase in config.phases.items():
+        # DVC copies these into dvc.lock for several stages, and a family has many settings that are seldom used.
+        content["phases"][name] |= phase.model_dump(mode="json", include={"parameters"}, exclude_defaults=True)
     text = _HEADER + yaml.safe_dump(
-        content | config.model_dump(mode="json"),
+        content,
         sort_keys=False,
         default_flow_style=None,
         allow_unicode=True,

@@ -12,7 +12,10 @@ from sysid_pipeline.model.storage import write_json
 
 
 def parity_of(workspace: Workspace, asset: Path, settings: ParitySettings) -> Json:
-    """MuJoCo replays the values that the fit identified. Newton and PhysX replay what their importers find in the file."""
+    """MuJoCo replays the values that the fit identified.
+
+    Newton and PhysX replay what their importers find in the file.
+    """
     bench = workspace.bench(asset, options=ReadOptions(identified=True))
     engines = [bench.engine(name)[0] for name in dict.fromkeys(["mujoco", *settings.engines])]
     result = compare_engines(bench.experiments("validation") or bench.training, engines, settings)

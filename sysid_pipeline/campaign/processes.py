@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -13,6 +15,7 @@ from sysid_pipeline.model.errors import InputError
 
 LOCK_HELD = "SYSID_LOCK_HELD"  # tells a stage that `sysid run` already holds the workspace
 ERROR_FILE = Path(".dvc/tmp/sysid-error.json")  # how a stage's message gets past DVC to `sysid run`
+_PR_SET_PDEATHSIG = 1
 
 
 @contextmanager
@@ -33,6 +36,14 @@ def exclusive(root: Path) -> Iterator[None]:
 def exit_with_parent() -> None:
     """Killing DVC leaves its stage running, and killing `sysid` would leave DVC."""
     parent = os.getppid()
+    if sys.platform == "linux":
+        import ctypes
+
+        # The kernel does it, with no thread that would make forking unsafe.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if os.getppid() != parent:
+            os._exit(1)
+        return
 
     def watch() -> None:
         while os.getppid() == parent:

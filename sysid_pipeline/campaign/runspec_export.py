@@ -20,7 +20,10 @@ from sysid_pipeline.telemetry.isaac_maps import column_map
 
 
 def export_runspec(workspace: Workspace, output: Path) -> list[str]:
-    """The RunSpec starts from the final asset, so that Isaac Sim refines what was accepted here. Returns what it lacks."""
+    """The RunSpec starts from the final asset, so that Isaac Sim refines what was accepted here.
+
+    Returns what it lacks.
+    """
     config, reports, robot = workspace.config, workspace.recording_reports(), workspace.robot(workspace.asset)
     name = next(name for name, report in reports.items() if any(chunk["role"] == "train" for chunk in report["chunks"]))
     recording, provenance = (

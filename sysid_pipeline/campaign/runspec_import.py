@@ -182,7 +182,8 @@ def _parameters(spec: _Spec, robot: Robot, joints: list[str]) -> Json:
             _set_range(settings, key, kind, entry)
     if "inertia" in families:
         spec.remarks.append(
-            f"the bounds of {names.INERTIA}: `inertia` has its own coordinates, and also fits the mass and centre of its links"
+            f"the bounds of {names.INERTIA}: `inertia` has its own coordinates, "
+            "and also fits the mass and centre of its links"
         )
         for family in ("mass", "com"):
             if set(families.get(family, {}).get("links", ())) & set(families["inertia"]["links"]):

@@ -20,7 +20,10 @@ def make_satellite(root: Path, folder: Path, config: Config) -> None:
     """Files keep their relative paths, through links, so that DVC finds the same stages in the cache."""
     copy_pipeline(root, folder)
     shutil.copytree(root / "conf", folder / "conf", dirs_exist_ok=True)
-    settings = f'[core]\n    analytics = false\n    check_update = false\n[cache]\n    dir = "{os.path.relpath(_cache(root), folder.resolve() / ".dvc")}"\n'
+    settings = (
+        "[core]\n    analytics = false\n    check_update = false\n[cache]\n    dir = "
+        f'"{os.path.relpath(_cache(root), folder.resolve() / ".dvc")}"\n'
+    )
     write_text(folder / ".dvc" / "config", settings)
     written = [Path(each.path) for each in config.recordings.values() if each.simulate]
     _link(root.resolve(), folder, Path(), written)

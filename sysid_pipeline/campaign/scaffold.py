@@ -60,7 +60,7 @@ def recipes() -> list[str]:
     return sorted(file.stem for file in (template_folder() / "conf" / "recipe").glob("*.yaml") if file.stem != "demo")
 
 
-def recordings_for(roles: dict[str, Sequence[Path]], mapping: Path | None) -> list[Json]:
+def recordings_for(roles: dict[str, list[Path]], mapping: Path | None) -> list[Json]:
     """Without validation logs or a manifest, the end of each training log is held out."""
     found = []
     for role, paths in roles.items():

@@ -105,7 +105,9 @@ def _with_commands_on_rows(chunk: Chunk) -> Chunk:
 
 
 def _designed_chunks(bench: Bench, path: Path) -> list[Chunk]:
-    """Chunks from a command CSV, by the manifest beside it if there is one; otherwise it replaces the training chunks."""
+    """Chunks from a command CSV, by the manifest beside it if there is one; otherwise it replaces the training
+    chunks.
+    """
     template, (joints, commands) = bench.training[0].chunk.data, read_commands(path)
     for name in set(joints) - set(template.joints):
         raise unknown_name(path, "joint", name, template.joints)

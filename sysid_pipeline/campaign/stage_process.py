@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from sysid_pipeline.campaign.processes import ERROR_FILE, LOCK_HELD, exclusive, exit_with_parent
+from sysid_pipeline.campaign.warm_start import delegate
 from sysid_pipeline.model.errors import SysidError, from_os_error
 from sysid_pipeline.model.progress import report, show_progress
 
@@ -16,11 +17,21 @@ INTERRUPTED = 130
 
 def run_stage(stage: str) -> None:
     """Run a stage in the current folder, on the recording or phase that the command line names, and exit."""
-    # The engines use the cores. BLAS threads would only compete, and make sums depend on their number.
-    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
-    gc.set_threshold(100_000)  # a stage is short, and most of what it allocates is imports
     exit_with_parent()
-    names, status = sys.argv[1:], 0
+    if (status := delegate(stage, sys.argv[1:])) is not None:
+        sys.exit(status)
+    tune_process()
+    run_here(stage, sys.argv[1:])
+
+
+def tune_process() -> None:
+    # The engines use the cores. BLAS threads would only compete, and make sums depend on their number.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1", MUJOCO_GL="disable")
+    gc.set_threshold(100_000)  # a stage is short, and most of what it allocates is imports
+
+
+def run_here(stage: str, names: list[str]) -> None:
+    exit_with_parent()
     show_progress(f"{' '.join([stage, *names])}: ")
     try:
         with nullcontext() if os.environ.get(LOCK_HELD) else exclusive(Path()):

@@ -158,7 +158,8 @@ def _job(root: Path, combinations: list[list[str]], threads: int | None, launche
         failure = {"message": str(error), "rejected": getattr(error, "exit_status", 2) == 3}
     write_json(folder / "job.json", {"failure": failure})
     print(
-        f"job {number + 1} of {len(combinations)} {'failed' if failure else 'finished'}: {' '.join(combinations[number])}",
+        f"job {number + 1} of {len(combinations)} {'failed' if failure else 'finished'}: "
+        f"{' '.join(combinations[number])}",
         file=sys.stderr,
     )
 
@@ -171,7 +172,7 @@ def _row(folder: Path, number: int, overrides: list[str]) -> Json:
     )
     summary = {} if failure else read_json(folder / "runs" / "summary.json")
     status = "accepted" if summary.get("accepted") else "rejected" if not failure or failure["rejected"] else "failed"
-    row = {"rank": None, "job": number, "status": status} | dict(
+    row: Json = {"rank": None, "job": number, "status": status} | dict(
         line.lstrip("+").partition("=")[::2] for line in overrides
     )
     row |= {"position_rmse": None, "cost": None} | summary.get("held_out", {}).get("after", {})

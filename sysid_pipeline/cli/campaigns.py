@@ -125,7 +125,8 @@ def sweep(options: Options) -> int:
     if rows[0]["status"] != "accepted":
         return VERDICT_NO if any(row["status"] == "rejected" for row in rows) else 2
     say(
-        f"plot:  {workspace.runs / 'sweep.png'}\nAdopt the best from the cache: sysid run -C {shlex.quote(str(workspace.root))} {rows[0]['overrides']}"
+        f"plot:  {workspace.runs / 'sweep.png'}\nAdopt the best from the cache: "
+        f"sysid run -C {shlex.quote(str(workspace.root))} {rows[0]['overrides']}"
     )
     return 0
 

@@ -79,7 +79,8 @@ def show_summary(root: Path, summary: Json) -> None:
     for name, lag in summary["response_lag"].items():
         if summary["alignment"][name] or (lag or 0) > _NOTABLE_LAG:
             say(
-                f"{name}: commands moved {summary['alignment'][name]:.4f} s later; the motion lags them by {cell(lag and round(lag, 3))} s"
+                f"{name}: commands moved {summary['alignment'][name]:.4f} s later; "
+                f"the motion lags them by {cell(lag and round(lag, 3))} s"
             )
     show_findings(entry for entry in summary["findings"] if entry["severity"] != "note")
     for advice in summary["advice"][:2]:
@@ -95,7 +96,8 @@ def show_summary(root: Path, summary: Json) -> None:
 def _show_parameters(parameters: Json) -> None:
     def change(entry: Json | None) -> str:
         return (
-            f"{'none' if entry['initial'] is None else format(entry['initial'], '.3g')} > {cell(entry['value'] and float(format(entry['value'], '.3g')))}{_MARKS[entry['verdict']]}"
+            f"{'none' if entry['initial'] is None else format(entry['initial'], '.3g')} > "
+            f"{cell(entry['value'] and float(format(entry['value'], '.3g')))}{_MARKS[entry['verdict']]}"
             if entry
             else ""
         )
@@ -112,7 +114,8 @@ def _show_parameters(parameters: Json) -> None:
         if family not in by_joint:
             sure = sum(entry["verdict"] == "identifiable" for entry in entries.values())
             say(
-                f"{family}: {change(entries['all']) if 'all' in entries else f'{len(entries)} values, {sure} of them identifiable; see the report'}"
+                f"{family}: "
+                f"{change(entries['all']) if 'all' in entries else f'{len(entries)} values, {sure} of them identifiable; see the report'}"
             )
     if any(entry["verdict"] != "identifiable" for entries in parameters.values() for entry in entries.values()):
         say("Not determined by the data: w weak, c coupled, n no effect, b at a bound.\n")

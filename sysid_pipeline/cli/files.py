@@ -40,23 +40,21 @@ def inspect(options: Options) -> None:
     from sysid_pipeline.campaign.inspection import describe_log, describe_robot
 
     if is_robot_file(options.path):
-        description, show = describe_robot(_robot(options.path, options)), _show_robot
+        description = describe_robot(_robot(options.path, options))
     else:
-        description, show = (
-            describe_log(options.path, options.mapping, _robot(options.robot, options), options.preview),
-            _show_log,
-        )
+        description = describe_log(options.path, options.mapping, _robot(options.robot, options), options.preview)
     if options.json:
         print_json(description)
     else:
-        show(description)
+        (_show_robot if is_robot_file(options.path) else _show_log)(description)
         show_findings(description["findings"])
 
 
 def _show_robot(robot: dict[str, Any]) -> None:
     base = "floating base, fixed in place" if robot["floating_base"] else "fixed base"
     say(
-        f"{robot['name']}: {len(robot['joints'])} joints, {len(robot['links'])} links, {robot['mass']:.4g} kg, {base}. All values are SI.\n"
+        f"{robot['name']}: {len(robot['joints'])} joints, {len(robot['links'])} links, "
+        f"{robot['mass']:.4g} kg, {base}. All values are SI.\n"
     )
     columns = (
         "name",

@@ -111,7 +111,8 @@ def evaluate(options: Options) -> None:
         return
     keys = [key for key in result if key.endswith("_rmse")]
     say(
-        f"{result['asset']} in {result['engine']}, {result['samples']} samples, commands moved {result['alignment']:.4g} s. All values are SI.\n"
+        f"{result['asset']} in {result['engine']}, {result['samples']} samples, "
+        f"commands moved {result['alignment']:.4g} s. All values are SI.\n"
     )
     table(
         ("joint", *keys),
@@ -142,7 +143,8 @@ def _show_audit(result: dict[str, Any]) -> None:
     for phase in result["phases"]:
         versions = ", ".join(f"{name} {version}" for name, version in phase["code"]["versions"].items())
         say(
-            f"phase {phase['name']}: {phase['verdict']}; {phase['engine']}, {phase['config']['solver']['optimizer']}, seed {phase['seed']}, git {phase['git'] or 'none'}",
+            f"phase {phase['name']}: {phase['verdict']}; {phase['engine']}, "
+            f"{phase['config']['solver']['optimizer']}, seed {phase['seed']}, git {phase['git'] or 'none'}",
             "bold",
         )
         say(f"code {phase['code']['sha256']}; {versions}\n")
@@ -186,7 +188,8 @@ def simsim(options: Options) -> int:
         ]
         table(("family", "worst error", "tolerance", "as", "undetermined", ""), rows)
         say(
-            f"Simulated data. Widest interval: {result['worst_relative_interval'] or 0:.2%} of its value. Details: {result['file']}"
+            f"Simulated data. Widest interval: {result['worst_relative_interval'] or 0:.2%} of its value. "
+            f"Details: {result['file']}"
         )
     return 0 if result["passed"] else VERDICT_NO
 

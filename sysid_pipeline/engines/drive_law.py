@@ -1,6 +1,7 @@
 """The controller's equations in NumPy, for engines that do not evaluate them themselves."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +15,7 @@ def stretches(experiment: Experiment, steps: slice) -> list[slice]:
     """`steps`, cut wherever the gains change or the state restarts."""
     cuts = np.concatenate([experiment.commands.gain_steps, experiment.restarts.steps, [steps.start, steps.stop]])
     cuts = np.unique(cuts[(cuts >= steps.start) & (cuts <= steps.stop)]).tolist()
-    return [slice(start, stop) for start, stop in zip(cuts[:-1], cuts[1:])]
+    return [slice(start, stop) for start, stop in pairwise(cuts)]
 
 
 def restart_at(experiment: Experiment, step: int) -> int | None:

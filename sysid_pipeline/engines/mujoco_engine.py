@@ -153,7 +153,7 @@ class _Simulation:
         if experiment.effort == "commanded":
             channels.append(commanded - law.stiffness[:, None] * position - law.damping[:, None] * velocity)
         elif experiment.effort:
-            channels.append(sum(recorded[name][..., self.dofs] for name in fields if name.startswith("qfrc")))
+            channels.append(np.sum([recorded[name][..., self.dofs] for name in fields if "qfrc" in name], axis=0))
             if experiment.effort == "link":
                 channels[-1] -= self.candidates.armature[:, None, simulated] * recorded["qacc"][..., self.dofs]
         return np.stack(channels, axis=2)
@@ -161,7 +161,10 @@ class _Simulation:
     def _step_by_step(
         self, law: DriveLaw, gain: Floats, control: Floats, commanded: Floats, fields: tuple[str, ...]
     ) -> dict[str, Floats]:
-        """For terms that depend on the state in ways that an affine actuator cannot. Adds the integral term to `commanded`."""
+        """For terms that depend on the state in ways that an affine actuator cannot.
+
+        Adds the integral term to `commanded`.
+        """
         experiment, batch = self.experiment, self.batch
         bound = {name: batch.bind(name) for name in fields}
         recorded = {name: np.empty((*control.shape[:2], values.shape[1])) for name, values in bound.items()}

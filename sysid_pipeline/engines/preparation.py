@@ -90,7 +90,10 @@ def _actuation(robot: Robot, data: Recording, joints: Participation, controller:
     speed = per_joint(controller.no_load_speed, names, speed, "robot.controller.no_load_speed")[simulated]
     curved = np.isfinite(stall * speed) & (stall > 0) & (speed > 0) & (controller.clamp in ("auto", "dc_motor"))
     if controller.clamp == "dc_motor" and not curved[commanded].all():
-        cause = f"dc_motor needs a stall effort and a no-load speed for {listing(names[i] for i in simulated[commanded & ~curved])}"
+        cause = (
+            "dc_motor needs a stall effort and a no-load speed for "
+            f"{listing(names[i] for i in simulated[commanded & ~curved])}"
+        )
         raise InputError("robot.controller.clamp", cause, "Set robot.controller.stall_effort and no_load_speed.")
     compensation = np.array([link.gravity_compensation for link in robot.links])
     if controller.feedforward != "auto":

@@ -1,7 +1,7 @@
 """The numbers that a fit may change, and how a vector of them becomes `Dynamics`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,7 +60,7 @@ class Parameter:
 
     @classmethod
     def from_json(cls, entry: Json) -> "Parameter":
-        return cls(**entry | {"members": tuple(entry["members"])})
+        return replace(cls(**entry), members=tuple(entry["members"]))
 
 
 class ParameterSpace:

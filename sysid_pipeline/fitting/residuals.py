@@ -28,7 +28,10 @@ Noise = dict[str, Floats]  # channel to standard deviations: (J,) over the robot
 
 
 def estimate_noise(training: Sequence[Experiment]) -> Noise:
-    """From training data alone. No joint counts as quieter than the median of its kind, since a still one hides its noise."""
+    """From training data alone.
+
+    No joint counts as quieter than the median of its kind, since a still one hides its noise.
+    """
     robot, noise = training[0].robot, {}
     prismatic = np.array([joint.prismatic for joint in robot.joints])
     for channel in MEASURED:
@@ -78,7 +81,10 @@ def channel_weights(noise: Noise, settings: ResidualSettings) -> Noise:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """One experiment's rollouts against its log. Errors are (B, S, K): n joints for each channel, then any pose's six."""
+    """One experiment's rollouts against its log.
+
+    Errors are (B, S, K): n joints for each channel, then any pose's six.
+    """
 
     experiment: Experiment
     channels: tuple[str, ...]
@@ -107,7 +113,10 @@ class Comparison:
         return np.hstack(parts)
 
     def simulated(self, motion: Motion, candidates: Dynamics) -> Floats:
-        """(B, S, K) what the sensors would have read; all NaN for a candidate that has diverged. May overwrite `motion`."""
+        """(B, S, K) what the sensors would have read; all NaN for a candidate that has diverged.
+
+        May overwrite `motion`.
+        """
         experiment, values, joints = self.experiment, motion.values, self.experiment.joints.simulated
         if values.shape[1]:
             values[~(np.abs(values[:, :: max(1, values.shape[1] // 16), :2]).max(axis=(1, 2, 3)) < DIVERGED)] = np.nan

@@ -30,7 +30,10 @@ def select_parameters(settings: Mapping[str, FamilySettings | None], sizes: Magn
     for parameter in chosen:
         for quantity in _quantities(parameter):
             if (other := owners.setdefault(quantity, parameter.family)) != parameter.family:
-                cause = f"`{other}` and `{parameter.family}` overlap: both set the {quantity[0]} of '{sizes.robot.links[quantity[1]].name}'"
+                cause = (
+                    f"`{other}` and `{parameter.family}` overlap: "
+                    f"both set the {quantity[0]} of '{sizes.robot.links[quantity[1]].name}'"
+                )
                 raise InputError(
                     where, cause, "`inertia` fits mass, centre of mass and tensor together, so use it alone on a link."
                 )
@@ -147,7 +150,9 @@ def _resolve(
 ) -> Parameter:
     family = family_named(parameter.family)
     ranges = [family.default_range(sizes, member, parameter.component) for member in parameter.members]
-    lower, upper, typical = (parameter.pooled([each[field] for each in ranges]) for field in range(3))
+    lower, upper, typical = (
+        parameter.pooled([getattr(each, field) for each in ranges]) for field in ("lower", "upper", "typical")
+    )
     logarithmic, present = ranges[0].logarithmic, parameter.value_in(sizes.robot.dynamics)
     bounds_key = next((key for key in given if not key.startswith("initial")), None)
     initial_key = next((key for key in given if key.startswith("initial")), None)

@@ -70,7 +70,10 @@ def _flat(search: Search) -> Mask:
 
 
 def _probe_flat_parameters(search: Search) -> bool:
-    """A stop or a clamp that the rollout never reaches has no slope, so look along its whole range. True if that helped."""
+    """A stop or a clamp that the rollout never reaches has no slope, so look along its whole range.
+
+    True if that helped.
+    """
     before = search.best_cost
     for index in np.flatnonzero(_flat(search)):
         if search.space.parameters[index].family not in ("limits", "effort_limit"):

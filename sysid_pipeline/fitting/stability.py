@@ -59,7 +59,10 @@ def stiffest_drive(experiments: list[Experiment], dynamics: Dynamics) -> DriveRe
 
 def step_advice(drive: DriveResponse) -> tuple[str, str]:
     """Cause and fix for a drive that is too stiff for the step."""
-    cause = f"the stiffest drive is '{drive.joint}', at {drive.stiffness:.4g} per rad, which needs a step below {drive.stable_step:.2g} s"
+    cause = (
+        f"the stiffest drive is '{drive.joint}', at {drive.stiffness:.4g} per rad, "
+        f"which needs a step below {drive.stable_step:.2g} s"
+    )
     return cause, f"Set simulation.timestep={drive.stable_step / 2:.1g}, or lower the gains. {PER_DEGREE}"
 
 

@@ -29,9 +29,9 @@ LINK_FIELDS = ("mass", "com", "inertia")
 class Dynamics:
     """Values for J joints and L links. A batch of B candidates has one more leading axis on each.
 
-    With target q*, v*, commanded effort f* and encoder reading e = q + encoder_bias:
+    With target q*, v*, commanded effort f*, each `delay` seconds old, and encoder reading e = q + encoder_bias:
 
-        u   = stiffness (q*(t - delay) - e) + damping (v*(t - delay) - v) + integral INT(q*(t - delay) - e) + f*(t - delay)
+        u   = stiffness (q* - e) + damping (v* - v) + integral INT(q* - e) + f*
         tau = clamp(gain u + feedforward)
         (M(q) + armature) a + c(q, v) + viscous v + friction sign(v) = tau
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -53,7 +53,7 @@ def _keys_in(given: Any, location: Sequence[str | int], keep_last: bool) -> Iter
     """The parts of an error's location that the user wrote, without the names of union members."""
     for depth, part in enumerate(location):
         if (isinstance(given, dict) and part in given) or (isinstance(given, list) and isinstance(part, int)):
-            given = given[part]
+            given = cast(Any, given)[part]
             yield str(part)
         elif keep_last and depth == len(location) - 1:
             yield str(part)

@@ -1,5 +1,7 @@
 """Where a recording cannot be replayed straight through."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from sysid_pipeline.model.arrays import Floats, Ints
@@ -54,4 +56,4 @@ def segments(recording: Recording) -> list[slice]:
             *(row for row, _, _ in jumps(recording)),
         }
     )
-    return [slice(start, stop) for start, stop in zip(cuts[:-1], cuts[1:])]
+    return [slice(start, stop) for start, stop in pairwise(cuts)]

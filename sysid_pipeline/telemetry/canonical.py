@@ -30,7 +30,10 @@ def read_sidecar(path: Path) -> Json:
 
 
 def write_canonical(path: Path, recording: Recording) -> None:
-    """One row for each position sample, with the command that acts from then on. Cells before the first command are empty."""
+    """One row for each position sample, with the command that acts from then on.
+
+    Cells before the first command are empty.
+    """
     time = recording.position.time
     columns: dict[str, Floats] = {"time": time - time[0]}
     for channel, signal in recording.channels.items():

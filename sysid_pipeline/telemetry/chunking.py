@@ -137,7 +137,10 @@ def _rows(recording: Recording, span: Span, offset: float, what: str) -> np.ndar
         for value, default in ((span.start, time[0]), (span.end, time[-1] + slack))
     )
     if start < time[0] - slack or start > time[-1] or end > time[-1] + slack:
-        cause = f"{what} runs from {start + offset:g} to {end + offset:g} s, but the recording from {time[0] + offset:g} to {time[-1] + offset:g} s"
+        cause = (
+            f"{what} runs from {start + offset:g} to {end + offset:g} s, "
+            f"but the recording from {time[0] + offset:g} to {time[-1] + offset:g} s"
+        )
         raise InputError(
             recording.name,
             cause,
@@ -158,7 +161,10 @@ def _commanded(recording: Recording, findings: list[Finding]) -> np.ndarray:
                 last = min(last, signal.time[-1] + 3 * signal.period)
     known = (time >= first) & (time <= last)
     if not known.all():
-        cause = f"{(time < first).sum()} samples before the first command and {(time > last).sum()} after the last cannot be replayed, and are left out."
+        cause = (
+            f"{(time < first).sum()} samples before the first command and {(time > last).sum()} "
+            "after the last cannot be replayed, and are left out."
+        )
         findings.append(
             Finding(
                 "uncommanded_samples", "note" if known.mean() > 0.8 else "warning", cause, "Record commands throughout."

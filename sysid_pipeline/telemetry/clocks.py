@@ -135,7 +135,10 @@ def without_resets(time: Floats, where: str, alone: bool, findings: list[Finding
     resets = np.flatnonzero(steps < -max(_RESET, 10 * usual))
     if not len(resets):
         return time
-    cause = f"time jumps back at row {known[resets[0] + 1] + 1}, from {time[known[resets[0]]]:.3f} s to {time[known[resets[0] + 1]]:.3f} s"
+    cause = (
+        f"time jumps back at row {known[resets[0] + 1] + 1}, "
+        f"from {time[known[resets[0]]]:.3f} s to {time[known[resets[0] + 1]]:.3f} s"
+    )
     if not alone:
         raise InputError(
             where,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sysid_pipeline.model.arrays import Floats
-from sysid_pipeline.model.errors import InputError, choices, listing, unknown_name
+from sysid_pipeline.model.errors import InputError, listing, unknown_name
 from sysid_pipeline.model.settings import per_joint
 from sysid_pipeline.telemetry.log import Field, Table, side_by_side
 from sysid_pipeline.telemetry.mapping import ChannelMap, JointFacts, Joints, Numbers
@@ -86,9 +86,9 @@ def to_si(
     where: str,
 ) -> Floats:
     """(N, kept columns). Infinities count as missing."""
-    for name in entry.unit if isinstance(entry.unit, dict) else ():
-        if name not in columns:
-            raise InputError(f"{where}.unit", f"unknown joint '{name}'", choices(name, filter(None, columns)))
+    for stated in entry.unit if isinstance(entry.unit, dict) else ():
+        if stated not in columns:
+            raise unknown_name(f"{where}.unit", "joint", stated, filter(None, columns))
     factor, shift = np.ones(len(columns)), np.zeros(len(columns))
     for index, name in enumerate(columns):
         joint = robot.get(name or "", JointFacts(name or ""))

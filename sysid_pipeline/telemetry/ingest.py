@@ -109,8 +109,8 @@ def _read_channels(
                 empty = (
                     channel in ("velocity", "effort")
                     and entry.field == channel
-                    and "JointState" in found["position"].table.kind
-                )  # type: ignore[union-attr]
+                    and any("JointState" in each.kind for each in log.tables.values())
+                )
                 if not (entry.optional or (empty and "unknown field" in error.cause)):
                     raise
                 findings.append(Finding("empty_channel", "note", f"The log has no {channel}, so it is read without."))

@@ -66,7 +66,7 @@ def _paired(path: Path, phases: dict[str, Json], events: list[Json], recording: 
     if events and clock is None:
         cause = f"no event falls within the recording, which starts at {recording.origin:.3f} s on its own clock"
         raise InputError(path.with_name(EVENTS), cause, "Check that the events belong to this recording.")
-    chunks, started = [], {}
+    chunks, started = list[Json](), {}
     for event in events:
         name, time = event["phase"], event[clock or ""] - recording.origin
         if event["event"] == "start":

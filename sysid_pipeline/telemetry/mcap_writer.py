@@ -1,6 +1,7 @@
 """Write a recording as a ROS 2 joint trajectory controller would publish it."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from mcap.writer import Writer
@@ -21,9 +22,7 @@ def write_controller_states(path: Path, recording: Recording, epoch: int) -> Non
     position, velocity, effort = (recording.channels[name].values for name in ("position", "velocity", "effort"))
     commands = recording.channels["position_command"].held_at(time + 1e-6)
 
-    def point(
-        positions: np.ndarray = nothing, velocities: np.ndarray = nothing, efforts: np.ndarray = nothing
-    ) -> object:
+    def point(positions: np.ndarray = nothing, velocities: np.ndarray = nothing, efforts: np.ndarray = nothing) -> Any:
         return types["trajectory_msgs/msg/JointTrajectoryPoint"](
             positions, velocities, nothing, efforts, types["builtin_interfaces/msg/Duration"](0, 0)
         )

@@ -91,8 +91,7 @@ def read_name(name: str, joints: Sequence[str], source_words: set[str]) -> Readi
     command = bool(
         set(words) & _FIELD_COMMAND_WORDS
         or source_words & COMMAND_WORDS
-        or ("control" in source_words
-        and len(source_words) < 3)
+        or ("control" in source_words and len(source_words) < 3)
     )
     if command and not quantities and set(words) & {"data", *_FIELD_COMMAND_WORDS}:
         quantities = {_QUANTITY_OF[word] for word in source_words if word in _QUANTITY_OF and len(word) > 2}

@@ -51,12 +51,13 @@ def _gains(bench: Bench, parameters: Sequence[Parameter]) -> Iterator[Finding]:
             "no_gains",
             "error",
             cause,
-            "Put `stiffness: {value: KP}` and `damping: {value: KD}` in the mapping, or identify stiffness and damping.",
+            "Put `stiffness: {value: KP}` and `damping: {value: "
+            "KD}` in the mapping, or identify stiffness and damping.",
         )
 
 
 def _uncommanded(bench: Bench) -> Iterator[Finding]:
-    held, swinging, passive = {}, {}, {}
+    held, swinging, passive = (dict[str, int]() for _ in range(3))
     for experiment in bench.training:
         data, names = experiment.chunk.data, experiment.joint_names
         passive |= {name: 0 for name, commanded in zip(names, experiment.actuation.commanded) if not commanded}
@@ -116,7 +117,10 @@ def _feedforward(bench: Bench) -> Iterator[Finding]:
             if compensates
             else "The robot does not sag under gravity where the model does"
         )
-        cause += f": the steady error is up to {1000 * own.max():.3g} mrad, and {1000 * alternative.max():.3g} with feedforward `{other}`."
+        cause += (
+            f": the steady error is up to {1000 * own.max():.3g} mrad, "
+            f"and {1000 * alternative.max():.3g} with feedforward `{other}`."
+        )
         yield Finding(
             "feedforward_mismatch",
             "warning",
@@ -138,5 +142,6 @@ def _lag(bench: Bench) -> Iterator[Finding]:
             "large_lag",
             "warning",
             cause,
-            "If commands and motion were stamped apart, set `align: auto`. If the servo is that slow, fit its gains and `delay`.",
+            "If commands and motion were stamped apart, set `align: auto`. "
+            "If the servo is that slow, fit its gains and `delay`.",
         )

@@ -60,7 +60,10 @@ def _degrees(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding
                 fastest = max(fastest, np.percentile(np.abs(np.diff(values) / np.diff(time)), 90))
         # A wheel does pass a full turn, so without limits the speed or the number of joints must be implausible too.
         if beyond or (2 * len(suspects) > turning and (fastest > 30 or len(suspects) > 2)):
-            cause = f"The {channel} of {listing(beyond + suspects)} reaches {np.nanmax(np.abs(signal.values)):.3g}, which looks like degrees, not radians."
+            cause = (
+                f"The {channel} of {listing(beyond + suspects)} reaches {np.nanmax(np.abs(signal.values)):.3g}, "
+                "which looks like degrees, not radians."
+            )
             yield Finding(
                 "degrees",
                 "error",
@@ -95,7 +98,10 @@ def _tracking(recording: Recording) -> Iterator[Finding]:
             and 0.5 < ratio < 2
             and not abs(sent.mean() - reached.mean()) < abs(sent.mean() + reached.mean()) - sent.std()
         ):
-            fix = f"Give that joint `scale: -1` in the mapping, as in `position_command: {{scale: {{{name}: -1}}}}`. If commands are only late or early, set `align: auto`."
+            fix = (
+                f"Give that joint `scale: -1` in the mapping, as in `position_command: {{scale: {{{name}: -1}}}}`. "
+                "If commands are only late or early, set `align: auto`."
+            )
             yield Finding("flipped_sign", "error", f"{name} moves opposite to its command.", fix)
         elif correlation > 0.8 and 0.7 < max(ratio, 1 / ratio) / _DEGREES < 1.4:
             channel = "position_command" if ratio > 1 else "position"
@@ -140,13 +146,17 @@ def _velocity(recording: Recording) -> Iterator[Finding]:
             agreeing += 1
     usual = float(np.median(list(ratios.values()) or [0]))
     if ratios and not agreeing and not unrelated and np.allclose(list(ratios.values()), usual, rtol=0.05):
-        cause = f"Velocity and position disagree by a factor of {max(usual, 1 / usual, key=abs):.3g} on every joint: position changes {usual:.3g} times as fast as velocity says."
+        cause = (
+            f"Velocity and position disagree by a factor of {max(usual, 1 / usual, key=abs):.3g} on every joint: "
+            f"position changes {usual:.3g} times as fast as velocity says."
+        )
         clock = f"if the clock is wrong, give time `scale: {usual:.3g}`; " if 0.1 < usual < 10 else ""
         yield Finding(
             "velocity_mismatch",
             "error",
             cause,
-            f"In the mapping: {clock}if the unit is, give velocity a `unit` such as deg or rpm, or `scale: {usual:.3g}`.",
+            f"In the mapping: {clock}if the unit is, give velocity a "
+            f"`unit` such as deg or rpm, or `scale: {usual:.3g}`.",
         )
     elif ratios or unrelated:
         details = [f"{name} (by {ratio:.3g})" for name, ratio in ratios.items()] + [
@@ -218,7 +228,10 @@ def _effort(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]
         )
     elif recording.effort_meaning in ("motor", "link") and (peaks > 2 * limits).any():
         worst = int(np.argmax(peaks / limits))
-        cause = f"Effort reaches {peaks[worst]:.3g} on {joints[worst].name}, whose limit is {limits[worst]:.3g}, so it is not in N m."
+        cause = (
+            f"Effort reaches {peaks[worst]:.3g} on {joints[worst].name}, "
+            f"whose limit is {limits[worst]:.3g}, so it is not in N m."
+        )
         yield Finding("effort_not_torque", "error", cause, "Give it a `scale`, or `meaning: current`, or leave it out.")
     elif recording.effort_meaning == "motor" and (pinned := (np.abs(values) > 0.97 * limits).mean(axis=0) > 0.02).any():
         cause = (
@@ -244,7 +257,10 @@ def _clipping(recording: Recording) -> Iterator[Finding]:
                 ):
                     clipped.append(name)
         if clipped:
-            fix = "If that is the sensor's range, move more gently or leave the channel out; if it is the motor's, fit `effort_limit`."
+            fix = (
+                "If that is the sensor's range, move more gently or leave the channel out; "
+                "if it is the motor's, fit `effort_limit`."
+            )
             yield Finding(
                 "clipping",
                 "warning",

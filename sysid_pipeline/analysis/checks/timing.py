@@ -28,7 +28,10 @@ def _gaps(recording: Recording) -> Iterator[Finding]:
     usual, long = np.median(steps), long_gaps(time)
     dropped = steps[steps > 2.5 * usual]
     if len(dropped) and not any(finding.code in ("episodes", "clock_reset") for finding in recording.findings):
-        cause = f"{len(dropped)} gaps take up {dropped.sum():.3g} s; the longest is {steps.max():.3g} s, after {time[np.argmax(steps)]:.3f} s."
+        cause = (
+            f"{len(dropped)} gaps take up {dropped.sum():.3g} s; "
+            f"the longest is {steps.max():.3g} s, after {time[np.argmax(steps)]:.3f} s."
+        )
         serious = len(long) or dropped.sum() > 0.02 * (time[-1] - time[0])
         yield Finding(
             "gaps", "warning" if serious else "note", cause, "The log is split at long ones. Check the recorder's load."
@@ -51,7 +54,10 @@ def _rate(recording: Recording) -> Iterator[Finding]:
         if len(values) > 8 and np.ptp(values) > 5 * MOVES and np.median(np.abs(np.diff(values))) > 0.6 * values.std():
             fast.append(name)
     if fast:
-        cause = f"At {1 / recording.position.period:.3g} Hz there are fewer than ten samples for each swing of {listing(fast)}."
+        cause = (
+            f"At {1 / recording.position.period:.3g} Hz there are fewer "
+            f"than ten samples for each swing of {listing(fast)}."
+        )
         yield Finding("low_rate", "warning", cause, "Record faster, or move more slowly.")
 
 
@@ -76,7 +82,10 @@ def _stale(recording: Recording) -> Iterator[Finding]:
     position = recording.position
     steps = np.nan_to_num(np.diff(position.values, axis=0))
     noise = np.array([noise_level(column) for column in position.values.T])
-    frozen, lively = ~steps.any(axis=1), (np.abs(steps) > np.maximum(10 * noise, 1e-4)).any(axis=1)
+    frozen, lively = (
+        np.asarray(~steps.any(axis=1)),
+        np.asarray((np.abs(steps) > np.maximum(10 * noise, 1e-4)).any(axis=1)),
+    )
     stale = sum(
         stop - start
         for start, stop in _runs(frozen)
@@ -98,7 +107,10 @@ def _stale(recording: Recording) -> Iterator[Finding]:
         for start, stop in _runs(np.diff(position.values[:, index]) == 0):
             lasts = position.time[stop] - position.time[start]
             if lasts > 0.5 and np.ptp(commands[start : start + (stop - start) // 2 + 1, index]) > travel:
-                cause = f"{name} reads the same for {lasts:.2g} s from {position.time[start]:.2f} s, while its command moves."
+                cause = (
+                    f"{name} reads the same for {lasts:.2g} s from "
+                    f"{position.time[start]:.2f} s, while its command moves."
+                )
                 yield Finding(
                     "flat_stretch",
                     "warning",

@@ -45,7 +45,7 @@ def planned_chunk(template: Recording, joints: Sequence[str], time: Floats, comm
     }
     channels["position_command"] = Signal(time, target)
     if "velocity_command" in template.channels and np.nan_to_num(template.channels["velocity_command"].values).any():
-        channels["velocity_command"] = Signal(time, np.gradient(target, time, axis=0))
+        channels["velocity_command"] = Signal(time, np.asarray(np.gradient(target, time, axis=0)))
     return Chunk("planned", "train", replace(template, channels=channels))
 
 

@@ -38,7 +38,9 @@ def fade(time: Floats) -> Floats:
 
 
 def tones(duration: float, highest: float, joints: int, between: bool = False) -> Floats:
-    """(TONES, n) Hz. Each joint has its own, so that their effects can be told apart; `between` gives those for validation."""
+    """(TONES, n) Hz. Each joint has its own, so that their effects can be told apart; `between` gives those for
+    validation.
+    """
     lowest = min(1.5 / duration, highest / 4)
     places = np.arange(TONES)[:, None] + (np.arange(joints) + 0.5 * between) / joints
     return lowest * (highest / lowest) ** (places / TONES)

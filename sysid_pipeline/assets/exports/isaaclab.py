@@ -32,7 +32,8 @@ def write(result: Result, path: Path) -> list[str]:
         classes.add(kind)
     if result.robot.dynamics.delay.any():
         lost.append(
-            f"a delay finer than the {result.timestep:g} s step; a delayed drive is explicit, so it needs a step that its damping allows"
+            f"a delay finer than the {result.timestep:g} s step; "
+            "a delayed drive is explicit, so it needs a step that its damping allows"
         )
     code = [
         f"from isaaclab.actuators import {', '.join(sorted(classes))}",

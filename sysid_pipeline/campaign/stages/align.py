@@ -15,7 +15,7 @@ def aligned(
     workspace: Workspace, recording: Recording, how: Align, settings: RecordingConfig
 ) -> tuple[Recording, Json]:
     alignment: Json = {"offset": 0.0 if isinstance(how, str) else how}
-    findings = []
+    findings: list[Finding] = []
     if how == "auto":
         from sysid_pipeline.analysis.alignment import estimate_offset
 
@@ -27,10 +27,14 @@ def aligned(
             recording, split, workspace.robot(workspace.source_asset), config.robot.controller, config.simulation
         )
         report(
-            f"commands move {1000 * alignment['offset']:.1f} ms later; the joints agree within {1000 * alignment['spread']:.1f} ms"
+            f"commands move {1000 * alignment['offset']:.1f} ms later; "
+            f"the joints agree within {1000 * alignment['spread']:.1f} ms"
         )
     elif alignment["offset"] and recording.command_shift:
-        cause = f"`sysid convert` already moved these commands by {recording.command_shift:g} s, and `align` moves them by {alignment['offset']:g} s more."
+        cause = (
+            f"`sysid convert` already moved these commands by {recording.command_shift:g} s, "
+            f"and `align` moves them by {alignment['offset']:g} s more."
+        )
         findings.append(Finding("shifted_twice", "error", cause, "Set `align: none` for this recording."))
     moved = replace(recording.shifted(alignment["offset"]), findings=(*recording.findings, *findings))
     return moved, {

@@ -82,7 +82,10 @@ def _analysis(workspace: Workspace, bench: Bench, fit: LocalFit, scores: Json, p
         refit_gain = 1 - fit.step(columns=unheld)[1] / max(fit.data.cost, 1e-300) if accepted else 0.0
         advice = advise(result["unopened"], refit_gain, result, result["noise_ratio"], phase)
         if any(each["action"] == "refit" for each in advice):
-            cause = f"Values that were fitted while others were held wrong are biased: fitting them together would remove {refit_gain:.0%} of the cost."
+            cause = (
+                "Values that were fitted while others were held wrong are biased: "
+                f"fitting them together would remove {refit_gain:.0%} of the cost."
+            )
             findings.append(
                 Finding(
                     "needs_joint_refit",

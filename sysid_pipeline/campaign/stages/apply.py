@@ -70,7 +70,7 @@ def apply(workspace: Workspace, phase: str) -> None:
 def _with_logged_gains(robot: Robot, dynamics: Dynamics, training: list[Chunk]) -> Dynamics:
     """The asset's drives reproduce the first training recording, unless another takes its gains from the asset."""
     for name in GAINS:
-        gains, settled = getattr(dynamics, name).copy(), set()
+        gains, settled = getattr(dynamics, name).copy(), set[str]()
         logs = [chunk.data for chunk in training]
         relied_on = {
             joint

@@ -75,7 +75,10 @@ def _block_on_errors(workspace: Workspace, phase: str, found: list[Finding]) -> 
 
 def _held_out(bench: Bench, recordings: dict[str, Json]) -> Iterator[Finding]:
     if not any(chunk.role == "validation" for chunk in bench.chunks):
-        fix = "Add a validation recording, or set `holdout: 0.2` on a training one. If waived, the gate judges on training data."
+        fix = (
+            "Add a validation recording, or set `holdout: 0.2` on a training one. "
+            "If waived, the gate judges on training data."
+        )
         yield Finding(
             "no_held_out",
             "error",
@@ -108,7 +111,10 @@ def _double_lag(bench: Bench, parameters: Sequence[Parameter], recordings: dict[
         alignment = recording["alignment"]
         shift = alignment["offset"] + alignment["already_shifted"]
         if fitted and abs(shift) > bench.timestep:
-            cause = f"Commands are already moved by {1000 * shift:.1f} ms, and the log cannot tell that from a delay. The fitted `delay` is only what remains."
+            cause = (
+                f"Commands are already moved by {1000 * shift:.1f} ms, and the log cannot tell that from a delay. "
+                "The fitted `delay` is only what remains."
+            )
             yield Finding(
                 "offset_and_delay",
                 "note",

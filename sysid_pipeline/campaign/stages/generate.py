@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.excitation.motions import Envelope, random_multisine, scaled, tones
+from sysid_pipeline.analysis.excitation.motions import Envelope, random_multisine, scaled, smooth_step, tones
 from sysid_pipeline.analysis.synthesis import noisy_recording
 from sysid_pipeline.campaign.workspace import Workspace
 from sysid_pipeline.engines.preparation import prepare
@@ -27,6 +27,7 @@ class Scenario(Settings):
     reach: Positive = 0.5
     speed: Positive = 1.0
     acceleration: Positive = 5.0
+    lull: Positive = 1.0  # its speed away from a burst in the middle, as a share; below 1, friction and damping part
     rate: Positive = 100.0
     timestep: Positive = 0.0005
     noise: dict[str, NotNegative] = {"position": 1e-4, "velocity": 5e-3, "effort": 0.1}
@@ -59,15 +60,11 @@ def generate(workspace: Workspace, name: str) -> None:
     parts = [rest := np.zeros((round(scenario.rest * scenario.rate), len(names)))]
     for number, duration in enumerate(scenario.multisines):
         time = np.arange(round(duration * scenario.rate)) / scenario.rate
-        parts.append(
-            scaled(
-                time,
-                random_multisine(
-                    time, tones(duration, scenario.highest_frequency, len(names), number % 2 == 1), random
-                ),
-                limits,
-            )
-        )
+        frequencies = tones(duration, scenario.highest_frequency, len(names), between=number % 2 == 1)
+        swell = scenario.lull + (1 - scenario.lull) * np.sin(np.pi * time / duration) ** 40
+        shape = random_multisine(time, frequencies, random)
+        travelled = np.cumsum(np.gradient(shape, axis=0) * swell[:, None], axis=0)
+        parts.append(scaled(time, (travelled - np.outer(smooth_step(time / duration), travelled[-1])), limits))
     commands = centre + np.vstack([*parts, rest])
     time = np.arange(len(commands)) / scenario.rate
     channels = dict.fromkeys(MEASURED, Signal(time, 0 * commands)) | {

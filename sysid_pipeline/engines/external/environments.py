@@ -14,7 +14,10 @@ PACKAGES = {
     "newton": ("newton[sim]==1.9.*", "newton-usd-schemas", "usd-core"),
     "physx": ("ovphysx==0.7.*", "physx-usd-schemas", "newton-usd-schemas", "numpy"),
 }
-_LICENCE = "PhysX (the ovphysx package, 1.1 GB) is not open source: it is under NVIDIA's Omniverse licence, LicenseRef-NVIDIA-Omniverse"
+_LICENCE = (
+    "PhysX (the ovphysx package, 1.1 GB) is not open source: "
+    "it is under NVIDIA's Omniverse licence, LicenseRef-NVIDIA-Omniverse"
+)
 
 
 def _folder(name: str) -> Path:

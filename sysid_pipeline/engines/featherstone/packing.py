@@ -62,7 +62,7 @@ class Bodies:
     def __init__(self, experiment: Experiment) -> None:
         robot, self.experiment = experiment.robot, experiment
         body_of_joint = {int(joint): body for body, joint in enumerate(experiment.joints.simulated)}
-        joint_of, owners, frames, parents, placements = robot.joint_of_link(), [], [], [], []
+        joint_of, owners, frames, parents, placements = robot.joint_of_link(), list[int](), list[Floats](), [], []
         for index, link in enumerate(robot.links):
             owner = owners[link.parent] if link.parent >= 0 else -1
             # Gravity is uniform, so moving the world's origin to the base changes nothing but round-off.

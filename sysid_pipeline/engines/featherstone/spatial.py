@@ -8,7 +8,10 @@ from typing import Any
 
 from sysid_pipeline.engines.featherstone.lanes import Lanes, constant, inline
 
-Vector = Matrix = Spatial = Tensor = Any
+Vector = Any
+Matrix = Any
+Spatial = Any
+Tensor = Any
 
 _ROUNDER = 1.5 * 2.0**52  # adding and subtracting this rounds to a whole number
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(9, -1, -1))

@@ -53,7 +53,9 @@ def _motion_only_fit(search: Search) -> Floats | None:
 
 
 def _other_starts(search: Search) -> Floats:
-    """The source's values, a regression, and points at which all of a family's joints move together, as a wrong unit would."""
+    """The source's values, a regression, and points at which all of a family's joints move together, as a wrong
+    unit would.
+    """
     space = search.space
     families = np.unique([parameter.family for parameter in space.parameters], return_inverse=True)[1]
     strata = np.array([search.random.permutation(_SCAN) for _ in range(families.max() + 1)]).T

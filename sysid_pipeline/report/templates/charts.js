@@ -42,7 +42,8 @@ function draw(canvas, { x, lines, logarithmic }) {
   const up = (value) => bottom - (bottom - 8) * (value - yRange[0]) / (yRange[1] - yRange[0]);
   pen.fillStyle = "#667085";
   pen.textAlign = "right";
-  for (const value of ticks(yRange, 5)) {
+  const roundLog = (value) => Math.log10(Number((10 ** value).toPrecision(yRange[1] - yRange[0] > 1 ? 1 : 2)));
+  for (const value of ticks(yRange, 5).map((tick) => (logarithmic ? roundLog(tick) : tick))) {
     stroke(pen, [[left, up(value)], [width, up(value)]], "#e2e6ec", 1);
     const label = Number(logarithmic ? (10 ** value).toPrecision(3) : value.toPrecision(5));
     pen.fillText(Math.abs(label) >= 1e5 ? label.toExponential(0) : label, left - 5, up(value) + 4);

@@ -53,7 +53,10 @@ def read_log(path: Path, request: Request | None = None) -> Log:
         raise InputError(path, "the recording does not exist", "Check the path.")
     name = next((name for name, accepts in READERS.items() if accepts(path)), None)
     if name is None:
-        fix = "Give CSV, npz, Parquet, MCAP, a ROS bag or a LeRobot folder. Pickles (.pkl, .pt) are never opened: save the arrays as npz."
+        fix = (
+            "Give CSV, npz, Parquet, MCAP, a ROS bag or a LeRobot folder. "
+            "Pickles (.pkl, .pt) are never opened: save the arrays as npz."
+        )
         raise InputError(path, "not a kind of log that can be read", fix)
     check_size(path, "its size in bytes", path.stat().st_size, MAX_FILE_BYTES)
     try:

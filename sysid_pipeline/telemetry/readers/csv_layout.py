@@ -56,9 +56,11 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
     first = next(
         index
         for index, row in enumerate(rows)
-        if (_is_data(row)
-        and lines[index][:1] != "#"
-        and 2 * sum(bool(cell.strip()) for cell in row) > min(width, 4 + width // 4))
+        if (
+            _is_data(row)
+            and lines[index][:1] != "#"
+            and 2 * sum(bool(cell.strip()) for cell in row) > min(width, 4 + width // 4)
+        )
         or (_is_data(row) and len(row) == width == 2)
     )
     above = [[cell.strip() for cell in row] for row in rows[:first] if sum(bool(cell.strip()) for cell in row) > 1]

@@ -44,7 +44,10 @@ def _expand(path: Path, chunk: Any) -> bytes:
 
 
 class _Records:
-    """The `mcap` package parses definitions and chunks. Messages are sliced here, so that unwanted ones cost nothing."""
+    """The `mcap` package parses definitions and chunks.
+
+    Messages are sliced here, so that unwanted ones cost nothing.
+    """
 
     def __init__(self, path: Path, collector: Collector, unwrap: Callable[[bytes], bytes]) -> None:
         self.path, self.collector, self.unwrap = path, collector, unwrap
@@ -102,7 +105,10 @@ def read_mcap(path: Path, collector: Collector, unwrap: Callable[[bytes], bytes]
             else:
                 file.seek(length, io.SEEK_CUR)
     span = (records.times[-1] - records.times[0]) / 1e9 if records.times else 0.0
-    cause = f"{path.name} was cut short and has no footer. Every whole chunk is read, and the data ends {span:.3f} s after its start."
+    cause = (
+        f"{path.name} was cut short and has no footer. "
+        f"Every whole chunk is read, and the data ends {span:.3f} s after its start."
+    )
     collector.findings.append(
         Finding("cut_short", "warning", cause, "Stop the recorder cleanly to keep the last chunk.")
     )

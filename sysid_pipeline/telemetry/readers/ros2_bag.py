@@ -89,6 +89,9 @@ def _read_storage(file: Path, collector: Collector) -> None:
             ).fetchall()
             if collector.wants(name, kind, partial(make_decoder, kind, encoding, *definitions.get(kind, ("", False))))
         }
-        query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({','.join('?' * len(topics))}) ORDER BY id"
+        query = (
+            "SELECT topic_id, timestamp, data FROM messages WHERE topic_id "
+            f"IN ({','.join('?' * len(topics))}) ORDER BY id"
+        )
         for number, log_time, payload in database.execute(query, list(topics)):
             collector.add(topics[number], log_time, _unwrapped(payload))

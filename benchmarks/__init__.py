@@ -1,0 +1,1 @@
+"""Measurements, as ratios from one run. `make benchmarks` runs them all."""

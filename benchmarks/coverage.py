@@ -1,0 +1,37 @@
+"""How often the 95% intervals hold the true value, over seeded Panda fits."""
+
+import numpy as np
+
+from benchmarks import plain_mujoco as plain
+from benchmarks.harness import bench_from, problem_from, robot_from
+from sysid_pipeline.analysis.identifiability import assess
+from sysid_pipeline.analysis.intervals import LocalFit
+
+FITS = 40
+
+
+def coverage(fits: int, autocorrelation: float, seconds: float = 24.0) -> float:
+    """Each fit has its own motion and its own noise."""
+    robot, truth, held = (
+        robot_from(plain.panda_xml(plain.PANDA_NOMINAL)),
+        np.concatenate(list(plain.PANDA_TRUTH.values())),
+        [],
+    )
+    for seed in range(fits):
+        clean = plain.record(plain.panda_xml(plain.PANDA_TRUTH), *plain.multisine(seconds, plain.PANDA_HOME, seed))
+        problem = problem_from(
+            bench_from(robot, plain.noisy(clean, seed, autocorrelation)),
+            "friction,viscous,armature",
+            optimizer="levenberg_marquardt",
+        )
+        entries = assess(LocalFit.at(problem, problem.solve().values))["parameters"].values()
+        held += [entry["low"] <= value <= entry["high"] for entry, value in zip(entries, truth)]
+    return float(np.mean(held))
+
+
+if __name__ == "__main__":
+    for autocorrelation in (0.0, 0.85):
+        print(
+            f"autocorrelation {autocorrelation}: "
+            f"{coverage(FITS, autocorrelation):.1%} of {21 * FITS} intervals hold the true value"
+        )

@@ -1,0 +1,91 @@
+"""What the benchmarks, and the tests that need no workspace, share."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from benchmarks.plain_mujoco import Log
+from sysid_pipeline.analysis.bench import Bench, SimulationSettings
+from sysid_pipeline.assets.formats import load_robot
+from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.selection import nuisance_parameters, select_parameters
+from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings, SolverSettings
+from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.controller import Controller
+from sysid_pipeline.model.recording import EffortMeaning, Recording, Signal
+from sysid_pipeline.model.robot import Robot
+
+
+def robot_from(xml: str) -> Robot:
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder) / "robot.xml").write_text(xml)
+        return load_robot(file)
+
+
+def recording_from(log: Log, joints: Sequence[str], name: str = "log", meaning: EffortMeaning = "motor") -> Recording:
+    return Recording(
+        name,
+        tuple(joints),
+        {key: Signal(log["time"][: len(values)], values) for key, values in log.items() if key != "time"},
+        meaning,
+    )
+
+
+def bench_from(robot: Robot, *logs: Log, meaning: EffortMeaning = "motor", **controller: Any) -> Bench:
+    """Every log is one training chunk, with a column for each of the robot's first joints."""
+    joints = robot.joint_names[: logs[0]["position"].shape[1]]
+    chunks = [
+        Chunk("all", "train", recording_from(log, joints, f"log{number}", meaning)) for number, log in enumerate(logs)
+    ]
+    return Bench(robot, chunks, Controller(**controller), SimulationSettings())
+
+
+def problem_from(
+    bench: Bench,
+    families: str | dict[str, Any],
+    engine: str = "auto",
+    residuals: dict[str, Any] | None = None,
+    **solver: Any,
+) -> Problem:
+    given = {name: {} for name in families.split(",")} if isinstance(families, str) else families
+    parameters = select_parameters(
+        {name: FamilySettings(**own) for name, own in given.items()}, bench.magnitudes, "parameters"
+    )
+    parameters += nuisance_parameters(bench.magnitudes)
+    return bench.problem(
+        parameters, ResidualSettings(**residuals or {}), bench.engine(engine)[0], SolverSettings(**solver)
+    )
+
+
+def fastest(work: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
+    """The shortest of several timings in seconds, and the last result."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = work()
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), result
+
+
+def sysid(*arguments: object) -> str:
+    return subprocess.run(
+        [sys.executable, "-m", "sysid_pipeline", *map(str, arguments)], check=True, capture_output=True, text=True
+    ).stdout
+
+
+def in_new_process(module: str, *arguments: object) -> list[float]:
+    """The numbers that a module prints. A process of its own gives it its own peak memory."""
+    done = subprocess.run(
+        [sys.executable, "-m", module, *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True
+    )
+    return [float(word) for word in done.stdout.split()]
+
+
+def peak_gigabytes() -> float:
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9

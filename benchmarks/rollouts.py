@@ -1,0 +1,60 @@
+"""`problem.cost` against a bare `mujoco.batch` rollout of the same candidates, on the same cores."""
+
+import os
+from pathlib import Path
+
+import mujoco
+import numpy as np
+from mujoco.batch import Batch
+
+from benchmarks import plain_mujoco as plain
+from benchmarks.harness import bench_from, fastest, problem_from, robot_from
+from sysid_pipeline.engines.base import thread_count
+
+
+def compare(label: str, xml: str, centre: plain.Floats, count: int, steps: int) -> None:
+    time, commands = plain.multisine(steps * 0.002, centre, reach=0.4)
+    problem = problem_from(
+        bench_from(robot_from(xml), plain.noisy(plain.record(xml, time, commands))), "friction,viscous,armature"
+    )
+    candidates = problem.initial * np.random.default_rng(0).uniform(0.5, 2, (count, len(problem.names)))
+    model, control = mujoco.MjModel.from_xml_string(xml), np.tile(np.repeat(commands, 5, axis=0), (count, 1, 1))
+    model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
+    batch = Batch(model, count, thread_count())
+    for field, values in zip(("frictionloss", "damping", "armature"), np.split(candidates, 3, axis=1)):
+        batch.expand(f"dof_{field}")[:] = values
+    batch.set_const()
+
+    def bare() -> None:
+        batch.reset()
+        batch.qpos[:] = commands[0]
+        batch.rollout(steps, control)
+
+    (theirs, _), (ours, _) = fastest(bare), fastest(lambda: problem.cost(candidates), 7)
+    print(
+        f"{label}, {count} candidates of {steps} steps: "
+        f"mujoco.batch {theirs:.3f} s, problem.cost {ours:.4f} s, {theirs / ours:.0f}x"
+    )
+
+
+def go2_xml(file: Path) -> str:
+    """The published model on a stand, with its logs' PD gains and no meshes."""
+    spec = mujoco.MjSpec.from_file(str(file))
+    for part in (*spec.geoms, *spec.meshes, *spec.keys, *spec.sensors, spec.joints[0]):
+        spec.delete(part)
+    for actuator in spec.actuators:
+        actuator.forcerange, actuator.ctrllimited = actuator.ctrlrange, False
+        actuator.set_to_position(kp=20, kv=1.5)
+    spec.option.integrator, spec.option.cone = mujoco.mjtIntegrator.mjINT_IMPLICITFAST, mujoco.mjtCone.mjCONE_PYRAMIDAL
+    spec.compile()
+    return spec.to_xml()
+
+
+if __name__ == "__main__":
+    panda = plain.panda_xml(plain.PANDA_TRUTH)
+    compare("Panda", panda, plain.PANDA_HOME, 64, 12_000)
+    compare("Panda", panda, plain.PANDA_HOME, 16, 800)
+    if datasets := os.environ.get("SYSID_DATASETS"):
+        compare("Go2", go2_xml(Path(datasets) / "go2" / "go2.xml"), np.tile([0.0, 0.9, -1.8], 4), 64, 12_000)
+    else:
+        print("Go2 skipped: SYSID_DATASETS is not set")

@@ -1,0 +1,81 @@
+"""Spare each stage the half second that importing NumPy, USD and MuJoCo takes.
+
+Under `sysid run` on Linux, one process imports them and then only forks. A stage's script asks it, through a named
+pipe, for a fresh child to do the work, so each stage is still a new process that has seen no other's data. Anywhere
+else, and under plain `dvc repro`, the script does the work itself.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from sysid_pipeline.campaign.processes import exit_with_parent
+
+_AVAILABLE = "SYSID_WARM_START"
+_REQUESTS, _REPLIES = Path(".dvc/tmp/sysid-requests"), Path(".dvc/tmp/sysid-replies")
+_PRELOADED = (
+    "campaign.stages.check",
+    "campaign.stages.report",
+    "campaign.stages.chunk",
+    "campaign.stages.ingest",
+    "assets.usd_reader",
+    "engines.mujoco_engine",
+    "engines.featherstone.engine",
+    "fitting.solve",
+)
+
+
+def start_server(run: Callable[[str, list[str]], None]) -> None:
+    """Call this before any thread exists. `run` does a stage's work and exits the process."""
+    if sys.platform != "linux":
+        return
+    try:
+        for pipe in (_REQUESTS, _REPLIES):
+            pipe.unlink(missing_ok=True)
+            os.mkfifo(pipe, 0o600)
+        requests, replies = (os.open(pipe, os.O_RDWR) for pipe in (_REQUESTS, _REPLIES))
+    except OSError:  # a file system without named pipes
+        return
+    if os.fork() == 0:
+        try:
+            _serve(requests, replies, run)
+        finally:
+            os._exit(1)
+    os.close(requests)
+    os.close(replies)
+    os.environ[_AVAILABLE] = "1"
+
+
+def _serve(requests: int, replies: int, run: Callable[[str, list[str]], None]) -> None:
+    exit_with_parent()
+    for module in _PRELOADED:
+        import_module(f"sysid_pipeline.{module}")
+    for line in os.fdopen(requests):
+        if (child := os.fork()) == 0:
+            os.close(replies)
+            try:
+                run(*json.loads(line))
+            except BaseException:
+                sys.excepthook(*sys.exc_info())
+            os._exit(1)
+        os.write(replies, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+
+
+def delegate(stage: str, names: list[str]) -> int | None:
+    """Have the server run a stage, and return its exit status; None if there is no server."""
+    if not os.environ.get(_AVAILABLE):
+        return None
+    try:
+        # Opened without blocking, which fails at once if the server has gone.
+        requests, replies = (
+            os.open(_REQUESTS, os.O_WRONLY | os.O_NONBLOCK),
+            os.open(_REPLIES, os.O_RDONLY | os.O_NONBLOCK),
+        )
+    except OSError:
+        return None
+    os.set_blocking(replies, True)
+    os.write(requests, json.dumps([stage, names]).encode() + b"\n")
+    return int(os.read(replies, 16) or 1)
