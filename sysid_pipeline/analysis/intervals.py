@@ -15,8 +15,8 @@ from sysid_pipeline.fitting.quadratic import bounded_step
 from sysid_pipeline.model.arrays import Floats
 
 _FEWEST_STRETCHES, _MOST_STRETCHES = 8, 30
-# Student's t at 97.5% for 1 to 4 degrees of freedom; beyond, a series is as good. SciPy is slow to import.
-_STUDENT = (12.706, 4.303, 3.182, 2.776)
+# Student's t at 97.5% for 1 to 5 degrees of freedom; beyond, a series is as good. SciPy is slow to import.
+_STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571)
 
 
 def student(freedom: int) -> float:

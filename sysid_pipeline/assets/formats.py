@@ -1,6 +1,6 @@
 """Open a robot file of any supported kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Literal
@@ -27,7 +27,7 @@ class Selection(Settings):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    selection: Selection = Selection.model_construct()
+    selection: Selection = field(default_factory=Selection)
     shapes: bool = False  # read collision geometry even where inertials make it unnecessary
     identified: bool = False  # where an edited attribute disagrees with what the fit wrote, take the fit's value
 

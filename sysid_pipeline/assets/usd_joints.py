@@ -85,7 +85,7 @@ def read_joint(
         if any(any(stated.get(field, [])) for field in _FOLDED):
             builder.remark("two_owners", joint.name)
         joint, owned = _read_actuators(joint, actuators, units, timestep, builder)
-        stated |= {field: [0.0] for field in _FOLDED} | owned
+        stated |= {"stiffness": [0.0], "damping": [0.0]} | owned
     extras = json.loads(authored(prim, "sysid:joint", "{}"))
     joint = replace(joint, **{name: extras[name] for name in EXTRAS if name in extras})
     if authored(prim, "physxJoint:jointFriction"):

@@ -54,7 +54,7 @@ def author(stage: Any, robot: Robot, dynamics: Dynamics, joints: Iterable[int]) 
     for index in joints:
         write_joint(stage, robot.joints[index], dynamics.of_joint(index), robot.timestep or DEFAULT_TIMESTEP)
     for index, link in enumerate(robot.links):
-        if not all(np.array_equal(*pair) for pair in zip(dynamics.of_link(index), robot.dynamics.of_link(index))):
+        if any(np.any(new != old) for new, old in zip(dynamics.of_link(index), robot.dynamics.of_link(index))):
             write_inertial(
                 editable(stage.GetPrimAtPath(link.prim)), dynamics.of_link(index), robot.source_dynamics.of_link(index)
             )

@@ -25,8 +25,8 @@ def print_json(content: Json) -> None:
     print(dump_json(content))
 
 
-def cell(value: Any) -> str:
-    return "-" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+def cell(value: Any, digits: int = 4) -> str:
+    return "-" if value is None else f"{value:.{digits}g}" if isinstance(value, float) else str(value)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -80,7 +80,7 @@ def show_summary(root: Path, summary: Json) -> None:
         if summary["alignment"][name] or (lag or 0) > _NOTABLE_LAG:
             say(
                 f"{name}: commands moved {summary['alignment'][name]:.4f} s later; "
-                f"the motion lags them by {cell(lag and round(lag, 3))} s"
+                f"the motion lags them by {cell(lag, 3)} s"
             )
     show_findings(entry for entry in summary["findings"] if entry["severity"] != "note")
     for advice in summary["advice"][:2]:
@@ -95,12 +95,7 @@ def show_summary(root: Path, summary: Json) -> None:
 
 def _show_parameters(parameters: Json) -> None:
     def change(entry: Json | None) -> str:
-        return (
-            f"{'none' if entry['initial'] is None else format(entry['initial'], '.3g')} > "
-            f"{cell(entry['value'] and float(format(entry['value'], '.3g')))}{_MARKS[entry['verdict']]}"
-            if entry
-            else ""
-        )
+        return f"{cell(entry['initial'], 3)} > {cell(entry['value'], 3)}{_MARKS[entry['verdict']]}" if entry else ""
 
     by_joint = {
         family: entries
@@ -113,9 +108,7 @@ def _show_parameters(parameters: Json) -> None:
     for family, entries in parameters.items():
         if family not in by_joint:
             sure = sum(entry["verdict"] == "identifiable" for entry in entries.values())
-            say(
-                f"{family}: "
-                f"{change(entries['all']) if 'all' in entries else f'{len(entries)} values, {sure} of them identifiable; see the report'}"
-            )
+            counted = f"{len(entries)} values, {sure} of them identifiable; see the report"
+            say(f"{family}: {change(entries.get('all')) or counted}")
     if any(entry["verdict"] != "identifiable" for entries in parameters.values() for entry in entries.values()):
         say("Not determined by the data: w weak, c coupled, n no effect, b at a bound.\n")

@@ -122,7 +122,7 @@ def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:
             yield _Candidate(reading.channel, table, {"field": name} | ({"unit": reading.unit} if reading.unit else {}))
     for (channel, _, unit), columns in groups.items():
         named = [joint for joint in joints if joint in columns]
-        fields = [columns[key] for key in named or sorted(columns, key=int)]
+        fields = [columns[joint] for joint in named] or [columns[index] for index in sorted(columns, key=int)]
         yield _Candidate(channel, table, {"field": fields} | ({"unit": unit} if unit else {}), named or None)
 
 

@@ -1,0 +1,103 @@
+# Composed from conf/ by `sysid run` or `dvc repro`. Edit conf/, not this file.
+format: 1
+composed:
+  conf: a6d9088a706dda513ce91a0caac29a1e51af534b638633f8a5a5ac03f43b4bc3
+  overrides: []
+plan:
+  recordings:
+    demo: {path: data/simulated/demo.mcap}
+  simulated:
+    demo: {path: data/simulated/demo.mcap, scenario: data/panda/scenario.yaml}
+  phases:
+    friction: {input: runs/source/asset}
+    damping: {input: runs/friction/gate}
+  result: runs/damping/gate
+robot:
+  prim: null
+  variants: {}
+  path: data/panda/panda_friction.usda
+  base_rpy: [0.0, 0.0, 0.0]
+  controller:
+    feedforward: gravity
+    clamp: auto
+    commands: hold
+    stall_effort: null
+    no_load_speed: null
+    explicit: []
+    passive: null
+    hold: {}
+recordings:
+  demo:
+    start: null
+    end: null
+    role: train
+    weight: 1.0
+    excitation: unspecified
+    holdout: 0.0
+    chunks:
+    - {start: 1.5, end: 21.5, name: train, role: train, weight: 1.0, excitation: multisine, stiffness: null, damping: null}
+    - {start: 21.5, end: 33.5, name: validation, role: validation, weight: 1.0, excitation: other_multisine, stiffness: null,
+      damping: null}
+    manifest: null
+    clock: start
+    path: data/simulated/demo.mcap
+    mapping: data/panda/topic_map.yaml
+    align: null
+    simulate: data/panda/scenario.yaml
+campaign: [friction, damping]
+phases:
+  friction:
+    parameters:
+      friction:
+        scale: [0.1, 1.5]
+    refit: false
+    required: false
+    residuals:
+      weights: {}
+      loss: squared
+      loss_scale: 3.0
+      settle: 0.2
+    solver: {optimizer: cma_es, seed: 0, max_iterations: 48, max_evaluations: null, population: 16, tolerance: 0.0001, patience: 48,
+      step: null, restarts: 3}
+    gate:
+      cost_falls_percent: 0.0
+      improve_percent: {}
+      worsen_percent: {position: 2.0}
+      no_bound_hits: false
+      no_regression: false
+      parity: null
+  damping:
+    parameters:
+      damping:
+        scale: [0.5, 1.5]
+    refit: false
+    required: false
+    residuals:
+      weights: {}
+      loss: squared
+      loss_scale: 3.0
+      settle: 0.2
+    solver: {optimizer: cma_es, seed: 0, max_iterations: 48, max_evaluations: null, population: 16, tolerance: 0.0001, patience: 48,
+      step: null, restarts: 3}
+    gate:
+      cost_falls_percent: 0.0
+      improve_percent: {effort: 10.0}
+      worsen_percent: {position: 2.5, velocity: 2.5}
+      no_bound_hits: true
+      no_regression: false
+      parity: null
+align: auto
+simulation: {engine: auto, timestep: auto, window: auto}
+waive: []
+analysis: {enabled: true, refit_iterations: 0}
+parity:
+  engines: [newton]
+  difference: 0.005
+  error_percent: 25.0
+  error_slack: 0.001
+simsim:
+  truth: {}
+  noise: {position: 0.0001, velocity: 0.005, effort: 0.02}
+  tolerance: {}
+  timestep: null
+  seed: 0

@@ -1,0 +1,61 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests import support
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+os.environ["DVC_NO_ANALYTICS"] = "1"
+
+
+@pytest.fixture(scope="session")
+def datasets():
+    if not (folder := os.environ.get("SYSID_DATASETS")):
+        pytest.skip("SYSID_DATASETS does not name the folder of public recordings")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def awkward_logs(datasets):
+    if not (folder := datasets.parent / "inputs").is_dir():
+        pytest.skip("the folder `inputs` is not beside SYSID_DATASETS")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def leg_files(tmp_path_factory):
+    """A nominal leg, and a simulated log of one with more friction."""
+    return support.write_leg(tmp_path_factory.mktemp("leg"))
+
+
+@pytest.fixture(scope="session")
+def fitted_leg(tmp_path_factory, leg_files):
+    root = tmp_path_factory.mktemp("fitted") / "work"
+    support.succeed(
+        "fit", root, "--robot", leg_files.robot, "--train", leg_files.log, "--identify", "friction,viscous", "--copy"
+    )
+    return root
+
+
+@pytest.fixture
+def leg(tmp_path, fitted_leg):
+    """A finished workspace that a test may change. It has been moved, which must not matter."""
+    return Path(shutil.copytree(fitted_leg, tmp_path / "moved here"))
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    root = support.copy_demo(tmp_path_factory.mktemp("demo"))
+    support.succeed("run", "-C", root)
+    return root
+
+
+@pytest.fixture(scope="session")
+def go2(tmp_path_factory, datasets):
+    root = tmp_path_factory.mktemp("go2") / "work"
+    support.run_example("go2/run.sh", datasets, root)
+    return root

@@ -1,0 +1,191 @@
+"""Verdicts, intervals, advice, gates and alignment."""
+
+from dataclasses import replace
+
+import mujoco
+import numpy as np
+import pytest
+
+from benchmarks import plain_mujoco as plain
+from benchmarks.coverage import coverage
+from benchmarks.harness import bench_from, problem_from, recording_from, robot_from
+from sysid_pipeline.analysis.alignment import estimate_offset
+from sysid_pipeline.analysis.bench import SimulationSettings
+from sysid_pipeline.analysis.correction import unexplained_effort
+from sysid_pipeline.analysis.diagnosis import advise, rank_families
+from sysid_pipeline.analysis.effort_gain import gain_findings, regress_gain
+from sysid_pipeline.analysis.gate import GatePolicy, judge
+from sysid_pipeline.analysis.identifiability import assess
+from sysid_pipeline.analysis.intervals import LocalFit
+from sysid_pipeline.analysis.robustness import leave_one_out, step_dependence
+from sysid_pipeline.fitting.selection import with_inherited
+from sysid_pipeline.fitting.stability import drive_responses
+from sysid_pipeline.model.controller import Controller
+from sysid_pipeline.telemetry.chunking import SplitSettings
+from tests.support import LEG_NOISE, leg_log
+
+MOTION_ONLY = {"position": 1e-4, "velocity": 5e-3}
+
+
+def leg_bench(*logs, **options):
+    return bench_from(robot_from(plain.legs_xml(1)), *logs, **options)
+
+
+def solved(bench, families):
+    problem = problem_from(bench, families)
+    return LocalFit.at(problem, problem.solve().values)
+
+
+def verdicts(fit):
+    return {name: entry["verdict"] for name, entry in assess(fit)["parameters"].items()}
+
+
+@pytest.mark.parametrize("autocorrelation", [0, 0.85])
+def test_intervals_cover_the_truth(autocorrelation):
+    assert 0.88 <= coverage(8, autocorrelation, seconds=12) < 1
+
+
+def test_damping_alone_gets_real_verdicts():
+    assert set(verdicts(solved(leg_bench(leg_log()), "damping")).values()) == {"identifiable"}
+
+
+def test_a_joint_that_never_moves_is_not_identifiable():
+    time, commands = plain.multisine(8, np.zeros(3))
+    log = plain.noisy(plain.record(plain.legs_xml(1, friction=2), time, commands * [1, 1, 0]), levels=LEG_NOISE)
+    found = verdicts(solved(bench_from(robot_from(plain.legs_xml(1, friction=1.5)), log), "friction,viscous,armature"))
+    assert found["friction.elbow"] == "identifiable"
+    assert "identifiable" not in [verdict for name, verdict in found.items() if name.endswith("wrist")]
+
+
+def test_gains_that_the_log_states_have_no_effect_and_are_held():
+    problem = problem_from(
+        leg_bench(leg_log(friction=0.2) | {"stiffness": np.full((1, 3), 20.0)}),
+        "friction,stiffness",
+        optimizer="cma_es",
+        max_iterations=30,
+    )
+    solution = problem.solve()
+    assert solution.held == problem.names[3:] and np.array_equal(solution.values[3:], problem.initial[3:])
+    assert list(verdicts(LocalFit.at(problem, solution.values)).values())[3:] == ["no_effect"] * 3
+
+
+def test_mass_gains_and_friction_without_effort_are_coupled():
+    xml = plain.legs_xml(1, viscous=0, armature=0)
+    log = plain.noisy(plain.record(xml, *plain.multisine(8, np.zeros(3))), levels=MOTION_ONLY)
+    fit = solved(bench_from(robot_from(xml), log), "mass,stiffness,damping,friction")
+    assert set(verdicts(fit).values()) == {"coupled"} and assess(fit)["rank"] == 11
+
+
+def test_a_coupled_pair_is_put_in_words():
+    (group,) = assess(
+        solved(
+            leg_bench(leg_log(noise=MOTION_ONLY)), {"viscous": {"joints": ["elbow"]}, "damping": {"joints": ["elbow"]}}
+        )
+    )["groups"]
+    assert group["text"] == "only viscous + damping of elbow is determined: fix one, or log effort"
+
+
+@pytest.mark.parametrize("noise", [MOTION_ONLY, LEG_NOISE])
+@pytest.mark.parametrize(("delay", "expected"), [(0.02, ("open", "delay")), (0.0, ("stop", None))])
+def test_the_first_advice(delay, expected, noise):
+    fit = solved(bench := leg_bench(leg_log(12, delay=delay, friction=0.2, noise=noise)), "friction,viscous,armature")
+    final = bench.with_dynamics(fit.problem.space.dynamics(fit.values[None])[0])
+    ranking = rank_families(
+        final, with_inherited([], fit.problem.space.parameters, final.magnitudes), fit.problem.objective.settings
+    )
+    first = advise(ranking, 0.0, assess(fit), {"position": 1.0}, "fit")[0]
+    assert (first["action"], first.get("family")) == expected
+
+
+def test_weak_motors_are_found_from_effort_alone():
+    gains = np.linspace(0.76, 0.95, 7)
+    xml = plain.panda_xml(plain.PANDA_TRUTH)
+    spec = mujoco.MjSpec.from_string(xml)
+    for actuator, gain in zip(spec.actuators, gains):
+        actuator.gainprm, actuator.biasprm = actuator.gainprm * gain, actuator.biasprm * gain
+    log = plain.noisy(plain.record(spec.to_xml(), *plain.multisine(20, plain.PANDA_HOME), delay=0.01))
+    regressed = regress_gain(bench_from(robot_from(plain.panda_xml(plain.PANDA_NOMINAL)), log).training)
+    assert np.allclose([entry["gain"] for entry in regressed.values()], gains, rtol=0.02)
+    assert gain_findings(regressed)[0].code == "gain_disagrees"
+
+
+@pytest.mark.parametrize("iterations", [0, 3])
+def test_a_recording_that_disagrees_is_named_and_widens_the_intervals(iterations):
+    agreeing = [leg_log(4, seed, friction=0.2) for seed in range(3)]
+    bench = leg_bench(*agreeing, leg_log(4, 3, friction=0.4))
+    fit = solved(bench, "friction")
+    assert "log3 disagrees" in leave_one_out(bench, fit, iterations)[1][0].message
+    assert all(entry["low"] < 0.2 for entry in assess(fit)["parameters"].values())
+    assert not leave_one_out(same := leg_bench(*agreeing), solved(same, "friction"), iterations)[1]
+
+
+def test_values_that_belong_to_the_step_are_named():
+    fine = plain.legs_xml(1).replace('timestep="0.002"', 'timestep="0.0002"')
+    bench = leg_bench(plain.noisy(plain.record(fine, *plain.multisine(8, np.zeros(3))), levels=MOTION_ONLY))
+    fit = solved(bench, "friction,armature")
+    table, (finding,) = step_dependence(bench, fit, assess(fit), 0)
+    wrist = table["armature.wrist"]
+    assert wrist["belongs_to_step"] and "armature.wrist" in finding.message
+    assert abs(fit.values[-1] * (1 + wrist["change_to_zero_step"]) - 0.01) < abs(fit.values[-1] - 0.01) / 3
+
+
+def test_natural_frequency_uses_the_full_inertia():
+    bench = leg_bench(leg_log(1))
+    wrist, inertia = (
+        drive_responses(bench.training[0], bench.robot.dynamics)[2],
+        0.005 + 0.4 * (0.01**2 + 0.1**2) + 0.01,
+    )
+    assert wrist.natural_frequency == pytest.approx(np.sqrt(20 / inertia) / (2 * np.pi))
+    assert wrist.damping_ratio == pytest.approx(1.05 / (2 * np.sqrt(20 * inertia)))
+
+
+def test_the_correction_is_the_effort_that_the_model_lacks():
+    log = leg_log(friction=0.3, noise={"position": 1e-6, "effort": 1e-4})
+    wrong = leg_bench(log)
+    right = wrong.with_dynamics(replace(wrong.robot.dynamics, friction=np.full(3, 0.3)))
+    missing, left = (unexplained_effort(each, each.engine()[0], 4.0)["correction_rms"] for each in (wrong, right))
+    assert missing == pytest.approx(0.2, rel=0.3) and left < missing / 2
+
+
+@pytest.mark.parametrize("channels", [plain.NOISE, MOTION_ONLY])
+@pytest.mark.parametrize("offset", [0.0, 0.536])
+def test_auto_alignment_does_not_mistake_servo_lag_for_offset(offset, channels):
+    log = plain.noisy(
+        plain.record(plain.panda_xml(plain.PANDA_TRUTH), *plain.multisine(16, plain.PANDA_HOME), delay=offset),
+        levels=channels,
+    )
+    robot = robot_from(plain.panda_xml(plain.PANDA_NOMINAL))
+    found, findings = estimate_offset(
+        recording_from(log, plain.PANDA_JOINTS), SplitSettings(), robot, Controller(), SimulationSettings()
+    )
+    assert found["offset"] == pytest.approx(offset, abs=0.002) and found["spread"] < 0.004 and not findings
+
+
+def scores(cost, position, effort, elbow=None):
+    figures = {"position_rmse": position, "effort_rmse": effort}
+    return figures | {
+        "cost": cost,
+        "diverged": cost is None,
+        "joints": {"elbow": {"position_rmse": elbow or position}},
+        "chunks": {},
+    }
+
+
+@pytest.mark.parametrize(
+    ("policy", "after", "hits", "failed"),
+    [
+        ({}, scores(9, 1, 1), ["friction.elbow"], []),
+        ({}, scores(10, 1, 1), [], ["cost_falls"]),
+        ({}, scores(5, 1.1, 0.1), [], ["worsen.position"]),
+        ({}, scores(None, None, None), [], ["stable", "cost_falls", "worsen.position"]),
+        ({"improve_percent": {"effort": 10}}, scores(9, 1, 0.91), [], ["improve.effort"]),
+        ({"improve_percent": {"effort": 10}}, scores(9, 1, 0.9), [], []),
+        ({"improve_percent": {"velocity": 1}}, scores(9, 1, 1), [], ["improve.velocity"]),
+        ({"no_bound_hits": True}, scores(9, 1, 1), ["friction.elbow"], ["no_bound_hits"]),
+        ({"no_regression": True}, scores(9, 0.9, 1, elbow=1.001), [], ["no_regression"]),
+    ],
+)
+def test_gate_rules(policy, after, hits, failed):
+    assert [
+        rule["rule"] for rule in judge(GatePolicy(**policy), scores(10, 1, 1), after, hits) if not rule["passed"]
+    ] == failed

@@ -1,0 +1,175 @@
+"""Audit and exports."""
+
+import json
+import sys
+import types
+from xml.etree import ElementTree
+
+import mujoco
+import numpy as np
+import pytest
+import yaml
+
+from benchmarks import plain_mujoco as plain
+from sysid_pipeline.assets.formats import load_robot
+from sysid_pipeline.model.rigid_body import mass_matrix
+from tests import support
+from tests.support import as_json, edit, refused, succeed, summary_of, sysid
+
+ASSET = "runs/fit/gate/robot.usda"
+
+
+def test_audit_answers_from_the_file_alone(fitted_leg, tmp_path):
+    (alone := tmp_path / "robot.usda").write_bytes((fitted_leg / ASSET).read_bytes())
+    audit = as_json("audit", alone)
+    (phase,) = audit["phases"]
+    assert (
+        audit["verified"]
+        and audit["values"]["friction.elbow"]["phase"] == "fit"
+        and "mujoco-core" in phase["code"]["versions"]
+    )
+    assert (
+        phase["recordings"]["log"]["sha256"]
+        == support.run("sha256sum", fitted_leg / "data/log/log.csv").stdout.split()[0]
+    )
+    assert "Verified" in succeed("audit", alone, "-C", fitted_leg).stdout
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "named"),
+    [
+        (ASSET, "newton:friction = 0.", "newton:friction = 1.", "joints/shoulder.newton:friction"),
+        (
+            ASSET,
+            'over "joints"',
+            'over "wrist_link"\n{\nfloat physics:mass = 9\n}\nover "joints"',
+            "wrist_link.physics:mass",
+        ),
+        (ASSET, '"seed": 0', '"seed": 1', "record itself was edited"),
+        ("data/robot/leg.xml", 'mass="0.4"', 'mass="0.5"', "source layer data/robot/leg.xml has changed"),
+        ("runs/source/asset/generated.usda", "physics:mass = 0.4", "physics:mass = 0.5", "generated.usda has changed"),
+        ("data/log/log.csv", "0.01,", "0.011,", "recording data/log/log.csv has changed"),
+    ],
+)
+def test_audit_names_what_was_changed(leg, file, old, new, named):
+    edit(leg / file, old, new)
+    done = sysid("audit", leg / ASSET, "-C", leg)
+    assert done.returncode == 3 and named in done.stdout
+
+
+@pytest.fixture(scope="module")
+def rich(tmp_path_factory):
+    """A fit of inertials, gain and delay to a source with comments, classes, an include, degrees and a floating
+    base.
+    """
+    folder = tmp_path_factory.mktemp("rich")
+    root = ElementTree.fromstring(
+        plain.legs_xml(1).replace('range="-2 2"', 'range="-115 115"').replace(' angle="radian"', "")
+    )
+    (folder / "drives.xml").write_text(
+        f"<mujoco>{ElementTree.tostring(root.find('actuator'), encoding='unicode')}</mujoco>"
+    )
+    legs = "".join(ElementTree.tostring(body, encoding="unicode") for body in root.find("worldbody"))
+    (folder / "leg.xml").write_text(
+        '<mujoco><!-- keep me --><default><position ctrlrange="-3 3"/><default class="heavy"/></default>'
+        '<worldbody><body name="trunk"><freejoint/><geom size=".05" '
+        f'class="heavy"/>{legs}</body></worldbody><include file="drives.xml"/></mujoco>'
+    )
+    log = plain.write_csv(folder / "log.csv", support.leg_log(friction=0.2, gain=0.8, delay=0.012), support.LEG_JOINTS)
+    succeed(
+        "fit", folder / "work", "--robot", folder / "leg.xml", "--train", log, "--identify", "friction,gain,delay,mass"
+    )
+    return folder / "work"
+
+
+def export(root, target, output):
+    return as_json("export", "-C", root, "--to", target, "--output", output)
+
+
+def test_mjcf_is_the_users_file_with_the_values_and_runs_in_plain_mujoco(rich, tmp_path):
+    errors = export(rich, "mjcf", tmp_path / "out.xml")["held_out"]
+    assert errors["export"]["position_rmse"] == pytest.approx(errors["usd"]["position_rmse"], rel=0.01)
+    text = (tmp_path / "out.xml").read_text()
+    assert all(
+        part in text
+        for part in ("<!-- keep me -->", "<freejoint", 'class="heavy"', 'range="-115 115"', "log.csv sha256")
+    )
+    log = support.leg_log(3, seed=5, friction=0.2, gain=0.8, delay=0.012)
+    assert (
+        np.abs(
+            plain.record(text.replace("<freejoint />", ""), log["time"], log["position_command"])["position"]
+            - log["position"]
+        ).max()
+        < 1e-3
+    )
+    assert "would change a source" in refused(
+        "export", "-C", rich, "--to", "mjcf", "--output", rich.parent / "drives.xml"
+    )
+
+
+def test_usd_opens_anywhere_and_still_audits(rich, tmp_path):
+    for name in ("alone.usda", "alone.usdc"):
+        errors = export(rich, "usd", tmp_path / name)["held_out"]
+        assert errors["export"] == pytest.approx(errors["usd"]) and as_json("audit", tmp_path / name)["verified"]
+    assert "subLayers" not in (tmp_path / "alone.usda").read_text()
+
+
+def test_urdf_holds_the_inertials_and_lists_what_it_lacks(rich, tmp_path):
+    assert any("delay" in line for line in export(rich, "urdf", tmp_path / "out.urdf")["not_represented"])
+    urdf, usd = load_robot(tmp_path / "out.urdf"), load_robot(rich / ASSET)
+    assert np.allclose(urdf.dynamics.friction, usd.dynamics.friction)
+    assert np.allclose(
+        mass_matrix(urdf, urdf.dynamics, np.ones(3)) + np.diag(usd.dynamics.armature),
+        mass_matrix(usd, usd.dynamics, np.ones(3)),
+    )
+
+
+def test_a_urdf_source_is_edited_in_place_and_gives_an_mjcf(rich, tmp_path):
+    export(rich, "urdf", source := tmp_path / "leg.urdf")
+    edit(source, "<link ", "<!-- mine --><link ")
+    (tmp_path / "map.yaml").write_text("stiffness: {value: 20}\ndamping: {value: 1}")
+    succeed(
+        "fit",
+        tmp_path / "work",
+        "--robot",
+        source,
+        "--train",
+        rich.parent / "log.csv",
+        "--mapping",
+        tmp_path / "map.yaml",
+        "--identify",
+        "friction,armature,gain,delay",
+    )
+    export(tmp_path / "work", "urdf", tmp_path / "again.urdf")
+    friction = summary_of(tmp_path / "work")["parameters"]["friction"]["elbow"]["value"]
+    assert "<!-- mine -->" in (tmp_path / "again.urdf").read_text()
+    assert load_robot(tmp_path / "again.urdf").dynamics.friction[1] == pytest.approx(friction)
+    export(tmp_path / "work", "mjcf", tmp_path / "made.xml")
+    assert mujoco.MjModel.from_xml_path(str(tmp_path / "made.xml")).actuator("elbow").gainprm[0] == pytest.approx(
+        16, rel=0.02
+    )
+
+
+@pytest.mark.parametrize(
+    ("target", "module", "delay"),
+    [("isaaclab", "isaaclab.actuators", "max_delay"), ("mjlab", "mjlab.actuator", "delay_max_lag")],
+)
+def test_actuator_config_imports_with_delivered_gains(rich, tmp_path, monkeypatch, target, module, delay):
+    export(rich, target, tmp_path / "actuators.py")
+    monkeypatch.setitem(
+        sys.modules, module, types.SimpleNamespace(DelayedPDActuatorCfg=dict, BuiltinPositionActuatorCfg=dict)
+    )
+    exec((tmp_path / "actuators.py").read_text(), found := {})
+    elbow = found["ACTUATORS"]["elbow" if target == "isaaclab" else 1]
+    assert elbow["stiffness"] == pytest.approx(16, rel=0.02) and elbow[delay] == 6
+
+
+def test_ranges_follow_the_uncertainty(leg, tmp_path):
+    succeed("run", "-C", leg, "phases.fit.parameters.com={links:[shoulder_link]}")
+    export(leg, "ranges", tmp_path / "ranges.yaml")
+    export(leg, "ranges", tmp_path / "ranges.json")
+    ranges, summary = yaml.safe_load((tmp_path / "ranges.yaml").read_text()), summary_of(leg)["parameters"]
+    assert ranges == json.loads((tmp_path / "ranges.json").read_text())
+    known, unknown = ranges["parameters"]["friction"]["elbow"], ranges["parameters"]["com"]["shoulder_link.x"]
+    assert known["low"] + known["high"] == pytest.approx(2 * known["value"]) and known["high"] - known["low"] < 0.01
+    assert [unknown["low"], unknown["high"]] == summary["com"]["shoulder_link.x"]["bounds"]

@@ -1,0 +1,141 @@
+"""The demo, its report in a browser, and the same fit from a RunSpec."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import yaml
+
+from benchmarks import plain_mujoco as plain
+from sysid_pipeline.campaign.composition import compose_config
+from sysid_pipeline.campaign.params import conf_digest, read_params
+from tests.support import REPOSITORY, as_json, edit, stages_run, succeed, summary_of
+
+
+def values(summary, family):
+    return np.array([entry["value"] for entry in summary["parameters"][family].values()])
+
+
+def test_the_committed_params_are_composed_from_conf():
+    params = read_params(REPOSITORY)
+    assert params.conf_digest == conf_digest(REPOSITORY) and params.plan == compose_config(REPOSITORY).plan()
+
+
+def test_both_phases_are_accepted_and_the_offset_is_found(demo):
+    summary, truth = summary_of(demo), yaml.safe_load((demo / "data/panda/scenario.yaml").read_text())["truth"]
+    assert [(phase["name"], phase["accepted"]) for phase in summary["phases"]] == [
+        ("friction", True),
+        ("damping", True),
+    ]
+    assert summary["alignment"]["demo"] == pytest.approx(0.536, abs=0.002)
+    assert np.allclose(values(summary, "friction"), list(truth["friction"].values()), rtol=0.2)
+    assert np.allclose(values(summary, "damping"), list(truth["damping"].values()), rtol=0.05)
+    assert {entry["phase"] for entry in as_json("audit", demo / summary["asset"])["values"].values()} == {
+        "friction",
+        "damping",
+    }
+
+
+def test_a_change_to_a_sublayer_invalidates(demo, tmp_path):
+    root = shutil.copytree(demo, tmp_path / "demo")
+    edit(root / "data/panda/panda.usda", "without a hand", "with no hand")
+    assert {"source", "check", "solve"} <= set(
+        stages_run(succeed("run", "-C", root, "campaign=[friction]", "phases.friction.solver.max_iterations=3"))
+    )
+
+
+def test_a_runspec_gives_the_demos_friction_and_goes_back(demo, tmp_path):
+    epoch, summary = 1_780_000_000, summary_of(demo)
+    chunks = [
+        {"name": role, "role": role, "start": epoch + start, "end": epoch + end, "weight": 1.0}
+        for role, start, end in (("train", 1.5, 21.5), ("validation", 21.5, 33.5))
+    ]
+    spec = {
+        "schema_version": 2,
+        "stage": {"input_path": str(demo / "data/panda/panda_friction.usda")},
+        "telemetry": {
+            "source_type": "mcap",
+            "source_path": str(demo / "data/simulated/demo.mcap"),
+            "mapping_path": shutil.copy(demo / "data/panda/topic_map.yaml", tmp_path) and "topic_map.yaml",
+            "command_alignment_seconds": summary["alignment"]["demo"],
+            "chunks": chunks,
+        },
+        "simulation": {"robot_prim_path": "/panda", "parallel_clones": True, "newton": {"feedforward": "gravity"}},
+        "parameters": {
+            "selected": [
+                {"param_type": "joint_friction", "dof_index": index, "initial": 1, "min": 0.1, "max": 1.5}
+                for index in range(7)
+            ]
+        },
+        "solver": {
+            "optimizer": "cma_es",
+            "max_iterations": 48,
+            "cma_population_size": 16,
+            "cma_seed": 0,
+            "max_rollout_steps": 800,
+        },
+    }
+    (tmp_path / "spec.json").write_text(json.dumps(spec))
+    listed = succeed("import-runspec", tmp_path / "spec.json", tmp_path / "work").stdout
+    assert "parallel_clones" in listed and "max_rollout_steps" in listed and "cma_seed" not in listed
+    succeed("run", "-C", tmp_path / "work")
+    assert np.allclose(values(summary_of(tmp_path / "work"), "friction"), values(summary, "friction"), rtol=0.01)
+
+    succeed("export", "-C", demo, "--to", "runspec", "--output", tmp_path / "back.json")
+    succeed("import-runspec", tmp_path / "back.json", tmp_path / "back", "phases.fit.solver.optimizer=auto")
+    succeed("run", "-C", tmp_path / "back")
+    assert set(summary_of(tmp_path / "back")["parameters"]) == {"friction", "damping"}
+
+
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    """Thirty joints, one of them named <script>, and ten recordings."""
+    folder, hostile = tmp_path_factory.mktemp("crowded"), "<script>"
+    (folder / "legs.xml").write_text(plain.legs_xml(10).replace('"elbow0"', '"&lt;script&gt;"'))
+    joints = [
+        hostile if (part, leg) == ("elbow", 0) else f"{part}{leg}"
+        for leg in range(10)
+        for part in ("shoulder", "elbow", "wrist")
+    ]
+    log = plain.record(plain.legs_xml(10, friction=0.2), *plain.multisine(12, np.zeros(30)))
+    files = [plain.write_csv(folder / f"log{seed}.csv", plain.noisy(log, seed), joints) for seed in range(10)]
+    succeed(
+        "fit",
+        folder / "work",
+        "--robot",
+        folder / "legs.xml",
+        "--train",
+        *files,
+        "--identify",
+        "friction",
+        "analysis.enabled=false",
+    )
+    return folder / "work"
+
+
+@pytest.mark.parametrize("width", [1200, 390])
+@pytest.mark.parametrize("workspace", ["demo", "crowded"])
+def test_the_report_works_offline_in_a_browser(request, workspace, width):
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    report, errors, requests = request.getfixturevalue(workspace) / "runs/report.html", [], []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking", "--disable-component-update"]
+        ).new_page(viewport={"width": width, "height": 900})
+        page.on("console", lambda message: errors.append(message.text))
+        page.on("pageerror", errors.append)
+        page.on("request", lambda made: requests.append(made.url))
+        page.goto(report.as_uri())
+        page.select_option("#result-channel", "effort")
+        page.check("#residuals")
+        page.click("#play")
+        page.wait_for_timeout(400)
+        assert int(page.input_value("#frame")) > 0 and page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.locator("h2").all_inner_texts() == ["Robot", "Data", "Parameters", "Check", "Solve", "Results"]
+        assert page.locator("script").count() == 2
+        assert ("<script>" in page.locator("#comparison figcaption").all_inner_texts()) == (workspace == "crowded")
+    assert errors == [] and requests == [report.as_uri()] and report.stat().st_size < 10e6

@@ -1,0 +1,95 @@
+"""The written USD in Newton and PhysX, each through its own importer."""
+
+import json
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from benchmarks import plain_mujoco as plain
+from sysid_pipeline.engines.external.environments import engine_python
+from sysid_pipeline.model.errors import InputError
+from tests.support import REPOSITORY, as_json, refused, succeed, summary_of, sysid
+
+
+@pytest.fixture(params=["newton", "physx"])
+def engine(request):
+    try:
+        engine_python(request.param)
+    except InputError as error:
+        pytest.skip(str(error))
+    return request.param
+
+
+def test_a_missing_engine_gives_the_command_and_physx_its_licence(fitted_leg, tmp_path):
+    assert "sysid install-engine newton" in refused("parity", "-C", fitted_leg, SYSID_CACHE=str(tmp_path))
+    assert "licence" in refused("install-engine", "physx", SYSID_CACHE=str(tmp_path)) and not list(tmp_path.iterdir())
+
+
+@pytest.mark.engines
+@pytest.mark.parametrize("workspace", ["demo", "go2"])
+def test_parity(request, workspace, engine):
+    (pair,) = as_json("parity", "-C", request.getfixturevalue(workspace), "--engines", engine)["pairs"]
+    assert 0 < pair["rms"] < (1e-5 if engine == "newton" else 0.003)
+
+
+@pytest.mark.engines
+def test_a_wrong_unit_fails_parity(demo, engine, tmp_path):
+    root = shutil.copytree(demo, tmp_path / "demo")
+    asset = root / summary_of(root)["asset"]
+    per_radian = re.sub(
+        r"(drive:angular:physics:damping = )(\S+)",
+        lambda found: f"{found[1]}{np.degrees(float(found[2]))}",
+        asset.read_text(),
+    )
+    asset.write_text(per_radian)
+    done = sysid("parity", "-C", root, "--engines", engine, "--json")
+    assert done.returncode == 3 and json.loads(done.stdout)["pairs"][0]["rms"] > 0.02
+
+
+@pytest.mark.engines
+def test_held_joints_a_tilted_stand_and_a_gate_that_requires_parity(leg, engine):
+    (leg / "data/log.mapping.yaml").write_text("joints: {elbow: null}")
+    settings = (
+        "robot.base_rpy=[0.05,0,0]",
+        "robot.controller.hold={elbow:0.3}",
+        "phases.fit.gate.cost_falls_percent=null",
+        "phases.fit.gate.worsen_percent.position=null",
+    )
+    succeed("run", "-C", leg, *settings, f"phases.fit.gate.parity.engines=[{engine}]")
+    assert summary_of(leg)["phases"][0]["rules"][-1]["rule"] == "parity"
+    assert (
+        sysid("run", "-C", leg, *settings, f"phases.fit.gate.parity={{engines:[{engine}],difference:1e-12}}").returncode
+        == 3
+    )
+
+
+@pytest.mark.engines
+def test_a_short_solve_recovers_friction_and_damping(engine, tmp_path):
+    robot = REPOSITORY / "examples/simulated_pendulum/pendulum.xml"
+    truth = (
+        robot.read_text()
+        .replace('frictionloss="0.1"', 'frictionloss="0.25"')
+        .replace('kv="1.2"', 'kv="0.9"')
+        .replace('kv="0.4"', 'kv="0.6"')
+    )
+    log = plain.noisy(plain.record(truth, *plain.multisine(4, np.zeros(2), reach=0.8)), levels={"position": 1e-4})
+    file = plain.write_csv(tmp_path / "log.csv", log, ["shoulder", "elbow"])
+    succeed(
+        "fit",
+        tmp_path / "work",
+        "--robot",
+        robot,
+        "--train",
+        file,
+        "--identify",
+        "friction,damping",
+        f"simulation.engine={engine}",
+        "phases.fit.solver.max_iterations=3",
+    )
+    summary = summary_of(tmp_path / "work")
+    found = [entry["value"] for family in ("friction", "damping") for entry in summary["parameters"][family].values()]
+    print(found)
+    assert summary["phases"][0]["engine"] == engine and np.allclose(found, [0.25, 0.25, 0.9, 0.6], rtol=0.15)
+    assert as_json("evaluate", "-C", tmp_path / "work", file, "--engine", engine)["position_rmse"] < 0.002

@@ -1,0 +1,225 @@
+"""What DVC reruns, what gates pass on, and how bad input ends."""
+
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from benchmarks import plain_mujoco as plain
+from sysid_pipeline import Workspace
+from sysid_pipeline.campaign.processes import exclusive
+from tests import support
+from tests.support import BIN, as_json, codes, edit, refused, run, stages_run, succeed, summary_of, sysid
+
+PHASE = ["check", "baseline", "solve", "apply", "replay", "gate"]
+ASSET = "runs/fit/gate/robot.usda"
+
+
+def repro(root):
+    done = run(BIN / "dvc", "repro", cwd=root)
+    assert done.returncode == 0, done.stderr
+    return stages_run(done)
+
+
+def test_a_fit_recovers_the_truth_and_fills_the_summary(fitted_leg):
+    summary = summary_of(fitted_leg)
+    assert (
+        summary["format"] == 1
+        and summary["accepted"]
+        and summary["asset"] == ASSET
+        and summary["alignment"] == {"log": 0.0}
+    )
+    assert summary["held_out"]["after"]["position_rmse"] < 2e-4 < summary["held_out"]["before"]["position_rmse"]
+    elbow = summary["parameters"]["friction"]["elbow"]
+    assert (
+        elbow["initial"] == 0.1 and elbow["low"] < elbow["value"] < elbow["high"] and elbow["verdict"] == "identifiable"
+    )
+    assert elbow["value"] == pytest.approx(0.25, rel=0.01) and not codes(summary["findings"], "warning", "error")
+    assert as_json("inspect", fitted_leg / ASSET)["joints"][1]["friction"] == elbow["value"]
+
+
+def test_the_python_api_sees_the_solve_stages_problem(fitted_leg):
+    problem = Workspace(fitted_leg).problem("fit", engine="featherstone")
+    values = problem.solve().values
+    assert values[1] == pytest.approx(summary_of(fitted_leg)["parameters"]["friction"]["elbow"]["value"], rel=1e-9)
+    assert problem.jacobian(values).shape == (problem.residuals(values[None]).shape[1], len(problem.names))
+    assert np.allclose(
+        Workspace(fitted_leg).problem("fit", engine="mujoco").cost(values[None]), problem.cost(values[None])
+    )
+
+
+def test_only_what_changed_reruns(leg):
+    assert repro(leg) == []
+    edit(leg / "conf/phase/fit.yaml", "optimizer: auto", "optimizer: levenberg_marquardt")
+    assert repro(leg)[:4] == PHASE[2:]
+    assert repro(leg) == []
+    edit(leg / "stages/chunk.py", "run_stage(", "# edited\nrun_stage(")
+    assert repro(leg) == ["chunk"]
+    assert stages_run(succeed("run", "-C", leg, "phases.fit.gate.worsen_percent.velocity=5"))[0] == "gate"
+    edit(leg / "data/robot/leg.xml", 'mass="0.4"', 'mass="0.401"')
+    assert stages_run(succeed("run", "-C", leg))[:7] == ["source", *PHASE]
+    log = leg / "data/log/log.csv"
+    log.write_text("".join(log.read_text().splitlines(True)[:-5]))
+    assert stages_run(succeed("run", "-C", leg))[:9] == ["ingest", "align", "chunk", *PHASE]
+
+
+def test_library_code_invalidates_its_stages(leg, tmp_path):
+    package = shutil.copytree(support.REPOSITORY / "sysid_pipeline", tmp_path / "other" / "sysid_pipeline")
+    edit(package / "report/page.py", "import math", "import math  # edited")
+    assert stages_run(succeed("run", "-C", leg, PYTHONPATH=str(package.parent))) == ["report"]
+
+
+def test_dvc_views_and_a_changed_plan(leg):
+    assert "position_rmse" in run(BIN / "dvc", "metrics", "show", cwd=leg).stdout
+    assert '"solve@fit" -> "apply@fit"' in run(BIN / "dvc", "dag", "--dot", cwd=leg).stdout
+    assert (
+        run(BIN / "dvc", "plots", "show", cwd=leg).returncode == 0
+        and "best_cost" in (leg / "dvc_plots/index.html").read_text()
+    )
+    edit(leg / "conf/config.yaml", "recipe: custom", "recipe: drive_calibration_inair")
+    assert "Run `dvc repro` again" in run(BIN / "dvc", "repro", cwd=leg).stderr
+
+
+def test_the_same_inputs_give_the_same_bytes(fitted_leg, leg_files, tmp_path):
+    succeed(
+        "init",
+        tmp_path / "again",
+        "--robot",
+        leg_files.robot,
+        "--train",
+        leg_files.log,
+        "--identify",
+        "friction,viscous",
+        "--copy",
+    )
+    assert run(BIN / "dvc", "repro", cwd=tmp_path / "again", SYSID_THREADS="1").returncode == 0
+    for file in (file for file in (fitted_leg / "runs").rglob("*") if file.is_file()):
+        assert file.read_bytes() == (tmp_path / "again" / file.relative_to(fitted_leg)).read_bytes(), file
+
+
+def test_a_rejected_phase_passes_its_input_on(leg):
+    strict = (
+        "campaign=[fit,second]",
+        "phases.second.parameters.armature={}",
+        "phases.second.gate.cost_falls_percent=50",
+    )
+    succeed("run", "-C", leg, *strict)
+    summary = summary_of(leg)
+    assert [phase["accepted"] for phase in summary["phases"]] == [True, False] and "armature" not in summary[
+        "parameters"
+    ]
+    assert (leg / summary["asset"]).read_bytes() == (leg / ASSET).read_bytes()
+    done = sysid("audit", leg / "runs/second/apply/robot.usda")
+    assert done.returncode == 3 and "phase 'second' was rejected" in done.stdout
+    done = sysid("run", "-C", leg, *strict, "phases.second.required=true")
+    assert done.returncode == 3 and "required phase 'second'" in done.stderr and not summary_of(leg)["accepted"]
+    assert "stopped" in (leg / "runs/report.html").read_text()
+
+
+def test_a_fit_that_is_worse_on_held_out_data_exits_3(leg_files, tmp_path):
+    other = plain.write_csv(tmp_path / "other.csv", support.leg_log(3, seed=1), support.LEG_JOINTS)
+    done = sysid(
+        "fit",
+        tmp_path / "work",
+        "--robot",
+        leg_files.robot,
+        "--train",
+        leg_files.log,
+        "--validation",
+        other,
+        "--identify",
+        "friction",
+    )
+    assert (
+        done.returncode == 3
+        and "no phase was accepted" in done.stdout
+        and "rejected" in (tmp_path / "work/runs/report.html").read_text()
+    )
+    assert sysid("export", "-C", tmp_path / "work", "--to", "mjcf", "--output", tmp_path / "out.xml").returncode == 3
+
+
+def test_the_auto_recipe_keeps_only_what_helps(tmp_path):
+    (robot := tmp_path / "it's ${a} leg.xml").write_text(plain.legs_xml(1))
+    log = support.leg_log(gain=0.7, delay=0.014, friction=0.2) | {
+        "stiffness": np.full((800, 3), 20.0),
+        "damping": np.ones((800, 3)),
+    }
+    succeed(
+        "fit",
+        tmp_path / "work",
+        "--robot",
+        robot,
+        "--train",
+        plain.write_csv(tmp_path / "1 $(log).csv", log, support.LEG_JOINTS),
+    )
+    summary = summary_of(tmp_path / "work")
+    assert [phase["accepted"] for phase in summary["phases"]] == [True, True, True, False]
+    assert summary["parameters"]["gain"]["wrist"]["value"] == pytest.approx(0.7, rel=0.01)
+    assert summary["parameters"]["delay"]["all"]["value"] == pytest.approx(0.014, rel=0.02)
+    assert as_json("evaluate", "-C", tmp_path / "work", tmp_path / "1 $(log).csv")["position_rmse"] < 2e-4
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"--train": "absent.csv"}, "absent.csv: the file does not exist"),
+        ({"--robot": "absent.urdf"}, "absent.urdf: the file does not exist"),
+        ({"--train": "misspelt.csv"}, "unknown joint 'elbo'. Did you mean 'elbow'"),
+        ({"--train": "no_commands.csv"}, "no commands.*position_command"),
+        ({"--identify": "fricton"}, "Did you mean 'friction'"),
+        ({"": "phases.fit.solver.sead=1"}, "unknown key 'sead'. Did you mean 'seed'"),
+        ({"": "phases.fti.solver.seed=1"}, "Did you mean 'fit'"),
+        ({"": "phases.fit.parameters.friction.bounds=[2,1]"}, "inverted.*lower bound first"),
+        ({"": "recordings.log.holdout=0"}, "no_held_out"),
+        ({"--validation": "log.csv"}, "held_out_overlap"),
+    ],
+)
+def test_bad_input_exits_2_with_the_cause_and_the_fix(tmp_path, change, words):
+    support.write_leg(tmp_path)
+    (tmp_path / "misspelt.csv").write_text((tmp_path / "log.csv").read_text().replace("elbow", "elbo"))
+    (tmp_path / "no_commands.csv").write_text((tmp_path / "log.csv").read_text().replace("position_command", "unused"))
+    options = {"--robot": "leg.xml", "--train": "log.csv", "--identify": "friction"} | change
+    assert re.search(
+        words, refused("fit", "work", *(word for pair in options.items() for word in pair if word), cwd=tmp_path)
+    )
+
+
+def test_a_shifted_file_is_not_shifted_again_unless_waived(leg, leg_files):
+    succeed("convert", leg_files.log, leg / "data/log/log.csv", "--shift-commands", 0.01)
+    assert "shifted_twice" in refused("run", "-C", leg, "align=-0.01")
+    succeed("run", "-C", leg, "align=-0.01", "waive=[shifted_twice]")
+    assert summary_of(leg)["alignment"]["log"] == -0.01 and "shifted_twice" in codes(
+        summary_of(leg)["findings"], "warning"
+    )
+
+
+def test_a_second_run_is_turned_away(leg):
+    before = (leg / "params.yaml").read_bytes()
+    with exclusive(leg):
+        assert "another run" in refused("run", "-C", leg, "align=0.01")
+    assert (leg / "params.yaml").read_bytes() == before
+
+
+def test_git_experiments_and_a_remote(leg, tmp_path):
+    def git(*arguments):
+        done = run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments, cwd=leg)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    git("init")
+    git("commit", "--allow-empty", "-m", "start")
+    git("config", "user.name", "test")
+    git("config", "user.email", "test@example.invalid")
+    run(BIN / "dvc", "remote", "add", "-d", "store", tmp_path / "remote", cwd=leg)
+    succeed("run", "-C", leg, "phases.fit.solver.seed=5")
+    assert as_json("audit", leg / ASSET)["phases"][0]["git"] == git("rev-parse", "HEAD")
+    git("add", "-A")
+    git("commit", "-m", "the campaign")
+    assert repro(leg) == [] and run(BIN / "dvc", "push", cwd=leg).returncode == 0
+    git("clone", ".", tmp_path / "clone")
+    pulled = run(BIN / "dvc", "pull", cwd=tmp_path / "clone")
+    assert pulled.returncode == 0, pulled.stderr
+    assert repro(tmp_path / "clone") == [] and as_json("audit", tmp_path / "clone" / ASSET)["verified"]
+    done = run(BIN / "dvc", "exp", "run", "-S", "phases.fit.solver.seed=9", cwd=leg)
+    assert stages_run(done)[0] == "solve" and as_json("audit", leg / ASSET)["phases"][0]["seed"] == 9

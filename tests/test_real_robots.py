@@ -1,0 +1,131 @@
+"""The examples on public recordings, against the figures that docs/results.md gives."""
+
+from xml.etree import ElementTree
+
+import mujoco
+import numpy as np
+import pytest
+
+from tests.support import REPOSITORY, as_json, codes, run_example, succeed, summary_of
+
+
+def error_on(root, recording, *options):
+    return as_json("evaluate", "-C", root, recording, *options)["position_rmse"]
+
+
+def test_the_go2_beats_its_published_model(go2, datasets):
+    assert error_on(go2, datasets / "go2/xing_traj_8.npz") < 0.0075
+
+
+def test_the_go2_from_zero_with_the_default_recipe(datasets, tmp_path):
+    run_example("go2/from_zero.sh", datasets, tmp_path)
+    assert error_on(tmp_path, datasets / "go2/xing_traj_8.npz") <= 0.0063
+
+
+def test_the_go2s_exported_mjcf_scores_the_same_in_plain_mujoco(go2, datasets, tmp_path):
+    succeed("export", "-C", go2, "--to", "mjcf", "--output", tmp_path / "go2.xml")
+    root, log = ElementTree.parse(tmp_path / "go2.xml").getroot(), dict(np.load(datasets / "go2/iit_2026-04.npz"))
+    root.find("worldbody/body").remove(root.find("worldbody/body/freejoint"))
+    model = mujoco.MjModel.from_xml_string(ElementTree.tostring(root, encoding="unicode"))
+    data, order = mujoco.MjData(model), [model.joint(name).id for name in log["joint_names"]]
+    data.qpos[order], times, positions = log["dof_pos"][0], [], []
+    while data.time <= log["time"][-1]:
+        times.append(data.time)
+        positions.append(data.qpos[order])
+        data.ctrl[order] = log["des_dof_pos"][np.searchsorted(log["time"], data.time + model.opt.timestep / 2) - 1]
+        mujoco.mj_step(model, data)
+    replayed = np.column_stack([np.interp(log["time"], times, column) for column in np.transpose(positions)])
+    assert np.sqrt(np.mean((replayed - log["dof_pos"]) ** 2)) == pytest.approx(
+        error_on(go2, datasets / "go2/iit_2026-04.npz"), rel=0.03
+    )
+
+
+def test_the_so101(datasets, tmp_path):
+    run_example("so101/run.sh", datasets, tmp_path)
+    assert error_on(tmp_path, datasets / "so101/random_waypoints") <= 0.0195
+    assert error_on(tmp_path, datasets / "so101/figure_eight") <= 0.0165
+
+
+def test_so101_intervals_hold_the_values_from_other_recordings(datasets, tmp_path):
+    halves = (
+        ("chirp_sweep", "step_response", "figure_eight"),
+        ("prbs_excitation", "friction_gravity", "random_waypoints"),
+    )
+    options = (
+        "--robot",
+        datasets / "usd/so101/so101.usda",
+        "--mapping",
+        REPOSITORY / "examples/so101/mapping.yaml",
+        "--identify",
+        "stiffness,friction,viscous,armature,delay",
+    )
+    for half in halves:
+        succeed("fit", tmp_path / half[0], "--train", *(datasets / "so101" / name for name in half), *options)
+    one, other = (summary_of(tmp_path / half[0])["parameters"] for half in halves)
+    for own, theirs in ((one, other), (other, one)):
+        held = [
+            entry["low"] <= theirs[family][key]["value"] <= entry["high"]
+            for family in own
+            for key, entry in own[family].items()
+        ]
+        print(sum(held), len(held))
+        assert np.mean(held) > 0.5
+
+
+def test_the_so101s_unsigned_torque_and_jaw_velocity_are_reported(datasets, tmp_path):
+    mapping = (REPOSITORY / "examples/so101/mapping.yaml").read_text().replace("- null", "- gripper")
+    extra = (
+        "velocity: {source: state_motor.csv, field: velocities}\neffort: {source: state_motor.csv, field: torques}\n"
+    )
+    (tmp_path / "all.yaml").write_text(mapping + extra)
+    found = {
+        each["code"]: each["message"]
+        for each in as_json("inspect", datasets / "so101/chirp_sweep", "--mapping", tmp_path / "all.yaml")["findings"]
+    }
+    assert (
+        "effort_unsigned" in found
+        and "gripper" in found["velocity_mismatch"]
+        and "elbow" not in found["velocity_mismatch"]
+    )
+
+
+def test_the_double_pendulum_and_its_odd_run(datasets, tmp_path):
+    folder = datasets / "double_pendulum"
+    run_example("double_pendulum/run.sh", datasets, tmp_path / "three")
+    assert error_on(tmp_path / "three", folder / "trajectory_02.csv", "--window", 0.5) < 0.070
+    runs = [folder / f"trajectory_0{number}.csv" for number in (0, 1, 3, 5)]
+    succeed(
+        "fit",
+        tmp_path / "four",
+        "--robot",
+        folder / "acrobot.urdf",
+        "--mapping",
+        REPOSITORY / "examples/double_pendulum/mapping.yaml",
+        "--train",
+        *runs,
+        "--recipe",
+        "full_inertial_inair",
+    )
+    assert any("trajectory_00 disagrees" in each["message"] for each in summary_of(tmp_path / "four")["findings"])
+    (finding,) = as_json("inspect", runs[0])["findings"]
+    assert "pos_meas1" in finding["message"] and "pos_filt1" in finding["message"]
+
+
+def test_the_fr3_on_gains_that_it_was_not_fitted_on(datasets, tmp_path):
+    run_example("fr3/run.sh", datasets, tmp_path)
+    summary = summary_of(tmp_path)
+    assert summary["test"]["after"]["position_rmse"] < summary["test"]["before"]["position_rmse"]
+    assert "identifiable" not in {entry["verdict"] for entry in summary["parameters"]["inertia"].values()}
+    unsplit = as_json("inspect", datasets / "fr3/sysid_run1.npz", "--mapping", REPOSITORY / "examples/fr3/mapping.yaml")
+    assert any("jumps at 4.00, 8.00, 12.00 s" in each["message"] for each in unsplit["findings"])
+
+
+def test_the_widowx_is_fitted_from_its_waist_with_its_lag_reported(datasets, tmp_path):
+    assert "lags them by 0.3" in run_example("widowx/run.sh", datasets, tmp_path).stdout
+    summary = summary_of(tmp_path)
+    assert list(summary["parameters"]["friction"]) == ["waist"] and summary["held_out"]["after"]["position_rmse"] < 0.1
+
+
+def test_the_reader_only_sets_load(datasets):
+    assert as_json("inspect", datasets / "formats/lerobot_v2")["channels"]["position"]["samples"] == 2096
+    assert "no_commands" in codes(as_json("inspect", datasets / "formats/ros2_mcap/rosbag")["findings"], "error")

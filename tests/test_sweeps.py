@@ -1,0 +1,104 @@
+"""Sweeps under each launcher, known-truth runs and designed motions."""
+
+import csv
+import json
+import shlex
+import shutil
+
+import numpy as np
+import pytest
+
+from sysid_pipeline import Workspace
+from sysid_pipeline.campaign.excite import ExciteSettings, make_designer
+from tests.support import as_json, run_example, stages_run, succeed, summary_of, sysid
+
+GRID = ("phases.fit.parameters.friction.bounds=[0,0.2],[0,1]", "phases.fit.solver.seed=0,1,2", "analysis.enabled=false")
+
+
+def rows_of(root):
+    with (root / "runs" / "sweep.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_sweep_ingests_once_and_is_the_same_under_every_launcher(leg_files, tmp_path):
+    succeed(
+        "init",
+        tmp_path / "start",
+        "--robot",
+        leg_files.robot,
+        "--train",
+        leg_files.log,
+        "--identify",
+        "friction,viscous",
+        "--copy",
+    )
+    tables = []
+    for launcher in ("basic", "joblib", "submitit_local"):
+        root = shutil.copytree(tmp_path / "start", tmp_path / launcher)
+        done = succeed("sweep", "-C", root, "--launcher", launcher, *GRID)
+        logs = "".join(file.read_text() for file in root.glob("runs/sweep/*/log.txt"))
+        assert (done.stderr + logs).count("ingest log: running") == 1 and logs.count("solve fit: running") == 6
+        tables.append(rows_of(root))
+    best = tables[0][0]
+    assert (
+        tables[0] == tables[1] == tables[2]
+        and len(tables[0]) == 6
+        and best["phases.fit.parameters.friction.bounds"] == "[0,1]"
+    )
+    assert stages_run(succeed("run", "-C", root, *shlex.split(best["overrides"]))) == []
+    assert summary_of(root)["parameters"]["friction"]["elbow"]["value"] == float(best["friction.elbow"])
+    assert (root / "runs/sweep.png").stat().st_size > 10_000
+
+
+def test_a_failed_job_does_not_lose_the_rest_and_recipes_can_be_swept(leg):
+    succeed("sweep", "-C", leg, "recipe=custom,drive_calibration_inair,manipulator", "simulation.timestep=0.002,-1")
+    assert [row["status"] for row in rows_of(leg)] == ["accepted"] * 3 + ["failed"] * 3
+    assert "simulation.timestep" in rows_of(leg)[-1]["error"]
+
+
+def test_simsim_passes_on_the_shipped_pendulum_and_fails_when_it_should(tmp_path):
+    run_example("simulated_pendulum/run.sh", tmp_path / "work")
+    result = json.loads((tmp_path / "work/runs/simsim.json").read_text())
+    assert result["passed"] and set(result["families"]) == {"friction", "stiffness", "damping", "mass"}
+    assert all(not family["undetermined"] for family in result["families"].values())
+    done = sysid(
+        "simsim", "-C", tmp_path / "work", "simsim.truth.friction=0.3", "phases.fit.parameters.friction.bounds=[0,0.2]"
+    )
+    assert done.returncode == 3 and "FAILED" in done.stdout
+
+
+@pytest.mark.parametrize("kind", ["multisine", "chirp", "reversals", "holds"])
+def test_a_designed_motion_rests_at_its_ends_and_keeps_its_limits(fitted_leg, tmp_path, kind):
+    limits = ("--max-reach", 0.4, "--max-velocity", 1.5, "--max-acceleration", 6)
+    design = as_json(
+        "excite", "-C", fitted_leg, "--output", tmp_path, "--kind", kind, "--duration", 8, "--rounds", 4, *limits
+    )
+    commands = np.loadtxt(tmp_path / "commands.csv", delimiter=",", skiprows=1)[:, 1:] - design["limits"]["centre"]
+    assert "NOT certified" in design["safety"] and [chunk["role"] for chunk in design["chunks"]] == [
+        "train",
+        "validation",
+    ]
+    assert np.abs(commands[[0, 1, 798, 799, 800, -2, -1]]).max() < 1e-3 and 0.02 < np.abs(commands).max() <= 0.4
+    assert (
+        np.abs(np.diff(commands, axis=0)).max() < 1.51 * 0.01
+        and np.abs(np.diff(commands, 2, axis=0)).max() < 6.2 * 0.01**2
+    )
+    if kind == "multisine":
+        assert as_json(
+            "simsim", "-C", shutil.copytree(fitted_leg, tmp_path / "copy"), "--commands", tmp_path / "commands.csv"
+        )["passed"]
+
+
+def test_a_motion_is_shrunk_until_it_clears_the_robots_own_shapes(leg):
+    robot = leg / "data/robot/leg.xml"
+    post = '<worldbody><body pos="-.2 .08 .65"><geom size=".05"/></body>'
+    robot.write_text(
+        robot.read_text()
+        .replace("<worldbody>", post)
+        .replace('<joint name="wrist"', '<geom size=".05" pos="0 0 -.1"/><joint name="wrist"')
+    )
+    succeed("run", "-C", leg)
+    designer, time = make_designer(Workspace(leg), ExciteSettings(centre=[0.0])), np.arange(400) / 100
+    swing = np.outer(np.sin(np.pi * time / 4) ** 2, [0, 0.5, 0])
+    assert designer.violations(time, swing).tolist() == [True] * 3 and not designer.violations(time, -swing).any()
+    assert 0.1 < designer.feasible(time, swing).max() < 0.4
