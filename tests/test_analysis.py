@@ -124,9 +124,9 @@ def test_values_that_belong_to_the_step_are_named():
     bench = leg_bench(plain.noisy(plain.record(fine, *plain.multisine(8, np.zeros(3))), levels=MOTION_ONLY))
     fit = solved(bench, "friction,armature")
     table, (finding,) = step_dependence(bench, fit, assess(fit), 0)
-    wrist = table["armature.wrist"]
-    assert wrist["belongs_to_step"] and "armature.wrist" in finding.message
-    assert abs(fit.values[-1] * (1 + wrist["change_to_zero_step"]) - 0.01) < abs(fit.values[-1] - 0.01) / 3
+    wrist = table["friction.wrist"]
+    assert wrist["belongs_to_step"] and "friction.wrist" in finding.message and "armature" not in finding.message
+    assert abs(fit.values[2] * (1 + wrist["change_to_zero_step"]) - 0.1) < abs(fit.values[2] - 0.1) / 3
 
 
 def test_natural_frequency_uses_the_full_inertia():

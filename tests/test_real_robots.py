@@ -29,6 +29,10 @@ def test_the_go2s_exported_mjcf_scores_the_same_in_plain_mujoco(go2, datasets, t
     model = mujoco.MjModel.from_xml_string(ElementTree.tostring(root, encoding="unicode"))
     data, order = mujoco.MjData(model), [model.joint(name).id for name in log["joint_names"]]
     data.qpos[order], times, positions = log["dof_pos"][0], [], []
+    for actuator, target in zip(order, log["des_dof_pos"][0]):
+        mujoco.mj_initCtrlHistory(
+            model, data, actuator, None, np.full(model.actuator_history[actuator, 0], float(target))
+        )
     while data.time <= log["time"][-1]:
         times.append(data.time)
         positions.append(data.qpos[order])
@@ -68,7 +72,6 @@ def test_so101_intervals_hold_the_values_from_other_recordings(datasets, tmp_pat
             for family in own
             for key, entry in own[family].items()
         ]
-        print(sum(held), len(held))
         assert np.mean(held) > 0.5
 
 

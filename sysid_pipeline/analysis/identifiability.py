@@ -16,6 +16,8 @@ WIDE = 0.25  # an interval's half-width, over the value, beyond which a paramete
 # How many times its variance grows because the others are unknown too. At 1000, any model error is magnified 30-fold.
 _COUPLED, _COUPLED_IF_WIDE = 1000.0, 30.0
 _RANK_TOLERANCE = 1e-5  # of the largest singular value, with columns scaled to one; differencing is good to 1e-7
+_PAIRED = 0.9  # the correlation from which two parameters are said to stand in for each other
+_GROUPS_SHOWN = 3
 _NEEDS_MOTION = ("friction", "viscous", "armature", "damping", "delay")
 
 
@@ -88,7 +90,7 @@ def _groups(fit: LocalFit, found: Intervals, coupled: Mask, idle: Mask) -> Itera
     correlation = found.covariance / np.outer(spread, spread) * np.outer(~idle, ~idle)
     np.fill_diagonal(correlation, 0)
     strength = np.abs(correlation)
-    linked = (strength >= np.minimum(0.9, strength.max(axis=1, keepdims=True))) & (strength > 0) & coupled[:, None]
+    linked = (strength >= np.minimum(_PAIRED, strength.max(axis=1, keepdims=True))) & (strength > 0) & coupled[:, None]
     linked, left = linked | linked.T, set(np.flatnonzero(coupled).tolist())
     while left:
         members = {min(left)}
@@ -115,10 +117,15 @@ def _in_words(fit: LocalFit, parameters: list[Parameter], correlation: Floats) -
     )
     logs_effort = any(each.effort for each in fit.problem.experiments)
     remedy = "fix one, or " + ("record richer motion" if logs_effort else "log effort")
-    if len(parameters) == 2:
+    if len(parameters) == 2 and abs(correlation[0, 1]) >= _PAIRED:
         first, second = families if len(keys) == 1 else [each.name for each in parameters]
         suffix = f" of {owners}" if len(keys) == 1 else ""
         return f"only {first} {'/' if correlation[0, 1] > 0 else '+'} {second}{suffix} is determined: {remedy}"
+    if np.abs(correlation).max() < _PAIRED:
+        return (
+            f"{listing(each.name for each in parameters)} are determined "
+            f"only in combination with several others: {remedy}"
+        )
     what = "ratios" if (correlation >= 0).all() else "combinations"
     return f"only {what} of {listing(families)} of {owners} are determined: {remedy}"
 
@@ -142,7 +149,11 @@ def verdict_findings(assessment: Json) -> Iterator[Finding]:
     def having(verdict: str) -> list[str]:
         return [name for name, entry in entries.items() if entry["verdict"] == verdict]
 
-    for group in assessment["groups"]:
+    if rest := [name for group in assessment["groups"][_GROUPS_SHOWN:] for name in group["parameters"]]:
+        yield Finding(
+            "coupled", "warning", f"{listing(rest, 4)} are determined only in combinations.", "The report lists them."
+        )
+    for group in assessment["groups"][:_GROUPS_SHOWN]:
         yield Finding("coupled", "warning", f"{group['text'][0].upper()}{group['text'][1:]}.")
     if idle := having("no_effect"):
         fix = (

@@ -1,6 +1,6 @@
 """Spare each stage the half second that importing NumPy, USD and MuJoCo takes.
 
-Under `sysid run` on Linux, one process imports them and then only forks. A stage's script asks it, through a named
+Under `sysid run` on Linux, one process imports them and then only forks. A stage's script asks it, through a
 pipe, for a fresh child to do the work, so each stage is still a new process that has seen no other's data. Anywhere
 else, and under plain `dvc repro`, the script does the work itself.
 """
@@ -10,12 +10,10 @@ import os
 import sys
 from collections.abc import Callable
 from importlib import import_module
-from pathlib import Path
 
 from sysid_pipeline.campaign.processes import exit_with_parent
 
-_AVAILABLE = "SYSID_WARM_START"
-_REQUESTS, _REPLIES = Path(".dvc/tmp/sysid-requests"), Path(".dvc/tmp/sysid-replies")
+_PIPES = "SYSID_WARM_START"  # where a script finds the server's two pipes
 _PRELOADED = (
     "campaign.stages.check",
     "campaign.stages.report",
@@ -32,21 +30,16 @@ def start_server(run: Callable[[str, list[str]], None]) -> None:
     """Call this before any thread exists. `run` does a stage's work and exits the process."""
     if sys.platform != "linux":
         return
-    try:
-        for pipe in (_REQUESTS, _REPLIES):
-            pipe.unlink(missing_ok=True)
-            os.mkfifo(pipe, 0o600)
-        requests, replies = (os.open(pipe, os.O_RDWR) for pipe in (_REQUESTS, _REPLIES))
-    except OSError:  # a file system without named pipes
-        return
-    if os.fork() == 0:
+    (requests, _), (_, replies) = pipes = os.pipe(), os.pipe()
+    if (server := os.fork()) == 0:
         try:
             _serve(requests, replies, run)
         finally:
             os._exit(1)
-    os.close(requests)
-    os.close(replies)
-    os.environ[_AVAILABLE] = "1"
+    for end in (*pipes[0], *pipes[1]):
+        os.close(end)
+    # DVC passes no descriptors on to a stage, but /proc lets the stage open the server's.
+    os.environ[_PIPES] = f"/proc/{server}/fd/{pipes[0][1]} /proc/{server}/fd/{pipes[1][0]}"
 
 
 def _serve(requests: int, replies: int, run: Callable[[str, list[str]], None]) -> None:
@@ -66,16 +59,9 @@ def _serve(requests: int, replies: int, run: Callable[[str, list[str]], None]) -
 
 def delegate(stage: str, names: list[str]) -> int | None:
     """Have the server run a stage, and return its exit status; None if there is no server."""
-    if not os.environ.get(_AVAILABLE):
-        return None
     try:
-        # Opened without blocking, which fails at once if the server has gone.
-        requests, replies = (
-            os.open(_REQUESTS, os.O_WRONLY | os.O_NONBLOCK),
-            os.open(_REPLIES, os.O_RDONLY | os.O_NONBLOCK),
-        )
-    except OSError:
+        requests, replies = (os.open(*pipe) for pipe in zip(os.environ[_PIPES].split(), (os.O_WRONLY, os.O_RDONLY)))
+    except (KeyError, OSError):
         return None
-    os.set_blocking(replies, True)
     os.write(requests, json.dumps([stage, names]).encode() + b"\n")
     return int(os.read(replies, 16) or 1)

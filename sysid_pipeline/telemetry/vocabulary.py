@@ -43,6 +43,7 @@ _IRRELEVANT = {
     "min",
     "output",
     "multi",
+    "layout",
     "imu",
     "base",
     "ee",

@@ -51,6 +51,8 @@ def _degrees(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding
             time, values = signal.column(index)
             if joint.prismatic or len(values) < 2 or not values.any():
                 continue
+            if np.ptp(values) < 2 * np.pi + 0.01 and np.abs(np.diff(values)).max() > 5.6:
+                continue  # wrapped, which has its own finding
             turning += 1
             peak, limit = np.percentile(np.abs(values), 99), max(-joint.lower, joint.upper)
             if peak > max(2 * limit, limit + 1) and peak / _DEGREES < 1.1 * limit:
@@ -158,15 +160,19 @@ def _velocity(recording: Recording) -> Iterator[Finding]:
             f"In the mapping: {clock}if the unit is, give velocity a "
             f"`unit` such as deg or rpm, or `scale: {usual:.3g}`.",
         )
-    elif ratios or unrelated:
-        details = [f"{name} (by {ratio:.3g})" for name, ratio in ratios.items()] + [
-            f"{name} (unrelated)" for name in unrelated
-        ]
+        return
+    # Sampled slowly and in step with held commands, a stiff joint's true velocity is off its average too.
+    ratios = {name: ratio for name, ratio in ratios.items() if not 1 / 1.5 < ratio < 1.5}
+    if details := [f"{name} (by {ratio:.3g})" for name, ratio in ratios.items()] + [
+        f"{name} (unrelated)" for name in unrelated
+    ]:
+        gross = any(not 1 / 5 < ratio < 5 for ratio in ratios.values())
+        fix = "Give those joints a velocity `scale`, or leave velocity out of the mapping."
         yield Finding(
             "velocity_mismatch",
-            "error",
+            "error" if gross else "warning",
             f"Velocity disagrees with position on {listing(details)}.",
-            "Give those joints a velocity `scale`, or leave velocity out of the mapping.",
+            fix,
         )
 
 

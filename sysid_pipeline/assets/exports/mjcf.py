@@ -32,6 +32,10 @@ def write(result: Result, path: Path) -> list[str]:
         _set_actuator(root, result, joint, own)
     lost = result.lost(("integral", "encoder_bias", "clamp", "velocity_targets", "interpolation", "explicit"))
     lost += _compensate_gravity(root, result)
+    if root.find("actuator/*[@delay]") is not None:
+        lost.append(
+            "commands from before the start: MuJoCo takes them as zero, so call mj_initCtrlHistory after a reset"
+        )
     if not own:
         lost += ["visual meshes: only collision shapes come over"] + [
             each.description for each in result.robot.couplings if not each.elements

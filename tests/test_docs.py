@@ -1,0 +1,53 @@
+"""The docs' commands run, and their lists are complete."""
+
+import re
+import sys
+
+from sysid_pipeline.cli.main import build_parser
+from sysid_pipeline.fitting.families import FAMILIES
+from tests.support import REPOSITORY, copy_demo, run, summary_of
+
+
+def page(name):
+    return (REPOSITORY / name).read_text()
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def test_the_readme_and_the_tutorial_run(tmp_path):
+    root = copy_demo(tmp_path)
+    assert blocks("README.md", "sh") == ["make demo\nmake test\n"]
+    # This environment stands in for the one that `make` would install, and this test is part of `make test`.
+    (root / ".venv").symlink_to(sys.prefix)
+    done = run("make", "--file", REPOSITORY / "Makefile", "--old-file", "setup", "demo", cwd=root)
+    assert done.returncode == 0, done.stderr
+    before = summary_of(root)["held_out"]["after"]["position_rmse"]
+    done = run("bash", "-e", "-c", "".join(blocks("docs/tutorial.md", "sh")), cwd=root)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert summary_of(root)["held_out"]["after"]["position_rmse"] < 0.8 * before
+    done = run(sys.executable, "-c", blocks("docs/reference.md", "python")[0], cwd=root)
+    assert done.returncode == 0, done.stderr
+
+    (root / "arm.usda").symlink_to(root / "data/panda/panda.usda")
+    own_robot = blocks("README.md", "text")[0].replace(
+        "log.mcap", "data/simulated/demo.mcap align=0.536 robot.controller.feedforward=gravity"
+    )
+    done = run("bash", "-e", "-c", own_robot, cwd=root)
+    assert done.returncode == 0 and (root / "arm_identified.xml").is_file(), done.stdout + done.stderr
+
+
+def test_every_finding_command_and_family_is_documented():
+    source = "".join(file.read_text() for file in (REPOSITORY / "sysid_pipeline").rglob("*.py"))
+    found = set(re.findall(r'(?:Finding|remark)\(\s*"(\w+)"', source))
+    assert len(found) > 50 and [code for code in found if f"`{code}`" not in page("docs/troubleshooting.md")] == []
+    commands = re.findall(r"^    (\S+)", build_parser().format_help().partition("commands:")[2], re.MULTILINE)
+    assert len(commands) > 10 and [name for name in commands if f"`sysid {name}" not in page("docs/reference.md")] == []
+    assert [name for name in FAMILIES if f"| `{name}` |" not in page("docs/your-robot.md")] == []
+
+
+def test_links_lead_somewhere():
+    for file in (REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md")):
+        for target in re.findall(r"\]\(([^)#]+)", file.read_text()):
+            assert (file.parent / target).exists(), f"{file.name}: {target}"
