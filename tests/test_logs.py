@@ -115,6 +115,19 @@ def test_the_canonical_csv_round_trips(tmp_path_factory, seed, joints):
     assert all(np.array_equal(back.channels[name].values, signal.values) for name, signal in channels.items())
 
 
+def test_spreadsheet_habits_are_read_or_refused_but_never_dropped(tmp_path):
+    file = tmp_path / "log.csv"
+    rows = "".join(f"{step / 100},0.{step},0.2,3\n" for step in range(1, 9))
+    file.write_text(f"time,position.hip,Position Command.Hip,effort_comand.hip\n{rows}")
+    recording = load(file, robot=[JointFacts("hip", False, -2, 2, 30)])
+    assert recording.joints == ("hip",) and np.all(recording.channels["position_command"].values == 0.2)
+    assert [finding.code for finding in recording.findings] == ["unread_columns"]
+    for first_row in ("#DIV/0!,0.1,0.2,3", "0,(0.1),0.2,3"):
+        file.write_text(f"time,position.hip,position_command.hip,effort.hip\n{first_row}\n{rows}")
+        with pytest.raises(InputError, match="line 2 is not a number"):
+            load(file, robot=None)
+
+
 def test_isaac_column_map_manifest_and_events(tmp_path):
     file = logs.csv(tmp_path / "log")
     mapping = {

@@ -90,6 +90,5 @@ def test_a_short_solve_recovers_friction_and_damping(engine, tmp_path):
     )
     summary = summary_of(tmp_path / "work")
     found = [entry["value"] for family in ("friction", "damping") for entry in summary["parameters"][family].values()]
-    print(found)
     assert summary["phases"][0]["engine"] == engine and np.allclose(found, [0.25, 0.25, 0.9, 0.6], rtol=0.15)
     assert as_json("evaluate", "-C", tmp_path / "work", file, "--engine", engine)["position_rmse"] < 0.002

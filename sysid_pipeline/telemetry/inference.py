@@ -9,7 +9,7 @@ from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.errors import InputError, listing
 from sysid_pipeline.model.findings import Finding
 from sysid_pipeline.telemetry.columns import fetch
-from sysid_pipeline.telemetry.log import LOG_TIME, Field, Log, Table
+from sysid_pipeline.telemetry.log import LOG_TIME, Field, Log, Table, plain_name
 from sysid_pipeline.telemetry.mapping import CHANNELS, ChannelMap, JointFacts, Mapping
 from sysid_pipeline.telemetry.vocabulary import find_joint, read_name, time_fields, unit_in_name, words_of
 
@@ -50,6 +50,8 @@ def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) 
                 "Map it with `meaning: current` if it is signed current.",
             )
         )
+    if chosen["position"].canonical:
+        findings += _unread_columns(chosen["position"], {*chosen, *given.channels})
     content: Json = {}
     for channel, candidate in chosen.items():
         content[channel] = candidate.entry | ({"source": candidate.table.name} if len(log.tables) > 1 else {})
@@ -83,6 +85,21 @@ def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) 
             log.path, "its positions are either degrees or normalised, and a dataset does not say which", fix
         )
     return Mapping.parse(content, f"the mapping inferred for {log.path}"), findings
+
+
+def _unread_columns(position: _Candidate, channels: set[str]) -> Iterator[Finding]:
+    """A misspelt `effort_comand.knee` would otherwise be dropped in silence."""
+    table, joints = position.table, position.data.names or ()
+    prefixes = {
+        name.removesuffix(f".{joint}") for name in table.fields for joint in joints if name.endswith(f".{joint}")
+    }
+    if unread := sorted(name for name in prefixes if plain_name(name) not in channels):
+        yield Finding(
+            "unread_columns",
+            "warning",
+            f"The columns {listing(f'{name}.*' for name in unread)} of {table.name} name no channel and are left out.",
+            f"If they are needed, rename or map them. The channels are {listing(CHANNELS, 12)}.",
+        )
 
 
 def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:

@@ -15,7 +15,7 @@ from sysid_pipeline.telemetry.canonical import read_sidecar
 from sysid_pipeline.telemetry.clocks import Clock, bag_clocks, in_order, table_clock, without_resets
 from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names, for_columns, to_si
 from sysid_pipeline.telemetry.inference import infer_mapping
-from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table
+from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table, plain_name
 from sysid_pipeline.telemetry.mapping import ChannelMap, JointFacts, Mapping
 from sysid_pipeline.telemetry.readers import Request, read_log
 
@@ -128,7 +128,8 @@ def _read_channels(
             and len(found["position"].joints) == data.values.shape[1]
         ):
             joints = tuple(found["position"].joints)
-        names = column_joints(data, joints, where)
+        known = list(robot) or (found["position"].joints if found else [])
+        names = [name and _spelled_as(name, known) for name in column_joints(data, joints, where)]
         kept = _checked_names(names, joints if channel == "position" else None, robot, where)
         values = to_si(channel, entry, data, names, mapping.unit, robot, where)
         if not np.isfinite(values).any():
@@ -147,6 +148,11 @@ def _read_channels(
             table, [kept[index] for index in order], values if order == sorted(order) else values[:, order]
         )
     return found
+
+
+def _spelled_as(name: str, known: list[str]) -> str:
+    alike = [each for each in known if plain_name(each) == plain_name(name)]
+    return alike[0] if len(alike) == 1 else name
 
 
 def _checked_names(names: list[str | None], listed: object, robot: dict[str, JointFacts], where: str) -> list[str]:

@@ -40,7 +40,7 @@ class Table:
         """A field by its name, one column as `name[3]`, or all the columns `name.*` side by side."""
         if name in self.fields:
             return self.fields[name]
-        alike = [each for key, each in self.fields.items() if key.casefold() == name.strip().casefold()]
+        alike = [each for key, each in self.fields.items() if plain_name(key) == plain_name(name.strip())]
         if len(alike) == 1:
             return alike[0]
         if (indexed := re.fullmatch(r"(.+)(?:\[(\d+)\]|\.(\d+))", name)) and indexed[1] in self.fields:
@@ -50,11 +50,16 @@ class Table:
                 if column < whole.values.shape[1]
                 else None
             )
-        prefix = f"{name}.".casefold()
-        parts = {key[len(prefix) :]: each for key, each in self.fields.items() if key.casefold().startswith(prefix)}
+        prefix = plain_name(f"{name}.")
+        parts = {key[len(prefix) :]: each for key, each in self.fields.items() if plain_name(key).startswith(prefix)}
         if not parts or any(each.values.shape != (self.rows, 1) for each in parts.values()):
             return None
         return side_by_side(list(parts.values()), tuple(parts))
+
+
+def plain_name(name: str) -> str:
+    """Without the differences that a spreadsheet's headings add: capitals, and spaces for underscores."""
+    return name.lower().replace(" ", "_").replace("-", "_")
 
 
 def side_by_side(parts: list[Field], names: tuple[str, ...] | None = None) -> Field:

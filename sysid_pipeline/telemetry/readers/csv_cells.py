@@ -54,7 +54,8 @@ def _awkward_column(cells: Sequence[str]) -> tuple[Any, str | None]:
         if times.isna().any():
             raise BadCell(int(times.isna().argmax()), "is not a time")
         return times.dt.as_unit("ns").astype("int64").to_numpy()[:, None], "ns"
-    listed = sample[:1] in ("[", "(")
+    # A single number in parentheses may be an accountant's negative, so it is refused, not read as a list.
+    listed = sample[:1] == "[" or bool(re.match(r"\(.*(,\s|\d\s+[-\d]|\..*,|,\))", sample))
     rows = []
     for row, cell in enumerate(cells):
         try:

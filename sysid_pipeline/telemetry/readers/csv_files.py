@@ -14,7 +14,7 @@ from sysid_pipeline.telemetry.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, ch
 from sysid_pipeline.telemetry.log import Field, Log, Table
 from sysid_pipeline.telemetry.readers import CSV_SUFFIXES, Request, files_in
 from sysid_pipeline.telemetry.readers.csv_cells import BadCell, parse_column
-from sysid_pipeline.telemetry.readers.csv_layout import Layout, find_layout, split, without_unit
+from sysid_pipeline.telemetry.readers.csv_layout import Layout, find_layout, is_comment, split, without_unit
 
 _HEAD_LINES, _BLOCK_ROWS = 200, 20_000
 
@@ -78,7 +78,7 @@ def _rows(path: Path, lines: Iterator[str], layout: Layout, findings: list[Findi
     """Line numbers and cells, without empty rows, comments or repeats of the header."""
     width, needed, short = len(layout.names), max(index for index, name in enumerate(layout.names) if name) + 1, None
     for number, line in islice(enumerate(lines, 1), layout.first_line, None):
-        if not line.strip(f'{layout.delimiter} \t\n"') or line.lstrip().startswith("#"):
+        if not line.strip(f'{layout.delimiter} \t\n"') or is_comment(line):
             continue
         cells = split(line, layout.delimiter)
         if cells[0].strip() == layout.header[0] and [cell.strip() for cell in cells] == layout.header:

@@ -12,6 +12,7 @@ from sysid_pipeline.telemetry.units import is_unit
 _DELIMITERS = (";", "\t", ",", "|", " ")
 _NUMERIC = re.compile(r"""['"\[(\s]*[-+\u2212]?(\d|[.,]\d)[\d.,:eE+\-\u2212\sTZ/\])]*""")
 _STATED_UNIT = re.compile(r"(.*?)\s*[\[(]([^\])]+)[\])]")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|#+[,;\t]\s*[-\d])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ def split(line: str, delimiter: str) -> list[str]:
     )
 
 
+def is_comment(line: str) -> bool:
+    text = line.lstrip()
+    return text[:1] == "#" and not _SPREADSHEET_ERROR.match(text)
+
+
 def _is_data(cells: list[str]) -> bool:
     filled = [cell.strip() for cell in cells if cell.strip()]
     return len(filled) > 1 and 2 * sum(bool(_NUMERIC.fullmatch(cell)) for cell in filled) >= len(filled)
@@ -42,7 +48,7 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
     """From the first lines of a file. Titles, comments and empty rows may come before the header."""
     best: tuple[int, str, int] = (0, ",", 0)
     for delimiter in _DELIMITERS:
-        rows = [split(line, delimiter) for line in lines if not line.lstrip().startswith("#")]
+        rows = [split(line, delimiter) for line in lines if not is_comment(line)]
         widths = Counter(len(row) for row in rows if _is_data(row))
         # The first delimiter that explains most of the data wins, since decimal commas can look like delimiters.
         if widths and widths.most_common(1)[0][1] > 2 * best[0]:
@@ -52,13 +58,13 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
         raise InputError(
             path, "no rows of numbers were found", "Give a table with a header row and one row for each sample."
         )
-    rows = [split(line.lstrip("#% ") if line[:1] == "#" else line, delimiter) for line in lines]
+    rows = [split(line.lstrip("#% ") if is_comment(line) else line, delimiter) for line in lines]
     first = next(
         index
         for index, row in enumerate(rows)
         if (
             _is_data(row)
-            and lines[index][:1] != "#"
+            and not is_comment(lines[index])
             and 2 * sum(bool(cell.strip()) for cell in row) > min(width, 4 + width // 4)
         )
         or (_is_data(row) and len(row) == width == 2)
