@@ -76,7 +76,7 @@ stages:
       cmd: python stages/check.py ${key}
       deps: [stages/check.py, runs/inputs/code/check.json, runs/chunk, "${item.input}/robot.usda"]
       params:
-        - plan.recordings
+        - plan.order
         - robot.controller
         - robot.base_rpy
         - simulation
@@ -99,7 +99,7 @@ stages:
         - ${item.input}/robot.usda
         - runs/${key}/check/passed.json
       params:
-        - plan.recordings
+        - plan.order
         - robot.controller
         - robot.base_rpy
         - simulation
@@ -120,7 +120,7 @@ stages:
         - runs/${key}/check/parameters.json
         - runs/${key}/baseline
       params:
-        - plan.recordings
+        - plan.order
         - robot.controller
         - robot.base_rpy
         - simulation
@@ -146,6 +146,7 @@ stages:
         - ${item.input}/robot.usda
         - runs/${key}/solve/solution.json
       params:
+        - plan.order
         - phases.${key}.parameters
         - phases.${key}.refit
       outs:
@@ -162,7 +163,7 @@ stages:
         - runs/chunk
         - runs/${key}/apply/robot.usda
       params:
-        - plan.recordings
+        - plan.order
         - robot.controller
         - robot.base_rpy
         - simulation
@@ -205,7 +206,7 @@ stages:
     desc: Intervals, verdicts and advice for the whole campaign.
     cmd: python stages/analyse.py
     deps: [stages/analyse.py, runs/inputs/code/analyse.json, runs/chunk, "${plan.result}/robot.usda", "${plan.result}/verdict.json"]
-    params: [analysis]
+    params: [plan.order, analysis]
     outs: [runs/analysis]
 
   report:

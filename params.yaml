@@ -6,6 +6,7 @@ composed:
 plan:
   recordings:
     demo: {path: data/simulated/demo.mcap}
+  order: [demo]
   simulated:
     demo: {path: data/simulated/demo.mcap, scenario: data/panda/scenario.yaml}
   phases:

@@ -107,6 +107,57 @@ def test_mjcf_is_the_users_file_with_the_values_and_runs_in_plain_mujoco(rich, t
     )
 
 
+def test_mjcf_overrides_what_the_source_would_add_or_hide(tmp_path):
+    """A velocity servo with its own armature, a passive joint, gravity compensation and a second <option>."""
+
+    def model(friction):
+        return (
+            '<mujoco><option timestep="0.002" integrator="implicitfast"/><default><velocity armature="0.03"/></default>'
+            f'<worldbody><body gravcomp="1"><joint name="wheel" axis="0 1 0" frictionloss="{friction}"/>'
+            '<geom size=".05" pos="0 0 -.1"/><body pos="0 0 -.1" gravcomp="1">'
+            f'<joint name="bob" axis="0 1 0" damping="{friction / 10}"/><geom size=".05" pos="0 0 -.1"/></body></body>'
+            '</worldbody><actuator><velocity joint="wheel" kv="2" forcerange="-9 9"/></actuator></mujoco>'
+        )
+
+    truth = mujoco.MjModel.from_xml_string(
+        model(0.3).replace('pos="0 0 -.1" gravcomp="1"', 'pos="0 0 -.1"').replace(' gravcomp="1"', "")
+    )
+    data, rows = mujoco.MjData(truth), []
+    for step in range(600):
+        data.ctrl = 2 * np.sin(step / 20) + np.sin(step / 7)
+        rows.append([data.time, *data.qpos, *data.qvel, *data.ctrl])
+        mujoco.mj_step(truth, data, 5)
+    header = "time,position.wheel,position.bob,velocity.wheel,velocity.bob,velocity_command.wheel"
+    np.savetxt(tmp_path / "log.csv", rows, delimiter=",", header=header, comments="")
+    (tmp_path / "arm.xml").write_text(model(0.1).replace("</mujoco>", '<option integrator="RK4"/></mujoco>'))
+    root, options = tmp_path / "work", ("--identify", "friction,viscous,armature", "robot.controller.feedforward=none")
+    succeed("fit", root, "--robot", tmp_path / "arm.xml", "--train", tmp_path / "log.csv", *options)
+    export(root, "mjcf", tmp_path / "out.xml")
+    written = mujoco.MjModel.from_xml_path(str(tmp_path / "out.xml"))
+    data, replayed = mujoco.MjData(written), []
+    for row in rows:
+        data.ctrl = row[-1]
+        replayed.append(data.qpos.copy())
+        mujoco.mj_step(written, data, 5)
+    assert np.abs(np.array(rows)[:, 1:3] - replayed).max() < 2e-3
+    assert any("passive bob" in line for line in export(root, "isaaclab", tmp_path / "lab.py")["not_represented"])
+    assert "damping=2.0" in (tmp_path / "lab.py").read_text()
+
+
+def test_exported_gravity_feedforward_obeys_the_effort_limit(leg, tmp_path):
+    loose = ("phases.fit.gate.cost_falls_percent=null", "phases.fit.gate.worsen_percent.position=null")
+    succeed("run", "-C", leg, "robot.controller.feedforward=gravity", *loose)
+    errors = export(leg, "mjcf", tmp_path / "out.xml")["held_out"]
+    model = mujoco.MjModel.from_xml_path(str(tmp_path / "out.xml"))
+    assert model.jnt_actgravcomp.all() and model.jnt_actfrclimited.all() and model.body_gravcomp[-3:].all()
+    assert errors["export"]["position_rmse"] == pytest.approx(errors["usd"]["position_rmse"], rel=0.01)
+
+
+def test_a_summary_of_another_asset_is_not_exported(leg, tmp_path):
+    edit(leg / "runs/summary.json", summary_of(leg)["asset_sha256"], "0" * 64)
+    assert "did not finish" in refused("export", "-C", leg, "--to", "ranges", "--output", tmp_path / "ranges.yaml")
+
+
 def test_usd_opens_anywhere_and_still_audits(rich, tmp_path):
     for name in ("alone.usda", "alone.usdc"):
         errors = export(rich, "usd", tmp_path / name)["held_out"]

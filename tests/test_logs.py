@@ -128,6 +128,28 @@ def test_spreadsheet_habits_are_read_or_refused_but_never_dropped(tmp_path):
             load(file, robot=None)
 
 
+def test_each_column_keeps_its_own_unit_and_a_current_is_no_torque(tmp_path):
+    file, robot = tmp_path / "log.csv", [JointFacts("arm", False), JointFacts("jaw", True), JointFacts("tip", False)]
+    header = "time,position.arm [deg],position.jaw [mm],position.tip,effort.arm [mA]\n"
+    file.write_text(header + "".join(f"{step / 100},90,20,0.5,500\n" for step in range(9)))
+    recording = load(file, robot=robot)
+    assert np.allclose(recording.position.values, [np.pi / 2, 0.02, 0.5]) and recording.effort_meaning == "current"
+    assert load(file, {"effort": {"scale": 2}}, robot).effort_meaning == "motor"
+    with pytest.raises(InputError, match="'tip' is revolute"):
+        load(file, {"unit": "mm"}, robot)
+    file.write_text(file.read_text().replace("effort.", "effort_command."))
+    with pytest.raises(InputError, match="torque constant"):
+        load(file, robot=robot)
+    np.savez(tmp_path / "log.npz", time=np.arange(9) / 100, a=np.zeros(9), b=np.zeros(8))
+    with pytest.raises(InputError, match="8 and 9 rows"):
+        load(tmp_path / "log.npz", {"position": {"field": ["a", "b"]}, "joints": ["arm", "tip"]}, robot)
+
+
+def test_a_chunk_takes_its_recordings_role():
+    settings = SplitSettings(role="validation", chunks=[{"name": "part", "start": 0.1}])
+    assert [chunk.role for chunk in cut(recording_from(logs.LOG, LEG_JOINTS), settings)[0]] == ["validation"]
+
+
 def test_isaac_column_map_manifest_and_events(tmp_path):
     file = logs.csv(tmp_path / "log")
     mapping = {
@@ -182,6 +204,8 @@ def test_convert_shifts_once_and_never_overwrites(tmp_path):
     succeed("convert", source, tmp_path / "out.csv", "--shift-commands", 0.03)
     commands = load(tmp_path / "out.csv").channels["position_command"]
     assert commands.time[0] == pytest.approx(0.03) and np.allclose(commands.values, logs.COMMANDS[:-3])
+    succeed("convert", source, tmp_path / "rounded.csv", "--shift-commands", 0.002)
+    assert load(tmp_path / "rounded.csv").command_shift == pytest.approx(0.01)
     assert "already shifted" in refused(
         "convert", tmp_path / "out.csv", tmp_path / "twice.csv", "--shift-commands", 0.03
     )

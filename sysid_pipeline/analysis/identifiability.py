@@ -123,7 +123,7 @@ def _in_words(fit: LocalFit, parameters: list[Parameter], correlation: Floats) -
         return f"only {first} {'/' if correlation[0, 1] > 0 else '+'} {second}{suffix} is determined: {remedy}"
     if np.abs(correlation).max() < _PAIRED:
         return (
-            f"{listing(each.name for each in parameters)} are determined "
+            f"the values {listing(each.name for each in parameters)} are determined "
             f"only in combination with several others: {remedy}"
         )
     what = "ratios" if (correlation >= 0).all() else "combinations"

@@ -1,6 +1,7 @@
 """The schema of a campaign's config, as it stands in params.yaml."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -16,6 +17,7 @@ from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.errors import choices
 from sysid_pipeline.model.settings import Settings
 from sysid_pipeline.telemetry.chunking import SplitSettings
+from sysid_pipeline.telemetry.readers import log_root
 
 # Names become folders, DVC stage names and shell arguments.
 SAFE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
@@ -35,6 +37,12 @@ class RecordingConfig(SplitSettings):
     mapping: str | Json | None = None  # a file, or the mapping itself; by default inferred
     align: Align | None = None  # by default the campaign's
     simulate: str | None = None  # a scenario file, from which the `generate` stage writes `path`
+
+    @field_validator("path")
+    @classmethod
+    def _whole_log(cls, path: str) -> str:
+        """DVC must track all that the reader reads."""
+        return path if log_root(Path(path)) == Path(path) else log_root(Path(path)).as_posix()
 
 
 class PhaseConfig(Settings):
@@ -134,6 +142,7 @@ class Config(Settings):
         """The names and paths from which dvc.yaml builds its stages."""
         return {
             "recordings": {name: {"path": each.path} for name, each in self.recordings.items()},
+            "order": list(self.recordings),  # it decides whose gains are written, and DVC ignores a dict's
             "simulated": {
                 name: {"path": each.path, "scenario": each.simulate}
                 for name, each in self.recordings.items()

@@ -42,6 +42,10 @@ def export_result(workspace: Workspace, target: str, output: Path) -> Json:
         if problem.startswith(("the source", "edited"))
     ]:
         raise InputError(workspace.asset, f"it is not what the fit saw: {stale[0]}", "Run `sysid run` again.")
+    if workspace.summary()["asset_sha256"] != sha256(workspace.asset):
+        raise InputError(
+            workspace.root, "the last run did not finish, so its summary is of another asset", "Run `sysid run` again."
+        )
     bench = workspace.bench(workspace.asset)
     result = _result(workspace, bench)
     outcome: Json = {
@@ -87,9 +91,19 @@ def _result(workspace: Workspace, bench: Bench) -> Result:
             if controller.feedforward == "auto"
             else f"the controller's {controller.feedforward} feedforward"
         )
+    if controller.clamp == "none" and np.isfinite(bench.robot.dynamics.effort_limit).any():
+        terms["clamp"] = "`clamp: none`: the fit ignored the effort limits, and the export has them"
+    by_speed = np.zeros_like(bench.magnitudes.servo)
+    by_speed[first.joints.simulated] = (
+        first.joints.having(first.chunk.data, "velocity_command") & ~first.actuation.servo
+    )
+    speed_targets = first.commands.velocity
     present = {
         "clamp": (np.isfinite(first.actuation.stall_effort).any(), "the DC motors' torque-speed curve"),
-        "velocity_targets": (first.commands.velocity is not None, "velocity targets, which a position actuator lacks"),
+        "velocity_targets": (
+            speed_targets is not None and speed_targets[:, first.actuation.servo].any(),
+            "velocity targets, which a position actuator lacks",
+        ),
         "interpolation": (controller.commands == "interpolate", "the interpolation of commands"),
         "explicit": (first.actuation.explicit.any(), "the explicit integration of some drives"),
     }
@@ -101,6 +115,7 @@ def _result(workspace: Workspace, bench: Bench) -> Result:
         source_kind=provenance["source"]["kind"],
         commanded=bench.magnitudes.commanded,
         servo=bench.magnitudes.servo,
+        speed_servo=by_speed & ~bench.magnitudes.servo,
         timestep=bench.timestep,
         controller_terms=terms | {name: phrase for name, (used, phrase) in present.items() if used},
         parameters=workspace.summary()["parameters"],

@@ -40,7 +40,7 @@ _FOLDERS = {
     "solve": _SIMULATING,
     "apply": _SIMULATING,
     "replay": _SIMULATING,
-    "gate": _SIMULATING,
+    "gate": (*_SIMULATING, "campaign/parity.py"),
     "analyse": _SIMULATING,
     "report": ("model", "assets", "report"),
 }
@@ -67,7 +67,7 @@ def _source_digest(part: str) -> str:
 def code_of(stage: str, folders: Iterable[str] | None = None) -> Json:
     folders = tuple(folders or _FOLDERS[stage])
     script = f"campaign/stages/{'replay' if stage == 'baseline' else stage}.py"
-    versions = {library: _version(library) for folder in folders for library in _LIBRARIES[folder]}
+    versions = {library: _version(library) for folder in folders for library in _LIBRARIES.get(folder, ())}
     return {
         "sha256": digest([_source_digest(part) for part in (*folders, *_SHARED, script)]),
         "versions": {"sysid-pipeline": sysid_pipeline.__version__, "python": platform.python_version()} | versions,

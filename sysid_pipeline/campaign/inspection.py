@@ -1,5 +1,6 @@
 """Describe a robot or a log as it was understood, and convert a log."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -102,9 +103,11 @@ def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | N
             "Convert the original log, with the total shift.",
         )
     findings, moved, period = check_recording(recording, joints), recording.shifted(shift), recording.position.period
+    rounding = 0.0
     for signal in (moved.channels[name] for name in COMMANDS if name in moved.channels):
         following = np.clip(np.searchsorted(moved.position.time, signal.time - 1e-9), 0, len(moved.position.time) - 1)
         if (late := float(np.median(moved.position.time[following] - signal.time))) > 0.05 * period:
+            rounding = late if shift else 0.0
             cause = (
                 "A row holds the command in force at its time, so commands that fall "
                 f"between rows now act about {1000 * late:.3g} ms later."
@@ -112,10 +115,10 @@ def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | N
             findings.append(
                 Finding(
                     "commands_resampled",
-                    "note",
+                    "warning" if shift else "note",
                     cause,
                     "To keep their exact timing, fit the original log, with `align`.",
                 )
             )
-    write_canonical(output, moved)
+    write_canonical(output, replace(moved, command_shift=round(moved.command_shift + rounding, 9)))
     return list(dict.fromkeys(findings))

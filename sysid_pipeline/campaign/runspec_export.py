@@ -53,7 +53,7 @@ def export_runspec(workspace: Workspace, output: Path) -> list[str]:
     ]
     phase, controller = config.phases[config.campaign[-1]], config.robot.controller
     solver = {
-        "optimizer": next(theirs for theirs, ours in names.OPTIMIZERS.items() if ours == phase.solver.optimizer),
+        "optimizer": {ours: theirs for theirs, ours in names.OPTIMIZERS.items()}.get(phase.solver.optimizer, "auto"),
         "max_iterations": phase.solver.max_iterations,
     }
     solver |= {

@@ -117,5 +117,7 @@ def _designed_chunks(bench: Bench, path: Path) -> list[Chunk]:
     chunks = []
     for part in parts:
         own = commands.rows((commands.time >= (part.start or -np.inf)) & (commands.time < (part.end or np.inf)))
-        chunks.append(replace(planned_chunk(template, joints, own.time, own.values), name=part.name, role=part.role))
+        chunks.append(
+            replace(planned_chunk(template, joints, own.time, own.values), name=part.name, role=part.role or "train")
+        )
     return chunks + [chunk for chunk in bench.chunks if chunk.role not in {part.role for part in parts}]

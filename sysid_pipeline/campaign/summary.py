@@ -7,7 +7,7 @@ from sysid_pipeline.campaign.workspace import ASSET, Workspace
 from sysid_pipeline.fitting.families import CURRENT_SCALE
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.findings import Finding, waive, worst_first
-from sysid_pipeline.model.storage import read_json
+from sysid_pipeline.model.storage import read_json, sha256
 from sysid_pipeline.report.artifacts import Artifacts, PhaseArtifacts
 
 _PHASE_FILES = {
@@ -68,12 +68,10 @@ def collect(workspace: Workspace, stopped: Json | None) -> Artifacts:
         if name == culprit:
             break
     judged = [phase.name for phase in phases if phase.verdict]
+    asset = f"runs/{judged[-1]}/gate/{ASSET}" if judged else f"runs/source/asset/{ASSET}"
     return Artifacts(
-        asset=None
-        if failed == "source"
-        else f"runs/{judged[-1]}/gate/{ASSET}"
-        if judged
-        else f"runs/source/asset/{ASSET}",
+        asset=None if failed == "source" else asset,
+        asset_sha256=None if failed == "source" else sha256(workspace.root / asset),
         robot_findings=[]
         if failed == "source"
         else _read(workspace.source_asset.with_name("verdict.json")).get("findings", []),
@@ -117,6 +115,7 @@ def summarise(artifacts: Artifacts, stopped: Json | None) -> Json:
     return {
         "accepted": not stopped and any(verdict["accepted"] for verdict in verdicts),
         "asset": artifacts.asset,
+        "asset_sha256": artifacts.asset_sha256,
         "stopped": stopped,
         "alignment": {name: each["alignment"]["offset"] for name, each in artifacts.recordings.items()},
         "response_lag": {name: each["response_lag"] for name, each in artifacts.recordings.items()},

@@ -20,6 +20,7 @@ class PhaseArtifacts:
 @dataclass(frozen=True)
 class Artifacts:
     asset: str | None
+    asset_sha256: str | None
     robot_findings: list[Json]
     recordings: dict[str, Json]
     phases: list[PhaseArtifacts]

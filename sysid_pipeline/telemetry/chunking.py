@@ -37,7 +37,7 @@ class Span(Settings):
 
 class ChunkSettings(Span):
     name: str
-    role: Role = "train"
+    role: Role | None = None  # by default the recording's
     weight: Annotated[float, Field(gt=0)] = 1.0
     excitation: str = "unspecified"
     stiffness: PerJoint | None = None  # the gains in force, if the log lacks them
@@ -45,7 +45,7 @@ class ChunkSettings(Span):
 
 
 class SplitSettings(Span):
-    """`chunks` or a `manifest`, if given, take the place of `role` and `holdout`."""
+    """`chunks` or a `manifest`, if given, take the place of `holdout`, and may each state another role."""
 
     role: Role = "train"
     weight: Annotated[float, Field(gt=0)] = 1.0
@@ -79,9 +79,10 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
     }
     if len(spans) < len(planned):
         raise InputError(recording.name, "two chunks have one name", "Give each its own.")
+    roles = {each.name: each.role or settings.role for each in planned}
     for one, other in combinations(planned, 2):
-        if one.role != other.role and (spans[one.name] & spans[other.name]).any():
-            cause = f"the {one.role} chunk '{one.name}' overlaps the {other.role} chunk '{other.name}'"
+        if roles[one.name] != roles[other.name] and (spans[one.name] & spans[other.name]).any():
+            cause = f"the {roles[one.name]} chunk '{one.name}' overlaps the {roles[other.name]} chunk '{other.name}'"
             raise InputError(recording.name, cause, "Move one, so that held-out samples are never fitted.")
     measured = {
         name: on_clock(signal, time) for name, signal in recording.channels.items() if name in (*MEASURED, "pose")
@@ -106,7 +107,7 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
             )
             carried = None if integral is None else integral[rows[0]] - integral[run.start]
             name = each.name if len(pieces) == 1 else f"{each.name}.{number}"
-            chunks.append(Chunk(name, each.role, data, each.weight * settings.weight, each.excitation, carried))
+            chunks.append(Chunk(name, roles[each.name], data, each.weight * settings.weight, each.excitation, carried))
             used[rows] = True
     if left := int((usable & ~used).sum()):
         findings.append(

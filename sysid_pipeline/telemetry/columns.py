@@ -10,7 +10,7 @@ from sysid_pipeline.model.settings import per_joint
 from sysid_pipeline.telemetry.log import Field, Table, side_by_side
 from sysid_pipeline.telemetry.mapping import ChannelMap, JointFacts, Joints, Numbers
 from sysid_pipeline.telemetry.readers.csv_layout import without_unit
-from sysid_pipeline.telemetry.units import ANGLES, RANGE_UNITS, si_factor, spelled
+from sysid_pipeline.telemetry.units import ANGLES, CURRENTS, LENGTHS, RANGE_UNITS, si_factor, spelled
 
 
 def field_names(channel: str, entry: ChannelMap) -> list[str]:
@@ -76,6 +76,16 @@ def for_columns(given: Numbers, default: float, columns: Sequence[str | None], w
     return values
 
 
+def _stated_unit(entry: ChannelMap, data: Field, column: int, joint: str | None) -> str | None:
+    return (entry.unit.get(joint or "") if isinstance(entry.unit, dict) else entry.unit) or data.unit_of(column)
+
+
+def in_amperes(entry: ChannelMap, data: Field, columns: Sequence[str | None]) -> bool:
+    """Whether a channel is a current that no `scale` turns into an effort."""
+    units = (_stated_unit(entry, data, index, name) for index, name in enumerate(columns) if name is not None)
+    return entry.scale == 1 and any(spelled(unit) in CURRENTS for unit in units if unit)
+
+
 def to_si(
     channel: str,
     entry: ChannelMap,
@@ -92,10 +102,19 @@ def to_si(
     factor, shift = np.ones(len(columns)), np.zeros(len(columns))
     for index, name in enumerate(columns):
         joint = robot.get(name or "", JointFacts(name or ""))
-        unit = (entry.unit.get(joint.name) if isinstance(entry.unit, dict) else entry.unit) or data.unit
-        unit = unit or (angle_unit if channel.startswith(("position", "velocity")) else None)
+        unit = _stated_unit(entry, data, index, name) or (
+            angle_unit if channel.startswith(("position", "velocity")) else None
+        )
         if name is None or unit is None or (joint.prismatic and spelled(unit).removesuffix("/s") in ANGLES):
             continue
+        if (
+            name in robot
+            and not joint.prismatic
+            and channel.startswith(("position", "velocity"))
+            and spelled(unit).removesuffix("/s") in LENGTHS
+        ):
+            fix = "Give `unit` for each joint by name, or convert this one with `scale` and `unit: rad`."
+            raise InputError(where, f"'{name}' is revolute, but its unit is given as {unit}", fix)
         if spelled(unit) in RANGE_UNITS and channel.startswith(("position", "velocity")):
             if not np.isfinite(joint.upper - joint.lower):
                 raise InputError(

@@ -1,6 +1,7 @@
 """A log and its mapping to a `Recording`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from sysid_pipeline.model.findings import Finding, worst_first
 from sysid_pipeline.model.recording import COMMANDS, POSE_COLUMNS, Recording, Signal
 from sysid_pipeline.telemetry.canonical import read_sidecar
 from sysid_pipeline.telemetry.clocks import Clock, bag_clocks, in_order, table_clock, without_resets
-from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names, for_columns, to_si
+from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names, for_columns, in_amperes, to_si
 from sysid_pipeline.telemetry.inference import infer_mapping
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table, plain_name
 from sysid_pipeline.telemetry.mapping import ChannelMap, JointFacts, Mapping
@@ -24,6 +25,7 @@ class _Columns(NamedTuple):
     table: Table | None  # None for a constant
     joints: list[str]
     values: Floats
+    amperes: bool = False
 
 
 def open_log(path: Path, mapping: Mapping) -> Log:
@@ -74,7 +76,8 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
     if len(signals["position"].time) < 2:
         raise InputError(log.path, "it has fewer than two position samples", "Check the recording and its mapping.")
     sidecar = read_sidecar(log.path)
-    meaning = (mapping.effort and mapping.effort.meaning) or sidecar.get("effort_meaning") or "motor"
+    meaning = (mapping.effort and mapping.effort.meaning) or sidecar.get("effort_meaning")
+    meaning = meaning or ("current" if "effort" in columns and columns["effort"].amperes else "motor")
     link = (mapping.pose and mapping.pose.link) or sidecar.get("pose_link")
     return Recording(
         name,
@@ -132,6 +135,9 @@ def _read_channels(
         names = [name and _spelled_as(name, known) for name in column_joints(data, joints, where)]
         kept = _checked_names(names, joints if channel == "position" else None, robot, where)
         values = to_si(channel, entry, data, names, mapping.unit, robot, where)
+        amperes = in_amperes(entry, data, names)
+        if amperes and channel == "effort_command":
+            raise InputError(where, "it is a current, not an effort", "Give the torque constant, N m/A, as `scale`.")
         if not np.isfinite(values).any():
             if channel == "position":
                 raise InputError(where, "every value is missing", "Map another field.")
@@ -145,7 +151,7 @@ def _read_channels(
             kept.index(name) for name in (joints if isinstance(joints, tuple) and data.names else kept) if name in kept
         ]
         found[channel] = _Columns(
-            table, [kept[index] for index in order], values if order == sorted(order) else values[:, order]
+            table, [kept[index] for index in order], values if order == sorted(order) else values[:, order], amperes
         )
     return found
 
@@ -177,7 +183,7 @@ def _checked_names(names: list[str | None], listed: object, robot: dict[str, Joi
 def _pose(entry: ChannelMap, data: Field, where: str) -> Floats:
     if data.values.shape[1] != len(POSE_COLUMNS):
         raise InputError(where, f"a pose has 7 columns, not {data.values.shape[1]}", "Map x, y, z and a quaternion.")
-    position = to_si("pose", entry, Field(data.values[:, :3], unit=data.unit), POSE_COLUMNS[:3], None, {}, where)
+    position = to_si("pose", entry, replace(data, values=data.values[:, :3]), POSE_COLUMNS[:3], None, {}, where)
     names = entry.field if isinstance(entry.field, tuple) and len(entry.field) == len(POSE_COLUMNS) else data.names
     scalar_first = entry.order == "wxyz" or bool(names and str(names[3]).endswith("w"))
     quaternion = data.values[:, [4, 5, 6, 3] if scalar_first else [3, 4, 5, 6]].astype(float)

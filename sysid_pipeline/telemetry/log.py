@@ -21,6 +21,10 @@ class Field:
     by_name: bool = False  # the names are the only way to tell the columns apart, as in a JointState
     unit: str | None = None  # as the file states it
     problem: str | None = None  # why it cannot be used; reported only if it is mapped
+    column_units: tuple[str | None, ...] = ()  # in place of `unit`, for columns that were put side by side
+
+    def unit_of(self, column: int) -> str | None:
+        return self.column_units[column] if self.column_units else self.unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +67,13 @@ def plain_name(name: str) -> str:
 
 
 def side_by_side(parts: list[Field], names: tuple[str, ...] | None = None) -> Field:
-    units = {each.unit for each in parts}
+    units = tuple(each.unit_of(column) for each in parts for column in range(each.values.shape[1]))
     problem = next((each.problem for each in parts if each.problem), None)
-    if len(units - {None}) > 1:
-        problem = problem or f"its columns state different units ({listing(sorted(map(str, units)))})"
     rows = max(len(each.values) for each in parts)
+    if uneven := {len(each.values) for each in parts} - {1, rows}:
+        return Field(np.full((rows, len(units)), np.nan), problem=f"its columns have {min(uneven)} and {rows} rows")
     values = np.hstack([np.broadcast_to(each.values, (rows, each.values.shape[1])) for each in parts])
-    return Field(values, names, names is not None, next(iter(units - {None}), None), problem)
+    return Field(values, names, names is not None, units[0] if len(set(units)) == 1 else None, problem, units)
 
 
 @dataclass(frozen=True, eq=False)

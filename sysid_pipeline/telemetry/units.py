@@ -12,7 +12,8 @@ LENGTHS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3}
 RANGE_UNITS = {"normalized": -100.0, "percent": 0.0}
 _POSITIONS = ANGLES | LENGTHS
 _VELOCITIES = _POSITIONS | {f"{name}/s": value for name, value in _POSITIONS.items()} | {"rpm": math.pi / 30}
-_EFFORTS = {"nm": 1.0, "mnm": 1e-3, "ncm": 1e-2, "nmm": 1e-3, "n": 1.0, "a": 1.0, "ma": 1e-3}
+CURRENTS = {"a": 1.0, "ma": 1e-3}
+_EFFORTS = {"nm": 1.0, "mnm": 1e-3, "ncm": 1e-2, "nmm": 1e-3, "n": 1.0} | CURRENTS
 _GAINS = {
     form.format(name): 1 / value
     for name, value in _POSITIONS.items()

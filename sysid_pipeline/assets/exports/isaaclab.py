@@ -9,14 +9,16 @@ from sysid_pipeline.assets.exports.result import Result
 
 
 def write(result: Result, path: Path) -> list[str]:
-    lost = result.lost(("integral", "encoder_bias", "effort_gain", "inertials", "limits", "feedforward", "clamp"))
+    lost = result.lost(
+        ("integral", "encoder_bias", "effort_gain", "inertials", "limits", "passive", "feedforward", "clamp")
+    )
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():
         name, values = result.robot.joints[index].name, result.delivered(index)
         arguments = {
             "joint_names_expr": [pattern(name)],
             "stiffness": values["stiffness"] * bool(result.servo[index]),
-            "damping": values["damping"] * bool(result.servo[index]),
+            "damping": values["damping"] * bool(result.servo[index] or result.speed_servo[index]),
             "armature": values["armature"],
             "friction": values["friction"],
             "dynamic_friction": values["friction"],

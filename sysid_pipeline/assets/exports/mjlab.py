@@ -11,7 +11,7 @@ _NO_LIMIT = 1e9  # a motor's config requires a number
 
 
 def write(result: Result, path: Path) -> list[str]:
-    lost = result.lost(("integral", "encoder_bias", "inertials", "limits", *CONTROLLER_TERMS))
+    lost = result.lost(("integral", "encoder_bias", "inertials", "limits", "passive", *CONTROLLER_TERMS))
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():
         values, limit = result.delivered(index), float(result.robot.dynamics.effort_limit[index])
@@ -24,6 +24,11 @@ def write(result: Result, path: Path) -> list[str]:
                     "damping": values["damping"],
                     "effort_limit": limit if np.isfinite(limit) else None,
                 },
+            )
+        elif result.speed_servo[index]:
+            kind, drive = (
+                "BuiltinVelocityActuatorCfg",
+                {"damping": values["damping"], "effort_limit": limit if np.isfinite(limit) else None},
             )
         else:
             kind, drive = (

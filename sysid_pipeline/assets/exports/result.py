@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.model.arrays import Json, Mask
+from sysid_pipeline.model.dynamics import LINK_FIELDS
 from sysid_pipeline.model.errors import listing
 from sysid_pipeline.model.robot import Robot
 
@@ -20,6 +21,7 @@ class Result:
     source_kind: str
     commanded: Mask  # (J,) driven in the training data
     servo: Mask  # (J,) driven by position commands
+    speed_servo: Mask  # (J,) driven by velocity commands, with no position commands
     timestep: float
     controller_terms: dict[str, str]  # what the fit's controller did beyond PD, by name, as phrases
     parameters: Json  # as in the summary
@@ -33,7 +35,7 @@ class Result:
 
     @property
     def changed_links(self) -> list[int]:
-        return sorted({link for field in ("mass", "com", "inertia") for link in self.changed(field)})
+        return sorted({link for field in LINK_FIELDS for link in self.changed(field)})
 
     def delivered(self, joint: int) -> dict[str, float]:
         """A joint's values, with `gain` folded into its drive's."""
@@ -53,8 +55,12 @@ class Result:
             elif field == "limits":
                 moved = sorted({*self.changed("lower"), *self.changed("upper")})
                 phrases += [f"the identified limits of {listing(names[moved])}"] * bool(moved)
+            elif field == "passive":
+                fitted = {joint for name in ("friction", "viscous", "armature") for joint in self.changed(name)}
+                if passive := [joint for joint in sorted(fitted) if not self.commanded[joint]]:
+                    phrases.append(f"the identified values of the passive {listing(names[passive])}")
             elif field == "effort_gain":
-                scaled = self.commanded & ~self.servo & (values.gain != 1)
+                scaled = self.commanded & ~self.servo & ~self.speed_servo & (values.gain != 1)
                 phrases += [f"the gain on the effort commands of {listing(names[scaled])}"] * bool(scaled.any())
             elif hasattr(values, field) and (having := getattr(values, field) != 0).any():
                 phrases.append(f"the {field} of {listing(names[having], 4)}")

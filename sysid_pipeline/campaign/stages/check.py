@@ -88,18 +88,18 @@ def _held_out(bench: Bench, recordings: dict[str, Json]) -> Iterator[Finding]:
         )
     for one, other in combinations(bench.chunks, 2):
         first, second = recordings[one.data.name], recordings[other.data.name]
-        same_log = first["sha256"] == second["sha256"] and first["mapping"].get("episodes") == second["mapping"].get(
-            "episodes"
-        )
-        if (
-            same_log
-            and (one.role == "train") != (other.role == "train")
-            and max(one.time[0], other.time[0]) <= min(one.time[-1], other.time[-1])
-        ):
+        if first["sha256"] != second["sha256"] or (one.role == "train") == (other.role == "train"):
+            continue
+        own, theirs = (each["mapping"].get("episodes") for each in (first, second))
+        if own == theirs:
+            overlap = max(one.time[0], other.time[0]) <= min(one.time[-1], other.time[-1])
+        else:  # each selection has its own clock, so only the episodes can be compared; none stated means all
+            overlap = not own or not theirs or bool(set(own) & set(theirs))
+        if overlap:
             yield Finding(
                 "held_out_overlap",
                 "error",
-                f"{one.label} and {other.label} are the same samples of the same log.",
+                f"{one.label} and {other.label} share samples or episodes of the same log.",
                 "Hold out another recording, or another stretch.",
                 first["path"],
             )

@@ -1,0 +1,107 @@
+"""The actuators and gravity compensation of an exported MJCF."""
+
+import math
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from sysid_pipeline.assets.exports.mjcf_elements import named, set_attributes
+from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.assets.exports.xml_output import attach, child
+from sysid_pipeline.model.arrays import Json
+
+
+def _actuators(root: Element, joint: str) -> list[tuple[Element, Element]]:
+    """Each with the section that holds it."""
+    return [
+        (section, each)
+        for section in root.findall("actuator")
+        for each in section
+        if joint in (each.get("joint"), each.get("jointinparent"))
+    ]
+
+
+def has_passive_terms(root: Element) -> bool:
+    """Whether an actuator, or a default for one, adds its own armature or damping to a joint's."""
+    elements = (*root.iterfind("actuator/*"), *root.iterfind(".//default/*"))
+    return any(each.tag not in ("joint", "tendon") and {"armature", "damping"} & set(each.attrib) for each in elements)
+
+
+def move_passive_terms(root: Element, result: Result) -> None:
+    """The identified values are totals, so the joint gets them whole and its actuators add nothing."""
+    for index, joint in enumerate(result.robot.joints):
+        if actuators := _actuators(root, joint.name):
+            values = result.delivered(index)
+            totals = {"armature": values["armature"], "damping": values["viscous"]}
+            set_attributes(named(root, "joint", joint.name, result.source), totals)
+            for _, actuator in actuators:
+                set_attributes(actuator, dict.fromkeys(totals, 0))
+
+
+def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
+    """One actuator for the joint, in the place and under the name of its first, whose control is the command."""
+    joint, values = result.robot.joints[index], result.delivered(index)
+    existing = _actuators(root, joint.name)
+    for section, extra in existing[1:]:
+        section.remove(extra)
+        for key in root.iterfind("keyframe/key"):
+            key.attrib.pop("ctrl", None)
+    if existing:
+        element = existing[0][1]
+        element.attrib = {name: value for name, value in element.items() if name in ("name", "class", "group", "user")}
+    else:
+        element = attach(child(root, "actuator"), Element("", name=joint.name))
+        for key in root.iterfind("keyframe/key[@ctrl]"):
+            key.set("ctrl", f"{key.get('ctrl')} 0")
+    # Every attribute that a default class could supply is stated, so that none of the old ones applies.
+    inherits = root.find("default") is not None and own
+    attributes: Json = {"joint": joint.name} | (
+        {"gear": 1, "ctrllimited": "false", "forcelimited": "false"} if inherits else {}
+    )
+    if result.servo[index]:
+        element.tag = "position"
+        attributes |= {"kp": values["stiffness"], "kv": values["damping"]} | ({"inheritrange": 0} if inherits else {})
+        attributes |= (
+            {"ctrllimited": "true", "ctrlrange": joint.target_range} if np.isfinite(joint.target_range).all() else {}
+        )
+    elif result.speed_servo[index]:
+        element.tag = "velocity"
+        attributes |= {"kv": values["damping"]}
+    else:
+        element.tag = "general"
+        attributes |= {"gainprm": values["gain"], "biastype": "none"}
+    on_joint: Json = {"actuatorfrclimited": "false"} if index in result.changed("effort_limit") and own else {}
+    if np.isfinite(limit := values["effort_limit"]) and _feeds_gravity(result):
+        # The limit applies to the sum of the drive and the feedforward, which only the joint sees.
+        on_joint = {"actuatorgravcomp": "true", "actuatorfrclimited": "true", "actuatorfrcrange": [-limit, limit]}
+    elif np.isfinite(limit):
+        attributes |= {"forcelimited": "true", "forcerange": [-limit, limit]}
+    if on_joint:
+        set_attributes(named(root, "joint", joint.name, result.source), on_joint)
+    # MuJoCo turns a delay of less than one step into a whole step, so the nearer of the two is written.
+    if values["delay"] >= result.timestep / 2:
+        attributes |= {
+            "delay": values["delay"],
+            "nsample": str(math.ceil(values["delay"] / result.timestep) + 2),
+            "interp": "linear",
+        }
+    set_attributes(element, attributes)
+
+
+def _feeds_gravity(result: Result) -> bool:
+    return "gravity" in result.controller_terms.get("feedforward", "")
+
+
+def compensate_gravity(root: Element, result: Result) -> list[str]:
+    """MuJoCo can do gravity feedforward, but only with the present masses."""
+    if not _feeds_gravity(result):
+        for body in root.iterfind(".//body[@gravcomp]"):
+            body.set("gravcomp", "0")
+        return result.lost(("feedforward",))
+    for link in result.robot.links:
+        if share := link.gravity_compensation if "asset" in result.controller_terms["feedforward"] else 1.0:
+            for body in (each for each in root.iter("body") if each.get("name") == link.name):
+                body.set("gravcomp", f"{share:g}")
+    return ["gravity feedforward from the source's masses: gravcomp uses the identified ones"] * bool(
+        result.changed_links
+    )

@@ -1,0 +1,30 @@
+"""Find and change elements of an MJCF file."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from sysid_pipeline.assets.xml_file import numbers_text
+from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.errors import InputError
+
+
+def set_attributes(element: Element, attributes: Json) -> None:
+    element.attrib |= {
+        name: value if isinstance(value, str) else numbers_text(value) for name, value in attributes.items()
+    }
+
+
+def named(root: Element, tag: str, name: str, source: Path) -> Element:
+    """Compiled order is document order, which is how an element with no name was given one."""
+    elements = [each for world in root.findall("worldbody") for each in world.iter() if each.tag in (tag, f"free{tag}")]
+    numbered = {
+        f"{tag}{number}": each for number, each in enumerate(elements, int(tag == "body")) if each.get("name") is None
+    }
+    found = next((each for each in elements if each.get("name") == name), numbered.get(name))
+    if found is None:
+        raise InputError(
+            source,
+            f"{tag} '{name}' is made by <attach> or <replicate>, so it cannot be edited in place",
+            "Save the compiled model from MuJoCo and fit that.",
+        )
+    return found
