@@ -119,7 +119,11 @@ def advise(ranking: list[Json], refit_gain: float, assessment: Json, noise_ratio
         reason = (
             "the error is at the noise floor"
             if ratio < _AT_FLOOR
-            else f"the error is {ratio:.2g} times the noise, but no other family is predicted to help"
+            else (
+                "no other family is predicted to help. "
+                f"But the error is {ratio:.0f} times the noise, so the model lacks something, "
+                "such as backlash or held joints that give, and values may be biased beyond their intervals"
+            )
         )
         advice.append({"action": "stop", "text": f"Stop here: {reason}."})
     return advice

@@ -27,7 +27,7 @@ def assess(fit: LocalFit, solved: bool = True) -> Json:
     idle = unfelt(hessian, found.variance * fit.problem.objective.count, fit.problem.objective.count)
     size = np.maximum(np.abs(fit.values), space.typical)
     # Before the solve, the distance to a refit is only how wrong the start is.
-    displaced = np.abs(found.refit - fit.values) * solved
+    displaced = np.abs(np.array([found.refit, found.released]) - fit.values).max(axis=0) * solved
     wide = (found.half_width + displaced > WIDE * size) | _never_moves(fit)
     inflation = np.diag(hessian) * np.diag(found.covariance) / found.variance
     coupled = ~idle & (inflation > np.where(wide, _COUPLED_IF_WIDE, _COUPLED))

@@ -15,6 +15,7 @@ from sysid_pipeline.fitting.quadratic import bounded_step
 from sysid_pipeline.model.arrays import Floats
 
 _FEWEST_STRETCHES, _MOST_STRETCHES = 8, 30
+_RELEASED_RANGES = 10.0
 # Student's t at 97.5% for 1 to 5 degrees of freedom; beyond, a series is as good. SciPy is slow to import.
 _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571)
 
@@ -70,16 +71,19 @@ class LocalFit:
         return np.diag(0.1 * variance + 1e-12 * np.diag(self.data.hessian))
 
     def step(
-        self, stretches: np.ndarray | slice = slice(None), columns: list[int] | None = None
+        self, stretches: np.ndarray | slice = slice(None), columns: list[int] | None = None, released: bool = False
     ) -> tuple[Floats, float]:
         """The bounded Gauss-Newton step on these stretches, moving only these parameters, and the cost that it
-        leaves.
+        leaves. If `released`, a value that has stopped at a bound other than zero may pass it.
         """
         space, free = self.problem.space, columns if columns is not None else list(range(len(self.values)))
         cost, gradient, hessian = (
             part[stretches].sum(axis=0) for part in (self.data.costs, self.data.gradients, self.data.hessians)
         )
         room = [(end - self.values) / space.stretch(self.values) for end in (space.lower, space.upper)]
+        if released:
+            room[0] = np.where((room[0] > -1e-3) & (space.lower != 0), -_RELEASED_RANGES, room[0])
+            room[1] = np.where((room[1] < 1e-3) & (space.upper != 0), _RELEASED_RANGES, room[1])
         # Moving across a whole range must gain a hundredth of the cost, or the step follows noise in the Jacobian.
         firm = hessian + self.ridge(0.0) + np.eye(len(gradient)) * (0.01 * cost + 1e-300)
         step = np.zeros(len(gradient))
@@ -98,6 +102,7 @@ class Intervals:
     high: Floats
     half_width: Floats  # before bounds cut it, and without the distance to `refit`
     refit: Floats  # where a joint refit would go
+    released: Floats  # where it would go if the bounds that were hit gave way
     covariance: Floats  # (P, P) for independent errors, in the unit cube
     variance: float  # of one residual
     between_recordings: np.ndarray  # (P,) the recordings differ by more than their own errors explain
@@ -128,9 +133,21 @@ def intervals(fit: LocalFit) -> Intervals:
         differ = between > within * (1 + 2 * np.sqrt(2 / (number - 1)))
         half = np.maximum(half, np.where(differ, student(max(number - 1, 2)), student(count - 1)) * np.sqrt(between))
     width, refit = half * space.stretch(fit.values), fit.moved(step)
-    low, high = np.minimum(fit.values, refit) - width, np.maximum(fit.values, refit) + width
+    # A value held back by a bound is made up for by the others.
+    released = fit.moved(fit.step(released=True)[0])
+    low, high = (
+        np.min([fit.values, refit, released], axis=0) - width,
+        np.max([fit.values, refit, released], axis=0) + width,
+    )
     # A wide interval is no longer straight along a logarithmic parameter.
     high = np.where(half > 0.05, np.maximum(high, space.from_unit(space.to_unit(fit.values) + half)), high)
     return Intervals(
-        np.maximum(low, space.lower), np.minimum(high, space.upper), width, refit, covariance, variance, differ
+        np.maximum(low, space.lower),
+        np.minimum(high, space.upper),
+        width,
+        refit,
+        released,
+        covariance,
+        variance,
+        differ,
     )

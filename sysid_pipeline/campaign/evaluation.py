@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sysid_pipeline.analysis.bench import Bench, SimulationSettings
+from sysid_pipeline.analysis.checks.setup import missing_gains
 from sysid_pipeline.analysis.checks.signals import check_recording
 from sysid_pipeline.analysis.correction import unexplained_effort
 from sysid_pipeline.analysis.scoring import by_joint, errors, replay
@@ -11,6 +12,7 @@ from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_
 from sysid_pipeline.campaign.config import RecordingConfig
 from sysid_pipeline.campaign.stages.align import aligned
 from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.fitting.magnitudes import measure
 from sysid_pipeline.fitting.stability import divergence_error
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.controller import Controller
@@ -78,6 +80,7 @@ def evaluate(
     }
     if correction:
         result["correction"] = unexplained_effort(bench, simulator, correction)
+    findings += missing_gains(measure(bench.experiments()))
     return result | {"findings": check_recording(recording, joint_facts(robot)) + findings}
 
 

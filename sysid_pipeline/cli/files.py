@@ -126,4 +126,10 @@ def export(options: Options) -> None:
             ("held-out error, SI", "USD", options.to),
             [[key, value, result["held_out"]["export"].get(key)] for key, value in result["held_out"]["usd"].items()],
         )
+        own, exported = (result["held_out"][kind].get("position_rmse", float("inf")) for kind in ("usd", "export"))
+        if not exported <= 1.25 * own + 1e-5:
+            say(
+                "warning: the export does not move like the USD. Supply what is not represented before using it.",
+                "yellow",
+            )
     say(f"Wrote {options.output}")

@@ -29,6 +29,20 @@ class Participation:
     def having(self, data: Recording, *channels: str) -> Mask:
         return (self.columns >= 0) & data.has(*channels)[self.columns]
 
+    def follow_couplings(self, robot: Robot, position: Floats, velocity: Floats) -> None:
+        """Fill in (..., n) the unlogged joints that a linear equality ties to a logged one, such as a second finger."""
+        column = {robot.joints[joint].name: index for index, joint in enumerate(self.simulated)}
+        ties = [
+            each["attributes"] for coupling in self.couplings for each in coupling.elements if each["tag"] == "joint"
+        ]
+        for tie in [each for each in ties if "joint2" in each and not any(each["polycoef"][2:])] * len(ties):
+            (offset, ratio), follower, leader = tie["polycoef"][:2], column[tie["joint1"]], column[tie["joint2"]]
+            first, second = (robot.joints[self.simulated[index]].reference for index in (follower, leader))
+            for values, constant in ((position, first + offset - ratio * second), (velocity, 0.0)):
+                one, other = values[..., follower], values[..., leader]
+                np.copyto(one, constant + ratio * other, where=np.isnan(one))
+                np.copyto(other, (one - constant) / (ratio or np.nan), where=np.isnan(other))
+
 
 def participation(robot: Robot, data: Recording, controller: Controller) -> Participation:
     names, dynamics = robot.joint_names, robot.dynamics
@@ -63,7 +77,7 @@ def participation(robot: Robot, data: Recording, controller: Controller) -> Part
     for _ in robot.couplings:
         moving |= {name for coupling in robot.couplings if moving & set(coupling.joints) for name in coupling.joints}
     acting = tuple(coupling for coupling in robot.couplings if moving & set(coupling.joints))
-    if refused := [coupling.description for coupling in acting if not coupling.elements]:
+    if refused := [f"{each.description} (on {listing(each.joints, 3)})" for each in acting if not each.elements]:
         cause = f"no engine here simulates {listing(refused)}"
         raise InputError(
             f"robot '{robot.name}'", cause, "Remove it from the model, or leave its joints out of the mapping."

@@ -41,7 +41,7 @@ def prepare(
         timestep,
         _actuation(robot, data, joints, controller),
         _commands(robot, data, joints, controller, timestep, steps),
-        _restarts(chunk, joints, timestep, steps, window),
+        _restarts(robot, chunk, joints, timestep, steps, window),
         sample_steps,
         weights,
         "motor" if meaning == "current" else meaning,
@@ -180,7 +180,9 @@ def _gain_schedule(
     return steps[changed], stiffness[changed], damping[changed]
 
 
-def _restarts(chunk: Chunk, joints: Participation, timestep: float, steps: int, window: float | None) -> Restarts:
+def _restarts(
+    robot: Robot, chunk: Chunk, joints: Participation, timestep: float, steps: int, window: float | None
+) -> Restarts:
     data = chunk.data
     every = steps if window is None else max(window / timestep, 1.0)
     starts = np.unique(np.round(np.arange(0, max(steps - STENCIL, 1), every)).astype(np.int64))
@@ -193,5 +195,6 @@ def _restarts(chunk: Chunk, joints: Participation, timestep: float, steps: int, 
     if "position_command" in data.channels:
         running = data.error_integral() + (0 if chunk.error_integral is None else chunk.error_integral)
         integral = Signal(chunk.time, joints.gather(running, 0.0)).interpolated_at(at)
+    joints.follow_couplings(robot, position, velocity)
     position = np.where(np.isfinite(position), position, joints.held[joints.simulated])
     return Restarts(starts, position, np.nan_to_num(velocity), np.nan_to_num(integral))

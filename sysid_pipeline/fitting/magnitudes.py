@@ -97,7 +97,11 @@ def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
     lag = 0.0
     if "position_command" in data.channels:
         error = np.nan_to_num(joints.gather(data.channels["position_command"].held_at(at)) - motion[0])
-        efforts.append(np.abs(error).max(axis=0) * np.nan_to_num(experiment.commands.stiffness).max(axis=0))
+        stiffness, source = np.nan_to_num(experiment.commands.stiffness).max(axis=0), experiment.robot.source_dynamics
+        if len(efforts) == 1:  # the asset's stiffness may be far off, so it counts only if nothing else gives the scale
+            stated = np.where(np.isfinite(source.effort_limit), 0.0, source.stiffness)[joints.simulated]
+            stiffness = np.where(stiffness > 0, stiffness, stated)
+        efforts.append(np.abs(error).max(axis=0) * stiffness)
         lag = float(((error * motion[1]).mean(axis=0) / ((motion[1] ** 2).mean(axis=0) + 0.01**2)).max())
     peaks = np.stack([np.max(efforts, axis=0), *np.percentile(np.abs(motion[1:]), 99, axis=1)])
     return experiment.all_positions(position), peaks, lag

@@ -9,6 +9,7 @@ from sysid_pipeline.analysis.alignment import simulated_lag
 from sysid_pipeline.analysis.bench import Bench
 from sysid_pipeline.analysis.lag import response_lag
 from sysid_pipeline.engines.base import whole_rollout
+from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.stability import step_advice, stiffest_drive
 from sysid_pipeline.model.arrays import Floats
@@ -20,7 +21,7 @@ _PLAUSIBLE_DELAY, _PLAUSIBLE_LEAD = 0.15, 0.05  # s
 
 
 def check_setup(bench: Bench, parameters: Sequence[Parameter]) -> Iterator[Finding]:
-    yield from _gains(bench, parameters)
+    yield from missing_gains(bench.magnitudes, parameters)
     yield from _uncommanded(bench)
     if (drive := stiffest_drive(bench.training, bench.robot.dynamics)) and drive.stable_step < bench.timestep:
         cause, fix = step_advice(drive)
@@ -35,15 +36,12 @@ def check_setup(bench: Bench, parameters: Sequence[Parameter]) -> Iterator[Findi
     yield from _lag(short)
 
 
-def _gains(bench: Bench, parameters: Sequence[Parameter]) -> Iterator[Finding]:
-    sizes, fitted = (
-        bench.magnitudes,
-        {member for each in parameters if each.family == "stiffness" for member in each.members},
-    )
+def missing_gains(sizes: Magnitudes, parameters: Sequence[Parameter] = ()) -> Iterator[Finding]:
+    fitted = {member for each in parameters if each.family == "stiffness" for member in each.members}
     limp = [
         name
-        for index, name in enumerate(bench.robot.joint_names)
-        if sizes.asset_stiffness[index] and not bench.robot.dynamics.stiffness[index] and index not in fitted
+        for index, name in enumerate(sizes.robot.joint_names)
+        if sizes.asset_stiffness[index] and not sizes.robot.dynamics.stiffness[index] and index not in fitted
     ]
     if limp:
         cause = f"{listing(limp)} get position commands, but neither the asset nor the log gives a stiffness."

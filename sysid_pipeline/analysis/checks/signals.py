@@ -24,7 +24,7 @@ def check_recording(recording: Recording, robot: Sequence[JointFacts] | None) ->
     joints = [known.get(name, JointFacts(name)) for name in recording.joints]
     findings = [*recording.findings, *_degrees(recording, joints)]
     # In the wrong unit, every other threshold would raise a false alarm.
-    if not any(finding.code == "degrees" for finding in findings):
+    if not any((finding.code, finding.severity) == ("degrees", "error") for finding in findings):
         findings += [
             *check_timing(recording),
             *_tracking(recording),
@@ -45,6 +45,8 @@ def check_recording(recording: Recording, robot: Sequence[JointFacts] | None) ->
 
 
 def _degrees(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]:
+    by_speed = recording.has("velocity_command") & ~recording.has("position_command")
+    wheels = {joint.name for joint, driven in zip(joints, by_speed) if driven}
     for channel in (name for name in ("position", "position_command") if name in recording.channels):
         signal, turning, suspects, beyond, fastest = recording.channels[channel], 0, [], [], 0.0
         for index, joint in enumerate(joints):
@@ -68,7 +70,7 @@ def _degrees(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding
             )
             yield Finding(
                 "degrees",
-                "error",
+                "warning" if not beyond and set(suspects) <= wheels else "error",
                 cause,
                 "Add `unit: deg` to the mapping: at its top for every angle and speed, or to one channel.",
             )

@@ -26,15 +26,18 @@ from sysid_pipeline.model.recording import GAINS, MEASURED, Recording, Signal
 _SHRINK, _MOST_SHRINKS = 0.85, 40
 
 
-def planned_chunk(template: Recording, joints: Sequence[str], time: Floats, commands: Floats) -> Chunk:
+def planned_chunk(
+    template: Recording, joints: Sequence[str], time: Floats, commands: Floats, sag: Floats | float = 0.0
+) -> Chunk:
     """What a log of these commands (T, n) would hold, with the template's channels and gains, if tracking were perfect.
 
-    Its other joints stay where the template has them.
+    `sag` (n,) is a steady tracking error. Its other joints stay where the template has them.
     """
     columns = [template.joints.index(name) for name in joints]
     target = np.full((len(time), len(template.joints)), np.nan)
     target[:, columns] = commands
     position = np.where(np.isnan(target), template.position.held_at(template.position.time[:1]), target)
+    position[:, columns] += sag
     channels = {
         name: Signal(time, position if name == "position" else 0 * target)
         for name in MEASURED
@@ -70,8 +73,17 @@ class Designer:
         rest[[self.bench.robot.joint_names.index(name) for name in self.joints]] = self.limits.centre
         return SelfCollision(self.bench.robot, rest)
 
-    def _experiment(self, time: Floats, offsets: Floats) -> Experiment:
-        chunk = planned_chunk(self.bench.training[0].chunk.data, self.joints, time, self.limits.centre + offsets)
+    @cached_property
+    def _sag(self) -> Floats:
+        """(n,) where the robot rests, from its centre. A real one has settled there before the motion starts."""
+        time = np.linspace(0, 3, 61)
+        still = self._experiment(time, np.zeros((len(time), len(self.joints))), np.zeros(len(self.joints)))
+        rest = whole_rollout(self._engine, still, self.bench.robot.dynamics)[-1, 0]
+        return np.nan_to_num(rest[[still.joint_names.index(name) for name in self.joints]] - self.limits.centre)
+
+    def _experiment(self, time: Floats, offsets: Floats, sag: Floats | None = None) -> Experiment:
+        template, sag = self.bench.training[0].chunk.data, self._sag if sag is None else sag
+        chunk = planned_chunk(template, self.joints, time, self.limits.centre + offsets, sag)
         return prepare(self.bench.robot, chunk, self.bench.controller, self.bench.timestep)
 
     def violations(self, time: Floats, offsets: Floats) -> Mask:
@@ -101,7 +113,10 @@ class Designer:
                 return offsets
             # A joint's load may come from the others' motion.
             offsets = offsets * np.where(broken | (attempt >= 8), _SHRINK, 1.0)
-        cause = f"{listing(np.array(self.joints)[broken])} break a limit even when nearly still"
+        cause = (
+            f"{listing(np.array(self.joints)[broken])} break a position, "
+            "speed or effort limit, or collide, even when nearly still"
+        )
         raise InputError("excite", cause, "Choose another centre pose, or raise the limits.")
 
     def relative_intervals(self, time: Floats, offsets: Floats) -> Floats:

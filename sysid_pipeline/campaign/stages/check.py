@@ -50,7 +50,8 @@ def check(workspace: Workspace, phase: str) -> None:
         )
         if "rank" in result:
             report(
-                f"the Jacobian has rank {result['rank']} of {result['size']} and condition {result['condition']:.3g}"
+                f"at the starting values, the Jacobian has rank {result['rank']} of "
+                f"{result['size']} and condition {result['condition']:.3g}"
             )
     write_json(folder / "check.json", result | {"findings": worst_first(waive(findings, workspace.config.waive))})
     write_json(folder / "parameters.json", {"parameters": parameters})
