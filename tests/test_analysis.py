@@ -49,6 +49,37 @@ def test_damping_alone_gets_real_verdicts():
     assert set(verdicts(solved(leg_bench(leg_log()), "damping")).values()) == {"identifiable"}
 
 
+def test_values_that_make_up_for_one_at_a_bound_are_not_identifiable():
+    bench = leg_bench(leg_log(viscous=0.5, noise=MOTION_ONLY))
+    found = verdicts(solved(bench, {"friction": {}, "viscous": {"bounds": (0, 0.1)}}))
+    assert found["viscous.elbow"] == "at_bound" and found["friction.elbow"] != "identifiable"
+
+
+def test_default_bounds_reach_a_geared_servo_that_states_no_effort_limit():
+    xml = (
+        '<mujoco><option integrator="implicitfast"/><worldbody><body><joint name="horn" {}/>'
+        '<inertial mass="0.005" pos=".01 0 0" diaginertia="2e-7 2e-7 2e-7"/></body></worldbody>'
+        '<actuator><position joint="horn" kp="0.3" kv="0.003"/></actuator></mujoco>'
+    )
+    truth = xml.format('frictionloss="0.004" damping="0.002" armature="1e-4"')
+    log = plain.noisy(plain.record(truth, *plain.multisine(8, np.zeros(1))), levels=MOTION_ONLY)
+    fit = solved(bench_from(robot_from(xml.format("")), log), "friction,viscous,armature")
+    assert np.allclose(fit.values, [0.004, 0.002, 1e-4], rtol=0.05)
+
+
+def test_an_unlogged_finger_starts_on_its_constraint():
+    finger = '<body><joint name="{}" type="slide" axis="1 0 0" ref="{}"/><geom size=".02" contype="0"/></body>'
+    xml = (
+        f"<mujoco><worldbody>{finger.format('left', 0)}{finger.format('right', 0.01)}</worldbody>"
+        '<equality><joint joint1="right" joint2="left" polycoef="0 -1 0 0 0"/></equality>'
+        '<actuator><position joint="left" kp="200" kv="5"/></actuator></mujoco>'
+    )
+    time = np.arange(50) / 100
+    log = {"time": time} | dict.fromkeys(("position", "position_command"), 0.02 + 0.01 * time[:, None])
+    restarts = bench_from(robot_from(xml), log).training[0].restarts
+    assert np.allclose(restarts.position, [0.02, -0.01]) and np.allclose(restarts.velocity, [0.01, -0.01])
+
+
 def test_a_joint_that_never_moves_is_not_identifiable():
     time, commands = plain.multisine(8, np.zeros(3))
     log = plain.noisy(plain.record(plain.legs_xml(1, friction=2), time, commands * [1, 1, 0]), levels=LEG_NOISE)

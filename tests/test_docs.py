@@ -50,4 +50,4 @@ def test_every_finding_command_and_family_is_documented():
 def test_links_lead_somewhere():
     for file in (REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md")):
         for target in re.findall(r"\]\(([^)#]+)", file.read_text()):
-            assert (file.parent / target).exists(), f"{file.name}: {target}"
+            assert target.startswith("https://") or (file.parent / target).exists(), f"{file.name}: {target}"
