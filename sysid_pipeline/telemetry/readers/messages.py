@@ -1,5 +1,6 @@
 """Collect a bag's messages into tables: every number in a message becomes a field named by its dotted path."""
 
+import re
 from array import array
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +12,7 @@ from sysid_pipeline.model.findings import Finding
 from sysid_pipeline.telemetry.limits import MAX_COLUMNS, MAX_MESSAGE_BYTES, MAX_NESTING, check_size, number_budget
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Table
 from sysid_pipeline.telemetry.readers import Request
+from sysid_pipeline.telemetry.readers.byte_template import STAMP_BYTES, Contents, learn_template
 
 Decoder = Callable[[bytes], Any]
 _BULKY = (
@@ -99,6 +101,31 @@ class _Topic:
         self.kind, self.decode, self.failures = kind, decode, 0
         self.stamps, self.log_times = array("q"), array("q")
         self.groups: dict[Any, tuple[array[int], array[float]]] = {}  # by names and layout: rows, and their numbers
+        self.decoded, self.template_group = 0, (array("q"), array("d"))
+        self.template: re.Pattern[bytes] | None = None
+
+    def learn(self, payload: bytes, flat: _Flat, decode: Decoder) -> None:
+        """Tried on ever rarer messages, so that a topic that has no template loses little."""
+
+        def contents(data: bytes) -> Contents:
+            (found := _Flat()).add(decode(data), "", 0)
+            return Contents((found.names, found.layout), found.stamp, found.numbers)
+
+        self.decoded += 1
+        if self.decoded.bit_count() == 1 and (
+            template := learn_template(payload, [length for _, length in flat.layout], contents)
+        ):
+            self.template, self.template_group = template, self.groups[flat.names, tuple(flat.layout)]
+
+    def add_alike(self, match: re.Match[bytes], log_time: int) -> int:
+        """Returns the bytes of numbers added."""
+        (stamp, *runs), (places, numbers) = match.groups(), self.template_group
+        seconds, nanoseconds = STAMP_BYTES.unpack(stamp) if stamp else (0, 0)
+        places.append(len(self.stamps))
+        numbers.frombytes(values := b"".join(runs))
+        self.stamps.append(seconds * 10**9 + nanoseconds)
+        self.log_times.append(log_time)
+        return len(values)
 
     def table(self, name: str) -> Table:
         if self.decode is None or (self.failures and not self.groups):
@@ -155,6 +182,14 @@ class Collector:
         return self._topics[topic].decode is not None
 
     def add(self, name: str, log_time: int, payload: bytes) -> None:
+        topic = self._topics[name]
+        if topic.template and log_time < 2**63 and (match := topic.template.fullmatch(payload)):
+            self._bytes += topic.add_alike(match, log_time) + 24
+        else:
+            self._decode(name, log_time, payload)
+        check_size(self.path, "the size of its numbers in bytes", self._bytes, self._budget)
+
+    def _decode(self, name: str, log_time: int, payload: bytes) -> None:
         topic, flat = self._topics[name], _Flat()
         if topic.decode is None or len(payload) > MAX_MESSAGE_BYTES:
             topic.failures += 1
@@ -176,7 +211,7 @@ class Collector:
         topic.stamps.append(times[0])
         topic.log_times.append(times[1])
         self._bytes += 8 * len(flat.numbers) + 24
-        check_size(self.path, "the size of its numbers in bytes", self._bytes, self._budget)
+        topic.learn(payload, flat, topic.decode)
 
     def tables(self) -> dict[str, Table]:
         for name, topic in self._topics.items():
