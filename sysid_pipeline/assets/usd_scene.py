@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pxr import UsdPhysics
+from pxr import UsdGeom, UsdPhysics
 
 from sysid_pipeline.assets.usd_joints import write_joint
 from sysid_pipeline.assets.usd_layer import author, layer_over
@@ -107,6 +107,32 @@ def _isolate(stage: Any, robot: Robot) -> None:
                 body.GetAttribute(name).Set(off)  # gravity is fed forward through the joints instead
 
 
+def _anchor(stage: Any, robot: Robot, top: Any) -> None:
+    """PhysX leaves a moving joint to the world out of the articulation, so such joints are given a fixed base."""
+    grounded = [(link, joint) for link, joint in robot.joint_of_link().items() if robot.links[link].parent < 0]
+    if not grounded:
+        return
+    base = stage.DefinePrim(top.GetPath().AppendChild("sysid_base"), "Xform")
+    UsdGeom.Xformable(base).SetResetXformStack(True)
+    UsdPhysics.RigidBodyAPI.Apply(base)
+    mass = UsdPhysics.MassAPI.Apply(base)
+    mass.CreateMassAttr(1.0)
+    mass.CreateDiagonalInertiaAttr((1.0, 1.0, 1.0))
+    mount = stage.DefinePrim(top.GetPath().AppendChild("sysid_base_mount"), "PhysicsFixedJoint")
+    mount.CreateRelationship("physics:body1", False).SetTargets([base.GetPath()])
+    for link, joint in grounded:
+        prim = editable(stage.GetPrimAtPath(robot.joints[joint].prim))
+        first = target(prim, "physics:body0")
+        side = int(bool(first) and first.GetPath().HasPrefix(robot.links[link].prim))
+        frame = target(prim, f"physics:body{side}")
+        pose = world_pose(frame, 1.0)[0] if frame else np.eye(4)
+        position = np.array(authored(prim, f"physics:localPos{side}", (0, 0, 0)))
+        rotation = rotation_of(authored(prim, f"physics:localRot{side}"))
+        put(prim, f"physics:localPos{side}", "Point3f", pose[:3, :3] @ position + pose[:3, 3])
+        put(prim, f"physics:localRot{side}", "Quatf", quaternion_of(pose[:3, :3] @ rotation))
+        prim.CreateRelationship(f"physics:body{side}", False).SetTargets([base.GetPath()])
+
+
 def _mount(stage: Any, robot: Robot) -> None:
     base = stage.GetPrimAtPath(robot.links[0].prim)
     top = stage.GetPrimAtPath(base.GetPath().GetPrefixes()[0])
@@ -120,6 +146,7 @@ def _mount(stage: Any, robot: Robot) -> None:
             mount.CreateRelationship("physics:body1", False).SetTargets([link.prim])
             put(mount, "physics:localPos0", "Point3f", own[:3, 3])
             put(mount, "physics:localRot0", "Quatf", quaternion_of(own[:3, :3]))
+    _anchor(stage, robot, top)
     UsdPhysics.ArticulationRootAPI.Apply(top)
     top.AddAppliedSchema("PhysxArticulationAPI")
     put(top, "physxArticulation:enabledSelfCollisions", "Bool", False)

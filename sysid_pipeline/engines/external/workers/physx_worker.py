@@ -15,7 +15,8 @@ class PhysxSimulator:
         import ovstage
 
         ovphysx.PhysX.set_cpu_mode(True)
-        self.physx, self.stage = ovphysx.PhysX(), None
+        # Handing one small robot to worker threads costs more than stepping it.
+        self.physx, self.stage = ovphysx.PhysX(config=ovphysx.PhysXConfig(num_threads=0)), None
         self.bindings: list[Any] = []
         schemas = metadata.distribution("physx-usd-schemas").locate_file("physx_usd_schemas")
         folders = [f"{schemas}/{module}/resources" for module in ("PhysxSchema", "OmniUsdPhysicsDeformableSchema")]
