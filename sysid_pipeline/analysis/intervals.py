@@ -139,7 +139,7 @@ def intervals(fit: LocalFit) -> Intervals:
         np.min([fit.values, refit, released], axis=0) - width,
         np.max([fit.values, refit, released], axis=0) + width,
     )
-    # A wide interval is no longer straight along a logarithmic parameter.
+    # On a logarithmic parameter, a wide interval reaches higher than its linear estimate.
     high = np.where(half > 0.05, np.maximum(high, space.from_unit(space.to_unit(fit.values) + half)), high)
     return Intervals(
         np.maximum(low, space.lower),
