@@ -12,11 +12,9 @@ FITS = 40
 
 def coverage(fits: int, autocorrelation: float, seconds: float = 24.0) -> float:
     """Each fit has its own motion and its own noise."""
-    robot, truth, held = (
-        robot_from(plain.panda_xml(plain.PANDA_NOMINAL)),
-        np.concatenate(list(plain.PANDA_TRUTH.values())),
-        [],
-    )
+    robot = robot_from(plain.panda_xml(plain.PANDA_NOMINAL))
+    truth = np.concatenate(list(plain.PANDA_TRUTH.values()))
+    held = []
     for seed in range(fits):
         clean = plain.record(plain.panda_xml(plain.PANDA_TRUTH), *plain.multisine(seconds, plain.PANDA_HOME, seed))
         problem = problem_from(

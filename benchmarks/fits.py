@@ -19,7 +19,8 @@ TRUTH = np.concatenate(list(plain.PANDA_TRUTH.values()))
 
 def peer_solver(log: plain.Log) -> Any:
     """Weighted by the true noise, with held commands at every step, stamps corrected and the true first state."""
-    spec, parameters = mujoco.MjSpec.from_string(plain.panda_xml(plain.PANDA_NOMINAL)), peer.ParameterDict()
+    spec = mujoco.MjSpec.from_string(plain.panda_xml(plain.PANDA_NOMINAL))
+    parameters = peer.ParameterDict()
     kinds = (("JOINTPOS", "JOINT"), ("JOINTVEL", "JOINT"), ("ACTUATORFRC", "ACTUATOR"))
     for sensor, owner in kinds:
         for joint in plain.PANDA_JOINTS:
@@ -42,8 +43,10 @@ def peer_solver(log: plain.Log) -> Any:
         parameters.add(
             peer.Parameter(family, plain.PANDA_NOMINAL[family], np.zeros(7), np.full(7, most), modifier=modify)
         )
-    model, measured = spec.compile(), np.hstack([log[name] for name in plain.NOISE])
-    weights, held = 1 / np.repeat(list(plain.NOISE.values()), 7), np.repeat(log["position_command"], 5, axis=0)
+    model = spec.compile()
+    measured = np.hstack([log[name] for name in plain.NOISE])
+    weights = 1 / np.repeat(list(plain.NOISE.values()), 7)
+    held = np.repeat(log["position_command"], 5, axis=0)
     control = peer.TimeSeries.from_control_names(0.002 * np.arange(len(held)), held, model)
     sensors = peer.TimeSeries.from_names(log["time"] + 0.002, measured, model)
     sequences = peer.ModelSequences(
@@ -89,7 +92,8 @@ if __name__ == "__main__":
                 *overrides,
             )
 
-        whole, without = fastest(fit)[0], fastest(lambda: fit("analysis.enabled=false"))[0]
+        whole = fastest(fit)[0]
+        without = fastest(lambda: fit("analysis.enabled=false"))[0]
     print(
         f"sysid fit: {whole:.1f} s, {whole / theirs:.2f}x the peer's bare solve; "
         f"the default analysis adds {whole / without - 1:.0%}"

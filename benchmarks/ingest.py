@@ -20,7 +20,8 @@ _KIND = "sensor_msgs/msg/JointState"
 
 
 def write_log(path: Path, minutes: float) -> None:
-    store, random = get_typestore(Stores.ROS2_HUMBLE), np.random.default_rng(0)
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    random = np.random.default_rng(0)
     header = store.types["std_msgs/msg/Header"](store.types["builtin_interfaces/msg/Time"](0, 0), "")
     with path.open("wb") as file:
         writer = Writer(file)
@@ -33,7 +34,8 @@ def write_log(path: Path, minutes: float) -> None:
         ]
         payloads = [bytes(store.serialize_cdr(message, _KIND)) for message in messages]
         for index in range(round(minutes * 60_000)):
-            stamp, payload = 1_780_000_000 * 10**9 + index * 10**6, payloads[index % len(payloads)]
+            stamp = 1_780_000_000 * 10**9 + index * 10**6
+            payload = payloads[index % len(payloads)]
             for channel in channels:
                 writer.add_message(
                     channel, stamp, payload[:4] + struct.pack("<iI", *divmod(stamp, 10**9)) + payload[12:], stamp

@@ -90,7 +90,8 @@ def multisine(
     seconds: float, centre: Floats, seed: int = 0, rate: float = 100.0, reach: float = 0.5, highest: float = 2.0
 ) -> tuple[Floats, Floats]:
     """Times, and position commands that fade in from `centre`."""
-    random, time = np.random.default_rng(seed), np.arange(round(seconds * rate)) / rate
+    random = np.random.default_rng(seed)
+    time = np.arange(round(seconds * rate)) / rate
     waves = np.zeros((len(time), len(centre)))
     for frequency in np.geomspace(0.12, highest, 6):
         own = frequency * random.uniform(0.85, 1.15, len(centre))
@@ -105,7 +106,9 @@ def record(xml: str, time: Floats, commands: Floats, delay: float = 0.0, start: 
     model = mujoco.MjModel.from_xml_string(xml)
     data, step = mujoco.MjData(model), model.opt.timestep
     data.qpos[: commands.shape[1]] = commands[0] if start is None else start
-    every, late, rows = round((time[1] - time[0]) / step), round(delay / step), []
+    every = round((time[1] - time[0]) / step)
+    late = round(delay / step)
+    rows = []
     for index in range(len(time) * every):
         data.ctrl[:] = commands[max(index - late, 0) // every]
         state = (data.qpos[: model.nu].copy(), data.qvel[: model.nu].copy()) if index % every == 0 else None
@@ -119,7 +122,8 @@ def noisy(log: Log, seed: int = 0, autocorrelation: float = 0.0, levels: dict[st
     """Channels that `levels` lacks are dropped."""
     from scipy.signal import lfilter
 
-    random, result = np.random.default_rng(seed), {name: values for name, values in log.items() if name not in NOISE}
+    random = np.random.default_rng(seed)
+    result = {name: values for name, values in log.items() if name not in NOISE}
     for name, level in levels.items():
         white = random.normal(0, level, log[name].shape)
         result[name] = log[name] + lfilter([np.sqrt(1 - autocorrelation**2)], [1, -autocorrelation], white, axis=0)

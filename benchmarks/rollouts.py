@@ -18,7 +18,8 @@ def compare(label: str, xml: str, centre: plain.Floats, count: int, steps: int) 
         bench_from(robot_from(xml), plain.noisy(plain.record(xml, time, commands))), "friction,viscous,armature"
     )
     candidates = problem.initial * np.random.default_rng(0).uniform(0.5, 2, (count, len(problem.names)))
-    model, control = mujoco.MjModel.from_xml_string(xml), np.tile(np.repeat(commands, 5, axis=0), (count, 1, 1))
+    model = mujoco.MjModel.from_xml_string(xml)
+    control = np.tile(np.repeat(commands, 5, axis=0), (count, 1, 1))
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
     batch = Batch(model, count, thread_count())
     for field, values in zip(("frictionloss", "damping", "armature"), np.split(candidates, 3, axis=1)):
@@ -30,7 +31,8 @@ def compare(label: str, xml: str, centre: plain.Floats, count: int, steps: int) 
         batch.qpos[:] = commands[0]
         batch.rollout(steps, control)
 
-    (theirs, _), (ours, _) = fastest(bare), fastest(lambda: problem.cost(candidates), 7)
+    (theirs, _) = fastest(bare)
+    (ours, _) = fastest(lambda: problem.cost(candidates), 7)
     print(
         f"{label}, {count} candidates of {steps} steps: "
         f"mujoco.batch {theirs:.3f} s, problem.cost {ours:.4f} s, {theirs / ours:.0f}x"
@@ -45,7 +47,8 @@ def go2_xml(file: Path) -> str:
     for actuator in spec.actuators:
         actuator.forcerange, actuator.ctrllimited = actuator.ctrlrange, False
         actuator.set_to_position(kp=20, kv=1.5)
-    spec.option.integrator, spec.option.cone = mujoco.mjtIntegrator.mjINT_IMPLICITFAST, mujoco.mjtCone.mjCONE_PYRAMIDAL
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    spec.option.cone = mujoco.mjtCone.mjCONE_PYRAMIDAL
     spec.compile()
     return spec.to_xml()
 

@@ -66,7 +66,9 @@ def estimate_offset(
         coarse = response_lag(recording) or 0.0
     # A delay cannot be negative, so the commands are moved early and the fitted delay brings them back.
     shift = coarse + known_delay - _REACH
-    early, residuals, engine = bench(shift), ResidualSettings(), bench(shift).fast_engine()
+    early = bench(shift)
+    residuals = ResidualSettings()
+    engine = bench(shift).fast_engine()
     families = _NUISANCE | {"delay": FamilySettings(initial=_REACH, bounds=(0.0, 2 * _REACH))}
     parameters = select_parameters(families, early.magnitudes, "align") + nuisance_parameters(early.magnitudes)
     problem = early.problem(parameters, residuals, engine)

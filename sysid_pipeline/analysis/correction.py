@@ -19,11 +19,13 @@ from sysid_pipeline.model.smoothing import smooth_columns
 def _correction(bench: Bench, original: Experiment, engine: Engine, frequency: float) -> tuple[Floats, Floats]:
     """The corrective effort and the effort that was replayed, (S, n) each."""
     chunk, data, robot = original.chunk, original.chunk.data, original.robot
-    values, columns = robot.dynamics, [robot.joint_names.index(name) for name in data.joints]
+    values = robot.dynamics
+    columns = [robot.joint_names.index(name) for name in data.joints]
     if "effort" in data.channels and data.effort_meaning == "motor":
         effort, feedforward = data.channels["effort"], "none"
     elif "effort_command" in data.channels and not data.has("position_command").any():
-        sent, feedforward = data.channels["effort_command"], bench.controller.feedforward
+        sent = data.channels["effort_command"]
+        feedforward = bench.controller.feedforward
         delayed = [
             np.interp(chunk.time - values.delay[joint], sent.time, sent.held_at(sent.time)[:, column])
             for column, joint in enumerate(columns)
@@ -32,7 +34,8 @@ def _correction(bench: Bench, original: Experiment, engine: Engine, frequency: f
     else:
         raise InputError(data.name, "the correction needs motor effort, or pure effort commands", "Map one of them.")
     position, velocity, _ = smooth_columns(chunk.time, data.position.values, chunk.time)
-    rate, inertia = 2 * np.pi * frequency, np.diag(mass_matrix(robot, values, original.joints.held))[columns]
+    rate = 2 * np.pi * frequency
+    inertia = np.diag(mass_matrix(robot, values, original.joints.held))[columns]
     stiffness, damping = inertia * rate**2, 2 * inertia * rate
     moving = np.where([name in original.joint_names for name in data.joints], 1.0, np.nan)
     channels = {
@@ -51,7 +54,8 @@ def _correction(bench: Bench, original: Experiment, engine: Engine, frequency: f
         controller,
         bench.timestep,
     )
-    simulated, own = whole_rollout(engine, experiment, plain), experiment.joints.gather
+    simulated = whole_rollout(engine, experiment, plain)
+    own = experiment.joints.gather
     return own(stiffness) * (own(position) - simulated[:, 0]) + own(damping) * (own(velocity) - simulated[:, 1]), own(
         effort.interpolated_at(chunk.time)
     )

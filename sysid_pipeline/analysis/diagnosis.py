@@ -30,7 +30,8 @@ def rank_families(bench: Bench, fitted: Sequence[Parameter], residuals: Residual
     }
     parameters = [*fitted, *select_parameters(closed, bench.magnitudes, "analysis")]
     problem = bench.problem(parameters, residuals, bench.fast_engine())
-    fit, own = LocalFit.at(problem, problem.initial), list(range(len(fitted)))
+    fit = LocalFit.at(problem, problem.initial)
+    own = list(range(len(fitted)))
     if not np.isfinite(fit.data.hessian).all():
         return []
     base, ranking = fit.step(columns=own)[1], list[Json]()
@@ -47,7 +48,8 @@ def rank_families(bench: Bench, fitted: Sequence[Parameter], residuals: Residual
 
 def distance_from_noise(bench: Bench, training_scores: Json) -> Json:
     """Each channel's RMSE over its noise, where 1 is the floor, and the joints that are furthest from it."""
-    names, ratios = bench.robot.joint_names, dict[str, dict[str, float]]()
+    names = bench.robot.joint_names
+    ratios = dict[str, dict[str, float]]()
     for joint, figures in training_scores["joints"].items():
         for channel, levels in bench.noise.items():
             if (error := figures.get(f"{channel}_rmse")) is not None:

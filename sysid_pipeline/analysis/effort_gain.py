@@ -23,12 +23,10 @@ def _moments(experiment: Experiment, delays: Floats) -> Floats:
     Noise in the velocity is also noise in u, and would shrink a plain slope. The sample before, z, shares the motion
     but not the noise, so it serves as an instrument.
     """
-    joints, data, time, dynamics = (
-        experiment.joints,
-        experiment.chunk.data,
-        experiment.chunk.time,
-        experiment.robot.dynamics,
-    )
+    joints = experiment.joints
+    data = experiment.chunk.data
+    time = experiment.chunk.time
+    dynamics = experiment.robot.dynamics
     rows = np.arange(1, len(time), -(-len(time) // _SAMPLES))
     states = []
     for at in (time[rows], time[rows - 1]):

@@ -23,7 +23,9 @@ _NEEDS_MOTION = ("friction", "viscous", "armature", "damping", "delay")
 
 def assess(fit: LocalFit, solved: bool = True) -> Json:
     """Rank and condition, an entry with a verdict for each parameter, and the coupled groups."""
-    space, hessian, found = fit.problem.space, fit.data.hessian, intervals(fit)
+    space = fit.problem.space
+    hessian = fit.data.hessian
+    found = intervals(fit)
     idle = unfelt(hessian, found.variance * fit.problem.objective.count, fit.problem.objective.count)
     size = np.maximum(np.abs(fit.values), space.typical)
     # Before the solve, the distance to a refit is only how wrong the start is.
@@ -91,7 +93,8 @@ def _groups(fit: LocalFit, found: Intervals, coupled: Mask, idle: Mask) -> Itera
     np.fill_diagonal(correlation, 0)
     strength = np.abs(correlation)
     linked = (strength >= np.minimum(_PAIRED, strength.max(axis=1, keepdims=True))) & (strength > 0) & coupled[:, None]
-    linked, left = linked | linked.T, set(np.flatnonzero(coupled).tolist())
+    linked = linked | linked.T
+    left = set(np.flatnonzero(coupled).tolist())
     while left:
         members = {min(left)}
         while (grown := members | set(np.flatnonzero(linked[list(members)].any(axis=0)).tolist())) != members:

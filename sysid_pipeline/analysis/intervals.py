@@ -43,10 +43,8 @@ class LocalFit:
     @classmethod
     def at(cls, problem: Problem, values: Floats) -> "LocalFit":
         seconds = sum(each.chunk.duration for each in problem.experiments)
-        raw, stretch = (
-            problem.linearise(values, int(np.clip(seconds, _FEWEST_STRETCHES, _MOST_STRETCHES))),
-            problem.space.stretch(values),
-        )
+        raw = problem.linearise(values, int(np.clip(seconds, _FEWEST_STRETCHES, _MOST_STRETCHES)))
+        stretch = problem.space.stretch(values)
         return cls(
             problem,
             values,
@@ -76,7 +74,8 @@ class LocalFit:
         """The bounded Gauss-Newton step on these stretches, moving only these parameters, and the cost that it
         leaves. If `released`, a value that has stopped at a bound other than zero may pass it.
         """
-        space, free = self.problem.space, columns if columns is not None else list(range(len(self.values)))
+        space = self.problem.space
+        free = columns if columns is not None else list(range(len(self.values)))
         cost, gradient, hessian = (
             part[stretches].sum(axis=0) for part in (self.data.costs, self.data.gradients, self.data.hessians)
         )
@@ -109,7 +108,8 @@ class Intervals:
 
 
 def _jackknife(fit: LocalFit, step: Floats, variance: float, groups: list[np.ndarray]) -> Floats:
-    gradients, hessians = fit.data.gradients + fit.data.hessians @ step, fit.data.hessians
+    gradients = fit.data.gradients + fit.data.hessians @ step
+    hessians = fit.data.hessians
     answers = np.array(
         [
             np.linalg.solve(hessians[~group].sum(axis=0) + fit.ridge(variance), gradients[~group].sum(axis=0))
@@ -121,24 +121,25 @@ def _jackknife(fit: LocalFit, step: Floats, variance: float, groups: list[np.nda
 
 def intervals(fit: LocalFit) -> Intervals:
     space, (step, cost) = fit.problem.space, fit.step()
-    variance, count = cost / fit.problem.objective.count, len(fit.data.costs)
+    variance = cost / fit.problem.objective.count
+    count = len(fit.data.costs)
     covariance = variance * np.linalg.inv(fit.data.hessian + fit.ridge(variance))
     # The jackknife sees nothing along a direction that no stretch determines.
     within = np.maximum(_jackknife(fit, step, variance, list(np.eye(count, dtype=bool))), 0.5 * np.diag(covariance))
-    half, differ = student(count - 1) * np.sqrt(within), np.zeros(len(step), dtype=bool)
+    half = student(count - 1) * np.sqrt(within)
+    differ = np.zeros(len(step), dtype=bool)
     recordings = np.array(fit.data.recordings)
     if (number := len(set(recordings))) > 1:
         between = _jackknife(fit, step, variance, [recordings == name for name in dict.fromkeys(recordings)])
         # Few recordings say little about their own spread, so Student's wide factor is paid only on evidence of it.
         differ = between > within * (1 + 2 * np.sqrt(2 / (number - 1)))
         half = np.maximum(half, np.where(differ, student(max(number - 1, 2)), student(count - 1)) * np.sqrt(between))
-    width, refit = half * space.stretch(fit.values), fit.moved(step)
+    width = half * space.stretch(fit.values)
+    refit = fit.moved(step)
     # A value held back by a bound is made up for by the others.
     released = fit.moved(fit.step(released=True)[0])
-    low, high = (
-        np.min([fit.values, refit, released], axis=0) - width,
-        np.max([fit.values, refit, released], axis=0) + width,
-    )
+    low = np.min([fit.values, refit, released], axis=0) - width
+    high = np.max([fit.values, refit, released], axis=0) + width
     # On a logarithmic parameter, a wide interval reaches higher than its linear estimate.
     high = np.where(half > 0.05, np.maximum(high, space.from_unit(space.to_unit(fit.values) + half)), high)
     return Intervals(

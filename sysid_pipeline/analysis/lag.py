@@ -22,8 +22,12 @@ def correlations(leading: Floats, trailing: Floats, most: int) -> Floats:
             lags
         ]
 
-    x, y, ones = leading - leading.mean(axis=0), trailing - trailing.mean(axis=0), np.ones((len(leading), 1))
-    count, sum_x, sum_y = (len(x) - np.abs(lags))[:, None], sums(x, ones), sums(ones, y)
+    x = leading - leading.mean(axis=0)
+    y = trailing - trailing.mean(axis=0)
+    ones = np.ones((len(leading), 1))
+    count = (len(x) - np.abs(lags))[:, None]
+    sum_x = sums(x, ones)
+    sum_y = sums(ones, y)
     spread = (sums(x**2, ones) - sum_x**2 / count) * (sums(ones, y**2) - sum_y**2 / count)
     return np.clip((sums(x, y) - sum_x * sum_y / count) / np.sqrt(np.maximum(spread, 1e-24)), -1, 1)
 

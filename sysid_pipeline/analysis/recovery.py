@@ -62,7 +62,9 @@ def score_recovery(
     """By family. What the fit itself called undetermined is listed but not scored; a family with nothing else fails."""
     families: Json = {}
     for each in parameters:
-        true, value, entry = each.value_in(truth), each.value_in(found), reported.get(each.family, {}).get(each.key, {})
+        true = each.value_in(truth)
+        value = each.value_in(found)
+        entry = reported.get(each.family, {}).get(each.key, {})
         family = families.setdefault(each.family, {"absolute": each.family in _ABSOLUTE, "parameters": {}})
         family["tolerance"] = tolerance.get(each.family) or (_ABSOLUTE | _RELATIVE).get(each.family, _OTHERWISE)
         family["parameters"][each.key] = {

@@ -108,7 +108,8 @@ def step_dependence(bench: Bench, fit: LocalFit, assessment: Json, iterations: i
         change = fine.moved(fine.step()[0]) - coarse.moved(coarse.step()[0])
     table, space = {}, fit.problem.space
     for index, name in enumerate(space.names):
-        entry, size = assessment["parameters"][name], max(abs(fit.values[index]), space.typical[index])
+        entry = assessment["parameters"][name]
+        size = max(abs(fit.values[index]), space.typical[index])
         matters = entry["verdict"] == "identifiable" and abs(2 * change[index]) > size * max(
             _STEP_MATTERS, entry["relative_interval"]
         )

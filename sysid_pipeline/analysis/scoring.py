@@ -34,7 +34,8 @@ class Replay:
 
 
 def replay(experiment: Experiment, engine: Engine, objective: Objective | None = None) -> Replay:
-    dynamics, comparison = experiment.robot.dynamics.batch(), Comparison.of(experiment)
+    dynamics = experiment.robot.dynamics.batch()
+    comparison = Comparison.of(experiment)
     weighted = (
         next((each for each in objective.comparisons if each.experiment is experiment), None) if objective else None
     )
@@ -45,7 +46,8 @@ def replay(experiment: Experiment, engine: Engine, objective: Objective | None =
             cost += float(
                 sum_of_squares(objective.residuals(weighted, Motion(motion.samples, motion.values.copy()), dynamics))[0]
             )
-        values, measured = comparison.simulated(motion, dynamics)[0], comparison.measured(motion.samples)
+        values = comparison.simulated(motion, dynamics)[0]
+        measured = comparison.measured(motion.samples)
         with np.errstate(over="ignore", invalid="ignore"):
             squares += (np.where(np.isfinite(measured), values - measured, 0.0) ** 2).sum(axis=0)
         counts += np.isfinite(measured).sum(axis=0)

@@ -44,7 +44,8 @@ def _inputs(experiment: Experiment, truth: Dynamics, middles: Floats, interpolat
                 )
     low, high = np.array([experiment.robot.joints[joint].target_range for joint in joints.simulated]).T
     inputs["position_command"] = np.clip(inputs["position_command"], low, high)
-    commands, steps = experiment.commands, np.arange(len(middles))
+    commands = experiment.commands
+    steps = np.arange(len(middles))
     for name in ("stiffness", "damping"):
         stated = getattr(commands, name)[np.searchsorted(commands.gain_steps, steps, side="right") - 1]
         inputs[name] = np.where(np.isnan(stated), getattr(truth, name)[joints.simulated], stated)
@@ -55,32 +56,32 @@ def _inputs(experiment: Experiment, truth: Dynamics, middles: Floats, interpolat
 
 def simulate(experiment: Experiment, truth: Dynamics, interpolate: bool) -> Floats:
     """Position, velocity and effort (3, S, n) at the chunk's sample times, without noise, from its first state."""
-    step, joints, actuation, source = (
-        experiment.timestep,
-        experiment.joints.simulated,
-        experiment.actuation,
-        experiment.robot.source_dynamics,
-    )
+    step = experiment.timestep
+    joints = experiment.joints.simulated
+    actuation = experiment.actuation
+    source = experiment.robot.source_dynamics
     model = _model(experiment, truth)
     weights = _model(experiment, replace(source, mass=source.mass * actuation.gravity_compensation))
-    data, at_rest = mujoco.MjData(model), mujoco.MjData(weights)
+    data = mujoco.MjData(model)
+    at_rest = mujoco.MjData(weights)
     dofs, places = (
         np.array([getattr(model.joint(name), field)[0] for name in experiment.joint_names])
         for field in ("dofadr", "qposadr")
     )
     times = experiment.chunk.time[0] + step * np.arange(experiment.steps)
-    inputs, records = _inputs(experiment, truth, times + step / 2, interpolate), np.zeros((len(times), 3, len(joints)))
-    bias, gain, ki, integral = (
-        truth.encoder_bias[joints],
-        truth.gain[joints],
-        truth.integral[joints] * actuation.servo,
-        0.0,
-    )
+    inputs = _inputs(experiment, truth, times + step / 2, interpolate)
+    records = np.zeros((len(times), 3, len(joints)))
+    bias = truth.encoder_bias[joints]
+    gain = truth.gain[joints]
+    ki = truth.integral[joints] * actuation.servo
+    integral = 0.0
     limit = np.where(
         actuation.commanded, np.minimum(truth.effort_limit[joints] if actuation.clamped else np.inf, 1e30), 0.0
     )
-    data.qpos[places], data.qvel[dofs] = experiment.restarts.position[0] - bias, experiment.restarts.velocity[0]
-    gravity, compensates = np.zeros(model.nv), actuation.gravity_compensation.any()
+    data.qpos[places] = experiment.restarts.position[0] - bias
+    data.qvel[dofs] = experiment.restarts.velocity[0]
+    gravity = np.zeros(model.nv)
+    compensates = actuation.gravity_compensation.any()
     mujoco.set_mju_user_warning(lambda _: None)
     for index in range(len(times)):
         target, speed, push, kp, kd, feedforward = (values[index] for values in inputs.values())

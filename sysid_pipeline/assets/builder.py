@@ -128,8 +128,11 @@ class RobotBuilder:
             Finding(code, _REMARKS[code][0], f"{_REMARKS[code][1]} {listing(dict.fromkeys(names))}.", _REMARKS[code][2])
             for code, names in self._remarks.items()
         )
-        dynamics, source = self._dynamics(self._inertials), self._dynamics(self._source_inertials)
-        links, joints, couplings = tuple(self.links), tuple(self.joints), tuple(self.couplings)
+        dynamics = self._dynamics(self._inertials)
+        source = self._dynamics(self._source_inertials)
+        links = tuple(self.links)
+        joints = tuple(self.joints)
+        couplings = tuple(self.couplings)
         return Robot(name, links, joints, dynamics, source, couplings=couplings, findings=findings, **properties)
 
     def _dynamics(self, inertials: list[Inertial]) -> Dynamics:

@@ -24,7 +24,8 @@ class AffineActuator:
         low, high = self.force_range
         if not any(self.bias) and self.gain:
             commanded = sorted(self.gain * limit for limit in self.control_range)
-            low, high = max(low, commanded[0]), min(high, commanded[1])
+            low = max(low, commanded[0])
+            high = min(high, commanded[1])
         low, high = sorted((self.gear * low, self.gear * high))
         return low, high
 

@@ -62,7 +62,10 @@ def compile_mjcf(path: Path) -> Any:
                 cause = f"body '{geom.parent.name}' takes its inertia from {missing[geom.meshname]}, which is missing"
                 raise InputError(path, cause, "Add an <inertial>, or supply the mesh.")
             # A speck keeps the geom's name valid for contact pairs and sensors.
-            geom.type, geom.meshname, geom.size, geom.mass = mujoco.mjtGeom.mjGEOM_SPHERE, "", [1e-6] * 3, 0.0
+            geom.type = mujoco.mjtGeom.mjGEOM_SPHERE
+            geom.meshname = ""
+            geom.size = [1e-6] * 3
+            geom.mass = 0.0
             geom.contype = geom.conaffinity = 0
     for material in spec.materials:
         material.textures = [""] * len(material.textures)

@@ -57,11 +57,13 @@ def _equality(model: Any, index: int) -> Coupling:
     attributes: Json = {"solref": model.eq_solref[index], "solimp": model.eq_solimp[index]}
     needs: list[Json] = []
     if kind == int(_EQUALITY.mjEQ_JOINT):
-        tag, joints = "joint", {joint_name(model, end) for end in ends}
+        tag = "joint"
+        joints = {joint_name(model, end) for end in ends}
         attributes |= {"polycoef": data[:5]} | {f"joint{n}": joint_name(model, end) for n, end in enumerate(ends, 1)}
     elif kind == int(_EQUALITY.mjEQ_TENDON):
         tendons = [tendon_coupling(model, end) for end in ends]
-        tag, joints = "tendon", {name for tendon in tendons for name in tendon.joints}
+        tag = "tendon"
+        joints = {name for tendon in tendons for name in tendon.joints}
         needs = [element for tendon in tendons for element in tendon.elements]
         attributes |= {"polycoef": data[:5]} | {f"tendon{n}": f"tendon{end}" for n, end in enumerate(ends, 1)}
     elif kind in (int(_EQUALITY.mjEQ_CONNECT), int(_EQUALITY.mjEQ_WELD)):

@@ -158,7 +158,8 @@ def _actuators(model: Any, builder: RobotBuilder) -> dict[int, list[AffineActuat
     """Each joint's actuators. What is not a plain motor or servo is recorded, to be refused if it would act."""
     found: dict[int, list[AffineActuator]] = {}
     for index in range(len(model.actuator_trnid)):
-        name, joint = f"actuator '{model.actuator(index).name or index}'", _drives(model, index)
+        name = f"actuator '{model.actuator(index).name or index}'"
+        joint = _drives(model, index)
         biased = model.actuator_biastype[index] != int(mujoco.mjtBias.mjBIAS_NONE)
         if joint is None:
             # With no command, such an actuator makes a force only if it has a bias.
@@ -205,7 +206,8 @@ def _shapes(model: Any, body: int) -> tuple[Shape, ...]:
         if kind in _SIZE_COUNT:
             shapes.append(Shape(kind, tuple(model.geom_size[geom, : _SIZE_COUNT[kind]].tolist()), pose))
         elif kind == "mesh":
-            first, count = model.mesh_vertadr[model.geom_dataid[geom]], model.mesh_vertnum[model.geom_dataid[geom]]
+            first = model.mesh_vertadr[model.geom_dataid[geom]]
+            count = model.mesh_vertnum[model.geom_dataid[geom]]
             if (vertices := hull(model.mesh_vert[first : first + count])) is not None:
                 shapes.append(Shape("mesh", (), pose, vertices))
     return tuple(shapes)

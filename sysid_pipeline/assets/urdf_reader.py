@@ -39,7 +39,9 @@ def read(path: Path, options: ReadOptions) -> Robot:
 
 class _Reader:
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.path, self.options, self.builder = path, options, RobotBuilder(path)
+        self.path = path
+        self.options = options
+        self.builder = RobotBuilder(path)
         self.root = parse_xml(path)
         if any("xacro" in str(element.tag) for element in self.root.iter()):
             raise InputError(path, "it still has xacro macros", "Expand it first: xacro IN > OUT.urdf.")
@@ -137,14 +139,16 @@ class _Reader:
         return shape if min(shape.size) > 0 else None
 
     def _add_joint(self, element: Element, link: int) -> None:
-        name, kind = element.get("name", ""), element.get("type", "")
+        name = element.get("name", "")
+        kind = element.get("type", "")
         if kind not in _JOINT_TYPES:
             raise unknown_name(f"{self.path}: joint '{name}'", "or unsupported type", kind, _JOINT_TYPES)
         if kind == "floating" and self.builder.joints and self.builder.links[link].parent > 0:
             raise InputError(self.path, f"floating joint '{name}' is not at the base", "Make it fixed or remove it.")
         if kind in ("fixed", "floating"):
             return
-        limit, dynamics = element.find("limit"), element.find("dynamics")
+        limit = element.find("limit")
+        dynamics = element.find("dynamics")
         bounded = kind != "continuous" and limit is not None
         joint = Joint(
             name,
@@ -162,5 +166,6 @@ class _Reader:
             upper=self._number(limit, "upper", 0) if bounded else np.inf,
         )
         if (mimic := element.find("mimic")) is not None:
-            offset, multiplier = self._number(mimic, "offset", 0), self._number(mimic, "multiplier", 1)
+            offset = self._number(mimic, "offset", 0)
+            multiplier = self._number(mimic, "multiplier", 1)
             self.builder.mimic(name, mimic.get("joint", ""), offset, multiplier)

@@ -99,7 +99,8 @@ def as_tree(mechanism: list[Edge], root: Any) -> tuple[list[Edge], list[Edge]]:
         (edge if edge.parent is None else edge.reversed() for edge in usable if not (edge.parent and edge.child)), None
     )
     if anchor is None:
-        parents, children = [edge.parent for edge in usable], [edge.child for edge in usable]
+        parents = [edge.parent for edge in usable]
+        children = [edge.child for edge in usable]
         base = (
             root if root in parents + children else next((body for body in parents if body not in children), parents[0])
         )

@@ -32,7 +32,8 @@ def stored_inertial(prim: Any, name: str) -> Inertial | None:
 
 
 def _colliders(body: Any) -> list[Any]:
-    found, walk = [], iter(Usd.PrimRange(body, Usd.TraverseInstanceProxies()))
+    found = []
+    walk = iter(Usd.PrimRange(body, Usd.TraverseInstanceProxies()))
     for prim in walk:
         if prim != body and prim.HasAPI(UsdPhysics.RigidBodyAPI):
             walk.PruneChildren()
@@ -43,7 +44,8 @@ def _colliders(body: Any) -> list[Any]:
 
 def _shape(prim: Any, body: Any, metres: float) -> Shape | None:
     world, scale = world_pose(prim, metres)
-    pose, size = inverse(world_pose(body, metres)[0]) @ world, np.abs(scale) * metres
+    pose = inverse(world_pose(body, metres)[0]) @ world
+    size = np.abs(scale) * metres
     kind = prim.GetTypeName()
     if kind == "Cube":
         return Shape("box", tuple(size * prim.GetAttribute("size").Get() / 2), pose)
@@ -56,10 +58,8 @@ def _shape(prim: Any, body: Any, metres: float) -> Shape | None:
         )
     if kind in ("Cylinder", "Capsule"):
         along = "XYZ".index(prim.GetAttribute("axis").Get())
-        radius, half = (
-            np.delete(size, along).max() * prim.GetAttribute("radius").Get(),
-            size[along] * prim.GetAttribute("height").Get() / 2,
-        )
+        radius = np.delete(size, along).max() * prim.GetAttribute("radius").Get()
+        half = size[along] * prim.GetAttribute("height").Get() / 2
         return Shape(kind.lower(), (radius, half), pose @ transform(z_onto(np.eye(3)[along])))
     vertices = hull(np.array(authored(prim, "points")) * scale * metres) if authored(prim, "points") else None
     return None if vertices is None else Shape("mesh", (), pose, vertices)
@@ -72,7 +72,8 @@ def read_shapes(body: Any) -> list[tuple[Any, Shape]]:
 
 def read_inertial(body: Any, name: str, moves: bool, identified: bool, builder: RobotBuilder) -> Inertial:
     """`moves` says that the body has a joint of its own, and so needs an inertial."""
-    standard, exact = _standard_inertial(body, name, moves, builder), stored_inertial(body, "sysid:inertial")
+    standard = _standard_inertial(body, name, moves, builder)
+    exact = stored_inertial(body, "sysid:inertial")
     if exact is None:
         return standard
     slack = [2 * _LEAST_MASS + 1e-5 * exact[0]] + [1e-6] * 3 + [4 * _LEAST_INERTIA + 1e-5 * np.trace(exact[2])] * 6
@@ -118,7 +119,8 @@ def _standard_inertial(body: Any, name: str, moves: bool, builder: RobotBuilder)
 
 
 def write_inertial(body: Any, inertial: Inertial, source: Inertial) -> None:
-    units, (mass, com, inertia) = Units.of(body.GetStage()), inertial
+    units = Units.of(body.GetStage())
+    (mass, com, inertia) = inertial
     moments, axes = principal(inertia)
     if "PhysicsMassAPI" not in schemas(body):
         body.AddAppliedSchema("PhysicsMassAPI")

@@ -49,7 +49,8 @@ def generate_usd(robot: Robot, path: Path) -> str:
             dump_json({"couplings": [vars(coupling) for coupling in robot.couplings]}),
         )
     joint_scope = _define(root, "joints", "Scope")
-    joint_of, poses = robot.joint_of_link(), link_poses(robot, np.zeros(len(robot.joints)))
+    joint_of = robot.joint_of_link()
+    poses = link_poses(robot, np.zeros(len(robot.joints)))
     bodies: list[Any] = []
     for index, link in enumerate(robot.links):
         bodies.append(_add_body(root, robot, index, poses[index]))
@@ -90,7 +91,8 @@ def _define(parent: Any, name: str, kind: str) -> Any:
 
 
 def _add_scene(stage: Any, robot: Robot) -> None:
-    scene, magnitude = _define(stage.GetPseudoRoot(), "PhysicsScene", "PhysicsScene"), np.linalg.norm(robot.gravity)
+    scene = _define(stage.GetPseudoRoot(), "PhysicsScene", "PhysicsScene")
+    magnitude = np.linalg.norm(robot.gravity)
     put(scene, "physics:gravityDirection", "Vector3f", robot.gravity / (magnitude or 1.0))
     put(scene, "physics:gravityMagnitude", "Float", magnitude)
     if robot.timestep:

@@ -114,7 +114,8 @@ def read_joint(
 def _read_actuators(
     joint: Joint, actuators: list[Any], units: Units, timestep: float, builder: RobotBuilder
 ) -> tuple[Joint, dict[str, list[float]]]:
-    first, paths = actuators[0], tuple(str(actuator.GetPath()) for actuator in actuators)
+    first = actuators[0]
+    paths = tuple(str(actuator.GetPath()) for actuator in actuators)
 
     def refuse(reason: str) -> None:
         builder.couplings.append(Coupling(f"actuator '{first.GetName()}', which has {reason}", (joint.name,)))
@@ -174,14 +175,16 @@ def _mjc_actuator(prim: Any, units: Units) -> AffineActuator:
 
 def _read_mimic(prim: Any, joint: Joint, units: Units, builder: RobotBuilder) -> None:
     if (leader := target(prim, "newton:mimicJoint")) and authored(prim, "newton:mimicEnabled", True):
-        offset, multiplier = authored(prim, "newton:mimicCoef0", 0.0), authored(prim, "newton:mimicCoef1", 1.0)
+        offset = authored(prim, "newton:mimicCoef0", 0.0)
+        multiplier = authored(prim, "newton:mimicCoef1", 1.0)
         builder.mimic(joint.name, name_of(leader), offset * units.position, multiplier)
         return
     for schema in schemas(prim):
         prefix = schema.replace("PhysxMimicJointAPI", "physxMimicJoint")
         if prefix != schema and (leader := target(prim, f"{prefix}:referenceJoint")):
             # PhysX holds follower + gearing * leader + offset at zero.
-            offset, gearing = authored(prim, f"{prefix}:offset", 0.0), authored(prim, f"{prefix}:gearing", 1.0)
+            offset = authored(prim, f"{prefix}:offset", 0.0)
+            gearing = authored(prim, f"{prefix}:gearing", 1.0)
             builder.mimic(joint.name, name_of(leader), -offset * units.position, -gearing)
 
 
@@ -192,7 +195,8 @@ def name_of(prim: Any) -> str:
 
 def write_joint(stage: Any, joint: Joint, values: dict[str, float], timestep: float) -> None:
     """Author one joint's `Dynamics` values at the stage's edit target."""
-    prim, units = editable(stage.GetPrimAtPath(joint.prim)), Units.of(stage, joint.prismatic)
+    prim = editable(stage.GetPrimAtPath(joint.prim))
+    units = Units.of(stage, joint.prismatic)
     delivered = values | {field: values[field] * values["gain"] for field in _FOLDED}
     _write_table(prim, PASSIVE, delivered, units)
     _write_table(prim, LIMITS, delivered, units, always=bool(np.isfinite([values["lower"], values["upper"]]).any()))
@@ -229,7 +233,8 @@ def _write_table(
 
 
 def _write_mjc_actuator(prim: Any, joint: Joint, values: dict[str, float], units: Units) -> None:
-    stiffness, damping = values["stiffness"] / units.per_radian, values["damping"] / units.per_radian
+    stiffness = values["stiffness"] / units.per_radian
+    damping = values["damping"] / units.per_radian
     limit = values["effort_limit"] / units.effort if np.isfinite(values["effort_limit"]) else 0.0
     low, high = (
         np.array(joint.target_range) / units.actuator_position if np.isfinite(joint.target_range).all() else (0.0, 0.0)

@@ -23,7 +23,8 @@ _STAGE_METADATA = ("defaultPrim", "metersPerUnit", "kilogramsPerUnit", "upAxis",
 
 def layer_over(source: Path) -> Any:
     """An in-memory stage whose empty root layer has `source` as its sublayer."""
-    below, layer = open_layer(source), Sdf.Layer.CreateAnonymous(".usda")
+    below = open_layer(source)
+    layer = Sdf.Layer.CreateAnonymous(".usda")
     layer.subLayerPaths = [below.identifier]
     for key in _STAGE_METADATA:
         if below.pseudoRoot.HasInfo(key):
@@ -62,7 +63,8 @@ def author(stage: Any, robot: Robot, dynamics: Dynamics, joints: Iterable[int]) 
 
 def open_copy(parent: Path) -> tuple[Any, list[str]]:
     """An in-memory stage on a copy of one of our layers, and that layer's sublayers as it writes them."""
-    original, layer = open_layer(parent), Sdf.Layer.CreateAnonymous(".usda")
+    original = open_layer(parent)
+    layer = Sdf.Layer.CreateAnonymous(".usda")
     layer.TransferContent(original)
     layer.subLayerPaths = [original.ComputeAbsolutePath(address) for address in original.subLayerPaths]
     return Usd.Stage.Open(layer, Usd.Stage.LoadAll), list(original.subLayerPaths)

@@ -98,7 +98,10 @@ def _with_force_drives(robot: Robot, joints: list[int]) -> Robot:
 
 class _Reader:
     def __init__(self, stage: Any, builder: RobotBuilder, options: ReadOptions, timestep: float) -> None:
-        self.stage, self.builder, self.options, self.timestep = stage, builder, options, timestep
+        self.stage = stage
+        self.builder = builder
+        self.options = options
+        self.timestep = timestep
         self.metres = Units.of(stage).metres
         self.link_of: dict[Any, int] = {None: -1}
         self.acceleration_drives: list[int] = []

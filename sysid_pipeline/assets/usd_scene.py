@@ -62,10 +62,8 @@ def write_scene(
 
 
 def _weld(prim: Any, joint: Joint, position: float) -> None:
-    rotation, axis = (
-        rotation_of(authored(prim, "physics:localRot0")),
-        np.eye(3)["XYZ".index(authored(prim, "physics:axis", "X"))],
-    )
+    rotation = rotation_of(authored(prim, "physics:localRot0"))
+    axis = np.eye(3)["XYZ".index(authored(prim, "physics:axis", "X"))]
     if joint.prismatic:
         put(
             prim,
@@ -136,13 +134,12 @@ def _anchor(stage: Any, robot: Robot, top: Any) -> None:
 def _mount(stage: Any, robot: Robot) -> None:
     base = stage.GetPrimAtPath(robot.links[0].prim)
     top = stage.GetPrimAtPath(base.GetPath().GetPrefixes()[0])
-    pose, moving = world_pose(base, 1.0)[0], robot.joint_of_link()
+    pose = world_pose(base, 1.0)[0]
+    moving = robot.joint_of_link()
     for index, link in enumerate(robot.links):
         if link.parent < 0 and index not in moving:
-            mount, own = (
-                stage.DefinePrim(top.GetPath().AppendChild(f"sysid_mount{index}"), "PhysicsFixedJoint"),
-                world_pose(stage.GetPrimAtPath(link.prim), 1.0)[0],
-            )
+            mount = stage.DefinePrim(top.GetPath().AppendChild(f"sysid_mount{index}"), "PhysicsFixedJoint")
+            own = world_pose(stage.GetPrimAtPath(link.prim), 1.0)[0]
             mount.CreateRelationship("physics:body1", False).SetTargets([link.prim])
             put(mount, "physics:localPos0", "Point3f", own[:3, 3])
             put(mount, "physics:localRot0", "Quatf", quaternion_of(own[:3, :3]))

@@ -41,7 +41,8 @@ def _in_the_file(asset: Path, provenance: Json) -> Iterator[str]:
         yield "the provenance record itself was edited"
     if sidecar_of(asset).is_file() and read_json(sidecar_of(asset)) != provenance:
         yield f"{sidecar_of(asset).name} differs from the provenance in the asset"
-    written, present = provenance["opinions"], opinions(open_layer(asset))
+    written = provenance["opinions"]
+    present = opinions(open_layer(asset))
     edits = [
         f"{prim}.{name}" if name else prim
         for prim in dict.fromkeys([*written, *present])

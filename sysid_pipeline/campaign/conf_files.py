@@ -86,7 +86,8 @@ def save_overrides(conf: Path, overrides: Sequence[str]) -> None:
             )
         owner, inside = conf / "config.yaml", keys
         if keys[0] == "robot":
-            owner, inside = next((conf / "robot").glob("*.yaml")), keys[1:]
+            owner = next((conf / "robot").glob("*.yaml"))
+            inside = keys[1:]
         elif keys[0] in _GROUPS and len(keys) > 2 and (own := conf / _GROUPS[keys[0]] / f"{keys[1]}.yaml").is_file():
             owner, inside = own, keys[2:]
         set_key(owner, inside, override.value())

@@ -41,7 +41,10 @@ def evaluate(
         if workspace is None:
             raise InputError(Path().resolve(), "this is not a workspace", "Name one with -C, or give --asset.")
         asset = workspace.asset
-    controller, simulation, split, offset = Controller(), SimulationSettings(), SplitSettings(), 0.0
+    controller = Controller()
+    simulation = SimulationSettings()
+    split = SplitSettings()
+    offset = 0.0
     if workspace is None:
         robot = load_robot(asset)
         recording, _ = load_recording(path, load_mapping(mapping), joint_facts(robot))

@@ -129,15 +129,11 @@ def make_designer(workspace: Workspace, settings: ExciteSettings) -> Designer:
 
 def design_motion(workspace: Workspace, settings: ExciteSettings, output: Path | None) -> Json:
     """Writes commands.csv (training, then validation at other frequencies), chunks.json and commands.png."""
-    designer, random, folder = (
-        make_designer(workspace, settings),
-        np.random.default_rng(settings.seed),
-        output or workspace.runs / "excite",
-    )
-    rate, count = (
-        settings.rate or float(f"{1 / designer.bench.training[0].chunk.data.position.period:.3g}"),
-        len(designer.joints),
-    )
+    designer = make_designer(workspace, settings)
+    random = np.random.default_rng(settings.seed)
+    folder = output or workspace.runs / "excite"
+    rate = settings.rate or float(f"{1 / designer.bench.training[0].chunk.data.position.period:.3g}")
+    count = len(designer.joints)
     highest = min(settings.max_frequency, rate / 10)
     time, shorter = (np.arange(round(share * settings.duration * rate)) / rate for share in (1, 0.5))
     frequencies = motions.tones(settings.duration, highest, count)

@@ -83,7 +83,9 @@ def _protect_inputs(workspace: Workspace, output: Path) -> None:
 
 
 def _result(workspace: Workspace, bench: Bench) -> Result:
-    provenance, training, controller = provenance_of(workspace.asset), bench.training, bench.controller
+    provenance = provenance_of(workspace.asset)
+    training = bench.training
+    controller = bench.controller
     first, terms = training[0], {}
     if controller.feedforward == "inverse_dynamics" or first.actuation.gravity_compensation.any():
         terms["feedforward"] = (

@@ -111,10 +111,8 @@ def write_fingerprints(root: Path, config: Config) -> None:
         return {"files": [file_record(root, path) for path in paths if path and path.is_file()]}
 
     for name, each in config.recordings.items():
-        mapping, manifest = (
-            root / each.mapping if isinstance(each.mapping, str) else None,
-            each.manifest and root / each.manifest,
-        )
+        mapping = root / each.mapping if isinstance(each.mapping, str) else None
+        manifest = each.manifest and root / each.manifest
         write_json(folder / "ingest" / f"{name}.json", records(mapping, sidecar_path(root / each.path)))
         chunking = records(manifest, manifest.with_name(EVENTS)) if manifest else records()
         write_json(folder / "chunk" / f"{name}.json", chunking)

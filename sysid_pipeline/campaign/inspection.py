@@ -49,7 +49,8 @@ def describe_robot(robot: Robot) -> Json:
 
 def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, preview: Path | None) -> Json:
     """A log whose mapping cannot be inferred is still listed, with the reason as a finding."""
-    given, joints = load_mapping(mapping_file), joint_facts(robot) if robot else None
+    given = load_mapping(mapping_file)
+    joints = joint_facts(robot) if robot else None
     log = read_log(path, Request(episodes=given.episodes))
     description: Json = {"path": str(path), "container": log.format, "sources": log.describe()}
     try:
@@ -102,7 +103,9 @@ def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | N
             f"its commands were already shifted by {recording.command_shift:g} s",
             "Convert the original log, with the total shift.",
         )
-    findings, moved, period = check_recording(recording, joints), recording.shifted(shift), recording.position.period
+    findings = check_recording(recording, joints)
+    moved = recording.shifted(shift)
+    period = recording.position.period
     rounding = 0.0
     for signal in (moved.channels[name] for name in COMMANDS if name in moved.channels):
         following = np.clip(np.searchsorted(moved.position.time, signal.time - 1e-9), 0, len(moved.position.time) - 1)

@@ -24,12 +24,12 @@ def export_runspec(workspace: Workspace, output: Path) -> list[str]:
 
     Returns what it lacks.
     """
-    config, reports, robot = workspace.config, workspace.recording_reports(), workspace.robot(workspace.asset)
+    config = workspace.config
+    reports = workspace.recording_reports()
+    robot = workspace.robot(workspace.asset)
     name = next(name for name, report in reports.items() if any(chunk["role"] == "train" for chunk in report["chunks"]))
-    recording, provenance = (
-        Recording.load(workspace.runs / "ingest" / name / "recording.npz"),
-        provenance_of(workspace.asset),
-    )
+    recording = Recording.load(workspace.runs / "ingest" / name / "recording.npz")
+    provenance = provenance_of(workspace.asset)
     kept = ["position", "velocity", "position_command"] + ["effort"] * (recording.effort_meaning == "link")
     lost = [f"the recording {other}: a RunSpec has one" for other in reports if other != name]
     lost += [f"the channel {channel}" for channel in recording.channels if channel not in kept]
@@ -38,7 +38,8 @@ def export_runspec(workspace: Workspace, output: Path) -> list[str]:
         recording, channels={channel: signal for channel, signal in recording.channels.items() if channel in kept}
     )
     joints = [joint for joint, commanded in zip(recording.joints, recording.has("position_command")) if commanded]
-    table, mapping = output.with_suffix(".telemetry.csv"), output.with_suffix(".columns.json")
+    table = output.with_suffix(".telemetry.csv")
+    mapping = output.with_suffix(".columns.json")
     write_canonical(table, recording)
     write_text(mapping, json.dumps(column_map(joints, list(recording.channels)), indent=2) + "\n")
 
@@ -107,7 +108,8 @@ def export_runspec(workspace: Workspace, output: Path) -> list[str]:
 
 def _selected(parameter: Parameter, robot: Robot, joints: list[str]) -> list[Json]:
     """No entries if a RunSpec cannot say it."""
-    family, value = family_named(parameter.family), parameter.value_in(robot.dynamics)
+    family = family_named(parameter.family)
+    value = parameter.value_in(robot.dynamics)
     ours = (
         {theirs: (family_name, "") for theirs, family_name in (names.SCALED | names.ABSOLUTE).items()}
         | names.LIMIT_SCALES

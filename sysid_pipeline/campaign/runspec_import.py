@@ -25,7 +25,9 @@ class _Spec:
     """A RunSpec that remembers which of its settings have not been taken."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.left, self.remarks = path, dict(_leaves(read_settings_file(path), "")), list[str]()
+        self.path = path
+        self.left = dict(_leaves(read_settings_file(path), ""))
+        self.remarks = list[str]()
 
     def take(self, key: str, default: Any = None) -> Any:
         value = self.left.pop(key, None)
@@ -71,9 +73,11 @@ def import_runspec(path: Path, root: Path, overrides: Sequence[str] = ()) -> lis
 
 
 def _blueprint(spec: _Spec, overrides: Sequence[str]) -> Blueprint:
-    robot_file, prim = spec.file("stage.input_path", required=True), spec.take("simulation.robot_prim_path")
+    robot_file = spec.file("stage.input_path", required=True)
+    prim = spec.take("simulation.robot_prim_path")
     assert robot_file is not None
-    robot, recording = load_robot(robot_file, ReadOptions(Selection(prim=prim))), _recording(spec)
+    robot = load_robot(robot_file, ReadOptions(Selection(prim=prim)))
+    recording = _recording(spec)
     logged = load_recording(recording["path"], load_mapping(recording["mapping"]), joint_facts(robot))[0]
     span = (
         recording.get("start"),
@@ -129,8 +133,10 @@ def _recording(spec: _Spec) -> Json:
         for key, value in (("start", start), ("end", end))
         if value and (value > (start or 0) or key == "start")
     }
-    chunks, manifest = spec.take("telemetry.chunks"), spec.file("telemetry.chunk_manifest_path")
-    split, share = spec.take("telemetry.auto_split", False), spec.take("telemetry.auto_split_train_fraction", 0.8)
+    chunks = spec.take("telemetry.chunks")
+    manifest = spec.file("telemetry.chunk_manifest_path")
+    split = spec.take("telemetry.auto_split", False)
+    share = spec.take("telemetry.auto_split_train_fraction", 0.8)
     if chunks:
         kept = ("name", "role", "excitation", "start", "end", "weight")
         return recording | {
@@ -161,8 +167,10 @@ def _parameters(spec: _Spec, robot: Robot, joints: list[str]) -> Json:
         }
         if kind not in (known := simple | names.LIMIT_SCALES | names.COM_OFFSETS):
             raise unknown_name(spec.path, "param_type", kind, known)
-        (family, component), on_links = known[kind], kind.startswith("link_")
-        members, index = links if on_links else joints, entry.get("link_index" if on_links else "dof_index", -1)
+        (family, component) = known[kind]
+        on_links = kind.startswith("link_")
+        members = links if on_links else joints
+        index = entry.get("link_index" if on_links else "dof_index", -1)
         if not -1 <= index < len(members):
             raise InputError(
                 spec.path, f"{kind} has the index {index}, but the log has {len(members)} joints", "Correct the index."

@@ -153,7 +153,8 @@ class _Files:
     def name(self, path: Path, folder: str, companions: Sequence[Path] = ()) -> str:
         if not path.exists():
             raise InputError(path, "the file does not exist", "Check the path.")
-        real, root = path.parent.resolve() / path.name if path.is_file() else path.resolve(), self.root.resolve()
+        real = path.parent.resolve() / path.name if path.is_file() else path.resolve()
+        root = self.root.resolve()
         if root.is_relative_to(real):
             raise InputError(path, "the workspace would be inside this recording", "Put the workspace elsewhere.")
         if real.is_relative_to(root):
@@ -172,7 +173,9 @@ class _Files:
 
 
 def _write_conf(conf: Path, blueprint: Blueprint, files: _Files) -> list[str]:
-    template, robot, names = template_folder() / "conf", safe_name(blueprint.robot, []), list[str]()
+    template = template_folder() / "conf"
+    robot = safe_name(blueprint.robot, [])
+    names = list[str]()
     for recipe in recipes():
         phases = read_settings_file(template / "recipe" / f"{recipe}.yaml")["campaign"]
         for name in (f"recipe/{recipe}.yaml", *(f"phase/{phase}.yaml" for phase in phases)):

@@ -53,7 +53,8 @@ def run_simsim(workspace: Workspace, overrides: Sequence[str], commands: Path | 
     with exclusive(root):
         config = compose_config(root, overrides)
         require_inputs(root, config)
-        settings, random = config.simsim, np.random.default_rng(config.simsim.seed)
+        settings = config.simsim
+        random = np.random.default_rng(config.simsim.seed)
         for channel in set(settings.noise) - set(MEASURED):
             raise unknown_name("simsim.noise", "channel", channel, MEASURED)
         shutil.rmtree(folder, ignore_errors=True)
@@ -67,7 +68,8 @@ def run_simsim(workspace: Workspace, overrides: Sequence[str], commands: Path | 
         space = ParameterSpace(bench.robot, parameters)
         truth = space.dynamics(true_values(space, settings.truth, random)[None])[0]
 
-        recordings, noise = {}, type(settings)().noise | settings.noise
+        recordings = {}
+        noise = type(settings)().noise | settings.noise
         for number, chunk in enumerate(bench.chunks):
             experiment = prepare(
                 bench.robot, _with_commands_on_rows(chunk), bench.controller, settings.timestep or bench.timestep
@@ -108,7 +110,8 @@ def _designed_chunks(bench: Bench, path: Path) -> list[Chunk]:
     """Chunks from a command CSV, by the manifest beside it if there is one; otherwise it replaces the training
     chunks.
     """
-    template, (joints, commands) = bench.training[0].chunk.data, read_commands(path)
+    template = bench.training[0].chunk.data
+    (joints, commands) = read_commands(path)
     for name in set(joints) - set(template.joints):
         raise unknown_name(path, "joint", name, template.joints)
     parts = [ChunkSettings.parse(entry, path) for entry in listed_chunks(path.with_name("chunks.json"))] or [

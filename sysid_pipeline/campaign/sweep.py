@@ -142,7 +142,8 @@ def _multirun(root: Path, overrides: list[str], task: Any) -> None:
 
 def _job(root: Path, combinations: list[list[str]], threads: int | None, launcher_process: int, _: Any) -> None:
     number = int(HydraConfig.get().job.num)
-    folder, failure = root / "runs" / "sweep" / str(number), None
+    folder = root / "runs" / "sweep" / str(number)
+    failure = None
     if os.getpid() != launcher_process:
         show_progress("")
         if threads:

@@ -60,7 +60,8 @@ class Workspace:
         """A phase's least-squares problem, as its solve stage sees it."""
         if phase not in self.config.campaign:
             raise unknown_name(self.root, "phase", phase, self.config.campaign)
-        parameters, settings = self.parameters(phase), self.config.phases[phase]
+        parameters = self.parameters(phase)
+        settings = self.config.phases[phase]
         if not parameters:
             raise InputError(f"phase '{phase}'", "none of its families applies to these logs", "Choose another phase.")
         bench = self.bench(self.input_asset(phase))

@@ -18,7 +18,8 @@ def add_command(
     as_json: bool = False,
 ) -> argparse.ArgumentParser:
     """A subcommand named after its function, whose docstring is its help."""
-    name, summary = run.__name__.rstrip("_").replace("_", "-"), (run.__doc__ or "").replace("%", "%%")
+    name = run.__name__.rstrip("_").replace("_", "-")
+    summary = (run.__doc__ or "").replace("%", "%%")
     parser = commands.add_parser(name, help=summary.splitlines()[0], description=summary, allow_abbrev=False)
     parser.set_defaults(command=run)
     if workspace:

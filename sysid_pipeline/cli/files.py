@@ -9,7 +9,8 @@ from sysid_pipeline.cli.display import print_json, say, show_findings, table
 
 
 def add_commands(commands: Any) -> None:
-    looking, converting = add_command(commands, inspect, as_json=True), add_command(commands, convert)
+    looking = add_command(commands, inspect, as_json=True)
+    converting = add_command(commands, convert)
     looking.add_argument("path", type=Path, metavar="PATH", help="a robot or a recording")
     looking.add_argument("--variant", action="append", default=[], metavar="SET=NAME", help="choose a USD variant")
     looking.add_argument("--preview", type=Path, metavar="OUT.png", help="draw a recording's signals")

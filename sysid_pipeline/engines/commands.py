@@ -35,5 +35,6 @@ def delayed(commands: Floats, rows: slice, delay_steps: Floats) -> Floats:
     fraction = (delay_steps - whole)[:, None]
     index = np.arange(rows.start, rows.stop)[:, None] - whole[:, None]
     columns = np.arange(commands.shape[1])
-    newer, older = commands[np.maximum(index, 0), columns], commands[np.maximum(index - 1, 0), columns]
+    newer = commands[np.maximum(index, 0), columns]
+    older = commands[np.maximum(index - 1, 0), columns]
     return newer + fraction * (older - newer)

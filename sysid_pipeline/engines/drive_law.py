@@ -72,5 +72,6 @@ def effort_limits(experiment: Experiment, candidates: Dynamics) -> Floats:
 
 def motor_range(experiment: Experiment, limit: Floats, velocity: Floats) -> Floats:
     """(B, n, 2) the least and greatest effort at these speeds: a DC motor's line, within the constant clamp."""
-    stall, slip = experiment.actuation.stall_effort, velocity / experiment.actuation.no_load_speed
+    stall = experiment.actuation.stall_effort
+    slip = velocity / experiment.actuation.no_load_speed
     return np.stack([np.clip(stall * (side - slip), -limit, limit) for side in (-1, 1)], axis=-1)

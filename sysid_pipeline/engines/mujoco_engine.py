@@ -91,14 +91,17 @@ class _Simulation:
         model = compile_model(experiment)
         self.batch = Batch(model, len(candidates), min(thread_count(), len(candidates)))
         self.joints = np.array([model.joint(name).id for name in experiment.joint_names])
-        self.dofs, self.addresses = model.jnt_dofadr[self.joints], model.jnt_qposadr[self.joints]
+        self.dofs = model.jnt_dofadr[self.joints]
+        self.addresses = model.jnt_qposadr[self.joints]
         self.limit = np.minimum(effort_limits(experiment, candidates), _UNLIMITED)
         self.error_integral = np.zeros_like(self.limit)
         self.diverged = np.zeros(len(candidates), dtype=bool)
         self._set_parameters(model)
 
     def _set_parameters(self, model: Any) -> None:
-        batch, candidates, simulated = self.batch, self.candidates, self.experiment.joints.simulated
+        batch = self.batch
+        candidates = self.candidates
+        simulated = self.experiment.joints.simulated
         for field, values in (
             ("frictionloss", candidates.friction),
             ("damping", candidates.viscous),
@@ -122,17 +125,22 @@ class _Simulation:
         return records
 
     def _stretch(self, steps: slice) -> Floats:
-        experiment, batch, simulated = self.experiment, self.batch, self.experiment.joints.simulated
+        experiment = self.experiment
+        batch = self.batch
+        simulated = self.experiment.joints.simulated
         if (window := restart_at(experiment, steps.start)) is not None:
             batch.qpos[:, self.addresses] = (
                 experiment.restarts.position[window] - self.candidates.encoder_bias[:, simulated]
             )
             batch.qvel[:, self.dofs] = experiment.restarts.velocity[window]
             self.error_integral[:] = experiment.restarts.integral[window]
-        law, gain = DriveLaw.over(experiment, self.candidates, steps), self.candidates.gain[:, simulated]
+        law = DriveLaw.over(experiment, self.candidates, steps)
+        gain = self.candidates.gain[:, simulated]
         bias = batch.expand("actuator_biasprm")
-        bias[:, :, 1], bias[:, :, 2] = -gain * law.stiffness, -gain * law.damping * ~experiment.actuation.explicit
-        first_position, first_velocity = batch.qpos[:, None].copy(), batch.qvel[:, None].copy()
+        bias[:, :, 1] = -gain * law.stiffness
+        bias[:, :, 2] = -gain * law.damping * ~experiment.actuation.explicit
+        first_position = batch.qpos[:, None].copy()
+        first_velocity = batch.qvel[:, None].copy()
         commanded = law.open_loop()
         control = gain[:, None] * commanded + law.feedforward
         fields = ("qpos", "qvel", *_FORCES[experiment.effort])
@@ -170,9 +178,11 @@ class _Simulation:
         recorded = {name: np.empty((*control.shape[:2], values.shape[1])) for name, values in bound.items()}
         explicit_damping = gain * law.damping * experiment.actuation.explicit
         windup = np.array([experiment.robot.joints[index].integral_limit for index in experiment.joints.simulated])
-        clamp, curved = batch.expand("jnt_actfrcrange"), np.isfinite(experiment.actuation.stall_effort).any()
+        clamp = batch.expand("jnt_actfrcrange")
+        curved = np.isfinite(experiment.actuation.stall_effort).any()
         for step in range(control.shape[1]):
-            position, velocity = bound["qpos"][:, self.addresses], bound["qvel"][:, self.dofs]
+            position = bound["qpos"][:, self.addresses]
+            velocity = bound["qvel"][:, self.dofs]
             self.error_integral = np.clip(
                 self.error_integral + experiment.timestep * (law.target[:, step] - position), -windup, windup
             )

@@ -36,7 +36,9 @@ class Participation:
             each["attributes"] for coupling in self.couplings for each in coupling.elements if each["tag"] == "joint"
         ]
         for tie in [each for each in ties if "joint2" in each and not any(each["polycoef"][2:])] * len(ties):
-            (offset, ratio), follower, leader = tie["polycoef"][:2], column[tie["joint1"]], column[tie["joint2"]]
+            (offset, ratio) = tie["polycoef"][:2]
+            follower = column[tie["joint1"]]
+            leader = column[tie["joint2"]]
             first, second = (robot.joints[self.simulated[index]].reference for index in (follower, leader))
             for values, constant in ((position, first + offset - ratio * second), (velocity, 0.0)):
                 one, other = values[..., follower], values[..., leader]
@@ -55,7 +57,8 @@ def participation(robot: Robot, data: Recording, controller: Controller) -> Part
                 raise unknown_name(where, "joint", name, names)
     columns = np.array([data.joints.index(name) if name in data.joints else -1 for name in names])
     held = per_joint(controller.hold, names, np.clip(0.0, dynamics.lower, dynamics.upper), "robot.controller.hold")
-    commanded, measured = data.has(*COMMANDS), data.has("position")
+    commanded = data.has(*COMMANDS)
+    measured = data.has("position")
     if not commanded.any():
         raise InputError(data.name, "the log has no commands to replay", "Map position_command or effort_command.")
     # A motor that is commanded positions does not go limp when its command is missing from the log.

@@ -31,7 +31,8 @@ class Journal:
         """The recorded answer if the next record is whole and is for this question; otherwise a new one."""
         if self.path is None:
             return compute()
-        asked, body = hashlib.sha256(kind.encode() + question.tobytes()).digest(), self._place + _HEADER.size
+        asked = hashlib.sha256(kind.encode() + question.tobytes()).digest()
+        body = self._place + _HEADER.size
         if body <= len(self._stored):
             recorded, check, length = _HEADER.unpack_from(self._stored, self._place)
             payload = self._stored[body : body + length]

@@ -97,7 +97,8 @@ def _armature(sizes: Magnitudes, joint: int, _: int) -> Range:
 
 def _stiffness(sizes: Magnitudes, joint: int, _: int) -> Range:
     # Full effort at an error of between 2 rad and 5 mrad, or anything within the per-degree mistake of the asset's.
-    stated, effort = _source(sizes, "stiffness", joint), sizes.effort[joint]
+    stated = _source(sizes, "stiffness", joint)
+    effort = sizes.effort[joint]
     lower = min(effort / 2, stated / 200 if stated else np.inf)
     return Range(lower, max(200 * effort, 100 * stated), lower)
 
@@ -132,10 +133,8 @@ def _effort_limit(sizes: Magnitudes, joint: int, _: int) -> Range:
 def _limit(sizes: Magnitudes, joint: int, side: int) -> Range:
     """From a little inside the furthest measured position to beyond the asset's limit."""
     outward, furthest = (1.0, sizes.highest[joint]) if side else (-1.0, sizes.lowest[joint])
-    stated, travel = (
-        _source(sizes, ("lower", "upper")[side], joint),
-        max(sizes.highest[joint] - sizes.lowest[joint], 0.01),
-    )
+    stated = _source(sizes, ("lower", "upper")[side], joint)
+    travel = max(sizes.highest[joint] - sizes.lowest[joint], 0.01)
     beyond = max(outward * (stated - furthest), 0.0) if np.isfinite(stated) else 0.0
     lower, upper = sorted((furthest - 0.2 * outward * travel, furthest + outward * (beyond + 0.3 * travel)))
     return Range(lower, upper, 0.1 * travel, False)
@@ -158,14 +157,16 @@ def _mass(sizes: Magnitudes, link: int, _: int) -> Range:
 
 
 def _com(sizes: Magnitudes, link: int, axis: int) -> Range:
-    centre, size = sizes.robot.source_dynamics.com[link, axis], _link_size(sizes, link)
+    centre = sizes.robot.source_dynamics.com[link, axis]
+    size = _link_size(sizes, link)
     return Range(centre - size, centre + size, size / 5, False, size / 5)
 
 
 def _inertia(sizes: Magnitudes, link: int, component: int) -> Range:
     if component < 4:
         return _com(sizes, link, component - 1) if component else _mass(sizes, link, 0)
-    entry, size = FAMILIES["inertia"].read(sizes.robot.source_dynamics, link)[component], _link_size(sizes, link)
+    entry = FAMILIES["inertia"].read(sizes.robot.source_dynamics, link)[component]
+    size = _link_size(sizes, link)
     if component < 7:
         return Range(min(entry / 30, size / 300), max(3 * entry, size), size / 50, True, 0.5)
     return Range(entry - size / 2, entry + size / 2, size / 10, False, size / 10)

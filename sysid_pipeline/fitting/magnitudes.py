@@ -40,13 +40,18 @@ class Magnitudes:
 
 def measure(experiments: Sequence[Experiment]) -> Magnitudes:
     robot = experiments[0].robot
-    count, source = len(robot.joints), robot.source_dynamics
+    count = len(robot.joints)
+    source = robot.source_dynamics
     names = ("simulated", "commanded", "servo", "asset_stiffness", "asset_damping", "effort_known", "logs_current")
     flags = {name: np.zeros(count, dtype=bool) for name in names}
     peaks = np.array([np.zeros(count), np.full(count, _LEAST_SPEED), np.full(count, _LEAST_ACCELERATION)])
-    lowest, highest, lag = np.full(count, np.inf), np.full(count, -np.inf), 0.0
+    lowest = np.full(count, np.inf)
+    highest = np.full(count, -np.inf)
+    lag = 0.0
     for experiment in experiments:
-        joints, data, commands = experiment.joints, experiment.chunk.data, experiment.commands
+        joints = experiment.joints
+        data = experiment.chunk.data
+        commands = experiment.commands
         current = joints.having(data, "effort") & (data.effort_meaning == "current")
         known = joints.having(data, "effort_command") | (joints.having(data, "effort") & ~current)
         unlogged = (np.isnan(gains).any(axis=0) for gains in (commands.stiffness, commands.damping))
@@ -56,11 +61,9 @@ def measure(experiments: Sequence[Experiment]) -> Magnitudes:
             flags[name][joints.simulated] |= found
         position, own_peaks, own_lag = _peaks(experiment)
         peaks[:, joints.simulated] = np.fmax(peaks[:, joints.simulated], own_peaks)
-        lowest, highest, lag = (
-            np.minimum(lowest, position.min(axis=0)),
-            np.maximum(highest, position.max(axis=0)),
-            max(lag, own_lag),
-        )
+        lowest = np.minimum(lowest, position.min(axis=0))
+        highest = np.maximum(highest, position.max(axis=0))
+        lag = max(lag, own_lag)
     inertia = np.maximum(np.diag(mass_matrix(robot, source, experiments[0].joints.held)) - source.armature, 1e-9)
     seen, speed, acceleration = peaks
     effort = np.maximum(seen, (inertia + source.armature) * acceleration + source.viscous * speed + source.friction)
@@ -82,7 +85,9 @@ def measure(experiments: Sequence[Experiment]) -> Magnitudes:
 
 def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
     """Measured poses (S, J); peak effort, speed and acceleration (3, n); and the largest lag."""
-    joints, data, time = experiment.joints, experiment.chunk.data, experiment.chunk.time
+    joints = experiment.joints
+    data = experiment.chunk.data
+    time = experiment.chunk.time
     position = joints.gather(data.position.interpolated_at(time))
     position = np.where(np.isfinite(position), position, joints.held[joints.simulated])
     at = spread_over(time, 300)
@@ -97,7 +102,8 @@ def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
     lag = 0.0
     if "position_command" in data.channels:
         error = np.nan_to_num(joints.gather(data.channels["position_command"].held_at(at)) - motion[0])
-        stiffness, source = np.nan_to_num(experiment.commands.stiffness).max(axis=0), experiment.robot.source_dynamics
+        stiffness = np.nan_to_num(experiment.commands.stiffness).max(axis=0)
+        source = experiment.robot.source_dynamics
         if len(efforts) == 1:  # the asset's stiffness may be far off, so it counts only if nothing else gives the scale
             stated = np.where(np.isfinite(source.effort_limit), 0.0, source.stiffness)[joints.simulated]
             stiffness = np.where(stiffness > 0, stiffness, stated)

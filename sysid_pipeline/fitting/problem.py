@@ -98,7 +98,9 @@ class Problem:
         """(P,) to (R, P). Exact where the engine can differentiate; otherwise, or on request, differenced."""
         values = self._checked(values)[0]
         rows = np.hstack([self._counted(*slab) for slab in self._linear_slabs(values, exact)])
-        residuals, jacobian, size = rows[0], rows[1:].T, float(np.linalg.norm(rows[0]))
+        residuals = rows[0]
+        jacobian = rows[1:].T
+        size = float(np.linalg.norm(rows[0]))
         prior = size * self._prior_weight * self.space.prior_jacobian(values)
         return np.vstack([jacobian, prior + np.outer(self._prior(values), residuals @ jacobian) / max(size, 1e-300)])
 
@@ -123,7 +125,8 @@ class Problem:
 
     def normal_equations(self, values: Floats, data: Linearisation) -> tuple[float, Floats, Floats]:
         """The cost with its prior, half its gradient, and half its Gauss-Newton Hessian."""
-        errors, slopes = self._prior(values), self._prior_weight * self.space.prior_jacobian(values)
+        errors = self._prior(values)
+        slopes = self._prior_weight * self.space.prior_jacobian(values)
         factor = float(1 + errors @ errors)
         return (
             data.cost * factor,

@@ -11,7 +11,10 @@ def bounded_step(hessian: Floats, gradient: Floats, lower: Floats, upper: Floats
     A primal active-set method. SciPy's equivalent takes longer to import than a whole fit takes to run.
     """
     scale = 1 / np.sqrt(np.maximum(np.diag(hessian), 1e-300))
-    hessian, gradient, lower, upper = hessian * np.outer(scale, scale), gradient * scale, lower / scale, upper / scale
+    hessian = hessian * np.outer(scale, scale)
+    gradient = gradient * scale
+    lower = lower / scale
+    upper = upper / scale
     step = np.zeros(len(gradient))
     fixed = ((lower >= 0) & (gradient > 0)) | ((upper <= 0) & (gradient < 0))
     for _ in range(5 * len(step) + 5):
@@ -24,7 +27,8 @@ def bounded_step(hessian: Floats, gradient: Floats, lower: Floats, upper: Floats
         if room.min() < 1:
             blocking = np.argmin(room)
             step += max(room[blocking], 0.0) * move
-            step[blocking], fixed[blocking] = (upper if move[blocking] > 0 else lower)[blocking], True
+            step[blocking] = (upper if move[blocking] > 0 else lower)[blocking]
+            fixed[blocking] = True
             continue
         step += move
         inward_pull = fixed * np.where(step <= lower, -1, 1) * (hessian @ step + gradient)

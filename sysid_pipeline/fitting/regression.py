@@ -28,7 +28,9 @@ class SmoothedMotion(NamedTuple):
 
 
 def smoothed_motion(experiment: Experiment, most: int) -> SmoothedMotion:
-    joints, data, time = experiment.joints, experiment.chunk.data, experiment.chunk.time
+    joints = experiment.joints
+    data = experiment.chunk.data
+    time = experiment.chunk.time
     at = spread_over(time[len(time) // 50 : len(time) - len(time) // 50], most)
     own = smooth_columns(time, joints.gather(data.position.values), at)
     if "velocity" in data.channels:
@@ -121,11 +123,13 @@ def regression_start(problem: Problem) -> Floats | None:
     rows = np.vstack([_equations(each, _INSTANTS // len(problem.experiments) + 20) for each in problem.experiments])
     if len(rows) <= len(space):
         return None
-    triangle, values = np.linalg.qr(rows, mode="r") / np.sqrt(len(rows)), space.initial
+    triangle = np.linalg.qr(rows, mode="r") / np.sqrt(len(rows))
+    values = space.initial
     for _ in range(_ITERATIONS):
         stretch = space.stretch(values)
         errors = _coefficients(space.dynamics(np.vstack([values, values + 1e-7 * np.diag(stretch)]))) @ triangle.T
-        jacobian, weight = (errors[1:] - errors[0]).T / 1e-7, errors[0] @ errors[0] / 100
+        jacobian = (errors[1:] - errors[0]).T / 1e-7
+        weight = errors[0] @ errors[0] / 100
         slopes = space.prior_jacobian(values) * stretch
         hessian = jacobian.T @ jacobian + weight * slopes.T @ slopes
         gradient = jacobian.T @ errors[0] + weight * space.prior_errors(values) @ slopes

@@ -117,7 +117,9 @@ class Comparison:
 
         May overwrite `motion`.
         """
-        experiment, values, joints = self.experiment, motion.values, self.experiment.joints.simulated
+        experiment = self.experiment
+        values = motion.values
+        joints = self.experiment.joints.simulated
         if values.shape[1]:
             values[~(np.abs(values[:, :: max(1, values.shape[1] // 16), :2]).max(axis=(1, 2, 3)) < DIVERGED)] = np.nan
         pose = [self._pose_error(values[:, :, 0], motion.samples)] if "pose" in self.channels else []
@@ -159,7 +161,9 @@ class Objective:
     """The weighted residuals of a set of experiments."""
 
     def __init__(self, experiments: Sequence[Experiment], noise: Noise, settings: ResidualSettings) -> None:
-        self.noise, self.settings, self._channel_weights = noise, settings, channel_weights(noise, settings)
+        self.noise = noise
+        self.settings = settings
+        self._channel_weights = channel_weights(noise, settings)
         compared = [Comparison.of(experiment, list(self._channel_weights)) for experiment in experiments]
         self.comparisons = [comparison for comparison in compared if comparison.channels]
         self.counts = {
@@ -180,7 +184,8 @@ class Objective:
 
     def target(self, comparison: Comparison, samples: slice) -> tuple[Floats, Floats]:
         """Measured values and their weights (S, K). A sample that is missing or still settling has weight zero."""
-        experiment, measured = comparison.experiment, comparison.measured(samples)
+        experiment = comparison.experiment
+        measured = comparison.measured(samples)
         chunk, by_channel = experiment.chunk, self._channel_weights
         weights = np.concatenate(
             [

@@ -26,7 +26,10 @@ class Search:
     """Optimizers ask this for costs at absolute values, and call `end_iteration` after each step."""
 
     def __init__(self, problem: Problem, journal: Journal, default_iterations: int) -> None:
-        self.problem, self.space, self.settings, self._journal = problem, problem.space, problem.solver, journal
+        self.problem = problem
+        self.space = problem.space
+        self.settings = problem.solver
+        self._journal = journal
         self.random = np.random.default_rng(self.settings.seed)
         self.max_iterations = self.settings.max_iterations or default_iterations
         self.best, self.best_cost = problem.initial, np.inf
@@ -55,11 +58,9 @@ class Search:
             return np.concatenate([[cost], gradient, hessian.ravel()])
 
         with np.errstate(over="ignore", invalid="ignore"):
-            packed, size, stretch = (
-                self._journal.answer(f"quadratic {exact}", values, compute),
-                len(values),
-                self.space.stretch(values),
-            )
+            packed = self._journal.answer(f"quadratic {exact}", values, compute)
+            size = len(values)
+            stretch = self.space.stretch(values)
             model = Quadratic(
                 float(packed[0]),
                 packed[1 : size + 1] * stretch,
@@ -94,7 +95,8 @@ class Patience:
     """Says when one descent has stopped making progress."""
 
     def __init__(self, search: Search, default: int) -> None:
-        self._tolerance, self._most = search.settings.tolerance, search.settings.patience or default
+        self._tolerance = search.settings.tolerance
+        self._most = search.settings.patience or default
         self._mark, self._waited = np.inf, 0
 
     def runs_out(self, cost: float) -> bool:

@@ -65,7 +65,8 @@ def _overlap(one: Parameter, other: Parameter) -> bool:
 
 
 def _eligible(name: str, when: str, sizes: Magnitudes) -> Mask:
-    family, useful = family_named(name), family_named(name).applies(sizes)
+    family = family_named(name)
+    useful = family_named(name).applies(sizes)
     if when == "always":
         # Asked for outright: open it anyway, so that `check` can say why it has no effect.
         return useful if useful.any() or family.on_links else sizes.simulated
@@ -121,7 +122,8 @@ def _groups(name: str, settings: FamilySettings, sizes: Magnitudes, where: str) 
 
 
 def _family_parameters(name: str, settings: FamilySettings, sizes: Magnitudes, where: str) -> Iterator[Parameter]:
-    family, groups = family_named(name), _groups(name, settings, sizes, where)
+    family = family_named(name)
+    groups = _groups(name, settings, sizes, where)
     keys = {
         f"{group}.{label}" if label else group: (group, component)
         for group in groups
@@ -153,7 +155,8 @@ def _resolve(
     lower, upper, typical = (
         parameter.pooled([getattr(each, field) for each in ranges]) for field in ("lower", "upper", "typical")
     )
-    logarithmic, present = ranges[0].logarithmic, parameter.value_in(sizes.robot.dynamics)
+    logarithmic = ranges[0].logarithmic
+    present = parameter.value_in(sizes.robot.dynamics)
     bounds_key = next((key for key in given if not key.startswith("initial")), None)
     initial_key = next((key for key in given if key.startswith("initial")), None)
     if (bounds_key == "scale" or initial_key == "initial_scale") and not 0 < abs(present) < np.inf:

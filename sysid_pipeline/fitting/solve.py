@@ -88,7 +88,10 @@ def _probe_flat_parameters(search: Search) -> bool:
 
 def _restore_unfelt(search: Search) -> tuple[Floats, float, Mask]:
     """Put parameters that the data does not feel back at their start, unless that makes the fit worse."""
-    flat, best, cost, start = _flat(search), search.best, search.best_cost, search.space.initial
+    flat = _flat(search)
+    best = search.best
+    cost = search.best_cost
+    start = search.space.initial
     allowed = cost * (1 + (1 + flat.sum()) / search.problem.objective.count)
     if (flat & (best != start)).any():
         singly = search.costs(np.where(np.eye(len(best), dtype=bool)[flat], start, best))

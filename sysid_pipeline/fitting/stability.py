@@ -26,7 +26,8 @@ def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveRes
     """For each joint with a position loop, at the chunk's median pose and its first gains."""
     joints, commands = experiment.joints.simulated, experiment.commands
     inertia = mass_matrix(experiment.robot, dynamics, experiment.joints.held)[np.ix_(joints, joints)]
-    held, free = np.diag(inertia), 1 / np.diag(np.linalg.pinv(inertia))
+    held = np.diag(inertia)
+    free = 1 / np.diag(np.linalg.pinv(inertia))
     stiffness = dynamics.gain[joints] * np.where(
         np.isnan(commands.stiffness[0]), dynamics.stiffness[joints], commands.stiffness[0]
     )
@@ -67,7 +68,8 @@ def step_advice(drive: DriveResponse) -> tuple[str, str]:
 
 
 def divergence_error(experiments: list[Experiment], dynamics: Dynamics) -> InputError:
-    where, cause = "simulation", f"every rollout diverged at a step of {experiments[0].timestep:g} s"
+    where = "simulation"
+    cause = f"every rollout diverged at a step of {experiments[0].timestep:g} s"
     if (drive := stiffest_drive(experiments, dynamics)) is None:
         return InputError(
             where, cause, "Check the units of the commands and inertials, or shorten simulation.timestep."

@@ -16,7 +16,9 @@ class InputError(SysidError):
 
     def __init__(self, where: object, cause: str, fix: str) -> None:
         super().__init__(f"{where}: {cause.rstrip('.')}. {fix}")
-        self.where, self.cause, self.fix = str(where), cause, fix
+        self.where = str(where)
+        self.cause = cause
+        self.fix = fix
 
 
 class VerdictError(SysidError):

@@ -40,7 +40,8 @@ def build_mjcf(
     root = Element("mujoco", model=robot.name)
     add(root, "compiler", angle="radian")
     add(root, "option", timestep=timestep, gravity=robot.gravity, integrator="implicitfast")
-    world, joint_of = add(root, "worldbody"), robot.joint_of_link()
+    world = add(root, "worldbody")
+    joint_of = robot.joint_of_link()
     bodies: list[Element] = []
     for index, link in enumerate(robot.links):
         pose, own = link.link_to_parent, joint_of.get(index)

@@ -84,7 +84,8 @@ class Recording:
 
     def error_integral(self) -> Floats:
         """(N, J) the integral of position command less position, up to each position sample: a PID's state."""
-        time, position = self.position.time, self.position.interpolated_at(self.position.time)
+        time = self.position.time
+        position = self.position.interpolated_at(self.position.time)
         error = self.channels["position_command"].held_at(time[:-1]) - (position[:-1] + position[1:]) / 2
         return np.cumsum(np.vstack([np.zeros(len(self.joints)), np.nan_to_num(error) * np.diff(time)[:, None]]), axis=0)
 

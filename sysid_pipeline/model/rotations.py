@@ -16,7 +16,8 @@ def skew(vector: Floats) -> Floats:
 
 def about_axis(axis: Floats, angle: ArrayLike) -> Floats:
     """Rodrigues' formula for a unit axis (3,) and angles (...) in rad."""
-    turn, cross = np.asarray(angle)[..., None, None], skew(axis)
+    turn = np.asarray(angle)[..., None, None]
+    cross = skew(axis)
     return np.eye(3) + np.sin(turn) * cross + (1 - np.cos(turn)) * (cross @ cross)
 
 

@@ -28,7 +28,8 @@ def _quantised(series: dict[str, Floats]) -> Json:
 
 def _stick_figure(robot: Robot, poses: Floats) -> Floats:
     """(T, points, 3) in mm: each link's joint or origin, then a tip beyond each link with no child."""
-    frames, anchors = link_poses(robot, poses), np.zeros((len(robot.links), 3))
+    frames = link_poses(robot, poses)
+    anchors = np.zeros((len(robot.links), 3))
     for joint in robot.joints:
         anchors[joint.link] = joint.anchor
     tips = [(index, 2 * robot.source_dynamics.com[index] - anchors[index]) for index in _leaves(robot)]
@@ -47,7 +48,8 @@ def _leaves(robot: Robot) -> list[int]:
 def _player(
     robot: Robot, joints: list[str], held: Floats, time: Floats, positions: dict[str, Floats], frames: int
 ) -> Json:
-    rows, figures = slice(None, None, -(-len(time) // frames)), {}
+    rows = slice(None, None, -(-len(time) // frames))
+    figures = {}
     for name, values in positions.items():
         poses = np.tile(held, (len(time[rows]), 1))
         own = [robot.joint_names.index(joint) for joint in joints]
@@ -91,7 +93,8 @@ def chart_data(artifacts: Artifacts, robot: Robot | None) -> Json:
     for rank, index in enumerate(shown):
         entry: dict[str, Any] = header["chunks"][index]
         time = before[f"{index}.time"]
-        rows, channels = slice(None, None, -(-len(time) * lines // _SIGNAL_NUMBERS)), {}
+        rows = slice(None, None, -(-len(time) * lines // _SIGNAL_NUMBERS))
+        channels = {}
         for channel in (name for name in MEASURED if f"{index}.{name}.measured" in before):
             series = {
                 "measured": before[f"{index}.{channel}.measured"],

@@ -70,7 +70,8 @@ def draw_spread(path: Path, summaries: Sequence[Json]) -> None:
     for panel, family in zip(panels, families):
         keys = list(dict.fromkeys(key for summary in summaries for key in summary["parameters"].get(family, {})))
         for rank, summary in enumerate(summaries):
-            entries, colour = summary["parameters"].get(family, {}), "C0" if rank else "C1"
+            entries = summary["parameters"].get(family, {})
+            colour = "C0" if rank else "C1"
             places = [keys.index(key) + 0.6 * ((rank + 0.5) / len(summaries) - 0.5) for key in entries]
             low, value, high = (
                 np.array([entry[name] for entry in entries.values()], dtype=float) for name in ("low", "value", "high")

@@ -28,7 +28,8 @@ def interval_bar(entry: Json) -> Json:
     marks = {key: entry[key] for key in ("initial", "value", "low", "high") if entry[key] is not None}
     least, most = min(marks.values()), max(marks.values())
     room = 0.35 * (most - least) or 0.05 * (entry["bounds"][1] - entry["bounds"][0])
-    start, stop = min(least, max(entry["bounds"][0], least - room)), max(most, min(entry["bounds"][1], most + room))
+    start = min(least, max(entry["bounds"][0], least - room))
+    stop = max(most, min(entry["bounds"][1], most + room))
     marks |= {key: bound for key, bound in zip(("lower", "upper"), entry["bounds"]) if start <= bound <= stop}
     return {key: round(3 + 94 * (value - start) / (stop - start or 1.0), 1) for key, value in marks.items()}
 

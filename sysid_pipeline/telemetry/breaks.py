@@ -26,7 +26,8 @@ def jumps(recording: Recording) -> list[tuple[int, int, float]]:
     gaps = set(long_gaps(position.time).tolist())
     for joint in np.flatnonzero(position.present):
         rows = np.flatnonzero(np.isfinite(position.values[:, joint]))
-        values, steps = position.values[rows, joint], np.diff(position.time[rows])
+        values = position.values[rows, joint]
+        steps = np.diff(position.time[rows])
         if len(rows) < 8:
             continue
         change = np.diff(values)

@@ -60,7 +60,8 @@ def write_canonical(path: Path, recording: Recording) -> None:
 def read_commands(path: Path) -> tuple[list[str], Signal]:
     """The joints and position commands of a canonical CSV that need have nothing else."""
     table = next(iter(read_log(path).tables.values()))
-    time, commands = table.find("time"), table.find("position_command")
+    time = table.find("time")
+    commands = table.find("position_command")
     if not (
         time
         and commands

@@ -63,7 +63,8 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
     if not recording.has(*COMMANDS).any():
         fix = "Record the commands too, and map them as position_command or effort_command."
         raise InputError(recording.name, "the log has no commands, so there is nothing to replay", fix)
-    time, findings = recording.position.time, list[Finding]()
+    time = recording.position.time
+    findings = list[Finding]()
     offset = recording.origin if settings.clock == "log" else 0.0
     usable = _rows(recording, settings, offset, "start and end") & _commanded(recording, findings)
     if usable.sum() < _LEAST_SAMPLES:
@@ -88,7 +89,9 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
         name: on_clock(signal, time) for name, signal in recording.channels.items() if name in (*MEASURED, "pose")
     }
     integral = recording.error_integral() if "position_command" in recording.channels else None
-    runs, chunks, used = segments(recording), [], np.zeros(len(time), dtype=bool)
+    runs = segments(recording)
+    chunks = []
+    used = np.zeros(len(time), dtype=bool)
     for each in planned:
         pieces = [
             (run, rows)

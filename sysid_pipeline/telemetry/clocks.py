@@ -174,7 +174,8 @@ def in_order(channel: str, time: Floats, values: Floats, findings: list[Finding]
     fresh = np.append(True, np.diff(time) > 0)[: len(time)]
     if fresh.all():
         return Signal(time, values)
-    merged, instant = np.full((fresh.sum(), values.shape[1]), np.nan), np.cumsum(fresh) - 1
+    merged = np.full((fresh.sum(), values.shape[1]), np.nan)
+    instant = np.cumsum(fresh) - 1
     for column in range(values.shape[1]):
         known = np.isfinite(values[:, column])
         merged[instant[known], column] = values[known, column]

@@ -99,7 +99,8 @@ def to_si(
     for stated in entry.unit if isinstance(entry.unit, dict) else ():
         if stated not in columns:
             raise unknown_name(f"{where}.unit", "joint", stated, filter(None, columns))
-    factor, shift = np.ones(len(columns)), np.zeros(len(columns))
+    factor = np.ones(len(columns))
+    shift = np.zeros(len(columns))
     for index, name in enumerate(columns):
         joint = robot.get(name or "", JointFacts(name or ""))
         unit = _stated_unit(entry, data, index, name) or (

@@ -37,7 +37,8 @@ class _Candidate:
 
 def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) -> tuple[Mapping, list[Finding]]:
     """`given` may add units, scales, names or constants to what is inferred."""
-    names, findings = [joint.name for joint in robot or ()], list[Finding]()
+    names = [joint.name for joint in robot or ()]
+    findings = list[Finding]()
     found = [each for table in log.tables.values() for each in _candidates(table, names)]
     chosen = _choose(log, found, names)
     guessed = "effort" in chosen and not chosen["effort"].canonical and given.effort is None

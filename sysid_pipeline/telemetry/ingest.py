@@ -101,7 +101,8 @@ def _read_channels(
         where, joints = f"{log.path}: {channel}", entry.joints or mapping.joints
         if entry.value is not None:
             listed = joints if isinstance(joints, tuple) else tuple(found["position"].joints)
-            table, data = None, Field(for_columns(entry.value, np.nan, listed, f"{where}.value")[None])
+            table = None
+            data = Field(for_columns(entry.value, np.nan, listed, f"{where}.value")[None])
             joints = listed
         else:
             try:

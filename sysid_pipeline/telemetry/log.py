@@ -48,7 +48,8 @@ class Table:
         if len(alike) == 1:
             return alike[0]
         if (indexed := re.fullmatch(r"(.+)(?:\[(\d+)\]|\.(\d+))", name)) and indexed[1] in self.fields:
-            whole, column = self.fields[indexed[1]], int(indexed[2] or indexed[3])
+            whole = self.fields[indexed[1]]
+            column = int(indexed[2] or indexed[3])
             return (
                 Field(whole.values[:, [column]], unit=whole.unit, problem=whole.problem)
                 if column < whole.values.shape[1]

@@ -18,7 +18,9 @@ def write_controller_states(path: Path, recording: Recording, epoch: int) -> Non
     """One message for each position sample, stamped from `epoch` seconds since 1970."""
     store = get_typestore(Stores.ROS2_JAZZY)
     store.register(get_types_from_msg(controller_state_definition("reference feedback error output"), CONTROLLER_STATE))
-    types, nothing, time = store.types, np.empty(0), recording.position.time
+    types = store.types
+    nothing = np.empty(0)
+    time = recording.position.time
     position, velocity, effort = (recording.channels[name].values for name in ("position", "velocity", "effort"))
     commands = recording.channels["position_command"].held_at(time + 1e-6)
 

@@ -86,7 +86,8 @@ def read_name(name: str, joints: Sequence[str], source_words: set[str]) -> Readi
     joint: str | int | None
     joint, words = find_joint(words_of(name), joints)
     if joint is None and len(digits := [word for word in words if word.isdigit()]) == 1:
-        joint, words = int(digits[0]), [word for word in words if not word.isdigit()]
+        joint = int(digits[0])
+        words = [word for word in words if not word.isdigit()]
     unit = next((word for word in words if word in ("deg", "rad", "rpm")), None)
     quantities = {_QUANTITY_OF[word] for word in words if word in _QUANTITY_OF}
     command = bool(

@@ -128,12 +128,11 @@ def _feedforward(bench: Bench) -> Iterator[Finding]:
 
 
 def _lag(bench: Bench) -> Iterator[Finding]:
-    lag, against = simulated_lag(bench), "the simulated response"
+    lag = simulated_lag(bench)
+    against = "the simulated response"
     if lag is None:
-        lag, against = (
-            response_lag(max(bench.training, key=lambda each: each.chunk.duration).chunk.data),
-            "its commands",
-        )
+        lag = response_lag(max(bench.training, key=lambda each: each.chunk.duration).chunk.data)
+        against = "its commands"
     if lag is not None and not -_PLAUSIBLE_LEAD < lag < _PLAUSIBLE_DELAY:
         cause = f"The motion {'lags' if lag > 0 else 'leads'} {against} by {abs(lag):.3f} s, beyond a plausible delay."
         yield Finding(

@@ -48,7 +48,11 @@ def _degrees(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding
     by_speed = recording.has("velocity_command") & ~recording.has("position_command")
     wheels = {joint.name for joint, driven in zip(joints, by_speed) if driven}
     for channel in (name for name in ("position", "position_command") if name in recording.channels):
-        signal, turning, suspects, beyond, fastest = recording.channels[channel], 0, [], [], 0.0
+        signal = recording.channels[channel]
+        turning = 0
+        suspects = []
+        beyond = []
+        fastest = 0.0
         for index, joint in enumerate(joints):
             time, values = signal.column(index)
             if joint.prismatic or len(values) < 2 or not values.any():
@@ -56,7 +60,8 @@ def _degrees(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding
             if np.ptp(values) < 2 * np.pi + 0.01 and np.abs(np.diff(values)).max() > 5.6:
                 continue  # wrapped, which has its own finding
             turning += 1
-            peak, limit = np.percentile(np.abs(values), 99), max(-joint.lower, joint.upper)
+            peak = np.percentile(np.abs(values), 99)
+            limit = max(-joint.lower, joint.upper)
             if peak > max(2 * limit, limit + 1) and peak / _DEGREES < 1.1 * limit:
                 beyond.append(joint.name)
             elif _BEYOND_A_TURN < peak < 720 and not np.isfinite(limit):
@@ -131,7 +136,10 @@ def _velocity(recording: Recording) -> Iterator[Finding]:
     run = max(segments(recording), key=lambda rows: rows.stop - rows.start)
     time, position = recording.position.time[run], recording.position.values[run]
     velocity = Signal(time, on_clock(recording.channels["velocity"], time)).interpolated_at(time)
-    span, ratios, unrelated, agreeing = max(2, round(0.1 / recording.position.period)), {}, [], 0
+    span = max(2, round(0.1 / recording.position.period))
+    ratios = {}
+    unrelated = []
+    agreeing = 0
     for index, name in enumerate(recording.joints):
         integral = np.append(0.0, np.cumsum((velocity[1:, index] + velocity[:-1, index]) / 2 * np.diff(time)))
         travel, implied = (values[span:] - values[:-span] for values in (position[:, index], integral))
@@ -141,7 +149,8 @@ def _velocity(recording: Recording) -> Iterator[Finding]:
         # The part of the integral that is the velocity's own noise must not count against it.
         blur = len(travel) * span * (recording.position.period * noise_level(velocity[:, index])) ** 2
         power = max(implied @ implied - blur, 0.5 * implied @ implied, 1e-300)
-        match, ratio = travel @ implied / np.sqrt(travel @ travel * power), np.sqrt(travel @ travel / power)
+        match = travel @ implied / np.sqrt(travel @ travel * power)
+        ratio = np.sqrt(travel @ travel / power)
         if abs(match) < 0.6:
             unrelated.append(name)
         elif match < 0 or not 0.8 < ratio < 1.25:
@@ -222,7 +231,8 @@ def _effort(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]
     if "effort" not in recording.channels:
         return
     values = np.nan_to_num(recording.channels["effort"].values)
-    peaks, limits = np.percentile(np.abs(values), 99.5, axis=0), np.array([joint.effort_limit for joint in joints])
+    peaks = np.percentile(np.abs(values), 99.5, axis=0)
+    limits = np.array([joint.effort_limit for joint in joints])
     # A load can keep effort positive, but then it does not bounce off zero.
     bounces = (values.min(axis=0) >= 0) & (values.min(axis=0) < 0.02 * peaks)
     if not values.any():

@@ -82,10 +82,8 @@ def _stale(recording: Recording) -> Iterator[Finding]:
     position = recording.position
     steps = np.nan_to_num(np.diff(position.values, axis=0))
     noise = np.array([noise_level(column) for column in position.values.T])
-    frozen, lively = (
-        np.asarray(~steps.any(axis=1)),
-        np.asarray((np.abs(steps) > np.maximum(10 * noise, 1e-4)).any(axis=1)),
-    )
+    frozen = np.asarray(~steps.any(axis=1))
+    lively = np.asarray((np.abs(steps) > np.maximum(10 * noise, 1e-4)).any(axis=1))
     stale = sum(
         stop - start
         for start, stop in _runs(frozen)

@@ -82,13 +82,15 @@ class Designer:
         return np.nan_to_num(rest[[still.joint_names.index(name) for name in self.joints]] - self.limits.centre)
 
     def _experiment(self, time: Floats, offsets: Floats, sag: Floats | None = None) -> Experiment:
-        template, sag = self.bench.training[0].chunk.data, self._sag if sag is None else sag
+        template = self.bench.training[0].chunk.data
+        sag = self._sag if sag is None else sag
         chunk = planned_chunk(template, self.joints, time, self.limits.centre + offsets, sag)
         return prepare(self.bench.robot, chunk, self.bench.controller, self.bench.timestep)
 
     def violations(self, time: Floats, offsets: Floats) -> Mask:
         """(n,) the joints whose simulated response leaves the limits, or moves a link into another."""
-        experiment, limits = replace(self._experiment(time, offsets), effort="motor"), self.limits
+        experiment = replace(self._experiment(time, offsets), effort="motor")
+        limits = self.limits
         response = whole_rollout(self._engine, experiment, self.bench.robot.dynamics)
         position, velocity, effort = np.moveaxis(
             response[..., [experiment.joint_names.index(name) for name in self.joints]], 1, 0
@@ -99,7 +101,8 @@ class Designer:
             & (np.abs(velocity) <= limits.velocity)
             & (np.abs(effort) <= limits.effort)
         )
-        broken, robot = np.asarray(~within.all(axis=0)), self.bench.robot
+        broken = np.asarray(~within.all(axis=0))
+        robot = self.bench.robot
         if not broken.any() and (pair := self.collisions.first_contact(experiment.all_positions(response[:, 0]))):
             above = [set(robot.joints_above(robot.link_names.index(link))) for link in pair]
             broken = np.array([robot.joint_names.index(name) in above[0] ^ above[-1] for name in self.joints])
@@ -136,8 +139,10 @@ class Designer:
         Each round changes every joint's spectrum at once, and each joint keeps its change if its own parameters gained.
         """
         owners = self._owners()
-        best, best_width = np.zeros((len(time), len(self.joints))), np.inf
-        levels, phases = -np.log(frequencies), random.uniform(0, 2 * np.pi, frequencies.shape)
+        best = np.zeros((len(time), len(self.joints)))
+        best_width = np.inf
+        levels = -np.log(frequencies)
+        phases = random.uniform(0, 2 * np.pi, frequencies.shape)
         tilt = np.log(frequencies / frequencies.mean(axis=0))
         scores = np.full(len(self.joints), np.inf)
         for number in range(rounds):
@@ -154,11 +159,9 @@ class Designer:
             new_scores = np.linalg.norm(owners * widths, 4, axis=1)
             # A joint that stood pat takes its new score, since the others' motion has changed around it.
             keep = (new_scores < scores) | ~trying
-            levels, phases, scores = (
-                np.where(keep, new_levels, levels),
-                np.where(keep, new_phases, phases),
-                np.where(keep, new_scores, scores),
-            )
+            levels = np.where(keep, new_levels, levels)
+            phases = np.where(keep, new_phases, phases)
+            scores = np.where(keep, new_scores, scores)
             if (width := float(np.linalg.norm(widths, 8))) < best_width:
                 best, best_width = offsets, width
             report_if_due(f"design {number + 1} of {rounds}, widest interval about {best_width:.2%}")

@@ -14,7 +14,8 @@ def write(result: Result, path: Path) -> list[str]:
     )
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():
-        name, values = result.robot.joints[index].name, result.delivered(index)
+        name = result.robot.joints[index].name
+        values = result.delivered(index)
         arguments = {
             "joint_names_expr": [pattern(name)],
             "stiffness": values["stiffness"] * bool(result.servo[index]),

@@ -86,7 +86,8 @@ def _inline_includes(parent: Element, main: Path, including: Path) -> None:
             _inline_includes(element, main, including)
             continue
         file = include_target(main, including, element.get("file", ""))
-        included, place = parse_xml(file), list(parent).index(element)
+        included = parse_xml(file)
+        place = list(parent).index(element)
         _inline_includes(included, main, file)
         parent[place : place + 1] = list(included)
 

@@ -40,7 +40,8 @@ def move_passive_terms(root: Element, result: Result) -> None:
 
 def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
     """One actuator for the joint, in the place and under the name of its first, whose control is the command."""
-    joint, values = result.robot.joints[index], result.delivered(index)
+    joint = result.robot.joints[index]
+    values = result.delivered(index)
     existing = _actuators(root, joint.name)
     for section, extra in existing[1:]:
         section.remove(extra)

@@ -14,27 +14,22 @@ def write(result: Result, path: Path) -> list[str]:
     lost = result.lost(("integral", "encoder_bias", "inertials", "limits", "passive", *CONTROLLER_TERMS))
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():
-        values, limit = result.delivered(index), float(result.robot.dynamics.effort_limit[index])
+        values = result.delivered(index)
+        limit = float(result.robot.dynamics.effort_limit[index])
         steps = round(values["delay"] / result.timestep)
         if result.servo[index]:
-            kind, drive = (
-                "BuiltinPositionActuatorCfg",
-                {
-                    "stiffness": values["stiffness"],
-                    "damping": values["damping"],
-                    "effort_limit": limit if np.isfinite(limit) else None,
-                },
-            )
+            kind = "BuiltinPositionActuatorCfg"
+            drive = {
+                "stiffness": values["stiffness"],
+                "damping": values["damping"],
+                "effort_limit": limit if np.isfinite(limit) else None,
+            }
         elif result.speed_servo[index]:
-            kind, drive = (
-                "BuiltinVelocityActuatorCfg",
-                {"damping": values["damping"], "effort_limit": limit if np.isfinite(limit) else None},
-            )
+            kind = "BuiltinVelocityActuatorCfg"
+            drive = {"damping": values["damping"], "effort_limit": limit if np.isfinite(limit) else None}
         else:
-            kind, drive = (
-                "BuiltinMotorActuatorCfg",
-                {"gear": values["gain"], "effort_limit": min(limit / values["gain"], _NO_LIMIT)},
-            )
+            kind = "BuiltinMotorActuatorCfg"
+            drive = {"gear": values["gain"], "effort_limit": min(limit / values["gain"], _NO_LIMIT)}
         joint = {
             "armature": values["armature"],
             "frictionloss": values["friction"],

@@ -17,7 +17,9 @@ def _range(entry: Json) -> Json:
         low, high, basis = lower, upper, "bounds"
     else:
         reach = max(value - entry["low"], entry["high"] - value)
-        low, high, basis = max(value - reach, lower), min(value + reach, upper), "interval"
+        low = max(value - reach, lower)
+        high = min(value + reach, upper)
+        basis = "interval"
     return {
         "value": value,
         "low": low,

@@ -44,7 +44,9 @@ class Result:
 
     def lost(self, fields: Collection[str]) -> list[str]:
         """Phrases for those of these fields, and of the controller's terms, that the robot has and the target lacks."""
-        values, names, phrases = self.robot.dynamics, np.array(self.robot.joint_names), []
+        values = self.robot.dynamics
+        names = np.array(self.robot.joint_names)
+        phrases = []
         for field in fields:
             if field in self.controller_terms:
                 phrases.append(self.controller_terms[field])

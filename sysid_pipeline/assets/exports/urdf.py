@@ -103,7 +103,8 @@ def _add_collision(link: Element, shape: Shape, shift: Floats) -> None:
 
 def _generated(robot: Robot) -> Element:
     """URDF puts a link's frame on its joint, and takes gravity to be along -z."""
-    root, joint_of = Element("robot", name=robot.name), robot.joint_of_link()
+    root = Element("robot", name=robot.name)
+    joint_of = robot.joint_of_link()
     shifts = [
         robot.joints[joint_of[index]].anchor if index in joint_of else np.zeros(3) for index in range(len(robot.links))
     ]
@@ -112,7 +113,8 @@ def _generated(robot: Robot) -> Element:
     )
     SubElement(root, "link", name="world")
     for index, link in enumerate(robot.links):
-        element, (mass, com, inertia) = SubElement(root, "link", name=link.name), robot.dynamics.of_link(index)
+        element = SubElement(root, "link", name=link.name)
+        (mass, com, inertia) = robot.dynamics.of_link(index)
         _set_inertial(element, mass, com - shifts[index], inertia)
         for shape in link.shapes:
             _add_collision(element, shape, shifts[index])
@@ -124,7 +126,8 @@ def _generated(robot: Robot) -> Element:
         above = transform(position=-shifts[link.parent]) if link.parent >= 0 else upright
         _origin(joint, above @ link.link_to_parent @ transform(position=shifts[index]))
         if index in joint_of:
-            own, values = robot.joints[joint_of[index]], robot.dynamics.of_joint(joint_of[index])
+            own = robot.joints[joint_of[index]]
+            values = robot.dynamics.of_joint(joint_of[index])
             joint.attrib |= {"name": own.name, "type": "prismatic" if own.prismatic else "continuous"}
             SubElement(joint, "axis", xyz=numbers_text(own.axis))
             SubElement(

@@ -16,7 +16,8 @@ def write(result: Result, path: Path) -> list[str]:
     if path.suffix not in USD_SUFFIXES[:3]:
         raise InputError(path, "not the name of a USD layer", "End it in .usda, .usdc or .usd.")
     stage, missing = open_stage(result.asset, Selection())
-    layer, textures = Sdf.Layer.CreateAnonymous(".usda"), set()
+    layer = Sdf.Layer.CreateAnonymous(".usda")
+    textures = set()
     layer.TransferContent(stage.Flatten(False))
 
     def by_name_only(address: str) -> str:

@@ -19,10 +19,8 @@ def aligned(
     if how == "auto":
         from sysid_pipeline.analysis.alignment import estimate_offset
 
-        config, split = (
-            workspace.config,
-            settings.model_copy(update={"manifest": settings.manifest and str(workspace.root / settings.manifest)}),
-        )
+        config = workspace.config
+        split = settings.model_copy(update={"manifest": settings.manifest and str(workspace.root / settings.manifest)})
         alignment, findings = estimate_offset(
             recording, split, workspace.robot(workspace.source_asset), config.robot.controller, config.simulation
         )

@@ -26,7 +26,8 @@ _UNDERDAMPED = 0.2
 
 
 def analyse(workspace: Workspace) -> None:
-    config, asset = workspace.config, workspace.root / workspace.config.result / ASSET
+    config = workspace.config
+    asset = workspace.root / workspace.config.result / ASSET
     history = read_json(asset.with_name("verdict.json"))["history"]
     accepted = [entry["name"] for entry in history if entry["accepted"]]
     # With nothing accepted, the first attempt's parameters are judged at the source's values.
@@ -47,7 +48,9 @@ def analyse(workspace: Workspace) -> None:
 
 
 def _analysis(workspace: Workspace, bench: Bench, fit: LocalFit, scores: Json, phase: str, accepted: bool) -> Json:
-    settings, space, result = workspace.config.analysis, fit.problem.space, assess(fit)
+    settings = workspace.config.analysis
+    space = fit.problem.space
+    result = assess(fit)
     source = workspace.robot(workspace.source_asset).dynamics
     for each in space.parameters:
         result["parameters"][each.name] |= {
@@ -70,7 +73,8 @@ def _analysis(workspace: Workspace, bench: Bench, fit: LocalFit, scores: Json, p
             )
         )
     if settings.enabled:
-        short, residuals = bench.shortened(_SECONDS), fit.problem.objective.settings
+        short = bench.shortened(_SECONDS)
+        residuals = fit.problem.objective.settings
         result["effort_gain"] = regress_gain(short.training)
         result["unopened"] = rank_families(short, space.parameters, residuals)
         findings += gain_findings(result["effort_gain"])

@@ -22,12 +22,11 @@ _RECORDED = ("path", "sha256", "files", "mapping", "alignment", "origin", "chunk
 
 
 def apply(workspace: Workspace, phase: str) -> None:
-    parent, asset = workspace.input_asset(phase), workspace.runs / phase / "apply" / ASSET
-    solution, robot, settings = (
-        read_json(workspace.runs / phase / "solve" / "solution.json"),
-        load_robot(parent),
-        workspace.config.phases[phase],
-    )
+    parent = workspace.input_asset(phase)
+    asset = workspace.runs / phase / "apply" / ASSET
+    solution = read_json(workspace.runs / phase / "solve" / "solution.json")
+    robot = load_robot(parent)
+    settings = workspace.config.phases[phase]
     opened = {
         Parameter.from_json(entry): value
         for entry, value in zip(solution["parameters"], solution["values"])
@@ -70,7 +69,8 @@ def apply(workspace: Workspace, phase: str) -> None:
 def _with_logged_gains(robot: Robot, dynamics: Dynamics, training: list[Chunk]) -> Dynamics:
     """The asset's drives reproduce the first training recording, unless another takes its gains from the asset."""
     for name in GAINS:
-        gains, settled = getattr(dynamics, name).copy(), set[str]()
+        gains = getattr(dynamics, name).copy()
+        settled = set[str]()
         logs = [chunk.data for chunk in training]
         relied_on = {
             joint

@@ -24,12 +24,11 @@ from sysid_pipeline.model.storage import write_json
 
 
 def check(workspace: Workspace, phase: str) -> None:
-    settings, folder, asset = (
-        workspace.config.phases[phase],
-        workspace.runs / phase / "check",
-        workspace.input_asset(phase),
-    )
-    bench, recordings = workspace.bench(asset), workspace.recording_reports()
+    settings = workspace.config.phases[phase]
+    folder = workspace.runs / phase / "check"
+    asset = workspace.input_asset(phase)
+    bench = workspace.bench(asset)
+    recordings = workspace.recording_reports()
     findings = [Finding.from_json(entry) for each in recordings.values() for entry in each["findings"]] + list(
         _held_out(bench, recordings)
     )

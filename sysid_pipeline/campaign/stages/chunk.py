@@ -11,12 +11,11 @@ from sysid_pipeline.telemetry.mapping import facts_from_json
 
 
 def chunk(workspace: Workspace, name: str) -> None:
-    aligned, folder, settings = (
-        workspace.runs / "align" / name,
-        workspace.runs / "chunk" / name,
-        workspace.config.recordings[name],
-    )
-    recording, record = Recording.load(aligned / "recording.npz"), read_json(aligned / "alignment.json")
+    aligned = workspace.runs / "align" / name
+    folder = workspace.runs / "chunk" / name
+    settings = workspace.config.recordings[name]
+    recording = Recording.load(aligned / "recording.npz")
+    record = read_json(aligned / "alignment.json")
     chunks, findings = cut(recording, settings, workspace.root)
     joints = facts_from_json(read_json(workspace.source_asset.with_name("joints.json"))["joints"])
     used = within_span(recording, min(each.time[0] for each in chunks), max(each.time[-1] for each in chunks))

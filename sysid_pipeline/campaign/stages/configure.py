@@ -8,7 +8,8 @@ from sysid_pipeline.model.progress import report
 
 
 def configure(workspace: Workspace) -> None:
-    root, stamp = workspace.root, read_stamp(workspace.root)
+    root = workspace.root
+    stamp = read_stamp(workspace.root)
     if stamp.get("composed", {}).get("conf") == conf_digest(root):
         # Overrides from `sysid run`, and values set by `dvc exp run`, stand until conf/ changes.
         config, _, _, overrides = read_params(root)

@@ -17,14 +17,15 @@ _SCORE_GAP = 0.02
 
 
 def gate(workspace: Workspace, phase: str) -> None:
-    settings, runs, parent = workspace.config.phases[phase], workspace.runs / phase, workspace.input_asset(phase)
-    solution, candidate, asset = (
-        read_json(runs / "solve" / "solution.json"),
-        runs / "apply" / ASSET,
-        runs / "gate" / ASSET,
-    )
+    settings = workspace.config.phases[phase]
+    runs = workspace.runs / phase
+    parent = workspace.input_asset(phase)
+    solution = read_json(runs / "solve" / "solution.json")
+    candidate = runs / "apply" / ASSET
+    asset = runs / "gate" / ASSET
     before, after = (read_json(runs / stage / "scores.json")["roles"] for stage in ("baseline", "replay"))
-    role, skipped = "validation" if "validation" in after else "train", not solution["parameters"]
+    role = "validation" if "validation" in after else "train"
+    skipped = not solution["parameters"]
     rules = [] if skipped else judge(settings.gate, before[role], after[role], solution["bound_hits"])
     if settings.gate.parity and rules and all(rule["passed"] for rule in rules):
         from sysid_pipeline.campaign.parity import parity_of, parity_text

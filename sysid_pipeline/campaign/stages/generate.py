@@ -38,17 +38,22 @@ class Scenario(Settings):
 
 
 def generate(workspace: Workspace, name: str) -> None:
-    settings, controller = workspace.config.recordings[name], workspace.config.robot.controller
+    settings = workspace.config.recordings[name]
+    controller = workspace.config.robot.controller
     file = workspace.root / str(settings.simulate)
-    scenario, robot = Scenario.parse(read_settings_file(file), file), workspace.robot(workspace.source_asset)
+    scenario = Scenario.parse(read_settings_file(file), file)
+    robot = workspace.robot(workspace.source_asset)
     if (workspace.root / settings.path).exists():
         raise InputError(settings.path, "a simulated recording would overwrite this file", "Choose another `path`.")
-    names, random, truth = robot.joint_names, np.random.default_rng(scenario.seed), robot.dynamics
+    names = robot.joint_names
+    random = np.random.default_rng(scenario.seed)
+    truth = robot.dynamics
     for family, values in scenario.truth.items():
         if family not in JOINT_DEFAULTS:
             raise unknown_name(file, "family", family, JOINT_DEFAULTS)
         truth = replace(truth, **{family: per_joint(values, names, getattr(truth, family), f"{file}: truth.{family}")})
-    centre, each = per_joint(scenario.centre, names, np.zeros(len(names)), f"{file}: centre"), np.ones(len(names))
+    centre = per_joint(scenario.centre, names, np.zeros(len(names)), f"{file}: centre")
+    each = np.ones(len(names))
     limits = Envelope(
         centre,
         centre - scenario.reach,

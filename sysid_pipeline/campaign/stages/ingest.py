@@ -7,7 +7,8 @@ from sysid_pipeline.telemetry.mapping import facts_from_json, load_mapping
 
 
 def ingest(workspace: Workspace, name: str) -> None:
-    settings, folder = workspace.config.recordings[name], workspace.runs / "ingest" / name
+    settings = workspace.config.recordings[name]
+    folder = workspace.runs / "ingest" / name
     joints = facts_from_json(read_json(workspace.source_asset.with_name("joints.json"))["joints"])
     recording, mapping = load_recording(
         workspace.root / settings.path, load_mapping(workspace.mapping_of(settings)), joints, name

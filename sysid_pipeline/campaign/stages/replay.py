@@ -8,7 +8,8 @@ from sysid_pipeline.model.storage import write_json, write_npz
 
 
 def _score(workspace: Workspace, phase: str, asset: Path, folder: Path) -> None:
-    bench, chosen = workspace.bench(asset), workspace.config.simulation.engine
+    bench = workspace.bench(asset)
+    chosen = workspace.config.simulation.engine
     # Real MuJoCo, unless the fit is for another real simulator.
     engine, _ = bench.engine("mujoco" if chosen in ("auto", "featherstone") else chosen)
     scores, replays = score(bench, workspace.config.phases[phase].residuals, engine)

@@ -8,7 +8,9 @@ _TRACE = ("iteration", "cost", "best_cost", "evaluations")
 
 
 def solve(workspace: Workspace, phase: str) -> None:
-    config, folder, parameters = workspace.config, workspace.runs / phase / "solve", workspace.parameters(phase)
+    config = workspace.config
+    folder = workspace.runs / phase / "solve"
+    parameters = workspace.parameters(phase)
     own = config.phases[phase]
     settings = {
         "controller": config.robot.controller,

@@ -15,12 +15,14 @@ GENERATED = "runs/source/asset/generated.usda"
 
 def source(workspace: Workspace) -> None:
     settings, folder = workspace.config.robot, workspace.source_asset.parent
-    file, selection = workspace.root / settings.path, Selection(prim=settings.prim, variants=settings.variants)
+    file = workspace.root / settings.path
+    selection = Selection(prim=settings.prim, variants=settings.variants)
     record = {
         "kind": kind_of(file),
         "files": read_json(workspace.runs / "inputs" / "robot.json")["files"],
     } | selection.model_dump()
-    robot, below = load_robot(file, ReadOptions(selection, shapes=record["kind"] != "usd")), settings.path
+    robot = load_robot(file, ReadOptions(selection, shapes=record["kind"] != "usd"))
+    below = settings.path
     prim = robot.prim
     if record["kind"] != "usd":
         below, selection = GENERATED, Selection()

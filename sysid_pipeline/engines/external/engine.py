@@ -59,10 +59,8 @@ class ExternalEngine:
         self, experiment: Experiment, values: Dynamics, stiffness: Floats, damping: Floats, rewrite: bool
     ) -> None:
         gains = {"stiffness": values.stiffness.copy(), "damping": values.damping.copy()}
-        gains["stiffness"][experiment.joints.simulated], gains["damping"][experiment.joints.simulated] = (
-            stiffness,
-            damping,
-        )
+        gains["stiffness"][experiment.joints.simulated] = stiffness
+        gains["damping"][experiment.joints.simulated] = damping
         limit = values.effort_limit if experiment.actuation.clamped else np.full_like(values.effort_limit, np.inf)
         with tempfile.TemporaryDirectory() as scratch:
             self._write_scene(
@@ -79,14 +77,17 @@ class ExternalEngine:
 
     def _simulate(self, experiment: Experiment, candidate: Dynamics, rewrite: bool) -> Floats:
         """(K, C, n) for a batch of one."""
-        values, simulated, timestep = candidate[0], experiment.joints.simulated, experiment.timestep
-        law, gain = DriveLaw.over(experiment, candidate, slice(0, experiment.steps)), values.gain[simulated]
-        native, limit, open_loop = (
-            ~experiment.actuation.explicit,
-            effort_limits(experiment, candidate),
-            law.open_loop()[0],
-        )
-        kp, kd, gravity = law.stiffness[0], law.damping[0], gravity_feedforward(experiment)
+        values = candidate[0]
+        simulated = experiment.joints.simulated
+        timestep = experiment.timestep
+        law = DriveLaw.over(experiment, candidate, slice(0, experiment.steps))
+        gain = values.gain[simulated]
+        native = ~experiment.actuation.explicit
+        limit = effort_limits(experiment, candidate)
+        open_loop = law.open_loop()[0]
+        kp = law.stiffness[0]
+        kd = law.damping[0]
+        gravity = gravity_feedforward(experiment)
         spring, rest, windup = np.array(
             [(each.spring_stiffness, each.spring_rest, each.integral_limit) for each in experiment.robot.joints]
         )[simulated].T
@@ -94,10 +95,8 @@ class ExternalEngine:
         records = np.full((experiment.steps, 3, experiment.size), np.nan)
         for step in range(experiment.steps):
             if (window := restart_at(experiment, step)) is not None:
-                position, velocity = (
-                    experiment.restarts.position[window] - values.encoder_bias[simulated],
-                    experiment.restarts.velocity[window],
-                )
+                position = experiment.restarts.position[window] - values.encoder_bias[simulated]
+                velocity = experiment.restarts.velocity[window]
                 integral = experiment.restarts.integral[window]
                 self._worker.call("reset", position, velocity)
             if not (np.abs([position, velocity]) < _LARGEST).all():

@@ -8,7 +8,8 @@ from sysid_pipeline.engines.featherstone.layout import Candidates, FloatArray, S
 def _delayed(table: FloatArray, place: int, size: int, whole: Lanes, fraction: Lanes) -> Lanes:
     """The entry `whole + fraction` rows above `table[place]`."""
     if any_of(whole != first_lane(whole)):
-        newer, older = gather(table, place - whole * size), gather(table, (place - size) - whole * size)
+        newer = gather(table, place - whole * size)
+        older = gather(table, (place - size) - whole * size)
         return newer + fraction * (older - newer)
     place -= int(first_lane(whole)) * size
     return table[place] + fraction * (table[place - size] - table[place])
@@ -17,7 +18,8 @@ def _delayed(table: FloatArray, place: int, size: int, whole: Lanes, fraction: L
 @inline
 def change_gains(tree: Tree, schedule: Schedule, candidates: Candidates, work: Work, row: int) -> None:
     for joint in range(tree.size):
-        stiffness, damping = schedule.stiffness[row * tree.size + joint], schedule.damping[row * tree.size + joint]
+        stiffness = schedule.stiffness[row * tree.size + joint]
+        damping = schedule.damping[row * tree.size + joint]
         like = candidates.stiffness[joint]
         work.stiffness[joint] = like if stiffness < 0 else constant(like, stiffness)
         work.damping[joint] = candidates.damping[joint] if damping < 0 else constant(like, damping)
@@ -29,8 +31,11 @@ def motor_effort(
 ) -> tuple[Lanes, Lanes]:
     """The commanded and the delivered effort. Also sets the damping that the step integrates implicitly."""
     size, place = tree.size, (schedule.history + step) * tree.size + joint
-    whole, fraction = candidates.delay_whole[joint], candidates.delay_fraction[joint]
-    velocity, damping, gain = work.velocity[joint], work.damping[joint], candidates.gain[joint]
+    whole = candidates.delay_whole[joint]
+    fraction = candidates.delay_fraction[joint]
+    velocity = work.velocity[joint]
+    damping = work.damping[joint]
+    gain = candidates.gain[joint]
 
     error = (
         _delayed(schedule.position, place, size, whole, fraction)

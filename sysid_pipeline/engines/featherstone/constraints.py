@@ -9,7 +9,10 @@ from sysid_pipeline.engines.featherstone.lanes import Lanes, any_of, clip, const
 from sysid_pipeline.engines.featherstone.layout import Candidates, Tree, Work
 from sysid_pipeline.engines.featherstone.rigid_tree import factorise, inward_pass, outward_pass, solve
 
-_TIME_CONSTANT, _LEAST_IMPEDANCE, _MOST_IMPEDANCE, _IMPEDANCE_WIDTH = 0.02, 0.9, 0.95, 0.001
+_TIME_CONSTANT = 0.02
+_LEAST_IMPEDANCE = 0.9
+_MOST_IMPEDANCE = 0.95
+_IMPEDANCE_WIDTH = 0.001
 # Changing every wrong guess at once is fast but can cycle. Changing only the first always ends (Murty's rule).
 _BOLD_ROUNDS = 4
 
@@ -44,7 +47,8 @@ def _find_stops(tree: Tree, candidates: Candidates, work: Work, rate: float) -> 
     """Set up the limit constraints, and say whether any lane has a joint past a limit."""
     found, spring = False, rate * rate / 4
     for joint in range(tree.size):
-        below, above = candidates.lower[joint] - work.position[joint], work.position[joint] - candidates.upper[joint]
+        below = candidates.lower[joint] - work.position[joint]
+        above = work.position[joint] - candidates.upper[joint]
         zero = constant(below, 0.0)
         side = where(below > 0.0, 1.0, where(above > 0.0, -1.0, zero))
         work.stop_side[joint] = side
@@ -86,7 +90,9 @@ def _revise_guesses(tree: Tree, candidates: Candidates, work: Work, rate: float,
     never = constant(work.position[0], 0.0) > 0.0
     changed = never
     for joint in range(tree.size):
-        slip, friction, acceleration = work.slip[joint], candidates.friction[joint], work.acceleration[joint]
+        slip = work.slip[joint]
+        friction = candidates.friction[joint]
+        acceleration = work.acceleration[joint]
         sticking = -work.stick_weight[joint] * (acceleration + rate * work.velocity[joint])
         work.constraint[joint] = clip(sticking, -friction, friction)
         implied = where(sticking <= -friction, 1.0, where(sticking >= friction, -1.0, constant(slip, 0.0)))

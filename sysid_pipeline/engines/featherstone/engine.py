@@ -53,7 +53,8 @@ class FeatherstoneEngine:
         tree = self._merged(experiment).tree(
             bool(values["integral"].any() or (tangents and tangents["integral"].any()))
         )
-        schedule, candidates = pack_schedule(experiment), pack_candidates(values, tangents, experiment.commands.history)
+        schedule = pack_schedule(experiment)
+        candidates = pack_candidates(values, tangents, experiment.commands.history)
         blocks = len(candidates.lanes)
         work = pack_work(experiment.size, blocks, dual)
 

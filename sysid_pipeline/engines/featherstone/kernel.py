@@ -48,7 +48,8 @@ def _step(tree: Tree, schedule: Schedule, candidates: Candidates, work: Work, st
         if schedule.recorded_effort == LINK:
             on_link = force + work.bias[joint] - candidates.armature[joint] * work.acceleration[joint]
             _remember(work, joint, step, (work.position[joint], work.velocity[joint], on_link))
-        work.acceleration[joint], work.diagonal[joint] = force, tree.timestep * work.implicit_damping[joint]
+        work.acceleration[joint] = force
+        work.diagonal[joint] = tree.timestep * work.implicit_damping[joint]
     factorise(tree, work)
     solve(tree, work, work.acceleration)
     for joint in range(tree.size):
@@ -72,7 +73,8 @@ def _restart(tree: Tree, schedule: Schedule, candidates: Candidates, work: Work,
 
 @inline
 def _write_sample(tree: Tree, schedule: Schedule, work: Work, slab: Slab, sample: int) -> None:
-    channels, first = 2 if schedule.recorded_effort == NO_EFFORT else 3, schedule.sample_steps[sample]
+    channels = 2 if schedule.recorded_effort == NO_EFFORT else 3
+    first = schedule.sample_steps[sample]
     start = (sample - slab.first_sample) * channels * tree.size
     stride = (slab.stop_sample - slab.first_sample) * channels * tree.size
     state, effort = schedule.sample_weights[sample]
@@ -98,13 +100,15 @@ def _first_from(steps: Any, step: int) -> int:
 
 def run_slab(tree_at: Any, schedule_at: Any, candidates_at: Any, work_at: Any, slab_at: Any) -> None:
     """The entry point. Each argument points at its record."""
-    tree, schedule, candidates, work, slab = tree_at[0], schedule_at[0], candidates_at[0], work_at[0], slab_at[0]
+    tree = tree_at[0]
+    schedule = schedule_at[0]
+    candidates = candidates_at[0]
+    work = work_at[0]
+    slab = slab_at[0]
     if slab.first_step == 0:
         size_constraints(tree, candidates, work)
-    gains, window = (
-        _first_from(schedule.gain_steps, slab.first_step),
-        _first_from(schedule.restart_steps, slab.first_step),
-    )
+    gains = _first_from(schedule.gain_steps, slab.first_step)
+    window = _first_from(schedule.restart_steps, slab.first_step)
     sample = slab.first_sample
     for step in range(slab.first_step, slab.stop_step):
         if schedule.gain_steps[gains] == step:

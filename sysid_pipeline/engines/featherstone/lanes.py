@@ -21,7 +21,9 @@ inline: Any = partial(
     njit, forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False
 )()
 
-_VECTOR, _BITS, _INT32 = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.IntType(1), WIDTH), ir.IntType(32)
+_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_BITS = ir.VectorType(ir.IntType(1), WIDTH)
+_INT32 = ir.IntType(32)
 _ZERO = ir.Constant(_VECTOR, [0.0] * WIDTH)
 _FUSE = ("contract",)  # fused multiply-add, and none of the fast-math that would lose a NaN
 
@@ -187,7 +189,8 @@ def gather(_: Any, table: Any, index: Any) -> Any:
     """`table[index]` in each lane, where `index` holds whole numbers."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        places, values = builder.extract_value(arguments[1], 0), _ZERO
+        places = builder.extract_value(arguments[1], 0)
+        values = _ZERO
         for lane in map(_INT32, range(WIDTH)):
             place = builder.fptosi(builder.extract_element(places, lane), ir.IntType(64))
             values = builder.insert_element(values, builder.load(builder.gep(arguments[0], [place])), lane)

@@ -30,7 +30,8 @@ class Record:
     """A `layout` record in memory, which keeps its arrays alive."""
 
     def __init__(self, fields: Any) -> None:
-        self._arrays, self._words = [], np.zeros(len(fields), dtype=np.int64)
+        self._arrays = []
+        self._words = np.zeros(len(fields), dtype=np.int64)
         for index, (annotation, value) in enumerate(zip(type(fields).__annotations__.values(), fields)):
             if annotation in (int, float):
                 self._words.view(np.int64 if annotation is int else np.float64)[index] = value
@@ -62,14 +63,19 @@ class Bodies:
     def __init__(self, experiment: Experiment) -> None:
         robot, self.experiment = experiment.robot, experiment
         body_of_joint = {int(joint): body for body, joint in enumerate(experiment.joints.simulated)}
-        joint_of, owners, frames, parents, placements = robot.joint_of_link(), list[int](), list[Floats](), [], []
+        joint_of = robot.joint_of_link()
+        owners = list[int]()
+        frames = list[Floats]()
+        parents = []
+        placements = []
         for index, link in enumerate(robot.links):
             owner = owners[link.parent] if link.parent >= 0 else -1
             # Gravity is uniform, so moving the world's origin to the base changes nothing but round-off.
             frame = (
                 frames[link.parent] if link.parent >= 0 else transform(position=-robot.links[0].link_to_parent[:3, 3])
             )
-            frame, own = frame @ link.link_to_parent, joint_of.get(index)
+            frame = frame @ link.link_to_parent
+            own = joint_of.get(index)
             if own in body_of_joint:
                 on_joint = transform(z_onto(robot.joints[own].axis), robot.joints[own].anchor)
                 parents.append(owner)
@@ -79,7 +85,8 @@ class Bodies:
                 frame = frame @ joint_motion(robot.joints[own], experiment.joints.held[own])
             owners.append(owner)
             frames.append(frame)
-        self.parents, self.placements = np.array(parents), np.array(placements)
+        self.parents = np.array(parents)
+        self.placements = np.array(placements)
         self.link_to_body = np.array(frames)
         self.members = [np.flatnonzero(np.array(owners) == body) for body in range(experiment.size)]
 
@@ -93,11 +100,9 @@ class Bodies:
         return total, centre, to_entries(tensor)
 
     def tree(self, integrates: bool) -> Record:
-        experiment, actuation, source = (
-            self.experiment,
-            self.experiment.actuation,
-            self.experiment.robot.source_dynamics,
-        )
+        experiment = self.experiment
+        actuation = self.experiment.actuation
+        source = self.experiment.robot.source_dynamics
         joints = [experiment.robot.joints[index] for index in experiment.joints.simulated]
         mass, centre, _ = self.inertials(
             (source.mass * actuation.gravity_compensation)[None], source.com[None], source.inertia[None]

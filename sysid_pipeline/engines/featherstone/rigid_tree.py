@@ -18,7 +18,8 @@ def outward_pass(tree: Tree, candidates: Candidates, work: Work) -> None:
             x, y, z = tree.rotation[body]
             rotation = sp.spread(position, x), sp.spread(position, y), sp.spread(position, z)
             origin = sp.spread(position, tree.offset[body])
-            twist, drift = (zero, zero), (zero, sp.subtract(zero, tree.gravity[0]))
+            twist = (zero, zero)
+            drift = (zero, sp.subtract(zero, tree.gravity[0]))
         else:
             rotation = sp.compose(work.rotation[parent], tree.rotation[body])
             origin = sp.add(work.origin[parent], sp.rotate(work.rotation[parent], tree.offset[body]))
@@ -34,13 +35,18 @@ def outward_pass(tree: Tree, candidates: Candidates, work: Work) -> None:
         joint_twist = sp.scale_spatial(screw, work.velocity[body])
         drift = sp.add_spatial(drift, sp.cross_motion(twist, joint_twist))
         twist = sp.add_spatial(twist, joint_twist)
-        work.rotation[body], work.origin[body], work.screw[body] = rotation, origin, screw
+        work.rotation[body] = rotation
+        work.origin[body] = origin
+        work.screw[body] = screw
         work.twist[body], work.drift[body] = twist, drift
 
-        mass, centre = candidates.mass[body], sp.add(origin, sp.rotate(rotation, candidates.com[body]))
+        mass = candidates.mass[body]
+        centre = sp.add(origin, sp.rotate(rotation, candidates.com[body]))
         moment = sp.scale(centre, mass)
         inertia = sp.inertia_about_origin(rotation, candidates.inertia[body], centre, moment)
-        work.subtree_mass[body], work.subtree_moment[body], work.subtree_inertia[body] = mass, moment, inertia
+        work.subtree_mass[body] = mass
+        work.subtree_moment[body] = moment
+        work.subtree_inertia[body] = inertia
         gyroscopic = sp.cross_force(twist, sp.momentum(mass, moment, inertia, twist))
         work.wrench[body] = sp.add_spatial(sp.momentum(mass, moment, inertia, drift), gyroscopic)
 
@@ -50,7 +56,9 @@ def inward_pass(tree: Tree, candidates: Candidates, work: Work) -> None:
     """Sum forces and inertias towards the base, and project them on the joints."""
     for body in range(tree.size - 1, -1, -1):
         screw, parent = work.screw[body], tree.parent[body]
-        mass, moment, inertia = work.subtree_mass[body], work.subtree_moment[body], work.subtree_inertia[body]
+        mass = work.subtree_mass[body]
+        moment = work.subtree_moment[body]
+        inertia = work.subtree_inertia[body]
         work.bias[body] = sp.power(screw, work.wrench[body])
         unit_force = sp.momentum(mass, moment, inertia, screw)
         work.mass_matrix[body * tree.size + body] = sp.power(screw, unit_force) + candidates.armature[body]
@@ -75,7 +83,9 @@ def gravity_feedforward(tree: Tree, work: Work) -> None:
             sp.scale(work.origin[body], mass), sp.rotate(work.rotation[body], tree.compensated_moment[body])
         )
     for body in range(tree.size - 1, -1, -1):
-        mass, moment, parent = work.carried_mass[body], work.carried_moment[body], tree.parent[body]
+        mass = work.carried_mass[body]
+        moment = work.carried_moment[body]
+        parent = tree.parent[body]
         work.feedforward[body] = -sp.power(
             work.screw[body], (sp.cross(moment, tree.gravity[0]), sp.scale(tree.gravity[0], mass))
         )

@@ -103,7 +103,9 @@ def add_tensors(a: Tensor, b: Tensor) -> Tensor:
 def inertia_about_origin(rotation: Matrix, central: Tensor, centre: Vector, moment: Vector) -> Tensor:
     """R I R^T plus the parallel-axis term; `moment` is mass times `centre`."""
     x, y, z = rotation
-    ix, iy, iz = tensor_times(central, x), tensor_times(central, y), tensor_times(central, z)
+    ix = tensor_times(central, x)
+    iy = tensor_times(central, y)
+    iz = tensor_times(central, z)
     xx, yy, zz = moment[0] * centre[0], moment[1] * centre[1], moment[2] * centre[2]
     return (
         dot(x, ix) + yy + zz,

@@ -23,7 +23,9 @@ def run(search: Search) -> str:
 
 
 def _descend(search: Search, unit: Floats, iterations: int) -> None:
-    mean, square, patience = np.zeros_like(unit), np.zeros_like(unit), Patience(search, 40)
+    mean = np.zeros_like(unit)
+    square = np.zeros_like(unit)
+    patience = Patience(search, 40)
     for count in range(1, iterations + 1):
         if search.exhausted:
             return

@@ -17,7 +17,9 @@ _CLEAR_GAIN = 0.99
 
 
 def run(search: Search) -> str:
-    problem, start, origin = search.problem, search.space.initial, "the start values"
+    problem = search.problem
+    start = search.space.initial
+    origin = "the start values"
     if any(len(each.restarts.steps) > 1 for each in problem.experiments):
         regressed = regression_start(problem)
         if regressed is not None and search.costs(regressed[None])[0] < search.initial_cost:
@@ -29,7 +31,9 @@ def run(search: Search) -> str:
     if not problem.engine.fast and np.isfinite(search.best_cost):
         return f"{reason}; this engine is too slow for more starts"
 
-    first, first_cost, starts = search.best, search.best_cost, _other_starts(search)
+    first = search.best
+    first_cost = search.best_cost
+    starts = _other_starts(search)
     for rival in starts[np.argsort(search.costs(starts), kind="stable")[:_RIVALS]]:
         descend(search, rival, _TRIAL_DESCENT)
     if not search.best_cost < _CLEAR_GAIN * first_cost:

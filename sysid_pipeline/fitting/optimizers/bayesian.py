@@ -17,7 +17,9 @@ _PROPOSALS, _NEIGHBOURS = 1024, 80
 def run(search: Search) -> str:
     from scipy.stats import qmc
 
-    space, size, batch = search.space, len(search.space), search.settings.population or 4
+    space = search.space
+    size = len(search.space)
+    batch = search.settings.population or 4
     design = qmc.LatinHypercube(size, seed=search.random).random(max(batch, 4 * size + 4))
     points = np.vstack([space.to_unit(space.initial), design])
     costs = np.append(search.initial_cost, search.costs(space.from_unit(design)))
@@ -27,7 +29,8 @@ def run(search: Search) -> str:
         chosen = _propose(search, points, costs, radius, batch)
         found = search.costs(space.from_unit(chosen))
         radius = min(1.3 * radius, 0.5) if found.min() < costs.min() else 0.6 * radius
-        points, costs = np.vstack([points, chosen]), np.append(costs, found)
+        points = np.vstack([points, chosen])
+        costs = np.append(costs, found)
         search.end_iteration(float(found.min()))
         if patience.runs_out(float(costs.min())):
             break

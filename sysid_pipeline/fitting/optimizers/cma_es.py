@@ -24,7 +24,8 @@ def run(search: Search) -> str:
         }
         # It needs two dimensions, so a single parameter gets an idle twin.
         start = np.resize(np.clip(space.to_unit(space.initial), 0, 1), max(size, 2))
-        strategy, patience = cma.CMAEvolutionStrategy(start, search.settings.step or 0.2, options), Patience(search, 40)
+        strategy = cma.CMAEvolutionStrategy(start, search.settings.step or 0.2, options)
+        patience = Patience(search, 40)
         while not search.exhausted:
             points = strategy.ask()
             costs = search.costs(space.from_unit(np.array(points)[:, :size]))

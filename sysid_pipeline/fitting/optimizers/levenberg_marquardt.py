@@ -18,7 +18,9 @@ def run(search: Search) -> str:
 
 def descend(search: Search, values: Floats, most: int = ITERATIONS * 1000) -> tuple[Floats, float]:
     """Go downhill from `values` for at most `most` iterations. Returns where it stopped, and the cost there."""
-    patience, damping, cost = Patience(search, 2), 0.01, np.inf
+    patience = Patience(search, 2)
+    damping = 0.01
+    cost = np.inf
     for _ in range(most):
         if search.exhausted or not (model := search.quadratic(values)).finite:
             break
@@ -42,7 +44,8 @@ def descend(search: Search, values: Floats, most: int = ITERATIONS * 1000) -> tu
 
 
 def _step(search: Search, values: Floats, model: Quadratic, damping: float) -> Floats:
-    space, stretch = search.space, search.space.stretch(values)
+    space = search.space
+    stretch = search.space.stretch(values)
     return bounded_step(
         damped(model.hessian, damping),
         model.gradient,

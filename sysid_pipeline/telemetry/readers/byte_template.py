@@ -27,7 +27,8 @@ def learn_template(
     found = decode(payload)
     stamp = STAMP_BYTES.pack(*divmod(found.stamp, 10**9)) if 0 < found.stamp < 2**31 * 10**9 else b""
     marks = array("d", ((index + 1) * math.pi for index in range(len(found.numbers))))
-    pieces, first = [(stamp, STAMP_BYTES.pack(*_PROBE_STAMP)[: len(stamp)])], 0
+    pieces = [(stamp, STAMP_BYTES.pack(*_PROBE_STAMP)[: len(stamp)])]
+    first = 0
     for length in filter(None, run_lengths):
         pieces.append((found.numbers[first : first + length].tobytes(), marks[first : first + length].tobytes()))
         first += length

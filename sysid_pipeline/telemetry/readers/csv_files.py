@@ -47,7 +47,9 @@ def _table(path: Path, findings: list[Finding]) -> Table:
         check_size(path, "the number of columns", len(layout.names), MAX_COLUMNS)
         file.seek(0)
         blocks: list[list[Any]] = [[] for _ in layout.names]
-        units, problems, size = list(layout.units), dict[int, str](), 0
+        units = list(layout.units)
+        problems = dict[int, str]()
+        size = 0
         rows = _rows(path, _lines(path, file), layout, findings)
         while block := list(islice(rows, _BLOCK_ROWS)):
             numbers, cells = zip(*block)
@@ -76,7 +78,9 @@ def _table(path: Path, findings: list[Finding]) -> Table:
 
 def _rows(path: Path, lines: Iterator[str], layout: Layout, findings: list[Finding]) -> Iterator[tuple[int, list[str]]]:
     """Line numbers and cells, without empty rows, comments or repeats of the header."""
-    width, needed, short = len(layout.names), max(index for index, name in enumerate(layout.names) if name) + 1, None
+    width = len(layout.names)
+    needed = max(index for index, name in enumerate(layout.names) if name) + 1
+    short = None
     for number, line in islice(enumerate(lines, 1), layout.first_line, None):
         if not line.strip(f'{layout.delimiter} \t\n"') or is_comment(line):
             continue

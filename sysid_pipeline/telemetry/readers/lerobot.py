@@ -24,7 +24,8 @@ def read(path: Path, request: Request) -> Log:
     if not version.startswith(("v2", "v3")):
         raise InputError(path, f"it is a LeRobot {version} dataset", "Convert it to v2 or v3 with LeRobot.")
     # Version 2 has a file for each episode and version 3 several episodes in a file. Both label every row.
-    files, parts = sorted((path / "data").rglob("*.parquet")), []
+    files = sorted((path / "data").rglob("*.parquet"))
+    parts = []
     for file in files:
         parts.append(
             read_numbers(file, None if request.episodes is None else [("episode_index", "in", list(request.episodes))])

@@ -68,7 +68,8 @@ class _Records:
             self._add_channel(Channel.read(ReadDataStream(io.BytesIO(data[start:stop]))))
 
     def take_chunk(self, record: bytes) -> None:
-        data, place = _expand(self.path, Chunk.read(ReadDataStream(io.BytesIO(record)))), 0
+        data = _expand(self.path, Chunk.read(ReadDataStream(io.BytesIO(record))))
+        place = 0
         while place < len(data):
             opcode, length = _RECORD.unpack_from(data, place)
             place += _RECORD.size + length
@@ -88,7 +89,8 @@ class _Records:
 
 
 def read_mcap(path: Path, collector: Collector, unwrap: Callable[[bytes], bytes]) -> None:
-    records, size = _Records(path, collector, unwrap), path.stat().st_size
+    records = _Records(path, collector, unwrap)
+    size = path.stat().st_size
     with path.open("rb") as file:
         if file.read(len(_MAGIC)) != _MAGIC:
             raise InputError(path, "it does not start as an MCAP file does", "Check that it is the right file.")

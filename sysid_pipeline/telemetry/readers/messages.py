@@ -101,7 +101,8 @@ class _Topic:
         self.kind, self.decode, self.failures = kind, decode, 0
         self.stamps, self.log_times = array("q"), array("q")
         self.groups: dict[Any, tuple[array[int], array[float]]] = {}  # by names and layout: rows, and their numbers
-        self.decoded, self.template_group = 0, (array("q"), array("d"))
+        self.decoded = 0
+        self.template_group = (array("q"), array("d"))
         self.template: re.Pattern[bytes] | None = None
 
     def learn(self, payload: bytes, flat: _Flat, decode: Decoder) -> None:
@@ -115,11 +116,13 @@ class _Topic:
         if self.decoded.bit_count() == 1 and (
             template := learn_template(payload, [length for _, length in flat.layout], contents)
         ):
-            self.template, self.template_group = template, self.groups[flat.names, tuple(flat.layout)]
+            self.template = template
+            self.template_group = self.groups[flat.names, tuple(flat.layout)]
 
     def add_alike(self, match: re.Match[bytes], log_time: int) -> int:
         """Returns the bytes of numbers added."""
-        (stamp, *runs), (places, numbers) = match.groups(), self.template_group
+        (stamp, *runs) = match.groups()
+        (places, numbers) = self.template_group
         seconds, nanoseconds = STAMP_BYTES.unpack(stamp) if stamp else (0, 0)
         places.append(len(self.stamps))
         numbers.frombytes(values := b"".join(runs))
@@ -130,9 +133,11 @@ class _Topic:
     def table(self, name: str) -> Table:
         if self.decode is None or (self.failures and not self.groups):
             return Table(name, {}, self.kind, skipped=True)
-        rows, pieces = len(self.stamps), dict[str, list[tuple[Any, Any, tuple[str, ...] | None]]]()
+        rows = len(self.stamps)
+        pieces = dict[str, list[tuple[Any, Any, tuple[str, ...] | None]]]()
         for (names, layout), (places, numbers) in self.groups.items():
-            values, first = np.frombuffer(numbers).reshape(len(places), len(numbers) // len(places)), 0
+            values = np.frombuffer(numbers).reshape(len(places), len(numbers) // len(places))
+            first = 0
             for path, length in layout:
                 if length:
                     pieces.setdefault(path, []).append(
@@ -170,7 +175,9 @@ def _merged(topic: str, parts: list[tuple[Any, Any, tuple[str, ...] | None]], ro
 
 class Collector:
     def __init__(self, path: Path, request: Request) -> None:
-        self.path, self.request, self.findings = path, request, list[Finding]()
+        self.path = path
+        self.request = request
+        self.findings = list[Finding]()
         self._topics: dict[str, _Topic] = {}
         self._bytes, self._budget = 0, number_budget()
 

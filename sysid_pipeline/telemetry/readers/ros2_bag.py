@@ -20,7 +20,8 @@ _MAX_EXPANSION = 1000  # times a compressed file's own size
 
 
 def read(path: Path, request: Request) -> Log:
-    collector, files = Collector(path, request), files_in(path, BAG_SUFFIXES)
+    collector = Collector(path, request)
+    files = files_in(path, BAG_SUFFIXES)
     _require_listed_files(path)
     for file in files:
         if file.suffix != ".zstd":

@@ -30,12 +30,16 @@ class NewtonSimulator:
         self.solver = newton.solvers.SolverMuJoCo(
             model, use_mujoco_cpu=True, disable_contacts=True, integrator="implicitfast"
         )
-        self.state, self.next_state, self.control = model.state(), model.state(), model.control()
+        self.state = model.state()
+        self.next_state = model.state()
+        self.control = model.control()
         indices = [imported["path_joint_map"][path] for path in joints]
-        self.coordinates, self.dofs = model.joint_q_start.numpy()[indices], model.joint_qd_start.numpy()[indices]
+        self.coordinates = model.joint_q_start.numpy()[indices]
+        self.dofs = model.joint_qd_start.numpy()[indices]
 
     def reset(self, position: list[float], velocity: list[float]) -> None:
-        self.state.joint_q.numpy()[self.coordinates], self.state.joint_qd.numpy()[self.dofs] = position, velocity
+        self.state.joint_q.numpy()[self.coordinates] = position
+        self.state.joint_qd.numpy()[self.dofs] = velocity
 
     def step(self, target: list[float], speed: list[float], effort: list[float]) -> Any:
         self.control.joint_target_q.numpy()[self.coordinates] = target

@@ -16,7 +16,8 @@ class PhysxSimulator:
 
         ovphysx.PhysX.set_cpu_mode(True)
         # Handing one small robot to worker threads costs more than stepping it.
-        self.physx, self.stage = ovphysx.PhysX(config=ovphysx.PhysXConfig(num_threads=0)), None
+        self.physx = ovphysx.PhysX(config=ovphysx.PhysXConfig(num_threads=0))
+        self.stage = None
         self.bindings: list[Any] = []
         schemas = metadata.distribution("physx-usd-schemas").locate_file("physx_usd_schemas")
         folders = [f"{schemas}/{module}/resources" for module in ("PhysxSchema", "OmniUsdPhysicsDeformableSchema")]
@@ -42,7 +43,8 @@ class PhysxSimulator:
             for name in _TENSORS
         ]
         self.dofs = [list(self.bindings[0].dof_names).index(path.rpartition("/")[2]) for path in joints]
-        self.buffer, self.timestep = np.zeros(self.bindings[0].shape, dtype=np.float32), timestep
+        self.buffer = np.zeros(self.bindings[0].shape, dtype=np.float32)
+        self.timestep = timestep
 
     def _write(self, bindings: list[Any], *values: list[float]) -> None:
         for binding, row in zip(bindings, values):
