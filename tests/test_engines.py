@@ -21,7 +21,7 @@ def rollout(name, experiment, candidates):
     return np.concatenate([motion.values for motion in engine_named(name).rollout(experiment, candidates)], axis=1)
 
 
-def random_tree(seed):
+def random_tree(seed, softness=""):
     random = np.random.default_rng(seed)
 
     def numbers(count, low, high):
@@ -33,7 +33,7 @@ def random_tree(seed):
             f'<joint type="{"slide" if slide else "hinge"}" axis="{numbers(3, -1, 1)}" '
             f'pos="{numbers(3, -0.1, 0.1)}" range="-.3 .4" '
             f'frictionloss="{numbers(1, 0, 0.5)}" damping="{numbers(1, 0.1, 1)}" armature="{numbers(1, 0.01, 0.1)}" '
-            f'stiffness="{numbers(1, 0, 3)}" springref=".1" actuatorfrcrange="-9 9"/>'
+            f'stiffness="{numbers(1, 0, 3)}" springref=".1" actuatorfrcrange="-9 9" {softness}/>'
         )
         children = "".join(body(depth + 1) for _ in range(random.integers(1, 3) if depth < 2 else 0))
         inertial = (
@@ -82,6 +82,24 @@ def assert_agree_at_limits(robot, stiffness, damping, **options):
 def test_engines_agree_on_random_trees(seed):
     robot = random_tree(seed)
     assert_agree_at_limits(robot, 60, 4, joints=len(robot.joints) - seed % 2)
+
+
+@pytest.mark.parametrize(
+    "softness",
+    [
+        'solimplimit="0 .99 .01" solreflimit=".01 .8" margin=".002"',
+        'solreflimit="-3000 -80" solimplimit=".8 .97 .05 .3 2" solreffriction=".001 1" solimpfriction=".99 .999 .001"',
+        'solimplimit=".7 .9 0" solreffriction="-1 -60" solimpfriction=".7 .9 0"',
+    ],
+)
+def test_engines_agree_on_softer_and_harder_constraints(softness):
+    assert_agree_at_limits(random_tree(0, softness), 60, 4)
+
+
+def test_a_limit_curve_that_the_kernel_lacks_falls_back_to_mujoco():
+    robot = random_tree(0, 'solimplimit=".9 .95 .001 .5 3"')
+    engine, reason = bench_from(robot, overdriven(robot, 60, 4)).engine()
+    assert engine.name == "mujoco" and "solimplimit" in reason
 
 
 def test_engines_agree_on_the_panda():

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
+from sysid_pipeline.assets.formats import load_robot
+from sysid_pipeline.assets.usd_generator import generate_usd
 from sysid_pipeline.engines.external.environments import engine_python
 from sysid_pipeline.model.errors import InputError
 from tests.support import REPOSITORY, as_json, refused, succeed, summary_of, sysid
@@ -63,6 +65,20 @@ def test_held_joints_a_tilted_stand_and_a_gate_that_requires_parity(leg, engine)
         sysid("run", "-C", leg, *settings, f"phases.fit.gate.parity={{engines:[{engine}],difference:1e-12}}").returncode
         == 3
     )
+
+
+@pytest.mark.engines
+def test_limbs_that_are_fixed_to_the_world_apart_replay_as_one_robot(engine, tmp_path):
+    xml = re.sub(
+        r'(<body name="shoulder(\d)_link".*?</body></body></body>)',
+        r'<body name="stand\2">\1</body>',
+        plain.legs_xml(2),
+    )
+    (tmp_path / "legs.xml").write_text(xml)
+    generate_usd(robot := load_robot(tmp_path / "legs.xml"), tmp_path / "legs.usda")
+    log = plain.write_csv(tmp_path / "log.csv", plain.record(xml, *plain.multisine(1, np.zeros(6))), robot.joint_names)
+    done = succeed("evaluate", log, "--asset", "legs.usda", "--engine", engine, "--json", cwd=tmp_path)
+    assert json.loads(done.stdout)["position_rmse"] < 0.003
 
 
 @pytest.mark.engines

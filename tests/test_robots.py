@@ -3,6 +3,7 @@
 import mujoco
 import numpy as np
 import pytest
+from pxr import Usd, UsdPhysics
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from
@@ -10,7 +11,7 @@ from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.assets.usd_generator import generate_usd
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
+from sysid_pipeline.model.rigid_body import gravity_effort, link_poses, mass_matrix
 from tests.support import codes
 
 ODD = """<mujoco><option integrator="implicitfast"/><default><geom type="capsule" size=".03"
@@ -67,11 +68,30 @@ def test_an_odd_mjcf_moves_as_in_plain_mujoco_after_a_trip_through_usd(tmp_path,
     assert np.abs(whole_rollout(engine, experiment, bench.robot.dynamics)[:, 0] - log["position"]).max() < 1e-5
 
 
-def test_physics_that_no_engine_has_is_refused_by_name(tmp_path):
-    xml = plain.legs_xml(1).replace('name="elbow" joint="elbow"', 'name="slow" joint="elbow" timeconst="0.1"')
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ('name="elbow" joint="elbow"', 'name="slow" joint="elbow" timeconst="0.1"', "'slow', which has dynamics"),
+        ('<joint name="elbow"', '<joint name="elbow" actuatorfrcrange="-1 9"', "'elbow', which is not symmetric"),
+    ],
+)
+def test_physics_that_no_engine_has_is_refused_by_name(tmp_path, old, new, named):
+    xml = plain.legs_xml(1).replace(old, new)
     log = plain.record(xml, *plain.multisine(1, np.zeros(3)))
-    with pytest.raises(InputError, match="actuator 'slow', which has dynamics"):
+    with pytest.raises(InputError, match=named):
         bench_from(load_robot(write(tmp_path / "leg.xml", xml)), log).engine()
+
+
+def test_limbs_that_hang_from_the_world_get_one_base_body_that_is_no_link(tmp_path):
+    source = load_robot(write(tmp_path / "legs.xml", plain.legs_xml(2)))
+    generate_usd(source, tmp_path / "legs.usda")
+    stage = Usd.Stage.Open(str(tmp_path / "legs.usda"))
+    joints = [UsdPhysics.Joint(prim) for prim in stage.Traverse() if prim.IsA(UsdPhysics.Joint)]
+    to_world = [joint.GetPrim().GetTypeName() for joint in joints if not joint.GetBody0Rel().GetTargets()]
+    assert to_world == ["PhysicsFixedJoint"] and len(joints) == 7
+    robot, pose = load_robot(tmp_path / "legs.usda"), np.linspace(-1, 1, 6)
+    assert robot.link_names == source.link_names and not robot.floating
+    assert np.allclose(link_poses(robot, pose), link_poses(source, pose), atol=1e-6)
 
 
 def test_urdf_agrees_with_mujocos_reader(tmp_path):

@@ -53,17 +53,6 @@ class LocalFit:
             ),
         )
 
-    def only(self, parameters: Problem, columns: list[int]) -> "LocalFit":
-        """The same for a problem that has some of these parameters."""
-        data = self.data
-        return LocalFit(
-            parameters,
-            self.values[columns],
-            Linearisation(
-                data.costs, data.gradients[:, columns], data.hessians[:, columns][:, :, columns], data.recordings
-            ),
-        )
-
     def ridge(self, variance: float) -> Floats:
         """So weak that an undetermined direction spans its whole range, but enough to make the Hessian invertible."""
         return np.diag(0.1 * variance + 1e-12 * np.diag(self.data.hessian))

@@ -8,6 +8,11 @@ import numpy as np
 UNLIMITED = (-np.inf, np.inf)
 
 
+def is_symmetric(low: float, high: float) -> bool:
+    """The model has one effort limit for both directions."""
+    return bool(np.isclose(-low, high, rtol=1e-3))
+
+
 @dataclass(frozen=True)
 class AffineActuator:
     """force = gain * control + bias[0] + bias[1] * gear * q + bias[2] * gear * v, applied through `gear`."""
@@ -30,10 +35,9 @@ class AffineActuator:
         return low, high
 
     def unsupported(self) -> str | None:
-        low, high = self.effort_range
         if self.bias[0] or self.bias[1] > 0 or self.bias[2] > 0:
             return "a constant or destabilising bias"
-        return None if np.isclose(-low, high, rtol=1e-3) else "an effort range that is not symmetric"
+        return None if is_symmetric(*self.effort_range) else "an effort range that is not symmetric"
 
 
 def as_drive(actuators: Sequence[AffineActuator]) -> tuple[dict[str, float], tuple[float, float]]:

@@ -8,25 +8,17 @@ import numpy as np
 
 from sysid_pipeline.assets.builder import MASSLESS, RobotBuilder
 from sysid_pipeline.assets.formats import ReadOptions
-from sysid_pipeline.assets.mjcf_actuators import UNLIMITED, AffineActuator, as_drive
+from sysid_pipeline.assets.mjcf_actuators import UNLIMITED, AffineActuator, as_drive, is_symmetric
 from sysid_pipeline.assets.mjcf_compile import compile_mjcf, included_files, mesh_files
 from sysid_pipeline.assets.mjcf_couplings import couplings, tendon_coupling
 from sysid_pipeline.assets.mjcf_names import BALL, FREE, SLIDE, body_name, joint_name, joints_above, joints_of
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.rigid_body import joint_motion
-from sysid_pipeline.model.robot import Coupling, Joint, Link, Robot, Shape
+from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Coupling, Joint, Link, Robot, Shape
 from sysid_pipeline.model.rotations import from_quaternion, transform
 from sysid_pipeline.model.shapes import hull
 from sysid_pipeline.model.storage import plain
 
-_SOLREF, _SOLIMP = (0.02, 1.0), (0.9, 0.95, 0.001, 0.5, 2.0)
-DEFAULT_SOFTNESS: Json = {
-    "solreflimit": _SOLREF,
-    "solimplimit": _SOLIMP,
-    "solreffriction": _SOLREF,
-    "solimpfriction": _SOLIMP,
-    "margin": 0.0,
-}
 _SIZE_COUNT: dict[Any, int] = {"sphere": 1, "capsule": 2, "cylinder": 2, "ellipsoid": 3, "box": 3}
 
 
@@ -38,7 +30,7 @@ def read(path: Path, options: ReadOptions) -> Robot:
     model = compile_mjcf(path)
     builder = RobotBuilder(path)
     actuators = _actuators(model, builder)
-    _refuse_polynomials(model, builder)
+    _refuse_odd_joints(model, builder)
     link_of_body = {0: -1}
     for body in range(1, model.nbody):
         link_of_body[body] = _add_body(
@@ -191,11 +183,13 @@ def _actuators(model: Any, builder: RobotBuilder) -> dict[int, list[AffineActuat
     return found
 
 
-def _refuse_polynomials(model: Any, builder: RobotBuilder) -> None:
+def _refuse_odd_joints(model: Any, builder: RobotBuilder) -> None:
     for joint in np.flatnonzero((model.jnt_type != FREE) & (model.jnt_type != BALL)).tolist():
+        name = joint_name(model, joint)
         if model.jnt_stiffnesspoly[joint].any() or model.dof_dampingpoly[model.jnt_dofadr[joint]].any():
-            name = joint_name(model, joint)
             builder.couplings.append(Coupling(f"the polynomial spring or damper of '{name}'", (name,)))
+        if model.jnt_actfrclimited[joint] and not is_symmetric(*model.jnt_actfrcrange[joint]):
+            builder.couplings.append(Coupling(f"the actuatorfrcrange of '{name}', which is not symmetric", (name,)))
 
 
 def _shapes(model: Any, body: int) -> tuple[Shape, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from pxr import UsdPhysics
 
+from sysid_pipeline.assets.usd_base import is_base
 from sysid_pipeline.assets.usd_stage import authored, find_prim, prims, target
 from sysid_pipeline.model.errors import InputError, listing
 
@@ -28,7 +29,7 @@ class Edge:
 def _body(prim: Any) -> Any:
     while prim and not prim.HasAPI(UsdPhysics.RigidBodyAPI):
         prim = prim.GetParent()
-    return prim or None
+    return prim if prim and not is_base(prim) else None
 
 
 def _edges(stage: Any, path: Path) -> list[Edge]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from pxr import Gf, Tf, Usd, UsdGeom, UsdPhysics
 
+from sysid_pipeline.assets.usd_base import add_base, needs_base
 from sysid_pipeline.assets.usd_bodies import write_inertial
 from sysid_pipeline.assets.usd_joints import EXTRAS, write_joint
 from sysid_pipeline.assets.usd_stage import Units, put, quaternion_of
@@ -51,10 +52,11 @@ def generate_usd(robot: Robot, path: Path) -> str:
     joint_scope = _define(root, "joints", "Scope")
     joint_of = robot.joint_of_link()
     poses = link_poses(robot, np.zeros(len(robot.joints)))
+    base = add_base(root) if needs_base(robot) else None
     bodies: list[Any] = []
     for index, link in enumerate(robot.links):
         bodies.append(_add_body(root, robot, index, poses[index]))
-        parent = bodies[link.parent] if link.parent >= 0 else None
+        parent = bodies[link.parent] if link.parent >= 0 else base
         if index in joint_of:
             joint = robot.joints[joint_of[index]]
             prim = _add_movable(joint_scope, joint, parent, bodies[index], link.link_to_parent)
@@ -68,7 +70,7 @@ def generate_usd(robot: Robot, path: Path) -> str:
             prim = _define(joint_scope, f"{link.name}_ball", "PhysicsSphericalJoint")
             _connect(prim, parent, bodies[index], link.link_to_parent, transform(position=link.ball["pos"]))
             put(prim, "sysid:ball", "String", json.dumps(link.ball))
-        elif parent is not None or not robot.floating:
+        elif link.parent >= 0 or not robot.floating:
             _connect(
                 _define(joint_scope, f"{link.name}_fixed", "PhysicsFixedJoint"),
                 parent,

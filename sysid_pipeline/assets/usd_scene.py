@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pxr import UsdGeom, UsdPhysics
+from pxr import UsdPhysics
 
+from sysid_pipeline.assets.usd_base import add_base, is_base, needs_base
 from sysid_pipeline.assets.usd_joints import write_joint
 from sysid_pipeline.assets.usd_layer import author, layer_over
 from sysid_pipeline.assets.usd_stage import (
@@ -83,6 +84,8 @@ def _isolate(stage: Any, robot: Robot) -> None:
     for path in [prim.GetPath() for prim in prims(stage)]:
         if not (prim := stage.GetPrimAtPath(path)):
             continue
+        if is_base(target(prim, "physics:body1") or prim):
+            continue  # the body that stands for the world, or its mount
         if prim.IsA(UsdPhysics.Joint):
             # The only joint to the world that stays is a moving one; `_mount` adds the fixed one.
             ends = [target(prim, f"physics:body{side}") for side in (0, 1)]
@@ -105,19 +108,9 @@ def _isolate(stage: Any, robot: Robot) -> None:
                 body.GetAttribute(name).Set(off)  # gravity is fed forward through the joints instead
 
 
-def _anchor(stage: Any, robot: Robot, top: Any) -> None:
-    """PhysX leaves a moving joint to the world out of the articulation, so such joints are given a fixed base."""
+def _anchor(stage: Any, robot: Robot, base: Any) -> None:
+    """Hang the joints that move on the world from `base` instead."""
     grounded = [(link, joint) for link, joint in robot.joint_of_link().items() if robot.links[link].parent < 0]
-    if not grounded:
-        return
-    base = stage.DefinePrim(top.GetPath().AppendChild("sysid_base"), "Xform")
-    UsdGeom.Xformable(base).SetResetXformStack(True)
-    UsdPhysics.RigidBodyAPI.Apply(base)
-    mass = UsdPhysics.MassAPI.Apply(base)
-    mass.CreateMassAttr(1.0)
-    mass.CreateDiagonalInertiaAttr((1.0, 1.0, 1.0))
-    mount = stage.DefinePrim(top.GetPath().AppendChild("sysid_base_mount"), "PhysicsFixedJoint")
-    mount.CreateRelationship("physics:body1", False).SetTargets([base.GetPath()])
     for link, joint in grounded:
         prim = editable(stage.GetPrimAtPath(robot.joints[joint].prim))
         first = target(prim, "physics:body0")
@@ -132,18 +125,22 @@ def _anchor(stage: Any, robot: Robot, top: Any) -> None:
 
 
 def _mount(stage: Any, robot: Robot) -> None:
-    base = stage.GetPrimAtPath(robot.links[0].prim)
-    top = stage.GetPrimAtPath(base.GetPath().GetPrefixes()[0])
-    pose = world_pose(base, 1.0)[0]
+    first = stage.GetPrimAtPath(robot.links[0].prim)
+    top = stage.GetPrimAtPath(first.GetPath().GetPrefixes()[0])
+    pose = world_pose(first, 1.0)[0]
+    base = add_base(top) if needs_base(replace(robot, floating=False)) else None
     moving = robot.joint_of_link()
     for index, link in enumerate(robot.links):
         if link.parent < 0 and index not in moving:
             mount = stage.DefinePrim(top.GetPath().AppendChild(f"sysid_mount{index}"), "PhysicsFixedJoint")
             own = world_pose(stage.GetPrimAtPath(link.prim), 1.0)[0]
             mount.CreateRelationship("physics:body1", False).SetTargets([link.prim])
+            if base:
+                mount.CreateRelationship("physics:body0", False).SetTargets([base.GetPath()])
             put(mount, "physics:localPos0", "Point3f", own[:3, 3])
             put(mount, "physics:localRot0", "Quatf", quaternion_of(own[:3, :3]))
-    _anchor(stage, robot, top)
+    if base:
+        _anchor(stage, robot, base)
     UsdPhysics.ArticulationRootAPI.Apply(top)
     top.AddAppliedSchema("PhysxArticulationAPI")
     put(top, "physxArticulation:enabledSelfCollisions", "Bool", False)

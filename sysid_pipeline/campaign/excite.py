@@ -22,7 +22,7 @@ from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.settings import Settings
 from sysid_pipeline.model.storage import write_json
 from sysid_pipeline.report.figures import draw_signals
-from sysid_pipeline.telemetry.canonical import write_table
+from sysid_pipeline.telemetry.command_table import write_commands
 
 SAFETY = (
     "This motion is NOT certified as safe for hardware. It was checked only in simulation, against the stated limits "
@@ -156,11 +156,7 @@ def design_motion(workspace: Workspace, settings: ExciteSettings, output: Path |
         np.arange(len(time) + len(shorter)) / rate, designer.limits.centre + np.vstack([training, validation])
     )
 
-    write_table(
-        folder / "commands.csv",
-        {"time": commands.time}
-        | {f"position_command.{name}": column for name, column in zip(designer.joints, commands.values.T)},
-    )
+    write_commands(folder / "commands.csv", designer.joints, commands)
     draw_signals(
         folder / "commands.png", Recording("designed motion", tuple(designer.joints), {"position_command": commands})
     )

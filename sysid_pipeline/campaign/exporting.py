@@ -82,33 +82,30 @@ def _protect_inputs(workspace: Workspace, output: Path) -> None:
         )
 
 
-def _result(workspace: Workspace, bench: Bench) -> Result:
-    provenance = provenance_of(workspace.asset)
-    training = bench.training
-    controller = bench.controller
-    first, terms = training[0], {}
-    if controller.feedforward == "inverse_dynamics" or first.actuation.gravity_compensation.any():
-        terms["feedforward"] = (
-            "the asset's gravity compensation"
-            if controller.feedforward == "auto"
-            else f"the controller's {controller.feedforward} feedforward"
-        )
+def _controller_terms(bench: Bench) -> dict[str, str]:
+    """What the fit's controller did beyond PD, by the names of `CONTROLLER_TERMS`."""
+    controller, terms = bench.controller, {}
+    if controller.feedforward in ("gravity", "inverse_dynamics"):
+        terms["feedforward"] = f"the controller's {controller.feedforward} feedforward"
     if controller.clamp == "none" and np.isfinite(bench.robot.dynamics.effort_limit).any():
         terms["clamp"] = "`clamp: none`: the fit ignored the effort limits, and the export has them"
-    by_speed = np.zeros_like(bench.magnitudes.servo)
-    by_speed[first.joints.simulated] = (
-        first.joints.having(first.chunk.data, "velocity_command") & ~first.actuation.servo
-    )
-    speed_targets = first.commands.velocity
-    present = {
-        "clamp": (np.isfinite(first.actuation.stall_effort).any(), "the DC motors' torque-speed curve"),
-        "velocity_targets": (
-            speed_targets is not None and speed_targets[:, first.actuation.servo].any(),
-            "velocity targets, which a position actuator lacks",
-        ),
-        "interpolation": (controller.commands == "interpolate", "the interpolation of commands"),
-        "explicit": (first.actuation.explicit.any(), "the explicit integration of some drives"),
-    }
+    if controller.commands == "interpolate":
+        terms["interpolation"] = "the interpolation of commands"
+    for experiment in bench.training:
+        actuation, speed_targets = experiment.actuation, experiment.commands.velocity
+        if actuation.gravity_compensation.any():
+            terms.setdefault("feedforward", "the asset's gravity compensation")
+        if np.isfinite(actuation.stall_effort).any():
+            terms["clamp"] = "the DC motors' torque-speed curve"
+        if speed_targets is not None and speed_targets[:, actuation.servo].any():
+            terms["velocity_targets"] = "velocity targets, which a position actuator lacks"
+        if actuation.explicit.any():
+            terms["explicit"] = "the explicit integration of some drives"
+    return terms
+
+
+def _result(workspace: Workspace, bench: Bench) -> Result:
+    provenance = provenance_of(workspace.asset)
     return Result(
         asset=workspace.asset,
         robot=load_robot(workspace.asset, ReadOptions(shapes=True)),
@@ -117,9 +114,10 @@ def _result(workspace: Workspace, bench: Bench) -> Result:
         source_kind=provenance["source"]["kind"],
         commanded=bench.magnitudes.commanded,
         servo=bench.magnitudes.servo,
-        speed_servo=by_speed & ~bench.magnitudes.servo,
+        speed_servo=bench.magnitudes.speed_commanded & ~bench.magnitudes.servo,
+        gravity_compensation=bench.training[0].actuation.gravity_compensation,
         timestep=bench.timestep,
-        controller_terms=terms | {name: phrase for name, (used, phrase) in present.items() if used},
+        controller_terms=_controller_terms(bench),
         parameters=workspace.summary()["parameters"],
         provenance=provenance,
         header=provenance_text(provenance, sha256(workspace.asset)),

@@ -30,7 +30,7 @@ def export_runspec(workspace: Workspace, output: Path) -> list[str]:
     name = next(name for name, report in reports.items() if any(chunk["role"] == "train" for chunk in report["chunks"]))
     recording = Recording.load(workspace.runs / "ingest" / name / "recording.npz")
     provenance = provenance_of(workspace.asset)
-    kept = ["position", "velocity", "position_command"] + ["effort"] * (recording.effort_meaning == "link")
+    kept = ["position", "velocity", "position_command", *(["effort"] if recording.effort_meaning == "link" else [])]
     lost = [f"the recording {other}: a RunSpec has one" for other in reports if other != name]
     lost += [f"the channel {channel}" for channel in recording.channels if channel not in kept]
     lost += ["the gates, and the order of the phases: every family is fitted at once"]
@@ -47,11 +47,8 @@ def export_runspec(workspace: Workspace, output: Path) -> list[str]:
         each.name: each for each in accepted_parameters(provenance) or workspace.parameters(config.campaign[0])
     }
     selected = {name: _selected(each, robot, joints) for name, each in parameters.items()}
-    lost += [
-        f"the parameters {listing(missing)}"
-        for missing in [[name for name, entries in selected.items() if not entries]]
-        if missing
-    ]
+    if missing := [name for name, entries in selected.items() if not entries]:
+        lost.append(f"the parameters {listing(missing)}")
     phase, controller = config.phases[config.campaign[-1]], config.robot.controller
     solver = {
         "optimizer": {ours: theirs for theirs, ours in names.OPTIMIZERS.items()}.get(phase.solver.optimizer, "auto"),
@@ -61,7 +58,8 @@ def export_runspec(workspace: Workspace, output: Path) -> list[str]:
         theirs: getattr(phase.solver, ours)
         for theirs, ours in names.SOLVER_KEYS.get(phase.solver.optimizer, {}).items()
     }
-    lost += ["weighting by noise: set the residual weights yourself"] * phase.residuals.by_noise
+    if phase.residuals.by_noise:
+        lost.append("weighting by noise: set the residual weights yourself")
     compensated = any(link.gravity_compensation for link in robot.links)
     spec = {
         "schema_version": names.SCHEMA_VERSION,

@@ -197,7 +197,7 @@ def _write_conf(conf: Path, blueprint: Blueprint, files: _Files) -> list[str]:
     for recording in blueprint.recordings:
         names.append(safe_name(recording["path"], names))
         content = {
-            key: files.name(value, names[-1], [sidecar_path(value)] + [value.with_name(EVENTS)] * (key == "manifest"))
+            key: files.name(value, names[-1], [value.with_name(EVENTS) if key == "manifest" else sidecar_path(value)])
             if isinstance(value, Path)
             else value
             for key, value in recording.items()

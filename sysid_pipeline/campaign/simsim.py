@@ -29,8 +29,9 @@ from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.errors import InputError, VerdictError, unknown_name
 from sysid_pipeline.model.recording import MEASURED, Signal
 from sysid_pipeline.model.storage import write_json
-from sysid_pipeline.telemetry.canonical import read_commands, write_canonical
+from sysid_pipeline.telemetry.canonical import write_canonical
 from sysid_pipeline.telemetry.chunking import ChunkSettings
+from sysid_pipeline.telemetry.command_table import read_commands
 from sysid_pipeline.telemetry.manifests import listed_chunks
 
 

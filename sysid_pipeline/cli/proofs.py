@@ -102,7 +102,9 @@ def evaluate(options: Options) -> None:
     from sysid_pipeline.campaign.evaluation import evaluate as replay
     from sysid_pipeline.campaign.workspace import is_workspace
 
-    workspace = open_workspace(options) if options.workspace or is_workspace(Path()) else None
+    # A workspace that one merely stands in, and that has never run, says nothing about another asset.
+    here = is_workspace(Path()) and (options.asset is None or Path("runs/summary.json").is_file())
+    workspace = open_workspace(options) if options.workspace or here else None
     result = replay(
         workspace, options.recording, options.mapping, options.asset, options.engine, options.window, options.correction
     )

@@ -24,6 +24,7 @@ class Range(NamedTuple):
     typical: float  # a value nearer zero than this counts as zero when a relative error is judged
     logarithmic: bool = True  # search in log(value + typical)
     spread: float | None = None  # the default prior's standard deviation: relative if logarithmic, else absolute
+    positive: bool = False  # zero itself is not physical
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def _encoder_bias(sizes: Magnitudes, joint: int, _: int) -> Range:
 def _effort_limit(sizes: Magnitudes, joint: int, _: int) -> Range:
     stated = _source(sizes, "effort_limit", joint)
     upper = 3 * (stated if np.isfinite(stated) else sizes.effort[joint])
-    return Range(upper / 100, upper, upper / 100)
+    return Range(upper / 100, upper, upper / 100, positive=True)
 
 
 def _limit(sizes: Magnitudes, joint: int, side: int) -> Range:
@@ -153,7 +154,7 @@ def _link_size(sizes: Magnitudes, link: int) -> float:
 
 def _mass(sizes: Magnitudes, link: int, _: int) -> Range:
     mass = sizes.robot.source_dynamics.mass[link]
-    return Range(mass / 5, 5 * mass, mass / 100, True, 0.3)
+    return Range(mass / 5, 5 * mass, mass / 100, True, 0.3, positive=True)
 
 
 def _com(sizes: Magnitudes, link: int, axis: int) -> Range:
@@ -168,7 +169,7 @@ def _inertia(sizes: Magnitudes, link: int, component: int) -> Range:
     entry = FAMILIES["inertia"].read(sizes.robot.source_dynamics, link)[component]
     size = _link_size(sizes, link)
     if component < 7:
-        return Range(min(entry / 30, size / 300), max(3 * entry, size), size / 50, True, 0.5)
+        return Range(min(entry / 30, size / 300), max(3 * entry, size), size / 50, True, 0.5, positive=True)
     return Range(entry - size / 2, entry + size / 2, size / 10, False, size / 10)
 
 
@@ -202,7 +203,7 @@ FAMILIES: dict[str, Family] = {
     "gain": Family(
         "",
         "holds under load, or any motion with effort logged",
-        lambda *_: Range(0.1, 4.0, 0.1),
+        lambda *_: Range(0.1, 4.0, 0.1, positive=True),
         lambda sizes: sizes.commanded,
         ("gain",),
     ),

@@ -25,6 +25,7 @@ class Magnitudes:
     simulated: Mask
     commanded: Mask
     servo: Mask  # has position commands
+    speed_commanded: Mask  # has velocity commands
     asset_stiffness: Mask  # some training chunk takes its stiffness from the asset, not from the log
     asset_damping: Mask
     effort_known: Mask  # effort is measured or commanded outright
@@ -42,22 +43,14 @@ def measure(experiments: Sequence[Experiment]) -> Magnitudes:
     robot = experiments[0].robot
     count = len(robot.joints)
     source = robot.source_dynamics
-    names = ("simulated", "commanded", "servo", "asset_stiffness", "asset_damping", "effort_known", "logs_current")
-    flags = {name: np.zeros(count, dtype=bool) for name in names}
+    flags = {name: np.zeros(count, dtype=bool) for name in _flags(experiments[0])}
     peaks = np.array([np.zeros(count), np.full(count, _LEAST_SPEED), np.full(count, _LEAST_ACCELERATION)])
     lowest = np.full(count, np.inf)
     highest = np.full(count, -np.inf)
     lag = 0.0
     for experiment in experiments:
         joints = experiment.joints
-        data = experiment.chunk.data
-        commands = experiment.commands
-        current = joints.having(data, "effort") & (data.effort_meaning == "current")
-        known = joints.having(data, "effort_command") | (joints.having(data, "effort") & ~current)
-        unlogged = (np.isnan(gains).any(axis=0) for gains in (commands.stiffness, commands.damping))
-        for name, found in zip(
-            names, (True, experiment.actuation.commanded, experiment.actuation.servo, *unlogged, known, current)
-        ):
+        for name, found in _flags(experiment).items():
             flags[name][joints.simulated] |= found
         position, own_peaks, own_lag = _peaks(experiment)
         peaks[:, joints.simulated] = np.fmax(peaks[:, joints.simulated], own_peaks)
@@ -81,6 +74,22 @@ def measure(experiments: Sequence[Experiment]) -> Magnitudes:
         highest=highest,
         lag=lag,
     )
+
+
+def _flags(experiment: Experiment) -> dict[str, Mask]:
+    """(n,) for each mask of `Magnitudes`."""
+    joints, data = experiment.joints, experiment.chunk.data
+    current = joints.having(data, "effort") & (data.effort_meaning == "current")
+    return {
+        "simulated": np.ones(experiment.size, dtype=bool),
+        "commanded": experiment.actuation.commanded,
+        "servo": experiment.actuation.servo,
+        "speed_commanded": joints.having(data, "velocity_command"),
+        "asset_stiffness": np.asarray(np.isnan(experiment.commands.stiffness).any(axis=0)),
+        "asset_damping": np.asarray(np.isnan(experiment.commands.damping).any(axis=0)),
+        "effort_known": joints.having(data, "effort_command") | (joints.having(data, "effort") & ~current),
+        "logs_current": current,
+    }
 
 
 def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:

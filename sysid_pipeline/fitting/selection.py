@@ -169,7 +169,7 @@ def _resolve(
         typical = min(typical, (upper - lower) / 20)
     elif np.isfinite(initial):
         lower, upper = min(lower, initial), max(upper, initial)
-    positive = parameter.family in ("mass", "gain", "effort_limit") or (parameter.family == "inertia" and logarithmic)
+    positive = ranges[0].positive
     most = MAX_DELAY if parameter.family == "delay" else np.inf
     if (
         (lower <= 0 if positive else lower < 0 and not family.signed)

@@ -12,6 +12,16 @@ from sysid_pipeline.model.rotations import from_rpy, transform
 
 DEFAULT_TIMESTEP = 0.002  # s, for an asset that states none
 
+_SOLREF, _SOLIMP = (0.02, 1.0), (0.9, 0.95, 0.001, 0.5, 2.0)
+# How soft MuJoCo makes a joint's limits and dry friction, by MJCF attribute, where the asset does not say.
+DEFAULT_SOFTNESS: Json = {
+    "solreflimit": _SOLREF,
+    "solimplimit": _SOLIMP,
+    "solreffriction": _SOLREF,
+    "solimpfriction": _SOLIMP,
+    "margin": 0.0,
+}
+
 Owner = Literal["drive", "newton_actuator", "mjc_actuator"]
 
 
@@ -55,7 +65,7 @@ class Joint:
     velocity_limit: float = np.inf  # no-load speed of a DC motor, and the limit of a designed motion
     stall_effort: float = np.inf  # finite if the asset describes a DC motor
     integral_limit: float = np.inf
-    softness: Json = field(default_factory=dict)  # MJCF solref, solimp and margin, where not the defaults
+    softness: Json = field(default_factory=dict)  # where it differs from DEFAULT_SOFTNESS
 
 
 @dataclass(frozen=True)

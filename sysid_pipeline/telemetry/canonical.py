@@ -9,10 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.model.arrays import Floats, Json
-from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.recording import GAINS, MEASURED, POSE_COLUMNS, Recording, Signal
+from sysid_pipeline.model.recording import GAINS, MEASURED, POSE_COLUMNS, Recording
 from sysid_pipeline.model.storage import read_json, sha256, write_csv, write_json
-from sysid_pipeline.telemetry.readers import read_log
 from sysid_pipeline.telemetry.resampling import on_clock
 
 _BLOCK_ROWS = 10_000
@@ -55,24 +53,6 @@ def write_canonical(path: Path, recording: Recording) -> None:
         write_json(sidecar_path(path), facts | {"sha256": sha256(path)})
     else:
         sidecar_path(path).unlink(missing_ok=True)
-
-
-def read_commands(path: Path) -> tuple[list[str], Signal]:
-    """The joints and position commands of a canonical CSV that need have nothing else."""
-    table = next(iter(read_log(path).tables.values()))
-    time = table.find("time")
-    commands = table.find("position_command")
-    if not (
-        time
-        and commands
-        and commands.names
-        and np.isfinite(commands.values).all()
-        and (np.diff(time.values[:, 0]) > 0).all()
-    ):
-        raise InputError(
-            path, "not a table of commands", "Give it an increasing `time` and full `position_command.JOINT` columns."
-        )
-    return list(commands.names), Signal(time.values[:, 0], commands.values)
 
 
 def write_table(path: Path, columns: dict[str, Floats]) -> None:

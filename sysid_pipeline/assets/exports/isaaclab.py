@@ -18,8 +18,8 @@ def write(result: Result, path: Path) -> list[str]:
         values = result.delivered(index)
         arguments = {
             "joint_names_expr": [pattern(name)],
-            "stiffness": values["stiffness"] * bool(result.servo[index]),
-            "damping": values["damping"] * bool(result.servo[index] or result.speed_servo[index]),
+            "stiffness": values["stiffness"] if result.servo[index] else 0.0,
+            "damping": values["damping"] if result.servo[index] or result.speed_servo[index] else 0.0,
             "armature": values["armature"],
             "friction": values["friction"],
             "dynamic_friction": values["friction"],

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from sysid_pipeline.assets.exports.mjcf_elements import named, set_attributes
+from sysid_pipeline.assets.exports.mjcf_elements import by_name, named, set_attributes
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.exports.xml_output import attach, child
 from sysid_pipeline.model.arrays import Json
@@ -72,7 +72,7 @@ def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
         element.tag = "general"
         attributes |= {"gainprm": values["gain"], "biastype": "none"}
     on_joint: Json = {"actuatorfrclimited": "false"} if index in result.changed("effort_limit") and own else {}
-    if np.isfinite(limit := values["effort_limit"]) and _feeds_gravity(result):
+    if np.isfinite(limit := values["effort_limit"]) and result.gravity_compensation.any():
         # The limit applies to the sum of the drive and the feedforward, which only the joint sees.
         on_joint = {"actuatorgravcomp": "true", "actuatorfrclimited": "true", "actuatorfrcrange": [-limit, limit]}
     elif np.isfinite(limit):
@@ -89,20 +89,14 @@ def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
     set_attributes(element, attributes)
 
 
-def _feeds_gravity(result: Result) -> bool:
-    return "gravity" in result.controller_terms.get("feedforward", "")
-
-
 def compensate_gravity(root: Element, result: Result) -> list[str]:
     """MuJoCo can do gravity feedforward, but only with the present masses."""
-    if not _feeds_gravity(result):
-        for body in root.iterfind(".//body[@gravcomp]"):
-            body.set("gravcomp", "0")
+    shares = dict(zip(result.robot.link_names, result.gravity_compensation))
+    for name, body in by_name(root, "body").items():
+        if (share := shares.get(name, 0.0)) or "gravcomp" in body.attrib:
+            body.set("gravcomp", f"{share:g}")
+    if not result.gravity_compensation.any():
         return result.lost(("feedforward",))
-    for link in result.robot.links:
-        if share := link.gravity_compensation if "asset" in result.controller_terms["feedforward"] else 1.0:
-            for body in (each for each in root.iter("body") if each.get("name") == link.name):
-                body.set("gravcomp", f"{share:g}")
-    return ["gravity feedforward from the source's masses: gravcomp uses the identified ones"] * bool(
-        result.changed_links
-    )
+    if result.changed_links:
+        return ["gravity feedforward from the source's masses: gravcomp uses the identified ones"]
+    return []

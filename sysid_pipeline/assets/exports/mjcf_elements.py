@@ -14,14 +14,14 @@ def set_attributes(element: Element, attributes: Json) -> None:
     }
 
 
-def named(root: Element, tag: str, name: str, source: Path) -> Element:
-    """Compiled order is document order, which is how an element with no name was given one."""
+def by_name(root: Element, tag: str) -> dict[str, Element]:
+    """Bodies or joints. Compiled order is document order, which is how an element with no name was given one."""
     elements = [each for world in root.findall("worldbody") for each in world.iter() if each.tag in (tag, f"free{tag}")]
-    numbered = {
-        f"{tag}{number}": each for number, each in enumerate(elements, int(tag == "body")) if each.get("name") is None
-    }
-    found = next((each for each in elements if each.get("name") == name), numbered.get(name))
-    if found is None:
+    return {each.get("name") or f"{tag}{number}": each for number, each in enumerate(elements, int(tag == "body"))}
+
+
+def named(root: Element, tag: str, name: str, source: Path) -> Element:
+    if (found := by_name(root, tag).get(name)) is None:
         raise InputError(
             source,
             f"{tag} '{name}' is made by <attach> or <replicate>, so it cannot be edited in place",

@@ -41,7 +41,8 @@ def write(result: Result, path: Path) -> list[str]:
             f"    {call(kind, {'target_names_expr': (pattern(result.robot.joints[index].name),)} | drive | joint)},"
         )
         classes.add(kind)
-    lost += [f"a delay finer than the {result.timestep:g} s step"] * bool(result.robot.dynamics.delay.any())
+    if result.robot.dynamics.delay.any():
+        lost.append(f"a delay finer than the {result.timestep:g} s step")
     code = [
         f"from mjlab.actuator import {', '.join(sorted(classes))}",
         "",

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Json, Mask
+from sysid_pipeline.model.arrays import Floats, Json, Mask
 from sysid_pipeline.model.dynamics import LINK_FIELDS
 from sysid_pipeline.model.errors import listing
 from sysid_pipeline.model.robot import Robot
+
+CONTROLLER_TERMS = ("feedforward", "clamp", "velocity_targets", "interpolation", "explicit")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Result:
     commanded: Mask  # (J,) driven in the training data
     servo: Mask  # (J,) driven by position commands
     speed_servo: Mask  # (J,) driven by velocity commands, with no position commands
+    gravity_compensation: Floats  # (L,) the share of each link's weight that the fit's controller carried
     timestep: float
     controller_terms: dict[str, str]  # what the fit's controller did beyond PD, by name, as phrases
     parameters: Json  # as in the summary
@@ -44,34 +47,29 @@ class Result:
 
     def lost(self, fields: Collection[str]) -> list[str]:
         """Phrases for those of these fields, and of the controller's terms, that the robot has and the target lacks."""
+        return [phrase for field in fields if (phrase := self.controller_terms.get(field) or self._held(field))]
+
+    def _held(self, field: str) -> str | None:
+        """What the robot holds of a field of `Dynamics` or of a group of them, if anything."""
         values = self.robot.dynamics
-        names = np.array(self.robot.joint_names)
-        phrases = []
-        for field in fields:
-            if field in self.controller_terms:
-                phrases.append(self.controller_terms[field])
-            elif field == "inertials":
-                phrases += [
-                    f"the identified inertials of {listing(self.robot.links[link].name for link in self.changed_links)}"
-                ] * bool(self.changed_links)
-            elif field == "limits":
-                moved = sorted({*self.changed("lower"), *self.changed("upper")})
-                phrases += [f"the identified limits of {listing(names[moved])}"] * bool(moved)
-            elif field == "passive":
-                fitted = {joint for name in ("friction", "viscous", "armature") for joint in self.changed(name)}
-                if passive := [joint for joint in sorted(fitted) if not self.commanded[joint]]:
-                    phrases.append(f"the identified values of the passive {listing(names[passive])}")
-            elif field == "effort_gain":
-                scaled = self.commanded & ~self.servo & ~self.speed_servo & (values.gain != 1)
-                phrases += [f"the gain on the effort commands of {listing(names[scaled])}"] * bool(scaled.any())
-            elif hasattr(values, field) and (having := getattr(values, field) != 0).any():
-                phrases.append(f"the {field} of {listing(names[having], 4)}")
-        return phrases
+        if field in CONTROLLER_TERMS:
+            return None
+        if field == "inertials":
+            links = listing(self.robot.links[link].name for link in self.changed_links)
+            return f"the identified inertials of {links}" if links else None
+        if field == "limits":
+            what, joints = "the identified limits of", {*self.changed("lower"), *self.changed("upper")}
+        elif field == "passive":
+            fitted = {joint for name in ("friction", "viscous", "armature") for joint in self.changed(name)}
+            what, joints = "the identified values of the passive", {each for each in fitted if not self.commanded[each]}
+        elif field == "effort_gain":
+            scaled = self.commanded & ~self.servo & ~self.speed_servo & (values.gain != 1)
+            what, joints = "the gain on the effort commands of", set(np.flatnonzero(scaled).tolist())
+        else:
+            what, joints = f"the {field} of", set(np.flatnonzero(getattr(values, field)).tolist())
+        return f"{what} {listing((self.robot.joint_names[each] for each in sorted(joints)), 4)}" if joints else None
 
     def comment_lines(self, lost: list[str]) -> list[str]:
         """The header and the losses, each on one line of printable text, whatever a user's names hold."""
         lines = [*self.header, *(f"Not represented: {phrase}" for phrase in lost)]
         return ["".join(character if character.isprintable() else " " for character in line) for line in lines]
-
-
-CONTROLLER_TERMS = ("feedforward", "clamp", "velocity_targets", "interpolation", "explicit")

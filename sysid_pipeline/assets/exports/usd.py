@@ -30,14 +30,13 @@ def write(result: Result, path: Path) -> list[str]:
         for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain"))
     ]
     lost += result.lost(CONTROLLER_TERMS[:2])
-    lost += [
-        f"{each.description}, kept as sysid:couplings" for each in result.robot.couplings if result.source_kind != "usd"
-    ]
-    lost += [f"textures, which it now looks for beside itself: {listing(sorted(textures - {''}))}"] * bool(
-        textures - {""}
-    )
-    lost += [f"files that the source lacks too: {listing(missing)}"] * bool(missing)
-    lost += ["visual meshes: only collision shapes come over from MJCF and URDF"] * (result.source_kind != "usd")
+    if result.source_kind != "usd":
+        lost += [f"{each.description}, kept as sysid:couplings" for each in result.robot.couplings]
+        lost.append("visual meshes: only collision shapes come over from MJCF and URDF")
+    if textures - {""}:
+        lost.append(f"textures, which it now looks for beside itself: {listing(sorted(textures - {''}))}")
+    if missing:
+        lost.append(f"files that the source lacks too: {listing(missing)}")
     stamp(layer, result.provenance | {"export": {"not_represented": lost}})
     with replacing(path) as scratch:
         if not layer.Export(str(scratch)):

@@ -44,10 +44,9 @@ class ExternalEngine:
     def refusal(self, experiment: Experiment) -> str | None:
         reasons = [coupling.description for coupling in experiment.joints.couplings]
         reasons += [f"the ball joint of '{link.name}'" for link in experiment.robot.links if link.ball is not None]
-        return (
-            listing(reasons + ["gains that change within a chunk"] * (len(experiment.commands.gain_steps) > 1), 3)
-            or None
-        )
+        if len(experiment.commands.gain_steps) > 1:
+            reasons.append("gains that change within a chunk")
+        return listing(reasons, 3) or None
 
     def rollout(self, experiment: Experiment, candidates: Dynamics) -> Iterator[Motion]:
         records = np.stack(

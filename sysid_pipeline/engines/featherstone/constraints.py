@@ -1,4 +1,4 @@
-"""Dry friction and joint limits as MuJoCo's soft constraints, at its default solref and solimp.
+"""Dry friction and joint limits as MuJoCo's soft constraints.
 
 A constraint pulls a joint's acceleration a towards a reference with the force weight * (reference - a).
 Friction clips that force to +-friction, and a limit only pushes. Once it is known which joints stick and which
@@ -9,10 +9,6 @@ from sysid_pipeline.engines.featherstone.lanes import Lanes, any_of, clip, const
 from sysid_pipeline.engines.featherstone.layout import Candidates, Tree, Work
 from sysid_pipeline.engines.featherstone.rigid_tree import factorise, inward_pass, outward_pass, solve
 
-_TIME_CONSTANT = 0.02
-_LEAST_IMPEDANCE = 0.9
-_MOST_IMPEDANCE = 0.95
-_IMPEDANCE_WIDTH = 0.001
 # Changing every wrong guess at once is fast but can cycle. Changing only the first always ends (Murty's rule).
 _BOLD_ROUNDS = 4
 
@@ -31,24 +27,31 @@ def size_constraints(tree: Tree, candidates: Candidates, work: Work) -> None:
             work.acceleration[other] = zero + (1.0 if other == joint else 0.0)
         solve(tree, work, work.acceleration)
         work.inverse_weight[joint] = work.acceleration[joint]
-        work.stick_weight[joint] = _LEAST_IMPEDANCE / (1 - _LEAST_IMPEDANCE) / work.acceleration[joint]
+        _, _, impedance, _, _, _ = tree.friction_softness[joint]
+        work.stick_weight[joint] = impedance / (1 - impedance) / work.acceleration[joint]
 
 
 @inline
-def _impedance(depth: Lanes) -> Lanes:
+def _stick_rate(tree: Tree, joint: int) -> float:
+    """How quickly (1/s) a sticking joint loses its speed."""
+    return tree.friction_softness[joint][1]
+
+
+@inline
+def _impedance(depth: Lanes, touching: float, deep: float, width: float, midpoint: float) -> Lanes:
     """Rises along two parabolas as a joint goes further past its limit."""
-    x = clip(depth / _IMPEDANCE_WIDTH, 0.0, 1.0)
-    rise = where(x < 0.5, 2.0 * x * x, 1.0 - 2.0 * (1.0 - x) * (1.0 - x))
-    return _LEAST_IMPEDANCE + (_MOST_IMPEDANCE - _LEAST_IMPEDANCE) * rise
+    x = clip(depth / width, 0.0, 1.0)
+    rise = where(x < midpoint, x * x / midpoint, 1.0 - (1.0 - x) * (1.0 - x) / (1.0 - midpoint))
+    return touching + (deep - touching) * rise
 
 
 @inline
-def _find_stops(tree: Tree, candidates: Candidates, work: Work, rate: float) -> bool:
+def _find_stops(tree: Tree, candidates: Candidates, work: Work) -> bool:
     """Set up the limit constraints, and say whether any lane has a joint past a limit."""
-    found, spring = False, rate * rate / 4
+    found = False
     for joint in range(tree.size):
-        below = candidates.lower[joint] - work.position[joint]
-        above = work.position[joint] - candidates.upper[joint]
+        below = candidates.lower[joint] + tree.limit_margin[joint] - work.position[joint]
+        above = work.position[joint] + tree.limit_margin[joint] - candidates.upper[joint]
         zero = constant(below, 0.0)
         side = where(below > 0.0, 1.0, where(above > 0.0, -1.0, zero))
         work.stop_side[joint] = side
@@ -56,7 +59,8 @@ def _find_stops(tree: Tree, candidates: Candidates, work: Work, rate: float) -> 
         if any_of(side != 0.0):
             found = True
             depth = where(below > 0.0, below, where(above > 0.0, above, 0.0))
-            impedance = _impedance(depth)
+            spring, rate, touching, deep, width, midpoint = tree.limit_softness[joint]
+            impedance = _impedance(depth, touching, deep, width, midpoint)
             work.stop_weight[joint] = impedance / ((1.0 - impedance) * work.inverse_weight[joint])
             work.stop_acceleration[joint] = side * spring * impedance * depth - rate * work.velocity[joint]
     return found
@@ -65,14 +69,12 @@ def _find_stops(tree: Tree, candidates: Candidates, work: Work, rate: float) -> 
 @inline
 def constrained_acceleration(tree: Tree, candidates: Candidates, work: Work) -> None:
     """From `work.force`, find `work.acceleration` and the constraint forces `work.constraint`."""
-    rate = 2 / (_MOST_IMPEDANCE * max(_TIME_CONSTANT, 2 * tree.timestep))
-    stops = _find_stops(tree, candidates, work, rate)
+    stops = _find_stops(tree, candidates, work)
     for attempt in range(_BOLD_ROUNDS + 50 * tree.size):
         for joint in range(tree.size):
             weight = where(work.slip[joint] == 0.0, work.stick_weight[joint], 0.0)
-            force = (
-                work.force[joint] - work.slip[joint] * candidates.friction[joint] - weight * rate * work.velocity[joint]
-            )
+            sliding = work.slip[joint] * candidates.friction[joint]
+            force = work.force[joint] - sliding - weight * _stick_rate(tree, joint) * work.velocity[joint]
             if stops:
                 pushing = work.stop_active[joint] != 0.0
                 force = where(pushing, force + work.stop_weight[joint] * work.stop_acceleration[joint], force)
@@ -80,12 +82,12 @@ def constrained_acceleration(tree: Tree, candidates: Candidates, work: Work) -> 
             work.diagonal[joint], work.acceleration[joint] = weight, force
         factorise(tree, work)
         solve(tree, work, work.acceleration)
-        if not _revise_guesses(tree, candidates, work, rate, stops, attempt < _BOLD_ROUNDS):
+        if not _revise_guesses(tree, candidates, work, stops, attempt < _BOLD_ROUNDS):
             return
 
 
 @inline
-def _revise_guesses(tree: Tree, candidates: Candidates, work: Work, rate: float, stops: bool, bold: bool) -> bool:
+def _revise_guesses(tree: Tree, candidates: Candidates, work: Work, stops: bool, bold: bool) -> bool:
     """Compute the constraint forces, correct the guesses that they contradict, and say whether there were any."""
     never = constant(work.position[0], 0.0) > 0.0
     changed = never
@@ -93,7 +95,7 @@ def _revise_guesses(tree: Tree, candidates: Candidates, work: Work, rate: float,
         slip = work.slip[joint]
         friction = candidates.friction[joint]
         acceleration = work.acceleration[joint]
-        sticking = -work.stick_weight[joint] * (acceleration + rate * work.velocity[joint])
+        sticking = -work.stick_weight[joint] * (acceleration + _stick_rate(tree, joint) * work.velocity[joint])
         work.constraint[joint] = clip(sticking, -friction, friction)
         implied = where(sticking <= -friction, 1.0, where(sticking >= friction, -1.0, constant(slip, 0.0)))
         # A reversal passes through sticking. With no friction there is nothing to pass through.

@@ -11,6 +11,7 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.featherstone.compiler import kernel
 from sysid_pipeline.engines.featherstone.layout import WIDTH, Slab
 from sysid_pipeline.engines.featherstone.packing import Bodies, Record, pack_candidates, pack_schedule, pack_work
+from sysid_pipeline.engines.featherstone.softness import unsupported_softness
 from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.errors import listing
@@ -28,8 +29,10 @@ class FeatherstoneEngine:
         robot = experiment.robot
         reasons = [coupling.description for coupling in experiment.joints.couplings]
         reasons += [f"the ball joint of '{link.name}'" for link in robot.links if link.ball is not None]
-        joints = [robot.joints[index] for index in experiment.joints.simulated]
-        reasons += [f"the {listing(joint.softness)} of '{joint.name}'" for joint in joints if joint.softness]
+        travel = robot.dynamics.upper - robot.dynamics.lower
+        for index in experiment.joints.simulated:
+            if reason := unsupported_softness(robot.joints[index], travel[index]):
+                reasons.append(reason)
         return listing(reasons, 3) or None
 
     def rollout(self, experiment: Experiment, candidates: Dynamics) -> Iterator[Motion]:

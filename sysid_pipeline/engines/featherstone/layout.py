@@ -42,6 +42,9 @@ class Tree(NamedTuple):
     integral_limit: FloatArray
     stall_effort: FloatArray  # 0 without a DC-motor curve
     no_load_speed: FloatArray
+    friction_softness: Annotated[Any, "float", 6]  # each a `Softness`
+    limit_softness: Annotated[Any, "float", 6]
+    limit_margin: FloatArray
 
 
 class Schedule(NamedTuple):

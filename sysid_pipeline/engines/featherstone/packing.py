@@ -16,6 +16,7 @@ from sysid_pipeline.engines.featherstone.layout import (
     Work,
     work_lengths,
 )
+from sysid_pipeline.engines.featherstone.softness import friction_softness, limit_margin, limit_softness
 from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import combine, to_entries
@@ -123,6 +124,9 @@ class Bodies:
                 integrates=int(integrates),
                 stall_effort=np.nan_to_num(actuation.stall_effort, posinf=0.0),
                 no_load_speed=actuation.no_load_speed,
+                friction_softness=[friction_softness(joint, experiment.timestep) for joint in joints],
+                limit_softness=[limit_softness(joint, experiment.timestep) for joint in joints],
+                limit_margin=[limit_margin(joint) for joint in joints],
                 **{name: [getattr(joint, name) for joint in joints] for name in copied},
             )
         )
