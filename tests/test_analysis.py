@@ -116,6 +116,14 @@ def test_a_coupled_pair_is_put_in_words():
     assert group["text"] == "only viscous + damping of elbow is determined: fix one, or log effort"
 
 
+def test_a_value_that_only_hides_another_is_not_said_to_be_undetermined():
+    noise = {"position": 2e-3, "velocity": 0.1, "effort": 0.3}
+    bench = leg_bench(leg_log(noise=noise))
+    found = assess(solved(bench, {"viscous": {"joints": ["elbow"]}, "damping": {"joints": ["elbow"]}}))
+    assert [entry["verdict"] for entry in found["parameters"].values()] == ["coupled", "identifiable"]
+    assert "viscous.elbow cannot be told from a small change in damping.elbow" in found["groups"][0]["text"]
+
+
 @pytest.mark.parametrize("noise", [MOTION_ONLY, LEG_NOISE])
 @pytest.mark.parametrize(("delay", "expected"), [(0.02, ("open", "delay")), (0.0, ("stop", None))])
 def test_the_first_advice(delay, expected, noise):

@@ -100,3 +100,10 @@ def test_a_lag_beyond_any_delay_suggests_auto_alignment():
 def test_gains_that_cannot_work(stiffness, code):
     robot = replace(LEG, dynamics=replace(LEG.dynamics, stiffness=np.full(3, stiffness)))
     assert code in codes(check_setup(bench_from(robot, LOG), []))
+
+
+def test_a_fast_wheel_is_only_suspected_of_degrees():
+    time = LOG["time"][:, None]
+    wheel = {"time": LOG["time"], "position": 40 * time, "velocity_command": 40 + 0 * time}
+    findings = check_recording(recording_from(wheel, ["wheel"]), None)
+    assert "degrees" in codes(findings, "warning") and not codes(findings, "error")

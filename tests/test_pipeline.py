@@ -1,5 +1,6 @@
 """What DVC reruns, what gates pass on, and how bad input ends."""
 
+import json
 import re
 import shutil
 
@@ -9,8 +10,21 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from sysid_pipeline import Workspace
 from sysid_pipeline.campaign.processes import exclusive
-from tests import support
-from tests.support import BIN, as_json, codes, edit, refused, run, stages_run, succeed, summary_of, sysid
+from tests import logs, support
+from tests.support import (
+    BIN,
+    LEG_JOINTS,
+    as_json,
+    codes,
+    edit,
+    leg_log,
+    refused,
+    run,
+    stages_run,
+    succeed,
+    summary_of,
+    sysid,
+)
 
 PHASE = ["check", "baseline", "solve", "apply", "replay", "gate"]
 ASSET = "runs/fit/gate/robot.usda"
@@ -223,3 +237,48 @@ def test_git_experiments_and_a_remote(leg, tmp_path):
     assert repro(tmp_path / "clone") == [] and as_json("audit", tmp_path / "clone" / ASSET)["verified"]
     done = run(BIN / "dvc", "exp", "run", "-S", "phases.fit.solver.seed=9", cwd=leg)
     assert stages_run(done)[0] == "solve" and as_json("audit", leg / ASSET)["phases"][0]["seed"] == 9
+
+
+def test_episodes_that_are_both_fitted_and_held_out_are_refused(leg_files, tmp_path):
+    dataset, root = logs.lerobot(tmp_path / "set", scale=50), tmp_path / "work"
+    (tmp_path / "map.yaml").write_text("{unit: normalized, episodes: [0]}")
+    files = (
+        "--robot",
+        leg_files.robot,
+        "--train",
+        dataset,
+        "--validation",
+        dataset,
+        "--mapping",
+        tmp_path / "map.yaml",
+    )
+    succeed("init", root, *files, "--identify", "friction")
+    edit(root / "data/set_2.mapping.yaml", "episodes: [0]", "episodes: [0, 1]")
+    assert "held_out_overlap" in refused("run", "-C", root)
+    edit(root / "data/set_2.mapping.yaml", "episodes: [0, 1]", "episodes: [1]")
+    sysid("run", "-C", root)
+    assert summary_of(root)["stopped"] is None
+
+
+def test_the_asset_takes_the_gains_of_whichever_recording_comes_first(leg_files, tmp_path):
+    files = []
+    for name, gain in (("soft", 0.5), ("stiff", 1.0)):
+        log = leg_log(4, friction=0.25, gain=gain)
+        log |= {"stiffness": np.full((400, 3), 20 * gain), "damping": np.full((400, 3), gain)}
+        files.append(plain.write_csv(tmp_path / f"{name}.csv", log, LEG_JOINTS))
+    root = tmp_path / "work"
+
+    def stiffness():
+        return as_json("inspect", root / summary_of(root)["asset"])["joints"][0]["stiffness"]
+
+    succeed("fit", root, "--robot", leg_files.robot, "--train", *files, "--identify", "friction")
+    assert stiffness() == 10
+    edit(root / "conf/config.yaml", "soft, stiff", "stiff, soft")
+    succeed("run", "-C", root)
+    assert stiffness() == 20
+
+
+def test_evaluate_says_when_nothing_gives_the_gains(leg_files, tmp_path):
+    (tmp_path / "limp.xml").write_text(leg_files.robot.read_text().replace('kp="20.0"', 'kp="0"'))
+    done = succeed("evaluate", leg_files.log, "--asset", "limp.xml", "--json", cwd=tmp_path)
+    assert "no_gains" in codes(json.loads(done.stdout)["findings"], "error")

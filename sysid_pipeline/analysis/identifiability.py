@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sysid_pipeline.analysis.intervals import Intervals, LocalFit, intervals
-from sysid_pipeline.fitting.families import CURRENT_SCALE, family_named
+from sysid_pipeline.fitting.families import CURRENT_SCALE
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.solve import unfelt
 from sysid_pipeline.model.arrays import Floats, Json, Mask
@@ -88,6 +88,9 @@ def _spectrum(hessian: Floats, idle: Mask) -> Json:
 
 
 def _groups(fit: LocalFit, found: Intervals, coupled: Mask, idle: Mask) -> Iterator[Json]:
+    space = fit.problem.space
+    logs_effort = any(each.effort for each in fit.problem.experiments)
+    remedy = "fix one, or " + ("record richer motion" if logs_effort else "log effort")
     spread = np.sqrt(np.diag(found.covariance))
     correlation = found.covariance / np.outer(spread, spread) * np.outer(~idle, ~idle)
     np.fill_diagonal(correlation, 0)
@@ -101,36 +104,30 @@ def _groups(fit: LocalFit, found: Intervals, coupled: Mask, idle: Mask) -> Itera
             members = grown
         left -= members
         order = sorted(members)
-        parameters = [fit.problem.space.parameters[index] for index in order]
-        yield {
-            "parameters": [each.name for each in parameters],
-            "text": _in_words(fit, parameters, correlation[np.ix_(order, order)]),
-        }
+        parameters = [space.parameters[index] for index in order]
+        if coupled[order].all():
+            text = _in_words(parameters, correlation[np.ix_(order, order)])
+        else:
+            # A large value can be well known although its small error hides another altogether.
+            hidden = listing((space.names[index] for index in order if coupled[index]), 4)
+            others = listing((space.names[index] for index in order if not coupled[index]), 4)
+            text = f"the effect of {hidden} cannot be told from a small change in {others}"
+        yield {"parameters": [each.name for each in parameters], "text": f"{text}: {remedy}"}
 
 
-def _in_words(fit: LocalFit, parameters: list[Parameter], correlation: Floats) -> str:
-    families, keys = (list(dict.fromkeys(getattr(each, field) for each in parameters)) for field in ("family", "key"))
-    owners = listing(
-        dict.fromkeys(
-            key.partition(".")[0] if family_named(each.family).components[0] else key
-            for each in parameters
-            for key in [each.key]
-        ),
-        4,
-    )
-    logs_effort = any(each.effort for each in fit.problem.experiments)
-    remedy = "fix one, or " + ("record richer motion" if logs_effort else "log effort")
+def _in_words(parameters: list[Parameter], correlation: Floats) -> str:
+    families = list(dict.fromkeys(each.family for each in parameters))
+    keys = list(dict.fromkeys(each.key for each in parameters))
+    owners = listing(dict.fromkeys(each.owner for each in parameters), 4)
     if len(parameters) == 2 and abs(correlation[0, 1]) >= _PAIRED:
         first, second = families if len(keys) == 1 else [each.name for each in parameters]
         suffix = f" of {owners}" if len(keys) == 1 else ""
-        return f"only {first} {'/' if correlation[0, 1] > 0 else '+'} {second}{suffix} is determined: {remedy}"
+        return f"only {first} {'/' if correlation[0, 1] > 0 else '+'} {second}{suffix} is determined"
     if np.abs(correlation).max() < _PAIRED:
-        return (
-            f"the values {listing(each.name for each in parameters)} are determined "
-            f"only in combination with several others: {remedy}"
-        )
+        names = listing(each.name for each in parameters)
+        return f"the values {names} are determined only in combination with several others"
     what = "ratios" if (correlation >= 0).all() else "combinations"
-    return f"only {what} of {listing(families)} of {owners} are determined: {remedy}"
+    return f"only {what} of {listing(families)} of {owners} are determined"
 
 
 def gradient_agreement(training: LocalFit, validation: LocalFit) -> Json:

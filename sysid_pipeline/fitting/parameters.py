@@ -39,6 +39,11 @@ class Parameter:
     def name(self) -> str:
         return f"{self.family}.{self.key}"
 
+    @property
+    def owner(self) -> str:
+        """The key without its component."""
+        return self.key.rpartition(".")[0] if family_named(self.family).components[0] else self.key
+
     def unit(self, robot: Robot) -> str:
         family = family_named(self.family)
         if family.on_links:
