@@ -74,7 +74,12 @@ stages:
     do:
       desc: Block what cannot run, and say what the data can determine.
       cmd: python stages/check.py ${key}
-      deps: [stages/check.py, runs/inputs/code/check.json, runs/chunk, "${item.input}/robot.usda"]
+      deps:
+        - stages/check.py
+        - runs/inputs/code/check.json
+        - runs/chunk
+        - ${item.input}/robot.usda
+        - ${item.input}/rejected.json
       params:
         - plan.order
         - robot.controller
@@ -83,6 +88,7 @@ stages:
         - waive
         - phases.${key}.parameters
         - phases.${key}.refit
+        - phases.${key}.retry
         - phases.${key}.residuals
       outs:
         - runs/${key}/check
@@ -149,6 +155,7 @@ stages:
         - plan.order
         - phases.${key}.parameters
         - phases.${key}.refit
+        - phases.${key}.retry
       outs:
         - runs/${key}/apply
 
@@ -181,6 +188,7 @@ stages:
         - runs/inputs/code/gate.json
         - ${item.input}/robot.usda
         - ${item.input}/verdict.json
+        - ${item.input}/rejected.json
         - runs/${key}/check
         - runs/${key}/baseline
         - runs/${key}/solve/solution.json
@@ -193,6 +201,7 @@ stages:
         - runs/${key}/gate/robot.usda
         - runs/${key}/gate/robot.provenance.json
         - runs/${key}/gate/verdict.json
+        - runs/${key}/gate/rejected.json
       metrics:
         - runs/${key}/gate/metrics.json
       plots:

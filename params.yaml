@@ -1,7 +1,7 @@
 # Composed from conf/ by `sysid run` or `dvc repro`. Edit conf/, not this file.
 format: 1
 composed:
-  conf: a6d9088a706dda513ce91a0caac29a1e51af534b638633f8a5a5ac03f43b4bc3
+  conf: 6a008392af39a0873fad5043cedc0b8c244d1fba3e4b5810eb98699d3fe9f441
   overrides: []
 plan:
   recordings:
@@ -52,6 +52,7 @@ phases:
       friction:
         scale: [0.1, 1.5]
     refit: false
+    retry: []
     required: false
     residuals:
       weights: {}
@@ -72,6 +73,7 @@ phases:
       damping:
         scale: [0.5, 1.5]
     refit: false
+    retry: []
     required: false
     residuals:
       weights: {}

@@ -229,7 +229,10 @@ def test_convert_shifts_once_and_never_overwrites(tmp_path):
     commands = load(tmp_path / "out.csv").channels["position_command"]
     assert commands.time[0] == pytest.approx(0.03) and np.allclose(commands.values, logs.COMMANDS[:-3])
     succeed("convert", source, tmp_path / "rounded.csv", "--shift-commands", 0.002)
-    assert load(tmp_path / "rounded.csv").command_shift == pytest.approx(0.01)
+    rows = np.genfromtxt(tmp_path / "rounded.csv", delimiter=",", names=True, deletechars="")
+    assert np.allclose(rows["position_command.elbow"][1:], logs.COMMANDS[:-1, 1])
+    commands = load(tmp_path / "rounded.csv").channels["position_command"]
+    assert commands.time[0] == pytest.approx(0.002) and np.allclose(commands.values, logs.COMMANDS[:-1])
     assert "already shifted" in refused(
         "convert", tmp_path / "out.csv", tmp_path / "twice.csv", "--shift-commands", 0.03
     )

@@ -4,3 +4,8 @@ defaults:
   - /phase: [joints, drive, delay, masses]
 
 campaign: [joints, drive, delay, masses]
+
+# The joints' own terms can be rejected merely because the drive or the delay was still wrong.
+phases:
+  drive: {retry: [joints]}
+  delay: {retry: [joints]}

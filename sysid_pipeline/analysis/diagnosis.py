@@ -1,23 +1,25 @@
-"""What is left in the residuals, and what to do next."""
+"""What is left in the residuals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from sysid_pipeline.analysis.bench import Bench
 from sysid_pipeline.analysis.intervals import LocalFit
-from sysid_pipeline.fitting.families import CURRENT_SCALE, FAMILIES, family_named
+from sysid_pipeline.fitting.families import FAMILIES, family_named
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.errors import listing
+from sysid_pipeline.model.findings import Finding
 
 # Stops and clamps have no slope until they are reached, and `inertia` is ten numbers a link: mass and com
 # stand in for it.
 _NOT_RANKED = ("limits", "effort_limit", "inertia")
-_WORTH_OPENING, _AS_GOOD = 0.1, 0.85
-_AT_FLOOR = 1.5
+_AS_GOOD = 0.85
+_FAR_ABOVE_NOISE = 5.0
+_MATTERS = 0.001  # of the joints' travel
 
 
 def rank_families(bench: Bench, fitted: Sequence[Parameter], residuals: ResidualSettings) -> list[Json]:
@@ -70,62 +72,16 @@ def distance_from_noise(bench: Bench, training_scores: Json) -> Json:
     }
 
 
-def advise(ranking: list[Json], refit_gain: float, assessment: Json, noise_ratio: Json, last_phase: str) -> list[Json]:
-    """Most useful first. Each has an `action` (open, refit, record or stop) and `text`, and may have `config`."""
-    advice: list[Json] = []
-    if ranking and (best := ranking[0])["predicted_gain"] > _WORTH_OPENING:
-        text = (
-            f"Open `{best['family']}` next: it is predicted to remove "
-            f"{best['predicted_gain']:.0%} of the remaining cost."
+def misfit_findings(bench: Bench, distance: Json, training_scores: Json) -> Iterator[Finding]:
+    """A log with next to no noise is always far above it, so the error must also matter beside the motion."""
+    ratio = distance["noise_ratio"].get("position", 0.0)
+    travel = (bench.magnitudes.highest - bench.magnitudes.lowest)[bench.magnitudes.simulated]
+    if ratio > _FAR_ABOVE_NOISE and training_scores["position_rmse"] > _MATTERS * np.sqrt(np.mean(travel**2)):
+        worst = listing(entry["joint"] for entry in distance["worst_joints"])
+        yield Finding(
+            "above_noise",
+            "warning",
+            f"The position error is still {ratio:.0f} times the noise, most of all on {worst}. "
+            "The model lacks something, so values may be biased beyond their intervals.",
+            "Look at the residuals in the report for backlash, saturation, contact or held joints that give.",
         )
-        config = (
-            f"phases:\n  add_{best['family']}:  # and add this name to `campaign`\n    refit: "
-            f"true\n    parameters:\n      {best['family']}: {{}}\n"
-        )
-        advice.append({"action": "open", "family": best["family"], "text": text, "config": config})
-    if refit_gain > max(_WORTH_OPENING, ranking[0]["predicted_gain"] if ranking else 0):
-        text = (
-            f"Fit the families together: that is predicted to remove {refit_gain:.0%} of the remaining cost. "
-            "Until then the intervals reach to that fit."
-        )
-        advice.insert(
-            0,
-            {
-                "action": "refit",
-                "text": text,
-                "config": (
-                    f"phases:\n  {last_phase}:\n    refit: true\n    solver: "
-                    f"{{optimizer: auto, max_iterations: null}}\n"
-                ),
-            },
-        )
-    unsure = [
-        name
-        for name, entry in assessment["parameters"].items()
-        if entry["verdict"] in ("weak", "coupled", "no_effect") and not name.startswith(CURRENT_SCALE)
-    ]
-    if unsure:
-        families = list(dict.fromkeys(name.partition(".")[0] for name in unsure))
-        motions = "; ".join(f"for {name}, {FAMILIES[name].exposed_by}" for name in families)
-        advice.append(
-            {
-                "action": "record",
-                "families": families,
-                "text": (
-                    f"To determine {listing(unsure, 4)}, record more: {motions}. `sysid excite` designs such a motion."
-                ),
-            }
-        )
-    if not advice:
-        ratio = max(noise_ratio.values(), default=np.inf)
-        reason = (
-            "the error is at the noise floor"
-            if ratio < _AT_FLOOR
-            else (
-                "no other family is predicted to help. "
-                f"But the error is {ratio:.0f} times the noise, so the model lacks something, "
-                "such as backlash or held joints that give, and values may be biased beyond their intervals"
-            )
-        )
-        advice.append({"action": "stop", "text": f"Stop here: {reason}."})
-    return advice

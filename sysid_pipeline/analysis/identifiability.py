@@ -26,7 +26,8 @@ def assess(fit: LocalFit, solved: bool = True) -> Json:
     space = fit.problem.space
     hessian = fit.data.hessian
     found = intervals(fit)
-    idle = unfelt(hessian, found.variance * fit.problem.objective.count, fit.problem.objective.count)
+    count = fit.problem.objective.count
+    idle = unfelt(hessian, fit.reach, found.variance * count, count)
     size = np.maximum(np.abs(fit.values), space.typical)
     # Before the solve, the distance to a refit is only how wrong the start is.
     displaced = np.abs(np.array([found.refit, found.released]) - fit.values).max(axis=0) * solved

@@ -53,9 +53,13 @@ class LocalFit:
             ),
         )
 
+    @property
+    def reach(self) -> Floats:
+        return self.problem.space.reach(self.values)
+
     def ridge(self, variance: float) -> Floats:
         """So weak that an undetermined direction spans its whole range, but enough to make the Hessian invertible."""
-        return np.diag(0.1 * variance + 1e-12 * np.diag(self.data.hessian))
+        return np.diag(0.1 * variance / self.reach**2 + 1e-12 * np.diag(self.data.hessian))
 
     def step(
         self, stretches: np.ndarray | slice = slice(None), columns: list[int] | None = None, released: bool = False
@@ -73,7 +77,7 @@ class LocalFit:
             room[0] = np.where((room[0] > -1e-3) & (space.lower != 0), -_RELEASED_RANGES, room[0])
             room[1] = np.where((room[1] < 1e-3) & (space.upper != 0), _RELEASED_RANGES, room[1])
         # Moving across a whole range must gain a hundredth of the cost, or the step follows noise in the Jacobian.
-        firm = hessian + self.ridge(0.0) + np.eye(len(gradient)) * (0.01 * cost + 1e-300)
+        firm = hessian + self.ridge(0.0) + np.diag(0.01 * cost / self.reach**2 + 1e-300)
         step = np.zeros(len(gradient))
         if free:
             step[free] = bounded_step(firm[np.ix_(free, free)], gradient[free], room[0][free], room[1][free])

@@ -56,6 +56,20 @@ def true_values(space: ParameterSpace, given: Truth, random: np.random.Generator
     return values
 
 
+def _score_total_damping(families: Json, truth: Dynamics, found: Dynamics, parameters: Sequence[Parameter]) -> None:
+    """Without effort or velocity targets, no motion parts a drive's damping from the joint's: only their sum counts."""
+    for each in parameters:
+        pair = [families.get(name, {}).get("parameters", {}).get(each.key) for name in ("viscous", "damping")]
+        if each.family == "damping" and all(entry and entry["verdict"] == "coupled" for entry in pair):
+            true, value = ((own.viscous + own.gain * own.damping)[list(each.members)].mean() for own in (truth, found))
+            for entry in pair:
+                entry |= {
+                    "scored": True,
+                    "as": "viscous + damping",
+                    "error": abs(value - true) / max(true, each.typical),
+                }
+
+
 def score_recovery(
     parameters: Sequence[Parameter], truth: Dynamics, found: Dynamics, reported: Json, tolerance: dict[str, float]
 ) -> Json:
@@ -73,14 +87,18 @@ def score_recovery(
             "error": 0.0
             if value == true
             else abs(value - true) / (1.0 if family["absolute"] else max(abs(true), each.typical)),
+            "verdict": entry.get("verdict"),
             "scored": entry.get("verdict") not in _UNDETERMINED,
             "covered": entry.get("low") is not None and entry["low"] <= true <= entry["high"],
             "relative_interval": entry.get("relative_interval"),
         }
+    _score_total_damping(families, truth, found, parameters)
     for family in families.values():
         errors = [entry["error"] for entry in family["parameters"].values() if entry["scored"]]
         family["worst_error"] = max(errors, default=None)
-        family["undetermined"] = [key for key, entry in family["parameters"].items() if not entry["scored"]]
+        family["undetermined"] = [
+            key for key, entry in family["parameters"].items() if entry["verdict"] in _UNDETERMINED
+        ]
         family["passed"] = bool(errors) and max(errors) <= family["tolerance"]
     widths = [entry["relative_interval"] for family in families.values() for entry in family["parameters"].values()]
     worst = max((width for width in widths if width is not None), default=None)

@@ -125,6 +125,8 @@ def step_dependence(bench: Bench, fit: LocalFit, assessment: Json, iterations: i
         f"These values belong partly to the {bench.timestep:g} s step, "
         f"and would change at a much finer one: {listing(bound)}."
     )
-    return table, [
-        Finding("step_dependent", "note", cause, "Use them at this step, or refit at the step that you simulate with.")
-    ] if bound else []
+    fix = (
+        "Use them at this step and with the exported drives, or refit at the step that you simulate with. "
+        "If your own code computes the PD effort at each step, set robot.controller.explicit=['*']."
+    )
+    return table, [Finding("step_dependent", "note", cause, fix)] if bound else []

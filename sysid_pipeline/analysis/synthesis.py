@@ -34,14 +34,17 @@ def _model(experiment: Experiment, dynamics: Dynamics) -> Any:
 def _inputs(experiment: Experiment, truth: Dynamics, middles: Floats, interpolate: bool) -> dict[str, Floats]:
     """(K, n) the delayed commands and the gains, at the middle of each step."""
     joints, logged, inputs = experiment.joints, experiment.chunk.data.channels, {}
+    step = experiment.timestep
     for name in COMMANDS:
         inputs[name] = np.zeros((len(middles), experiment.size))
         for index, (joint, column) in enumerate(zip(joints.simulated, joints.columns)):
             if name in logged and column >= 0:
                 own = Signal(logged[name].time, logged[name].values[:, [column]])
-                inputs[name][:, index] = np.nan_to_num(
-                    (own.interpolated_at if interpolate else own.held_at)(middles - truth.delay[joint])[:, 0]
-                )
+                read = own.interpolated_at if interpolate else own.held_at
+                # A delay that ends within a step lets each of two commands act for its share of that step.
+                whole, part = divmod(truth.delay[joint] + 1e-12, step)
+                newer, older = (read(middles - back * step)[:, 0] for back in (whole, whole + 1))
+                inputs[name][:, index] = np.nan_to_num(newer + (older - newer) * part / step)
     low, high = np.array([experiment.robot.joints[joint].target_range for joint in joints.simulated]).T
     inputs["position_command"] = np.clip(inputs["position_command"], low, high)
     commands = experiment.commands

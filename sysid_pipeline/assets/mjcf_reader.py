@@ -176,7 +176,7 @@ def _actuators(model: Any, builder: RobotBuilder) -> dict[int, list[AffineActuat
             and model.actuator_gaintype[index] == int(mujoco.mjtGain.mjGAIN_FIXED)
             and model.actuator_biastype[index] <= int(mujoco.mjtBias.mjBIAS_AFFINE)
         )
-        if reason := actuator.unsupported() if affine else "dynamics or a force law of its own":
+        if reason := actuator.unsupported() if affine else "dynamics, such as a `timeconst`, or a force law of its own":
             builder.couplings.append(Coupling(f"{name}, which has {reason}", (joint_name(model, joint),)))
         else:
             found.setdefault(joint, []).append(actuator)

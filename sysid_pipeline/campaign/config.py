@@ -48,6 +48,7 @@ class RecordingConfig(SplitSettings):
 class PhaseConfig(Settings):
     parameters: dict[str, FamilySettings]
     refit: bool = False  # also fit what earlier phases had accepted
+    retry: tuple[str, ...] = ()  # earlier phases whose families are opened again here if their gate rejected them
     required: bool = False  # a rejection stops the campaign
     residuals: ResidualSettings = ResidualSettings()
     solver: SolverSettings = SolverSettings()
@@ -113,6 +114,9 @@ class Config(Settings):
         for name in self.campaign:
             if name not in self.phases:
                 raise ValueError(f"campaign has the unknown phase '{name}'. {choices(name, self.phases)}")
+        for name, phase in self.phases.items():
+            for other in set(phase.retry) - set(self.phases):
+                raise ValueError(f"phases.{name}.retry has the unknown phase '{other}'. {choices(other, self.phases)}")
         if not self.recordings or not self.campaign or len(set(self.campaign)) < len(self.campaign):
             raise ValueError(
                 "a campaign needs a recording and a phase, and may run each phase once. "

@@ -1,6 +1,5 @@
 """Describe a robot or a log as it was understood, and convert a log."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +9,8 @@ from sysid_pipeline.analysis.lag import response_lag
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.findings import Finding
-from sysid_pipeline.model.recording import COMMANDS
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.telemetry.canonical import write_canonical
+from sysid_pipeline.telemetry.canonical import command_leads, sidecar_path, write_canonical
 from sysid_pipeline.telemetry.ingest import interpret, load_recording
 from sysid_pipeline.telemetry.mapping import joint_facts, load_mapping
 from sysid_pipeline.telemetry.readers import Request, read_log
@@ -105,23 +103,11 @@ def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | N
         )
     findings = check_recording(recording, joints)
     moved = recording.shifted(shift)
-    period = recording.position.period
-    rounding = 0.0
-    for signal in (moved.channels[name] for name in COMMANDS if name in moved.channels):
-        following = np.clip(np.searchsorted(moved.position.time, signal.time - 1e-9), 0, len(moved.position.time) - 1)
-        if (late := float(np.median(moved.position.time[following] - signal.time))) > 0.05 * period:
-            rounding = late if shift else 0.0
-            cause = (
-                "A row holds the command in force at its time, so commands that fall "
-                f"between rows now act about {1000 * late:.3g} ms later."
-            )
-            findings.append(
-                Finding(
-                    "commands_resampled",
-                    "warning" if shift else "note",
-                    cause,
-                    "To keep their exact timing, fit the original log, with `align`.",
-                )
-            )
-    write_canonical(output, replace(moved, command_shift=round(moved.command_shift + rounding, 9)))
-    return list(dict.fromkeys(findings))
+    write_canonical(output, moved)
+    if leads := command_leads(moved):
+        cause = (
+            f"Commands that fall between rows stand on the next row, about {1000 * max(leads.values()):.3g} ms later. "
+            f"{sidecar_path(output).name} says so, and they are moved back when the CSV is read here."
+        )
+        findings.append(Finding("commands_resampled", "note", cause, "Keep the two files together."))
+    return findings

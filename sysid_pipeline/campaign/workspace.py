@@ -17,6 +17,7 @@ from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.storage import read_json
 
 ASSET = "robot.usda"
+REJECTED = "rejected.json"  # beside a phase's input asset: the parameters of each phase that was rejected so far
 
 
 class Workspace:

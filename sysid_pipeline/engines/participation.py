@@ -50,7 +50,7 @@ def participation(robot: Robot, data: Recording, controller: Controller) -> Part
     names, dynamics = robot.joint_names, robot.dynamics
     for where, listed in (
         (data.name, data.joints),
-        ("robot.controller", (*(controller.passive or ()), *controller.explicit)),
+        ("robot.controller", (*(controller.passive or ()), *(each for each in controller.explicit if each != "*"))),
     ):
         for name in listed:
             if name not in names:
@@ -83,7 +83,9 @@ def participation(robot: Robot, data: Recording, controller: Controller) -> Part
     if refused := [f"{each.description} (on {listing(each.joints, 3)})" for each in acting if not each.elements]:
         cause = f"no engine here simulates {listing(refused)}"
         raise InputError(
-            f"robot '{robot.name}'", cause, "Remove it from the model, or leave its joints out of the mapping."
+            f"robot '{robot.name}'",
+            cause,
+            "Take that feature out of a copy of the model, or leave its joints out of the mapping.",
         )
     simulated = np.flatnonzero([name in moving for name in names])
     return Participation(simulated, columns[simulated], held, acting)

@@ -101,7 +101,7 @@ def _actuation(robot: Robot, data: Recording, joints: Participation, controller:
     return Actuation(
         commanded,
         joints.having(data, "position_command"),
-        np.array([robot.joints[i].owner == "newton_actuator" or names[i] in controller.explicit for i in simulated]),
+        np.array([robot.joints[i].owner == "newton_actuator" or controller.is_explicit(names[i]) for i in simulated]),
         controller.clamp != "none",
         np.where(curved, stall, np.inf),
         np.where(curved, speed, np.inf),

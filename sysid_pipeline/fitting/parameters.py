@@ -113,6 +113,10 @@ class ParameterSpace:
         """d value / d unit."""
         return self._span * np.where(self._logarithmic, values + self.typical, 1.0)
 
+    def reach(self, values: Floats) -> Floats:
+        """The whole range, in the steps that the unit cube takes at `values`, which are tiny near zero."""
+        return np.maximum((self.upper - self.lower) / self.stretch(values), 1.0)
+
     def at_bound(self, values: Floats) -> np.ndarray:
         return np.minimum(self.to_unit(values), 1 - self.to_unit(values)) < 1e-3
 

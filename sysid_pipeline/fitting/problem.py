@@ -1,7 +1,7 @@
 """One phase's least-squares problem."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -133,6 +133,10 @@ class Problem:
             factor * data.gradient + data.cost * errors @ slopes,
             factor * data.hessian + data.cost * slopes.T @ slopes,
         )
+
+    def starting_at(self, values: Floats) -> "Problem":
+        starts = [replace(each, initial=float(value)) for each, value in zip(self.space.parameters, values)]
+        return Problem(ParameterSpace(self.space.robot, starts), self.objective, self.engine, self.solver)
 
     def solve(self, checkpoint: Path | None = None) -> "Solution":
         """The solve stage's own search. It writes nothing, unless it is given a checkpoint file to resume from."""

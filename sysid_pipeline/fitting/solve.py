@@ -32,9 +32,9 @@ class Solution:
     trace: list[Json]
 
 
-def unfelt(hessian: Floats, cost: float, count: int) -> Mask:
+def unfelt(hessian: Floats, reach: Floats, cost: float, count: int) -> Mask:
     """(P,) from a Hessian in the unit cube: crossing the whole range would change the fit by less than its noise."""
-    return np.diag(hessian) * count <= max(cost, 1e-12)
+    return np.diag(hessian) * reach**2 * count <= max(cost, 1e-12)
 
 
 def solve(problem: Problem, checkpoint: Path | None = None) -> Solution:
@@ -65,8 +65,9 @@ def solve(problem: Problem, checkpoint: Path | None = None) -> Solution:
 
 def _flat(search: Search) -> Mask:
     model = search.quadratic_at_best()
+    reach = search.space.reach(search.best)
     # A prior gives every parameter curvature, and already holds the unfelt ones.
-    return unfelt(model.hessian, model.cost, search.problem.objective.count) & model.finite
+    return unfelt(model.hessian, reach, model.cost, search.problem.objective.count) & model.finite
 
 
 def _probe_flat_parameters(search: Search) -> bool:

@@ -13,6 +13,9 @@ class Controller(Settings):
     commands: Literal["hold", "interpolate"] = "hold"
     stall_effort: PerJoint | None = None  # N m, for dc_motor; by default the effort limit
     no_load_speed: PerJoint | None = None  # rad/s, for dc_motor; by default the asset's velocity limit
-    explicit: tuple[str, ...] = ()  # joints whose damping term is not integrated implicitly, beside Newton actuators
+    explicit: tuple[str, ...] = ()  # joints whose damping is explicit, as a Newton actuator's is; * for all
     passive: tuple[str, ...] | None = None  # joints with no command that swing freely; by default those seen to move
     hold: dict[str, float] = {}  # rad, where joints that the log lacks are held; by default at zero
+
+    def is_explicit(self, joint: str) -> bool:
+        return "*" in self.explicit or joint in self.explicit

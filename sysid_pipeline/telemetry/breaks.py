@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats, Ints
-from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.model.arrays import Floats, Ints, Mask
+from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.smoothing import noise_level
 from sysid_pipeline.telemetry.resampling import on_clock
 
@@ -19,13 +19,34 @@ def long_gaps(time: Floats) -> Ints:
     return np.flatnonzero(steps > max(_LEAST_GAP, _GAP_PERIODS * np.median(steps))) + 1
 
 
+def runs_of(mask: Mask) -> list[tuple[int, int]]:
+    """The start and stop of each stretch of True."""
+    edges = np.flatnonzero(np.diff(np.concatenate([[False], mask, [False]]))).tolist()
+    return list(zip(edges[::2], edges[1::2]))
+
+
+def stale_rows(position: Signal) -> Mask:
+    """(N,) the samples that repeat the one before on every joint, in the midst of motion: no new reading was made."""
+    steps = np.diff(position.values, axis=0)
+    frozen = np.asarray((steps == 0).any(axis=1) & ~np.nan_to_num(steps).any(axis=1))
+    stale = np.zeros(len(position.time), dtype=bool)
+    if frozen.any():
+        # Repeats would count as noise themselves, so it is judged without them.
+        noise = np.array([noise_level(column) for column in position.values[np.append(True, ~frozen)].T])
+        lively = np.asarray((np.abs(steps) > np.maximum(10 * noise, 1e-4)).any(axis=1))
+        for start, stop in runs_of(frozen):
+            stale[start + 1 : stop + 1] = start > 0 and stop < len(frozen) and lively[start - 1] and lively[stop]
+    return stale
+
+
 def jumps(recording: Recording) -> list[tuple[int, int, float]]:
     """The sample, joint and size of each step in position that the motion around it does not explain."""
     position, found = recording.position, []
     velocity = on_clock(recording.channels["velocity"], position.time) if "velocity" in recording.channels else None
     gaps = set(long_gaps(position.time).tolist())
+    fresh = ~stale_rows(position)
     for joint in np.flatnonzero(position.present):
-        rows = np.flatnonzero(np.isfinite(position.values[:, joint]))
+        rows = np.flatnonzero(np.isfinite(position.values[:, joint]) & fresh)
         values = position.values[rows, joint]
         steps = np.diff(position.time[rows])
         if len(rows) < 8:

@@ -1,7 +1,7 @@
 """The canonical CSV, which needs no mapping: `time`, then CHANNEL.JOINT.
 
-What its columns cannot say (that commands were shifted, or that effort is not the motor's) goes in a sidecar,
-which is believed only while the CSV's digest matches.
+What its columns cannot say (that commands were shifted or fell between rows, or that effort is not the motor's)
+goes in a sidecar, which is believed only while the CSV's digest matches.
 """
 
 from pathlib import Path
@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.model.arrays import Floats, Json
-from sysid_pipeline.model.recording import GAINS, MEASURED, POSE_COLUMNS, Recording
+from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, POSE_COLUMNS, Recording
 from sysid_pipeline.model.storage import read_json, sha256, write_csv, write_json
 from sysid_pipeline.telemetry.resampling import on_clock
 
 _BLOCK_ROWS = 10_000
+_NOTABLE_LEAD = 0.01  # of the time between rows
 
 
 def sidecar_path(path: Path) -> Path:
@@ -25,6 +26,18 @@ def read_sidecar(path: Path) -> Json:
         return {}
     sidecar = read_json(sidecar_path(path))
     return sidecar if sidecar.get("sha256") == sha256(path) else {}
+
+
+def command_leads(recording: Recording) -> dict[str, float]:
+    """For each channel whose commands fall between rows, the seconds by which they precede their rows on average."""
+    rows, period, leads = recording.position.time, recording.position.period, {}
+    for name in (name for name in COMMANDS if name in recording.channels):
+        sent = recording.channels[name].time
+        waits = rows[np.minimum(np.searchsorted(rows, sent - 1e-9), len(rows) - 1)] - sent
+        waits = waits[(waits > -1e-9) & (waits < 1.5 * period)]  # not those outside the log, or in its gaps
+        if len(sent) > 1 and len(waits) and waits.mean() > _NOTABLE_LEAD * period:
+            leads[name] = round(float(waits.mean()), 9)
+    return leads
 
 
 def write_canonical(path: Path, recording: Recording) -> None:
@@ -46,10 +59,11 @@ def write_canonical(path: Path, recording: Recording) -> None:
     write_table(path, columns)
     facts = {
         "command_shift": recording.command_shift,
+        "command_leads": command_leads(recording),
         "effort_meaning": recording.effort_meaning,
         "pose_link": recording.pose_link,
     }
-    if recording.command_shift or recording.effort_meaning != "motor" or recording.pose_link:
+    if recording.command_shift or facts["command_leads"] or recording.effort_meaning != "motor" or recording.pose_link:
         write_json(sidecar_path(path), facts | {"sha256": sha256(path)})
     else:
         sidecar_path(path).unlink(missing_ok=True)

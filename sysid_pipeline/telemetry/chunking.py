@@ -14,11 +14,13 @@ from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.findings import Finding
 from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, Recording, Signal
 from sysid_pipeline.model.settings import PerJoint, Settings, per_joint
-from sysid_pipeline.telemetry.breaks import segments
+from sysid_pipeline.model.smoothing import noise_level
+from sysid_pipeline.telemetry.breaks import segments, stale_rows
 from sysid_pipeline.telemetry.manifests import manifest_chunks
 from sysid_pipeline.telemetry.resampling import on_clock
 
 _LEAST_SAMPLES = 8
+_AT_REST = 0.02  # of the largest travel: a robot this near its first or last pose has not left it
 _SLACK = 1e-7  # s, so that a sample exactly on a boundary falls on one side whatever the round-off
 
 
@@ -88,6 +90,8 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
     measured = {
         name: on_clock(signal, time) for name, signal in recording.channels.items() if name in (*MEASURED, "pose")
     }
+    if (stale := stale_rows(recording.position)).any():
+        measured = {name: np.where(stale[:, None], np.nan, values) for name, values in measured.items()}
     integral = recording.error_integral() if "position_command" in recording.channels else None
     runs = segments(recording)
     chunks = []
@@ -187,12 +191,22 @@ def _planned(
         return [ChunkSettings.parse(entry, settings.manifest) for entry in listed], True
     if settings.role != "train" or not settings.holdout:
         return [ChunkSettings(name="all", role=settings.role, excitation=settings.excitation)], True
-    time = recording.position.time[usable]
+    time = _without_long_rests(recording.position.rows(usable), settings.holdout)
     boundary = float(time[min(round(len(time) * (1 - settings.holdout)), len(time) - 1)])
     return [
         ChunkSettings(name="train", end=boundary, excitation=settings.excitation),
         ChunkSettings(name="holdout", role="validation", start=boundary, excitation=settings.excitation),
     ], True
+
+
+def _without_long_rests(position: Signal, holdout: float) -> Floats:
+    """The times over which the share is counted. A recorder that ran long would leave one side with no motion."""
+    values = np.nan_to_num(position.interpolated_at(position.time))
+    away = np.maximum(_AT_REST * np.ptp(values, axis=0).max(), [8 * noise_level(column) for column in values.T])
+    first, after = (int((np.abs(side - side[0]) > away).any(axis=1).argmax()) for side in (values, values[::-1]))
+    count = len(values)
+    moving = position.time[first if first > count / 3 else 0 : count - after if after > count * holdout / 3 else count]
+    return moving if len(moving) * holdout >= _LEAST_SAMPLES else position.time
 
 
 def _excerpt(

@@ -76,6 +76,9 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
     if len(signals["position"].time) < 2:
         raise InputError(log.path, "it has fewer than two position samples", "Check the recording and its mapping.")
     sidecar = read_sidecar(log.path)
+    for channel, lead in sidecar.get("command_leads", {}).items():
+        if channel in signals:
+            signals[channel] = Signal(signals[channel].time - lead, signals[channel].values)
     meaning = (mapping.effort and mapping.effort.meaning) or sidecar.get("effort_meaning")
     meaning = meaning or ("current" if "effort" in columns and columns["effort"].amperes else "motor")
     link = (mapping.pose and mapping.pose.link) or sidecar.get("pose_link")

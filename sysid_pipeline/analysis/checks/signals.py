@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sysid_pipeline.analysis.checks.timing import MOVES, check_timing
+from sysid_pipeline.analysis.checks.velocity import check_velocity
 from sysid_pipeline.analysis.lag import common_lag, tracking_pairs
 from sysid_pipeline.model.errors import listing
 from sysid_pipeline.model.findings import Finding, worst_first
 from sysid_pipeline.model.recording import COMMANDS, Recording, Signal
 from sysid_pipeline.model.smoothing import noise_level
-from sysid_pipeline.telemetry.breaks import segments
 from sysid_pipeline.telemetry.mapping import JointFacts
-from sysid_pipeline.telemetry.resampling import on_clock
 
 _DEGREES = 180 / np.pi
 _BEYOND_A_TURN = 7.0
@@ -28,7 +27,7 @@ def check_recording(recording: Recording, robot: Sequence[JointFacts] | None) ->
         findings += [
             *check_timing(recording),
             *_tracking(recording),
-            *_velocity(recording),
+            *check_velocity(recording),
             *_motion(recording, joints),
         ]
         findings += [*_effort(recording, joints), *_clipping(recording)]
@@ -126,64 +125,6 @@ def _tracking(recording: Recording) -> Iterator[Finding]:
             "error",
             f"Joints are out of order: {listing(swapped)}.",
             "Give position_command its own `joints` list, in the right order.",
-        )
-
-
-def _velocity(recording: Recording) -> Iterator[Finding]:
-    """Compare travel with integrated velocity, which needs no differentiation of noisy positions."""
-    if "velocity" not in recording.channels:
-        return
-    run = max(segments(recording), key=lambda rows: rows.stop - rows.start)
-    time, position = recording.position.time[run], recording.position.values[run]
-    velocity = Signal(time, on_clock(recording.channels["velocity"], time)).interpolated_at(time)
-    span = max(2, round(0.1 / recording.position.period))
-    ratios = {}
-    unrelated = []
-    agreeing = 0
-    for index, name in enumerate(recording.joints):
-        integral = np.append(0.0, np.cumsum((velocity[1:, index] + velocity[:-1, index]) / 2 * np.diff(time)))
-        travel, implied = (values[span:] - values[:-span] for values in (position[:, index], integral))
-        travel, implied = travel[np.isfinite(travel + implied)], implied[np.isfinite(travel + implied)]
-        if len(travel) < 8 or np.sqrt((travel**2).mean()) < max(10 * noise_level(position[:, index]), 1e-3):
-            continue
-        # The part of the integral that is the velocity's own noise must not count against it.
-        blur = len(travel) * span * (recording.position.period * noise_level(velocity[:, index])) ** 2
-        power = max(implied @ implied - blur, 0.5 * implied @ implied, 1e-300)
-        match = travel @ implied / np.sqrt(travel @ travel * power)
-        ratio = np.sqrt(travel @ travel / power)
-        if abs(match) < 0.6:
-            unrelated.append(name)
-        elif match < 0 or not 0.8 < ratio < 1.25:
-            ratios[name] = float(np.sign(match) * ratio)
-        else:
-            agreeing += 1
-    usual = float(np.median(list(ratios.values()) or [0]))
-    if ratios and not agreeing and not unrelated and np.allclose(list(ratios.values()), usual, rtol=0.05):
-        cause = (
-            f"Velocity and position disagree by a factor of {max(usual, 1 / usual, key=abs):.3g} on every joint: "
-            f"position changes {usual:.3g} times as fast as velocity says."
-        )
-        clock = f"if the clock is wrong, give time `scale: {usual:.3g}`; " if 0.1 < usual < 10 else ""
-        yield Finding(
-            "velocity_mismatch",
-            "error",
-            cause,
-            f"In the mapping: {clock}if the unit is, give velocity a "
-            f"`unit` such as deg or rpm, or `scale: {usual:.3g}`.",
-        )
-        return
-    # Sampled slowly and in step with held commands, a stiff joint's true velocity is off its average too.
-    ratios = {name: ratio for name, ratio in ratios.items() if not 1 / 1.5 < ratio < 1.5}
-    if details := [f"{name} (by {ratio:.3g})" for name, ratio in ratios.items()] + [
-        f"{name} (unrelated)" for name in unrelated
-    ]:
-        gross = any(not 1 / 5 < ratio < 5 for ratio in ratios.values())
-        fix = "Give those joints a velocity `scale`, or leave velocity out of the mapping."
-        yield Finding(
-            "velocity_mismatch",
-            "error" if gross else "warning",
-            f"Velocity disagrees with position on {listing(details)}.",
-            fix,
         )
 
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from sysid_pipeline.model.errors import listing
-from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.model.findings import Finding, Severity
 from sysid_pipeline.model.recording import COMMANDS, MEASURED, Recording
-from sysid_pipeline.model.smoothing import noise_level
-from sysid_pipeline.telemetry.breaks import jumps, long_gaps
+from sysid_pipeline.telemetry.breaks import jumps, long_gaps, runs_of, stale_rows
 
 MOVES = 0.01  # rad or m of travel
 
@@ -80,29 +79,19 @@ def _missing(recording: Recording) -> Iterator[Finding]:
 
 def _stale(recording: Recording) -> Iterator[Finding]:
     position = recording.position
-    steps = np.nan_to_num(np.diff(position.values, axis=0))
-    noise = np.array([noise_level(column) for column in position.values.T])
-    frozen = np.asarray(~steps.any(axis=1))
-    lively = np.asarray((np.abs(steps) > np.maximum(10 * noise, 1e-4)).any(axis=1))
-    stale = sum(
-        stop - start
-        for start, stop in _runs(frozen)
-        if start > 0 and stop < len(frozen) and lively[start - 1] and lively[stop]
-    )
-    if stale:
-        cause = f"{stale} samples repeat the one before on every joint, in the midst of motion."
-        yield Finding(
-            "stale_samples",
-            "warning" if stale > 0.02 * len(frozen) else "note",
-            cause,
-            "Log on each new reading, not on a timer.",
+    if (stale := stale_rows(position)).any():
+        cause = (
+            f"{stale.sum()} samples repeat the one before on every joint, in the midst of motion. "
+            "They are left out of the cost."
         )
+        severity: Severity = "warning" if stale.mean() > 0.02 else "note"
+        yield Finding("stale_samples", severity, cause, "Log on each new reading, not on a timer.")
     if "position_command" not in recording.channels:
         return
     commands = recording.channels["position_command"].held_at(position.time)
     for index, name in enumerate(recording.joints):
         travel = max(10 * MOVES, 0.25 * np.nan_to_num(np.ptp(commands[:, index])))
-        for start, stop in _runs(np.diff(position.values[:, index]) == 0):
+        for start, stop in runs_of(np.diff(position.values[:, index]) == 0):
             lasts = position.time[stop] - position.time[start]
             if lasts > 0.5 and np.ptp(commands[start : start + (stop - start) // 2 + 1, index]) > travel:
                 cause = (
@@ -116,11 +105,6 @@ def _stale(recording: Recording) -> Iterator[Finding]:
                     "If the sensor froze or the joint was blocked, leave that stretch out with `chunks`.",
                 )
                 break
-
-
-def _runs(mask: np.ndarray) -> list[tuple[int, int]]:
-    edges = np.flatnonzero(np.diff(np.concatenate([[False], mask, [False]]))).tolist()
-    return list(zip(edges[::2], edges[1::2]))
 
 
 def _jumps(recording: Recording) -> Iterator[Finding]:

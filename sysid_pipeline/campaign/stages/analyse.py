@@ -4,18 +4,22 @@ Everything that any accepted phase fitted is judged together at the final asset,
 another was held wrong is only as good as that assumption.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from sysid_pipeline.analysis.advice import advise, likeliest
 from sysid_pipeline.analysis.bench import Bench
-from sysid_pipeline.analysis.diagnosis import advise, distance_from_noise, rank_families
+from sysid_pipeline.analysis.diagnosis import distance_from_noise, misfit_findings, rank_families
 from sysid_pipeline.analysis.effort_gain import gain_findings, regress_gain
 from sysid_pipeline.analysis.identifiability import assess, verdict_findings
 from sysid_pipeline.analysis.intervals import LocalFit
+from sysid_pipeline.analysis.rivals import allow_for, best_rival
 from sysid_pipeline.analysis.robustness import leave_one_out, step_dependence
 from sysid_pipeline.campaign.provenance import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.workspace import ASSET, Workspace
 from sysid_pipeline.fitting.selection import nuisance_parameters, with_inherited
-from sysid_pipeline.fitting.stability import drive_responses
+from sysid_pipeline.fitting.stability import DriveResponse, drive_responses
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.errors import listing
 from sysid_pipeline.model.findings import Finding
@@ -23,80 +27,91 @@ from sysid_pipeline.model.storage import read_json, write_json
 
 _SECONDS = 120.0  # of training data, for the parts that simulate at a finer step or with many more parameters
 _UNDERDAMPED = 0.2
+_ROOM_FOR_A_RIVAL = 2.0  # times the noise; nearer the floor, no model can be much better
 
 
 def analyse(workspace: Workspace) -> None:
+    write_json(workspace.runs / "analysis" / "analysis.json", _analysis(workspace))
+
+
+def _analysis(workspace: Workspace) -> Json:
     config = workspace.config
-    asset = workspace.root / workspace.config.result / ASSET
+    asset = workspace.root / config.result / ASSET
     history = read_json(asset.with_name("verdict.json"))["history"]
     accepted = [entry["name"] for entry in history if entry["accepted"]]
     # With nothing accepted, the first attempt's parameters are judged at the source's values.
     phase = accepted[-1] if accepted else next((entry["name"] for entry in history if not entry["skipped"]), None)
-    result: Json = {}
-    if phase is not None:
-        bench = workspace.bench(asset)
-        earlier = accepted_parameters(provenance_of(asset)) if accepted else workspace.parameters(phase)
-        parameters = with_inherited([], earlier, bench.magnitudes) + nuisance_parameters(bench.magnitudes)
-        problem = bench.problem(parameters, config.phases[phase].residuals, bench.fast_engine())
-        fit = LocalFit.at(problem, problem.initial)
-        if np.isfinite(fit.data.hessian).all():
-            scores = read_json(workspace.runs / phase / ("replay" if accepted else "baseline") / "scores.json")[
-                "roles"
-            ]["train"]
-            result = _analysis(workspace, bench, fit, scores, phase, bool(accepted))
-    write_json(workspace.runs / "analysis" / "analysis.json", result)
-
-
-def _analysis(workspace: Workspace, bench: Bench, fit: LocalFit, scores: Json, phase: str, accepted: bool) -> Json:
-    settings = workspace.config.analysis
-    space = fit.problem.space
-    result = assess(fit)
+    if phase is None:
+        return {}
+    bench = workspace.bench(asset)
+    earlier = accepted_parameters(provenance_of(asset)) if accepted else workspace.parameters(phase)
+    parameters = with_inherited([], earlier, bench.magnitudes) + nuisance_parameters(bench.magnitudes)
+    problem = bench.problem(parameters, config.phases[phase].residuals, bench.fast_engine())
+    fit = LocalFit.at(problem, problem.initial)
+    if not np.isfinite(fit.data.hessian).all():
+        return {}
+    scores = read_json(workspace.runs / phase / ("replay" if accepted else "baseline") / "scores.json")["roles"]
+    result: Json = assess(fit) | distance_from_noise(bench, scores["train"]) | {"noise": bench.noise}
     source = workspace.robot(workspace.source_asset).dynamics
-    for each in space.parameters:
-        result["parameters"][each.name] |= {
-            "initial": each.value_in(source),
-            "value": each.value_in(bench.robot.dynamics),
-        }
+    for each in parameters:
+        entry: Json = result["parameters"][each.name]
+        entry.update(initial=each.value_in(source), value=each.value_in(bench.robot.dynamics))
     drives = drive_responses(bench.training[0], bench.robot.dynamics)
-    result |= {"drives": [vars(each) for each in drives], "noise": bench.noise} | distance_from_noise(bench, scores)
-    findings = list(verdict_findings(result))
+    result["drives"] = [vars(each) for each in drives]
+    findings = [*_ringing(drives), *(misfit_findings(bench, result, scores["train"]) if accepted else ())]
+    if config.analysis.enabled:
+        findings += _diagnose(workspace, bench, fit, result, phase, bool(accepted))
+    return result | {"findings": [*findings, *verdict_findings(result)]}
+
+
+def _ringing(drives: list[DriveResponse]) -> Iterator[Finding]:
     if ringing := [
         f"{each.joint} ({each.damping_ratio:.2f} at {each.natural_frequency:.1f} Hz)"
         for each in drives
         if each.damping_ratio < _UNDERDAMPED
     ]:
-        findings.append(
-            Finding(
-                "underdamped",
-                "note",
-                f"With their links' full inertia, these drives have a low damping ratio: {listing(ringing)}.",
-            )
+        cause = f"With their links' full inertia, these drives have a low damping ratio: {listing(ringing)}."
+        yield Finding("underdamped", "note", cause)
+
+
+def _diagnose(
+    workspace: Workspace, bench: Bench, fit: LocalFit, result: Json, phase: str, accepted: bool
+) -> list[Finding]:
+    """Add to `result` the parts that need more rollouts, and the advice that follows from them."""
+    space, residuals = fit.problem.space, fit.problem.objective.settings
+    iterations = workspace.config.analysis.refit_iterations
+    short = bench.shortened(_SECONDS)
+    result["effort_gain"] = regress_gain(short.training)
+    result["unopened"] = rank_families(short, space.parameters, residuals)
+    findings = gain_findings(result["effort_gain"])
+    tried = _tried_in_vain(workspace, phase)
+    rival = None
+    if max(result["noise_ratio"].values(), default=0.0) > _ROOM_FOR_A_RIVAL:
+        rival = best_rival(
+            bench, space.parameters, residuals, (likeliest(result["unopened"], tried) or {}).get("family")
         )
-    if settings.enabled:
-        short = bench.shortened(_SECONDS)
-        residuals = fit.problem.objective.settings
-        result["effort_gain"] = regress_gain(short.training)
-        result["unopened"] = rank_families(short, space.parameters, residuals)
-        findings += gain_findings(result["effort_gain"])
-        if accepted:
-            result["leave_one_out"], disagreeing = leave_one_out(bench, fit, settings.refit_iterations)
-            result["step_dependence"], stepped = step_dependence(short, fit, result, settings.refit_iterations)
-            findings += disagreeing + stepped
+    if rival is not None:
+        findings.append(allow_for(rival, fit, result))
+    result["refit_gain"] = 0.0
+    if accepted:
+        result["leave_one_out"], disagreeing = leave_one_out(bench, fit, iterations)
+        result["step_dependence"], stepped = step_dependence(short, fit, result, iterations)
+        findings += disagreeing + stepped
         unheld = [index for index in range(len(space)) if index not in space.with_prior]
-        refit_gain = 1 - fit.step(columns=unheld)[1] / max(fit.data.cost, 1e-300) if accepted else 0.0
-        advice = advise(result["unopened"], refit_gain, result, result["noise_ratio"], phase)
-        if any(each["action"] == "refit" for each in advice):
-            cause = (
-                "Values that were fitted while others were held wrong are biased: "
-                f"fitting them together would remove {refit_gain:.0%} of the cost."
-            )
-            findings.append(
-                Finding(
-                    "needs_joint_refit",
-                    "warning",
-                    cause,
-                    f"Set phases.{phase}.refit=true, with phases.{phase}.solver.optimizer=auto.",
-                )
-            )
-        result["advice"] = advice
-    return result | {"findings": findings}
+        result["refit_gain"] = 1 - fit.step(columns=unheld)[1] / max(fit.data.cost, 1e-300)
+    result["advice"] = advise(result, phase, rival, tried)
+    if any(each["action"] == "refit" for each in result["advice"]):
+        cause = (
+            "Values that were fitted while others were held wrong are biased: "
+            f"fitting them together would remove {result['refit_gain']:.0%} of the cost."
+        )
+        fix = f"Set phases.{phase}.refit=true, with phases.{phase}.solver.optimizer=auto."
+        findings.append(Finding("needs_joint_refit", "warning", cause, fix))
+    return findings
+
+
+def _tried_in_vain(workspace: Workspace, phase: str) -> set[str]:
+    """The families that later phases fitted together with this one's, only to be rejected."""
+    config = workspace.config
+    later = config.campaign[config.campaign.index(phase) + 1 :]
+    return {each.family for name in later if config.phases[name].refit for each in workspace.parameters(name)}

@@ -50,7 +50,7 @@ def apply(workspace: Workspace, phase: str) -> None:
                 name: {key: report[key] for key in _RECORDED} for name, report in workspace.recording_reports().items()
             },
             "config": solution["config"]
-            | settings.model_dump(mode="json", include={"parameters", "refit"}, exclude_defaults=True),
+            | settings.model_dump(mode="json", include={"parameters", "refit", "retry"}, exclude_defaults=True),
             "code": {key: solution["code"][key] for key in ("sha256", "versions")},
             "git": git(workspace.root, "rev-parse", "HEAD"),  # recorded, but no dependency of any stage
             "seed": settings.solver.seed,

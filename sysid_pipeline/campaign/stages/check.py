@@ -11,16 +11,19 @@ from sysid_pipeline.analysis.effort_gain import regress_gain
 from sysid_pipeline.analysis.identifiability import assess, gradient_agreement
 from sysid_pipeline.analysis.intervals import LocalFit
 from sysid_pipeline.campaign.provenance import accepted_parameters, provenance_of
-from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.campaign.workspace import REJECTED, Workspace
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import nuisance_parameters, select_parameters, with_inherited
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.fitting.stability import divergence_error, drive_responses
 from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.model.chunk import Role
 from sysid_pipeline.model.errors import SysidError
 from sysid_pipeline.model.findings import Finding, waive, worst_first
 from sysid_pipeline.model.progress import report
-from sysid_pipeline.model.storage import write_json
+from sysid_pipeline.model.storage import read_json, write_json
+
+_STILL = 0.05  # of the training motion's travel
 
 
 def check(workspace: Workspace, phase: str) -> None:
@@ -34,8 +37,11 @@ def check(workspace: Workspace, phase: str) -> None:
     )
     _block_on_errors(workspace, phase, findings)
     parameters = select_parameters(settings.parameters, bench.magnitudes, f"phases.{phase}.parameters")
-    if settings.refit and (parameters or not settings.parameters):
-        parameters = with_inherited(parameters, accepted_parameters(provenance_of(asset)), bench.magnitudes)
+    if parameters or not settings.parameters:
+        rejected = read_json(asset.with_name(REJECTED))["phases"]
+        earlier = [Parameter.from_json(entry) for name in settings.retry for entry in rejected.get(name, ())]
+        earlier += accepted_parameters(provenance_of(asset)) if settings.refit else []
+        parameters = with_inherited(parameters, earlier, bench.magnitudes)
     result: Json = {}
     if parameters:
         parameters += nuisance_parameters(bench.magnitudes)
@@ -73,6 +79,12 @@ def _block_on_errors(workspace: Workspace, phase: str, found: list[Finding]) -> 
         )
 
 
+def _travel(bench: Bench, role: Role) -> float:
+    """The furthest (rad or m) that any joint moves within a chunk of this role."""
+    positions = (each.data.position.interpolated_at(each.time) for each in bench.chunks if each.role == role)
+    return max((float(np.nanmax(np.ptp(each, axis=0))) for each in positions), default=0.0)
+
+
 def _held_out(bench: Bench, recordings: dict[str, Json]) -> Iterator[Finding]:
     if not any(chunk.role == "validation" for chunk in bench.chunks):
         fix = (
@@ -86,6 +98,9 @@ def _held_out(bench: Bench, recordings: dict[str, Json]) -> Iterator[Finding]:
             fix,
             "recordings",
         )
+    elif _travel(bench, "validation") < _STILL * _travel(bench, "train"):
+        cause = "The held-out data hardly moves, so the gate cannot tell a good fit from a bad one."
+        yield Finding("held_out_still", "warning", cause, "Hold out a stretch with motion.", "recordings")
     for one, other in combinations(bench.chunks, 2):
         first, second = recordings[one.data.name], recordings[other.data.name]
         if first["sha256"] != second["sha256"] or (one.role == "train") == (other.role == "train"):

@@ -6,7 +6,7 @@ from sysid_pipeline.analysis.gate import judge
 from sysid_pipeline.analysis.scoring import headline
 from sysid_pipeline.assets.usd_layer import restamp
 from sysid_pipeline.campaign.provenance import provenance_of, write_sidecar
-from sysid_pipeline.campaign.workspace import ASSET, Workspace
+from sysid_pipeline.campaign.workspace import ASSET, REJECTED, Workspace
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.errors import VerdictError
 from sysid_pipeline.model.findings import Finding
@@ -57,6 +57,8 @@ def gate(workspace: Workspace, phase: str) -> None:
         }
         restamp(asset, candidate, provenance)
     write_sidecar(asset)
+    rejected = read_json(parent.with_name(REJECTED))["phases"]
+    write_json(asset.with_name(REJECTED), {"phases": rejected | ({phase: solution["parameters"]} if reasons else {})})
 
     figures = {"before": headline(before[role]), "after": headline(after[role])}
     # The last verdict stands, in DVC's graph, for everything that any phase produced.

@@ -6,7 +6,7 @@ from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_
 from sysid_pipeline.assets.usd_generator import generate_usd
 from sysid_pipeline.assets.usd_layer import write_base_layer
 from sysid_pipeline.campaign.provenance import write_sidecar
-from sysid_pipeline.campaign.workspace import ASSET, Workspace
+from sysid_pipeline.campaign.workspace import ASSET, REJECTED, Workspace
 from sysid_pipeline.model.storage import read_json, sha256, write_json
 from sysid_pipeline.telemetry.mapping import joint_facts
 
@@ -32,6 +32,7 @@ def source(workspace: Workspace) -> None:
     address = below if Path(below).is_absolute() else f"../../../{below}"
     write_base_layer(folder / ASSET, workspace.root / below, address, selection, prim, {"source": record, "phases": []})
     write_sidecar(folder / ASSET)
+    write_json(folder / REJECTED, {"phases": {}})
     write_json(folder / "joints.json", {"joints": joint_facts(robot)})
     write_json(
         folder / "verdict.json", {"history": [], "findings": [finding.at(file.name) for finding in robot.findings]}

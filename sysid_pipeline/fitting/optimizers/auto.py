@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from sysid_pipeline.fitting.checkpoint import Journal
-from sysid_pipeline.fitting.optimizers.levenberg_marquardt import descend
+from sysid_pipeline.fitting.optimizers.levenberg_marquardt import descend, refine
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.regression import regression_start
 from sysid_pipeline.fitting.residuals import Objective
@@ -53,7 +52,7 @@ def _motion_only_fit(search: Search) -> Floats | None:
         return None
     settings = objective.settings.model_copy(update={"weights": objective.settings.weights | {"effort": 0.0}})
     smooth = Problem(search.space, Objective(problem.experiments, objective.noise, settings), problem.engine)
-    return descend(Search(smooth, Journal(None), _FIRST_DESCENT), search.space.initial)[0]
+    return refine(smooth, search.space.initial, _FIRST_DESCENT)[0]
 
 
 def _other_starts(search: Search) -> Floats:

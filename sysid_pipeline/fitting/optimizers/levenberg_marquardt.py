@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.quadratic import bounded_step, damped
 from sysid_pipeline.fitting.search import Patience, Quadratic, Search
 from sysid_pipeline.model.arrays import Floats
@@ -14,6 +16,11 @@ _LEAST_DAMPING, _MOST_DAMPING = 1e-7, 1e4
 def run(search: Search) -> str:
     descend(search, search.space.initial)
     return "Levenberg-Marquardt from the start values"
+
+
+def refine(problem: Problem, values: Floats, iterations: int) -> tuple[Floats, float]:
+    """A short descent on its own, outside any phase's search."""
+    return descend(Search(problem, Journal(None), iterations), values)
 
 
 def descend(search: Search, values: Floats, most: int = ITERATIONS * 1000) -> tuple[Floats, float]:
