@@ -9,13 +9,14 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from benchmarks.coverage import coverage
 from benchmarks.harness import bench_from, problem_from, recording_from, robot_from
+from sysid_pipeline.analysis.advice import advise
 from sysid_pipeline.analysis.alignment import estimate_offset
 from sysid_pipeline.analysis.bench import SimulationSettings
 from sysid_pipeline.analysis.correction import unexplained_effort
-from sysid_pipeline.analysis.diagnosis import advise, rank_families
+from sysid_pipeline.analysis.diagnosis import rank_families
 from sysid_pipeline.analysis.effort_gain import gain_findings, regress_gain
 from sysid_pipeline.analysis.gate import GatePolicy, judge
-from sysid_pipeline.analysis.identifiability import assess
+from sysid_pipeline.analysis.identifiability import assess, verdict_findings
 from sysid_pipeline.analysis.intervals import LocalFit
 from sysid_pipeline.analysis.robustness import leave_one_out, step_dependence
 from sysid_pipeline.fitting.selection import with_inherited
@@ -132,7 +133,7 @@ def test_the_first_advice(delay, expected, noise):
     ranking = rank_families(
         final, with_inherited([], fit.problem.space.parameters, final.magnitudes), fit.problem.objective.settings
     )
-    first = advise(ranking, 0.0, assess(fit), {"position": 1.0}, "fit")[0]
+    first = advise(assess(fit) | {"unopened": ranking, "refit_gain": 0.0, "noise_ratio": {"position": 1.0}}, "fit")[0]
     assert (first["action"], first.get("family")) == expected
 
 
@@ -228,3 +229,16 @@ def test_gate_rules(policy, after, hits, failed):
     assert [
         rule["rule"] for rule in judge(GatePolicy(**policy), scores(10, 1, 1), after, hits) if not rule["passed"]
     ] == failed
+
+
+def test_an_interval_spans_what_a_partner_at_zero_could_take():
+    problem = problem_from(leg_bench(leg_log(noise=MOTION_ONLY)), "viscous,damping")
+    found = assess(LocalFit.at(problem, np.repeat([1.05, 0.0], 3)))["parameters"]
+    assert found["viscous.elbow"]["verdict"] == "coupled" and found["viscous.elbow"]["low"] <= 0.05
+
+
+def test_a_value_that_had_to_leave_its_start_is_not_said_to_be_held():
+    entry = {"verdict": "no_effect", "at_bound": False, "held_by_prior": False}
+    parameters = {"friction.stuck": entry | {"moved": True}, "viscous.stuck": entry | {"moved": False}}
+    moved, held = verdict_findings({"parameters": parameters, "groups": []})
+    assert moved.severity == "warning" and "friction.stuck" in moved.cause and "friction.stuck" not in held.cause

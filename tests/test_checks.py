@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, recording_from, robot_from
@@ -52,6 +53,7 @@ FAULTS = {
     "flipped_sign": changed("position_command", 1, -LOG["position_command"][:, 1]),
     "swapped_joints": LOG | {"position_command": LOG["position_command"][:, [1, 0, 2]]},
     "velocity_mismatch": changed("velocity", 2, np.degrees(LOG["velocity"][:, 2])),
+    "velocity_lag": LOG | {"velocity": lfilter([0.25], [1, -0.75], LOG["velocity"], axis=0)},
     "effort_unsigned": LOG | {"effort": np.abs(LOG["effort"])},
     "effort_not_torque": LOG | {"effort": 1000 * LOG["effort"]},
     "joint_still": still_wrist(0.0),

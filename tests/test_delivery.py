@@ -45,6 +45,7 @@ def test_audit_answers_from_the_file_alone(fitted_leg, tmp_path):
             'over "wrist_link"\n{\nfloat physics:mass = 9\n}\nover "joints"',
             "wrist_link.physics:mass",
         ),
+        (ASSET, "metersPerUnit = 1", "metersPerUnit = 0.01", "its units"),
         (ASSET, '"seed": 0', '"seed": 1', "record itself was edited"),
         ("data/robot/leg.xml", 'mass="0.4"', 'mass="0.5"', "source layer data/robot/leg.xml has changed"),
         ("runs/source/asset/generated.usda", "physics:mass = 0.4", "physics:mass = 0.5", "generated.usda has changed"),
@@ -224,3 +225,41 @@ def test_ranges_follow_the_uncertainty(leg, tmp_path):
     known, unknown = ranges["parameters"]["friction"]["elbow"], ranges["parameters"]["com"]["shoulder_link.x"]
     assert known["low"] + known["high"] == pytest.approx(2 * known["value"]) and known["high"] - known["low"] < 0.01
     assert [unknown["low"], unknown["high"]] == summary["com"]["shoulder_link.x"]["bounds"]
+
+
+def test_a_keyframe_holds_its_pose_when_motors_become_servos_and_losses_are_listed(tmp_path):
+    motors = "".join(f'<motor joint="{name}" gear="10"/>' for name in support.LEG_JOINTS[:2])
+    servo = '<position joint="wrist" kp="20" kv="1" ctrlrange="-1 1"/>'
+    bodies = plain.legs_xml(1).partition("<actuator>")[0]
+    keyframe = '<keyframe><key qpos=".1 .2 .3" ctrl="1 1 .5"/></keyframe>'
+    (tmp_path / "leg.xml").write_text(f"{bodies}<actuator>{motors}{servo}</actuator>{keyframe}</mujoco>")
+    gains = {"stiffness": np.full((400, 3), 20.0), "damping": np.ones((400, 3))}
+    log = plain.write_csv(tmp_path / "log.csv", support.leg_log(4, friction=0.25) | gains, support.LEG_JOINTS)
+    root, options = tmp_path / "work", ("--identify", "friction", "robot.base_rpy=[0.001,0,0]")
+    succeed("fit", root, "--robot", tmp_path / "leg.xml", "--train", log, *options)
+    assert "tilt" in " ".join(export(root, "mjcf", tmp_path / "out.xml")["not_represented"])
+    assert np.allclose(mujoco.MjModel.from_xml_path(str(tmp_path / "out.xml")).key_ctrl, [0.1, 0.2, 0.5])
+    assert "commands of wrist" in " ".join(export(root, "mjlab", tmp_path / "out.py")["not_represented"])
+
+
+def test_audit_goes_back_through_a_source_that_is_itself_a_result(rich, leg_files, tmp_path):
+    export(rich, "usd", tmp_path / "first.usda")
+    succeed(
+        "fit", tmp_path / "work", "--robot", tmp_path / "first.usda", "--train", leg_files.log, "--identify", "viscous"
+    )
+    shown = succeed("audit", tmp_path / "work" / ASSET).stdout
+    assert all(support.run("sha256sum", log).stdout[:64] in shown for log in (rich.parent / "log.csv", leg_files.log))
+
+
+def test_a_runspec_opens_only_the_components_that_it_selects_and_always_holds_data_out(fitted_leg, tmp_path):
+    export(fitted_leg, "runspec", tmp_path / "spec.json")
+    spec = json.loads((tmp_path / "spec.json").read_text())
+    spec["telemetry"]["chunks"] = [chunk for chunk in spec["telemetry"]["chunks"] if chunk["role"] == "train"]
+    spec["parameters"]["selected"] = [
+        {"param_type": f"link_com_offset_{axis}", "link_index": link, "min": -0.01, "max": 0.01}
+        for link, axis in ((1, "x"), (1, "z"), (2, "x"))
+    ]
+    (tmp_path / "spec.json").write_text(json.dumps(spec))
+    assert "none is for validation" in succeed("import-runspec", tmp_path / "spec.json", tmp_path / "work").stdout
+    sysid("run", "-C", tmp_path / "work")
+    assert set(summary_of(tmp_path / "work")["parameters"]["com"]) == {"elbow_link.x", "elbow_link.z", "wrist_link.x"}

@@ -215,3 +215,9 @@ def test_the_kernel_is_right_on_a_generic_cpu_and_loads_without_numba(tmp_path):
     )
     options = {"cwd": REPOSITORY, "SYSID_CACHE": os.fspath(tmp_path), "NUMBA_CPU_NAME": "generic"}
     assert [run(sys.executable, "-c", script, **options).stdout.strip() for _ in range(2)] == ["True", "False"]
+
+
+def test_a_delay_just_below_zero_is_the_same_in_both_engines():
+    bench = bench_from(robot_from(plain.legs_xml(1)), leg_log(2))
+    costs = [problem_from(bench, "delay", engine).cost([[-0.01]])[0] for engine in ENGINES]
+    assert costs[0] == pytest.approx(costs[1], rel=1e-4)

@@ -211,6 +211,23 @@ def test_a_split_uses_every_sample_once(share):
     assert held_out.data.channels["position_command"].time[0] < held_out.time[0] - 0.1
 
 
+@pytest.mark.parametrize("rest", [(0, 600), (6000, 0)])
+def test_a_split_gives_both_sides_motion_when_the_recorder_ran_long(rest):
+    log = {name: np.pad(values, (rest, (0, 0)), "edge") for name, values in logs.LOG.items() if name != "time"}
+    log["time"] = np.arange(len(log["position"])) / 100
+    chunks = cut(recording_from(log, LEG_JOINTS), SplitSettings(holdout=0.15))[0]
+    assert all(np.ptp(chunk.data.position.values, axis=0).max() > 0.05 for chunk in chunks)
+    assert sum(len(chunk.time) for chunk in chunks) == len(log["time"])
+
+
+def test_stale_samples_are_left_out_and_are_no_jumps():
+    rows = np.arange(len(logs.TIME))
+    stale = (rows > 80) & (rows < 88)
+    log = logs.LOG | {"position": logs.LOG["position"][np.where(stale, 80, rows)]}
+    (chunk,), _ = cut(recording_from(log, LEG_JOINTS), SplitSettings())
+    assert np.array_equal(np.isnan(chunk.data.position.values).all(axis=1), stale)
+
+
 @pytest.mark.parametrize(
     ("chunks", "message"),
     [
@@ -232,7 +249,7 @@ def test_convert_shifts_once_and_never_overwrites(tmp_path):
     rows = np.genfromtxt(tmp_path / "rounded.csv", delimiter=",", names=True, deletechars="")
     assert np.allclose(rows["position_command.elbow"][1:], logs.COMMANDS[:-1, 1])
     commands = load(tmp_path / "rounded.csv").channels["position_command"]
-    assert commands.time[0] == pytest.approx(0.002) and np.allclose(commands.values, logs.COMMANDS[:-1])
+    assert commands.time[1] == pytest.approx(0.002) and np.allclose(commands.values[1:], logs.COMMANDS[:-1])
     assert "already shifted" in refused(
         "convert", tmp_path / "out.csv", tmp_path / "twice.csv", "--shift-commands", 0.03
     )

@@ -282,3 +282,12 @@ def test_evaluate_says_when_nothing_gives_the_gains(leg_files, tmp_path):
     (tmp_path / "limp.xml").write_text(leg_files.robot.read_text().replace('kp="20.0"', 'kp="0"'))
     done = succeed("evaluate", leg_files.log, "--asset", "limp.xml", "--json", cwd=tmp_path)
     assert "no_gains" in codes(json.loads(done.stdout)["findings"], "error")
+
+
+def test_held_out_data_at_rest_is_reported(leg_files, tmp_path):
+    time, commands = plain.multisine(2, np.zeros(3))
+    rest = plain.write_csv(tmp_path / "rest.csv", plain.record(plain.legs_xml(1), time, 0 * commands), LEG_JOINTS)
+    rest.write_text("\n".join(line for number, line in enumerate(rest.read_text().split("\n")) if not 0 < number < 100))
+    files = ("--robot", leg_files.robot, "--train", leg_files.log, "--validation", rest)
+    sysid("fit", tmp_path / "work", *files, "--identify", "friction")
+    assert "held_out_still" in codes(summary_of(tmp_path / "work")["findings"], "warning")

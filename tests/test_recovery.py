@@ -9,8 +9,11 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, problem_from, robot_from
 from sysid_pipeline.analysis.synthesis import simulate
+from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.optimizers import OPTIMIZERS
 from sysid_pipeline.fitting.regression import regression_start
+from sysid_pipeline.fitting.search import Search
+from sysid_pipeline.fitting.solve import _drop_idle_stops
 from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.inertia import to_second_moment
 from tests.support import LEG_NOISE, leg_log
@@ -205,3 +208,23 @@ def test_when_all_diverge_the_stiffest_drive_is_named():
     bench = leg_bench(leg_log(2), NOMINAL.replace('joint="wrist" kp="20.0"', 'joint="wrist" kp="5e6"'), clamp="none")
     with pytest.raises(InputError, match=r"stiffest drive is 'wrist'.*needs a step below.*57 times"):
         problem_from(bench, "friction", optimizer="cma_es", max_iterations=2).solve()
+
+
+def test_a_stop_that_only_fits_noise_goes_back_to_its_start():
+    log = leg_log()
+    problem = problem_from(leg_bench(log), {"limits": {"joints": ["elbow"], "components": ["upper"]}})
+    edge = np.array([log["position"][:, 1].max() - 1e-4])
+    search = Search(problem, Journal(None), 1)
+    search.best, search.best_cost = edge, 0.9999 * search.initial_cost
+    _drop_idle_stops(search)
+    assert search.best == problem.initial
+
+
+@pytest.mark.parametrize("delay", [0.004, 0.005])
+def test_simulated_logs_have_the_stated_delay_also_within_a_step(delay):
+    log = leg_log()
+    bench = leg_bench(log)
+    truth = replace(bench.robot.dynamics, delay=np.full(3, delay))
+    position, velocity, _ = simulate(bench.training[0], truth, False)
+    simulated = {key: log[key] for key in ("time", "position_command")} | {"position": position, "velocity": velocity}
+    assert fitted(leg_bench(simulated), "delay").delay[0] == pytest.approx(delay, rel=0.01)

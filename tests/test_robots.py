@@ -137,3 +137,18 @@ def test_the_so101_has_the_same_dynamics_as_usd_and_as_mjcf(datasets):
     assert np.allclose(
         gravity_effort(usd, usd.dynamics, pose[None]), gravity_effort(mjcf, mjcf.dynamics, pose[None]), atol=1e-5
     )
+
+
+@pytest.mark.parametrize("engine", ["featherstone", "mujoco"])
+@pytest.mark.parametrize("by_motor", ["true", "false"])
+def test_gravcomp_is_clamped_only_where_the_motor_supplies_it(tmp_path, engine, by_motor):
+    xml = plain.legs_xml(1).replace("<body ", '<body gravcomp="1" ')
+    xml = xml.replace("<joint ", f'<joint actuatorfrcrange="-1 1" actuatorgravcomp="{by_motor}" ')
+    log = plain.record(xml, *plain.multisine(2, np.full(3, 0.3)))
+    generate_usd(load_robot(write(tmp_path / "leg.xml", xml)), tmp_path / "leg.usda")
+    bench = bench_from(load_robot(tmp_path / "leg.usda"), log)
+    (experiment,) = bench.training
+    experiment.restarts.position[:], experiment.restarts.velocity[:] = log["position"][0], 0
+    replayed = whole_rollout(bench.engine(engine)[0], experiment, bench.robot.dynamics)
+    assert np.abs(log["effort"]).max() == 1 and np.abs(replayed[:, 0] - log["position"]).max() < 1e-5
+    assert np.abs(replayed[:, 2] - log["effort"]).max() < 1e-3

@@ -8,7 +8,10 @@ import shutil
 import numpy as np
 import pytest
 
+from benchmarks import plain_mujoco as plain
 from sysid_pipeline import Workspace
+from sysid_pipeline.analysis.excitation.collisions import SelfCollision
+from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.campaign.excite import ExciteSettings, make_designer
 from tests.support import as_json, run_example, stages_run, succeed, summary_of, sysid
 
@@ -102,3 +105,26 @@ def test_a_motion_is_shrunk_until_it_clears_the_robots_own_shapes(leg):
     swing = np.outer(np.sin(np.pi * time / 4) ** 2, [0, 0.5, 0])
     assert designer.violations(time, swing).tolist() == [True] * 3 and not designer.violations(time, -swing).any()
     assert 0.1 < designer.feasible(time, swing).max() < 0.4
+
+
+def test_links_that_are_close_at_the_centre_pose_may_not_go_through_each_other(tmp_path):
+    post = '<worldbody><body name="post" pos="-.103 .08 .63"><geom size=".05"/></body>'
+    xml = plain.legs_xml(1).replace("<worldbody>", post)
+    (tmp_path / "leg.xml").write_text(
+        xml.replace('<joint name="wrist"', '<geom size=".05" pos="0 0 -.1"/><joint name="wrist"')
+    )
+    collisions = SelfCollision(load_robot(tmp_path / "leg.xml", ReadOptions(shapes=True)), np.zeros(3))
+    swing = np.outer(np.linspace(0, 0.1, 20), [0, 1, 0])
+    assert collisions.first_contact(swing) == ("post", "wrist_link") and collisions.first_contact(-swing) is None
+    assert (
+        "post and wrist_link"
+        in SelfCollision(load_robot(tmp_path / "leg.xml", ReadOptions(shapes=True)), swing[-1]).describe()
+    )
+
+
+def test_simsim_scores_what_no_motion_can_take_apart_as_one(leg):
+    opened = [f"phases.fit.parameters.{family}={{}}" for family in ("mass", "com", "armature")]
+    opened.append("simsim.tolerance.com=0.005")
+    result = as_json("simsim", "-C", leg, *opened)
+    assert result["families"]["mass"]["undetermined"] and result["combinations"]["the links' effort"]["worst_error"] > 0
+    assert sysid("simsim", "-C", leg, *opened, "simsim.tolerance.mass=1e-6").returncode == 3

@@ -1,4 +1,4 @@
-"""What to do next. Each piece has an `action` (open, set, refit, record or stop) and `text`, and may have `config`."""
+"""What to do next. Each piece has an `action` (refit, widen, open, set, record or stop) and `text`."""
 
 from collections.abc import Collection
 
@@ -17,16 +17,21 @@ def likeliest(unopened: list[Json], tried: Collection[str]) -> Json | None:
     return best if best and best["predicted_gain"] > _WORTH_DOING else None
 
 
-def advise(analysis: Json, last_phase: str, rival: Rival | None = None, tried: Collection[str] = ()) -> list[Json]:
-    """Most useful first."""
+def advise(
+    analysis: Json, last_phase: str, rival: Rival | None = None, tried: Collection[str] = (), together: bool = False
+) -> list[Json]:
+    """Most useful first. `together` says that the last accepted phase fitted every parameter."""
     best = likeliest(analysis["unopened"], tried)
     advice = []
     if analysis["refit_gain"] > (best["predicted_gain"] if best else _WORTH_DOING):
-        advice.append(_refit(last_phase, analysis["refit_gain"]))
+        advice.append(_refit(last_phase, analysis["refit_gain"], together))
     if rival is not None:
         advice.append(_set(*rival.setting, rival.gain) if rival.setting else _open(str(rival.family), rival.gain))
     elif best:
         advice.append(_open(best["family"], best["predicted_gain"]))
+    if stopped := _held_back(analysis["parameters"]):
+        # With no better model in sight, the bounds are the likelier fault.
+        advice.insert(len(advice) if rival else 0, _widen(stopped))
     unsure = [
         name
         for name, entry in analysis["parameters"].items()
@@ -36,6 +41,15 @@ def advise(analysis: Json, last_phase: str, rival: Rival | None = None, tried: C
     if unsure and rival is None:
         advice.append(_record(unsure))
     return advice or [_stop(max(analysis["noise_ratio"].values(), default=float("inf")))]
+
+
+def _held_back(parameters: Json) -> list[str]:
+    """The values at a bound that could give way, which zero cannot."""
+    return [
+        name
+        for name, entry in parameters.items()
+        if entry["verdict"] == "at_bound" and min(entry["bounds"], key=lambda end: abs(end - entry["value"])) != 0
+    ]
 
 
 def _open(family: str, gain: float) -> Json:
@@ -58,15 +72,23 @@ def _set(key: str, value: str, gain: float) -> Json:
     }
 
 
-def _refit(phase: str, gain: float) -> Json:
+def _refit(phase: str, gain: float, together: bool) -> Json:
+    step = "Let the solver finish" if together else "Fit the families together"
+    refit = "" if together else f"phases.{phase}.refit=true "
     return {
         "action": "refit",
         "text": (
-            f"Fit the families together: that is predicted to remove {gain:.0%} of the remaining cost. "
+            f"{step}: that is predicted to remove {gain:.0%} of the remaining cost. "
             "Until then the intervals reach to that fit."
         ),
+        "fix": f"Run with {refit}phases.{phase}.solver.optimizer=auto phases.{phase}.solver.max_iterations=null.",
         "config": f"phases:\n  {phase}:\n    refit: true\n    solver: {{optimizer: auto, max_iterations: null}}\n",
     }
+
+
+def _widen(stopped: list[str]) -> Json:
+    text = f"Widen the bounds of {listing(stopped, 4)}, if values beyond them are plausible: the fit stopped there."
+    return {"action": "widen", "parameters": stopped, "text": text}
 
 
 def _record(unsure: list[str]) -> Json:

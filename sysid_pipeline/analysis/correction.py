@@ -22,7 +22,8 @@ def _correction(bench: Bench, original: Experiment, engine: Engine, frequency: f
     values = robot.dynamics
     columns = [robot.joint_names.index(name) for name in data.joints]
     if "effort" in data.channels and data.effort_meaning == "motor":
-        effort, feedforward = data.channels["effort"], "none"
+        # The motor's own gravity compensation is in its effort already. An outside force is not.
+        effort, feedforward = data.channels["effort"], "none" if original.actuation.motor_compensates.any() else "auto"
     elif "effort_command" in data.channels and not data.has("position_command").any():
         sent = data.channels["effort_command"]
         feedforward = bench.controller.feedforward

@@ -156,7 +156,10 @@ def verdict_findings(assessment: Json) -> Iterator[Finding]:
         )
     for group in assessment["groups"][:_GROUPS_SHOWN]:
         yield Finding("coupled", "warning", f"{group['text'][0].upper()}{group['text'][1:]}.")
-    if idle := having("no_effect"):
+    if moved := [name for name in having("no_effect") if entries[name].get("moved")]:
+        cause = f"{listing(moved)} had to leave their start, but a wide range of values fits as well as those written."
+        yield Finding("no_effect", "warning", cause, "Do not take them for measurements. Move those joints more.")
+    if idle := [name for name in having("no_effect") if name not in moved]:
         fix = (
             "Gains that the log states replace the asset's: fit `gain` instead."
             if any(name.startswith(("stiffness", "damping")) for name in idle)

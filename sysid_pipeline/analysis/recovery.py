@@ -1,20 +1,25 @@
 """Known-truth recovery: choose a truth, and score what a fit makes of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sysid_pipeline.analysis.bench import Bench
+from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
+from sysid_pipeline.fitting.regression import smoothed_motion
 from sysid_pipeline.fitting.settings import NotNegative, Positive
 from sysid_pipeline.model.arrays import Floats, Json
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.errors import unknown_name
+from sysid_pipeline.model.rigid_body import inverse_dynamics
 from sysid_pipeline.model.settings import Settings
 
 # A third of the tolerances of Isaac Sim's own sim-to-sim test. Relative, except for lengths and angles.
 _RELATIVE = {"mass": 0.01, "friction": 0.05, "stiffness": 0.1, "damping": 0.1, "integral": 0.1}
 _ABSOLUTE = {"com": 0.005 / 3, "encoder_bias": 0.002, "limits": 0.005}
 _OTHERWISE = 0.05
+_INSTANTS = 300  # of each chunk, at which efforts are compared
 _UNDETERMINED = ("no_effect", "coupled", "weak")
 
 Truth = dict[str, float | dict[str, float]]  # family to one value, or to values by joint or link
@@ -56,54 +61,84 @@ def true_values(space: ParameterSpace, given: Truth, random: np.random.Generator
     return values
 
 
-def _score_total_damping(families: Json, truth: Dynamics, found: Dynamics, parameters: Sequence[Parameter]) -> None:
-    """Without effort or velocity targets, no motion parts a drive's damping from the joint's: only their sum counts."""
-    for each in parameters:
-        pair = [families.get(name, {}).get("parameters", {}).get(each.key) for name in ("viscous", "damping")]
-        if each.family == "damping" and all(entry and entry["verdict"] == "coupled" for entry in pair):
-            true, value = ((own.viscous + own.gain * own.damping)[list(each.members)].mean() for own in (truth, found))
-            for entry in pair:
-                entry |= {
-                    "scored": True,
-                    "as": "viscous + damping",
-                    "error": abs(value - true) / max(true, each.typical),
-                }
-
-
 def score_recovery(
-    parameters: Sequence[Parameter], truth: Dynamics, found: Dynamics, reported: Json, tolerance: dict[str, float]
+    parameters: Sequence[Parameter], bench: Bench, truth: Dynamics, found: Dynamics, reported: Json, tolerance: Json
 ) -> Json:
-    """By family. What the fit itself called undetermined is listed but not scored; a family with nothing else fails."""
+    """By family. What the fit itself called undetermined is listed but not scored.
+
+    A family with nothing else fails, unless a combination that no motion can take apart stands in for it.
+    """
     families: Json = {}
     for each in parameters:
-        true = each.value_in(truth)
-        value = each.value_in(found)
-        entry = reported.get(each.family, {}).get(each.key, {})
         family = families.setdefault(each.family, {"absolute": each.family in _ABSOLUTE, "parameters": {}})
         family["tolerance"] = tolerance.get(each.family) or (_ABSOLUTE | _RELATIVE).get(each.family, _OTHERWISE)
-        family["parameters"][each.key] = {
-            "truth": true,
-            "value": value,
-            "error": 0.0
-            if value == true
-            else abs(value - true) / (1.0 if family["absolute"] else max(abs(true), each.typical)),
-            "verdict": entry.get("verdict"),
-            "scored": entry.get("verdict") not in _UNDETERMINED,
-            "covered": entry.get("low") is not None and entry["low"] <= true <= entry["high"],
-            "relative_interval": entry.get("relative_interval"),
-        }
-    _score_total_damping(families, truth, found, parameters)
-    for family in families.values():
+        family["parameters"][each.key] = _scored(each, truth, found, reported.get(each.family, {}).get(each.key, {}))
+    combinations = dict(_combinations(families, parameters, bench, truth, found))
+    for name, family in families.items():
         errors = [entry["error"] for entry in family["parameters"].values() if entry["scored"]]
+        standing_in = [each["passed"] for each in combinations.values() if name in each["families"]]
         family["worst_error"] = max(errors, default=None)
-        family["undetermined"] = [
-            key for key, entry in family["parameters"].items() if entry["verdict"] in _UNDETERMINED
-        ]
-        family["passed"] = bool(errors) and max(errors) <= family["tolerance"]
+        family["undetermined"] = [key for key, entry in family["parameters"].items() if not entry["scored"]]
+        family["passed"] = (
+            bool(errors or standing_in) and all(standing_in) and max(errors, default=0) <= family["tolerance"]
+        )
     widths = [entry["relative_interval"] for family in families.values() for entry in family["parameters"].values()]
-    worst = max((width for width in widths if width is not None), default=None)
     return {
         "passed": all(family["passed"] for family in families.values()),
-        "worst_relative_interval": worst,
+        "worst_relative_interval": max((width for width in widths if width is not None), default=None),
         "families": families,
+        "combinations": combinations,
     }
+
+
+def _scored(parameter: Parameter, truth: Dynamics, found: Dynamics, reported: Json) -> Json:
+    true, value = parameter.value_in(truth), parameter.value_in(found)
+    size = 1.0 if parameter.family in _ABSOLUTE else max(abs(true), parameter.typical)
+    return {
+        "truth": true,
+        "value": value,
+        "error": 0.0 if value == true else abs(value - true) / size,
+        "verdict": reported.get("verdict"),
+        "scored": reported.get("verdict") not in _UNDETERMINED,
+        "covered": reported.get("low") is not None and reported["low"] <= true <= reported["high"],
+        "relative_interval": reported.get("relative_interval"),
+    }
+
+
+def _combinations(
+    families: Json, parameters: Sequence[Parameter], bench: Bench, truth: Dynamics, found: Dynamics
+) -> Iterator[tuple[str, Json]]:
+    def coupled(family: str, key: str) -> bool:
+        return families.get(family, {}).get("parameters", {}).get(key, {}).get("verdict") == "coupled"
+
+    def entry(members: list[str], error: float) -> Json:
+        tolerance = min(families[name]["tolerance"] if name != "com" else _RELATIVE["mass"] for name in members)
+        scores = {"worst_error": error, "tolerance": tolerance, "passed": error <= tolerance}
+        return scores | {"families": members, "absolute": False, "undetermined": []}
+
+    # Without effort or velocity targets, a drive's damping and the joint's act as one.
+    paired = [
+        each
+        for each in parameters
+        if each.family == "damping" and coupled("damping", each.key) and coupled("viscous", each.key)
+    ]
+    if joints := [member for each in paired for member in each.members]:
+        true, value = ((each.viscous + each.gain * each.damping)[joints] for each in (truth, found))
+        yield (
+            "viscous + damping",
+            entry(["viscous", "damping"], float((np.abs(value - true) / np.maximum(true, 1e-12)).max())),
+        )
+    # A link's mass can be moved onto its neighbour without changing any joint's effort.
+    inertial = {
+        each.family for each in parameters if family_named(each.family).on_links and coupled(each.family, each.key)
+    }
+    if inertial:
+        motion = np.concatenate([smoothed_motion(each, _INSTANTS).motion for each in bench.training], axis=1)
+        true, value = (
+            inverse_dynamics(bench.robot, each, motion) + each.armature * motion[2] for each in (truth, found)
+        )
+        moving = bench.magnitudes.simulated
+        yield (
+            "the links' effort",
+            entry(sorted(inertial), float(np.linalg.norm((value - true)[:, moving]) / np.linalg.norm(true[:, moving]))),
+        )

@@ -25,6 +25,7 @@ MUCH_BETTER = 0.3  # the share of the cost that a rival must remove
 _SECONDS = 30.0  # of training motion
 _TRIAL_ITERATIONS, _FINAL_ITERATIONS = 2, 6
 _BITING = 0.8  # of a motor's simulated peak: a limit has no slope until the rollout reaches it
+_SETTINGS = (("commands", "hold"), ("commands", "interpolate"), ("feedforward", "none"), ("feedforward", "gravity"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +89,9 @@ def _biting_limits(bench: Bench, own: Problem) -> list[Parameter]:
 
 def _with_a_setting(bench: Bench, own: Problem) -> Iterator[Rival]:
     controller = bench.controller
-    compensates = controller.feedforward == "inverse_dynamics" or bench.training[0].actuation.gravity_compensation.any()
-    others = {
-        "commands": "interpolate" if controller.commands == "hold" else "hold",
-        "feedforward": "none" if compensates else "gravity",
-    }
-    for key, value in others.items():
+    uncompensated = controller.feedforward == "auto" and not bench.training[0].actuation.gravity_compensation.any()
+    present = {"commands": controller.commands, "feedforward": "none" if uncompensated else controller.feedforward}
+    for key, value in (each for each in _SETTINGS if each not in present.items()):
         changed = replace(bench, controller=controller.model_copy(update={key: value}))
         yield Rival(changed.problem(own.space.parameters, own.objective.settings, own.engine), setting=(key, value))
 

@@ -119,7 +119,9 @@ def step_dependence(bench: Bench, fit: LocalFit, assessment: Json, iterations: i
             "belongs_to_step": bool(matters),
         }
     bound = [
-        f"{name} ({entry['change_to_zero_step']:+.0%})" for name, entry in table.items() if entry["belongs_to_step"]
+        f"{name} ({value:.3g} to {value + 2 * shift:.3g})"
+        for name, value, shift in zip(space.names, fit.values, change)
+        if table[name]["belongs_to_step"]
     ]
     cause = (
         f"These values belong partly to the {bench.timestep:g} s step, "

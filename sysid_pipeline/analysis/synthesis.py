@@ -101,11 +101,17 @@ def simulate(experiment: Experiment, truth: Dynamics, interpolate: bool) -> Floa
         model.actuator_forcerange[:] = np.clip(
             actuation.stall_effort * (np.array([[-1], [1]]) - velocity / actuation.no_load_speed), -limit, limit
         ).T
-        data.ctrl[:] = gain * commanded + implicit * velocity + feedforward + gravity[dofs]
+        data.ctrl[:] = (
+            gain * commanded + implicit * velocity + feedforward + gravity[dofs] * actuation.motor_compensates
+        )
+        data.qfrc_applied[dofs] = gravity[dofs] * ~actuation.motor_compensates
         mujoco.mj_step(model, data)
         effort = commanded if experiment.effort == "commanded" else data.actuator_force
         if experiment.effort == "link":
-            effort = effort + (data.qfrc_constraint + data.qfrc_passive - model.dof_armature * data.qacc)[dofs]
+            effort = (
+                effort
+                + (data.qfrc_constraint + data.qfrc_passive + data.qfrc_applied - model.dof_armature * data.qacc)[dofs]
+            )
         records[index] = reading, velocity, effort
     if any(warning.number for warning in data.warning):
         raise InputError(

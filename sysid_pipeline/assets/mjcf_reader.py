@@ -112,6 +112,7 @@ def _joint(model: Any, index: int, link: int, actuators: list[AffineActuator]) -
         spring_stiffness=0.0 if _disabled(model, "SPRING") else float(model.jnt_stiffness[index]),
         spring_rest=float(model.qpos_spring[address]),
         target_range=UNLIMITED if _disabled(model, "CLAMPCTRL") else target_range,
+        motor_compensates=bool(model.jnt_actgravcomp[index]),
         softness={
             name: plain(value) for name, value in softness.items() if not np.allclose(value, DEFAULT_SOFTNESS[name])
         },

@@ -166,6 +166,8 @@ def _add_movable(scope: Any, joint: Joint, parent: Any, child: Any, child_to_par
     put(prim, "physics:axis", "Token", "XYZ"[along] if aligned else "Z")
     if np.isfinite(joint.velocity_limit):
         put(prim, "newton:velocityLimit", "Float", joint.velocity_limit / Units(1.0, 1.0, joint.prismatic).position)
+    if joint.motor_compensates:
+        put(prim, "mjc:actuatorgravcomp", "Bool", True, uniform=True)
     plain = Joint(joint.name, joint.link, joint.axis)
     if extras := {name: getattr(joint, name) for name in EXTRAS if getattr(joint, name) != getattr(plain, name)}:
         put(prim, "sysid:joint", "String", json.dumps(extras))

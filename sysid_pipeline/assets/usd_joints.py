@@ -79,6 +79,7 @@ def read_joint(
         joint,
         spring_stiffness=authored(prim, "mjc:stiffness", 0.0) * units.per_radian,
         spring_rest=authored(prim, "mjc:springref", 0.0) * units.actuator_position,
+        motor_compensates=bool(authored(prim, "mjc:actuatorgravcomp", False)),
         velocity_limit=min(authored(prim, name) or np.inf for name in speeds) * units.position,
     )
     if actuators:

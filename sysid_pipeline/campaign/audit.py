@@ -44,7 +44,7 @@ def _in_the_file(asset: Path, provenance: Json) -> Iterator[str]:
     written = provenance["opinions"]
     present = opinions(open_layer(asset))
     edits = [
-        f"{prim}.{name}" if name else prim
+        f"{prim}.{name}" if name else prim or "the layer's own settings, such as its units"
         for prim in dict.fromkeys([*written, *present])
         for name in dict.fromkeys([*written.get(prim, ()), *present.get(prim, ())])
         if written.get(prim, {}).get(name) != present.get(prim, {}).get(name)

@@ -177,9 +177,7 @@ def design_motion(workspace: Workspace, settings: ExciteSettings, output: Path |
         "chunks": chunks,
         "joints": designer.joints,
         "limits": vars(designer.limits),
-        "self_collision": "clear of the asset's collision shapes"
-        if designer.collisions.has_geometry
-        else "not checked, since the asset has no collision shapes",
+        "self_collision": designer.collisions.describe(),
         "predicted": {
             each.name: width for each, width, wanted in zip(designer.parameters, widths, designer.wanted) if wanted
         },

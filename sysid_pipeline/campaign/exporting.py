@@ -9,7 +9,7 @@ import numpy as np
 from sysid_pipeline.analysis.bench import Bench
 from sysid_pipeline.analysis.scoring import errors, replay
 from sysid_pipeline.assets.exports.result import Result
-from sysid_pipeline.assets.formats import ReadOptions, is_robot_file, load_robot
+from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.campaign.audit import audit_asset
 from sysid_pipeline.campaign.provenance import provenance_of, provenance_text
 from sysid_pipeline.campaign.workspace import Workspace
@@ -18,7 +18,11 @@ from sysid_pipeline.model.errors import InputError, VerdictError
 from sysid_pipeline.model.recording import GAINS
 from sysid_pipeline.model.storage import sha256
 
-_RELOADED = ("usd", "mjcf", "urdf")
+_RELOADED = {
+    "usd": (".usda", ".usdc", ".usd"),
+    "mjcf": (".xml", ".mjcf"),
+    "urdf": (".urdf", ".xml"),
+}  # and their suffixes
 
 
 def export_result(workspace: Workspace, target: str, output: Path) -> Json:
@@ -28,14 +32,15 @@ def export_result(workspace: Workspace, target: str, output: Path) -> Json:
         from sysid_pipeline.campaign.runspec_export import export_runspec
 
         return {"output": str(output), "not_represented": export_runspec(workspace, output)}
-    if not workspace.summary()["accepted"]:
-        raise VerdictError(
-            f"{workspace.root}: no phase was accepted, so there is nothing to export. See runs/report.html."
+    if not (summary := workspace.summary())["accepted"]:
+        cause = (
+            f"the last run stopped at `{summary['stopped']['stage']}`"
+            if summary["stopped"]
+            else "no phase was accepted"
         )
-    if target in _RELOADED and not is_robot_file(output):
-        raise InputError(
-            output, f"not the name of a {target} file", "End it in .usda, .xml or .urdf, to suit the format."
-        )
+        raise VerdictError(f"{workspace.root}: {cause}, so there is nothing to export. See runs/report.html.")
+    if target in _RELOADED and output.suffix.lower() not in _RELOADED[target]:
+        raise InputError(output, f"not a name for --to {target}", f"End it in {' or '.join(_RELOADED[target])}.")
     if stale := [
         problem
         for problem in audit_asset(workspace.asset, workspace.root)["problems"]
@@ -106,6 +111,10 @@ def _controller_terms(bench: Bench) -> dict[str, str]:
 
 def _result(workspace: Workspace, bench: Bench) -> Result:
     provenance = provenance_of(workspace.asset)
+    as_stated = bench.controller.feedforward == "auto"
+    terms = _controller_terms(bench)
+    if any(tilt := workspace.config.robot.base_rpy):
+        terms["tilt"] = f"the stand's tilt, base_rpy {list(tilt)}, which the replay of the logs needs"
     return Result(
         asset=workspace.asset,
         robot=load_robot(workspace.asset, ReadOptions(shapes=True)),
@@ -116,8 +125,9 @@ def _result(workspace: Workspace, bench: Bench) -> Result:
         servo=bench.magnitudes.servo,
         speed_servo=bench.magnitudes.speed_commanded & ~bench.magnitudes.servo,
         gravity_compensation=bench.training[0].actuation.gravity_compensation,
+        motor_compensates=np.array([each.motor_compensates or not as_stated for each in bench.robot.joints]),
         timestep=bench.timestep,
-        controller_terms=_controller_terms(bench),
+        controller_terms=terms,
         parameters=workspace.summary()["parameters"],
         provenance=provenance,
         header=provenance_text(provenance, sha256(workspace.asset)),

@@ -58,6 +58,8 @@ def export_runspec(workspace: Workspace, output: Path) -> list[str]:
         theirs: getattr(phase.solver, ours)
         for theirs, ours in names.SOLVER_KEYS.get(phase.solver.optimizer, {}).items()
     }
+    if any(config.robot.base_rpy):
+        lost.append("the stand's tilt, base_rpy")
     if phase.residuals.by_noise:
         lost.append("weighting by noise: set the residual weights yourself")
     compensated = any(link.gravity_compensation for link in robot.links)

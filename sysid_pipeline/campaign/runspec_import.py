@@ -86,6 +86,7 @@ def _blueprint(spec: _Spec, overrides: Sequence[str]) -> Blueprint:
     )
     # Times are in the recording's own clock, unless they are far too small to be.
     recording["clock"] = "start" if all(time is None or time < logged.origin - 1 for time in span) else "log"
+    _hold_out(spec, recording, logged.origin * (recording["clock"] == "log"), float(logged.position.time[-1]))
     controller = {
         "feedforward": spec.take("simulation.newton.feedforward", "none"),
         "clamp": spec.take("simulation.newton.effort_clamp", "max_effort"),
@@ -116,6 +117,20 @@ def _blueprint(spec: _Spec, overrides: Sequence[str]) -> Blueprint:
         settings=settings,
         overrides=overrides,
     )
+
+
+def _hold_out(spec: _Spec, recording: Json, first: float, duration: float) -> None:
+    """A gate needs held-out data, so chunks that are all for training give up the end of the last."""
+    chunks = recording.get("chunks", [])
+    training = [chunk for chunk in chunks if chunk.get("role", "train") == "train"]
+    if not training or any(chunk.get("role") == "validation" for chunk in chunks):
+        return
+    last = training[-1]
+    start, end = last.get("start", first), last.get("end", first + duration)
+    boundary = end - HOLDOUT * (end - start)
+    chunks.append(last | {"name": f"{last['name']}_holdout", "role": "validation", "start": boundary})
+    last["end"] = boundary
+    spec.remarks.append(f"telemetry.chunks: none is for validation, so the last {HOLDOUT:.0%} of '{last['name']}' is")
 
 
 def _recording(spec: _Spec) -> Json:
@@ -181,12 +196,11 @@ def _parameters(spec: _Spec, robot: Robot, joints: list[str]) -> Json:
         # One entry is one number: a delay or a mass scale for all is shared, and anything else is fitted for each.
         shared = index < 0 and family in ("mass", "delay")
         settings |= {"shared": shared} if family in ("mass", "delay") else {}
-        settings |= {"components": sorted({*settings.get("components", ()), component})} if component else {}
-        for key in (
-            ["all"]
-            if shared
-            else [f"{name}.{component}" if component else name for name in (members if index < 0 else [members[index]])]
-        ):
+        chosen = ["all"] if shared else members if index < 0 else [members[index]]
+        keys = [f"{name}.{component}" if component else name for name in chosen]
+        if component:
+            settings["components"] = list(dict.fromkeys([*settings.get("components", ()), *keys]))
+        for key in keys:
             _set_range(settings, key, kind, entry)
     if "inertia" in families:
         spec.remarks.append(

@@ -89,9 +89,10 @@ def run_simsim(workspace: Workspace, overrides: Sequence[str], commands: Path | 
             reproduce(folder)
         summary = Workspace(folder).summary()
         found = load_robot(folder / summary["asset"]).dynamics
-        result = score_recovery(parameters, truth, found, summary["parameters"], settings.tolerance)
+        result = score_recovery(parameters, bench, truth, found, summary["parameters"], settings.tolerance)
         result |= {
             "data": "simulated",
+            "findings": [entry for entry in summary["findings"] if entry["severity"] != "note"],
             "phases": [{key: phase[key] for key in ("name", "accepted", "reasons")} for phase in summary["phases"]],
         }
         write_json(workspace.runs / "simsim.json", result)

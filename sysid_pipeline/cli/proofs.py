@@ -140,7 +140,10 @@ def audit(options: Options) -> int:
     return 0 if result["verified"] else VERDICT_NO
 
 
-def _show_audit(result: dict[str, Any]) -> None:
+def _show_campaign(result: dict[str, Any]) -> None:
+    if earlier := result["source"].get("earlier"):
+        _show_campaign(earlier)
+        say("That campaign's result is the source of the next.\n", "bold")
     table(("source", "sha256"), [[each["path"], each["sha256"]] for each in result["source"]["files"]])
     for phase in result["phases"]:
         versions = ", ".join(f"{name} {version}" for name, version in phase["code"]["versions"].items())
@@ -161,6 +164,10 @@ def _show_audit(result: dict[str, Any]) -> None:
                 for name, own in phase["recordings"].items()
             ],
         )
+
+
+def _show_audit(result: dict[str, Any]) -> None:
+    _show_campaign(result)
     table(
         ("parameter", "value", "set by"), [[name, own["value"], own["phase"]] for name, own in result["values"].items()]
     )
@@ -186,9 +193,12 @@ def simsim(options: Options) -> int:
                 len(own["undetermined"]),
                 "passed" if own["passed"] else "FAILED",
             ]
-            for name, own in result["families"].items()
+            for name, own in (result["families"] | result["combinations"]).items()
         ]
         table(("family", "worst error", "tolerance", "as", "undetermined", ""), rows)
+        if not result["passed"]:
+            say("A family fails if it is off, or if nothing of it was determined. The campaign on those logs said:")
+            show_findings(result["findings"])
         say(
             f"Simulated data. Widest interval: {result['worst_relative_interval'] or 0:.2%} of its value. "
             f"Details: {result['file']}"

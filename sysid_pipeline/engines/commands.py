@@ -31,7 +31,7 @@ def delayed(commands: Floats, rows: slice, delay_steps: Floats) -> Floats:
 
     A fraction of a step blends two neighbours, which is the average of the held command over the shifted step.
     """
-    whole = np.floor(delay_steps).astype(np.int64)
+    whole = np.floor(np.maximum(delay_steps, 0)).astype(np.int64)  # below zero, the blend extrapolates
     fraction = (delay_steps - whole)[:, None]
     index = np.arange(rows.start, rows.stop)[:, None] - whole[:, None]
     columns = np.arange(commands.shape[1])

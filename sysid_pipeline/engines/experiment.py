@@ -28,6 +28,7 @@ class Actuation:
     stall_effort: Floats  # (n,) N m; inf without a DC-motor curve
     no_load_speed: Floats  # (n,) rad/s
     gravity_compensation: Floats  # (L,) the share of each link's source weight that is fed forward
+    motor_compensates: Mask  # (n,) that is motor effort, within the clamp; elsewhere it is an outside force
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,9 +51,13 @@ def compile_model(experiment: Experiment) -> Any:
             speck = add(body, "body", pos=com, gravcomp=share * mass / LEAST_MASS)
             add(speck, "inertial", pos=(0, 0, 0), mass=LEAST_MASS, diaginertia=[LEAST_INERTIA] * 3)
     actuators = add(root, "actuator")
-    for index in simulated:
+    for index, by_motor in zip(simulated, experiment.actuation.motor_compensates):
         joint = bodies[robot.joints[index].link].findall("joint")[0]
-        joint.attrib |= {"range": "-1 1", "actuatorfrcrange": "-1 1", "actuatorgravcomp": "true"}
+        joint.attrib |= {
+            "range": "-1 1",
+            "actuatorfrcrange": "-1 1",
+            "actuatorgravcomp": "true" if by_motor else "false",
+        }
         add(actuators, "general", joint=robot.joints[index].name, biastype="affine")
     try:
         model = mujoco.MjModel.from_xml_string(ElementTree.tostring(root, encoding="unicode"))

@@ -65,11 +65,17 @@ def commanded_effort(experiment: Experiment, dynamics: Dynamics, smoothed: Smoot
     )
 
 
-def feedforward_effort(experiment: Experiment, smoothed: SmoothedMotion) -> Floats:
-    """(T, n)."""
-    source, commands = experiment.robot.source_dynamics, experiment.commands
+def _carried_weight(experiment: Experiment, smoothed: SmoothedMotion) -> Floats:
+    """(T, n) the gravity compensation, whether the motors or an outside force supply it."""
+    source = experiment.robot.source_dynamics
     carried = replace(source, mass=source.mass * experiment.actuation.gravity_compensation)
-    effort = gravity_effort(experiment.robot, carried, smoothed.motion[0])[:, experiment.joints.simulated]
+    return gravity_effort(experiment.robot, carried, smoothed.motion[0])[:, experiment.joints.simulated]
+
+
+def feedforward_effort(experiment: Experiment, smoothed: SmoothedMotion) -> Floats:
+    """(T, n) what the motors add to their commanded effort."""
+    commands = experiment.commands
+    effort = _carried_weight(experiment, smoothed) * experiment.actuation.motor_compensates
     if commands.feedforward is not None:
         steps = ((smoothed.time - experiment.chunk.time[0]) / experiment.timestep).astype(int)
         effort += commands.feedforward[commands.history + steps]
@@ -102,6 +108,7 @@ def _equations(experiment: Experiment, most: int) -> Floats:
     known = np.isfinite(measured) | ~np.isnan(experiment.commands.stiffness).any(axis=0)
     behind_joint = ~(direct & (data.effort_meaning == "link"))
     speed = velocity[:, joints.simulated]
+    outside = _carried_weight(experiment, smoothed) * ~experiment.actuation.motor_compensates * behind_joint
     columns = [
         regressor(robot, position, velocity, acceleration, robot.gravity)[:, joints.simulated].reshape(
             len(position), experiment.size, -1
@@ -111,7 +118,7 @@ def _equations(experiment: Experiment, most: int) -> Floats:
             for term in (acceleration[:, joints.simulated], speed, np.sign(speed))
         ),
         -np.where(direct, 0.0, commanded)[..., None] * own,
-        -np.where(direct, measured, feedforward_effort(experiment, smoothed))[..., None],
+        -(np.where(direct, measured, feedforward_effort(experiment, smoothed)) + outside)[..., None],
     ]
     # While a joint is nearly still, friction can take any value.
     return np.concatenate(columns, axis=2)[known & (np.abs(speed) > 0.05 * np.abs(speed).max(axis=0))]

@@ -133,10 +133,10 @@ def _family_parameters(name: str, settings: FamilySettings, sizes: Magnitudes, w
         for key in getattr(settings, field) if groups and isinstance(getattr(settings, field), dict) else ():
             if key not in keys and key not in groups:
                 raise unknown_name(f"{where}.{field}", "link" if family.on_links else "joint", key, {**groups, **keys})
-    for label in set(settings.components or ()) - set(family.components):
+    for label in set(settings.components or ()) - {*family.components, *keys}:
         raise unknown_name(f"{where}.components", "component", label, filter(None, family.components))
     for key, (group, component) in keys.items():
-        if settings.components is not None and family.components[component] not in settings.components:
+        if settings.components is not None and not {family.components[component], key} & set(settings.components):
             continue
         given: dict[str, Any] = {}
         for field in _BY_NAME:

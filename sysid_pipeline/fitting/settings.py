@@ -19,7 +19,7 @@ class FamilySettings(Settings):
 
     joints: tuple[str, ...] | None = None  # names or glob patterns; by default all on which the family has an effect
     links: tuple[str, ...] | None = None
-    components: tuple[str, ...] | None = None  # such as [x, z] of `com`; by default all
+    components: tuple[str, ...] | None = None  # such as [x, z] or [forearm.x] of `com`; by default all
     initial: float | dict[str, float] | None = None
     initial_scale: float | dict[str, float] | None = None
     bounds: Interval | dict[str, Interval] | None = None

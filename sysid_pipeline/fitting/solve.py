@@ -16,6 +16,8 @@ from sysid_pipeline.model.arrays import Floats, Json, Mask
 
 _PROBES = 16
 _WORTH_MOVING = 0.98
+_WORTH_KEEPING = 0.995
+_STOPS = ("limits", "effort_limit")  # families that act only where a rollout reaches them
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,7 @@ def solve(problem: Problem, checkpoint: Path | None = None) -> Solution:
             raise divergence_error(problem.experiments, problem.space.dynamics(problem.initial[None])[0])
         if name in ("auto", "levenberg_marquardt") and _probe_flat_parameters(search):
             descend(search, search.best)
+        _drop_idle_stops(search)
         values, cost, held = _restore_unfelt(search)
     return Solution(
         problem.names,
@@ -77,7 +80,7 @@ def _probe_flat_parameters(search: Search) -> bool:
     """
     before = search.best_cost
     for index in np.flatnonzero(_flat(search)):
-        if search.space.parameters[index].family not in ("limits", "effort_limit"):
+        if search.space.parameters[index].family not in _STOPS:
             continue
         kept = search.best, search.best_cost
         probes = np.tile(search.best, (_PROBES, 1))
@@ -85,6 +88,17 @@ def _probe_flat_parameters(search: Search) -> bool:
         if not search.costs(probes).min() < _WORTH_MOVING * kept[1]:
             search.best, search.best_cost = kept
     return search.best_cost < before
+
+
+def _drop_idle_stops(search: Search) -> None:
+    """A stop at the very edge of the motion always fits a little noise, so it must do more than that to stay."""
+    space, fitted_cost = search.space, search.best_cost
+    for index, parameter in enumerate(space.parameters):
+        if parameter.family in _STOPS and search.best[index] != space.initial[index]:
+            restored = np.where(np.arange(len(space)) == index, space.initial, search.best)
+            cost = float(search.costs(restored[None])[0])
+            if _WORTH_KEEPING * cost < fitted_cost:
+                search.best, search.best_cost = restored, cost
 
 
 def _restore_unfelt(search: Search) -> tuple[Floats, float, Mask]:

@@ -41,7 +41,7 @@ class Link:
     parent: int  # index of an earlier link, or -1 for the world
     link_to_parent: Floats  # (4, 4), with its joint at zero
     prim: str = ""
-    gravity_compensation: float = 0.0  # the share of its weight that the asset says is carried by the motors
+    gravity_compensation: float = 0.0  # the share of its weight that the asset says is carried for it
     shapes: tuple[Shape, ...] = ()
     ball: Json | None = None  # MJCF attributes of a passive ball joint to its parent
 
@@ -65,6 +65,7 @@ class Joint:
     velocity_limit: float = np.inf  # no-load speed of a DC motor, and the limit of a designed motion
     stall_effort: float = np.inf  # finite if the asset describes a DC motor
     integral_limit: float = np.inf
+    motor_compensates: bool = False  # the asset's gravity compensation is motor effort here, not an outside force
     softness: Json = field(default_factory=dict)  # where it differs from DEFAULT_SOFTNESS
 
 

@@ -10,7 +10,18 @@ from sysid_pipeline.assets.exports.result import Result
 
 def write(result: Result, path: Path) -> list[str]:
     lost = result.lost(
-        ("integral", "encoder_bias", "effort_gain", "inertials", "limits", "passive", "feedforward", "clamp")
+        (
+            "integral",
+            "encoder_bias",
+            "effort_gain",
+            "inertials",
+            "limits",
+            "passive",
+            "target_range",
+            "feedforward",
+            "clamp",
+            "tilt",
+        )
     )
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():

@@ -13,6 +13,7 @@ from sysid_pipeline.assets.exports.mjcf_drives import (
     set_actuator,
 )
 from sysid_pipeline.assets.exports.mjcf_elements import named, set_attributes
+from sysid_pipeline.assets.exports.mjcf_keyframes import actuators_of, update_keyframes
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.exports.xml_output import attach, child, save, seen_from
 from sysid_pipeline.assets.mjcf_compile import include_target
@@ -35,11 +36,14 @@ def write(result: Result, path: Path) -> list[str]:
     reflected = has_passive_terms(root)
     for option in root.findall("option") or [child(root, "option", first=True)]:
         set_attributes(option, {"integrator": "implicitfast", "timestep": result.timestep})
-    lost = result.lost(("integral", "encoder_bias", "clamp", "velocity_targets", "interpolation", "explicit"))
+    lost = result.lost(("integral", "encoder_bias", "clamp", "velocity_targets", "interpolation", "explicit", "tilt"))
+    source_actuators = actuators_of(root)
     if any(float(each.get("gear", "1").split()[0]) != 1 for each in root.iterfind(".//*[@gear]")):
         lost.append("the `gear` of commanded joints: their controls are now in the joint's own units")
     for joint in np.flatnonzero(result.commanded).tolist():
         set_actuator(root, result, joint, own)
+    if own:
+        lost += update_keyframes(root, result.source, source_actuators, result)
     if reflected:
         move_passive_terms(root, result)
     lost += compensate_gravity(root, result)

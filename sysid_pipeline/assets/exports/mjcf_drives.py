@@ -45,15 +45,11 @@ def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
     existing = _actuators(root, joint.name)
     for section, extra in existing[1:]:
         section.remove(extra)
-        for key in root.iterfind("keyframe/key"):
-            key.attrib.pop("ctrl", None)
     if existing:
         element = existing[0][1]
         element.attrib = {name: value for name, value in element.items() if name in ("name", "class", "group", "user")}
     else:
         element = attach(child(root, "actuator"), Element("", name=joint.name))
-        for key in root.iterfind("keyframe/key[@ctrl]"):
-            key.set("ctrl", f"{key.get('ctrl')} 0")
     # Every attribute that a default class could supply is stated, so that none of the old ones applies.
     inherits = root.find("default") is not None and own
     attributes: Json = {"joint": joint.name} | (
@@ -72,9 +68,12 @@ def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
         element.tag = "general"
         attributes |= {"gainprm": values["gain"], "biastype": "none"}
     on_joint: Json = {"actuatorfrclimited": "false"} if index in result.changed("effort_limit") and own else {}
-    if np.isfinite(limit := values["effort_limit"]) and result.gravity_compensation.any():
-        # The limit applies to the sum of the drive and the feedforward, which only the joint sees.
-        on_joint = {"actuatorgravcomp": "true", "actuatorfrclimited": "true", "actuatorfrcrange": [-limit, limit]}
+    limit = values["effort_limit"]
+    if result.gravity_compensation.any() and result.motor_compensates[index]:
+        on_joint |= {"actuatorgravcomp": "true"}
+        if np.isfinite(limit):
+            # The limit applies to the sum of the drive and the feedforward, which only the joint sees.
+            on_joint |= {"actuatorfrclimited": "true", "actuatorfrcrange": [-limit, limit]}
     elif np.isfinite(limit):
         attributes |= {"forcelimited": "true", "forcerange": [-limit, limit]}
     if on_joint:

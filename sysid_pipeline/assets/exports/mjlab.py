@@ -11,7 +11,9 @@ _NO_LIMIT = 1e9  # a motor's config requires a number
 
 
 def write(result: Result, path: Path) -> list[str]:
-    lost = result.lost(("integral", "encoder_bias", "inertials", "limits", "passive", *CONTROLLER_TERMS))
+    lost = result.lost(
+        ("integral", "encoder_bias", "inertials", "limits", "passive", "target_range", *CONTROLLER_TERMS)
+    )
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():
         values = result.delivered(index)

@@ -11,7 +11,7 @@ from sysid_pipeline.model.dynamics import LINK_FIELDS
 from sysid_pipeline.model.errors import listing
 from sysid_pipeline.model.robot import Robot
 
-CONTROLLER_TERMS = ("feedforward", "clamp", "velocity_targets", "interpolation", "explicit")
+CONTROLLER_TERMS = ("feedforward", "clamp", "velocity_targets", "interpolation", "explicit", "tilt")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +25,9 @@ class Result:
     servo: Mask  # (J,) driven by position commands
     speed_servo: Mask  # (J,) driven by velocity commands, with no position commands
     gravity_compensation: Floats  # (L,) the share of each link's weight that the fit's controller carried
+    motor_compensates: Mask  # (J,) that was motor effort, not an outside force
     timestep: float
-    controller_terms: dict[str, str]  # what the fit's controller did beyond PD, by name, as phrases
+    controller_terms: dict[str, str]  # what the fit's controller and stand did beyond PD, by name, as phrases
     parameters: Json  # as in the summary
     provenance: Json
     header: list[str]  # provenance as lines of text
@@ -57,7 +58,13 @@ class Result:
         if field == "inertials":
             links = listing(self.robot.links[link].name for link in self.changed_links)
             return f"the identified inertials of {links}" if links else None
-        if field == "limits":
+        if field == "target_range":
+            clipped = {index for index, joint in enumerate(self.robot.joints) if np.isfinite(joint.target_range).any()}
+            what, joints = (
+                "the range that clips the position commands of",
+                {each for each in clipped if self.servo[each]},
+            )
+        elif field == "limits":
             what, joints = "the identified limits of", {*self.changed("lower"), *self.changed("upper")}
         elif field == "passive":
             fitted = {joint for name in ("friction", "viscous", "armature") for joint in self.changed(name)}

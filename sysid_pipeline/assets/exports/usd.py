@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pxr import Sdf, UsdUtils
 
-from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
-from sysid_pipeline.assets.formats import USD_SUFFIXES, Selection
+from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.assets.formats import Selection
 from sysid_pipeline.assets.usd_layer import stamp
 from sysid_pipeline.assets.usd_stage import open_stage
 from sysid_pipeline.model.errors import InputError, listing
@@ -13,8 +13,6 @@ from sysid_pipeline.model.storage import replacing
 
 
 def write(result: Result, path: Path) -> list[str]:
-    if path.suffix not in USD_SUFFIXES[:3]:
-        raise InputError(path, "not the name of a USD layer", "End it in .usda, .usdc or .usd.")
     stage, missing = open_stage(result.asset, Selection())
     layer = Sdf.Layer.CreateAnonymous(".usda")
     textures = set()
@@ -29,9 +27,10 @@ def write(result: Result, path: Path) -> list[str]:
         f"{phrase}, for readers of standard attributes alone; it is kept as sysid:*"
         for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain"))
     ]
-    lost += result.lost(CONTROLLER_TERMS[:2])
+    lost += result.lost(("feedforward", "clamp", "tilt"))
     if result.source_kind != "usd":
         lost += [f"{each.description}, kept as sysid:couplings" for each in result.robot.couplings]
+        lost += [f"{phrase}, kept as sysid:joint" for phrase in result.lost(("target_range",))]
         lost.append("visual meshes: only collision shapes come over from MJCF and URDF")
     if textures - {""}:
         lost.append(f"textures, which it now looks for beside itself: {listing(sorted(textures - {''}))}")

@@ -16,7 +16,7 @@ from sysid_pipeline.analysis.identifiability import assess, verdict_findings
 from sysid_pipeline.analysis.intervals import LocalFit
 from sysid_pipeline.analysis.rivals import allow_for, best_rival
 from sysid_pipeline.analysis.robustness import leave_one_out, step_dependence
-from sysid_pipeline.campaign.provenance import accepted_parameters, provenance_of
+from sysid_pipeline.campaign.provenance import accepted_parameters, provenance_of, set_by
 from sysid_pipeline.campaign.workspace import ASSET, Workspace
 from sysid_pipeline.fitting.selection import nuisance_parameters, with_inherited
 from sysid_pipeline.fitting.stability import DriveResponse, drive_responses
@@ -46,16 +46,18 @@ def _analysis(workspace: Workspace) -> Json:
     bench = workspace.bench(asset)
     earlier = accepted_parameters(provenance_of(asset)) if accepted else workspace.parameters(phase)
     parameters = with_inherited([], earlier, bench.magnitudes) + nuisance_parameters(bench.magnitudes)
-    problem = bench.problem(parameters, config.phases[phase].residuals, bench.fast_engine())
+    problem = bench.problem(parameters, config.phases[phase].residuals, bench.engine()[0])
     fit = LocalFit.at(problem, problem.initial)
     if not np.isfinite(fit.data.hessian).all():
         return {}
     scores = read_json(workspace.runs / phase / ("replay" if accepted else "baseline") / "scores.json")["roles"]
     result: Json = assess(fit) | distance_from_noise(bench, scores["train"]) | {"noise": bench.noise}
     source = workspace.robot(workspace.source_asset).dynamics
+    fitted = set_by(provenance_of(asset))
     for each in parameters:
         entry: Json = result["parameters"][each.name]
         entry.update(initial=each.value_in(source), value=each.value_in(bench.robot.dynamics))
+        entry["moved"] = entry["value"] != entry["initial"] and each.name in fitted
     drives = drive_responses(bench.training[0], bench.robot.dynamics)
     result["drives"] = [vars(each) for each in drives]
     findings = [*_ringing(drives), *(misfit_findings(bench, result, scores["train"]) if accepted else ())]
@@ -86,27 +88,26 @@ def _diagnose(
     findings = gain_findings(result["effort_gain"])
     tried = _tried_in_vain(workspace, phase)
     rival = None
-    if max(result["noise_ratio"].values(), default=0.0) > _ROOM_FOR_A_RIVAL:
-        rival = best_rival(
-            bench, space.parameters, residuals, (likeliest(result["unopened"], tried) or {}).get("family")
-        )
+    affordable = fit.problem.engine.fast  # an engine in another process takes too long for more fits
+    if affordable and max(result["noise_ratio"].values(), default=0.0) > _ROOM_FOR_A_RIVAL:
+        unopened = likeliest(result["unopened"], tried)
+        rival = best_rival(bench, space.parameters, residuals, unopened["family"] if unopened else None)
     if rival is not None:
         findings.append(allow_for(rival, fit, result))
     result["refit_gain"] = 0.0
-    if accepted:
+    if accepted and affordable:
         result["leave_one_out"], disagreeing = leave_one_out(bench, fit, iterations)
         result["step_dependence"], stepped = step_dependence(short, fit, result, iterations)
         findings += disagreeing + stepped
+    if accepted:
         unheld = [index for index in range(len(space)) if index not in space.with_prior]
         result["refit_gain"] = 1 - fit.step(columns=unheld)[1] / max(fit.data.cost, 1e-300)
-    result["advice"] = advise(result, phase, rival, tried)
-    if any(each["action"] == "refit" for each in result["advice"]):
-        cause = (
-            "Values that were fitted while others were held wrong are biased: "
-            f"fitting them together would remove {result['refit_gain']:.0%} of the cost."
-        )
-        fix = f"Set phases.{phase}.refit=true, with phases.{phase}.solver.optimizer=auto."
-        findings.append(Finding("needs_joint_refit", "warning", cause, fix))
+    together = {each.name for each in space.parameters} <= {each.name for each in workspace.parameters(phase)}
+    result["advice"] = advise(result, phase, rival, tried, together)
+    if refit := next((each for each in result["advice"] if each["action"] == "refit"), None):
+        cause = "The solver stopped short" if together else "Values fitted while others were held wrong are biased"
+        cause += f": a joint fit would remove {result['refit_gain']:.0%} of the cost."
+        findings.append(Finding("stopped_short" if together else "needs_joint_refit", "warning", cause, refit["fix"]))
     return findings
 
 

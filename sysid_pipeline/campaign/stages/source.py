@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_robot
 from sysid_pipeline.assets.usd_generator import generate_usd
-from sysid_pipeline.assets.usd_layer import write_base_layer
+from sysid_pipeline.assets.usd_layer import read_provenance, write_base_layer
 from sysid_pipeline.campaign.provenance import write_sidecar
 from sysid_pipeline.campaign.workspace import ASSET, REJECTED, Workspace
 from sysid_pipeline.model.storage import read_json, sha256, write_json
@@ -28,6 +28,8 @@ def source(workspace: Workspace) -> None:
         below, selection = GENERATED, Selection()
         prim = generate_usd(robot, workspace.root / below)
         record["generated"] = {"path": below, "sha256": sha256(workspace.root / below)}
+    elif earlier := read_provenance(file):
+        record["earlier"] = {key: earlier[key] for key in ("source", "phases")}  # the source is itself a result
     # Every asset is three folders deep, so one relative address serves them all.
     address = below if Path(below).is_absolute() else f"../../../{below}"
     write_base_layer(folder / ASSET, workspace.root / below, address, selection, prim, {"source": record, "phases": []})

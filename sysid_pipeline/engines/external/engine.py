@@ -87,6 +87,7 @@ class ExternalEngine:
         kp = law.stiffness[0]
         kd = law.damping[0]
         gravity = gravity_feedforward(experiment)
+        by_motor = experiment.actuation.motor_compensates
         spring, rest, windup = np.array(
             [(each.spring_stiffness, each.spring_rest, each.integral_limit) for each in experiment.robot.joints]
         )[simulated].T
@@ -103,17 +104,17 @@ class ExternalEngine:
             target, speed = law.target[0, step], law.velocity_target[0, step]
             integral = np.clip(integral + timestep * (target - position), -windup, windup)
             commanded = open_loop[step] - kp * position - kd * velocity + law.integral[0] * integral
+            carried = gravity(position)
             delivered = np.clip(
-                gain * commanded + law.feedforward[0, step] + gravity(position),
+                gain * commanded + law.feedforward[0, step] + by_motor * carried,
                 *motor_range(experiment, limit, velocity[None])[0].T,
             )
             by_drive = np.clip(
                 native * gain * (kp * (target - position) + kd * (speed - velocity)), -limit[0], limit[0]
             )
             records[step] = position, velocity, commanded if experiment.effort == "commanded" else delivered
-            position, velocity = np.array(
-                self._worker.call("step", target, speed, delivered - by_drive + spring * (rest - position)), dtype=float
-            )
+            extra = delivered - by_drive + ~by_motor * carried + spring * (rest - position)
+            position, velocity = np.array(self._worker.call("step", target, speed, extra), dtype=float)
             report_if_due(f"{self.name}: step {step} of {experiment.steps}")
         if experiment.effort == "link":
             motion = np.zeros((3, len(records), len(values.gain)))

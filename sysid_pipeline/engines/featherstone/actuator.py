@@ -52,7 +52,7 @@ def motor_effort(
         work.error_integral[joint] = clip(work.error_integral[joint] + tree.timestep * error, -windup, windup)
         commanded += candidates.integral[joint] * work.error_integral[joint]
 
-    wanted = gain * commanded + work.feedforward[joint]
+    wanted = gain * commanded + tree.motor_compensates[joint] * work.feedforward[joint]
     if schedule.has_feedforward:
         wanted += _delayed(schedule.feedforward, place, size, whole, fraction)
     low, high = -candidates.effort_limit[joint], candidates.effort_limit[joint]

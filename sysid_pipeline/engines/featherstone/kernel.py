@@ -37,7 +37,8 @@ def _step(tree: Tree, schedule: Schedule, candidates: Candidates, work: Work, st
         passive = (
             tree.spring_stiffness[joint] * (tree.spring_rest[joint] - position) - candidates.viscous[joint] * velocity
         )
-        work.force[joint] = delivered + passive - work.bias[joint]
+        carried = (1.0 - tree.motor_compensates[joint]) * work.feedforward[joint]
+        work.force[joint] = delivered + passive + carried - work.bias[joint]
         _remember(
             work, joint, step, (position, velocity, commanded if schedule.recorded_effort == COMMANDED else delivered)
         )

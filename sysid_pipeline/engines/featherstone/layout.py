@@ -37,6 +37,7 @@ class Tree(NamedTuple):
     compensates: int
     compensated_mass: FloatArray  # the source's, for gravity feedforward
     compensated_moment: Vectors  # that mass times its centre
+    motor_compensates: FloatArray  # 1 where that is motor effort, 0 where it is an outside force
     implicit: FloatArray  # 1 where the drive's damping is integrated implicitly
     integrates: int
     integral_limit: FloatArray

@@ -120,6 +120,7 @@ class Bodies:
                 compensates=int(mass.any()),
                 compensated_mass=mass,
                 compensated_moment=mass[..., None] * centre,
+                motor_compensates=actuation.motor_compensates,
                 implicit=~actuation.explicit,
                 integrates=int(integrates),
                 stall_effort=np.nan_to_num(actuation.stall_effort, posinf=0.0),

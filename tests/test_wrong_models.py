@@ -1,0 +1,66 @@
+"""When the model lacks something, the run says what, and its intervals still hold the truth."""
+
+import numpy as np
+import pytest
+
+from benchmarks import plain_mujoco as plain
+from tests.support import LEG_JOINTS, codes, leg_log, succeed, summary_of
+
+TRUTH = {"friction": 0.25, "viscous": 0.15, "armature": 0.02}
+TRUE_LEG = plain.legs_xml(1, **TRUTH)
+
+
+def logged(xml, rate=100):
+    return plain.noisy(plain.record(xml, *plain.multisine(8, np.zeros(3), rate=rate)), levels={"position": 1e-4})
+
+
+def fit(folder, log, *options):
+    (folder / "leg.xml").write_text(plain.legs_xml(1))
+    file = plain.write_csv(folder / "log.csv", log, LEG_JOINTS)
+    succeed("fit", folder / "work", "--robot", folder / "leg.xml", "--train", file, *options)
+    return summary_of(folder / "work")
+
+
+LACKS = {
+    "commands=interpolate": lambda: {name: values[::10] for name, values in logged(TRUE_LEG, 500).items()},
+    "feedforward=gravity": lambda: logged(TRUE_LEG.replace("<body ", '<body gravcomp="1" ')),
+    "`effort_limit`": lambda: logged(TRUE_LEG.replace('forcerange="-30 30"', 'forcerange="-1.6 1.6"')),
+    "`mass`": lambda: logged(TRUE_LEG.replace('mass="0.4"', 'mass="0.7"')),
+}
+
+
+@pytest.mark.parametrize("lack", LACKS)
+def test_a_better_model_is_named_and_no_identifiable_value_is_far_outside_its_interval(tmp_path, lack):
+    summary = fit(tmp_path, LACKS[lack](), "--identify", ",".join(TRUTH))
+    assert lack in summary["advice"][0]["text"] and "better_model" in codes(summary["findings"], "warning")
+    entries = [(entry, true) for family, true in TRUTH.items() for entry in summary["parameters"][family].values()]
+    assert any(abs(entry["value"] / true - 1) > 0.3 for entry, true in entries)
+    for entry, true in entries:
+        assert entry["verdict"] != "identifiable" or 0.9 * entry["low"] < true < 1.1 * entry["high"]
+
+
+def test_an_error_that_nothing_explains_is_a_warning_and_a_good_fit_has_none(tmp_path, fitted_leg):
+    log = logged(TRUE_LEG)
+    log["position"][:, 2] += 0.02 * np.sin(40 * log["time"])
+    assert "above_noise" in codes(fit(tmp_path, log, "--identify", ",".join(TRUTH))["findings"], "warning")
+    assert not codes(summary_of(fitted_leg)["findings"], "warning")
+
+
+def test_rejected_joint_terms_are_tried_again_with_the_drive(tmp_path):
+    summary = fit(tmp_path, leg_log(gain=0.7, **TRUTH), "phases.joints.gate.cost_falls_percent=99.99")
+    assert [phase["accepted"] for phase in summary["phases"][:2]] == [False, True]
+    assert summary["parameters"]["friction"]["elbow"]["value"] == pytest.approx(TRUTH["friction"], rel=0.03)
+
+
+def test_a_solve_that_stops_short_or_at_a_bound_is_told_so(tmp_path):
+    short = ("phases.fit.solver.optimizer=adam", "phases.fit.solver.max_iterations=3")
+    summary = fit(tmp_path, leg_log(friction=0.25), "--identify", "friction", *short)
+    assert "stopped_short" in codes(summary["findings"]) and "needs_joint_refit" not in codes(summary["findings"])
+    succeed(
+        "run",
+        "-C",
+        tmp_path / "work",
+        "phases.fit.solver={optimizer:auto,max_iterations:20}",
+        "phases.fit.parameters.friction.bounds=[0,0.2]",
+    )
+    assert "widen" in [each["action"] for each in summary_of(tmp_path / "work")["advice"]]
