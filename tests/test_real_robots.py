@@ -62,6 +62,7 @@ def test_so101_intervals_hold_the_values_from_other_recordings(datasets, tmp_pat
         REPOSITORY / "examples/so101/mapping.yaml",
         "--identify",
         "stiffness,friction,viscous,armature,delay",
+        "analysis.enabled=false",
     )
     for half in halves:
         succeed("fit", tmp_path / half[0], "--train", *(datasets / "so101" / name for name in half), *options)

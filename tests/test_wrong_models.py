@@ -47,8 +47,10 @@ def test_an_error_that_nothing_explains_is_a_warning_and_a_good_fit_has_none(tmp
 
 
 def test_rejected_joint_terms_are_tried_again_with_the_drive(tmp_path):
-    summary = fit(tmp_path, leg_log(gain=0.7, **TRUTH), "phases.joints.gate.cost_falls_percent=99.99")
-    assert [phase["accepted"] for phase in summary["phases"][:2]] == [False, True]
+    summary = fit(
+        tmp_path, leg_log(gain=0.7, **TRUTH), "campaign=[joints,drive]", "phases.joints.gate.cost_falls_percent=99.99"
+    )
+    assert [phase["accepted"] for phase in summary["phases"]] == [False, True]
     assert summary["parameters"]["friction"]["elbow"]["value"] == pytest.approx(TRUTH["friction"], rel=0.03)
 
 

@@ -25,6 +25,7 @@ from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
 from sysid_pipeline.model.settings import Settings
 
 OPEN_LOOP_WINDOW = 0.5  # s
+_LEAST_SECONDS = 5.0  # of motion that an analysis is given
 
 
 class SimulationSettings(Settings):
@@ -137,3 +138,9 @@ class Bench:
         training = [chunk for chunk in self.chunks if chunk.role == "train"]
         share = seconds / max(sum(chunk.duration for chunk in training), 1e-9)
         return self if share >= 1 else replace(self, chunks=[chunk.head(share * chunk.duration) for chunk in training])
+
+    def affordable(self, seconds: float) -> "Bench":
+        """`shortened`, and in MuJoCo to a third at most: there, analyses of all the data would outlast the fit."""
+        if self.fast_engine().name == "mujoco":
+            seconds = min(seconds, max(sum(each.chunk.duration for each in self.training) / 3, _LEAST_SECONDS))
+        return self.shortened(seconds)

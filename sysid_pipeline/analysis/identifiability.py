@@ -156,8 +156,11 @@ def verdict_findings(assessment: Json) -> Iterator[Finding]:
         )
     for group in assessment["groups"][:_GROUPS_SHOWN]:
         yield Finding("coupled", "warning", f"{group['text'][0].upper()}{group['text'][1:]}.")
-    if moved := [name for name in having("no_effect") if entries[name].get("moved")]:
-        cause = f"{listing(moved)} had to leave their start, but a wide range of values fits as well as those written."
+    moved = [name for name in having("no_effect") if entries[name].get("moved")]
+    if unanchored := [name for name in moved if not entries[name]["held_by_prior"]]:
+        cause = (
+            f"{listing(unanchored)} had to leave their start, but a wide range of values fits as well as those written."
+        )
         yield Finding("no_effect", "warning", cause, "Do not take them for measurements. Move those joints more.")
     if idle := [name for name in having("no_effect") if name not in moved]:
         fix = (

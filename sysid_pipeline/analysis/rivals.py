@@ -21,7 +21,8 @@ from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings
 from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.findings import Finding
 
-MUCH_BETTER = 0.3  # the share of the cost that a rival must remove
+_MUCH_BETTER = 0.3  # the share of the cost that a rival must remove
+_DECISIVE = 0.98  # a share that makes other trials needless
 _SECONDS = 30.0  # of training motion
 _TRIAL_ITERATIONS, _FINAL_ITERATIONS = 2, 6
 _BITING = 0.8  # of a motor's simulated peak: a limit has no slope until the rollout reaches it
@@ -48,17 +49,21 @@ def best_rival(
     bench: Bench, fitted: Sequence[Parameter], residuals: ResidualSettings, family: str | None
 ) -> Rival | None:
     """The best, if it is much better than the fitted model. `family` is the likeliest of those not yet opened."""
-    short = bench.shortened(_SECONDS)
+    short = bench.affordable(_SECONDS)
     own = short.problem(fitted, residuals, short.fast_engine())
     own_cost = refine(own, own.initial, _TRIAL_ITERATIONS)[1]
     rivals = [*_with_a_family(short, own, family), *_with_a_setting(short, own)]
-    trials = [refine(each.problem, each.problem.initial, _TRIAL_ITERATIONS) for each in rivals]
-    best = min(range(len(rivals)), key=lambda index: trials[index][1], default=None)
-    if best is None or not trials[best][1] < (1 - MUCH_BETTER / 2) * own_cost:
+    trials = []
+    for rival in rivals:
+        trials.append(refine(rival.problem, rival.problem.initial, _TRIAL_ITERATIONS))
+        if trials[-1][1] < (1 - _DECISIVE) * own_cost:
+            break
+    best = min(range(len(trials)), key=lambda index: trials[index][1], default=None)
+    if best is None or not trials[best][1] < (1 - _MUCH_BETTER / 2) * own_cost:
         return None
     problem = rivals[best].problem
     values, cost = refine(problem, trials[best][0], _FINAL_ITERATIONS)
-    if cost > (1 - MUCH_BETTER) * own_cost:
+    if cost > (1 - _MUCH_BETTER) * own_cost:
         return None
     return replace(rivals[best], problem=problem.starting_at(values), gain=1 - cost / own_cost)
 

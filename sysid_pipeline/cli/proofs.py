@@ -199,10 +199,9 @@ def simsim(options: Options) -> int:
         if not result["passed"]:
             say("A family fails if it is off, or if nothing of it was determined. The campaign on those logs said:")
             show_findings(result["findings"])
-        say(
-            f"Simulated data. Widest interval: {result['worst_relative_interval'] or 0:.2%} of its value. "
-            f"Details: {result['file']}"
-        )
+        widest = result["worst_relative_interval"] or 0
+        share = f"{widest:.2%} of" if widest < 1 else "wider than"
+        say(f"Simulated data. Widest interval: {share} its value. Details: {result['file']}")
     return 0 if result["passed"] else VERDICT_NO
 
 

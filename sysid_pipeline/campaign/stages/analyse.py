@@ -57,7 +57,7 @@ def _analysis(workspace: Workspace) -> Json:
     for each in parameters:
         entry: Json = result["parameters"][each.name]
         entry.update(initial=each.value_in(source), value=each.value_in(bench.robot.dynamics))
-        entry["moved"] = entry["value"] != entry["initial"] and each.name in fitted
+        entry["moved"] = each.name in fitted and not np.isclose(entry["value"], entry["initial"], 1e-6, 1e-12)
     drives = drive_responses(bench.training[0], bench.robot.dynamics)
     result["drives"] = [vars(each) for each in drives]
     findings = [*_ringing(drives), *(misfit_findings(bench, result, scores["train"]) if accepted else ())]
@@ -82,20 +82,20 @@ def _diagnose(
     """Add to `result` the parts that need more rollouts, and the advice that follows from them."""
     space, residuals = fit.problem.space, fit.problem.objective.settings
     iterations = workspace.config.analysis.refit_iterations
-    short = bench.shortened(_SECONDS)
+    short = bench.affordable(_SECONDS)
     result["effort_gain"] = regress_gain(short.training)
     result["unopened"] = rank_families(short, space.parameters, residuals)
     findings = gain_findings(result["effort_gain"])
     tried = _tried_in_vain(workspace, phase)
     rival = None
-    affordable = fit.problem.engine.fast  # an engine in another process takes too long for more fits
-    if affordable and max(result["noise_ratio"].values(), default=0.0) > _ROOM_FOR_A_RIVAL:
+    fast = fit.problem.engine.fast  # an engine in another process takes too long for more fits
+    if fast and max(result["noise_ratio"].values(), default=0.0) > _ROOM_FOR_A_RIVAL:
         unopened = likeliest(result["unopened"], tried)
         rival = best_rival(bench, space.parameters, residuals, unopened["family"] if unopened else None)
     if rival is not None:
         findings.append(allow_for(rival, fit, result))
     result["refit_gain"] = 0.0
-    if accepted and affordable:
+    if accepted and fast:
         result["leave_one_out"], disagreeing = leave_one_out(bench, fit, iterations)
         result["step_dependence"], stepped = step_dependence(short, fit, result, iterations)
         findings += disagreeing + stepped
