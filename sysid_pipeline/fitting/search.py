@@ -70,8 +70,8 @@ class Search:
         self._latest = values.copy(), model
         return model
 
-    def quadratic_at_best(self) -> Quadratic:
-        if self._latest is not None and np.allclose(self._latest[0], self.best, rtol=1e-3, atol=0):
+    def quadratic_near_best(self) -> Quadratic:
+        if self._latest is not None and np.allclose(self._latest[0], self.best, rtol=0.01, atol=0):
             return self._latest[1]
         return self.quadratic(self.best)
 

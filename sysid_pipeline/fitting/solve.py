@@ -67,7 +67,7 @@ def solve(problem: Problem, checkpoint: Path | None = None) -> Solution:
 
 
 def _flat(search: Search) -> Mask:
-    model = search.quadratic_at_best()
+    model = search.quadratic_near_best()
     reach = search.space.reach(search.best)
     # A prior gives every parameter curvature, and already holds the unfelt ones.
     return unfelt(model.hessian, reach, model.cost, search.problem.objective.count) & model.finite

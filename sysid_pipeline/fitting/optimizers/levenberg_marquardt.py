@@ -11,6 +11,7 @@ from sysid_pipeline.model.arrays import Floats
 ITERATIONS = 60
 _DAMPING_FACTORS = np.array([0.01, 0.1, 1.0, 10.0])
 _LEAST_DAMPING, _MOST_DAMPING = 1e-7, 1e4
+_KEPT_PROMISE = 0.99  # of the predicted fall in cost
 
 
 def run(search: Search) -> str:
@@ -26,28 +27,48 @@ def refine(problem: Problem, values: Floats, iterations: int) -> tuple[Floats, f
 def descend(search: Search, values: Floats, most: int = ITERATIONS * 1000) -> tuple[Floats, float]:
     """Go downhill from `values` for at most `most` iterations. Returns where it stopped, and the cost there."""
     patience = Patience(search, 2)
-    damping = 0.01
-    cost = np.inf
+    damping, cost, trusted = 0.01, np.inf, False
+    known: Quadratic | None = None  # the model at `values`, if the last step has made it already
     for _ in range(most):
-        if search.exhausted or not (model := search.quadratic(values)).finite:
+        if search.exhausted or not (model := known or search.quadratic(values)).finite:
             break
-        cost = model.cost
         step = _step(search, values, model, _LEAST_DAMPING)
-        if -step @ (2 * model.gradient + model.hessian @ step) <= 0.1 * search.settings.tolerance * cost:
+        promised = -step @ (2 * model.gradient + model.hessian @ step)
+        cost, known = model.cost, None
+        if promised <= 0.1 * search.settings.tolerance * cost:
             break
-        while damping < _MOST_DAMPING:
-            trials = _trials(search, values, model, damping)
-            costs = search.costs(trials)
-            if costs.min() < cost:
-                best = int(np.argmin(costs))
-                values, cost = trials[best], float(costs[best])
-                damping = max(damping * _DAMPING_FACTORS[best % len(_DAMPING_FACTORS)], _LEAST_DAMPING)
-                break
-            damping *= 1000
+        last = promised <= search.settings.tolerance * cost
+        if trusted and not last:
+            # The next Jacobian gives the cost too, which spares the trials if the full step keeps its promise.
+            ahead = _moved(search, values, step)
+            if (known := search.quadratic(ahead)).finite and cost - known.cost > _KEPT_PROMISE * promised:
+                values, cost = ahead, known.cost
+            else:
+                known = None
+        if known is None:
+            values, cost, damping = _best_trial(search, values, model, damping)
+        trusted = bool(model.cost - cost > _KEPT_PROMISE * promised)
         search.end_iteration(cost)
-        if patience.runs_out(cost) or damping >= _MOST_DAMPING:
+        if last or patience.runs_out(cost) or damping >= _MOST_DAMPING:
             break
     return values, cost
+
+
+def _best_trial(search: Search, values: Floats, model: Quadratic, damping: float) -> tuple[Floats, float, float]:
+    """The values, cost and damping of the best step, raising the damping until one goes downhill."""
+    while damping < _MOST_DAMPING:
+        trials = _trials(search, values, model, damping)
+        costs = search.costs(trials)
+        if costs.min() < model.cost:
+            best = int(np.argmin(costs))
+            damping = max(damping * _DAMPING_FACTORS[best % len(_DAMPING_FACTORS)], _LEAST_DAMPING)
+            return trials[best], float(costs[best]), damping
+        damping *= 1000
+    return values, model.cost, damping
+
+
+def _moved(search: Search, values: Floats, steps: Floats) -> Floats:
+    return np.clip(values + steps * search.space.stretch(values), search.space.lower, search.space.upper)
 
 
 def _step(search: Search, values: Floats, model: Quadratic, damping: float) -> Floats:
@@ -65,5 +86,5 @@ def _trials(search: Search, values: Floats, model: Quadratic, damping: float) ->
     """Each step twice: straight, which suits friction, and along the logarithm, which suits a gain that is far off."""
     space = search.space
     steps = np.array([_step(search, values, model, damping * factor) for factor in _DAMPING_FACTORS])
-    straight = np.clip(values + steps * space.stretch(values), space.lower, space.upper)
-    return np.vstack([straight, np.where(steps == 0, values, space.from_unit(space.to_unit(values) + steps))])
+    curved = np.where(steps == 0, values, space.from_unit(space.to_unit(values) + steps))
+    return np.vstack([_moved(search, values, steps), curved])
