@@ -31,8 +31,8 @@ def compare(label: str, xml: str, centre: plain.Floats, count: int, steps: int) 
         batch.qpos[:] = commands[0]
         batch.rollout(steps, control)
 
-    (theirs, _) = fastest(bare)
-    (ours, _) = fastest(lambda: problem.cost(candidates), 7)
+    theirs, _ = fastest(bare)
+    ours, _ = fastest(lambda: problem.cost(candidates), 7)
     print(
         f"{label}, {count} candidates of {steps} steps: "
         f"mujoco.batch {theirs:.3f} s, problem.cost {ours:.4f} s, {theirs / ours:.0f}x"

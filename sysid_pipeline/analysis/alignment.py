@@ -68,7 +68,7 @@ def estimate_offset(
     shift = coarse + known_delay - _REACH
     early = bench(shift)
     residuals = ResidualSettings()
-    engine = bench(shift).fast_engine()
+    engine = early.fast_engine()
     families = _NUISANCE | {"delay": FamilySettings(initial=_REACH, bounds=(0.0, 2 * _REACH))}
     parameters = select_parameters(families, early.magnitudes, "align") + nuisance_parameters(early.magnitudes)
     problem = early.problem(parameters, residuals, engine)

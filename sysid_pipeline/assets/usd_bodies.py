@@ -120,7 +120,7 @@ def _standard_inertial(body: Any, name: str, moves: bool, builder: RobotBuilder)
 
 def write_inertial(body: Any, inertial: Inertial, source: Inertial) -> None:
     units = Units.of(body.GetStage())
-    (mass, com, inertia) = inertial
+    mass, com, inertia = inertial
     moments, axes = principal(inertia)
     if "PhysicsMassAPI" not in schemas(body):
         body.AddAppliedSchema("PhysicsMassAPI")

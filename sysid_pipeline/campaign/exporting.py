@@ -18,11 +18,12 @@ from sysid_pipeline.model.errors import InputError, VerdictError
 from sysid_pipeline.model.recording import GAINS
 from sysid_pipeline.model.storage import sha256
 
+# The targets that can be read back and scored, with their suffixes.
 _RELOADED = {
     "usd": (".usda", ".usdc", ".usd"),
     "mjcf": (".xml", ".mjcf"),
     "urdf": (".urdf", ".xml"),
-}  # and their suffixes
+}
 
 
 def export_result(workspace: Workspace, target: str, output: Path) -> Json:
@@ -47,12 +48,12 @@ def export_result(workspace: Workspace, target: str, output: Path) -> Json:
         if problem.startswith(("the source", "edited"))
     ]:
         raise InputError(workspace.asset, f"it is not what the fit saw: {stale[0]}", "Run `sysid run` again.")
-    if workspace.summary()["asset_sha256"] != sha256(workspace.asset):
+    if summary["asset_sha256"] != sha256(workspace.asset):
         raise InputError(
             workspace.root, "the last run did not finish, so its summary is of another asset", "Run `sysid run` again."
         )
     bench = workspace.bench(workspace.asset)
-    result = _result(workspace, bench)
+    result = _result(workspace, bench, summary)
     outcome: Json = {
         "output": str(output),
         "not_represented": import_module(f"sysid_pipeline.assets.exports.{target}").write(result, output),
@@ -109,9 +110,8 @@ def _controller_terms(bench: Bench) -> dict[str, str]:
     return terms
 
 
-def _result(workspace: Workspace, bench: Bench) -> Result:
+def _result(workspace: Workspace, bench: Bench, summary: Json) -> Result:
     provenance = provenance_of(workspace.asset)
-    as_stated = bench.controller.feedforward == "auto"
     terms = _controller_terms(bench)
     if any(tilt := workspace.config.robot.base_rpy):
         terms["tilt"] = f"the stand's tilt, base_rpy {list(tilt)}, which the replay of the logs needs"
@@ -125,10 +125,10 @@ def _result(workspace: Workspace, bench: Bench) -> Result:
         servo=bench.magnitudes.servo,
         speed_servo=bench.magnitudes.speed_commanded & ~bench.magnitudes.servo,
         gravity_compensation=bench.training[0].actuation.gravity_compensation,
-        motor_compensates=np.array([each.motor_compensates or not as_stated for each in bench.robot.joints]),
+        motor_compensates=np.array([bench.controller.compensates_by_motor(each) for each in bench.robot.joints]),
         timestep=bench.timestep,
         controller_terms=terms,
-        parameters=workspace.summary()["parameters"],
+        parameters=summary["parameters"],
         provenance=provenance,
         header=provenance_text(provenance, sha256(workspace.asset)),
     )

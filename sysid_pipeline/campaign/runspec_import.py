@@ -182,7 +182,7 @@ def _parameters(spec: _Spec, robot: Robot, joints: list[str]) -> Json:
         }
         if kind not in (known := simple | names.LIMIT_SCALES | names.COM_OFFSETS):
             raise unknown_name(spec.path, "param_type", kind, known)
-        (family, component) = known[kind]
+        family, component = known[kind]
         on_links = kind.startswith("link_")
         members = links if on_links else joints
         index = entry.get("link_index" if on_links else "dof_index", -1)

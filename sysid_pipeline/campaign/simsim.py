@@ -113,7 +113,7 @@ def _designed_chunks(bench: Bench, path: Path) -> list[Chunk]:
     chunks.
     """
     template = bench.training[0].chunk.data
-    (joints, commands) = read_commands(path)
+    joints, commands = read_commands(path)
     for name in set(joints) - set(template.joints):
         raise unknown_name(path, "joint", name, template.joints)
     parts = [ChunkSettings.parse(entry, path) for entry in listed_chunks(path.with_name("chunks.json"))] or [

@@ -131,7 +131,7 @@ class _Simulation:
     def _stretch(self, steps: slice) -> Floats:
         experiment = self.experiment
         batch = self.batch
-        simulated = self.experiment.joints.simulated
+        simulated = experiment.joints.simulated
         if (window := restart_at(experiment, steps.start)) is not None:
             batch.qpos[:, self.addresses] = (
                 experiment.restarts.position[window] - self.candidates.encoder_bias[:, simulated]

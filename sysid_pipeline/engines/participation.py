@@ -36,7 +36,7 @@ class Participation:
             each["attributes"] for coupling in self.couplings for each in coupling.elements if each["tag"] == "joint"
         ]
         for tie in [each for each in ties if "joint2" in each and not any(each["polycoef"][2:])] * len(ties):
-            (offset, ratio) = tie["polycoef"][:2]
+            offset, ratio = tie["polycoef"][:2]
             follower = column[tie["joint1"]]
             leader = column[tie["joint2"]]
             first, second = (robot.joints[self.simulated[index]].reference for index in (follower, leader))

@@ -106,7 +106,7 @@ def _actuation(robot: Robot, data: Recording, joints: Participation, controller:
         np.where(curved, stall, np.inf),
         np.where(curved, speed, np.inf),
         compensation,
-        np.array([controller.feedforward != "auto" or robot.joints[index].motor_compensates for index in simulated]),
+        np.array([controller.compensates_by_motor(robot.joints[index]) for index in simulated]),
     )
 
 

@@ -119,7 +119,7 @@ class Comparison:
         """
         experiment = self.experiment
         values = motion.values
-        joints = self.experiment.joints.simulated
+        joints = experiment.joints.simulated
         if values.shape[1]:
             values[~(np.abs(values[:, :: max(1, values.shape[1] // 16), :2]).max(axis=(1, 2, 3)) < DIVERGED)] = np.nan
         pose = [self._pose_error(values[:, :, 0], motion.samples)] if "pose" in self.channels else []

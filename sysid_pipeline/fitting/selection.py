@@ -66,7 +66,7 @@ def _overlap(one: Parameter, other: Parameter) -> bool:
 
 def _eligible(name: str, when: str, sizes: Magnitudes) -> Mask:
     family = family_named(name)
-    useful = family_named(name).applies(sizes)
+    useful = family.applies(sizes)
     if when == "always":
         # Asked for outright: open it anyway, so that `check` can say why it has no effect.
         return useful if useful.any() or family.on_links else sizes.simulated

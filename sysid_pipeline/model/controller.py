@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from sysid_pipeline.model.robot import Joint
 from sysid_pipeline.model.settings import PerJoint, Settings
 
 
@@ -19,3 +20,7 @@ class Controller(Settings):
 
     def is_explicit(self, joint: str) -> bool:
         return "*" in self.explicit or joint in self.explicit
+
+    def compensates_by_motor(self, joint: Joint) -> bool:
+        """Whether gravity compensation is motor effort at this joint. Only the asset's own can be an outside force."""
+        return self.feedforward != "auto" or joint.motor_compensates

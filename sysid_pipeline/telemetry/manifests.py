@@ -72,7 +72,7 @@ def _paired(path: Path, phases: dict[str, Json], events: list[Json], recording: 
         if event["event"] == "start":
             started[name] = time, event.get("split")
         elif name in started:
-            (start, split) = started.pop(name)
+            start, split = started.pop(name)
             phase = phases.get(name, {})
             role = _ROLES.get(split or event.get("split") or phase.get("split") or "")
             repeat = sum(chunk["name"].partition("#")[0] == name for chunk in chunks)

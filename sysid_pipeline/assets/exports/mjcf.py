@@ -43,7 +43,7 @@ def write(result: Result, path: Path) -> list[str]:
     for joint in np.flatnonzero(result.commanded).tolist():
         set_actuator(root, result, joint, own)
     if own:
-        lost += update_keyframes(root, result.source, source_actuators, result)
+        lost += update_keyframes(root, source_actuators, result)
     if reflected:
         move_passive_terms(root, result)
     lost += compensate_gravity(root, result)

@@ -1,6 +1,5 @@
 """Keep a keyframe's controls meaningful when the actuators change."""
 
-from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -15,12 +14,12 @@ def actuators_of(root: Element) -> list[Element]:
     return [each for each in root.iterfind("actuator/*") if isinstance(each.tag, str)]
 
 
-def update_keyframes(root: Element, source: Path, before: list[Element], result: Result) -> list[str]:
+def update_keyframes(root: Element, before: list[Element], result: Result) -> list[str]:
     """`before` are the source's actuators. Returns what was lost."""
     keys = root.findall("keyframe/key")
     if not any("ctrl" in key.attrib for key in keys):
         return []
-    model = compile_mjcf(source)
+    model = compile_mjcf(result.source)
     if (model.nu, model.nkey) != (len(before), len(keys)):
         for key in keys:
             key.attrib.pop("ctrl", None)

@@ -59,11 +59,8 @@ class Result:
             links = listing(self.robot.links[link].name for link in self.changed_links)
             return f"the identified inertials of {links}" if links else None
         if field == "target_range":
-            clipped = {index for index, joint in enumerate(self.robot.joints) if np.isfinite(joint.target_range).any()}
-            what, joints = (
-                "the range that clips the position commands of",
-                {each for each in clipped if self.servo[each]},
-            )
+            clipped = self.servo & np.isfinite([joint.target_range for joint in self.robot.joints]).any(axis=1)
+            what, joints = "the range that clips the position commands of", set(np.flatnonzero(clipped).tolist())
         elif field == "limits":
             what, joints = "the identified limits of", {*self.changed("lower"), *self.changed("upper")}
         elif field == "passive":

@@ -114,7 +114,7 @@ def _generated(robot: Robot) -> Element:
     SubElement(root, "link", name="world")
     for index, link in enumerate(robot.links):
         element = SubElement(root, "link", name=link.name)
-        (mass, com, inertia) = robot.dynamics.of_link(index)
+        mass, com, inertia = robot.dynamics.of_link(index)
         _set_inertial(element, mass, com - shifts[index], inertia)
         for shape in link.shapes:
             _add_collision(element, shape, shifts[index])

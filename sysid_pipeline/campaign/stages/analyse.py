@@ -44,7 +44,8 @@ def _analysis(workspace: Workspace) -> Json:
     if phase is None:
         return {}
     bench = workspace.bench(asset)
-    earlier = accepted_parameters(provenance_of(asset)) if accepted else workspace.parameters(phase)
+    provenance = provenance_of(asset)
+    earlier = accepted_parameters(provenance) if accepted else workspace.parameters(phase)
     parameters = with_inherited([], earlier, bench.magnitudes) + nuisance_parameters(bench.magnitudes)
     problem = bench.problem(parameters, config.phases[phase].residuals, bench.engine()[0])
     fit = LocalFit.at(problem, problem.initial)
@@ -53,7 +54,7 @@ def _analysis(workspace: Workspace) -> Json:
     scores = read_json(workspace.runs / phase / ("replay" if accepted else "baseline") / "scores.json")["roles"]
     result: Json = assess(fit) | distance_from_noise(bench, scores["train"]) | {"noise": bench.noise}
     source = workspace.robot(workspace.source_asset).dynamics
-    fitted = set_by(provenance_of(asset))
+    fitted = set_by(provenance)
     for each in parameters:
         entry: Json = result["parameters"][each.name]
         entry.update(initial=each.value_in(source), value=each.value_in(bench.robot.dynamics))

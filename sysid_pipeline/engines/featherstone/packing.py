@@ -102,8 +102,8 @@ class Bodies:
 
     def tree(self, integrates: bool) -> Record:
         experiment = self.experiment
-        actuation = self.experiment.actuation
-        source = self.experiment.robot.source_dynamics
+        actuation = experiment.actuation
+        source = experiment.robot.source_dynamics
         joints = [experiment.robot.joints[index] for index in experiment.joints.simulated]
         mass, centre, _ = self.inertials(
             (source.mass * actuation.gravity_compensation)[None], source.com[None], source.inertia[None]

@@ -73,7 +73,7 @@ def _moved(search: Search, values: Floats, steps: Floats) -> Floats:
 
 def _step(search: Search, values: Floats, model: Quadratic, damping: float) -> Floats:
     space = search.space
-    stretch = search.space.stretch(values)
+    stretch = space.stretch(values)
     return bounded_step(
         damped(model.hessian, damping),
         model.gradient,

@@ -121,8 +121,8 @@ class _Topic:
 
     def add_alike(self, match: re.Match[bytes], log_time: int) -> int:
         """Returns the bytes of numbers added."""
-        (stamp, *runs) = match.groups()
-        (places, numbers) = self.template_group
+        stamp, *runs = match.groups()
+        places, numbers = self.template_group
         seconds, nanoseconds = STAMP_BYTES.unpack(stamp) if stamp else (0, 0)
         places.append(len(self.stamps))
         numbers.frombytes(values := b"".join(runs))
