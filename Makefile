@@ -4,22 +4,28 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/ready
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo test test-engines lint benchmarks
+.PHONY: setup demo test test-real test-installation test-engines lint constraints benchmarks
 
 setup: $(READY)
 	@$(BIN)/python -m compileall -q sysid_pipeline  # every stage is a new process, so imports must be quick
 
-$(READY): pyproject.toml
+$(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
 demo: setup
 	$(BIN)/sysid run
 
 test: setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+test-real: setup
+	$(BIN)/pytest -m real --numprocesses 2 --dist worksteal
+
+test-installation: setup
+	$(BIN)/pytest -m installation --numprocesses 2
 
 # PhysX is under NVIDIA's own licence. Its tests run only once you have installed it: see docs/simulators.md.
 test-engines: setup
@@ -31,6 +37,11 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Pin the newest versions that pyproject.toml allows. Run every test before committing the result.
+constraints:
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml --output-file constraints.txt
 
 benchmarks: setup
 	for name in rollouts fits long_logs ingest coverage excitation; do $(BIN)/python -m benchmarks.$$name || exit; done

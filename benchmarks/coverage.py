@@ -4,8 +4,8 @@ import numpy as np
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, problem_from, robot_from
-from sysid_pipeline.analysis.identifiability import assess
-from sysid_pipeline.analysis.intervals import LocalFit
+from sysid_pipeline.analysis.uncertainty.identifiability import assess
+from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 
 FITS = 40
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.plain_mujoco import Log
-from sysid_pipeline.analysis.bench import Bench, SimulationSettings
+from sysid_pipeline.analysis.bench import ReplayBench, SimulationSettings
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.selection import nuisance_parameters, select_parameters
@@ -35,17 +35,17 @@ def recording_from(log: Log, joints: Sequence[str], name: str = "log", meaning: 
     )
 
 
-def bench_from(robot: Robot, *logs: Log, meaning: EffortMeaning = "motor", **controller: Any) -> Bench:
+def bench_from(robot: Robot, *logs: Log, meaning: EffortMeaning = "motor", **controller: Any) -> ReplayBench:
     """Every log is one training chunk, with a column for each of the robot's first joints."""
     joints = robot.joint_names[: logs[0]["position"].shape[1]]
     chunks = [
         Chunk("all", "train", recording_from(log, joints, f"log{number}", meaning)) for number, log in enumerate(logs)
     ]
-    return Bench(robot, chunks, Controller(**controller), SimulationSettings())
+    return ReplayBench(robot, chunks, Controller(**controller), SimulationSettings())
 
 
 def problem_from(
-    bench: Bench,
+    bench: ReplayBench,
     families: str | dict[str, Any],
     engine: str = "auto",
     residuals: dict[str, Any] | None = None,

@@ -14,6 +14,6 @@ if find_spec("sysid_pipeline") is None or find_spec("hydra") is None:
         os.execv(python, [python, *sys.argv])
     sys.exit(f"{sys.executable} does not have sysid-pipeline. Activate the environment that does, or use `sysid run`.")
 
-from sysid_pipeline.campaign.stage_process import run_stage
+from sysid_pipeline.campaign.execution.stage_process import run_stage
 
 __all__ = ["run_stage"]

@@ -1,21 +1,40 @@
 """Make a simulated robot move like the real one: model and logs in, validated asset out."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from sysid_pipeline.support.released import serve_released_paths
+
 if TYPE_CHECKING:
-    from sysid_pipeline.campaign.workspace import Workspace
-    from sysid_pipeline.model.errors import SysidError
+    from sysid_pipeline.api import Workspace, audit, convert, evaluate, inspect, install_engine
+    from sysid_pipeline.support import events
+    from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, VerdictError
 
 __version__ = "0.1.0"
-__all__ = ["SysidError", "Workspace", "__version__"]
+__all__ = [
+    "Cancelled",
+    "InputError",
+    "SysidError",
+    "VerdictError",
+    "Workspace",
+    "__version__",
+    "audit",
+    "convert",
+    "evaluate",
+    "events",
+    "inspect",
+    "install_engine",
+]
 
-_HOMES = {"Workspace": "campaign.workspace", "SysidError": "model.errors"}
+serve_released_paths()
 
 
 def __getattr__(name: str) -> Any:
     # Every stage is a new process, so importing the package must cost nothing.
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from importlib import import_module
-
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name == "events":
+        return import_module(f"{__name__}.support.events")
+    return getattr(
+        import_module(f"{__name__}.{'support.errors' if name.endswith(('Error', 'Cancelled')) else 'api'}"), name
+    )

@@ -36,7 +36,16 @@ def leg_files(tmp_path_factory):
 def fitted_leg(tmp_path_factory, leg_files):
     root = tmp_path_factory.mktemp("fitted") / "work"
     support.succeed(
-        "fit", root, "--robot", leg_files.robot, "--train", leg_files.log, "--identify", "friction,viscous", "--copy"
+        "fit",
+        root,
+        "--robot",
+        leg_files.robot,
+        "--train",
+        leg_files.log,
+        "--identify",
+        "friction,viscous",
+        "--copy",
+        dvc=True,
     )
     return root
 

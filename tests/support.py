@@ -1,20 +1,32 @@
 """Helpers that drive the product as a user does."""
 
+import contextlib
+import io
 import json
+import logging
 import os
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 
 from benchmarks import plain_mujoco as plain
+from sysid_pipeline.campaign.config.params import read_params
+from sysid_pipeline.campaign.execution.stage_process import perform
+from sysid_pipeline.campaign.processes import LOCK_HELD
+from sysid_pipeline.cli.main import main
+from sysid_pipeline.support.events import current_listener
 
 REPOSITORY = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
+PHASE_STAGES = ["check", "baseline", "solve", "apply", "replay", "gate"]
 LEG_JOINTS = ["shoulder", "elbow", "wrist"]
 LEG_NOISE = {"position": 1e-4, "velocity": 5e-3, "effort": 0.01}
 
@@ -27,8 +39,61 @@ def run(*command, cwd=None, **extra):
     return subprocess.run(list(map(str, command)), cwd=cwd, env=environment(**extra), capture_output=True, text=True)
 
 
-def sysid(*arguments, **options):
+def sysid_process(*arguments, **options):
+    """The real command, through DVC."""
     return run(BIN / "sysid", *arguments, **options)
+
+
+def _every_stage(config):
+    yield from ("configure", "source")
+    yield from (f"generate@{name}" for name, each in config.recordings.items() if each.simulate)
+    yield from (f"{stage}@{name}" for stage in ("ingest", "align", "chunk") for name in config.recordings)
+    yield from (f"{stage}@{name}" for name in config.campaign for stage in PHASE_STAGES)
+    yield from ("analyse", "report")
+
+
+def reproduce_in_process(root, targets=(), threads=None, cancel=None):
+    """What `dvc repro` does with an empty cache, with no new process. `test_dvc.py` holds the two to the same bytes."""
+    config = read_params(root).config
+    stages = list(_every_stage(config))
+    wanted = [index for index, stage in enumerate(stages) if {stage, stage.partition("@")[0]} & set(targets)]
+    for entry in stages[: max(wanted, default=len(stages)) + 1]:
+        stage, *names = entry.split("@")
+        if stage == "generate":
+            (root / config.recordings[names[0]].path).unlink(missing_ok=True)
+        elif stage in PHASE_STAGES:
+            shutil.rmtree(root / "runs" / names[0] / stage, ignore_errors=True)
+        with mock.patch.dict(os.environ, {LOCK_HELD: "1"}):
+            perform(root, stage, names, current_listener())
+
+
+@contextmanager
+def without_dvc():
+    with (
+        mock.patch("sysid_pipeline.campaign.execution.runner.reproduce", reproduce_in_process),
+        mock.patch("sysid_pipeline.operations.simsim.reproduce", reproduce_in_process),
+    ):
+        yield
+
+
+def sysid(*arguments, cwd=".", dvc=False, **variables):
+    """The command, in this process. Its stages run here too, unless `dvc` is set."""
+    out, err = io.StringIO(), io.StringIO()
+    import_module("sysid_pipeline.operations.simsim")  # before the name that it imports is patched
+    with (
+        contextlib.nullcontext() if dvc else without_dvc(),
+        contextlib.chdir(cwd),
+        mock.patch.dict(os.environ, variables),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as ended:
+            status = ended.code
+        finally:
+            logging.getLogger("sysid_pipeline").handlers.clear()
+    return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
 
 
 def succeed(*arguments, **options):

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from benchmarks import plain_mujoco as plain
-from sysid_pipeline.campaign.composition import compose_config
-from sysid_pipeline.campaign.params import conf_digest, read_params
+from sysid_pipeline.campaign.config.composition import compose_config
+from sysid_pipeline.campaign.config.params import conf_digest, read_params
 from tests.support import REPOSITORY, as_json, edit, stages_run, succeed, summary_of
 
 
@@ -41,7 +41,9 @@ def test_a_change_to_a_sublayer_invalidates(demo, tmp_path):
     root = shutil.copytree(demo, tmp_path / "demo")
     edit(root / "data/panda/panda.usda", "without a hand", "with no hand")
     assert {"source", "check", "solve"} <= set(
-        stages_run(succeed("run", "-C", root, "campaign=[friction]", "phases.friction.solver.max_iterations=3"))
+        stages_run(
+            succeed("run", "-C", root, "campaign=[friction]", "phases.friction.solver.max_iterations=3", dvc=True)
+        )
     )
 
 

@@ -3,6 +3,8 @@
 import re
 import sys
 
+import pytest
+
 from sysid_pipeline.cli.main import build_parser
 from sysid_pipeline.fitting.families import FAMILIES
 from tests.support import REPOSITORY, copy_demo, run, summary_of
@@ -16,6 +18,7 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
 
 
+@pytest.mark.installation
 def test_the_readme_and_the_tutorial_run(tmp_path):
     root = copy_demo(tmp_path)
     assert blocks("README.md", "sh") == ["make demo\nmake test\n"]

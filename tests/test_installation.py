@@ -8,6 +8,8 @@ import pytest
 
 from tests.support import BIN, REPOSITORY, run, summary_of
 
+pytestmark = pytest.mark.installation
+
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_fits_the_go2(datasets, tmp_path, source):

@@ -4,13 +4,17 @@ import resource
 import shutil
 import signal
 import subprocess
+import threading
 import time
 
 import numpy as np
 import psutil
 import pytest
 
+from sysid_pipeline import Workspace
 from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.support.errors import Cancelled
+from sysid_pipeline.support.events import Iteration
 from tests.support import BIN, environment, succeed
 
 SLOW = (
@@ -25,7 +29,7 @@ ASSET = "runs/fit/gate/robot.usda"
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory, fitted_leg):
     root = shutil.copytree(fitted_leg, tmp_path_factory.mktemp("unbroken") / "work")
-    succeed("run", "-C", root, *SLOW)
+    succeed("run", "-C", root, *SLOW, dvc=True)
     return (root / ASSET).read_bytes()
 
 
@@ -40,7 +44,7 @@ def stop_at(root, stage, how):
         family = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(how)
         process.wait(10)
-    _, alive = psutil.wait_procs(family, timeout=3)
+    _, alive = psutil.wait_procs(family, timeout=0.5)
     assert family and all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
     return process.returncode
 
@@ -51,13 +55,13 @@ def test_kills_at_several_points_then_a_rerun_give_the_same_bytes(leg, unbroken)
     stop_at(leg, "solve", signal.SIGKILL)
     assert stop_at(leg, "solve fit: resuming", signal.SIGTERM) == 130
     stop_at(leg, "replay", signal.SIGKILL)
-    succeed("run", "-C", leg, *SLOW)
+    succeed("run", "-C", leg, *SLOW, dvc=True)
     assert (leg / ASSET).read_bytes() == unbroken
 
 
 def test_a_checkpoint_from_other_inputs_is_not_used(leg):
     stop_at(leg, "solve", signal.SIGKILL)
-    assert "resuming" not in succeed("run", "-C", leg, "phases.fit.solver.seed=3").stderr
+    assert "resuming" not in succeed("run", "-C", leg, "phases.fit.solver.seed=3", dvc=True).stderr
 
 
 def test_a_torn_journal_is_used_up_to_the_tear(tmp_path):
@@ -81,5 +85,25 @@ def test_no_room_to_write_gives_a_message_and_a_rerun_recovers(leg, unbroken):
         preexec_fn=cap_files,
     )
     assert done.returncode == 2 and "Traceback" not in done.stderr and "run again" in done.stderr
-    succeed("run", "-C", leg, *SLOW)
+    succeed("run", "-C", leg, *SLOW, dvc=True)
+    assert (leg / ASSET).read_bytes() == unbroken
+
+
+def test_a_cancelled_run_stops_at_once_and_resumes_to_the_same_bytes(leg, unbroken):
+    flag, seen = threading.Event(), {}
+    others = set(psutil.Process().children(recursive=True))
+
+    def cancel_in_the_solve(event):
+        if isinstance(event, Iteration) and event.iteration == 20:
+            seen["family"] = set(psutil.Process().children(recursive=True)) - others
+            flag.set()
+        elif flag.is_set():
+            seen["after the flag"] = event
+
+    with pytest.raises(Cancelled):
+        Workspace(leg).run(SLOW, on_event=cancel_in_the_solve, cancel=flag)
+    _, alive = psutil.wait_procs(seen["family"], timeout=0.5)
+    assert list(seen) == ["family"] and len(seen["family"]) > 1
+    assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+    assert "resuming" in succeed("run", "-C", leg, *SLOW, dvc=True).stderr
     assert (leg / ASSET).read_bytes() == unbroken

@@ -13,8 +13,8 @@ from rosbags.typesys import Stores, get_typestore
 
 from benchmarks.harness import recording_from
 from sysid_pipeline.analysis.checks.signals import check_recording
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.recording import Recording, Signal
+from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.telemetry.canonical import write_canonical
 from sysid_pipeline.telemetry.chunking import SplitSettings, cut
 from sysid_pipeline.telemetry.ingest import load_recording

@@ -10,13 +10,13 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import robot_from
-from sysid_pipeline.analysis.intervals import student
+from sysid_pipeline.analysis.uncertainty.intervals import student
 from sysid_pipeline.fitting.quadratic import bounded_step
 from sysid_pipeline.model import rotations
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.rigid_body import inverse_dynamics
 from sysid_pipeline.model.smoothing import noise_level, smooth
-from sysid_pipeline.model.storage import read_json, replacing, write_csv
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.storage import read_json, replacing, write_csv
 
 seeds = st.integers(0, 10**6)
 

@@ -9,9 +9,9 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from sysid_pipeline.assets.formats import load_robot
-from sysid_pipeline.assets.usd_generator import generate_usd
+from sysid_pipeline.assets.usd.generator import generate_usd
 from sysid_pipeline.engines.external.environments import engine_python
-from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.support.errors import InputError
 from tests.support import REPOSITORY, as_json, refused, succeed, summary_of, sysid
 
 

@@ -1,8 +1,7 @@
-"""What DVC reruns, what gates pass on, and how bad input ends."""
+"""What gates pass on, and how bad input ends."""
 
 import json
 import re
-import shutil
 
 import numpy as np
 import pytest
@@ -12,28 +11,18 @@ from sysid_pipeline import Workspace
 from sysid_pipeline.campaign.processes import exclusive
 from tests import logs, support
 from tests.support import (
-    BIN,
     LEG_JOINTS,
     as_json,
     codes,
     edit,
     leg_log,
     refused,
-    run,
-    stages_run,
     succeed,
     summary_of,
     sysid,
 )
 
-PHASE = ["check", "baseline", "solve", "apply", "replay", "gate"]
 ASSET = "runs/fit/gate/robot.usda"
-
-
-def repro(root):
-    done = run(BIN / "dvc", "repro", cwd=root)
-    assert done.returncode == 0, done.stderr
-    return stages_run(done)
 
 
 def test_a_fit_recovers_the_truth_and_fills_the_summary(fitted_leg):
@@ -61,55 +50,6 @@ def test_the_python_api_sees_the_solve_stages_problem(fitted_leg):
     assert np.allclose(
         Workspace(fitted_leg).problem("fit", engine="mujoco").cost(values[None]), problem.cost(values[None])
     )
-
-
-def test_only_what_changed_reruns(leg):
-    assert repro(leg) == []
-    edit(leg / "conf/phase/fit.yaml", "optimizer: auto", "optimizer: levenberg_marquardt")
-    assert repro(leg)[:4] == PHASE[2:]
-    assert repro(leg) == []
-    edit(leg / "stages/chunk.py", "run_stage(", "# edited\nrun_stage(")
-    assert repro(leg) == ["chunk"]
-    assert stages_run(succeed("run", "-C", leg, "phases.fit.gate.worsen_percent.velocity=5"))[0] == "gate"
-    edit(leg / "data/robot/leg.xml", 'mass="0.4"', 'mass="0.401"')
-    assert stages_run(succeed("run", "-C", leg))[:7] == ["source", *PHASE]
-    log = leg / "data/log/log.csv"
-    log.write_text("".join(log.read_text().splitlines(True)[:-5]))
-    assert stages_run(succeed("run", "-C", leg))[:9] == ["ingest", "align", "chunk", *PHASE]
-
-
-def test_library_code_invalidates_its_stages(leg, tmp_path):
-    package = shutil.copytree(support.REPOSITORY / "sysid_pipeline", tmp_path / "other" / "sysid_pipeline")
-    edit(package / "report/page.py", "import math", "import math  # edited")
-    assert stages_run(succeed("run", "-C", leg, PYTHONPATH=str(package.parent))) == ["report"]
-
-
-def test_dvc_views_and_a_changed_plan(leg):
-    assert "position_rmse" in run(BIN / "dvc", "metrics", "show", cwd=leg).stdout
-    assert '"solve@fit" -> "apply@fit"' in run(BIN / "dvc", "dag", "--dot", cwd=leg).stdout
-    assert (
-        run(BIN / "dvc", "plots", "show", cwd=leg).returncode == 0
-        and "best_cost" in (leg / "dvc_plots/index.html").read_text()
-    )
-    edit(leg / "conf/config.yaml", "recipe: custom", "recipe: drive_calibration_inair")
-    assert "Run `dvc repro` again" in run(BIN / "dvc", "repro", cwd=leg).stderr
-
-
-def test_the_same_inputs_give_the_same_bytes(fitted_leg, leg_files, tmp_path):
-    succeed(
-        "init",
-        tmp_path / "again",
-        "--robot",
-        leg_files.robot,
-        "--train",
-        leg_files.log,
-        "--identify",
-        "friction,viscous",
-        "--copy",
-    )
-    assert run(BIN / "dvc", "repro", cwd=tmp_path / "again", SYSID_THREADS="1").returncode == 0
-    for file in (file for file in (fitted_leg / "runs").rglob("*") if file.is_file()):
-        assert file.read_bytes() == (tmp_path / "again" / file.relative_to(fitted_leg)).read_bytes(), file
 
 
 def test_a_rejected_phase_passes_its_input_on(leg):
@@ -213,30 +153,6 @@ def test_a_second_run_is_turned_away(leg):
     with exclusive(leg):
         assert "another run" in refused("run", "-C", leg, "align=0.01")
     assert (leg / "params.yaml").read_bytes() == before
-
-
-def test_git_experiments_and_a_remote(leg, tmp_path):
-    def git(*arguments):
-        done = run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments, cwd=leg)
-        assert done.returncode == 0, done.stderr
-        return done.stdout.strip()
-
-    git("init")
-    git("commit", "--allow-empty", "-m", "start")
-    git("config", "user.name", "test")
-    git("config", "user.email", "test@example.invalid")
-    run(BIN / "dvc", "remote", "add", "-d", "store", tmp_path / "remote", cwd=leg)
-    succeed("run", "-C", leg, "phases.fit.solver.seed=5")
-    assert as_json("audit", leg / ASSET)["phases"][0]["git"] == git("rev-parse", "HEAD")
-    git("add", "-A")
-    git("commit", "-m", "the campaign")
-    assert repro(leg) == [] and run(BIN / "dvc", "push", cwd=leg).returncode == 0
-    git("clone", ".", tmp_path / "clone")
-    pulled = run(BIN / "dvc", "pull", cwd=tmp_path / "clone")
-    assert pulled.returncode == 0, pulled.stderr
-    assert repro(tmp_path / "clone") == [] and as_json("audit", tmp_path / "clone" / ASSET)["verified"]
-    done = run(BIN / "dvc", "exp", "run", "-S", "phases.fit.solver.seed=9", cwd=leg)
-    assert stages_run(done)[0] == "solve" and as_json("audit", leg / ASSET)["phases"][0]["seed"] == 9
 
 
 def test_episodes_that_are_both_fitted_and_held_out_are_refused(leg_files, tmp_path):

@@ -8,18 +8,25 @@ import pytest
 
 from tests.support import REPOSITORY, as_json, codes, run_example, succeed, summary_of
 
+pytestmark = pytest.mark.real
+
+
+def documented(mrad):
+    """Within a tenth of a figure in docs/results.md, either way, so that the page stays true."""
+    return pytest.approx(mrad / 1000, rel=0.1)
+
 
 def error_on(root, recording, *options):
     return as_json("evaluate", "-C", root, recording, *options)["position_rmse"]
 
 
 def test_the_go2_beats_its_published_model(go2, datasets):
-    assert error_on(go2, datasets / "go2/xing_traj_8.npz") < 0.0075
+    assert error_on(go2, datasets / "go2/xing_traj_8.npz") == documented(6.2)
 
 
 def test_the_go2_from_zero_with_the_default_recipe(datasets, tmp_path):
     run_example("go2/from_zero.sh", datasets, tmp_path)
-    assert error_on(tmp_path, datasets / "go2/xing_traj_8.npz") <= 0.0063
+    assert error_on(tmp_path, datasets / "go2/xing_traj_8.npz") == documented(6.25)
 
 
 def test_the_go2s_exported_mjcf_scores_the_same_in_plain_mujoco(go2, datasets, tmp_path):
@@ -46,8 +53,8 @@ def test_the_go2s_exported_mjcf_scores_the_same_in_plain_mujoco(go2, datasets, t
 
 def test_the_so101(datasets, tmp_path):
     run_example("so101/run.sh", datasets, tmp_path)
-    assert error_on(tmp_path, datasets / "so101/random_waypoints") <= 0.0195
-    assert error_on(tmp_path, datasets / "so101/figure_eight") <= 0.0165
+    assert error_on(tmp_path, datasets / "so101/random_waypoints") == documented(18.5)
+    assert error_on(tmp_path, datasets / "so101/figure_eight") == documented(15.3)
 
 
 def test_so101_intervals_hold_the_values_from_other_recordings(datasets, tmp_path):
@@ -96,7 +103,7 @@ def test_the_so101s_unsigned_torque_and_jaw_velocity_are_reported(datasets, tmp_
 def test_the_double_pendulum_and_its_odd_run(datasets, tmp_path):
     folder = datasets / "double_pendulum"
     run_example("double_pendulum/run.sh", datasets, tmp_path / "three")
-    assert error_on(tmp_path / "three", folder / "trajectory_02.csv", "--window", 0.5) < 0.070
+    assert error_on(tmp_path / "three", folder / "trajectory_02.csv", "--window", 0.5) == documented(55)
     runs = [folder / f"trajectory_0{number}.csv" for number in (0, 1, 3, 5)]
     succeed(
         "fit",
@@ -118,7 +125,7 @@ def test_the_double_pendulum_and_its_odd_run(datasets, tmp_path):
 def test_the_fr3_on_gains_that_it_was_not_fitted_on(datasets, tmp_path):
     run_example("fr3/run.sh", datasets, tmp_path)
     summary = summary_of(tmp_path)
-    assert summary["test"]["after"]["position_rmse"] < summary["test"]["before"]["position_rmse"]
+    assert summary["test"]["after"]["position_rmse"] == documented(8.1)
     assert "identifiable" not in {entry["verdict"] for entry in summary["parameters"]["inertia"].values()}
     unsplit = as_json("inspect", datasets / "fr3/sysid_run1.npz", "--mapping", REPOSITORY / "examples/fr3/mapping.yaml")
     assert any("jumps at 4.00, 8.00, 12.00 s" in each["message"] for each in unsplit["findings"])
@@ -127,7 +134,9 @@ def test_the_fr3_on_gains_that_it_was_not_fitted_on(datasets, tmp_path):
 def test_the_widowx_is_fitted_from_its_waist_with_its_lag_reported(datasets, tmp_path):
     assert "lags them by 0.3" in run_example("widowx/run.sh", datasets, tmp_path).stdout
     summary = summary_of(tmp_path)
-    assert list(summary["parameters"]["friction"]) == ["waist"] and summary["held_out"]["after"]["position_rmse"] < 0.1
+    assert list(summary["parameters"]["friction"]) == ["waist"] and summary["held_out"]["after"][
+        "position_rmse"
+    ] == documented(43)
 
 
 def test_the_reader_only_sets_load(datasets):

@@ -8,14 +8,14 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, problem_from, robot_from
-from sysid_pipeline.analysis.synthesis import simulate
+from sysid_pipeline.analysis.validation.synthesis import simulate
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.optimizers import OPTIMIZERS
 from sysid_pipeline.fitting.regression import regression_start
 from sysid_pipeline.fitting.search import Search
 from sysid_pipeline.fitting.solve import _drop_idle_stops
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.inertia import to_second_moment
+from sysid_pipeline.support.errors import InputError
 from tests.support import LEG_NOISE, leg_log
 
 NOMINAL = plain.legs_xml(1)

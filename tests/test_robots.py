@@ -8,10 +8,10 @@ from pxr import Usd, UsdPhysics
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
-from sysid_pipeline.assets.usd_generator import generate_usd
+from sysid_pipeline.assets.usd.generator import generate_usd
 from sysid_pipeline.engines.base import whole_rollout
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.rigid_body import gravity_effort, link_poses, mass_matrix
+from sysid_pipeline.support.errors import InputError
 from tests.support import codes
 
 ODD = """<mujoco><option integrator="implicitfast"/><default><geom type="capsule" size=".03"

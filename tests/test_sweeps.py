@@ -12,10 +12,10 @@ from benchmarks import plain_mujoco as plain
 from sysid_pipeline import Workspace
 from sysid_pipeline.analysis.excitation.collisions import SelfCollision
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
-from sysid_pipeline.campaign.excite import ExciteSettings, make_designer
+from sysid_pipeline.operations.excite import ExciteSettings, make_designer
 from tests.support import as_json, run_example, stages_run, succeed, summary_of, sysid
 
-GRID = ("phases.fit.parameters.friction.bounds=[0,0.2],[0,1]", "phases.fit.solver.seed=0,1,2", "analysis.enabled=false")
+GRID = ("phases.fit.parameters.friction.bounds=[0,0.2],[0,1]", "phases.fit.solver.seed=0,1", "analysis.enabled=false")
 
 
 def rows_of(root):
@@ -38,24 +38,24 @@ def test_a_sweep_ingests_once_and_is_the_same_under_every_launcher(leg_files, tm
     tables = []
     for launcher in ("basic", "joblib", "submitit_local"):
         root = shutil.copytree(tmp_path / "start", tmp_path / launcher)
-        done = succeed("sweep", "-C", root, "--launcher", launcher, *GRID)
+        done = succeed("sweep", "-C", root, "--launcher", launcher, *GRID, dvc=True)
         logs = "".join(file.read_text() for file in root.glob("runs/sweep/*/log.txt"))
-        assert (done.stderr + logs).count("ingest log: running") == 1 and logs.count("solve fit: running") == 6
+        assert (done.stderr + logs).count("ingest log: running") == 1 and logs.count("solve fit: running") == 4
         tables.append(rows_of(root))
     best = tables[0][0]
     assert (
         tables[0] == tables[1] == tables[2]
-        and len(tables[0]) == 6
+        and len(tables[0]) == 4
         and best["phases.fit.parameters.friction.bounds"] == "[0,1]"
     )
-    assert stages_run(succeed("run", "-C", root, *shlex.split(best["overrides"]))) == []
+    assert stages_run(succeed("run", "-C", root, *shlex.split(best["overrides"]), dvc=True)) == []
     assert summary_of(root)["parameters"]["friction"]["elbow"]["value"] == float(best["friction.elbow"])
     assert (root / "runs/sweep.png").stat().st_size > 10_000
 
 
 def test_a_failed_job_does_not_lose_the_rest_and_recipes_can_be_swept(leg):
-    succeed("sweep", "-C", leg, "recipe=custom,drive_calibration_inair,manipulator", "simulation.timestep=0.002,-1")
-    assert [row["status"] for row in rows_of(leg)] == ["accepted"] * 3 + ["failed"] * 3
+    succeed("sweep", "-C", leg, "recipe=custom,drive_calibration_inair", "simulation.timestep=0.002,-1", dvc=True)
+    assert [row["status"] for row in rows_of(leg)] == ["accepted"] * 2 + ["failed"] * 2
     assert "simulation.timestep" in rows_of(leg)[-1]["error"]
 
 

@@ -7,10 +7,10 @@ import pytest
 from pxr import Usd
 
 from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
-from sysid_pipeline.assets.usd_layer import write_base_layer, write_identified_layer
+from sysid_pipeline.assets.usd.layer import write_base_layer, write_identified_layer
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.rigid_body import gravity_effort
+from sysid_pipeline.support.errors import InputError
 from tests.support import codes, edit
 
 INERTIAL = (

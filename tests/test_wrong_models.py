@@ -39,6 +39,14 @@ def test_a_better_model_is_named_and_no_identifiable_value_is_far_outside_its_in
         assert entry["verdict"] != "identifiable" or 0.9 * entry["low"] < true < 1.1 * entry["high"]
 
 
+def test_the_same_fit_with_nothing_lacking_calls_its_values_identifiable(tmp_path):
+    """Without this, the test above would pass if nothing were ever identifiable."""
+    parameters = fit(tmp_path, logged(TRUE_LEG), "--identify", ",".join(TRUTH))["parameters"]
+    for family, true in TRUTH.items():
+        for entry in parameters[family].values():
+            assert entry["verdict"] == "identifiable" and entry["value"] == pytest.approx(true, rel=0.03)
+
+
 def test_an_error_that_nothing_explains_is_a_warning_and_a_good_fit_has_none(tmp_path, fitted_leg):
     log = logged(TRUE_LEG)
     log["position"][:, 2] += 0.02 * np.sin(40 * log["time"])

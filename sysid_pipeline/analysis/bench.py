@@ -20,9 +20,9 @@ from sysid_pipeline.fitting.settings import Positive, ResidualSettings, SolverSe
 from sysid_pipeline.model.chunk import Chunk, Role
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
-from sysid_pipeline.model.settings import Settings
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.settings import Settings
 
 OPEN_LOOP_WINDOW = 0.5  # s
 _LEAST_SECONDS = 5.0  # of motion that an analysis is given
@@ -37,7 +37,7 @@ class SimulationSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class ReplayBench:
     asset: Robot
     chunks: Sequence[Chunk]
     controller: Controller
@@ -104,7 +104,7 @@ class Bench:
         return choose_engine(name or self.simulation.engine, experiments, self._write_scene if self.usd else None)
 
     def _write_scene(self, experiment: Experiment, values: Dynamics, rewrite: bool, path: Path) -> None:
-        from sysid_pipeline.assets.usd_scene import write_scene
+        from sysid_pipeline.assets.usd.scene import write_scene
 
         assert self.usd is not None
         write_scene(
@@ -130,16 +130,16 @@ class Bench:
             solver,
         )
 
-    def with_dynamics(self, dynamics: Dynamics) -> "Bench":
+    def with_dynamics(self, dynamics: Dynamics) -> "ReplayBench":
         return replace(self, asset=replace(self.asset, dynamics=dynamics))
 
-    def shortened(self, seconds: float) -> "Bench":
+    def shortened(self, seconds: float) -> "ReplayBench":
         """Only the training chunks, cut to about this much in all."""
         training = [chunk for chunk in self.chunks if chunk.role == "train"]
         share = seconds / max(sum(chunk.duration for chunk in training), 1e-9)
         return self if share >= 1 else replace(self, chunks=[chunk.head(share * chunk.duration) for chunk in training])
 
-    def affordable(self, seconds: float) -> "Bench":
+    def affordable(self, seconds: float) -> "ReplayBench":
         """`shortened`, and in MuJoCo to a third at most: there, analyses of all the data would outlast the fit."""
         if self.fast_engine().name == "mujoco":
             seconds = min(seconds, max(sum(each.chunk.duration for each in self.training) / 3, _LEAST_SECONDS))

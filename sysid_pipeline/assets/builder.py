@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS, Dynamics
-from sysid_pipeline.model.errors import InputError, listing
-from sysid_pipeline.model.findings import Finding, Severity
 from sysid_pipeline.model.inertia import to_second_moment
 from sysid_pipeline.model.robot import Coupling, Joint, Link, Robot
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError, listing
+from sysid_pipeline.support.findings import Finding, Severity
 
 Inertial = tuple[float, Floats, Floats]  # mass, centre of mass, inertia about it
 MASSLESS: Inertial = (0.0, np.zeros(3), np.zeros((3, 3)))

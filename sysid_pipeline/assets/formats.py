@@ -5,17 +5,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import Literal
 
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.model.settings import Settings
-from sysid_pipeline.model.storage import read_text
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.settings import Settings
+from sysid_pipeline.support.storage import read_text
 
 Kind = Literal["usd", "mjcf", "urdf"]
 USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 XML_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro")
 
 # Each module has `read(path, options) -> Robot` and `files(path) -> list[Path]`.
-READERS: dict[Kind, str] = {"usd": "usd_reader", "mjcf": "mjcf_reader", "urdf": "urdf_reader"}
+READERS: dict[Kind, str] = {"usd": "usd.reader", "mjcf": "mjcf.reader", "urdf": "urdf.reader"}
 
 
 class Selection(Settings):

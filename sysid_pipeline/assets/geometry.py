@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.assets.builder import Inertial
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.inertia import combine
 from sysid_pipeline.model.robot import Shape
 from sysid_pipeline.model.rotations import from_quaternion
 from sysid_pipeline.model.shapes import add_shape, hull
+from sysid_pipeline.support.arrays import Floats
 
 DEFAULT_DENSITY = 1000.0  # kg/m^3, as in MuJoCo and UsdPhysics
 

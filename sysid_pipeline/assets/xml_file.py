@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.storage import read_text
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.storage import read_text
 
 _DECLARATION = re.compile(r"<\?xml[^>]*\?>")
 _COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sysid_pipeline.analysis.gate import ParitySettings
-from sysid_pipeline.analysis.parity import compare_engines
+from sysid_pipeline.analysis.validation.gate import ParitySettings
+from sysid_pipeline.analysis.validation.parity import compare_engines
 from sysid_pipeline.assets.formats import ReadOptions
-from sysid_pipeline.campaign.workspace import Workspace
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.storage import write_json
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.storage import write_json
 
 
-def parity_of(workspace: Workspace, asset: Path, settings: ParitySettings) -> Json:
+def parity_of(workspace: WorkspaceFiles, asset: Path, settings: ParitySettings) -> Json:
     """MuJoCo replays the values that the fit identified.
 
     Newton and PhysX replay what their importers find in the file.
@@ -31,7 +31,7 @@ def parity_text(result: Json) -> str:
 
 
 def run_parity(
-    workspace: Workspace, asset: Path | None, engines: Sequence[str] | None, tolerance: float | None
+    workspace: WorkspaceFiles, asset: Path | None, engines: Sequence[str] | None, tolerance: float | None
 ) -> Json:
     given = {key: value for key, value in (("engines", engines), ("difference", tolerance)) if value}
     result = parity_of(

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.support.errors import InputError
 
 LOCK_HELD = "SYSID_LOCK_HELD"  # tells a stage that `sysid run` already holds the workspace
-ERROR_FILE = Path(".dvc/tmp/sysid-error.json")  # how a stage's message gets past DVC to `sysid run`
+EVENT_MARK = "\x1e"  # starts a line of JSON, by which a stage's events and error get past DVC
 _PR_SET_PDEATHSIG = 1
 
 
@@ -59,3 +59,11 @@ def git(root: Path, *arguments: str) -> str | None:
         return None
     done = subprocess.run(["git", "-C", str(root), *arguments], capture_output=True, text=True, check=False)
     return done.stdout.strip() if done.returncode == 0 else None
+
+
+def dvc_cache(root: Path) -> Path:
+    """The folder of a workspace's DVC cache."""
+    from configobj import ConfigObj
+
+    stated = [ConfigObj(str(root / ".dvc" / name)).get("cache", {}).get("dir") for name in ("config.local", "config")]
+    return (root / ".dvc" / next(filter(None, stated), "cache")).resolve()

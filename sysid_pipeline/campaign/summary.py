@@ -1,14 +1,17 @@
 """Gather a campaign's artifacts, and condense them into runs/summary.json."""
 
 from pathlib import Path
+from typing import Any, cast
 
-from sysid_pipeline.analysis.scoring import headline
-from sysid_pipeline.campaign.workspace import ASSET, Workspace
+from sysid_pipeline.artifacts.analysis import Analysis, Check, Estimate
+from sysid_pipeline.artifacts.scores import BeforeAndAfter, headline
+from sysid_pipeline.artifacts.summary import PhaseSummary, Stopped, Summary
+from sysid_pipeline.artifacts.verdicts import PhaseOutcome
+from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.fitting.families import CURRENT_SCALE
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.findings import Finding, waive, worst_first
-from sysid_pipeline.model.storage import read_json, sha256
 from sysid_pipeline.report.artifacts import Artifacts, PhaseArtifacts
+from sysid_pipeline.support.findings import Finding, as_records, waive, worst_first
+from sysid_pipeline.support.storage import read_artifact, read_json, restricted, sha256
 
 _PHASE_FILES = {
     "check": "check.json",
@@ -34,11 +37,11 @@ _ANALYSIS = (
 )
 
 
-def _read(path: Path) -> Json:
-    return read_json(path) if path.is_file() else {}
+def _read(path: Path) -> Any:
+    return read_json(path) if path.is_file() else None
 
 
-def collect(workspace: Workspace, stopped: Json | None) -> Artifacts:
+def collect(workspace: WorkspaceFiles, stopped: Stopped | None) -> Artifacts:
     """Only what this run reached: beyond a stage that failed, files are left over from other runs."""
     config, runs = workspace.config, workspace.runs
     failed, culprit = (stopped["stage"], stopped["name"]) if stopped else (None, None)
@@ -50,7 +53,7 @@ def collect(workspace: Workspace, stopped: Json | None) -> Artifacts:
             else list(_PHASE_FILES)
         )
         read = {
-            stage: _read(runs / name / stage / file) if stage in stages else {}
+            stage: _read(runs / name / stage / file) if stage in stages else None
             for stage, file in _PHASE_FILES.items()
             if file
         }
@@ -58,11 +61,11 @@ def collect(workspace: Workspace, stopped: Json | None) -> Artifacts:
             PhaseArtifacts(
                 name,
                 runs / name,
-                read["check"],
+                read["check"] or Check(),
                 read["baseline"],
                 read["solve"],
                 read["replay"],
-                (read["gate"].get("history") or [{}])[-1],
+                read["gate"] and read["gate"]["history"][-1],
             )
         )
         if name == culprit:
@@ -74,15 +77,15 @@ def collect(workspace: Workspace, stopped: Json | None) -> Artifacts:
         asset_sha256=None if failed == "source" else sha256(workspace.root / asset),
         robot_findings=[]
         if failed == "source"
-        else _read(workspace.source_asset.with_name("verdict.json")).get("findings", []),
+        else read_json(workspace.source_asset.with_name("verdict.json"))["findings"],
         recordings=workspace.recording_reports() if phases else {},
         phases=phases,
-        analysis={} if stopped else read_json(runs / "analysis" / "analysis.json"),
+        analysis={} if stopped else read_artifact(runs / "analysis" / "analysis.json", Analysis),
         waived=config.waive,
     )
 
 
-def _figures(artifacts: Artifacts, role: str) -> Json:
+def _figures(artifacts: Artifacts, role: str) -> BeforeAndAfter:
     first, last = artifacts.before, artifacts.after
     if not first or not last or role not in first[1]["roles"]:
         return {}
@@ -90,24 +93,35 @@ def _figures(artifacts: Artifacts, role: str) -> Json:
 
 
 def _findings(artifacts: Artifacts) -> list[Finding]:
-    checked = [phase for phase in artifacts.phases if phase.check and not phase.verdict.get("skipped")]
+    checked = [phase for phase in artifacts.phases if phase.check and not (phase.verdict and phase.verdict["skipped"])]
     entries = [
         *artifacts.robot_findings,
         *(entry for each in artifacts.recordings.values() for entry in each["findings"]),
     ]
     for phase in checked:
         entries += [entry for entry in phase.check["findings"] if phase is checked[-1] or entry["code"] not in _CURABLE]
-        entries += phase.verdict.get("findings", [])
+        entries += phase.verdict["findings"] if phase.verdict else []
     return worst_first(
         waive(map(Finding.from_json, entries + artifacts.analysis.get("findings", [])), artifacts.waived)
     )
 
 
-def summarise(artifacts: Artifacts, stopped: Json | None) -> Json:
-    parameters: Json = {}
+def _phase_summary(phase: PhaseArtifacts, verdict: PhaseOutcome) -> PhaseSummary:
+    solution = phase.solution
+    return {
+        **restricted(verdict, PhaseSummary),
+        "engine": solution.get("engine") if solution else None,
+        "optimizer": solution.get("optimizer") if solution else None,
+        "optimizer_reason": solution.get("reason") if solution else None,
+        "check": cast(Check, {key: value for key, value in phase.check.items() if key not in ("format", "findings")}),
+    }
+
+
+def summarise(artifacts: Artifacts, stopped: Stopped | None) -> Summary:
+    parameters: dict[str, dict[str, Estimate]] = {}
     for name, entry in artifacts.analysis.get("parameters", {}).items():
         family, _, key = name.partition(".")
-        parameters.setdefault(family, {})[key] = {"initial": entry["initial"]} | entry
+        parameters.setdefault(family, {})[key] = entry
     verdicts = [phase.verdict for phase in artifacts.phases if phase.verdict]
     findings = _findings(artifacts)
     if stopped and not any(finding.severity == "error" for finding in findings):
@@ -124,18 +138,8 @@ def summarise(artifacts: Artifacts, stopped: Json | None) -> Json:
         "test": _figures(artifacts, "test"),
         "parameters": {family: entries for family, entries in parameters.items() if family != CURRENT_SCALE},
         "current_scale": parameters.get(CURRENT_SCALE, {}),
-        "phases": [
-            {key: phase.verdict[key] for key in ("name", "accepted", "skipped", "reasons", "rules", "before", "after")}
-            | {
-                "engine": phase.solution.get("engine"),
-                "optimizer": phase.solution.get("optimizer"),
-                "optimizer_reason": phase.solution.get("reason"),
-            }
-            | {"check": {key: value for key, value in phase.check.items() if key not in ("format", "findings")}}
-            for phase in artifacts.phases
-            if phase.verdict
-        ],
+        "phases": [_phase_summary(phase, phase.verdict) for phase in artifacts.phases if phase.verdict],
         "advice": artifacts.analysis.get("advice", []),
-        "analysis": {key: artifacts.analysis[key] for key in _ANALYSIS if key in artifacts.analysis},
-        "findings": findings,
+        "analysis": cast(Analysis, {key: value for key, value in artifacts.analysis.items() if key in _ANALYSIS}),
+        "findings": as_records(findings),
     }

@@ -4,39 +4,43 @@ import logging
 import os
 import shlex
 import shutil
-import sys
-from collections.abc import Sequence
-from contextlib import chdir, redirect_stderr, suppress
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hydra import version
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.types import Quote, QuotedString
 
-from sysid_pipeline.campaign.composition import compose_config, forced, hydra_errors, parse_overrides
-from sysid_pipeline.campaign.config import Config
-from sysid_pipeline.campaign.fingerprints import require_inputs
-from sysid_pipeline.campaign.params import write_params
+from sysid_pipeline.artifacts.summary import Summary
+from sysid_pipeline.campaign.config.composition import compose_config, forced, hydra_errors, parse_overrides, use_hydra
+from sysid_pipeline.campaign.config.params import write_params
+from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.campaign.execution.runner import reproduce
+from sysid_pipeline.campaign.linked_workspace import make_linked_workspace
 from sysid_pipeline.campaign.processes import exclusive, exit_with_parent
-from sysid_pipeline.campaign.runner import reproduce
-from sysid_pipeline.campaign.satellites import make_satellite
-from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.base import thread_count
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.errors import InputError, SysidError
-from sysid_pipeline.model.progress import report, show_progress
-from sysid_pipeline.model.storage import digest, read_json, write_csv, write_json
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError, SysidError
+from sysid_pipeline.support.events import Message, as_line, current_listener, listening, report
+from sysid_pipeline.support.storage import digest, read_artifact, read_json, write_csv, write_json
 
+_MULTIRUN = threading.Lock()  # Hydra's multirun works on global state
 _STATUSES = ("accepted", "rejected", "failed")
 
 
-def run_sweep(workspace: Workspace, overrides: Sequence[str], launcher: str | None, jobs: int | None) -> list[Json]:
+def run_sweep(
+    workspace: WorkspaceFiles, overrides: Sequence[str], launcher: str | None, jobs: int | None
+) -> list[Json]:
     """Writes runs/sweep.csv and runs/sweep.png, and returns the rows, best first."""
     root = workspace.root.resolve()
     settings = [line for line in overrides if line.lstrip("+~").startswith("hydra")]
@@ -63,9 +67,10 @@ def run_sweep(workspace: Workspace, overrides: Sequence[str], launcher: str | No
         configs = _compose_all(root, combinations)
         shutil.rmtree(folder := root / "runs" / "sweep", ignore_errors=True)
         _run_shared_stages(root, folder / "shared", [config for config in configs if config])
+        logs = QuotedString(str(folder / "hydra").replace("${", "\\${"), Quote.single)
         defaults = [
             f"hydra/launcher={launcher}",
-            "hydra.sweep.dir=runs/sweep/hydra",
+            f"hydra.sweep.dir={logs.with_quotes()}",
             "hydra.output_subdir=null",
             "hydra/job_logging=none",
             "hydra/hydra_logging=none",
@@ -75,9 +80,9 @@ def run_sweep(workspace: Workspace, overrides: Sequence[str], launcher: str | No
             "submitit_local": ["hydra.launcher.timeout_min=1440"],
         }.get(launcher, [])
         chosen = {line.partition("=")[0]: line for line in (*defaults, *settings)}
-        _multirun(
-            root, [*chosen.values(), *forced(root, swept)], partial(_job, root, combinations, threads, os.getpid())
-        )
+        task = partial(_job, root, combinations, threads, os.getpid())
+        with _reporting_jobs(folder, combinations):
+            _multirun(root, [*chosen.values(), *forced(root, swept)], task)
         rows = _ranked([_row(folder / str(number), number, each) for number, each in enumerate(combinations)])
         columns = list(dict.fromkeys(key for row in rows for key in row))
         write_csv(root / "runs" / "sweep.csv", columns, [[row.get(column) for column in columns] for row in rows])
@@ -86,7 +91,7 @@ def run_sweep(workspace: Workspace, overrides: Sequence[str], launcher: str | No
         draw_spread(
             root / "runs" / "sweep.png",
             [
-                read_json(folder / str(row["job"]) / "runs" / "summary.json")
+                read_artifact(folder / str(row["job"]) / "runs" / "summary.json", Summary)
                 for row in rows
                 if row["status"] == "accepted"
             ],
@@ -117,7 +122,7 @@ def _run_shared_stages(root: Path, folder: Path, configs: list[Config]) -> None:
             digest(config.model_dump(mode="json", include={"robot", "recordings", "align", "simulation"})), []
         ).append(config)
     for first, *_ in groups.values():
-        make_satellite(root, folder, first)
+        make_linked_workspace(root, folder, first)
         write_params(folder, first, [])
         with suppress(SysidError):  # each job that this concerns will report it
             reproduce(folder, [f"baseline@{first.campaign[0]}"])
@@ -127,42 +132,62 @@ def _run_shared_stages(root: Path, folder: Path, configs: list[Config]) -> None:
 def _multirun(root: Path, overrides: list[str], task: Any) -> None:
     """What `@hydra.main` does for --multirun, which it offers only on a script's own command line."""
     logging.getLogger("submitit").setLevel(logging.ERROR)
-    try:
-        with chdir(root), hydra_errors("sweep"):
-            hydra = Hydra.create_main_hydra2("sysid", create_config_search_path(str(root / "conf")))
-            version.setbase("1.3")
-            hydra.multirun("config", task, overrides)
-    except InputError:
-        raise
-    except Exception as error:  # a launcher lost a job; the others' results are on disk
-        report(f"the launcher stopped: {error}")
-    finally:
+    with _MULTIRUN:
+        host = GlobalHydra.instance().hydra  # of a program that uses Hydra itself
         GlobalHydra.instance().clear()
+        try:
+            with hydra_errors("sweep"):
+                use_hydra()
+                hydra = Hydra.create_main_hydra2("sysid", create_config_search_path(str(root / "conf")))
+                hydra.multirun("config", task, overrides)
+        except InputError:
+            raise
+        except Exception as error:  # a launcher lost a job; the others' results are on disk
+            report(f"the launcher stopped: {error}")
+        finally:
+            GlobalHydra.instance().hydra = host
+
+
+@contextmanager
+def _reporting_jobs(folder: Path, combinations: list[list[str]]) -> Iterator[None]:
+    """Jobs may run on other machines, so their ends are seen through their files."""
+    over, listener, waiting = threading.Event(), current_listener(), dict(enumerate(combinations))
+
+    def look() -> None:
+        for number in [number for number in waiting if (folder / str(number) / "job.json").is_file()]:
+            outcome = "failed" if read_json(folder / str(number) / "job.json")["failure"] else "finished"
+            text = f"job {number + 1} of {len(combinations)} {outcome}: {' '.join(waiting.pop(number))}"
+            listener(Message(None, None, text))
+
+    def watch() -> None:
+        while not over.wait(0.2):
+            look()
+
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
+    try:
+        yield
+    finally:
+        over.set()
+        watcher.join()
+    look()
 
 
 def _job(root: Path, combinations: list[list[str]], threads: int | None, launcher_process: int, _: Any) -> None:
     number = int(HydraConfig.get().job.num)
     folder = root / "runs" / "sweep" / str(number)
     failure = None
-    if os.getpid() != launcher_process:
-        show_progress("")
-        if threads:
-            exit_with_parent()
+    if threads and os.getpid() != launcher_process:
+        exit_with_parent()
     folder.mkdir(parents=True, exist_ok=True)
     try:
         config = compose_config(root, combinations[number])
-        make_satellite(root, folder, config)
+        make_linked_workspace(root, folder, config)
         write_params(folder, config, combinations[number])
-        with (folder / "log.txt").open("w") as log, redirect_stderr(log):
+        with (folder / "log.txt").open("w", buffering=1) as log, listening(lambda event: log.write(as_line(event))):
             reproduce(folder, threads=threads)
     except (SysidError, OSError) as error:
         failure = {"message": str(error), "rejected": getattr(error, "exit_status", 2) == 3}
     write_json(folder / "job.json", {"failure": failure})
-    print(
-        f"job {number + 1} of {len(combinations)} {'failed' if failure else 'finished'}: "
-        f"{' '.join(combinations[number])}",
-        file=sys.stderr,
-    )
 
 
 def _row(folder: Path, number: int, overrides: list[str]) -> Json:

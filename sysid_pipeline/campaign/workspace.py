@@ -1,26 +1,30 @@
 """A workspace: a folder with dvc.yaml, params.yaml, conf/, stages/, data/ and runs/."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
-from sysid_pipeline.analysis.bench import Bench
+from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.artifacts.recordings import RecordingReport
+from sysid_pipeline.artifacts.scores import Scores
+from sysid_pipeline.artifacts.solution import SolutionRecord
+from sysid_pipeline.artifacts.summary import Summary
+from sysid_pipeline.artifacts.verdicts import PhaseOutcome, VerdictFile
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
-from sysid_pipeline.campaign.config import Config, RecordingConfig
-from sysid_pipeline.campaign.params import read_params
+from sysid_pipeline.campaign.config.params import read_params
+from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.problem import Problem
-from sysid_pipeline.model.arrays import Json
 from sysid_pipeline.model.chunk import Chunk, load_chunks
-from sysid_pipeline.model.errors import InputError, unknown_name
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.model.storage import read_json
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError, unknown_name
+from sysid_pipeline.support.storage import read_artifact, read_json, read_text
 
 ASSET = "robot.usda"
 REJECTED = "rejected.json"  # beside a phase's input asset: the parameters of each phase that was rejected so far
 
 
-class Workspace:
+class WorkspaceFiles:
     """Reads what a run has produced, under the config that it was run with."""
 
     def __init__(self, root: str | Path = ".") -> None:
@@ -30,21 +34,31 @@ class Workspace:
                 self.root.resolve(), "this is not a workspace", "Make one with `sysid init`, or name one with -C."
             )
         self.runs = self.root / "runs"
+        self._parsed: tuple[str, Config] | None = None
 
-    @cached_property
+    @property
     def config(self) -> Config:
-        return read_params(self.root).config
+        """The config of the last run, or of the one under way: params.yaml."""
+        text = read_text(self.root / "params.yaml")
+        if self._parsed is None or self._parsed[0] != text:
+            self._parsed = text, read_params(self.root).config
+        return self._parsed[1]
 
-    def run(self, overrides: Sequence[str] = ()) -> Json:
-        """What `sysid run` does. Returns the summary, whose `accepted` is the verdict."""
-        from sysid_pipeline.campaign.runner import run_campaign
+    def summary(self) -> Summary:
+        """runs/summary.json."""
+        return read_artifact(self.runs / "summary.json", Summary)
 
-        vars(self).pop("config", None)
-        run_campaign(self.root, overrides)
-        return self.summary()
+    def scores(self, phase: str, stage: str) -> Scores:
+        """What a phase's `baseline` or `replay` measured."""
+        return read_artifact(self.runs / phase / stage / "scores.json", Scores)
 
-    def summary(self) -> Json:
-        return read_json(self.runs / "summary.json")
+    def solution(self, phase: str) -> SolutionRecord:
+        """What a phase's solve found."""
+        return read_artifact(self.runs / phase / "solve" / "solution.json", SolutionRecord)
+
+    def outcomes(self, asset: Path) -> list[PhaseOutcome]:
+        """The verdict of every phase up to the one that passed on this asset."""
+        return read_artifact(asset.with_name("verdict.json"), VerdictFile)["history"]
 
     @property
     def asset(self) -> Path:
@@ -90,13 +104,20 @@ class Workspace:
             chunk for name in self.config.recordings for chunk in load_chunks(self.runs / "chunk" / name / "chunks.npz")
         ]
 
-    def recording_reports(self) -> dict[str, Json]:
+    def recording_reports(self) -> dict[str, RecordingReport]:
         """What ingest, align and chunk found, for each recording."""
-        return {name: read_json(self.runs / "chunk" / name / "chunks.json") for name in self.config.recordings}
+        return {
+            name: read_artifact(self.runs / "chunk" / name / "chunks.json", RecordingReport)
+            for name in self.config.recordings
+        }
 
-    def bench(self, asset: Path, chunks: Sequence[Chunk] | None = None, options: ReadOptions | None = None) -> Bench:
+    def bench(
+        self, asset: Path, chunks: Sequence[Chunk] | None = None, options: ReadOptions | None = None
+    ) -> ReplayBench:
         chunks = self.chunks() if chunks is None else chunks
-        return Bench(self.robot(asset, options), chunks, self.config.robot.controller, self.config.simulation, asset)
+        return ReplayBench(
+            self.robot(asset, options), chunks, self.config.robot.controller, self.config.simulation, asset
+        )
 
     def mapping_of(self, recording: RecordingConfig) -> Path | Json | None:
         return self.root / recording.mapping if isinstance(recording.mapping, str) else recording.mapping

@@ -4,7 +4,12 @@ import argparse
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import sysid_pipeline
+
+if TYPE_CHECKING:
+    from sysid_pipeline.api import Workspace
 
 Options = argparse.Namespace
 VERDICT_NO = 3
@@ -51,7 +56,6 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def open_workspace(options: Options) -> Any:
-    from sysid_pipeline.campaign.workspace import Workspace
-
-    return Workspace(options.workspace or Path())
+def open_workspace(options: Options) -> "Workspace":
+    """The workspace that -C names, or the current folder."""
+    return sysid_pipeline.Workspace(options.workspace or Path())

@@ -1,36 +1,46 @@
 """Commands that make and run workspaces."""
 
+import argparse
+import json
 import re
+import shlex
 from pathlib import Path
 from typing import Any
 
+import sysid_pipeline
 from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, add_overrides, names, open_workspace
-from sysid_pipeline.cli.display import say, show_summary, table
+from sysid_pipeline.cli.display import say, show_check, show_summary, table
+from sysid_pipeline.support.events import Event
 
 _ROLES = ("train", "validation", "test")
 _OVERRIDE = re.compile(r"[+~]*[A-Za-z_][\w.-]*=.*", re.DOTALL)
 
 
+def _add_logs(parser: argparse.ArgumentParser, train_required: bool) -> None:
+    purposes = ("fitted", "that decide the gates (default: the end of each training log)", "only reported")
+    for role, purpose in zip(_ROLES, purposes):
+        parser.add_argument(
+            f"--{role}",
+            nargs="+",
+            action="extend",
+            default=[],
+            required=train_required and role == "train",
+            metavar="PATH",
+            help=f"logs {purpose}",
+        )
+    parser.add_argument("--mapping", type=Path, metavar="FILE", help="which field is which channel (default: inferred)")
+    parser.add_argument(
+        "--copy", action="store_true", help="copy the files into the workspace instead of pointing at them"
+    )
+
+
 def add_commands(commands: Any) -> None:
-    for command in (init, fit):
-        parser = add_command(commands, command)
+    """Add this module's subcommands."""
+    making, fitting = add_command(commands, init), add_command(commands, fit)
+    for parser in (making, fitting):
         parser.add_argument("workspace", type=Path, metavar="DIR")
         parser.add_argument("--robot", type=Path, required=True, metavar="FILE", help="USD, MJCF or URDF")
-        for role, purpose in zip(
-            _ROLES, ("fitted", "that decide the gates (default: the end of each training log)", "only reported")
-        ):
-            parser.add_argument(
-                f"--{role}",
-                nargs="+",
-                action="extend",
-                default=[],
-                required=role == "train",
-                metavar="PATH",
-                help=f"logs {purpose}",
-            )
-        parser.add_argument(
-            "--mapping", type=Path, metavar="FILE", help="which field is which channel (default: inferred)"
-        )
+        _add_logs(parser, train_required=True)
         what = parser.add_mutually_exclusive_group()
         what.add_argument(
             "--recipe",
@@ -41,11 +51,15 @@ def add_commands(commands: Any) -> None:
         what.add_argument(
             "--identify", type=names, metavar="FAMILY,...", help="one phase, named fit, with these families"
         )
-        parser.add_argument(
-            "--copy", action="store_true", help="copy the robot and logs into the workspace instead of pointing at them"
-        )
         add_overrides(parser)
-    add_command(commands, run, workspace=True, overrides=True)
+    running = add_command(commands, run, workspace=True, overrides=True)
+    running.add_argument("--save", action="store_true", help="keep the overrides in conf/ for later runs")
+    for parser in (fitting, running):
+        parser.add_argument("--until", choices=("check",), help="stop before the first solve")
+        parser.add_argument(
+            "--events", action="store_true", help="print events alone on standard output, as JSON lines"
+        )
+    _add_logs(add_command(commands, add, workspace=True), train_required=False)
     parser = add_command(commands, sweep, workspace=True, overrides=True)
     parser.add_argument(
         "--launcher", choices=("basic", "joblib", "submitit_local", "submitit_slurm"), help="default: joblib"
@@ -60,34 +74,40 @@ def add_commands(commands: Any) -> None:
 
 
 def _create(options: Options) -> None:
-    from sysid_pipeline.campaign.scaffold import Blueprint, create_workspace, recordings_for
-
     # A list of logs swallows any overrides that follow it.
     words = {role: getattr(options, role) for role in _ROLES}
     overrides = [
         word for each in words.values() for word in each if _OVERRIDE.fullmatch(word) and not Path(word).exists()
     ]
-    paths = {role: [Path(word) for word in each if word not in overrides] for role, each in words.items()}
-    phase = {
-        "parameters": {family: {} for family in options.identify or ()},
-        "solver": {"optimizer": "auto", "seed": 0},
-    }
-    phases = {} if options.identify is None else {"fit": phase}
-    blueprint = Blueprint(
-        options.robot,
-        recordings_for(paths, options.mapping),
-        options.recipe,
-        phases,
+    train, validation, test = ([word for word in each if word not in overrides] for each in words.values())
+    sysid_pipeline.Workspace.create(
+        options.workspace,
+        robot=options.robot,
+        train=train,
+        validation=validation,
+        test=test,
+        mapping=options.mapping,
+        recipe=options.recipe,
+        identify=options.identify,
         overrides=overrides + options.overrides,
         copy=options.copy,
     )
-    create_workspace(options.workspace, blueprint)
+
+
+def _print_event(event: Event) -> None:
+    print(json.dumps(event.to_json()), flush=True)
 
 
 def _run(options: Options, overrides: list[str]) -> int:
-    workspace = open_workspace(options)
-    summary = workspace.run(overrides)
-    show_summary(workspace.root, summary)
+    workspace, listener = open_workspace(options), _print_event if options.events else None
+    if options.until:
+        check = workspace.run(overrides, until="check", on_event=listener)
+        if not options.events:
+            show_check(check)
+        return 0
+    summary = workspace.run(overrides, on_event=listener)
+    if not options.events:
+        show_summary(workspace.root, summary)
     return 0 if summary["accepted"] else VERDICT_NO
 
 
@@ -98,8 +118,23 @@ def init(options: Options) -> None:
 
 
 def run(options: Options) -> int:
-    """Compose the config, and run the stages that are out of date."""
-    return _run(options, options.overrides)
+    """Compose the config, and run the stages that are out of date. Overrides hold for this run alone."""
+    if options.save:
+        open_workspace(options).edit(options.overrides)
+    return _run(options, [] if options.save else options.overrides)
+
+
+def add(options: Options) -> None:
+    """Add recordings to a workspace."""
+    workspace = open_workspace(options)
+    added = workspace.add(
+        train=options.train,
+        validation=options.validation,
+        test=options.test,
+        mapping=options.mapping,
+        copy=options.copy,
+    )
+    say(f"Added {', '.join(added)}. Next: sysid run -C {shlex.quote(str(workspace.root))}")
 
 
 def fit(options: Options) -> int:
@@ -110,12 +145,8 @@ def fit(options: Options) -> int:
 
 def sweep(options: Options) -> int:
     """Run every combination of KEY=A,B,... and rank the results in runs/sweep.csv."""
-    import shlex
-
-    from sysid_pipeline.campaign.sweep import run_sweep
-
     workspace = open_workspace(options)
-    rows = run_sweep(workspace, options.overrides, options.launcher, options.jobs)
+    rows = workspace.sweep(options.overrides, launcher=options.launcher, jobs=options.jobs)
     columns = ("rank", "job", "status", "position_rmse", "cost", "overrides")
     table(columns, [[row[column] for column in columns] for row in rows])
     for row in rows:
@@ -126,15 +157,13 @@ def sweep(options: Options) -> int:
         return VERDICT_NO if any(row["status"] == "rejected" for row in rows) else 2
     say(
         f"plot:  {workspace.runs / 'sweep.png'}\nAdopt the best from the cache: "
-        f"sysid run -C {shlex.quote(str(workspace.root))} {rows[0]['overrides']}"
+        f"sysid run --save -C {shlex.quote(str(workspace.root))} {rows[0]['overrides']}"
     )
     return 0
 
 
 def import_runspec(options: Options) -> None:
     """Turn an Isaac Sim RunSpec into a workspace, and list the settings that have no meaning here."""
-    from sysid_pipeline.campaign.runspec_import import import_runspec as convert
-
-    for line in convert(options.runspec, options.workspace, options.overrides):
+    for line in sysid_pipeline.Workspace.from_runspec(options.runspec, options.workspace, options.overrides)[1]:
         say(f"not carried over: {line}")
     say(f"Wrote {options.workspace}. Run it with: sysid run -C {options.workspace}")

@@ -1,11 +1,16 @@
 """Tables and findings on the terminal. Users' text is never read as markup."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.support.arrays import Json
+
+if TYPE_CHECKING:
+    from sysid_pipeline.artifacts.analysis import Check
+    from sysid_pipeline.artifacts.summary import Summary
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "dim"}
 _NOTABLE_LAG = 0.15  # s
@@ -19,8 +24,8 @@ def say(content: Any = "", style: str | None = None) -> None:
     console.print(content, style=style, soft_wrap=isinstance(content, str))
 
 
-def print_json(content: Json) -> None:
-    from sysid_pipeline.model.storage import dump_json
+def print_json(content: Mapping[str, Any]) -> None:
+    from sysid_pipeline.support.storage import dump_json
 
     print(dump_json(content))
 
@@ -48,7 +53,15 @@ def show_findings(findings: Iterable[Any]) -> None:
         say(f"{entry['severity']} [{entry['code']}] {entry['message']}", _COLOURS[entry["severity"]])
 
 
-def show_summary(root: Path, summary: Json) -> None:
+def show_check(check: "Check") -> None:
+    """What is known before the first solve."""
+    verdicts = Counter(entry["verdict"] for entry in check.get("parameters", {}).values())
+    show_findings(check["findings"])
+    counted = ", ".join(f"{count} {verdict.replace('_', ' ')}" for verdict, count in verdicts.most_common())
+    say(f"The check passed.{f' Values, judged at their start: {counted}.' if counted else ''} Next: sysid run")
+
+
+def show_summary(root: Path, summary: "Summary") -> None:
     """The closing table: what changed, held-out error before and after, and where the asset is."""
     say()
     _show_parameters(summary["parameters"] if summary["accepted"] else {})
@@ -67,12 +80,13 @@ def show_summary(root: Path, summary: Json) -> None:
     rows = [
         [
             f"{label} {key.replace('_rmse', ' RMSE')}",
-            figures["before"][key],
+            before,
             after,
-            f"{after / figures['before'][key] - 1:+.0%}" if after and figures["before"][key] else None,
+            f"{after / before - 1:+.0%}" if after and before else None,
         ]
         for label, figures in (("held-out", summary["held_out"]), ("test", summary["test"]))
         for key, after in figures.get("after", {}).items()
+        for before in [figures["before"][key]]
         if key != "cost"
     ]
     table(["error, SI", "before", "after", "change"], rows)
@@ -85,10 +99,12 @@ def show_summary(root: Path, summary: Json) -> None:
     show_findings(entry for entry in summary["findings"] if entry["severity"] != "note")
     for advice in summary["advice"][:2]:
         say(f"next: {advice['text']}")
-    say(
-        f"asset:  {root / summary['asset']}{'' if summary['accepted'] else ' (unchanged: no phase was accepted)'}",
-        "bold",
-    )
+    if summary["accepted"]:
+        say(f"asset:  {root / str(summary['asset'])}", "bold")
+    else:
+        from sysid_pipeline.campaign.history import way_back
+
+        say(f"This run has no asset of its own: no phase was accepted. {way_back(root)}".strip(), "bold")
     notes = sum(entry["severity"] == "note" for entry in summary["findings"])
     say(f"report: {root / 'runs' / 'report.html'}{f' (with {notes} more notes)' if notes else ''}")
 

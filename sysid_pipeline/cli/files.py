@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import sysid_pipeline
 from sysid_pipeline.assets.exports import EXPORTS
 from sysid_pipeline.cli.arguments import Options, add_command, finite, open_workspace
 from sysid_pipeline.cli.display import print_json, say, show_findings, table
@@ -28,26 +29,20 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--output", type=Path, required=True, metavar="PATH")
 
 
-def _robot(path: Path | None, options: Options) -> Any:
-    from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
-
-    variants = {key: name for key, _, name in (choice.rpartition("=") for choice in getattr(options, "variant", []))}
-    return path and load_robot(path, ReadOptions(Selection(prim=options.prim, variants=variants)))
-
-
 def inspect(options: Options) -> None:
     """Show a robot or a recording as it was understood, with findings."""
-    from sysid_pipeline.assets.formats import is_robot_file
-    from sysid_pipeline.campaign.inspection import describe_log, describe_robot
-
-    if is_robot_file(options.path):
-        description = describe_robot(_robot(options.path, options))
-    else:
-        description = describe_log(options.path, options.mapping, _robot(options.robot, options), options.preview)
+    description = sysid_pipeline.inspect(
+        options.path,
+        mapping=options.mapping,
+        robot=options.robot,
+        prim=options.prim,
+        variants={key: name for key, _, name in (choice.rpartition("=") for choice in options.variant)},
+        preview=options.preview,
+    )
     if options.json:
         print_json(description)
     else:
-        (_show_robot if is_robot_file(options.path) else _show_log)(description)
+        (_show_robot if "links" in description else _show_log)(description)
         show_findings(description["findings"])
 
 
@@ -102,21 +97,21 @@ def _show_log(log: dict[str, Any]) -> None:
 
 def convert(options: Options) -> None:
     """Write a recording as the canonical CSV, which needs no mapping."""
-    from sysid_pipeline.campaign.inspection import convert_log
-
-    show_findings(
-        convert_log(
-            options.path, options.output, options.mapping, _robot(options.robot, options), options.shift_commands
-        )
+    findings = sysid_pipeline.convert(
+        options.path,
+        options.output,
+        mapping=options.mapping,
+        robot=options.robot,
+        prim=options.prim,
+        shift_commands=options.shift_commands,
     )
+    show_findings(findings)
     say(f"Wrote {options.output}")
 
 
 def export(options: Options) -> None:
     """Write the accepted result for another tool, and say what that tool cannot represent."""
-    from sysid_pipeline.campaign.exporting import export_result
-
-    result = export_result(open_workspace(options), options.to, options.output)
+    result = open_workspace(options).export(options.to, options.output)
     if options.json:
         print_json(result)
         return

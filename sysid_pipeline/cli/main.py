@@ -8,9 +8,9 @@ import sys
 from collections.abc import Sequence
 
 from sysid_pipeline import __version__
-from sysid_pipeline.cli import campaigns, files, proofs
-from sysid_pipeline.model.errors import SysidError, from_os_error
-from sysid_pipeline.model.progress import show_progress
+from sysid_pipeline.cli import campaigns, files, history, proofs
+from sysid_pipeline.support.errors import SysidError, from_os_error
+from sysid_pipeline.support.events import show_progress
 
 INTERRUPTED = 130
 
@@ -23,7 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"sysid-pipeline {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (campaigns, files, proofs):
+    for group in (campaigns, history, files, proofs):
         group.add_commands(commands)
     return parser
 

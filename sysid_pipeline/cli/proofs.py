@@ -1,8 +1,10 @@
 """Commands that test a result, or plan the motion for a better one."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import sysid_pipeline
 from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, finite, names, open_workspace, positive
 from sysid_pipeline.cli.display import print_json, say, show_findings, table
 
@@ -99,14 +101,19 @@ def add_commands(commands: Any) -> None:
 
 def evaluate(options: Options) -> None:
     """Replay a whole recording open loop, and report the error."""
-    from sysid_pipeline.campaign.evaluation import evaluate as replay
     from sysid_pipeline.campaign.workspace import is_workspace
 
     # A workspace that one merely stands in, and that has never run, says nothing about another asset.
     here = is_workspace(Path()) and (options.asset is None or Path("runs/summary.json").is_file())
     workspace = open_workspace(options) if options.workspace or here else None
-    result = replay(
-        workspace, options.recording, options.mapping, options.asset, options.engine, options.window, options.correction
+    result = sysid_pipeline.evaluate(
+        options.recording,
+        workspace=workspace,
+        mapping=options.mapping,
+        asset=options.asset,
+        engine=options.engine,
+        window=options.window,
+        correction=options.correction,
     )
     if options.json:
         print_json(result)
@@ -130,9 +137,7 @@ def evaluate(options: Options) -> None:
 
 def audit(options: Options) -> int:
     """Show and verify which data, config and code produced an asset."""
-    from sysid_pipeline.campaign.audit import audit_asset
-
-    result = audit_asset(options.asset, open_workspace(options).root if options.workspace else None)
+    result = sysid_pipeline.audit(options.asset, open_workspace(options) if options.workspace else None)
     if options.json:
         print_json(result)
     else:
@@ -140,7 +145,7 @@ def audit(options: Options) -> int:
     return 0 if result["verified"] else VERDICT_NO
 
 
-def _show_campaign(result: dict[str, Any]) -> None:
+def _show_campaign(result: Mapping[str, Any]) -> None:
     if earlier := result["source"].get("earlier"):
         _show_campaign(earlier)
         say("That campaign's result is the source of the next.\n", "bold")
@@ -166,7 +171,7 @@ def _show_campaign(result: dict[str, Any]) -> None:
         )
 
 
-def _show_audit(result: dict[str, Any]) -> None:
+def _show_audit(result: Mapping[str, Any]) -> None:
     _show_campaign(result)
     table(
         ("parameter", "value", "set by"), [[name, own["value"], own["phase"]] for name, own in result["values"].items()]
@@ -178,9 +183,7 @@ def _show_audit(result: dict[str, Any]) -> None:
 
 def simsim(options: Options) -> int:
     """Hide a known truth in simulated logs, run the campaign on them, and score what it recovers."""
-    from sysid_pipeline.campaign.simsim import run_simsim
-
-    result = run_simsim(open_workspace(options), options.overrides, options.commands)
+    result = open_workspace(options).simsim(options.overrides, commands=options.commands)
     if options.json:
         print_json(result)
     else:
@@ -207,10 +210,8 @@ def simsim(options: Options) -> int:
 
 def excite(options: Options) -> None:
     """Design a motion that determines the weak parameters. It is not certified safe for hardware."""
-    from sysid_pipeline.campaign.excite import ExciteSettings, design_motion
-
-    settings = ExciteSettings.parse({key: getattr(options, key) for key in ExciteSettings.model_fields}, "excite")
-    result = design_motion(open_workspace(options), settings, options.output)
+    settings = {key: value for key, value in vars(options).items() if key not in ("command", "workspace", "json")}
+    result = open_workspace(options).excite(**settings)
     if options.json:
         print_json(result)
         return
@@ -222,9 +223,7 @@ def excite(options: Options) -> None:
 
 def parity(options: Options) -> int:
     """Replay the held-out data in several simulators, each reading the asset itself, and compare them."""
-    from sysid_pipeline.campaign.parity import run_parity
-
-    result = run_parity(open_workspace(options), options.asset, options.engines, options.tolerance)
+    result = open_workspace(options).parity(asset=options.asset, engines=options.engines, tolerance=options.tolerance)
     if options.json:
         print_json(result)
     else:
@@ -249,6 +248,5 @@ def parity(options: Options) -> int:
 
 def install_engine(options: Options) -> None:
     """Create the environment in which Newton or PhysX runs. This is the one command that downloads, through pip."""
-    from sysid_pipeline.engines.external.environments import install
-
-    say(f"{options.engine} is installed in {install(options.engine, options.accept_licence)}")
+    folder = sysid_pipeline.install_engine(options.engine, accept_licence=options.accept_licence)
+    say(f"{options.engine} is installed in {folder}")

@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from sysid_pipeline.engines.experiment import STENCIL, Experiment
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.support.arrays import Floats
 
 
 class Motion(NamedTuple):

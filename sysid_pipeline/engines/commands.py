@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.recording import Signal
+from sysid_pipeline.support.arrays import Floats
 
 
 def step_averages(signal: Signal, edges: Floats, interpolate: bool) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 
 from sysid_pipeline.engines.commands import delayed
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.support.arrays import Floats
 
 
 def stretches(experiment: Experiment, steps: slice) -> list[slice]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.engines.participation import Participation
-from sysid_pipeline.model.arrays import Floats, Ints, Mask
+from sysid_pipeline.engines.joint_roles import JointRoles
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.support.arrays import Floats, Ints, Mask
 
 # A slab bounds memory. Its size is fixed, so that sums do not depend on the batch.
 _SLAB_STEPS, _SLAB_SAMPLES = 4096, 2048
@@ -64,7 +64,7 @@ class Slab(NamedTuple):
 class Experiment:
     robot: Robot
     chunk: Chunk
-    joints: Participation
+    joints: JointRoles
     timestep: float
     actuation: Actuation
     commands: Commands

@@ -11,11 +11,11 @@ from mujoco.batch import Batch
 from sysid_pipeline.engines.base import Motion, sampled, thread_count
 from sysid_pipeline.engines.drive_law import DriveLaw, effort_limits, motor_range, restart_at, stretches
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.errors import InputError, first_line
 from sysid_pipeline.model.inertia import principal
 from sysid_pipeline.model.mjcf import LEAST_INERTIA, LEAST_MASS, add, build_mjcf
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError, first_line
 
 _UNLIMITED = 1e30
 _FORCES = {

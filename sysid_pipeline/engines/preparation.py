@@ -6,16 +6,16 @@ import numpy as np
 
 from sysid_pipeline.engines.commands import step_averages
 from sysid_pipeline.engines.experiment import STENCIL, Actuation, Commands, Experiment, Restarts
-from sysid_pipeline.engines.participation import Participation, participation
-from sysid_pipeline.model.arrays import Floats, Ints
+from sysid_pipeline.engines.joint_roles import JointRoles, joint_roles
 from sysid_pipeline.model.chunk import MAX_DELAY, Chunk
 from sysid_pipeline.model.controller import Controller
-from sysid_pipeline.model.errors import InputError, listing
 from sysid_pipeline.model.recording import COMMANDS, GAINS, Recording, Signal
 from sysid_pipeline.model.rigid_body import inverse_dynamics, mass_matrix
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.model.settings import per_joint
 from sysid_pipeline.model.smoothing import smooth_columns
+from sysid_pipeline.support.arrays import Floats, Ints
+from sysid_pipeline.support.errors import InputError, listing
+from sysid_pipeline.support.settings import per_joint
 
 _MAX_STEPS = 50_000_000
 _ON_GRID = 1e-3  # of a step: a stamp this near the grid is on it
@@ -29,7 +29,7 @@ def prepare(
     if chunk.duration / timestep > _MAX_STEPS:
         cause = f"{chunk.duration:.3g} s at a step of {timestep:g} s is more than {_MAX_STEPS} steps"
         raise InputError(chunk.label, cause, "Check the mapping's time unit, or use shorter chunks.")
-    joints = participation(robot, data, controller)
+    joints = joint_roles(robot, data, controller)
     _require_inertia(robot, joints)
     sample_steps, weights = _stencils(chunk, timestep, controller.commands == "hold")
     steps = int(sample_steps[-1]) + STENCIL
@@ -48,7 +48,7 @@ def prepare(
     )
 
 
-def _require_inertia(robot: Robot, joints: Participation) -> None:
+def _require_inertia(robot: Robot, joints: JointRoles) -> None:
     # Away from zero, so that the axes of a gimbal are not aligned.
     inertia = np.diag(mass_matrix(robot, robot.dynamics, joints.held + 0.1))
     if massless := [robot.joints[index].name for index in joints.simulated if not inertia[index] > 1e-14]:
@@ -79,7 +79,7 @@ def _stencils(chunk: Chunk, timestep: float, held: bool) -> tuple[Ints, Floats]:
     return first, np.stack([state, effort], axis=1)
 
 
-def _actuation(robot: Robot, data: Recording, joints: Participation, controller: Controller) -> Actuation:
+def _actuation(robot: Robot, data: Recording, joints: JointRoles, controller: Controller) -> Actuation:
     names, simulated = robot.joint_names, joints.simulated
     commanded = joints.having(data, *COMMANDS)
     stall = np.array([joint.stall_effort for joint in robot.joints])
@@ -111,7 +111,7 @@ def _actuation(robot: Robot, data: Recording, joints: Participation, controller:
 
 
 def _commands(
-    robot: Robot, data: Recording, joints: Participation, controller: Controller, timestep: float, steps: int
+    robot: Robot, data: Recording, joints: JointRoles, controller: Controller, timestep: float, steps: int
 ) -> Commands:
     history = int(np.ceil(MAX_DELAY / timestep)) + 1
     edges = data.position.time[0] + timestep * np.arange(-history, steps + 1)
@@ -145,7 +145,7 @@ def _commands(
     )
 
 
-def _path_feedforward(robot: Robot, where: str, joints: Participation, signals: dict[str, Signal]) -> Signal:
+def _path_feedforward(robot: Robot, where: str, joints: JointRoles, signals: dict[str, Signal]) -> Signal:
     """The source's rigid-body effort along the commanded path. It never sees the measured motion."""
     if "position_command" not in signals:
         raise InputError(
@@ -166,7 +166,7 @@ def _path_feedforward(robot: Robot, where: str, joints: Participation, signals: 
 
 
 def _gain_schedule(
-    data: Recording, joints: Participation, signals: dict[str, Signal], midpoints: Floats
+    data: Recording, joints: JointRoles, signals: dict[str, Signal], midpoints: Floats
 ) -> tuple[Ints, Floats, Floats]:
     starts = [np.zeros(1, dtype=np.int64)] + [
         np.searchsorted(midpoints, signals[name].time) for name in GAINS if name in signals
@@ -182,7 +182,7 @@ def _gain_schedule(
 
 
 def _restarts(
-    robot: Robot, chunk: Chunk, joints: Participation, timestep: float, steps: int, window: float | None
+    robot: Robot, chunk: Chunk, joints: JointRoles, timestep: float, steps: int, window: float | None
 ) -> Restarts:
     data = chunk.data
     every = steps if window is None else max(window / timestep, 1.0)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from sysid_pipeline.engines.base import Engine
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.model.errors import InputError, unknown_name
+from sysid_pipeline.support.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
     from sysid_pipeline.engines.external.engine import SceneWriter

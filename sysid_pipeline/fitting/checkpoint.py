@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
-from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.progress import report
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.events import report
 
 _HEADER = struct.Struct("<32s32sQ")  # digests of the question and of the answer, and the answer's length
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sysid_pipeline.fitting.magnitudes import Magnitudes
-from sysid_pipeline.model.arrays import Floats, Mask
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import from_entries, from_second_moment, to_entries, to_second_moment
 from sysid_pipeline.model.rigid_body import link_poses
+from sysid_pipeline.support.arrays import Floats, Mask
 
 _LEAST_MASS = 1e-5  # kg; a lighter link is a frame
 

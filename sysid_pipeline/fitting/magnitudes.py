@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.model.arrays import Floats, Mask
 from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import local_cubic, spread_over
+from sysid_pipeline.support.arrays import Floats, Mask
 
 _LEAST_SPEED, _LEAST_ACCELERATION = 0.1, 1.0
 

@@ -1,14 +1,16 @@
 """The numbers that a fit may change, and how a vector of them becomes `Dynamics`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
+from sysid_pipeline.artifacts.solution import ParameterRecord
 from sysid_pipeline.fitting.families import family_named
-from sysid_pipeline.model.arrays import Floats, Json
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.support.arrays import Floats, Json
 
 _PRISMATIC_UNITS = {
     "N m": "N",
@@ -60,12 +62,13 @@ class Parameter:
     def pooled(self, values: Sequence[float]) -> float:
         return float(np.sum(values) if self.family == "mass" else np.mean(values))
 
-    def to_json(self) -> Json:
-        return vars(self)
+    def to_json(self) -> ParameterRecord:
+        return cast(ParameterRecord, vars(self) | {"members": list(self.members)})
 
     @classmethod
-    def from_json(cls, entry: Json) -> "Parameter":
-        return replace(cls(**entry), members=tuple(entry["members"]))
+    def from_json(cls, entry: ParameterRecord) -> "Parameter":
+        given: Json = {**entry, "members": tuple(entry["members"])}
+        return cls(**given)
 
 
 class ParameterSpace:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.support.arrays import Floats
 
 
 def bounded_step(hessian: Floats, gradient: Floats, lower: Floats, upper: Floats) -> Floats:

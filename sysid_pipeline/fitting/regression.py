@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.least_squares import LeastSquares
 from sysid_pipeline.fitting.quadratic import bounded_step, damped
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.model.rigid_body import gravity_effort, regressor
 from sysid_pipeline.model.smoothing import smooth_columns, spread_over
+from sysid_pipeline.support.arrays import Floats
 
 _INSTANTS, _ITERATIONS = 1500, 25
 
@@ -124,7 +124,7 @@ def _equations(experiment: Experiment, most: int) -> Floats:
     return np.concatenate(columns, axis=2)[known & (np.abs(speed) > 0.05 * np.abs(speed).max(axis=0))]
 
 
-def regression_start(problem: Problem) -> Floats | None:
+def regression_start(problem: LeastSquares) -> Floats | None:
     """Values (P,) within the bounds, or None if no effort is known."""
     space = problem.space
     rows = np.vstack([_equations(each, _INSTANTS // len(problem.experiments) + 20) for each in problem.experiments])

@@ -12,13 +12,13 @@ import numpy as np
 from sysid_pipeline.engines.base import Motion
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.settings import ResidualSettings
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.errors import InputError, unknown_name
 from sysid_pipeline.model.recording import MEASURED
 from sysid_pipeline.model.rigid_body import link_pose
 from sysid_pipeline.model.rotations import from_quaternion, rotation_vector
 from sysid_pipeline.model.smoothing import noise_level
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError, unknown_name
 
 DIVERGED = 1e6  # no robot's position or speed reaches this, in SI
 # Simulated logs have no noise. This share of a signal's spread stands in for the error of the time step.

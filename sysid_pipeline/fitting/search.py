@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sysid_pipeline.artifacts.solution import TraceRow
 from sysid_pipeline.fitting.checkpoint import Journal
-from sysid_pipeline.fitting.problem import Problem
-from sysid_pipeline.model.arrays import Floats, Json
-from sysid_pipeline.model.progress import report_if_due
+from sysid_pipeline.fitting.least_squares import LeastSquares
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.events import Iteration, emit
 
 
 class Quadratic(NamedTuple):
@@ -25,7 +26,7 @@ class Quadratic(NamedTuple):
 class Search:
     """Optimizers ask this for costs at absolute values, and call `end_iteration` after each step."""
 
-    def __init__(self, problem: Problem, journal: Journal, default_iterations: int) -> None:
+    def __init__(self, problem: LeastSquares, journal: Journal, default_iterations: int) -> None:
         self.problem = problem
         self.space = problem.space
         self.settings = problem.solver
@@ -33,7 +34,7 @@ class Search:
         self.random = np.random.default_rng(self.settings.seed)
         self.max_iterations = self.settings.max_iterations or default_iterations
         self.best, self.best_cost = problem.initial, np.inf
-        self.evaluations, self.trace = 0, list[Json]()
+        self.evaluations, self.trace = 0, list[TraceRow]()
         self._latest: tuple[Floats, Quadratic] | None = None
         self.initial_cost = float(self.costs(problem.initial[None])[0])
         self._record(self.initial_cost)
@@ -78,7 +79,7 @@ class Search:
     def end_iteration(self, cost: float) -> None:
         """`cost` is where the optimizer now stands, which may be worse than the best so far."""
         self._record(cost)
-        report_if_due(f"iteration {self.iterations}, cost {self.best_cost:.5g}")
+        emit(Iteration(None, None, self.iterations, self.best_cost if np.isfinite(self.best_cost) else None))
 
     def _record(self, cost: float) -> None:
         self.trace.append(

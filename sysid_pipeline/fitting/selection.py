@@ -11,9 +11,9 @@ from sysid_pipeline.fitting.families import CURRENT_SCALE, family_named
 from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.settings import FamilySettings
-from sysid_pipeline.model.arrays import Mask
 from sysid_pipeline.model.chunk import MAX_DELAY
-from sysid_pipeline.model.errors import InputError, unknown_name
+from sysid_pipeline.support.arrays import Mask
+from sysid_pipeline.support.errors import InputError, unknown_name
 
 _BY_NAME = ("initial", "initial_scale", "bounds", "scale", "offset")
 

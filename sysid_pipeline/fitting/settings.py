@@ -4,12 +4,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sysid_pipeline.fitting.optimizers import OptimizerName
-from sysid_pipeline.model.settings import Settings
+from sysid_pipeline.support.settings import Settings
 
 Positive = Annotated[float, Field(gt=0)]
 NotNegative = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
+OptimizerName = Literal["auto", "levenberg_marquardt", "cma_es", "bayesian", "adam"]
 Interval = tuple[float, float]
 Channel = Literal["position", "velocity", "effort", "pose"]
 

@@ -5,14 +5,14 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from sysid_pipeline.artifacts.solution import TraceRow
 from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.fitting.least_squares import LeastSquares
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import descend
-from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.search import Search
 from sysid_pipeline.fitting.stability import divergence_error
-from sysid_pipeline.model.arrays import Floats, Json, Mask
+from sysid_pipeline.support.arrays import Floats, Mask
 
 _PROBES = 16
 _WORTH_MOVING = 0.98
@@ -31,15 +31,17 @@ class Solution:
     reason: str
     converged: bool  # False if the budget ran out
     evaluations: int
-    trace: list[Json]
+    trace: list[TraceRow]
 
 
-def unfelt(hessian: Floats, reach: Floats, cost: float, count: int) -> Mask:
+def has_no_effect(hessian: Floats, reach: Floats, cost: float, count: int) -> Mask:
     """(P,) from a Hessian in the unit cube: crossing the whole range would change the fit by less than its noise."""
     return np.diag(hessian) * reach**2 * count <= max(cost, 1e-12)
 
 
-def solve(problem: Problem, checkpoint: Path | None = None) -> Solution:
+def solve(problem: LeastSquares, checkpoint: Path | None = None) -> Solution:
+    from threadpoolctl import threadpool_limits
+
     name = problem.solver.optimizer
     optimizer = import_module(f"{__package__}.optimizers.{name}")
     # BLAS threads would fight the engine's for the cores, and make sums depend on their number.
@@ -51,7 +53,7 @@ def solve(problem: Problem, checkpoint: Path | None = None) -> Solution:
         if name in ("auto", "levenberg_marquardt") and _probe_flat_parameters(search):
             descend(search, search.best)
         _drop_idle_stops(search)
-        values, cost, held = _restore_unfelt(search)
+        values, cost, held = _restore_idle(search)
     return Solution(
         problem.names,
         values,
@@ -69,8 +71,8 @@ def solve(problem: Problem, checkpoint: Path | None = None) -> Solution:
 def _flat(search: Search) -> Mask:
     model = search.quadratic_near_best()
     reach = search.space.reach(search.best)
-    # A prior gives every parameter curvature, and already holds the unfelt ones.
-    return unfelt(model.hessian, reach, model.cost, search.problem.objective.count) & model.finite
+    # A prior gives every parameter curvature, and already holds those with no effect.
+    return has_no_effect(model.hessian, reach, model.cost, search.problem.objective.count) & model.finite
 
 
 def _probe_flat_parameters(search: Search) -> bool:
@@ -101,7 +103,7 @@ def _drop_idle_stops(search: Search) -> None:
                 search.best, search.best_cost = restored, cost
 
 
-def _restore_unfelt(search: Search) -> tuple[Floats, float, Mask]:
+def _restore_idle(search: Search) -> tuple[Floats, float, Mask]:
     """Put parameters that the data does not feel back at their start, unless that makes the fit worse."""
     flat = _flat(search)
     best = search.best

@@ -1,13 +1,15 @@
 """How each drive behaves on the inertia that it really moves, and whether the time step can follow it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import cast
 
 import numpy as np
 
+from sysid_pipeline.artifacts.analysis import DriveRecord
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.rigid_body import mass_matrix
+from sysid_pipeline.support.errors import InputError
 
 PER_DEGREE = "If its gains were meant per radian, they are 57 times too high: USD drives are per degree."
 
@@ -20,6 +22,9 @@ class DriveResponse:
     natural_frequency: float  # Hz
     damping_ratio: float
     stable_step: float  # s; the longest at which the integrator stays stable, with the other joints free
+
+    def to_json(self) -> DriveRecord:
+        return cast(DriveRecord, asdict(self))
 
 
 def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveResponse]:

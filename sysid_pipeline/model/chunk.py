@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats, Json
+from sysid_pipeline.artifacts.recordings import ChunkRecord
 from sysid_pipeline.model.recording import Recording
-from sysid_pipeline.model.storage import read_npz, write_npz
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.storage import read_npz, write_npz
 
 Role = Literal["train", "validation", "test"]
 ROLES: tuple[Role, ...] = ("train", "validation", "test")
@@ -49,7 +50,7 @@ class Chunk:
         channels = {name: signal.rows(signal.time <= end) for name, signal in self.data.channels.items()}
         return replace(self, data=replace(self.data, channels=channels))
 
-    def describe(self) -> Json:
+    def describe(self) -> ChunkRecord:
         return {
             "name": self.name,
             "role": self.role,

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from sysid_pipeline.model.robot import Joint
-from sysid_pipeline.model.settings import PerJoint, Settings
+from sysid_pipeline.support.settings import PerJoint, Settings
 
 
 class Controller(Settings):

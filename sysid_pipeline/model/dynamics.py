@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.support.arrays import Floats
 
 JOINT_DEFAULTS = {
     "friction": 0.0,

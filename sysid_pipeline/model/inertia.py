@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.rotations import to_quaternion
+from sysid_pipeline.support.arrays import Floats
 
 # The order of a symmetric tensor's six entries: xx, yy, zz, xy, xz, yz.
 ROWS, COLUMNS = [0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]

@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats, Json
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import principal
 from sysid_pipeline.model.rigid_body import joint_motion
 from sysid_pipeline.model.robot import Coupling, Robot
 from sysid_pipeline.model.rotations import to_quaternion
+from sysid_pipeline.support.arrays import Floats, Json
 
 # MuJoCo refuses a moving body with no mass at all.
 LEAST_MASS, LEAST_INERTIA = 1e-12, 1e-14

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats, Json, Mask
-from sysid_pipeline.model.findings import Finding
-from sysid_pipeline.model.storage import read_npz, write_npz
+from sysid_pipeline.support.arrays import Floats, Json, Mask
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.support.storage import read_npz, write_npz
 
 EffortMeaning = Literal["commanded", "motor", "link", "current"]
 MEASURED = ("position", "velocity", "effort")

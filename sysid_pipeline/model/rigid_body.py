@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import from_entries, linear_parameters
 from sysid_pipeline.model.robot import Joint, Robot
 from sysid_pipeline.model.rotations import about_axis, skew
+from sysid_pipeline.support.arrays import Floats
 
 _INSTANTS_AT_ONCE = 1024
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats, Json
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.findings import Finding
 from sysid_pipeline.model.rotations import from_rpy, transform
+from sysid_pipeline.support.arrays import Floats, Json
+from sysid_pipeline.support.findings import Finding
 
 DEFAULT_TIMESTEP = 0.002  # s, for an asset that states none
 

@@ -6,7 +6,7 @@ SciPy has these, but importing it would add half a second to every stage.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.support.arrays import Floats
 
 
 def skew(vector: Floats) -> Floats:

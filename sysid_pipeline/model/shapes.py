@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.robot import Shape
 from sysid_pipeline.model.rotations import to_quaternion
+from sysid_pipeline.support.arrays import Floats
 
 
 def hull(points: Floats) -> Floats | None:

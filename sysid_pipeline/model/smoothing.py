@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.support.arrays import Floats
 
 _DIFFERENCE_ORDER = 4
 _WIDTHS = (7, 11, 17, 27, 41)

@@ -1,45 +1,50 @@
-"""What a campaign's stages wrote, as the summary and the report read it. What a run did not reach is empty."""
+"""What a campaign's stages wrote, as the summary and the report read it. What a run did not reach is empty or None."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.artifacts.analysis import Analysis, Check
+from sysid_pipeline.artifacts.recordings import RecordingReport
+from sysid_pipeline.artifacts.scores import Scores
+from sysid_pipeline.artifacts.solution import SolutionRecord
+from sysid_pipeline.artifacts.verdicts import PhaseOutcome
+from sysid_pipeline.support.findings import FindingRecord
 
 
 @dataclass(frozen=True)
 class PhaseArtifacts:
     name: str
     folder: Path
-    check: Json
-    baseline: Json
-    solution: Json
-    replay: Json
-    verdict: Json
+    check: Check
+    baseline: Scores | None
+    solution: SolutionRecord | None
+    replay: Scores | None
+    verdict: PhaseOutcome | None
 
 
 @dataclass(frozen=True)
 class Artifacts:
     asset: str | None
     asset_sha256: str | None
-    robot_findings: list[Json]
-    recordings: dict[str, Json]
+    robot_findings: list[FindingRecord]
+    recordings: dict[str, RecordingReport]
     phases: list[PhaseArtifacts]
-    analysis: Json
+    analysis: Analysis
     waived: tuple[str, ...]
 
     @property
-    def before(self) -> tuple[Path, Json] | None:
+    def before(self) -> tuple[Path, Scores] | None:
         """The folder and scores of the source's replay."""
         return next(((phase.folder / "baseline", phase.baseline) for phase in self.phases[:1] if phase.baseline), None)
 
     @property
-    def after(self) -> tuple[Path, Json] | None:
+    def after(self) -> tuple[Path, Scores] | None:
         """The same for the final asset."""
         return next(
             (
                 (phase.folder / "replay", phase.replay)
                 for phase in reversed(self.phases)
-                if phase.verdict.get("accepted")
+                if phase.replay and phase.verdict and phase.verdict["accepted"]
             ),
             self.before,
         )

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats, Json
 from sysid_pipeline.model.recording import MEASURED
 from sysid_pipeline.model.rigid_body import link_poses
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.model.storage import read_npz
 from sysid_pipeline.report.artifacts import Artifacts
+from sysid_pipeline.support.arrays import Floats, Json
+from sysid_pipeline.support.storage import read_npz
 
 _SIGNAL_NUMBERS, _POSE_NUMBERS = 1_000_000, 250_000  # at about 6 and 4 bytes each
 _MOST_CHUNKS, _MOST_PLAYED, _MOST_FRAMES = 40, 6, 400
@@ -66,7 +66,7 @@ def chart_data(artifacts: Artifacts, robot: Robot | None) -> Json:
     traces = {
         phase.name: [[row["iteration"], row["cost"], row["best_cost"]] for row in phase.solution["trace"]]
         for phase in artifacts.phases
-        if phase.solution.get("trace")
+        if phase.solution and phase.solution["trace"]
     }
     if robot is None or artifacts.before is None or artifacts.after is None:
         return {"traces": traces, "chunks": [], "bones": []}

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.model.recording import GAINS, POSE_COLUMNS, Recording
-from sysid_pipeline.model.storage import replacing
+from sysid_pipeline.support.storage import replacing
 
 _MOST_POINTS = 4000
 
@@ -60,7 +60,7 @@ def draw_signals(path: Path, recording: Recording) -> None:
     _save(figure, path)
 
 
-def draw_spread(path: Path, summaries: Sequence[Json]) -> None:
+def draw_spread(path: Path, summaries: Sequence[Summary]) -> None:
     """Each parameter's value and interval in every job of a sweep. The first summary is the best."""
     families = list(dict.fromkeys(family for summary in summaries for family in summary["parameters"]))
     figure, panels = _panels(len(families), 3, shared_x=False)

@@ -6,11 +6,12 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.model.storage import plain, write_text
 from sysid_pipeline.report.artifacts import Artifacts
 from sysid_pipeline.report.chart_data import chart_data
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.storage import plain, write_text
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -23,7 +24,7 @@ def change(before: float | None, after: float | None) -> str:
     return f"{after / before - 1:+.0%}" if before and after is not None else ""
 
 
-def interval_bar(entry: Json) -> Json:
+def interval_bar(entry: Json) -> dict[str, float]:
     """Places in percent along a bar that spans the start, the result and its interval, and any bound that is near."""
     marks = {key: entry[key] for key in ("initial", "value", "low", "high") if entry[key] is not None}
     least, most = min(marks.values()), max(marks.values())
@@ -34,7 +35,7 @@ def interval_bar(entry: Json) -> Json:
     return {key: round(3 + 94 * (value - start) / (stop - start or 1.0), 1) for key, value in marks.items()}
 
 
-def write_report(path: Path, summary: Json, artifacts: Artifacts, robot: Robot | None) -> None:
+def write_report(path: Path, summary: Summary, artifacts: Artifacts, robot: Robot | None) -> None:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,

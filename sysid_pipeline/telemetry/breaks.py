@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats, Ints, Mask
 from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.smoothing import noise_level
+from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.telemetry.resampling import on_clock
 
 _LEAST_GAP, _GAP_PERIODS = 0.25, 10  # s, and usual periods

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats, Json
 from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, POSE_COLUMNS, Recording
-from sysid_pipeline.model.storage import read_json, sha256, write_csv, write_json
+from sysid_pipeline.support.arrays import Floats, Json
+from sysid_pipeline.support.storage import read_json, sha256, write_csv, write_json
 from sysid_pipeline.telemetry.resampling import on_clock
 
 _BLOCK_ROWS = 10_000

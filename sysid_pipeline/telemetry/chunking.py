@@ -8,13 +8,13 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.chunk import MAX_DELAY, Chunk, Role
-from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.findings import Finding
 from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, Recording, Signal
-from sysid_pipeline.model.settings import PerJoint, Settings, per_joint
 from sysid_pipeline.model.smoothing import noise_level
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.support.settings import PerJoint, Settings, per_joint
 from sysid_pipeline.telemetry.breaks import segments, stale_rows
 from sysid_pipeline.telemetry.manifests import manifest_chunks
 from sysid_pipeline.telemetry.resampling import on_clock

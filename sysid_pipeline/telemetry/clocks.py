@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
-from sysid_pipeline.model.errors import InputError, unknown_name
-from sysid_pipeline.model.findings import Finding
 from sysid_pipeline.model.recording import Signal
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError, unknown_name
+from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table
 from sysid_pipeline.telemetry.mapping import TimeMap
 from sysid_pipeline.telemetry.units import si_factor

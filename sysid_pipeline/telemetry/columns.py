@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
-from sysid_pipeline.model.errors import InputError, listing, unknown_name
-from sysid_pipeline.model.settings import per_joint
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError, listing, unknown_name
+from sysid_pipeline.support.settings import per_joint
 from sysid_pipeline.telemetry.log import Field, Table, side_by_side
 from sysid_pipeline.telemetry.mapping import ChannelMap, JointFacts, Joints, Numbers
 from sysid_pipeline.telemetry.readers.csv_layout import without_unit

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.recording import Signal
+from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.telemetry.canonical import write_table
 from sysid_pipeline.telemetry.readers import read_log
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.errors import InputError, listing
-from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError, listing
+from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.columns import fetch
 from sysid_pipeline.telemetry.log import LOG_TIME, Field, Log, Table, plain_name
 from sysid_pipeline.telemetry.mapping import CHANNELS, ChannelMap, JointFacts, Mapping

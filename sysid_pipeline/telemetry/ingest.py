@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
-from sysid_pipeline.model.errors import InputError, choices, listing
-from sysid_pipeline.model.findings import Finding, worst_first
 from sysid_pipeline.model.recording import COMMANDS, POSE_COLUMNS, Recording, Signal
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError, choices, listing
+from sysid_pipeline.support.findings import Finding, worst_first
 from sysid_pipeline.telemetry.canonical import read_sidecar
 from sysid_pipeline.telemetry.clocks import Clock, bag_clocks, in_order, table_clock, without_resets
 from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names, for_columns, in_amperes, to_si

@@ -1,7 +1,7 @@
 """Isaac Sim's topic maps and column maps, to and from our mappings."""
 
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.errors import unknown_name
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import unknown_name
 
 _CHANNELS = {
     "position": "position",

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.support.errors import InputError
 
 MAX_FILE_BYTES = 256 << 30  # bags may hold camera topics, which are skipped
 MAX_BLOCK_BYTES = 1 << 30  # one MCAP record or chunk, once expanded

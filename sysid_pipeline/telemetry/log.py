@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.errors import InputError, listing, unknown_name
-from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError, listing, unknown_name
+from sysid_pipeline.support.findings import Finding
 
 STAMP, LOG_TIME = "header.stamp", "log_time"  # the two clocks of a bag's topic, in integer nanoseconds
 

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.errors import InputError, first_line
 from sysid_pipeline.model.recording import Recording
-from sysid_pipeline.model.settings import read_settings_file
-from sysid_pipeline.model.storage import read_text
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError, first_line
+from sysid_pipeline.support.settings import read_settings_file
+from sysid_pipeline.support.storage import read_text
 
 MANIFEST, EVENTS = "collection_manifest.json", "phase_events.jsonl"
 _CLOCKS = ("ros_time_sec", "wall_time", "monotonic_time")

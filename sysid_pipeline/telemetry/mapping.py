@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.recording import JOINT_CHANNELS, EffortMeaning
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.model.settings import Settings, read_settings_file
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.settings import Settings, read_settings_file
 from sysid_pipeline.telemetry.isaac_maps import from_isaac_map
 
 CHANNELS = (*JOINT_CHANNELS, "pose")

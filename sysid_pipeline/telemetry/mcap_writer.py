@@ -8,7 +8,7 @@ from mcap.writer import Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from sysid_pipeline.model.recording import Recording
-from sysid_pipeline.model.storage import replacing
+from sysid_pipeline.support.storage import replacing
 from sysid_pipeline.telemetry.readers.ros_types import CONTROLLER_STATE, controller_state_definition
 
 TOPIC = "/joint_trajectory_controller/controller_state"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.recording import Signal
+from sysid_pipeline.support.arrays import Floats
 
 _SAME_INSTANT = 1e-6  # s
 

@@ -3,7 +3,7 @@
 import math
 import re
 
-from sysid_pipeline.model.errors import unknown_name
+from sysid_pipeline.support.errors import unknown_name
 
 TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 ANGLES = {"rad": 1.0, "mrad": 1e-3, "deg": math.pi / 180, "rev": 2 * math.pi}

@@ -5,22 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.alignment import simulated_lag
-from sysid_pipeline.analysis.bench import Bench
-from sysid_pipeline.analysis.lag import response_lag
+from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.analysis.checks.alignment import simulated_lag
+from sysid_pipeline.analysis.checks.lag import response_lag
+from sysid_pipeline.artifacts.recordings import RecordingReport
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.stability import step_advice, stiffest_drive
-from sysid_pipeline.model.arrays import Floats
-from sysid_pipeline.model.errors import listing
-from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.findings import Finding
 
 _SECONDS = 30.0  # of training motion that is simulated
 _PLAUSIBLE_DELAY, _PLAUSIBLE_LEAD = 0.15, 0.05  # s
 
 
-def check_setup(bench: Bench, parameters: Sequence[Parameter]) -> Iterator[Finding]:
+def check_setup(bench: ReplayBench, parameters: Sequence[Parameter]) -> Iterator[Finding]:
     yield from missing_gains(bench.magnitudes, parameters)
     yield from _uncommanded(bench)
     if (drive := stiffest_drive(bench.training, bench.robot.dynamics)) and drive.stable_step < bench.timestep:
@@ -54,7 +55,7 @@ def missing_gains(sizes: Magnitudes, parameters: Sequence[Parameter] = ()) -> It
         )
 
 
-def _uncommanded(bench: Bench) -> Iterator[Finding]:
+def _uncommanded(bench: ReplayBench) -> Iterator[Finding]:
     held, swinging, passive = (dict[str, int]() for _ in range(3))
     for experiment in bench.training:
         data, names = experiment.chunk.data, experiment.joint_names
@@ -83,7 +84,7 @@ def _uncommanded(bench: Bench) -> Iterator[Finding]:
         yield Finding("passive_joints", "note", f"{listing(passive)} have no commands and are simulated with no motor.")
 
 
-def _mean_errors(bench: Bench) -> Floats:
+def _mean_errors(bench: ReplayBench) -> Floats:
     experiment = max(bench.training, key=lambda each: each.chunk.duration)
     simulated = whole_rollout(bench.fast_engine(), experiment, bench.robot.dynamics)[:, 0]
     errors = np.nan_to_num(
@@ -96,7 +97,7 @@ def _mean_errors(bench: Bench) -> Floats:
     return np.ravel([part.mean(axis=0) for part in parts])
 
 
-def _feedforward(bench: Bench) -> Iterator[Finding]:
+def _feedforward(bench: ReplayBench) -> Iterator[Finding]:
     first = bench.training[0]
     if (
         not first.actuation.servo.any()
@@ -127,7 +128,7 @@ def _feedforward(bench: Bench) -> Iterator[Finding]:
         )
 
 
-def _lag(bench: Bench) -> Iterator[Finding]:
+def _lag(bench: ReplayBench) -> Iterator[Finding]:
     lag = simulated_lag(bench)
     against = "the simulated response"
     if lag is None:
@@ -142,3 +143,35 @@ def _lag(bench: Bench) -> Iterator[Finding]:
             "If commands and motion were stamped apart, set `align: auto`. "
             "If the servo is that slow, fit its gains and `delay`.",
         )
+
+
+def check_double_lag(
+    bench: ReplayBench, parameters: Sequence[Parameter], recordings: dict[str, RecordingReport]
+) -> Iterator[Finding]:
+    """An alignment offset and a delay may stand for one lag."""
+    fitted = any(each.family == "delay" for each in parameters)
+    for name, recording in recordings.items():
+        alignment = recording["alignment"]
+        shift = alignment["offset"] + alignment["already_shifted"]
+        if fitted and abs(shift) > bench.timestep:
+            cause = (
+                f"Commands are already moved by {1000 * shift:.1f} ms, and the log cannot tell that from a delay. "
+                "The fitted `delay` is only what remains."
+            )
+            yield Finding(
+                "offset_and_delay",
+                "note",
+                cause,
+                "If the lag is the robot's own, set `align: none`, so that the asset carries all of it.",
+                name,
+            )
+        elif (
+            not fitted
+            and alignment["method"] != "auto"
+            and shift > 0
+            and (delay := bench.robot.source_dynamics.delay.max()) > 0
+        ):
+            cause = (
+                f"Commands are moved by {1000 * shift:.1f} ms, and the asset delays them by {1000 * delay:.1f} ms more."
+            )
+            yield Finding("offset_and_delay", "warning", cause, "If both stand for one lag, drop one.", name)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sysid_pipeline.analysis.checks.lag import common_lag, tracking_pairs
 from sysid_pipeline.analysis.checks.timing import MOVES, check_timing
 from sysid_pipeline.analysis.checks.velocity import check_velocity
-from sysid_pipeline.analysis.lag import common_lag, tracking_pairs
-from sysid_pipeline.model.errors import listing
-from sysid_pipeline.model.findings import Finding, worst_first
 from sysid_pipeline.model.recording import COMMANDS, Recording, Signal
 from sysid_pipeline.model.smoothing import noise_level
+from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.findings import Finding, worst_first
 from sysid_pipeline.telemetry.mapping import JointFacts
 
 _DEGREES = 180 / np.pi

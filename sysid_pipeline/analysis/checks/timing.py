@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sysid_pipeline.model.errors import listing
-from sysid_pipeline.model.findings import Finding, Severity
 from sysid_pipeline.model.recording import COMMANDS, MEASURED, Recording
+from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.findings import Finding, Severity
 from sysid_pipeline.telemetry.breaks import jumps, long_gaps, runs_of, stale_rows
 
 MOVES = 0.01  # rad or m of travel

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
-from sysid_pipeline.model.errors import listing
-from sysid_pipeline.model.findings import Finding
 from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.smoothing import noise_level
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.breaks import segments
 from sysid_pipeline.telemetry.resampling import on_clock
 

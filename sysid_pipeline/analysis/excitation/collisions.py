@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
-from sysid_pipeline.model.errors import listing
 from sysid_pipeline.model.mjcf import build_mjcf
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.shapes import add_shape
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import listing
 
 CLEARANCE = 0.005  # m
 Pair = tuple[str, ...]  # of link names

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import Bench
+from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.excitation.collisions import SelfCollision
 from sysid_pipeline.analysis.excitation.motions import Envelope, multisine, scaled
 from sysid_pipeline.engines.base import Engine, whole_rollout
@@ -17,11 +17,11 @@ from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.residuals import Noise, Objective
 from sysid_pipeline.fitting.settings import ResidualSettings
-from sysid_pipeline.model.arrays import Floats, Mask
 from sysid_pipeline.model.chunk import Chunk
-from sysid_pipeline.model.errors import InputError, listing
-from sysid_pipeline.model.progress import report_if_due
 from sysid_pipeline.model.recording import GAINS, MEASURED, Recording, Signal
+from sysid_pipeline.support.arrays import Floats, Mask
+from sysid_pipeline.support.errors import InputError, listing
+from sysid_pipeline.support.events import report_if_due
 
 _SHRINK, _MOST_SHRINKS = 0.85, 40
 
@@ -56,7 +56,7 @@ def planned_chunk(
 class Designer:
     """Judges motions by simulating the present model under them."""
 
-    bench: Bench  # its first training chunk shows which channels and gains a new log will have
+    bench: ReplayBench  # its first training chunk shows which channels and gains a new log will have
     joints: list[str]
     limits: Envelope
     parameters: Sequence[Parameter]  # all that will be fitted

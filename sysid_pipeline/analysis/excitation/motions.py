@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.support.arrays import Floats
 
 TONES = 12
 

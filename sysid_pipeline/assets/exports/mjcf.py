@@ -16,11 +16,11 @@ from sysid_pipeline.assets.exports.mjcf_elements import named, set_attributes
 from sysid_pipeline.assets.exports.mjcf_keyframes import actuators_of, update_keyframes
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.exports.xml_output import attach, child, save, seen_from
-from sysid_pipeline.assets.mjcf_compile import include_target
+from sysid_pipeline.assets.mjcf.compile import include_target
 from sysid_pipeline.assets.xml_file import numbers_text, parse_xml
-from sysid_pipeline.model.errors import InputError
 from sysid_pipeline.model.mjcf import add, build_mjcf, inertial_attributes, joint_attributes
 from sysid_pipeline.model.rotations import to_quaternion
+from sysid_pipeline.support.errors import InputError
 
 _JOINT_FIELDS = {
     "frictionloss": ("friction",),

@@ -8,7 +8,7 @@ import numpy as np
 from sysid_pipeline.assets.exports.mjcf_elements import by_name, named, set_attributes
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.exports.xml_output import attach, child
-from sysid_pipeline.model.arrays import Json
+from sysid_pipeline.support.arrays import Json
 
 
 def _actuators(root: Element, joint: str) -> list[tuple[Element, Element]]:

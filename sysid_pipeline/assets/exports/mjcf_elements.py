@@ -4,8 +4,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from sysid_pipeline.assets.xml_file import numbers_text
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError
 
 
 def set_attributes(element: Element, attributes: Json) -> None:

@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element
 
 from sysid_pipeline.assets.exports.mjcf_elements import set_attributes
 from sysid_pipeline.assets.exports.result import Result
-from sysid_pipeline.assets.mjcf_compile import compile_mjcf
-from sysid_pipeline.assets.mjcf_names import joint_name
+from sysid_pipeline.assets.mjcf.compile import compile_mjcf
+from sysid_pipeline.assets.mjcf.names import joint_name
 
 
 def actuators_of(root: Element) -> list[Element]:

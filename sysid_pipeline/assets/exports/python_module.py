@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.storage import write_text
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.storage import write_text
 
 
 def pattern(name: str) -> str:

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import yaml
 
+from sysid_pipeline.artifacts.analysis import Estimate
 from sysid_pipeline.assets.exports.result import Result
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.storage import FORMAT, write_json, write_text
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.storage import FORMAT, write_json, write_text
 
 _UNDETERMINED = ("coupled", "no_effect")
 
 
-def _range(entry: Json) -> Json:
+def _range(entry: Estimate) -> Json:
     (lower, upper), value = entry["bounds"], entry["value"]
     if entry["verdict"] in _UNDETERMINED or value is None:
         low, high, basis = lower, upper, "bounds"

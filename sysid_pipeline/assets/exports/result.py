@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.model.arrays import Floats, Json, Mask
+from sysid_pipeline.artifacts.analysis import Estimate
+from sysid_pipeline.artifacts.provenance import Provenance
 from sysid_pipeline.model.dynamics import LINK_FIELDS
-from sysid_pipeline.model.errors import listing
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.support.arrays import Floats, Mask
+from sysid_pipeline.support.errors import listing
 
 CONTROLLER_TERMS = ("feedforward", "clamp", "velocity_targets", "interpolation", "explicit", "tilt")
 
@@ -28,8 +30,8 @@ class Result:
     motor_compensates: Mask  # (J,) that was motor effort, not an outside force
     timestep: float
     controller_terms: dict[str, str]  # what the fit's controller and stand did beyond PD, by name, as phrases
-    parameters: Json  # as in the summary
-    provenance: Json
+    parameters: dict[str, dict[str, Estimate]]  # as in the summary
+    provenance: Provenance
     header: list[str]  # provenance as lines of text
 
     def changed(self, field: str) -> list[int]:

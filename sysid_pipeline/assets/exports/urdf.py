@@ -8,12 +8,12 @@ import numpy as np
 
 from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
 from sysid_pipeline.assets.exports.xml_output import child, save, seen_from
-from sysid_pipeline.assets.urdf_reader import INERTIA_ATTRIBUTES
+from sysid_pipeline.assets.urdf.reader import INERTIA_ATTRIBUTES
 from sysid_pipeline.assets.xml_file import numbers_text, parse_xml
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.inertia import to_entries
 from sysid_pipeline.model.robot import Robot, Shape
 from sysid_pipeline.model.rotations import to_rpy, transform
+from sysid_pipeline.support.arrays import Floats
 
 _NO_LIMIT = 1e6  # URDF requires a number
 

@@ -6,10 +6,10 @@ from pxr import Sdf, UsdUtils
 
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.formats import Selection
-from sysid_pipeline.assets.usd_layer import stamp
-from sysid_pipeline.assets.usd_stage import open_stage
-from sysid_pipeline.model.errors import InputError, listing
-from sysid_pipeline.model.storage import replacing
+from sysid_pipeline.assets.usd.layer import stamp
+from sysid_pipeline.assets.usd.stage import open_stage
+from sysid_pipeline.support.errors import InputError, listing
+from sysid_pipeline.support.storage import replacing
 
 
 def write(result: Result, path: Path) -> list[str]:

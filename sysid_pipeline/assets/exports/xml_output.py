@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from sysid_pipeline.assets.xml_file import add_comment
-from sysid_pipeline.model.storage import write_text
+from sysid_pipeline.support.storage import write_text
 
 
 def child(parent: Element, tag: str, first: bool = False) -> Element:

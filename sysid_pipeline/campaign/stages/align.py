@@ -2,22 +2,22 @@
 
 from dataclasses import replace
 
-from sysid_pipeline.campaign.config import Align, RecordingConfig
-from sysid_pipeline.campaign.workspace import Workspace
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.findings import Finding
-from sysid_pipeline.model.progress import report
+from sysid_pipeline.artifacts.recordings import Alignment, Offset
+from sysid_pipeline.campaign.config.schema import Align, RecordingConfig
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.model.recording import Recording
-from sysid_pipeline.model.storage import read_json, write_json
+from sysid_pipeline.support.events import report
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.support.storage import read_json, write_json
 
 
 def aligned(
-    workspace: Workspace, recording: Recording, how: Align, settings: RecordingConfig
-) -> tuple[Recording, Json]:
-    alignment: Json = {"offset": 0.0 if isinstance(how, str) else how}
+    workspace: WorkspaceFiles, recording: Recording, how: Align, settings: RecordingConfig
+) -> tuple[Recording, Alignment]:
+    alignment: Offset = {"offset": 0.0 if isinstance(how, str) else how}
     findings: list[Finding] = []
     if how == "auto":
-        from sysid_pipeline.analysis.alignment import estimate_offset
+        from sysid_pipeline.analysis.checks.alignment import estimate_offset
 
         config = workspace.config
         split = settings.model_copy(update={"manifest": settings.manifest and str(workspace.root / settings.manifest)})
@@ -38,10 +38,11 @@ def aligned(
     return moved, {
         "method": how if isinstance(how, str) else "stated",
         "already_shifted": recording.command_shift,
-    } | alignment
+        **alignment,
+    }
 
 
-def align(workspace: Workspace, name: str) -> None:
+def align(workspace: WorkspaceFiles, name: str) -> None:
     read, folder = workspace.runs / "ingest" / name, workspace.runs / "align" / name
     recording, alignment = aligned(
         workspace,

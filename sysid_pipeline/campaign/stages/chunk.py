@@ -1,16 +1,16 @@
 """Check one recording, and cut it into chunks."""
 
+from sysid_pipeline.analysis.checks.lag import response_lag
 from sysid_pipeline.analysis.checks.signals import check_recording
-from sysid_pipeline.analysis.lag import response_lag
-from sysid_pipeline.campaign.workspace import Workspace
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.model.chunk import save_chunks
 from sysid_pipeline.model.recording import Recording
-from sysid_pipeline.model.storage import read_json, write_json
+from sysid_pipeline.support.storage import read_json, write_json
 from sysid_pipeline.telemetry.chunking import cut, within_span
 from sysid_pipeline.telemetry.mapping import facts_from_json
 
 
-def chunk(workspace: Workspace, name: str) -> None:
+def chunk(workspace: WorkspaceFiles, name: str) -> None:
     aligned = workspace.runs / "align" / name
     folder = workspace.runs / "chunk" / name
     settings = workspace.config.recordings[name]

@@ -1,31 +1,45 @@
 """Keep params.yaml in step with conf/, since `dvc repro` never composes Hydra config itself."""
 
-from sysid_pipeline.campaign.fingerprints import write_fingerprints
-from sysid_pipeline.campaign.params import conf_digest, read_params, read_stamp, write_params
-from sysid_pipeline.campaign.workspace import Workspace
-from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.progress import report
+import os
+import shutil
+
+from sysid_pipeline.campaign.config.params import conf_digest, read_params, read_stamp, write_params
+from sysid_pipeline.campaign.history import adopt_current_run
+from sysid_pipeline.campaign.processes import LOCK_HELD
+from sysid_pipeline.campaign.provenance.fingerprints import write_fingerprints
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.events import report
 
 
-def configure(workspace: Workspace) -> None:
+def configure(workspace: WorkspaceFiles) -> None:
+    """Writes runs/inputs, and params.yaml if it is out of date."""
     root = workspace.root
-    stamp = read_stamp(workspace.root)
-    if stamp.get("composed", {}).get("conf") == conf_digest(root):
-        # Overrides from `sysid run`, and values set by `dvc exp run`, stand until conf/ changes.
-        config, _, _, overrides = read_params(root)
-    else:
-        from sysid_pipeline.campaign.composition import compose_config
+    stamp = read_stamp(root)
+    composed = stamp.get("composed", {})
+    # Overrides last for the run that they were given to. What `dvc exp run` has set in params.yaml stands.
+    expired = composed.get("overrides") and not (os.environ.get(LOCK_HELD) or os.environ.get("DVC_EXP_BASELINE_REV"))
+    stale = expired or composed.get("conf") != conf_digest(root)
+    if not os.environ.get(LOCK_HELD):
+        adopt_current_run(root)
+    if stale:
+        from sysid_pipeline.campaign.config.composition import compose_config
 
-        dropped = stamp.get("composed", {}).get("overrides")
-        report(f"conf/ changed, so params.yaml is composed again{', without ' + ' '.join(dropped) if dropped else ''}")
-        config, overrides = compose_config(root), []
-    if config.plan() != stamp.get("plan"):
+        dropped = f", without the last run's {' '.join(composed['overrides'])}" if composed.get("overrides") else ""
+        report(f"params.yaml is composed again from conf/{dropped}")
+        config, overrides = compose_config(root), list[str]()
+    else:
+        config, _, _, overrides = read_params(root)
+    if stale or config.plan() != stamp.get("plan"):
         write_params(root, config, overrides)
+    if config.plan() != stamp.get("plan"):
         raise InputError(
             root / "conf",
             "the recordings or phases changed after DVC had read its stages",
             "Run `dvc repro` again: params.yaml is now up to date.",
         )
-    if stamp["composed"]["conf"] != conf_digest(root):
-        write_params(root, config, overrides)
+    # Later stages depend on the whole of runs/chunk, so a recording that was removed must leave nothing there.
+    for folder in workspace.runs.glob("chunk/*/"):
+        if folder.name not in config.recordings:
+            shutil.rmtree(folder)
     write_fingerprints(root, config)

@@ -1,29 +1,25 @@
 """Judge a phase's candidate on held-out data, and pass on an asset either way."""
 
-from collections.abc import Iterator
-
-from sysid_pipeline.analysis.gate import judge
-from sysid_pipeline.analysis.scoring import headline
-from sysid_pipeline.assets.usd_layer import restamp
-from sysid_pipeline.campaign.provenance import provenance_of, write_sidecar
-from sysid_pipeline.campaign.workspace import ASSET, REJECTED, Workspace
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.errors import VerdictError
-from sysid_pipeline.model.findings import Finding
-from sysid_pipeline.model.progress import report
-from sysid_pipeline.model.storage import digest, read_json, sha256, write_bytes, write_csv, write_json
-
-_SCORE_GAP = 0.02
+from sysid_pipeline.analysis.validation.gate import judge, solve_findings
+from sysid_pipeline.artifacts.scores import headline
+from sysid_pipeline.artifacts.verdicts import PhaseOutcome, Verdict, VerdictFile
+from sysid_pipeline.assets.usd.layer import restamp
+from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
+from sysid_pipeline.campaign.workspace import ASSET, REJECTED, WorkspaceFiles
+from sysid_pipeline.support.errors import VerdictError
+from sysid_pipeline.support.events import report
+from sysid_pipeline.support.findings import as_records
+from sysid_pipeline.support.storage import digest, read_json, sha256, write_bytes, write_csv, write_json
 
 
-def gate(workspace: Workspace, phase: str) -> None:
+def gate(workspace: WorkspaceFiles, phase: str) -> None:
     settings = workspace.config.phases[phase]
     runs = workspace.runs / phase
     parent = workspace.input_asset(phase)
-    solution = read_json(runs / "solve" / "solution.json")
+    solution = workspace.solution(phase)
     candidate = runs / "apply" / ASSET
     asset = runs / "gate" / ASSET
-    before, after = (read_json(runs / stage / "scores.json")["roles"] for stage in ("baseline", "replay"))
+    before, after = (workspace.scores(phase, stage)["roles"] for stage in ("baseline", "replay"))
     role = "validation" if "validation" in after else "train"
     skipped = not solution["parameters"]
     rules = [] if skipped else judge(settings.gate, before[role], after[role], solution["bound_hits"])
@@ -37,7 +33,7 @@ def gate(workspace: Workspace, phase: str) -> None:
         if skipped
         else [rule["text"] for rule in rules if not rule["passed"]]
     )
-    verdict = {
+    verdict: Verdict = {
         "name": phase,
         "accepted": not reasons,
         "skipped": skipped,
@@ -63,17 +59,15 @@ def gate(workspace: Workspace, phase: str) -> None:
     figures = {"before": headline(before[role]), "after": headline(after[role])}
     # The last verdict stands, in DVC's graph, for everything that any phase produced.
     artifacts = digest([sha256(runs / name) for name in ("check", "baseline", "solve/solution.json", "replay")])
-    entry = (
-        verdict
-        | figures
-        | {
-            "candidate_sha256": sha256(candidate),
-            "artifacts": artifacts,
-            "findings": [] if skipped else list(_findings(phase, solution, after)),
-        }
-    )
-    history = [*read_json(parent.with_name("verdict.json"))["history"], entry]
-    write_json(asset.with_name("verdict.json"), verdict | {"history": history})
+    outcome: PhaseOutcome = {
+        **verdict,
+        "before": figures["before"],
+        "after": figures["after"],
+        "candidate_sha256": sha256(candidate),
+        "artifacts": artifacts,
+        "findings": [] if skipped else as_records(solve_findings(phase, solution, after)),
+    }
+    write_json(asset.with_name("verdict.json"), VerdictFile(**verdict, history=[*workspace.outcomes(parent), outcome]))
     write_json(asset.with_name("metrics.json"), {"accepted": not reasons} | figures)
     rows = [
         [f"{joint} {when}", scores[role]["joints"][joint]["position_rmse"]]
@@ -84,22 +78,3 @@ def gate(workspace: Workspace, phase: str) -> None:
     report(f"{'skipped' if skipped else 'rejected'}: {'; '.join(reasons)}" if reasons else "accepted")
     if reasons and settings.required:
         raise VerdictError(f"The required phase '{phase}' was rejected: {'; '.join(reasons)}. See runs/report.html.")
-
-
-def _findings(phase: str, solution: Json, replayed: Json) -> Iterator[Finding]:
-    own, other = solution["data_cost"], replayed["train"]["cost"]
-    if other is None or abs(other - own) > _SCORE_GAP * own + 1e-6:
-        cause = (
-            f"The solve scored {own:.5g} in {solution['engine']}, but its asset replays at {other or float('inf'):.5g}."
-        )
-        yield Finding(
-            "score_gap", "warning", cause, "Trust the replay. If the motion is chaotic, set simulation.window.", phase
-        )
-    if not solution["converged"] and solution["optimizer"] == "levenberg_marquardt":
-        yield Finding(
-            "budget_spent",
-            "warning",
-            "The solver was still improving when its budget ran out.",
-            "Raise solver.max_iterations.",
-            phase,
-        )

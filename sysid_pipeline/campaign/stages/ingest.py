@@ -1,12 +1,12 @@
 """Read one log into SI units."""
 
-from sysid_pipeline.campaign.workspace import Workspace
-from sysid_pipeline.model.storage import read_json, sha256, write_json
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.support.storage import read_json, sha256, write_json
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import facts_from_json, load_mapping
 
 
-def ingest(workspace: Workspace, name: str) -> None:
+def ingest(workspace: WorkspaceFiles, name: str) -> None:
     settings = workspace.config.recordings[name]
     folder = workspace.runs / "ingest" / name
     joints = facts_from_json(read_json(workspace.source_asset.with_name("joints.json"))["joints"])

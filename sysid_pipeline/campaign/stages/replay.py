@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from sysid_pipeline.analysis.scoring import score
-from sysid_pipeline.campaign.workspace import ASSET, Workspace
-from sysid_pipeline.model.storage import write_json, write_npz
+from sysid_pipeline.analysis.validation.scoring import score
+from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
+from sysid_pipeline.support.storage import write_json, write_npz
 
 
-def _score(workspace: Workspace, phase: str, asset: Path, folder: Path) -> None:
+def _score(workspace: WorkspaceFiles, phase: str, asset: Path, folder: Path) -> None:
     bench = workspace.bench(asset)
     chosen = workspace.config.simulation.engine
     # Real MuJoCo, unless the fit is for another real simulator.
@@ -29,9 +29,9 @@ def _score(workspace: Workspace, phase: str, asset: Path, folder: Path) -> None:
     )
 
 
-def baseline(workspace: Workspace, phase: str) -> None:
+def baseline(workspace: WorkspaceFiles, phase: str) -> None:
     _score(workspace, phase, workspace.input_asset(phase), workspace.runs / phase / "baseline")
 
 
-def replay(workspace: Workspace, phase: str) -> None:
+def replay(workspace: WorkspaceFiles, phase: str) -> None:
     _score(workspace, phase, workspace.runs / phase / "apply" / ASSET, workspace.runs / phase / "replay")

@@ -1,18 +1,18 @@
 """Write runs/summary.json and runs/report.html, for a finished campaign and for one that stopped."""
 
+from sysid_pipeline.artifacts.summary import Stopped
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.campaign.summary import collect, summarise
-from sysid_pipeline.campaign.workspace import Workspace
-from sysid_pipeline.model.arrays import Json
-from sysid_pipeline.model.storage import write_json
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.report.page import write_report
+from sysid_pipeline.support.storage import write_json
 
 
-def report(workspace: Workspace) -> None:
+def report(workspace: WorkspaceFiles) -> None:
     write_outcome(workspace, None)
 
 
-def write_outcome(workspace: Workspace, stopped: Json | None) -> None:
+def write_outcome(workspace: WorkspaceFiles, stopped: Stopped | None) -> None:
     """`stopped` names the `stage` that failed, its recording or phase as `name`, and its `message`."""
     artifacts = collect(workspace, stopped)
     summary = summarise(artifacts, stopped)

@@ -1,31 +1,36 @@
 """Fit one phase, resuming from its checkpoint if an earlier attempt on the same inputs was killed."""
 
-from sysid_pipeline.campaign.workspace import Workspace
-from sysid_pipeline.model.progress import report
-from sysid_pipeline.model.storage import digest, read_json, sha256, write_csv, write_json
+from sysid_pipeline.artifacts.solution import CodeRecord, SolutionRecord, TraceRow
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.support.events import report
+from sysid_pipeline.support.storage import digest, read_artifact, sha256, write_csv, write_json
 
-_TRACE = ("iteration", "cost", "best_cost", "evaluations")
+_TRACE = tuple(TraceRow.__annotations__)
 
 
-def solve(workspace: Workspace, phase: str) -> None:
+def solve(workspace: WorkspaceFiles, phase: str) -> None:
     config = workspace.config
     folder = workspace.runs / phase / "solve"
     parameters = workspace.parameters(phase)
-    own = config.phases[phase]
+    phase_config = config.phases[phase]
     settings = {
         "controller": config.robot.controller,
         "simulation": config.simulation,
-        "residuals": own.residuals,
-        "solver": own.solver,
+        "residuals": phase_config.residuals,
+        "solver": phase_config.solver,
     }
-    record = {
+    record: SolutionRecord = {
         "config": {name: part.model_dump(mode="json") for name, part in settings.items()}
         | {"base_rpy": config.robot.base_rpy},
-        "code": read_json(workspace.runs / "inputs" / "code" / "solve.json"),
-        "parameters": parameters,
+        "code": read_artifact(workspace.runs / "inputs" / "code" / "solve.json", CodeRecord),
+        "parameters": [parameter.to_json() for parameter in parameters],
+        "values": [],
+        "held": [],
+        "bound_hits": [],
+        "trace": [],
     }
     if not parameters:
-        write_json(folder / "solution.json", record | {"values": [], "held": [], "bound_hits": [], "trace": []})
+        write_json(folder / "solution.json", record)
         write_csv(folder / "trace.csv", _TRACE, [])
         return
     files = [
@@ -39,7 +44,17 @@ def solve(workspace: Workspace, phase: str) -> None:
     problem = workspace.problem(phase)
     solution = problem.solve(checkpoint)
     report(f"cost {solution.initial_cost:.5g} to {solution.cost:.5g} in {len(solution.trace) - 1} iterations")
-    result = {
+    record |= {
+        "names": solution.names,
+        "values": solution.values.tolist(),
+        "cost": solution.cost,
+        "initial_cost": solution.initial_cost,
+        "held": solution.held,
+        "optimizer": solution.optimizer,
+        "reason": solution.reason,
+        "converged": solution.converged,
+        "evaluations": solution.evaluations,
+        "trace": solution.trace,
         "engine": problem.engine.name,
         "timestep": problem.experiments[0].timestep,
         "data_cost": sum(cost[0] for cost in problem.chunk_costs(solution.values[None]).values()),
@@ -49,7 +64,7 @@ def solve(workspace: Workspace, phase: str) -> None:
             if hit and name not in solution.held
         ],
     }
-    write_json(folder / "solution.json", record | vars(solution) | result)
-    write_csv(folder / "trace.csv", _TRACE, [[row[column] for column in _TRACE] for row in solution.trace])
+    write_json(folder / "solution.json", record)
+    write_csv(folder / "trace.csv", _TRACE, [list(row.values()) for row in solution.trace])
     for used in checkpoint.parent.glob("*.journal"):
         used.unlink()

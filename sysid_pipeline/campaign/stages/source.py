@@ -2,25 +2,28 @@
 
 from pathlib import Path
 
+from sysid_pipeline.artifacts.provenance import Lineage, SourceRecord
 from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_robot
-from sysid_pipeline.assets.usd_generator import generate_usd
-from sysid_pipeline.assets.usd_layer import read_provenance, write_base_layer
-from sysid_pipeline.campaign.provenance import write_sidecar
-from sysid_pipeline.campaign.workspace import ASSET, REJECTED, Workspace
-from sysid_pipeline.model.storage import read_json, sha256, write_json
+from sysid_pipeline.assets.usd.generator import generate_usd
+from sysid_pipeline.assets.usd.layer import read_provenance, write_base_layer
+from sysid_pipeline.campaign.provenance.record import write_sidecar
+from sysid_pipeline.campaign.workspace import ASSET, REJECTED, WorkspaceFiles
+from sysid_pipeline.support.storage import read_json, restricted, sha256, write_json
 from sysid_pipeline.telemetry.mapping import joint_facts
 
 GENERATED = "runs/source/asset/generated.usda"
 
 
-def source(workspace: Workspace) -> None:
+def source(workspace: WorkspaceFiles) -> None:
     settings, folder = workspace.config.robot, workspace.source_asset.parent
     file = workspace.root / settings.path
     selection = Selection(prim=settings.prim, variants=settings.variants)
-    record = {
+    record: SourceRecord = {
         "kind": kind_of(file),
         "files": read_json(workspace.runs / "inputs" / "robot.json")["files"],
-    } | selection.model_dump()
+        "prim": selection.prim,
+        "variants": selection.variants,
+    }
     robot = load_robot(file, ReadOptions(selection, shapes=record["kind"] != "usd"))
     below = settings.path
     prim = robot.prim
@@ -29,7 +32,7 @@ def source(workspace: Workspace) -> None:
         prim = generate_usd(robot, workspace.root / below)
         record["generated"] = {"path": below, "sha256": sha256(workspace.root / below)}
     elif earlier := read_provenance(file):
-        record["earlier"] = {key: earlier[key] for key in ("source", "phases")}  # the source is itself a result
+        record["earlier"] = restricted(earlier, Lineage)  # the source is itself a result
     # Every asset is three folders deep, so one relative address serves them all.
     address = below if Path(below).is_absolute() else f"../../../{below}"
     write_base_layer(folder / ASSET, workspace.root / below, address, selection, prim, {"source": record, "phases": []})

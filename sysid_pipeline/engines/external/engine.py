@@ -18,11 +18,11 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.external.environments import engine_python
 from sysid_pipeline.engines.external.worker_process import Worker
 from sysid_pipeline.engines.mujoco_engine import gravity_feedforward
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.errors import listing
-from sysid_pipeline.model.progress import report_if_due
 from sysid_pipeline.model.rigid_body import inverse_dynamics
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.events import report_if_due
 
 # Writes the scene for an experiment and one set of values; the flag asks for every joint to be authored anew.
 SceneWriter = Callable[[Experiment, Dynamics, bool, Path], None]

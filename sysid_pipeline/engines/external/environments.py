@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.progress import report
-from sysid_pipeline.model.storage import cache_folder, write_text
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.events import report
+from sysid_pipeline.support.storage import cache_folder, write_text
 
 PACKAGES = {
     "newton": ("newton[sim]==1.9.*", "newton-usd-schemas", "usd-core"),

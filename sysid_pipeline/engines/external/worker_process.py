@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from sysid_pipeline.engines.external.environments import engine_python
-from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.storage import plain
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.storage import plain
 
 
 class Worker:

@@ -17,8 +17,8 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from sysid_pipeline.engines.featherstone import layout
-from sysid_pipeline.model.errors import SysidError
-from sysid_pipeline.model.storage import cache_folder, write_bytes
+from sysid_pipeline.support.errors import SysidError
+from sysid_pipeline.support.storage import cache_folder, write_bytes
 
 _ENTRY = "sysid_run_slab"
 _RECORDS = (layout.Tree, layout.Schedule, layout.Candidates, layout.Work, layout.Slab)
@@ -100,7 +100,7 @@ def kernel(dual: bool) -> Callable[..., None]:
         if stored[:_DIGEST_BYTES] == hashlib.sha256(stored[_DIGEST_BYTES:]).digest():
             code = stored[_DIGEST_BYTES:]
     if not code:
-        from sysid_pipeline.model.progress import report
+        from sysid_pipeline.support.events import report
 
         report("compiling the fast engine, once for this installation")
         code = _machine_code(dual)

@@ -12,9 +12,9 @@ from sysid_pipeline.engines.featherstone.compiler import kernel
 from sysid_pipeline.engines.featherstone.layout import WIDTH, Slab
 from sysid_pipeline.engines.featherstone.packing import Bodies, Record, pack_candidates, pack_schedule, pack_work
 from sysid_pipeline.engines.featherstone.softness import unsupported_softness
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.errors import listing
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import listing
 
 
 class FeatherstoneEngine:

@@ -17,11 +17,11 @@ from sysid_pipeline.engines.featherstone.layout import (
     work_lengths,
 )
 from sysid_pipeline.engines.featherstone.softness import friction_softness, limit_margin, limit_softness
-from sysid_pipeline.model.arrays import Floats
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import combine, to_entries
 from sysid_pipeline.model.rigid_body import joint_motion
 from sysid_pipeline.model.rotations import inverse, transform, z_onto
+from sysid_pipeline.support.arrays import Floats
 
 _ALIGNMENT = WIDTH * 8  # bytes; vector loads require it
 _UNLIMITED = 1e30  # finite, so that its tangent is zero

@@ -3,7 +3,8 @@
 A module has `ITERATIONS`, its default budget, and `run(search) -> str`, which says what it did.
 """
 
-from typing import Literal, get_args
+from typing import get_args
 
-OptimizerName = Literal["auto", "levenberg_marquardt", "cma_es", "bayesian", "adam"]
+from sysid_pipeline.fitting.settings import OptimizerName
+
 OPTIMIZERS: tuple[str, ...] = get_args(OptimizerName)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sysid_pipeline.fitting.search import Patience, Search
-from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.support.arrays import Floats
 
 ITERATIONS = 450
 _MOMENTUM, _MEMORY = 0.8, 0.99

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from sysid_pipeline.fitting.least_squares import LeastSquares
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import descend, refine
-from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.regression import regression_start
 from sysid_pipeline.fitting.residuals import Objective
 from sysid_pipeline.fitting.search import Search
-from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.support.arrays import Floats
 
 ITERATIONS = 150
 _NOISE_FLOOR = 1.5  # a noise-weighted cost below this leaves nothing to find
@@ -51,7 +51,7 @@ def _motion_only_fit(search: Search) -> Floats | None:
     if not any({"effort", "position"} <= set(each.channels) for each in objective.comparisons):
         return None
     settings = objective.settings.model_copy(update={"weights": objective.settings.weights | {"effort": 0.0}})
-    smooth = Problem(search.space, Objective(problem.experiments, objective.noise, settings), problem.engine)
+    smooth = LeastSquares(search.space, Objective(problem.experiments, objective.noise, settings), problem.engine)
     return refine(smooth, search.space.initial, _FIRST_DESCENT)[0]
 
 

@@ -8,7 +8,7 @@ import warnings
 import numpy as np
 
 from sysid_pipeline.fitting.search import Patience, Search
-from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.support.arrays import Floats
 
 ITERATIONS = 40
 _PROPOSALS, _NEIGHBOURS = 1024, 80

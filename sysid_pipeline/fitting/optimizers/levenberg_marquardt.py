@@ -3,10 +3,10 @@
 import numpy as np
 
 from sysid_pipeline.fitting.checkpoint import Journal
-from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.least_squares import LeastSquares
 from sysid_pipeline.fitting.quadratic import bounded_step, damped
 from sysid_pipeline.fitting.search import Patience, Quadratic, Search
-from sysid_pipeline.model.arrays import Floats
+from sysid_pipeline.support.arrays import Floats
 
 ITERATIONS = 60
 _DAMPING_FACTORS = np.array([0.01, 0.1, 1.0, 10.0])
@@ -19,7 +19,7 @@ def run(search: Search) -> str:
     return "Levenberg-Marquardt from the start values"
 
 
-def refine(problem: Problem, values: Floats, iterations: int) -> tuple[Floats, float]:
+def refine(problem: LeastSquares, values: Floats, iterations: int) -> tuple[Floats, float]:
     """A short descent on its own, outside any phase's search."""
     return descend(Search(problem, Journal(None), iterations), values)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from sysid_pipeline.model.errors import InputError, SysidError, first_line
+from sysid_pipeline.support.errors import InputError, SysidError, first_line
 from sysid_pipeline.telemetry.limits import MAX_FILE_BYTES, check_size
 from sysid_pipeline.telemetry.log import Log
 

@@ -7,9 +7,9 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.findings import Finding
-from sysid_pipeline.model.storage import text_encoding
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.support.storage import text_encoding
 from sysid_pipeline.telemetry.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, check_size, number_budget
 from sysid_pipeline.telemetry.log import Field, Log, Table
 from sysid_pipeline.telemetry.readers import CSV_SUFFIXES, Request, files_in

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from sysid_pipeline.model.errors import InputError
+from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.telemetry.units import is_unit
 
 _DELIMITERS = (";", "\t", ",", "|", " ")

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sysid_pipeline.model.errors import InputError, unknown_name
-from sysid_pipeline.model.findings import Finding
-from sysid_pipeline.model.settings import read_settings_file
+from sysid_pipeline.support.errors import InputError, unknown_name
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.telemetry.limits import check_size, number_budget
 from sysid_pipeline.telemetry.log import Field, Log, Table
 from sysid_pipeline.telemetry.readers import Request

@@ -11,8 +11,8 @@ from mcap.data_stream import ReadDataStream
 from mcap.opcode import Opcode
 from mcap.records import Channel, Chunk, Schema
 
-from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.limits import MAX_BLOCK_BYTES, check_size
 from sysid_pipeline.telemetry.readers.messages import Collector
 from sysid_pipeline.telemetry.readers.ros_types import make_decoder

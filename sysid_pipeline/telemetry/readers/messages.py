@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.model.findings import Finding
+from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.limits import MAX_COLUMNS, MAX_MESSAGE_BYTES, MAX_NESTING, check_size, number_budget
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Table
 from sysid_pipeline.telemetry.readers import Request

@@ -6,8 +6,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from sysid_pipeline.model.errors import InputError
-from sysid_pipeline.model.settings import read_settings_file
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.telemetry.limits import MAX_FILE_BYTES, MAX_MESSAGE_BYTES, check_size
 from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.readers import BAG_SUFFIXES, Request, files_in

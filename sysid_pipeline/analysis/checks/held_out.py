@@ -1,0 +1,55 @@
+"""Whether the held-out data can prove anything."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.artifacts.recordings import RecordingReport
+from sysid_pipeline.model.chunk import Role
+from sysid_pipeline.support.findings import Finding
+
+_STILL = 0.05  # of the training motion's travel
+
+
+def _travel(bench: ReplayBench, role: Role) -> float:
+    """The furthest (rad or m) that any joint moves within a chunk of this role."""
+    positions = (each.data.position.interpolated_at(each.time) for each in bench.chunks if each.role == role)
+    return max((float(np.nanmax(np.ptp(each, axis=0))) for each in positions), default=0.0)
+
+
+def check_held_out(bench: ReplayBench, recordings: dict[str, RecordingReport]) -> Iterator[Finding]:
+    """There must be validation data that moves, and that shares no samples with the training data."""
+    if not any(chunk.role == "validation" for chunk in bench.chunks):
+        fix = (
+            "Add a validation recording, or set `holdout: 0.2` on a training one. "
+            "If waived, the gate judges on training data."
+        )
+        yield Finding(
+            "no_held_out",
+            "error",
+            "No chunk has the role `validation`, so the fit cannot be proved.",
+            fix,
+            "recordings",
+        )
+    elif _travel(bench, "validation") < _STILL * _travel(bench, "train"):
+        cause = "The held-out data hardly moves, so the gate cannot tell a good fit from a bad one."
+        yield Finding("held_out_still", "warning", cause, "Hold out a stretch with motion.", "recordings")
+    for one, other in combinations(bench.chunks, 2):
+        first, second = recordings[one.data.name], recordings[other.data.name]
+        if first["sha256"] != second["sha256"] or (one.role == "train") == (other.role == "train"):
+            continue
+        own, theirs = (each["mapping"].get("episodes") for each in (first, second))
+        if own == theirs:
+            overlap = max(one.time[0], other.time[0]) <= min(one.time[-1], other.time[-1])
+        else:  # each selection has its own clock, so only the episodes can be compared; none stated means all
+            overlap = not own or not theirs or bool(set(own) & set(theirs))
+        if overlap:
+            yield Finding(
+                "held_out_overlap",
+                "error",
+                f"{one.label} and {other.label} share samples or episodes of the same log.",
+                "Hold out another recording, or another stretch.",
+                first["path"],
+            )

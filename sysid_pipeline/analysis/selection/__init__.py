@@ -1,0 +1,1 @@
+"""Which model the data supports, and what to try next."""

@@ -1,0 +1,108 @@
+"""What to do next. Each piece has an `action` (refit, widen, open, set, record or stop) and `text`."""
+
+from collections.abc import Collection
+
+from sysid_pipeline.analysis.selection.rivals import Rival
+from sysid_pipeline.artifacts.analysis import Advice, Analysis, Estimate, UnopenedFamily
+from sysid_pipeline.fitting.families import CURRENT_SCALE, FAMILIES
+from sysid_pipeline.support.errors import listing
+
+_WORTH_DOING = 0.1  # the share of the cost that a step must be predicted to remove
+_AT_FLOOR = 1.5  # times the noise
+
+
+def likeliest(unopened: list[UnopenedFamily], tried: Collection[str]) -> UnopenedFamily | None:
+    """The best-ranked family that is worth opening. `tried` are those that a gate has rejected on the final asset."""
+    best = next((entry for entry in unopened if entry["family"] not in tried), None)
+    return best if best and best["predicted_gain"] > _WORTH_DOING else None
+
+
+def advise(
+    analysis: Analysis, last_phase: str, rival: Rival | None = None, tried: Collection[str] = (), together: bool = False
+) -> list[Advice]:
+    """Most useful first. `together` says that the last accepted phase fitted every parameter."""
+    best = likeliest(analysis["unopened"], tried)
+    advice = []
+    if analysis["refit_gain"] > (best["predicted_gain"] if best else _WORTH_DOING):
+        advice.append(_refit(last_phase, analysis["refit_gain"], together))
+    if rival is not None:
+        advice.append(_set(*rival.setting, rival.gain) if rival.setting else _open(str(rival.family), rival.gain))
+    elif best:
+        advice.append(_open(best["family"], best["predicted_gain"]))
+    if stopped := _held_back(analysis["parameters"]):
+        # With no better model in sight, the bounds are the likelier fault.
+        advice.insert(len(advice) if rival else 0, _widen(stopped))
+    unsure = [
+        name
+        for name, entry in analysis["parameters"].items()
+        if entry["verdict"] in ("weak", "coupled", "no_effect") and not name.startswith(CURRENT_SCALE)
+    ]
+    # More data does not cure a wrong model, so that comes first.
+    if unsure and rival is None:
+        advice.append(_record(unsure))
+    return advice or [_stop(max(analysis["noise_ratio"].values(), default=float("inf")))]
+
+
+def _held_back(parameters: dict[str, Estimate]) -> list[str]:
+    """The values at a bound that could give way, which zero cannot."""
+    return [
+        name
+        for name, entry in parameters.items()
+        if entry["verdict"] == "at_bound" and min(entry["bounds"], key=lambda end: abs(end - entry["value"])) != 0
+    ]
+
+
+def _open(family: str, gain: float) -> Advice:
+    return {
+        "action": "open",
+        "family": family,
+        "text": f"Open `{family}` next: it is predicted to remove {gain:.0%} of the remaining cost.",
+        "config": (
+            f"phases:\n  add_{family}:  # and add this name to `campaign`\n"
+            f"    refit: true\n    parameters:\n      {family}: {{}}\n"
+        ),
+    }
+
+
+def _set(key: str, value: str, gain: float) -> Advice:
+    return {
+        "action": "set",
+        "text": f"Set robot.controller.{key}={value}: it is predicted to remove {gain:.0%} of the remaining cost.",
+        "config": f"robot:\n  controller:\n    {key}: {value}\n",
+    }
+
+
+def _refit(phase: str, gain: float, together: bool) -> Advice:
+    step = "Let the solver finish" if together else "Fit the families together"
+    refit = "" if together else f"phases.{phase}.refit=true "
+    return {
+        "action": "refit",
+        "text": (
+            f"{step}: that is predicted to remove {gain:.0%} of the remaining cost. "
+            "Until then the intervals reach to that fit."
+        ),
+        "fix": f"Run with {refit}phases.{phase}.solver.optimizer=auto phases.{phase}.solver.max_iterations=null.",
+        "config": f"phases:\n  {phase}:\n    refit: true\n    solver: {{optimizer: auto, max_iterations: null}}\n",
+    }
+
+
+def _widen(stopped: list[str]) -> Advice:
+    text = f"Widen the bounds of {listing(stopped, 4)}, if values beyond them are plausible: the fit stopped there."
+    return {"action": "widen", "parameters": stopped, "text": text}
+
+
+def _record(unsure: list[str]) -> Advice:
+    families = list(dict.fromkeys(name.partition(".")[0] for name in unsure))
+    motions = "; ".join(f"for {name}, {FAMILIES[name].exposed_by}" for name in families)
+    return {
+        "action": "record",
+        "families": families,
+        "text": f"To determine {listing(unsure, 4)}, record more: {motions}. `sysid excite` designs such a motion.",
+    }
+
+
+def _stop(noise_ratio: float) -> Advice:
+    if noise_ratio < _AT_FLOOR:
+        return {"action": "stop", "text": "Stop here: the error is at the noise floor."}
+    text = f"Stop here: no other family is predicted to help, although the error is {noise_ratio:.1f} times the noise."
+    return {"action": "stop", "text": text}

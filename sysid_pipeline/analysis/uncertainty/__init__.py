@@ -1,0 +1,1 @@
+"""How well the data determines each fitted value."""

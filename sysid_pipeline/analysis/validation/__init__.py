@@ -1,0 +1,1 @@
+"""Whether a model predicts motion: scores, gates, parity and known truths."""

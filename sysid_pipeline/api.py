@@ -1,0 +1,286 @@
+"""Everything that a command does, as a call that returns data and prints nothing.
+
+Libraries are imported by the call that needs them, so that a command starts quickly.
+"""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
+
+from sysid_pipeline.artifacts.analysis import Check
+from sysid_pipeline.artifacts.history import ListedRun, RunComparison
+from sysid_pipeline.artifacts.provenance import Audit
+from sysid_pipeline.artifacts.summary import Summary
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.events import Listener, listening
+from sysid_pipeline.support.findings import FindingRecord, as_records
+from sysid_pipeline.support.storage import plain, read_artifact
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sysid_pipeline.campaign.config.schema import Config
+    from sysid_pipeline.campaign.execution.runner import CancelFlag
+    from sysid_pipeline.model.robot import Robot
+
+File = str | PathLike[str]
+Files = File | Sequence[File]
+
+
+def _path(file: File | None) -> Path | None:
+    return None if file is None else Path(file)
+
+
+def _by_role(**given: Files) -> dict[str, list[Path]]:
+    return {
+        role: [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
+        for role, files in given.items()
+    }
+
+
+class Workspace(WorkspaceFiles):
+    """A folder that holds a campaign's config, pipeline and results. Threads may each use one of their own."""
+
+    @classmethod
+    def create(
+        cls,
+        root: File,
+        *,
+        robot: File,
+        train: Files,
+        validation: Files = (),
+        test: Files = (),
+        mapping: File | None = None,
+        recipe: str = "auto",
+        identify: Sequence[str] | None = None,
+        overrides: Sequence[str] = (),
+        copy: bool = False,
+    ) -> Self:
+        """`sysid init`. `identify` makes one phase, named `fit`, of these families. Overrides are saved."""
+        from sysid_pipeline.campaign.recording_files import recordings_for
+        from sysid_pipeline.campaign.scaffold import Blueprint, create_workspace
+
+        families = identify.split(",") if isinstance(identify, str) else identify
+        phase = {"parameters": {family: {} for family in families or ()}, "solver": {"optimizer": "auto", "seed": 0}}
+        recordings = recordings_for(_by_role(train=train, validation=validation, test=test), _path(mapping))
+        phases = {} if identify is None else {"fit": phase}
+        create_workspace(Path(root), Blueprint(Path(robot), recordings, recipe, phases, overrides=overrides, copy=copy))
+        return cls(Path(root))
+
+    @classmethod
+    def from_runspec(cls, runspec: File, root: File, overrides: Sequence[str] = ()) -> tuple[Self, list[str]]:
+        """`sysid import-runspec`: the new workspace, and the settings that have no meaning here."""
+        from sysid_pipeline.campaign.runspec.importing import import_runspec
+
+        dropped = import_runspec(Path(runspec), Path(root), overrides)
+        return cls(Path(root)), dropped
+
+    def add(
+        self,
+        *,
+        train: Files = (),
+        validation: Files = (),
+        test: Files = (),
+        mapping: File | None = None,
+        copy: bool = False,
+    ) -> list[str]:
+        """`sysid add`. Returns the new recordings' names."""
+        from sysid_pipeline.campaign.recording_files import add_recordings
+
+        return add_recordings(self.root, _by_role(train=train, validation=validation, test=test), _path(mapping), copy)
+
+    def edit(self, changes: Mapping[str, Any] | Sequence[str] = (), *, unset: Sequence[str] = ()) -> None:
+        """Save values in conf/, keeping its comments: by dotted key, or as KEY=VALUE. `unset` keys are removed first.
+
+        If the result is not a valid config, nothing is written.
+        """
+        from sysid_pipeline.campaign.config.editing import as_changes, edit_config
+
+        edit_config(self.root, changes if isinstance(changes, Mapping) else as_changes(changes), unset)
+
+    def compose(self, overrides: Sequence[str] = ()) -> "Config":
+        """The config that the next run would use. `config` is the last run's."""
+        from sysid_pipeline.campaign.config.composition import compose_config
+
+        return compose_config(self.root, overrides)
+
+    @overload
+    def run(
+        self,
+        overrides: Sequence[str] = (),
+        *,
+        until: None = None,
+        on_event: Listener | None = None,
+        cancel: "CancelFlag | None" = None,
+    ) -> Summary: ...
+
+    @overload
+    def run(
+        self,
+        overrides: Sequence[str] = (),
+        *,
+        until: Literal["check"],
+        on_event: Listener | None = None,
+        cancel: "CancelFlag | None" = None,
+    ) -> Check: ...
+
+    def run(
+        self,
+        overrides: Sequence[str] = (),
+        *,
+        until: Literal["check"] | None = None,
+        on_event: Listener | None = None,
+        cancel: "CancelFlag | None" = None,
+    ) -> Summary | Check:
+        """`sysid run`. Returns the summary, or with `until`, the first phase's check.
+
+        Overrides hold for this run alone. `on_event` is called in this thread. Setting `cancel` raises `Cancelled`.
+        """
+        from sysid_pipeline.campaign.execution.runner import run_campaign
+
+        with listening(on_event):
+            run_campaign(self.root, overrides or (), until, cancel)
+        if until:
+            return read_artifact(self.runs / self.config.campaign[0] / "check" / "check.json", Check)
+        return self.summary()
+
+    def traces(self, recording: str, channel: str = "position") -> "pd.DataFrame":
+        """A row for each sample and joint: time, joint, chunk, role, command, measured, before and after, in SI."""
+        from sysid_pipeline.operations.traces import traces
+
+        return traces(self, recording, channel)
+
+    def evaluate(self, recording: File, **options: Any) -> Json:
+        """`evaluate`, with this workspace's settings, and by default its final asset."""
+        return evaluate(recording, workspace=self, **options)
+
+    def export(self, to: str, output: File) -> Json:
+        """`sysid export`: what the target cannot represent and, if it can be replayed, its held-out error."""
+        from sysid_pipeline.operations.export import export_result
+
+        return plain(export_result(self, to, Path(output)))
+
+    def audit(self, asset: File | None = None) -> Audit:
+        """`sysid audit`, by default of the final asset."""
+        return audit(asset or self.asset, self)
+
+    def history(self) -> list[ListedRun]:
+        """`sysid history`: the finished runs, oldest first."""
+        from sysid_pipeline.campaign.history import list_runs
+
+        return list_runs(self.root)
+
+    def compare(self, first: int, second: int) -> RunComparison:
+        """`sysid compare`."""
+        from sysid_pipeline.operations.compare import compare_runs
+
+        return plain(compare_runs(self.root, first, second))
+
+    def restore(self, run: int) -> Summary:
+        """`sysid restore`. Returns that run's summary."""
+        from sysid_pipeline.campaign.history import restore_run
+
+        restore_run(self.root, run)
+        return self.summary()
+
+    def sweep(self, overrides: Sequence[str], *, launcher: str | None = None, jobs: int | None = None) -> list[Json]:
+        """`sysid sweep`: the rows of runs/sweep.csv, best first."""
+        from sysid_pipeline.campaign.sweep import run_sweep
+
+        return run_sweep(self, overrides, launcher, jobs)
+
+    def simsim(self, overrides: Sequence[str] = (), *, commands: File | None = None) -> Json:
+        """`sysid simsim`: how well a known truth is recovered from simulated logs."""
+        from sysid_pipeline.operations.simsim import run_simsim
+
+        return plain(run_simsim(self, overrides, _path(commands)))
+
+    def excite(self, output: File | None = None, **settings: Any) -> Json:
+        """`sysid excite`. The settings are its options, such as `max_reach`."""
+        from sysid_pipeline.operations.excite import ExciteSettings, design_motion
+
+        return plain(design_motion(self, ExciteSettings.parse(settings, "excite"), _path(output)))
+
+    def parity(
+        self, *, asset: File | None = None, engines: Sequence[str] | None = None, tolerance: float | None = None
+    ) -> Json:
+        """`sysid parity`. `tolerance` is the RMS difference between engines, in rad."""
+        from sysid_pipeline.campaign.parity import run_parity
+
+        return plain(run_parity(self, _path(asset), engines, tolerance))
+
+
+def evaluate(
+    recording: File,
+    *,
+    workspace: Workspace | None = None,
+    asset: File | None = None,
+    mapping: File | None = None,
+    engine: str = "mujoco",
+    window: float | None = None,
+    correction: float | None = None,
+) -> Json:
+    """`sysid evaluate`. `window` is in seconds and `correction` in Hz. Without a workspace, give `asset`."""
+    from sysid_pipeline.operations import evaluate as operation
+
+    return plain(
+        operation.evaluate(workspace, Path(recording), _path(mapping), _path(asset), engine, window, correction)
+    )
+
+
+def audit(asset: File, workspace: Workspace | None = None) -> Audit:
+    """`sysid audit`: what produced an asset, and whether it is all still as it was."""
+    from sysid_pipeline.campaign.provenance.audit import audit_asset
+
+    return audit_asset(Path(asset), workspace.root if workspace else None)
+
+
+def _robot(file: File, prim: str | None, variants: Mapping[str, str] | None) -> "Robot":
+    from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
+
+    return load_robot(Path(file), ReadOptions(Selection(prim=prim, variants=dict(variants or {}))))
+
+
+def inspect(
+    path: File,
+    *,
+    mapping: File | None = None,
+    robot: File | None = None,
+    prim: str | None = None,
+    variants: Mapping[str, str] | None = None,
+    preview: File | None = None,
+) -> Json:
+    """`sysid inspect`: a robot or a log as it was understood, with findings."""
+    from sysid_pipeline.assets.formats import is_robot_file
+    from sysid_pipeline.operations.inspect import describe_log, describe_robot
+
+    if is_robot_file(Path(path)):
+        return plain(describe_robot(_robot(path, prim, variants)))
+    return plain(
+        describe_log(Path(path), _path(mapping), _robot(robot, prim, variants) if robot else None, _path(preview))
+    )
+
+
+def convert(
+    recording: File,
+    output: File,
+    *,
+    mapping: File | None = None,
+    robot: File | None = None,
+    prim: str | None = None,
+    shift_commands: float = 0.0,
+) -> list[FindingRecord]:
+    """`sysid convert`: write the canonical CSV, with commands moved later by this many seconds."""
+    from sysid_pipeline.operations.inspect import convert_log
+
+    model = _robot(robot, prim, None) if robot else None
+    return as_records(convert_log(Path(recording), Path(output), _path(mapping), model, shift_commands))
+
+
+def install_engine(name: str, *, accept_licence: bool = False) -> Path:
+    """`sysid install-engine`. Returns the folder of its environment. This is the one call that downloads."""
+    from sysid_pipeline.engines.external.environments import install
+
+    return install(name, accept_licence)

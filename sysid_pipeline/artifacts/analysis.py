@@ -1,0 +1,138 @@
+"""runs/PHASE/check/check.json and runs/analysis/analysis.json."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from sysid_pipeline.artifacts.scores import Figure
+from sysid_pipeline.support.findings import FindingRecord
+
+ValueVerdict = Literal["identifiable", "weak", "coupled", "no_effect", "at_bound"]
+
+
+class Estimate(TypedDict):
+    """One value in SI, with its 95% interval from `low` to `high`."""
+
+    value: float
+    low: float
+    high: float
+    verdict: ValueVerdict
+    unit: str
+    bounds: list[float]
+    relative_interval: float
+    sensitivity: float
+    at_bound: bool
+    held_by_prior: bool
+    recordings_differ: bool
+    joint_refit: float
+    initial: NotRequired[Figure]  # the source's; None for a limit that it does not have
+    moved: NotRequired[bool]
+
+
+class CoupledGroup(TypedDict):
+    """Values that the data determines only in combination."""
+
+    parameters: list[str]
+    text: str
+
+
+class Assessment(TypedDict, total=False):
+    """What a Jacobian says of the parameters. Empty if the rollout diverged."""
+
+    size: int
+    rank: int
+    condition: float
+    parameters: dict[str, Estimate]
+    groups: list[CoupledGroup]
+
+
+class DriveRecord(TypedDict):
+    """See `DriveResponse`."""
+
+    joint: str
+    stiffness: float
+    inertia: float
+    natural_frequency: float
+    damping_ratio: float
+    stable_step: float
+
+
+class EffortGain(TypedDict):
+    """A joint's `gain` and `delay` from logged effort alone, the share that they explain, and the asset's gain."""
+
+    gain: float
+    delay: float
+    explained: float
+    fitted: float
+
+
+class Check(Assessment, total=False):
+    """What was known before a phase's solve."""
+
+    engine: str
+    engine_reason: str
+    timestep: float
+    drives: list[DriveRecord]
+    effort_gain: dict[str, EffortGain]
+    gradient_agreement: dict[str, float]
+    findings: list[FindingRecord]
+
+
+class UnopenedFamily(TypedDict):
+    """The share of the cost that opening a family is predicted to remove."""
+
+    family: str
+    parameters: int
+    predicted_gain: float
+
+
+class WorstJoint(TypedDict):
+    """A joint whose training error is far above its noise."""
+
+    joint: str
+    position_rmse: Figure
+    noise_ratio: float
+
+
+class LeftOut(TypedDict):
+    """The fit without one recording."""
+
+    values: dict[str, float]
+    others_improve: Figure
+    own_cost_ratio: Figure
+
+
+class StepDependence(TypedDict):
+    """How one value changes with the time step."""
+
+    at_half_step: float
+    change_to_zero_step: float
+    belongs_to_step: bool
+
+
+class Advice(TypedDict):
+    """A next step. `config` is YAML that takes it."""
+
+    action: Literal["refit", "widen", "open", "set", "record", "stop"]
+    text: str
+    config: NotRequired[str]
+    fix: NotRequired[str]
+    family: NotRequired[str]
+    families: NotRequired[list[str]]
+    parameters: NotRequired[list[str]]
+
+
+class Analysis(Assessment, total=False):
+    """The whole campaign, judged at its final asset."""
+
+    noise: dict[str, list[Figure]]
+    noise_ratio: dict[str, float]
+    worst_joints: list[WorstJoint]
+    drives: list[DriveRecord]
+    effort_gain: dict[str, EffortGain]
+    unopened: list[UnopenedFamily]
+    refit_gain: float
+    leave_one_out: dict[str, LeftOut]
+    step_dependence: dict[str, StepDependence]
+    advice: list[Advice]
+    findings: list[FindingRecord]

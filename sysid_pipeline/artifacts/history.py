@@ -1,0 +1,49 @@
+"""history/NUMBER.json, and what `sysid history` and `sysid compare` make of it."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from sysid_pipeline.artifacts.analysis import Estimate
+from sysid_pipeline.artifacts.recordings import RecordingRecord
+from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures
+from sysid_pipeline.artifacts.summary import Summary
+
+
+class RunEntry(TypedDict):
+    """A finished run. `time` is ISO 8601 in UTC, and `recordings` has each one's role."""
+
+    number: int
+    time: str
+    accepted: bool
+    overrides: list[str]
+    recordings: dict[str, str]
+    held_out: BeforeAndAfter
+    asset_sha256: str | None
+
+
+class RunRecord(RunEntry):
+    """`texts` has the small files that configured the run, and `outputs` the MD5 by which DVC's cache has the rest."""
+
+    identity: str
+    summary: Summary
+    texts: dict[str, str]
+    outputs: dict[str, str]
+
+
+class ListedRun(RunEntry):
+    """A run is `current` if runs/ holds its result, and `restorable` until its files are pruned."""
+
+    current: bool
+    restorable: bool
+
+
+class RunComparison(TypedDict):
+    """Each list of two has the first run's entry, then the second's, with None where a run has none."""
+
+    runs: list[RunEntry]
+    config: dict[str, list[Any]]  # the dotted keys that differ
+    data: dict[str, list[RecordingRecord | None]]
+    parameters: dict[str, dict[str, list[Estimate | None]]]
+    held_out: dict[str, list[Figures]]  # by chunk that neither run was fitted on, and under `all`
+    notes: list[str]

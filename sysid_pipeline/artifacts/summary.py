@@ -1,0 +1,52 @@
+"""runs/summary.json."""
+
+from typing_extensions import TypedDict
+
+from sysid_pipeline.artifacts.analysis import Advice, Analysis, Check, Estimate
+from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures
+from sysid_pipeline.artifacts.verdicts import Rule
+from sysid_pipeline.support.findings import FindingRecord
+
+
+class Stopped(TypedDict):
+    """The stage that failed, its recording or phase, and its message."""
+
+    stage: str
+    name: str | None
+    message: str
+
+
+class PhaseSummary(TypedDict):
+    """A phase's verdict, with how it was solved and what was known beforehand."""
+
+    name: str
+    accepted: bool
+    skipped: bool
+    reasons: list[str]
+    rules: list[Rule]
+    before: Figures
+    after: Figures
+    engine: str | None
+    optimizer: str | None
+    optimizer_reason: str | None
+    check: Check
+
+
+class Summary(TypedDict):
+    """The result of a run. docs/reference.md describes each key."""
+
+    accepted: bool
+    asset: str | None
+    asset_sha256: str | None
+    stopped: Stopped | None
+    alignment: dict[str, float]
+    response_lag: dict[str, float | None]
+    held_out: BeforeAndAfter
+    train: BeforeAndAfter
+    test: BeforeAndAfter
+    parameters: dict[str, dict[str, Estimate]]
+    current_scale: dict[str, Estimate]
+    phases: list[PhaseSummary]
+    advice: list[Advice]
+    analysis: Analysis
+    findings: list[FindingRecord]

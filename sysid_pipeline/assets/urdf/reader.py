@@ -1,0 +1,171 @@
+"""URDF to `Robot`."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from sysid_pipeline.assets.builder import MASSLESS, Inertial, RobotBuilder
+from sysid_pipeline.assets.formats import ReadOptions
+from sysid_pipeline.assets.geometry import joined, mesh_vertices, solid_inertial
+from sysid_pipeline.assets.xml_file import parse_xml
+from sysid_pipeline.model.inertia import from_entries
+from sysid_pipeline.model.robot import Joint, Link, Robot, Shape
+from sysid_pipeline.model.rotations import from_rpy, transform
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError, listing, unknown_name
+
+INERTIA_ATTRIBUTES = ("ixx", "iyy", "izz", "ixy", "ixz", "iyz")
+_JOINT_TYPES = ("revolute", "continuous", "prismatic", "fixed", "floating")
+
+
+def files(path: Path) -> list[Path]:
+    return [mesh_file(path, mesh.get("filename", "")) for mesh in parse_xml(path).iterfind("link/collision//mesh")]
+
+
+def mesh_file(urdf: Path, address: str) -> Path:
+    """Where a mesh is, searching the folders above the URDF for a `package://` address."""
+    address = address.replace("\\", "/")
+    if not address.startswith("package://"):
+        return urdf.parent / address.removeprefix("file://")
+    package, _, inside = address.removeprefix("package://").partition("/")
+    places = [folder / part / inside for folder in urdf.resolve().parents for part in (package, "")]
+    return next((place for place in places if place.is_file()), urdf.parent / inside)
+
+
+def read(path: Path, options: ReadOptions) -> Robot:
+    return _Reader(path, options).robot()
+
+
+class _Reader:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.path = path
+        self.options = options
+        self.builder = RobotBuilder(path)
+        self.root = parse_xml(path)
+        if any("xacro" in str(element.tag) for element in self.root.iter()):
+            raise InputError(path, "it still has xacro macros", "Expand it first: xacro IN > OUT.urdf.")
+
+    def robot(self) -> Robot:
+        links: dict[str, Element | None] = {link.get("name", ""): link for link in self.root.findall("link")}
+        if len(links) < len(self.root.findall("link")):
+            raise InputError(self.path, "two links share a name", "Give each its own name.")
+        below: dict[str, list[tuple[str, Element]]] = {}
+        for joint in self.root.findall("joint"):
+            parent, child = (self._end(joint, end, links) for end in ("parent", "child"))
+            below.setdefault(parent, []).append((child, joint))
+        children = [child for pairs in below.values() for child, _ in pairs]
+        roots = [name for name in dict.fromkeys([*links, *below]) if name not in children and name in below]
+        if len(roots) != 1 or len(set(children)) < len(children):
+            cause = f"its joints do not form one tree (roots: {listing(roots) or 'none'})"
+            raise InputError(self.path, cause, "Give every link but one exactly one parent joint.")
+        pending: list[tuple[str, Element | None, int]] = [(roots[0], None, -1)]
+        while pending:
+            name, above, parent_index = pending.pop()
+            index = -1 if name == "world" and above is None else self._add(name, links[name], above, parent_index)
+            pending += [(child, joint, index) for child, joint in reversed(below.get(name, []))]
+        kinds = [joint.get("type") for joint in self.root.findall("joint")]
+        return self.builder.finish(self.root.get("name") or self.path.stem, floating="floating" in kinds)
+
+    def _end(self, joint: Element, end: str, links: dict[str, Element | None]) -> str:
+        element = joint.find(end)
+        name = "" if element is None else element.get("link", "")
+        if name not in links and (name, end) != ("world", "parent"):
+            raise unknown_name(f"{self.path}: joint '{joint.get('name')}'", f"{end} link", name, links)
+        return name
+
+    def _numbers(self, element: Element | None, attribute: str, *default: float) -> Floats:
+        text = None if element is None else element.get(attribute)
+        if element is None or text is None or not text.strip():
+            return np.array(default)
+        try:
+            return np.array(text.split(), dtype=float).reshape(len(default))
+        except ValueError:
+            cause = f'<{element.tag} {attribute}="{text}"> is not {len(default)} number(s)'
+            raise InputError(self.path, cause, "Separate numbers by spaces and use decimal points.") from None
+
+    def _number(self, element: Element | None, attribute: str, default: float) -> float:
+        return float(self._numbers(element, attribute, default)[0])
+
+    def _origin(self, element: Element | None) -> Floats:
+        origin = None if element is None else element.find("origin")
+        return transform(from_rpy(self._numbers(origin, "rpy", 0, 0, 0)), self._numbers(origin, "xyz", 0, 0, 0))
+
+    def _add(self, name: str, link: Element | None, joint: Element | None, parent: int) -> int:
+        assert link is not None
+        inertial = link.find("inertial")
+        derived = inertial is None or inertial.find("inertia") is None
+        found = [self._shape(each) for each in link.findall("collision")] if derived or self.options.shapes else []
+        shapes = tuple(shape for shape in found if shape is not None)
+        moves = joint is not None and joint.get("type") not in ("fixed", "floating")
+        if derived and moves and len(shapes) < len(found):
+            cause = f"link '{name}' has no inertial, and its collision mesh is missing or is not STL or OBJ"
+            raise InputError(self.path, cause, "Add an <inertial>, or supply the mesh.")
+        index = self.builder.add_link(
+            Link(name, parent, self._origin(joint), shapes=shapes), self._inertial(name, inertial, shapes)
+        )
+        if joint is not None:
+            self._add_joint(joint, index)
+        return index
+
+    def _inertial(self, name: str, element: Element | None, shapes: tuple[Shape, ...]) -> Inertial:
+        mass = 0.0 if element is None else self._number(element.find("mass"), "value", 0.0)
+        tensor = None if element is None else element.find("inertia")
+        origin = self._origin(element)
+        if tensor is not None or not shapes:
+            inertia = from_entries(np.array([self._number(tensor, entry, 0.0) for entry in INERTIA_ATTRIBUTES]))
+            return (
+                (mass, origin[:3, 3], origin[:3, :3] @ inertia @ origin[:3, :3].T) if element is not None else MASSLESS
+            )
+        self.builder.remark("derived_inertia", name)
+        solid, com, inertia = joined([solid_inertial(shape) for shape in shapes])
+        return (solid, com, inertia) if element is None else (mass, origin[:3, 3], inertia * mass / solid)
+
+    def _shape(self, collision: Element) -> Shape | None:
+        pose = self._origin(collision)
+        if (box := collision.find("geometry/box")) is not None:
+            shape = Shape("box", tuple(self._numbers(box, "size", 0, 0, 0) / 2), pose)
+        elif (sphere := collision.find("geometry/sphere")) is not None:
+            shape = Shape("sphere", (self._number(sphere, "radius", 0),), pose)
+        elif (rod := collision.find("geometry/*[@length]")) is not None:
+            size = (self._number(rod, "radius", 0), self._number(rod, "length", 0) / 2)
+            shape = Shape("capsule" if rod.tag == "capsule" else "cylinder", size, pose)
+        elif (mesh := collision.find("geometry/mesh")) is not None:
+            file = mesh_file(self.path, mesh.get("filename", ""))
+            vertices = mesh_vertices(file, self._numbers(mesh, "scale", 1, 1, 1)) if file.is_file() else None
+            return None if vertices is None else Shape("mesh", (), pose, vertices)
+        else:
+            return None
+        return shape if min(shape.size) > 0 else None
+
+    def _add_joint(self, element: Element, link: int) -> None:
+        name = element.get("name", "")
+        kind = element.get("type", "")
+        if kind not in _JOINT_TYPES:
+            raise unknown_name(f"{self.path}: joint '{name}'", "or unsupported type", kind, _JOINT_TYPES)
+        if kind == "floating" and self.builder.joints and self.builder.links[link].parent > 0:
+            raise InputError(self.path, f"floating joint '{name}' is not at the base", "Make it fixed or remove it.")
+        if kind in ("fixed", "floating"):
+            return
+        limit = element.find("limit")
+        dynamics = element.find("dynamics")
+        bounded = kind != "continuous" and limit is not None
+        joint = Joint(
+            name,
+            link,
+            self._numbers(element.find("axis"), "xyz", 1, 0, 0),
+            prismatic=kind == "prismatic",
+            velocity_limit=self._number(limit, "velocity", 0) or np.inf,
+        )
+        self.builder.add_joint(
+            joint,
+            friction=self._number(dynamics, "friction", 0),
+            viscous=self._number(dynamics, "damping", 0),
+            effort_limit=abs(self._number(limit, "effort", np.inf)),
+            lower=self._number(limit, "lower", 0) if bounded else -np.inf,
+            upper=self._number(limit, "upper", 0) if bounded else np.inf,
+        )
+        if (mimic := element.find("mimic")) is not None:
+            offset = self._number(mimic, "offset", 0)
+            multiplier = self._number(mimic, "multiplier", 1)
+            self.builder.mimic(name, mimic.get("joint", ""), offset, multiplier)

@@ -1,0 +1,135 @@
+"""A rigid body's inertial and collision shapes, to and from USD."""
+
+from typing import Any
+
+import numpy as np
+from pxr import Usd, UsdGeom, UsdPhysics
+
+from sysid_pipeline.assets.builder import MASSLESS, Inertial, RobotBuilder
+from sysid_pipeline.assets.geometry import DEFAULT_DENSITY, joined, solid_inertial
+from sysid_pipeline.assets.usd.stage import Units, authored, put, rotation_of, schemas, world_pose
+from sysid_pipeline.model.inertia import from_entries, principal, to_entries
+from sysid_pipeline.model.robot import Shape
+from sysid_pipeline.model.rotations import inverse, transform, z_onto
+from sysid_pipeline.model.shapes import hull
+from sysid_pipeline.support.errors import InputError
+
+# In USD a zero means "compute it", so a massless link is written with these.
+_LEAST_MASS, _LEAST_INERTIA = 1e-6, 1e-9
+_DUMMY_MASS = 1e-3  # a link with no geometry and less than this is a frame, not a part
+
+
+def _packed(inertial: Inertial) -> np.ndarray:
+    return np.concatenate([[inertial[0]], inertial[1], to_entries(inertial[2])])
+
+
+def stored_inertial(prim: Any, name: str) -> Inertial | None:
+    """A `sysid:*` inertial: mass, centre of mass, then xx, yy, zz, xy, xz, yz, in SI."""
+    if (stored := authored(prim, name)) is None:
+        return None
+    values = np.array(stored)
+    return float(values[0]), values[1:4], from_entries(values[4:])
+
+
+def _colliders(body: Any) -> list[Any]:
+    found = []
+    walk = iter(Usd.PrimRange(body, Usd.TraverseInstanceProxies()))
+    for prim in walk:
+        if prim != body and prim.HasAPI(UsdPhysics.RigidBodyAPI):
+            walk.PruneChildren()
+        elif prim.IsA(UsdGeom.Gprim) and any(each.HasAPI(UsdPhysics.CollisionAPI) for each in (prim, prim.GetParent())):
+            found.append(prim)
+    return found
+
+
+def _shape(prim: Any, body: Any, metres: float) -> Shape | None:
+    world, scale = world_pose(prim, metres)
+    pose = inverse(world_pose(body, metres)[0]) @ world
+    size = np.abs(scale) * metres
+    kind = prim.GetTypeName()
+    if kind == "Cube":
+        return Shape("box", tuple(size * prim.GetAttribute("size").Get() / 2), pose)
+    if kind == "Sphere":
+        radii = size * prim.GetAttribute("radius").Get()
+        return (
+            Shape("sphere", (radii[0],), pose)
+            if np.allclose(radii, radii[0])
+            else Shape("ellipsoid", tuple(radii), pose)
+        )
+    if kind in ("Cylinder", "Capsule"):
+        along = "XYZ".index(prim.GetAttribute("axis").Get())
+        radius = np.delete(size, along).max() * prim.GetAttribute("radius").Get()
+        half = size[along] * prim.GetAttribute("height").Get() / 2
+        return Shape(kind.lower(), (radius, half), pose @ transform(z_onto(np.eye(3)[along])))
+    vertices = hull(np.array(authored(prim, "points")) * scale * metres) if authored(prim, "points") else None
+    return None if vertices is None else Shape("mesh", (), pose, vertices)
+
+
+def read_shapes(body: Any) -> list[tuple[Any, Shape]]:
+    found = [(prim, _shape(prim, body, Units.of(body.GetStage()).metres)) for prim in _colliders(body)]
+    return [(prim, shape) for prim, shape in found if shape is not None and min(shape.size, default=1) > 0]
+
+
+def read_inertial(body: Any, name: str, moves: bool, identified: bool, builder: RobotBuilder) -> Inertial:
+    """`moves` says that the body has a joint of its own, and so needs an inertial."""
+    standard = _standard_inertial(body, name, moves, builder)
+    exact = stored_inertial(body, "sysid:inertial")
+    if exact is None:
+        return standard
+    slack = [2 * _LEAST_MASS + 1e-5 * exact[0]] + [1e-6] * 3 + [4 * _LEAST_INERTIA + 1e-5 * np.trace(exact[2])] * 6
+    if (np.abs(_packed(standard) - _packed(exact)) <= slack).all():
+        return exact
+    builder.remark("edited_asset", name)
+    return exact if identified else standard
+
+
+def _standard_inertial(body: Any, name: str, moves: bool, builder: RobotBuilder) -> Inertial:
+    units = Units.of(body.GetStage())
+    mass = authored(body, "physics:mass", 0.0) * units.kilograms
+    com = np.array(authored(body, "physics:centerOfMass", [np.inf] * 3), dtype=float)
+    com = com * world_pose(body, units.metres)[1] * units.metres
+    axes = rotation_of(authored(body, "physics:principalAxes"))
+    inertia = axes @ np.diag(authored(body, "physics:diagonalInertia", (0, 0, 0))) @ axes.T * units.inertia
+    if len(authored(body, "newton:inertia", [])) == 6:
+        inertia = from_entries(np.array(authored(body, "newton:inertia"))) * units.inertia
+    if mass and inertia.any() and np.isfinite(com).all():
+        return mass, com, inertia
+
+    parts = []
+    for prim, shape in read_shapes(body):
+        density = (
+            (authored(prim, "physics:density") or authored(body, "physics:density", 0.0))
+            * units.kilograms
+            / units.metres**3
+        )
+        parts.append(
+            solid_inertial(
+                shape, density or DEFAULT_DENSITY, authored(prim, "physics:mass", 0.0) * units.kilograms or None
+            )
+        )
+    solid_mass, solid_com, solid_inertia = joined(parts) if parts else MASSLESS
+    if parts and not (mass and inertia.any()):
+        builder.remark("derived_inertia", name)
+    elif moves and not inertia.any() and (mass > _DUMMY_MASS or (not mass and builder.has_remark("missing_layers"))):
+        cause = f"body '{name}' has no physics:diagonalInertia, and no collision geometry to derive it from"
+        raise InputError(builder.path, cause, "State its mass and inertia, or supply its meshes.")
+    mass = mass or solid_mass
+    derived = solid_inertia * mass / solid_mass if parts else solid_inertia
+    return mass, com if np.isfinite(com).all() else solid_com, inertia if inertia.any() else derived
+
+
+def write_inertial(body: Any, inertial: Inertial, source: Inertial) -> None:
+    units = Units.of(body.GetStage())
+    mass, com, inertia = inertial
+    moments, axes = principal(inertia)
+    if "PhysicsMassAPI" not in schemas(body):
+        body.AddAppliedSchema("PhysicsMassAPI")
+    put(body, "physics:mass", "Float", max(mass, _LEAST_MASS) / units.kilograms)
+    put(body, "physics:centerOfMass", "Point3f", com / units.metres / world_pose(body, units.metres)[1])
+    put(body, "physics:diagonalInertia", "Float3", np.maximum(moments, _LEAST_INERTIA) / units.inertia)
+    put(body, "physics:principalAxes", "Quatf", axes)
+    if authored(body, "newton:inertia") is not None:
+        put(body, "newton:inertia", "DoubleArray", to_entries(inertia) / units.inertia)
+    put(body, "sysid:inertial", "DoubleArray", _packed(inertial))
+    if not np.array_equal(_packed(inertial), _packed(source)):
+        put(body, "sysid:sourceInertial", "DoubleArray", _packed(source))

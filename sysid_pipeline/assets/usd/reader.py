@@ -1,0 +1,214 @@
+"""A UsdPhysics articulation to `Robot`."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pxr import UsdGeom, UsdPhysics, UsdUtils
+
+from sysid_pipeline.assets.builder import RobotBuilder
+from sysid_pipeline.assets.formats import ReadOptions
+from sysid_pipeline.assets.usd.articulation import MOVABLE, Edge, as_tree, choose_robot
+from sysid_pipeline.assets.usd.bodies import read_inertial, read_shapes, stored_inertial
+from sysid_pipeline.assets.usd.joints import name_of, read_joint
+from sysid_pipeline.assets.usd.stage import (
+    Units,
+    authored,
+    open_layer,
+    open_stage,
+    prims,
+    rotation_of,
+    schemas,
+    target,
+    world_pose,
+)
+from sysid_pipeline.model.rigid_body import mass_matrix
+from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Coupling, Joint, Link, Robot
+from sysid_pipeline.model.rotations import inverse, transform
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.storage import parse_json
+
+_AXES = ("transX", "transY", "transZ", "rotX", "rotY", "rotZ")
+
+
+def files(path: Path) -> list[Path]:
+    layers, _, _ = UsdUtils.ComputeAllDependencies(open_layer(path).identifier)
+    return [Path(layer.realPath) for layer in layers]
+
+
+def read(path: Path, options: ReadOptions) -> Robot:
+    stage, missing = open_stage(path, options.selection)
+    builder = RobotBuilder(path)
+    for name in missing:
+        builder.remark("missing_layers", name)
+    if not UsdGeom.StageHasAuthoredMetersPerUnit(stage):
+        builder.remark("unstated_units", path.name)
+    chosen = options.selection.prim or stage.GetRootLayer().customLayerData.get("sysid:prim")
+    root, mechanisms = choose_robot(stage, path, chosen)
+    gravity, timestep = _scene(stage)
+    reader = _Reader(stage, builder, options, timestep or DEFAULT_TIMESTEP)
+    floating = False
+    for mechanism in mechanisms:
+        tree, loops = as_tree(mechanism, root)
+        floating |= tree[0].joint is None
+        for edge in tree:
+            reader.add(edge)
+        builder.couplings += [reader.loop(edge) for edge in loops]
+    builder.couplings += reader.tendons()
+    if stored := authored(root, "sysid:couplings"):
+        entries = parse_json(stored, path)["couplings"]
+        builder.couplings = [
+            Coupling(each["description"], tuple(each["joints"]), tuple(each["elements"])) for each in entries
+        ]
+    name = name_of(
+        stage.GetPrimAtPath(root.GetPath().GetPrefixes()[0]) if root.HasAPI(UsdPhysics.RigidBodyAPI) else root
+    )
+    robot = builder.finish(name, gravity=gravity, timestep=timestep, floating=floating, prim=str(root.GetPath()))
+    return _with_force_drives(robot, reader.acceleration_drives)
+
+
+def _scene(stage: Any) -> tuple[Floats, float | None]:
+    """Gravity, and the time step if the stage states one."""
+    down = -np.eye(3)["XYZ".index(UsdGeom.GetStageUpAxis(stage))]
+    scene = next((prim for prim in prims(stage) if prim.IsA(UsdPhysics.Scene)), None)
+    if scene is None:
+        return 9.81 * down, None
+    direction = np.array(authored(scene, "physics:gravityDirection", (0, 0, 0)), dtype=float)
+    magnitude = authored(scene, "physics:gravityMagnitude", -1.0)
+    magnitude = 9.81 if magnitude < 0 else float(f"{magnitude * Units.of(stage).metres:.7g}")
+    rate = authored(scene, "newton:timeStepsPerSecond") or authored(scene, "physxScene:timeStepsPerSecond")
+    timestep = authored(scene, "mjc:option:timestep") or (1 / rate if rate else None)
+    return magnitude * (direction / np.linalg.norm(direction) if direction.any() else down), timestep
+
+
+def _with_force_drives(robot: Robot, joints: list[int]) -> Robot:
+    """An acceleration drive's gains are per unit of the inertia that its joint feels."""
+    if not joints:
+        return robot
+    scale = np.ones(len(robot.joints))
+    scale[joints] = 1 / np.diag(np.linalg.pinv(mass_matrix(robot, robot.dynamics, 0 * scale)))[joints]
+    dynamics = replace(
+        robot.dynamics, stiffness=robot.dynamics.stiffness * scale, damping=robot.dynamics.damping * scale
+    )
+    return replace(robot, dynamics=dynamics)
+
+
+class _Reader:
+    def __init__(self, stage: Any, builder: RobotBuilder, options: ReadOptions, timestep: float) -> None:
+        self.stage = stage
+        self.builder = builder
+        self.options = options
+        self.timestep = timestep
+        self.metres = Units.of(stage).metres
+        self.link_of: dict[Any, int] = {None: -1}
+        self.acceleration_drives: list[int] = []
+        self.actuators: dict[Any, list[Any]] = {}
+        for prim in prims(stage):
+            if prim.GetTypeName() in ("MjcActuator", "NewtonActuator"):
+                self.actuators.setdefault(target(prim, "mjc:target") or target(prim, "newton:targets"), []).append(prim)
+
+    def _joint_frame(self, joint: Any, side: int, body: Any) -> Floats:
+        """The joint's frame on one side, in the frame of that side's body or of the world."""
+        holder = target(joint, f"physics:body{side}")
+        pose, scale = world_pose(holder, self.metres) if holder else (np.eye(4), np.ones(3))
+        position = np.array(authored(joint, f"physics:localPos{side}", (0, 0, 0)), dtype=float) * scale * self.metres
+        local = transform(rotation_of(authored(joint, f"physics:localRot{side}")), position)
+        if holder == body:
+            return local
+        return (inverse(world_pose(body, self.metres)[0]) if body else np.eye(4)) @ pose @ local
+
+    def add(self, edge: Edge) -> None:
+        body, joint = edge.child, edge.joint
+        # A plain joint to the world only marks the base, which is fixed in place whatever that joint allows.
+        marks_base = edge.parent is None and (joint is None or joint.GetTypeName() == "PhysicsJoint")
+        kind = "PhysicsFixedJoint" if marks_base else self._kind(joint)
+        if edge.parent is None and kind == "PhysicsFixedJoint":
+            pose = in_child = world_pose(body, self.metres)[0]
+        else:
+            in_child = self._joint_frame(joint, int(not edge.flipped), body)
+            pose = self._joint_frame(joint, int(edge.flipped), edge.parent) @ inverse(in_child)
+        name = self._unique(body, [link.name for link in self.builder.links])
+        ball = None
+        if kind == "PhysicsSphericalJoint":
+            ball = json.loads(authored(joint, "sysid:ball", "{}")) | {"pos": in_child[:3, 3].tolist()}
+        link = Link(
+            name,
+            self.link_of[edge.parent],
+            pose,
+            str(body.GetPath()),
+            float(authored(body, "mjc:gravcomp", 0.0) or authored(body, "physxRigidBody:disableGravity", False)),
+            tuple(shape for _, shape in read_shapes(body)) if self.options.shapes else (),
+            ball,
+        )
+        inertial = read_inertial(body, name, kind in MOVABLE, self.options.identified, self.builder)
+        self.link_of[body] = self.builder.add_link(link, inertial, stored_inertial(body, "sysid:sourceInertial"))
+        if kind in MOVABLE:
+            self._add_joint(edge, in_child)
+
+    def _kind(self, joint: Any) -> str:
+        kind = joint.GetTypeName()
+        locked = kind == "PhysicsJoint" and all(
+            authored(joint, f"limit:{axis}:physics:low", -1) > authored(joint, f"limit:{axis}:physics:high", 1)
+            for axis in _AXES
+        )
+        if not locked and kind not in (*MOVABLE, "PhysicsFixedJoint", "PhysicsSphericalJoint"):
+            cause = f"joint {joint.GetPath()} is a {kind}, which no engine here simulates"
+            raise InputError(self.builder.path, cause, "Model it with revolute, prismatic and fixed joints.")
+        return "PhysicsFixedJoint" if locked else kind
+
+    @staticmethod
+    def _unique(prim: Any, taken: list[str]) -> str:
+        name = name_of(prim)
+        while name in taken and prim.GetParent():
+            prim = prim.GetParent()
+            name = f"{prim.GetName()}_{name}"
+        return name
+
+    def _add_joint(self, edge: Edge, in_child: Floats) -> None:
+        prim = edge.joint
+        joint = Joint(
+            self._unique(prim, [joint.name for joint in self.builder.joints]),
+            self.link_of[edge.child],
+            in_child[:3, "XYZ".index(authored(prim, "physics:axis", "X"))] * (-1 if edge.flipped else 1),
+            in_child[:3, 3],
+            prim.GetTypeName() == "PhysicsPrismaticJoint",
+            str(prim.GetPath()),
+        )
+        joint, values = read_joint(
+            prim, joint, self.actuators.get(prim, []), self.timestep, self.options.identified, self.builder
+        )
+        drive_type = authored(prim, f"drive:{Units.of(self.stage, joint.prismatic).axis}:physics:type")
+        if joint.owner == "drive" and drive_type == "acceleration" and (values["stiffness"] or values["damping"]):
+            self.builder.remark("acceleration_drive", joint.name)
+            self.acceleration_drives.append(len(self.builder.joints))
+        self.builder.add_joint(joint, **values)
+
+    def loop(self, edge: Edge) -> Coupling:
+        above = []
+        for body in (edge.parent, edge.child):
+            link, links = self.link_of.get(body, -1), set()
+            while link >= 0:
+                links.add(link)
+                link = self.builder.links[link].parent
+            above.append(links)
+        inside = tuple(joint.name for joint in self.builder.joints if joint.link in above[0] ^ above[1])
+        return Coupling(f"the loop that joint {edge.joint.GetPath()} closes", inside)
+
+    def tendons(self) -> list[Coupling]:
+        """Tendons and MuJoCo equalities in a user's USD, which are refused if they would act."""
+        names = {joint.prim: joint.name for joint in self.builder.joints}
+        found = []
+        for prim in prims(self.stage):
+            marks = [prim.GetTypeName(), *schemas(prim)]
+            read_as_mimic = target(prim, "newton:mimicJoint") is not None
+            if (
+                any(mark.startswith(("MjcTendon", "PhysxTendon", "MjcEqualityJoint")) for mark in marks)
+                and not read_as_mimic
+            ):
+                paths = [prim.GetPath(), *(path for each in prim.GetRelationships() for path in each.GetTargets())]
+                joints = tuple(names[str(path)] for path in paths if str(path) in names)
+                found.append(Coupling(f"the tendon or equality on {prim.GetPath()}", joints or tuple(names.values())))
+        return found

@@ -1,0 +1,173 @@
+"""Open a USD stage, and the small helpers that reading and writing share."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pxr import Gf, Pcp, Sdf, Tf, Usd, UsdGeom, UsdPhysics, UsdUtils
+
+from sysid_pipeline.assets.formats import Selection
+from sysid_pipeline.model.rotations import from_quaternion, to_quaternion, transform
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError, first_line, unknown_name
+
+# USD prints a warning for each missing mesh layer. This collects them instead; they become one finding.
+_QUIET = UsdUtils.CoalescingDiagnosticDelegate()
+
+
+@dataclass(frozen=True)
+class Units:
+    """The SI value of one stage unit of each quantity, for one kind of joint."""
+
+    metres: float
+    kilograms: float
+    prismatic: bool = False
+
+    @classmethod
+    def of(cls, stage: Any, prismatic: bool = False) -> "Units":
+        return cls(UsdGeom.GetStageMetersPerUnit(stage), UsdPhysics.GetStageKilogramsPerUnit(stage), prismatic)
+
+    @property
+    def axis(self) -> str:
+        return "linear" if self.prismatic else "angular"
+
+    @property
+    def position(self) -> float:
+        """UsdPhysics measures angles in degrees."""
+        return self.metres if self.prismatic else math.radians(1)
+
+    @property
+    def actuator_position(self) -> float:
+        """Newton actuators and MuJoCo's attributes measure them in radians."""
+        return self.metres if self.prismatic else 1.0
+
+    @property
+    def inertia(self) -> float:
+        return self.kilograms * self.metres**2
+
+    @property
+    def effort(self) -> float:
+        return self.kilograms * self.metres if self.prismatic else self.inertia
+
+    @property
+    def per_degree(self) -> float:
+        return self.effort / self.position
+
+    @property
+    def per_radian(self) -> float:
+        return self.effort / self.actuator_position
+
+
+def open_layer(path: Path) -> Any:
+    try:
+        layer = Sdf.Layer.FindOrOpen(str(path.resolve()))
+    except Tf.ErrorException as error:
+        raise InputError(path, f"USD cannot read it ({first_line(error)})", "Check that the file is whole.") from None
+    if layer is None:
+        raise InputError(path, "USD cannot read it", "Check that the file exists and is whole.")
+    return layer
+
+
+def open_stage(path: Path, selection: Selection) -> tuple[Any, list[str]]:
+    """The stage, with variants chosen in its session layer, and the names of the files that it could not find."""
+    stage = Usd.Stage.Open(open_layer(path), Usd.Stage.LoadAll)
+    stage.Reload()  # USD keeps open layers in memory, and the files may have changed
+    with Usd.EditContext(stage, stage.GetSessionLayer()):
+        select_variants(stage, selection, path)
+    missing = []
+    for error in stage.GetCompositionErrors():
+        if error.errorType == Pcp.ErrorType_InvalidSublayerPath:
+            fix = "Put it back, or use `sysid export --to usd` for a copy that opens anywhere."
+            raise InputError(path, f"a sublayer is missing ({first_line(error)})", fix)
+        if error.errorType == Pcp.ErrorType_InvalidAssetPath:
+            missing.append(str(error).split("@")[1])
+    _QUIET.TakeUncoalescedDiagnostics()
+    return stage, sorted(set(missing))
+
+
+def select_variants(stage: Any, selection: Selection, where: object) -> None:
+    for key, variant in selection.variants.items():
+        prim_path, _, set_name = key.rpartition(":")
+        prim_path = prim_path or selection.prim or str(stage.GetDefaultPrim().GetPath())
+        variant_sets = editable(find_prim(stage, prim_path, where)).GetVariantSets()
+        if not variant_sets.HasVariantSet(set_name):
+            raise unknown_name(where, "variant set", set_name, variant_sets.GetNames())
+        if variant not in variant_sets.GetVariantSet(set_name).GetVariantNames():
+            raise unknown_name(where, "variant", variant, variant_sets.GetVariantSet(set_name).GetVariantNames())
+        variant_sets.SetSelection(set_name, variant)
+
+
+def find_prim(stage: Any, path: str, where: object) -> Any:
+    prim = stage.GetPrimAtPath(path) if path.startswith("/") and Sdf.Path.IsValidPathString(path) else None
+    if not prim:
+        raise unknown_name(
+            where, "prim", path, [str(each.GetPath()) for each in prims(stage) if each.GetPath().pathElementCount < 3]
+        )
+    return prim
+
+
+def prims(root: Any) -> list[Any]:
+    """Every prim of a stage or below a prim, those inside instances included."""
+    start = root.GetPseudoRoot() if isinstance(root, Usd.Stage) else root
+    return [prim for prim in Usd.PrimRange(start, Usd.TraverseInstanceProxies()) if not prim.IsPseudoRoot()]
+
+
+def editable(prim: Any) -> Any:
+    """The prim, with instancing turned off above it, since an opinion inside an instance is ignored."""
+    stage, path = prim.GetStage(), prim.GetPath()
+    for ancestor in path.GetPrefixes()[:-1]:
+        if stage.GetPrimAtPath(ancestor).IsInstance():
+            stage.GetPrimAtPath(ancestor).SetInstanceable(False)
+    return stage.GetPrimAtPath(path)
+
+
+def schemas(prim: Any) -> list[str]:
+    """Applied schemas, including those whose plug-in is not installed."""
+    return list(prim.GetPrimTypeInfo().GetAppliedAPISchemas())
+
+
+def authored(prim: Any, name: str, default: Any = None) -> Any:
+    attribute = prim.GetAttribute(name)
+    value = attribute.Get(Usd.TimeCode.EarliestTime()) if attribute and attribute.HasAuthoredValue() else None
+    return default if value is None else value
+
+
+def put(prim: Any, name: str, kind: str, value: Any, uniform: bool = False) -> None:
+    """Set an attribute, creating it with the Sdf type `kind` if the prim lacks it."""
+    variability = Sdf.VariabilityUniform if uniform else Sdf.VariabilityVarying
+    attribute = prim.GetAttribute(name) or prim.CreateAttribute(
+        name, getattr(Sdf.ValueTypeNames, kind), name.startswith("sysid:"), variability
+    )
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list) and not attribute.GetTypeName().isArray:
+        value = attribute.GetTypeName().type.pythonClass(*value)
+    attribute.Set(value)
+
+
+def target(prim: Any, name: str) -> Any:
+    """The first prim that a relationship points at, or None."""
+    relationship = prim.GetRelationship(name)
+    paths = relationship.GetTargets() if relationship else []
+    return (prim.GetStage().GetPrimAtPath(paths[0]) or None) if paths else None
+
+
+def rotation_of(quaternion: Any) -> Floats:
+    """USD uses the zero quaternion for "not stated"."""
+    if quaternion is None or not quaternion.GetLength():
+        return np.eye(3)
+    return from_quaternion([quaternion.GetReal(), *quaternion.GetImaginary()])
+
+
+def quaternion_of(rotation: Floats) -> Any:
+    return Gf.Quatf(*to_quaternion(rotation).tolist())
+
+
+def world_pose(prim: Any, metres: float) -> tuple[Floats, Floats]:
+    """A prim's rigid pose (4, 4) in metres, and its scale (3,) along its own axes."""
+    matrix = np.array(UsdGeom.XformCache(Usd.TimeCode.EarliestTime()).GetLocalToWorldTransform(prim)).T
+    scale = np.linalg.norm(matrix[:3, :3], axis=0) * (-1 if np.linalg.det(matrix[:3, :3]) < 0 else 1)
+    left, _, right = np.linalg.svd(matrix[:3, :3] / np.where(scale == 0, 1, scale))
+    return transform(left @ right, matrix[:3, 3] * metres), scale

@@ -1,0 +1,1 @@
+"""conf/ and params.yaml: the schema, and how they are composed and edited."""

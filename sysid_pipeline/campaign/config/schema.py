@@ -1,0 +1,153 @@
+"""The schema of a campaign's config, as it stands in params.yaml."""
+
+import re
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from sysid_pipeline.analysis.bench import SimulationSettings
+from sysid_pipeline.analysis.conclusions import AnalysisConfig
+from sysid_pipeline.analysis.validation.gate import GatePolicy, ParitySettings
+from sysid_pipeline.analysis.validation.recovery import SimsimSettings
+from sysid_pipeline.assets.formats import Selection
+from sysid_pipeline.fitting.families import FAMILIES
+from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings, SolverSettings
+from sysid_pipeline.model.controller import Controller
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import choices
+from sysid_pipeline.support.settings import Settings
+from sysid_pipeline.telemetry.chunking import SplitSettings
+from sysid_pipeline.telemetry.readers import log_root
+
+# Names become folders, DVC stage names and shell arguments.
+SAFE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+_RESERVED = ("inputs", "source", "ingest", "align", "chunk", "analysis", "sweep", "simsim", "excite", "checkpoints")
+
+Align = Literal["none", "auto"] | float
+
+
+class RobotConfig(Selection):
+    path: str
+    base_rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)  # rad; the tilt of the stand
+    controller: Controller = Controller()
+
+
+class RecordingConfig(SplitSettings):
+    path: str
+    mapping: str | Json | None = None  # a file, or the mapping itself; by default inferred
+    align: Align | None = None  # by default the campaign's
+    simulate: str | None = None  # a scenario file, from which the `generate` stage writes `path`
+
+    @field_validator("path")
+    @classmethod
+    def _whole_log(cls, path: str) -> str:
+        """DVC must track all that the reader reads."""
+        return path if log_root(Path(path)) == Path(path) else log_root(Path(path)).as_posix()
+
+
+class PhaseConfig(Settings):
+    parameters: dict[str, FamilySettings]
+    refit: bool = False  # also fit what earlier phases had accepted
+    retry: tuple[str, ...] = ()  # earlier phases whose families are opened again here if their gate rejected them
+    required: bool = False  # a rejection stops the campaign
+    residuals: ResidualSettings = ResidualSettings()
+    solver: SolverSettings = SolverSettings()
+    gate: GatePolicy = GatePolicy()
+
+    @field_validator("parameters", mode="before")
+    @classmethod
+    def _known_families(cls, given: Any) -> Any:
+        """A family with no settings takes the defaults, and `false` drops it."""
+        given = dict.fromkeys(given) if isinstance(given, list) else given
+        if not isinstance(given, dict):
+            return given
+        for name in given:
+            if name not in FAMILIES:
+                raise ValueError(f"unknown family '{name}'. {choices(name, FAMILIES)}")
+        return {
+            name: {} if value is None or value is True else value for name, value in given.items() if value is not False
+        }
+
+
+class Config(Settings):
+    robot: RobotConfig
+    recordings: dict[str, RecordingConfig]
+    campaign: tuple[str, ...]
+    phases: dict[str, PhaseConfig]
+    align: Align = "none"
+    simulation: SimulationSettings = SimulationSettings()
+    waive: tuple[str, ...] = ()
+    analysis: AnalysisConfig = AnalysisConfig()
+    parity: ParitySettings = ParitySettings()
+    simsim: SimsimSettings = SimsimSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_unknown_members(cls, given: Any) -> Any:
+        """An override with a misspelt name would otherwise be reported as a new phase that lacks a key."""
+        for group, needed in (("phases", "parameters"), ("recordings", "path")):
+            members = given.get(group) if isinstance(given, dict) else None
+            whole = (
+                [name for name, entry in members.items() if isinstance(entry, dict) and needed in entry]
+                if isinstance(members, dict)
+                else []
+            )
+            if whole and (strangers := [name for name in members or () if name not in whole]):
+                raise ValueError(
+                    f"{group}.{strangers[0]} is unknown, or has no `{needed}`. {choices(strangers[0], whole)}"
+                )
+        return given
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for name in (*self.recordings, *self.phases):
+            if not SAFE_NAME.fullmatch(name) or (name in self.phases and name in _RESERVED):
+                raise ValueError(
+                    f"'{name}' cannot name a recording or phase. "
+                    f"Use letters, digits, _ and -, and none of {', '.join(_RESERVED)}."
+                )
+        for name in self.campaign:
+            if name not in self.phases:
+                raise ValueError(f"campaign has the unknown phase '{name}'. {choices(name, self.phases)}")
+        for name, phase in self.phases.items():
+            for other in set(phase.retry) - set(self.phases):
+                raise ValueError(f"phases.{name}.retry has the unknown phase '{other}'. {choices(other, self.phases)}")
+        if not self.recordings or not self.campaign or len(set(self.campaign)) < len(self.campaign):
+            raise ValueError(
+                "a campaign needs a recording and a phase, and may run each phase once. "
+                "Correct `recordings` or `campaign`."
+            )
+        return self
+
+    def align_of(self, recording: str) -> Align:
+        own = self.recordings[recording].align
+        return self.align if own is None else own
+
+    def input_of(self, phase: str) -> str:
+        """The folder that holds a phase's input asset."""
+        place = self.campaign.index(phase)
+        return f"runs/{self.campaign[place - 1]}/gate" if place else "runs/source/asset"
+
+    @property
+    def result(self) -> str:
+        return f"runs/{self.campaign[-1]}/gate"
+
+    @property
+    def first_training(self) -> RecordingConfig:
+        recordings = list(self.recordings.values())
+        return next((each for each in recordings if each.role == "train"), recordings[0])
+
+    def plan(self) -> Json:
+        """The names and paths from which dvc.yaml builds its stages."""
+        return {
+            "recordings": {name: {"path": each.path} for name, each in self.recordings.items()},
+            "order": list(self.recordings),  # it decides whose gains are written, and DVC ignores a dict's
+            "simulated": {
+                name: {"path": each.path, "scenario": each.simulate}
+                for name, each in self.recordings.items()
+                if each.simulate
+            },
+            "phases": {name: {"input": self.input_of(name)} for name in self.campaign},
+            "result": self.result,
+        }

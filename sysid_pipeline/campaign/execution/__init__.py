@@ -1,0 +1,1 @@
+"""Running DVC and its stages as processes."""

@@ -1,0 +1,154 @@
+"""Compose the config and let DVC run what is out of date."""
+
+import json
+import os
+import queue
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, Protocol
+
+from sysid_pipeline.artifacts.summary import Summary
+from sysid_pipeline.campaign.config.composition import compose_config
+from sysid_pipeline.campaign.config.conf_files import locate
+from sysid_pipeline.campaign.config.params import write_params
+from sysid_pipeline.campaign.execution.progress import RunProgress
+from sysid_pipeline.campaign.history import adopt_current_run, keep_run
+from sysid_pipeline.campaign.processes import EVENT_MARK, LOCK_HELD, exclusive, git
+from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
+from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, error_from_json
+from sysid_pipeline.support.events import StageCached, emit, event_from_json, listening
+from sysid_pipeline.support.storage import read_artifact, write_text
+
+_CACHED = re.compile(r"Stage '(\w+)(?:@(\S+))?' (?:didn't change|is cached)")
+_POLL_SECONDS = 0.1
+_MOST_COMPLAINTS = 8  # lines
+
+
+class CancelFlag(Protocol):
+    """Such as a `threading.Event`."""
+
+    def is_set(self) -> bool:
+        """Whether the run should stop."""
+
+
+def prepare_dvc(root: Path) -> None:
+    """Settle what depends on where the workspace now is: whether git is around it, and which Python runs it."""
+    from configobj import ConfigObj
+
+    write_text(root / ".dvc" / "tmp" / "sysid-python", sys.executable)
+    if not (root / ".dvc" / "config").is_file():
+        write_text(root / ".dvc" / "config", "[core]\n    analytics = false\n    check_update = false\n")
+        write_text(root / ".dvc" / ".gitignore", "/config.local\n/tmp\n/cache\n")
+    # DVC refuses a folder that git ignores, and needs telling when there is no git at all.
+    tracked = git(root, "rev-parse", "--show-toplevel") is not None and git(root, "check-ignore", "dvc.lock") is None
+    local = ConfigObj(str(root / ".dvc" / "config.local"))
+    if local.setdefault("core", {}).get("no_scm") != str(not tracked).lower():
+        local["core"]["no_scm"] = str(not tracked).lower()
+        write_text(root / ".dvc" / "config.local", "\n".join(ConfigObj(local.dict()).write()) + "\n")
+
+
+def run_campaign(
+    root: Path, overrides: Sequence[str] = (), until: Literal["check"] | None = None, cancel: CancelFlag | None = None
+) -> None:
+    """Compose, run what is out of date, and keep the result in the history."""
+    if until not in (None, "check"):
+        raise InputError("until", f"a run cannot stop at '{until}'", "Use `check`, or leave it out.")
+    with exclusive(root):
+        try:
+            config = compose_config(root, overrides)
+            require_inputs(root, config)
+            current = adopt_current_run(root)
+            write_params(root, config, overrides)
+            with listening(progress := RunProgress(config, until)):
+                reproduce(root, [f"check@{config.campaign[0]}"] if until else [], cancel=cancel)
+            if not until:
+                keep_run(root, unless=current)
+            progress.finish([] if until else read_artifact(root / "runs" / "summary.json", Summary)["findings"])
+        except SysidError as error:
+            raise locate(error, root) from None
+
+
+def reproduce(
+    root: Path, targets: Sequence[str] = (), threads: int | None = None, cancel: CancelFlag | None = None
+) -> None:
+    """`dvc repro`, emitting its stages' events and raising their error. The caller holds the workspace's lock."""
+    prepare_dvc(root)
+    # Under our lock, DVC's list of running stages can only be left over from a run that was killed.
+    (root / ".dvc" / "tmp" / "rwlock").unlink(missing_ok=True)
+    environment = os.environ | {
+        LOCK_HELD: "1",
+        "DVC_NO_ANALYTICS": "1",
+        # bash replaces itself by the stage, which then sees DVC as its parent.
+        "SHELL": shutil.which("bash") or "/bin/sh",
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}",
+    }
+    if threads:
+        environment["SYSID_THREADS"] = str(threads)
+    with subprocess.Popen(
+        [sys.executable, "-m", f"{__package__}.dvc_process", "repro", *targets],
+        cwd=root,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+    ) as dvc:
+        try:
+            failure, complaints = _relay(_lines(dvc, cancel))
+        except BaseException:
+            with suppress(ProcessLookupError):
+                os.killpg(dvc.pid, signal.SIGKILL)
+            raise
+    if dvc.returncode:
+        raise failure or InputError(
+            root,
+            f"the run stopped ({' '.join(complaints[-_MOST_COMPLAINTS:]) or f'exit status {dvc.returncode}'})",
+            "Correct the cause and run again; finished stages are kept.",
+        )
+
+
+def _lines(dvc: "subprocess.Popen[str]", cancel: CancelFlag | None) -> Iterator[str]:
+    """What DVC and its stages print, until they end or the flag is set."""
+    lines = queue.SimpleQueue[str | None]()
+
+    def read() -> None:
+        with suppress(ValueError):  # the pipe was closed under us
+            for line in dvc.stdout or ():
+                lines.put(line)
+        lines.put(None)
+
+    threading.Thread(target=read, daemon=True).start()
+    while not (cancel and cancel.is_set()):
+        with suppress(queue.Empty):
+            if (line := lines.get(timeout=_POLL_SECONDS)) is None:
+                return
+            yield line
+    raise Cancelled(
+        "The run was cancelled. Run again to continue: finished stages and the solver's checkpoint are kept."
+    )
+
+
+def _relay(lines: Iterable[str]) -> tuple[SysidError | None, list[str]]:
+    """Emit the stages' events. Return the error of one that failed, and whatever else was printed about a failure."""
+    failure, complaints = None, list[str]()
+    for line in lines:
+        if EVENT_MARK in line:
+            record = json.loads(line.partition(EVENT_MARK)[2])
+            if "event" in record:
+                emit(event_from_json(record))
+            else:
+                failure = error_from_json(record)
+        elif cached := _CACHED.match(line):
+            emit(StageCached(cached[1], cached[2]))
+        elif line.startswith(("ERROR:", "error:", "Traceback", "Fatal")) or (complaints and line.strip()):
+            complaints.append(line.strip())
+    return failure, complaints

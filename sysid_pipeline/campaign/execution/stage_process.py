@@ -1,0 +1,82 @@
+"""The body of every script in stages/."""
+
+import gc
+import json
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from sysid_pipeline.campaign.execution.fork_server import delegate
+from sysid_pipeline.campaign.processes import EVENT_MARK, LOCK_HELD, exclusive, exit_with_parent
+from sysid_pipeline.support.errors import SysidError, from_os_error
+from sysid_pipeline.support.events import Event, Listener, StageStarted, emit, listening, log_event, show_progress
+
+INTERRUPTED = 130
+
+
+def run_stage(stage: str) -> None:
+    """Run a stage in the current folder, on the recording or phase that the command line names, and exit."""
+    exit_with_parent()
+    if (status := delegate(stage, sys.argv[1:])) is not None:
+        sys.exit(status)
+    tune_process()
+    run_here(stage, sys.argv[1:])
+
+
+def tune_process() -> None:
+    """Settings for a process that exists to run stages."""
+    # The engines use the cores. BLAS threads would only compete, and make sums depend on their number.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1", MUJOCO_GL="disable")
+    gc.set_threshold(100_000)  # a stage is short, and most of what it allocates is imports
+
+
+def run_here(stage: str, names: list[str]) -> None:
+    """Do a stage's work in this process, and end the process."""
+    exit_with_parent()
+    show_progress("")
+    supervised = bool(os.environ.get(LOCK_HELD))
+    status = 0
+    try:
+        with nullcontext() if supervised else exclusive(Path()):
+            perform(Path(), stage, names, _send_event if supervised else log_event)
+            if stage == "report" and not supervised:
+                from sysid_pipeline.campaign.history import keep_run
+
+                keep_run(Path())
+    except SysidError as error:
+        print(EVENT_MARK + json.dumps(error.to_json()) if supervised else f"error: {error}", file=sys.stderr)
+        status = error.exit_status
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)  # unloading USD and MuJoCo takes longer than some stages do
+
+
+def _send_event(event: Event) -> None:
+    print(EVENT_MARK + json.dumps(event.to_json()), file=sys.stderr, flush=True)
+
+
+def perform(root: Path, stage: str, names: Sequence[str], listener: Listener) -> None:
+    """One stage's work, with its events labelled. If it fails, the summary and the report say why."""
+    from sysid_pipeline.campaign.workspace import WorkspaceFiles
+
+    module = import_module(f"sysid_pipeline.campaign.stages.{'replay' if stage == 'baseline' else stage}")
+    name = next(iter(names), None)
+    with listening(lambda event: listener(replace(event, stage=stage, name=name))):
+        emit(StageStarted(stage, name))
+        try:
+            getattr(module, stage)(WorkspaceFiles(root), *names)
+        except OSError as error:
+            raise from_os_error(error) from None
+        except SysidError as error:
+            if stage not in ("configure", "report"):
+                from sysid_pipeline.campaign.stages.report import write_outcome
+
+                with suppress(SysidError, OSError):
+                    write_outcome(WorkspaceFiles(root), {"stage": stage, "name": name, "message": str(error)})
+            raise

@@ -1,0 +1,1 @@
+"""Which data, config and code produced an asset, and whether that still holds."""

@@ -1,0 +1,127 @@
+"""Small files that stand, in DVC's graph, for what it cannot list itself: installed code, a robot's layers,
+mappings.
+"""
+
+import platform
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import sysid_pipeline
+from sysid_pipeline.artifacts.recordings import FileRecord
+from sysid_pipeline.artifacts.solution import CodeRecord
+from sysid_pipeline.assets.formats import robot_files
+from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.storage import digest, sha256, write_json
+from sysid_pipeline.telemetry.canonical import sidecar_path
+from sysid_pipeline.telemetry.manifests import EVENTS
+
+_PACKAGE = Path(sysid_pipeline.__file__).parent
+# The folders whose code each stage runs.
+_SIMULATING = ("model", "assets", "engines", "fitting", "analysis")
+_FOLDERS = {
+    "source": ("model", "assets"),
+    "generate": (*_SIMULATING, "telemetry"),
+    "ingest": ("model", "telemetry"),
+    "align": (*_SIMULATING, "telemetry"),
+    "chunk": ("model", "telemetry", "analysis"),
+    "check": (*_SIMULATING, "telemetry"),
+    "baseline": _SIMULATING,
+    "solve": _SIMULATING,
+    "apply": _SIMULATING,
+    "replay": _SIMULATING,
+    "gate": (*_SIMULATING, "campaign/parity.py"),
+    "analyse": _SIMULATING,
+    "report": ("model", "assets", "report"),
+}
+_SHARED = (
+    "support",
+    "artifacts",
+    "campaign/workspace.py",
+    "campaign/summary.py",
+    "campaign/config",
+    "campaign/provenance",
+)
+
+
+@cache
+def _versions() -> dict[str, str]:
+    """Of every library that the package declares, so that none can be forgotten."""
+    required = [line for line in metadata.requires("sysid-pipeline") or () if "extra ==" not in line]
+    libraries = [re.split(r"[^\w.-]", line)[0] for line in required]
+    own = {"sysid-pipeline": sysid_pipeline.__version__, "python": platform.python_version()}
+    return own | {library: metadata.version(library) for library in libraries}
+
+
+@cache
+def _source_digest(part: str) -> str:
+    files = sorted((_PACKAGE / part).rglob("*")) if (_PACKAGE / part).is_dir() else [_PACKAGE / part]
+    return digest(
+        {
+            file.relative_to(_PACKAGE).as_posix(): sha256(file)
+            for file in files
+            if file.suffix in (".py", ".html", ".css", ".js")
+        }
+    )
+
+
+def code_of(stage: str, folders: Iterable[str] | None = None) -> CodeRecord:
+    folders = tuple(folders or _FOLDERS[stage])
+    script = f"campaign/stages/{'replay' if stage == 'baseline' else stage}.py"
+    return {"sha256": digest([_source_digest(part) for part in (*folders, *_SHARED, script)]), "versions": _versions()}
+
+
+def file_record(root: Path, path: Path) -> FileRecord:
+    """A file's digest, and its path relative to the workspace if it is inside it."""
+    # A sweep's job reaches the workspace's files through links, and must give them the same names.
+    links = [child for child in (*root.iterdir(), *root.glob("data/*")) if child.is_symlink()]
+    homes = [(root.resolve(), Path())] + [(link.resolve(), link.relative_to(root)) for link in links]
+    real = path.resolve()
+    named = next((name / real.relative_to(home) for home, name in homes if real.is_relative_to(home)), real)
+    return {"path": named.as_posix(), "sha256": sha256(path)}
+
+
+def require_inputs(root: Path, config: Config) -> None:
+    wanted = {"robot.path": config.robot.path}
+    for name, each in config.recordings.items():
+        stated = {
+            "path": None if each.simulate else each.path,
+            "mapping": each.mapping,
+            "manifest": each.manifest,
+            "simulate": each.simulate,
+        }
+        wanted |= {f"recordings.{name}.{key}": value for key, value in stated.items() if isinstance(value, str)}
+    for key, path in wanted.items():
+        if not (root / path).exists():
+            raise InputError(
+                root / path, "the file does not exist", f"Restore it, or correct `{key}` under conf/.", key=key
+            )
+
+
+def write_fingerprints(root: Path, config: Config) -> None:
+    folder = root / "runs" / "inputs"
+    require_inputs(root, config)
+    for stage in _FOLDERS:
+        write_json(folder / "code" / f"{stage}.json", code_of(stage))
+    robot = [file_record(root, file) for file in robot_files(root / config.robot.path)]
+    write_json(folder / "robot.json", {"files": robot})
+
+    def records(*paths: Path | None) -> Json:
+        return {"files": [file_record(root, path) for path in paths if path and path.is_file()]}
+
+    for name, each in config.recordings.items():
+        mapping = root / each.mapping if isinstance(each.mapping, str) else None
+        manifest = each.manifest and root / each.manifest
+        write_json(folder / "ingest" / f"{name}.json", records(mapping, sidecar_path(root / each.path)))
+        chunking = records(manifest, manifest.with_name(EVENTS)) if manifest else records()
+        write_json(folder / "chunk" / f"{name}.json", chunking)
+        # Only an estimated offset depends on the robot and on how it is simulated.
+        align: Json = {"align": config.align_of(name), "code": code_of("align", ["model"])}
+        if config.align_of(name) == "auto":
+            settings = [part.model_dump(mode="json") for part in (config.robot, config.simulation, each)]
+            align |= {"code": code_of("align"), "inputs": digest([robot, chunking, settings])}
+        write_json(folder / "align" / f"{name}.json", align)

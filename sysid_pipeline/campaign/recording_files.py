@@ -1,0 +1,160 @@
+"""Bring a user's logs into a workspace's config."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
+from sysid_pipeline.campaign.config.composition import compose_config
+from sysid_pipeline.campaign.config.conf_files import choose, chosen, set_key, write_conf
+from sysid_pipeline.campaign.config.editing import drafting
+from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.events import report
+from sysid_pipeline.telemetry.canonical import sidecar_path
+from sysid_pipeline.telemetry.inference import infer_mapping
+from sysid_pipeline.telemetry.ingest import open_log
+from sysid_pipeline.telemetry.manifests import EVENTS, manifest_beside
+from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
+from sysid_pipeline.telemetry.readers import log_root
+
+HOLDOUT = 0.15
+_COMMENTS = {
+    "role": "train is fitted, validation decides the gates, test is only reported",
+    "holdout": "the share at the end that is kept for validation",
+    "mapping": "which field is which channel",
+}
+
+
+def recordings_for(roles: dict[str, list[Path]], mapping: Path | None) -> list[Json]:
+    """Without validation logs or a manifest, the end of each training log is held out."""
+    found = []
+    for role, paths in roles.items():
+        for path in map(log_root, paths):
+            manifest = manifest_beside(path) if role == "train" and path.exists() else None
+            holdout = {"holdout": HOLDOUT} if role == "train" and not roles["validation"] else {}
+            found.append(
+                {"path": path, "role": role, "mapping": mapping}
+                | holdout
+                | ({"manifest": manifest} if manifest else {})
+            )
+    return found
+
+
+def safe_name(path: Path, taken: Sequence[str]) -> str:
+    stem = re.sub(r"[^A-Za-z0-9_-]+", "_", path.resolve().name if path.is_dir() else path.stem).strip("_-") or "log"
+    stem = stem if stem[0].isalpha() else f"log_{stem}"
+    options = (stem if number == 1 else f"{stem}_{number}" for number in range(1, len(taken) + 2))
+    return next(name for name in options if name.casefold() not in map(str.casefold, taken))
+
+
+@dataclass(frozen=True)
+class UserFiles:
+    """How the config names a user's file: relative if it is in the workspace, so that the workspace can move."""
+
+    root: Path
+    draft: Path
+    copy: bool
+
+    def name(self, path: Path, folder: str, companions: Sequence[Path] = ()) -> str:
+        if not path.exists():
+            raise InputError(path, "the file does not exist", "Check the path.")
+        real = path.parent.resolve() / path.name if path.is_file() else path.resolve()
+        root = self.root.resolve()
+        if root.is_relative_to(real):
+            raise InputError(path, "the workspace would be inside this recording", "Put the workspace elsewhere.")
+        if real.is_relative_to(root):
+            return real.relative_to(root).as_posix()
+        if not self.copy:
+            return real.as_posix()
+        files = [real, *(each.resolve() for each in companions if each.is_file())]
+        base = next(parent for parent in real.parents if all(file.is_relative_to(parent) for file in files))
+        for file in (
+            child for each in files for child in ([each] if each.is_file() else each.rglob("*")) if child.is_file()
+        ):
+            target = self.draft / "data" / folder / file.relative_to(base)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, target)
+        return (Path("data") / folder / real.relative_to(base)).as_posix()
+
+
+def write_recordings(conf: Path, recordings: Sequence[Json], files: UserFiles) -> list[str]:
+    """Write a file in conf/recording/ for each, under a name that is free, and return the names."""
+    taken, names = [file.stem for file in conf.glob("recording/*.yaml")], list[str]()
+    for recording in recordings:
+        names.append(name := safe_name(recording["path"], [*taken, *names]))
+        content = {
+            key: files.name(value, name, [value.with_name(EVENTS) if key == "manifest" else sidecar_path(value)])
+            if isinstance(value, Path)
+            else value
+            for key, value in recording.items()
+        }
+        write_conf(conf / "recording" / f"{name}.yaml", [f"@package recordings.{name}"], content, _COMMENTS)
+    return names
+
+
+def infer_mappings(draft: Path, config: Config, robot_file: Path, recordings: dict[str, Json]) -> None:
+    """Complete each mapping that needs it, show it, and keep it in the workspace for editing."""
+    joints = joint_facts(
+        load_robot(robot_file, ReadOptions(Selection(prim=config.robot.prim, variants=config.robot.variants)))
+    )
+    for name, recording in recordings.items():
+        stated = config.recordings[name].mapping
+        given = load_mapping(stated if isinstance(stated, dict) else recording.get("mapping"))
+        if given.complete or (isinstance(stated, str) and not recording.get("mapping")):
+            continue
+        mapping, findings = infer_mapping(open_log(recording["path"], given), joints, given)
+        file = f"data/{name}.mapping.yaml"
+        header = [
+            "Inferred from the log. Correct it if it is wrong; docs/logs.md describes the format.",
+            *(finding.message for finding in findings),
+        ]
+        write_conf(draft / file, header, mapping.to_json(), interpolates=False)
+        set_key(draft / "conf" / "recording" / f"{name}.yaml", ["mapping"], file)
+        report(f"{file}:\n" + "\n".join(f"  {line}" for line in (draft / file).read_text().splitlines()[1:]))
+
+
+def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | None, copy: bool) -> list[str]:
+    """Add logs by role, and return their names. One laid out like a log of the campaign takes that log's mapping."""
+    config = compose_config(root)
+    recordings = recordings_for(roles, mapping)
+    if not recordings:
+        raise InputError(root, "no log was given", "Name one with --train, --validation or --test.")
+    for recording in recordings:
+        if not recording["path"].exists():
+            raise InputError(recording["path"], "the file does not exist", "Check the path.")
+        if any(known.role == "validation" for known in config.recordings.values()):
+            recording.pop("holdout", None)
+        for name, known in config.recordings.items():
+            if mapping is None and (root / known.path).resolve() == recording["path"].resolve():
+                fix = f"To change its role, edit conf/recording/{name}.yaml."
+                raise InputError(recording["path"], f"it is already the recording '{name}'", fix)
+        if mapping is None and (like := _laid_out_alike(root, config, recording["path"])):
+            recording["mapping"] = config.recordings[like].mapping
+            report(f"{recording['path']} is read with the mapping of {like}")
+    with drafting(root) as draft:
+        names = write_recordings(draft / "conf", recordings, UserFiles(root, draft, copy))
+        earlier = chosen(draft / "conf", "recording") or []
+        choose(draft / "conf", "recording", [*([earlier] if isinstance(earlier, str) else earlier), *names])
+        unmapped = {name: each for name, each in zip(names, recordings) if not isinstance(each["mapping"], str | dict)}
+        infer_mappings(draft, compose_config(draft), root / config.robot.path, unmapped)
+    return names
+
+
+def _laid_out_alike(root: Path, config: Config, path: Path) -> str | None:
+    """The first recording that has a mapping, and the same fields as this log."""
+
+    def layout(file: Path, given: Mapping) -> list[dict[str, int]]:
+        return [source["fields"] for source in open_log(file, given).describe() if source["fields"]]
+
+    for name, known in config.recordings.items():
+        with suppress(InputError):
+            if known.mapping and (root / known.path).suffix == path.suffix:
+                given = load_mapping(root / known.mapping if isinstance(known.mapping, str) else known.mapping)
+                if layout(root / known.path, given) == layout(path, given):
+                    return name
+    return None

@@ -1,0 +1,1 @@
+"""Isaac Sim's RunSpec, in and out."""

@@ -1,0 +1,90 @@
+"""Commands on a workspace's finished runs."""
+
+from typing import TYPE_CHECKING, Any
+
+from sysid_pipeline.cli.arguments import Options, add_command, open_workspace
+from sysid_pipeline.cli.display import cell, print_json, say, table
+
+if TYPE_CHECKING:
+    from sysid_pipeline.artifacts.analysis import Estimate
+    from sysid_pipeline.artifacts.recordings import RecordingRecord
+
+
+def add_commands(commands: Any) -> None:
+    """Add this module's subcommands."""
+    add_command(commands, history, workspace=True, as_json=True)
+    parser = add_command(commands, compare, workspace=True, as_json=True)
+    parser.add_argument("first", type=int, metavar="A")
+    parser.add_argument("second", type=int, metavar="B")
+    add_command(commands, restore, workspace=True).add_argument("run", type=int, metavar="RUN")
+
+
+def history(options: Options) -> None:
+    """List the finished runs."""
+    runs = open_workspace(options).history()
+    if options.json:
+        print_json({"runs": runs})
+    elif not runs:
+        say("No run has finished yet. Start one with `sysid run`.")
+    else:
+        rows = [
+            [
+                run["number"],
+                run["time"],
+                "accepted" if run["accepted"] else "rejected",
+                run["held_out"].get("after", {}).get("position_rmse"),
+                ", ".join(run["recordings"]),
+                " ".join(run["overrides"]),
+                "current" if run["current"] else "restorable" if run["restorable"] else "pruned",
+            ]
+            for run in runs
+        ]
+        table(("run", "finished", "verdict", "held-out RMSE, SI", "recordings", "overrides", ""), rows)
+
+
+def _estimate(entry: "Estimate | None") -> str:
+    if entry is None:
+        return "not fitted"
+    return f"{cell(entry['value'])} ({cell(entry['low'])} to {cell(entry['high'])}, {entry['verdict']})"
+
+
+def _recording(entry: "RecordingRecord | None") -> str:
+    if entry is None:
+        return "not used"
+    return f"{', '.join(dict.fromkeys(chunk['role'] for chunk in entry['chunks']))}; sha256 {entry['sha256'][:8]}"
+
+
+def compare(options: Options) -> None:
+    """Show two runs side by side: config, data, values, and errors on the same held-out logs."""
+    result = open_workspace(options).compare(options.first, options.second)
+    if options.json:
+        print_json(result)
+        return
+    titles = [f"run {run['number']}, {'accepted' if run['accepted'] else 'rejected'}" for run in result["runs"]]
+    one_sided = tuple(f"recordings.{name}." for name, pair in result["data"].items() if None in pair)
+    sections: dict[str, list[list[Any]]] = {
+        "position RMSE on": [
+            [chunk, *(each.get("position_rmse") for each in pair)] for chunk, pair in result["held_out"].items()
+        ],
+        "setting": [[key, *pair] for key, pair in result["config"].items() if not key.startswith(one_sided)],
+        "recording": [[name, *map(_recording, pair)] for name, pair in result["data"].items()],
+        "value, with its 95% interval": [
+            [f"{family}.{key}", *map(_estimate, pair)]
+            for family, entries in result["parameters"].items()
+            for key, pair in entries.items()
+        ],
+    }
+    for heading, rows in sections.items():
+        if rows:
+            table((heading, *titles), rows)
+    for note in result["notes"]:
+        say(note, "yellow")
+
+
+def restore(options: Options) -> None:
+    """Bring back a run's config and outputs, without solving."""
+    workspace = open_workspace(options)
+    workspace.restore(options.run)
+    say(f"Restored run {options.run}.\nasset:  {workspace.asset}")
+    for problem in workspace.audit()["problems"]:
+        say(f"Since that run, {problem}.", "yellow")

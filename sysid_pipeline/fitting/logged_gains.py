@@ -1,0 +1,31 @@
+"""Which of the gains that logs state go into the asset."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.recording import GAINS
+from sysid_pipeline.model.robot import Robot
+
+
+def with_logged_gains(robot: Robot, dynamics: Dynamics, training: list[Chunk]) -> Dynamics:
+    """The asset's drives reproduce the first training recording, unless another takes its gains from the asset."""
+    for name in GAINS:
+        gains = getattr(dynamics, name).copy()
+        settled = set[str]()
+        logs = [chunk.data for chunk in training]
+        relied_on = {
+            joint
+            for data in logs
+            for joint, bare in zip(data.joints, data.has("position_command") & ~data.has(name))
+            if bare
+        }
+        for data in (data for data in logs if name in data.channels):
+            for joint, value in zip(data.joints, data.channels[name].held_at(data.position.time[:1])[0]):
+                if np.isfinite(value) and joint not in settled | relied_on:
+                    gains[robot.joint_names.index(joint)] = value
+                    settled.add(joint)
+        dynamics = replace(dynamics, **{name: gains})
+    return dynamics

@@ -1,0 +1,108 @@
+"""Two runs side by side."""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sysid_pipeline.analysis.validation.scoring import errors, replay
+from sysid_pipeline.artifacts.history import RunComparison, RunEntry
+from sysid_pipeline.artifacts.recordings import RecordingRecord
+from sysid_pipeline.artifacts.scores import Figures
+from sysid_pipeline.campaign.config.params import read_params
+from sysid_pipeline.campaign.history import check_out, kept_run, list_runs
+from sysid_pipeline.campaign.linked_workspace import make_linked_workspace
+from sysid_pipeline.campaign.provenance.audit import audit_asset
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.storage import digest, restricted
+
+
+def compare_runs(root: Path, first: int, second: int) -> RunComparison:
+    """Both assets are replayed on every held-out chunk of either run that neither was fitted on."""
+    list_runs(root)
+    runs = [kept_run(root, number) for number in (first, second)]
+    with tempfile.TemporaryDirectory() as scratch:
+        pair: list[WorkspaceFiles] = []
+        for run in runs:
+            folder = Path(scratch) / str(len(pair))
+            check_out(root, run, folder)
+            make_linked_workspace(root, folder, read_params(folder).config)
+            pair.append(WorkspaceFiles(folder))
+        data = [
+            {name: restricted(each, RecordingRecord) for name, each in files.recording_reports().items()}
+            for files in pair
+        ]
+        settings = _side_by_side([dict(_flattened(files.config.model_dump(mode="json"))) for files in pair])
+        held_out, notes = _held_out(pair)
+    families = _side_by_side([run["summary"]["parameters"] for run in runs])
+    return {
+        "runs": [restricted(run, RunEntry) for run in runs],
+        "config": {key: values for key, values in settings.items() if values[0] != values[1]},
+        "data": _side_by_side(data),
+        "parameters": {family: _side_by_side([each or {} for each in both]) for family, both in families.items()},
+        "held_out": held_out,
+        "notes": notes,
+    }
+
+
+def _side_by_side(pair: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    return {key: [each.get(key) for each in pair] for key in {**pair[0], **pair[1]}}
+
+
+def _flattened(config: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in config.items():
+        if isinstance(value, dict) and value:
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+class _Placed(NamedTuple):
+    """A chunk, with its log's digest and the offset by which its commands were moved."""
+
+    chunk: Chunk
+    log: str
+    offset: float
+
+    def overlaps(self, other: "_Placed") -> bool:
+        own, theirs = self.chunk.time, other.chunk.time
+        return self.log == other.log and own[0] < theirs[-1] and theirs[0] < own[-1]
+
+
+def _placed(files: WorkspaceFiles) -> list[_Placed]:
+    reports = files.recording_reports()
+    return [
+        _Placed(chunk, digest([report["sha256"], report["mapping"].get("episodes")]), report["alignment"]["offset"])
+        for chunk in files.chunks()
+        for report in [reports[chunk.data.name]]
+    ]
+
+
+def _held_out(pair: Sequence[WorkspaceFiles]) -> tuple[dict[str, list[Figures]], list[str]]:
+    placed = [_placed(files) for files in pair]
+    everything = [*placed[0], *placed[1]]
+    used = [each for each in everything if each.chunk.role == "train"]
+    fair: list[_Placed] = []
+    for each in everything:
+        if each.chunk.role != "train" and not any(each.overlaps(other) for other in (*used, *fair)):
+            fair.append(each)
+    if not fair:
+        return {}, ["Every held-out chunk of one run was fitted by the other, so their errors cannot be compared."]
+    notes, figures = [], []
+    for files, own in zip(pair, placed):
+        changed = [problem for problem in audit_asset(files.asset, files.root)["problems"] if "source layer" in problem]
+        notes += [f"Since the run, {problem}; the replay uses it as it is now." for problem in changed]
+        offsets = {each.log: each.offset for each in own}
+        stated = files.config.align
+        chunks = []
+        for each in fair:  # aligned as this run aligned that log, or would have
+            offset = offsets.get(each.log, each.offset if stated == "auto" else 0.0 if stated == "none" else stated)
+            chunks.append(replace(each.chunk, data=each.chunk.data.shifted(offset - each.offset)))
+        bench = files.bench(files.asset, chunks)
+        engine = bench.engine("mujoco")[0]
+        replays = [replay(experiment, engine) for experiment in bench.experiments()]
+        figures.append({"all": errors(replays)} | {each.experiment.chunk.label: errors([each]) for each in replays})
+    return _side_by_side(figures), list(dict.fromkeys(notes))

@@ -1,0 +1,113 @@
+"""Describe a robot or a log as it was understood, and convert a log."""
+
+from pathlib import Path
+
+import numpy as np
+
+from sysid_pipeline.analysis.checks.lag import response_lag
+from sysid_pipeline.analysis.checks.signals import check_recording
+from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.telemetry.canonical import command_leads, sidecar_path, write_canonical
+from sysid_pipeline.telemetry.ingest import interpret, load_recording
+from sysid_pipeline.telemetry.mapping import joint_facts, load_mapping
+from sysid_pipeline.telemetry.readers import Request, read_log
+
+
+def describe_robot(robot: Robot) -> Json:
+    values = robot.dynamics
+    return {
+        "name": robot.name,
+        "floating_base": robot.floating,
+        "timestep": robot.timestep,
+        "gravity": robot.gravity,
+        "mass": float(values.mass.sum()),
+        "joints": [
+            {
+                "name": joint.name,
+                "type": "prismatic" if joint.prismatic else "revolute",
+                "link": robot.links[joint.link].name,
+                "owner": joint.owner,
+            }
+            | values.of_joint(index)
+            for index, joint in enumerate(robot.joints)
+        ],
+        "links": [
+            {"name": link.name} | dict(zip(("mass", "com", "inertia"), values.of_link(index)))
+            for index, link in enumerate(robot.links)
+        ],
+        "couplings": [
+            each.description + ("" if each.elements else ", which no engine here simulates") for each in robot.couplings
+        ],
+        "findings": robot.findings,
+    }
+
+
+def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, preview: Path | None) -> Json:
+    """A log whose mapping cannot be inferred is still listed, with the reason as a finding."""
+    given = load_mapping(mapping_file)
+    joints = joint_facts(robot) if robot else None
+    log = read_log(path, Request(episodes=given.episodes))
+    description: Json = {"path": str(path), "container": log.format, "sources": log.describe()}
+    try:
+        recording, mapping = interpret(log, given, joints, path.name)
+    except InputError as error:
+        if mapping_file or preview:
+            raise
+        return description | {
+            "findings": [*log.findings, Finding("needs_mapping", "error", f"{error.cause}.", error.fix, error.where)]
+        }
+    if preview:
+        from sysid_pipeline.report.figures import draw_signals
+
+        _refuse_overwrite(path, preview)
+        draw_signals(preview, recording)
+    channels = {
+        name: {
+            "samples": len(signal.time),
+            "rate": 1 / signal.period,
+            "joints": int(signal.present.sum()),
+            "min": np.nanmin(signal.values),
+            "max": np.nanmax(signal.values),
+        }
+        for name, signal in recording.channels.items()
+    }
+    return description | {
+        "mapping": mapping.to_json(),
+        "joints": recording.joints,
+        "start": recording.origin,
+        "duration": recording.position.time[-1],
+        "channels": channels,
+        "response_lag": response_lag(recording),
+        "findings": check_recording(recording, joints),
+    }
+
+
+def _refuse_overwrite(source: Path, output: Path) -> None:
+    if output.resolve().is_relative_to(source.resolve()) or (output.exists() and output.samefile(source)):
+        raise InputError(output, "writing here would change the source", "Choose another output path.")
+
+
+def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | None, shift: float) -> list[Finding]:
+    joints = joint_facts(robot) if robot else None
+    recording, _ = load_recording(path, load_mapping(mapping), joints)
+    for source in filter(None, (path, mapping)):
+        _refuse_overwrite(source, output)
+    if shift and recording.command_shift:
+        raise InputError(
+            path,
+            f"its commands were already shifted by {recording.command_shift:g} s",
+            "Convert the original log, with the total shift.",
+        )
+    findings = check_recording(recording, joints)
+    moved = recording.shifted(shift)
+    write_canonical(output, moved)
+    if leads := command_leads(moved):
+        cause = (
+            f"Commands that fall between rows stand on the next row, about {1000 * max(leads.values()):.3g} ms later. "
+            f"{sidecar_path(output).name} says so, and they are moved back when the CSV is read here."
+        )
+        findings.append(Finding("commands_resampled", "note", cause, "Keep the two files together."))
+    return findings

@@ -1,0 +1,74 @@
+"""Something that the user should know about a robot, a log or a fit."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES = ("error", "warning", "note")
+
+
+class FindingRecord(TypedDict):
+    """A `Finding` as JSON holds it."""
+
+    code: str
+    severity: Severity
+    message: str
+    cause: str
+    fix: str
+    where: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`code` is stable, so that scripts can match it and users can waive it. Errors block the solve."""
+
+    code: str
+    severity: Severity
+    cause: str
+    fix: str = ""
+    where: str = ""
+
+    @property
+    def message(self) -> str:
+        return " ".join(part for part in (f"{self.where}:" if self.where else "", self.cause, self.fix) if part)
+
+    def at(self, where: str) -> "Finding":
+        return replace(self, where=self.where or where)
+
+    def to_json(self) -> FindingRecord:
+        return FindingRecord(
+            code=self.code,
+            severity=self.severity,
+            message=self.message,
+            cause=self.cause,
+            fix=self.fix,
+            where=self.where,
+        )
+
+    @classmethod
+    def from_json(cls, entry: FindingRecord) -> "Finding":
+        return cls(entry["code"], entry["severity"], entry["cause"], entry["fix"], entry["where"])
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Sorted by severity, each once."""
+    return sorted(dict.fromkeys(findings), key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def as_records(findings: Iterable[Finding]) -> list[FindingRecord]:
+    """Findings as JSON holds them."""
+    return [finding.to_json() for finding in findings]
+
+
+def waive(findings: Iterable[Finding], codes: Iterable[str]) -> list[Finding]:
+    """Turn the errors with these codes into warnings, so that they stay visible."""
+    waived = set(codes)
+    return [
+        replace(finding, severity="warning", cause=f"(waived) {finding.cause}")
+        if finding.severity == "error" and finding.code in waived
+        else finding
+        for finding in findings
+    ]

@@ -1,0 +1,175 @@
+"""Versioned JSON and npz files, written atomically and byte for byte the same for the same content."""
+
+import codecs
+import csv
+import hashlib
+import json
+import math
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError, first_line
+
+FORMAT = 1
+Artifact = TypeVar("Artifact")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path beside `path`, which replaces it only if the block succeeds."""
+    scratch = path.with_name(f".{os.getpid()}.{threading.get_ident()}.{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        cause = f"cannot be written ({error.strerror})"
+        raise InputError(path, cause, "Free some disk space or choose a writable place, then run again.") from None
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def as_text(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, lineterminator="\n").writerows(
+            [as_text(cell) for cell in row] for row in chain([header], rows)
+        )
+
+
+def text_encoding(head: bytes) -> str:
+    """The encoding of a user's text file, judged from its first bytes."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(head)
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8-sig"
+
+
+def read_text(path: Path, most_bytes: int = 1 << 28) -> str:
+    try:
+        if path.stat().st_size > most_bytes:
+            raise InputError(
+                path, f"larger than the limit of {most_bytes >> 20} MiB", "Check that it is the right file."
+            )
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(path, f"cannot be read ({error.strerror})", "Check the path.") from None
+    return content.decode(text_encoding(content), errors="replace")
+
+
+def plain(value: Any) -> Any:
+    """Arrays and tuples as lists, and numbers that JSON cannot hold as null."""
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value.to_json() if hasattr(value, "to_json") else value
+
+
+def dump_json(content: Mapping[str, Any], compact: bool = False) -> str:
+    return json.dumps(plain({"format": FORMAT, **content}), indent=None if compact else 1)
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    write_text(path, dump_json(content) + "\n")
+
+
+def parse_json(text: str, where: object) -> Json:
+    try:
+        content = json.loads(text)
+        version = content["format"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(where, f"damaged ({first_line(error)})", "Run the campaign again to rewrite it.") from None
+    check_format(version, where)
+    return content
+
+
+def check_format(version: object, where: object) -> None:
+    if version != FORMAT:
+        raise InputError(where, f"has format {version}, and this release reads {FORMAT}", "Upgrade sysid-pipeline.")
+
+
+def read_json(path: Path) -> Json:
+    return parse_json(read_text(_produced(path)), path)
+
+
+def read_artifact(path: Path, kind: type[Artifact]) -> Artifact:
+    """A JSON file that a stage wrote as this type from `artifacts`."""
+    return cast(Artifact, read_json(path))
+
+
+def restricted(record: Mapping[str, Any], kind: type[Artifact]) -> Artifact:
+    """Only those keys of a record that this type from `artifacts` has."""
+    return cast(Artifact, {key: record[key] for key in kind.__annotations__ if key in record})
+
+
+def write_npz(path: Path, header: Json, arrays: Mapping[str, Any]) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, header=np.array(dump_json(header)), **arrays)
+
+
+def read_npz(path: Path) -> tuple[Json, dict[str, Any]]:
+    from zipfile import BadZipFile
+
+    try:
+        with np.load(_produced(path), allow_pickle=False) as file:
+            arrays = dict(file)
+    except (BadZipFile, ValueError, EOFError) as error:
+        raise InputError(path, f"damaged ({first_line(error)})", "Run the campaign again to rewrite it.") from None
+    return parse_json(str(arrays.pop("header")), path), arrays
+
+
+def _produced(path: Path) -> Path:
+    if not path.exists():
+        raise InputError(path, "not produced yet", "Run `sysid run` first.")
+    return path
+
+
+def sha256(path: Path) -> str:
+    """The digest of a file; of a folder, the digest of its files' names and digests."""
+    if not path.is_dir():
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    files = sorted(child.relative_to(path).as_posix() for child in path.rglob("*") if child.is_file())
+    return digest([[name, sha256(path / name)] for name in files])
+
+
+def digest(content: Any) -> str:
+    """The SHA-256 of plain data."""
+    return hashlib.sha256(json.dumps(plain(content), sort_keys=True).encode()).hexdigest()
+
+
+def cache_folder() -> Path:
+    """Where compiled kernels and engine environments are kept for this user."""
+    if chosen := os.environ.get("SYSID_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sysid-pipeline"
