@@ -12,6 +12,7 @@ from sysid_pipeline.artifacts.analysis import Check
 from sysid_pipeline.artifacts.history import ListedRun, RunComparison
 from sysid_pipeline.artifacts.provenance import Audit
 from sysid_pipeline.artifacts.summary import Summary
+from sysid_pipeline.campaign.execution.dvc_child import starting_ahead
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.events import Listener, listening
@@ -138,9 +139,9 @@ class Workspace(WorkspaceFiles):
 
         Overrides hold for this run alone. `on_event` is called in this thread. Setting `cancel` raises `Cancelled`.
         """
-        from sysid_pipeline.campaign.execution.runner import run_campaign
+        with starting_ahead(), listening(on_event):
+            from sysid_pipeline.campaign.execution.runner import run_campaign
 
-        with listening(on_event):
             run_campaign(self.root, overrides or (), until, cancel)
         if until:
             return read_artifact(self.runs / self.config.campaign[0] / "check" / "check.json", Check)

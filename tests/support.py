@@ -71,6 +71,7 @@ def reproduce_in_process(root, targets=(), threads=None, cancel=None):
 def without_dvc():
     with (
         mock.patch("sysid_pipeline.campaign.execution.runner.reproduce", reproduce_in_process),
+        mock.patch("sysid_pipeline.campaign.execution.dvc_child._started", contextlib.nullcontext),
         mock.patch("sysid_pipeline.operations.simsim.reproduce", reproduce_in_process),
     ):
         yield

@@ -29,6 +29,8 @@ _LEAST_SECONDS = 5.0  # of motion that an analysis is given
 
 
 class SimulationSettings(Settings):
+    """The config's `simulation`."""
+
     engine: EngineName = "auto"
     timestep: Literal["auto"] | Positive = "auto"  # the asset's, since that is where the result will be used
     window: Literal["auto", "none"] | Positive = (
@@ -38,6 +40,8 @@ class SimulationSettings(Settings):
 
 @dataclass(frozen=True, eq=False)
 class ReplayBench:
+    """Prepares each chunk once, and builds problems and engines on them."""
+
     asset: Robot
     chunks: Sequence[Chunk]
     controller: Controller
@@ -46,11 +50,13 @@ class ReplayBench:
 
     @property
     def timestep(self) -> float:
+        """In seconds: the config's, else the asset's."""
         return (
             self.asset.timestep or DEFAULT_TIMESTEP if self.simulation.timestep == "auto" else self.simulation.timestep
         )
 
     def window(self, chunk: Chunk) -> float | None:
+        """Seconds between this chunk's restarts, or None for one unbroken replay."""
         if self.simulation.window != "auto":
             return None if self.simulation.window == "none" else self.simulation.window
         # Without a position loop, small errors integrate until the replay says nothing about the model.
@@ -79,6 +85,7 @@ class ReplayBench:
         return {}
 
     def experiments(self, role: Role | None = None) -> list[Experiment]:
+        """One for each chunk with this role, by default for all."""
         chosen = [chunk for chunk in self.chunks if role in (None, chunk.role)]
         for chunk in chosen:
             if chunk not in self._prepared:
@@ -87,19 +94,23 @@ class ReplayBench:
 
     @property
     def training(self) -> list[Experiment]:
+        """The training experiments. There must be one."""
         if not (experiments := self.experiments("train")):
             raise InputError("recordings", "no chunk has the role `train`", "Give a recording or a chunk that role.")
         return experiments
 
     @cached_property
     def noise(self) -> Noise:
+        """Each channel's noise, from the training data."""
         return estimate_noise(self.training)
 
     @cached_property
     def magnitudes(self) -> Magnitudes:
+        """The size of things for each joint, from the training data."""
         return measure(self.training)
 
     def engine(self, name: str | None = None) -> tuple[Engine, str]:
+        """The named engine, by default the config's, and why it was chosen."""
         experiments = self.experiments("train") or self.experiments()
         return choose_engine(name or self.simulation.engine, experiments, self._write_scene if self.usd else None)
 
@@ -123,6 +134,7 @@ class ReplayBench:
         solver: SolverSettings | None = None,
         role: Role = "train",
     ) -> Problem:
+        """The least-squares problem of these parameters on one role's chunks."""
         return Problem(
             ParameterSpace(self.robot, parameters),
             Objective(self.experiments(role), self.noise, residuals),
@@ -131,6 +143,7 @@ class ReplayBench:
         )
 
     def with_dynamics(self, dynamics: Dynamics) -> "ReplayBench":
+        """The same chunks, on the robot with other values."""
         return replace(self, asset=replace(self.asset, dynamics=dynamics))
 
     def shortened(self, seconds: float) -> "ReplayBench":

@@ -55,6 +55,8 @@ _REMARKS: dict[str, tuple[Severity, str, str]] = {
 
 
 class RobotBuilder:
+    """Collects links and joints from any format's reader, and checks the whole."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.links: list[Link] = []
@@ -66,12 +68,15 @@ class RobotBuilder:
         self._remarks: dict[str, list[str]] = {}
 
     def remark(self, code: str, name: str) -> None:
+        """Note that a finding applies to this link or joint."""
         self._remarks.setdefault(code, []).append(name)
 
     def has_remark(self, code: str) -> bool:
+        """Whether this finding has been noted for anything."""
         return code in self._remarks
 
     def add_link(self, link: Link, inertial: Inertial, source_inertial: Inertial | None = None) -> int:
+        """Add a link after its parent, and return its index."""
         mass, com, inertia = inertial
         finite = all(np.isfinite(part).all() for part in (mass, com, inertia, link.link_to_parent))
         if not finite or mass < 0 or np.linalg.eigvalsh(inertia)[0] < -1e-6 * abs(np.trace(inertia)):
@@ -85,6 +90,7 @@ class RobotBuilder:
         return len(self.links) - 1
 
     def add_joint(self, joint: Joint, **given: float) -> None:
+        """Add a joint with its values in SI."""
         values = JOINT_DEFAULTS | given
         length = np.linalg.norm(joint.axis)
         if not length > 0:
@@ -110,6 +116,7 @@ class RobotBuilder:
         )
 
     def finish(self, name: str, **properties: Any) -> Robot:
+        """The robot, with a finding for each kind of remark."""
         if not self.joints:
             raise InputError(
                 self.path, "the robot has no revolute or prismatic joint", "Check the file, and `robot.prim`."

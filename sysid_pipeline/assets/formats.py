@@ -27,16 +27,20 @@ class Selection(Settings):
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """Which robot of a file to read, and how much of it."""
+
     selection: Selection = field(default_factory=Selection)
     shapes: bool = False  # read collision geometry even where inertials make it unnecessary
     identified: bool = False  # where an edited attribute disagrees with what the fit wrote, take the fit's value
 
 
 def is_robot_file(path: Path) -> bool:
+    """Judged by the suffix alone."""
     return path.suffix.lower() in USD_SUFFIXES + XML_SUFFIXES
 
 
 def kind_of(path: Path) -> Kind:
+    """`usd`, `mjcf` or `urdf`."""
     if not path.is_file():
         raise InputError(path, "the robot file does not exist", "Check the path.")
     if path.suffix.lower() in USD_SUFFIXES:
@@ -51,6 +55,7 @@ def kind_of(path: Path) -> Kind:
 
 
 def load_robot(path: Path, options: ReadOptions | None = None) -> Robot:
+    """Read a robot from USD, MJCF or URDF, in SI."""
     return import_module(f"{__package__}.{READERS[kind_of(path)]}").read(path, options or ReadOptions())
 
 

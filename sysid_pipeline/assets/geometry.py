@@ -28,6 +28,7 @@ def solid_inertial(shape: Shape, density: float = DEFAULT_DENSITY, mass: float |
 
 
 def joined(parts: Sequence[Inertial]) -> Inertial:
+    """Mass (kg), centre (3,) and inertia (3, 3) about it, of several parts as one body."""
     mass, com, inertia = combine(*(np.array(column) for column in zip(*parts)))
     return float(mass), com, inertia
 

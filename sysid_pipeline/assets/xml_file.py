@@ -37,14 +37,17 @@ def parse_xml(path: Path) -> Element:
 
 
 def comment_text(text: str) -> str:
+    """Text made safe to stand inside an XML comment."""
     return re.sub(r"-(?=-|$)", "- ", text)
 
 
 def add_comment(root: Element, text: str) -> None:
+    """Put these lines first in the element, as a comment."""
     comment = ElementTree.Comment(comment_text(text))
     comment.tail = root.text
     root.insert(0, comment)
 
 
 def numbers_text(values: ArrayLike) -> str:
+    """Numbers as an XML attribute."""
     return " ".join(f"{value:.12g}" for value in np.ravel(values))

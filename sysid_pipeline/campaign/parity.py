@@ -24,6 +24,7 @@ def parity_of(workspace: WorkspaceFiles, asset: Path, settings: ParitySettings) 
 
 
 def parity_text(result: Json) -> str:
+    """A parity result as one phrase."""
     pairs = ", ".join(
         f"{' and '.join(pair['engines'])} differ by {1000 * pair['rms']:.3g} mrad" for pair in result["pairs"]
     )
@@ -33,6 +34,7 @@ def parity_text(result: Json) -> str:
 def run_parity(
     workspace: WorkspaceFiles, asset: Path | None, engines: Sequence[str] | None, tolerance: float | None
 ) -> Json:
+    """Writes runs/parity.json. `tolerance` is in rad."""
     given = {key: value for key, value in (("engines", engines), ("difference", tolerance)) if value}
     result = parity_of(
         workspace,

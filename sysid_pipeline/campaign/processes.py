@@ -20,6 +20,7 @@ _PR_SET_PDEATHSIG = 1
 
 @contextmanager
 def exclusive(root: Path) -> Iterator[None]:
+    """Hold the workspace's lock, or refuse at once."""
     from filelock import FileLock, Timeout
 
     (root / ".dvc" / "tmp").mkdir(parents=True, exist_ok=True)

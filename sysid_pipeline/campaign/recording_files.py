@@ -46,6 +46,7 @@ def recordings_for(roles: dict[str, list[Path]], mapping: Path | None) -> list[J
 
 
 def safe_name(path: Path, taken: Sequence[str]) -> str:
+    """A name from a file's, fit for a folder and a stage, and not among `taken`."""
     stem = re.sub(r"[^A-Za-z0-9_-]+", "_", path.resolve().name if path.is_dir() else path.stem).strip("_-") or "log"
     stem = stem if stem[0].isalpha() else f"log_{stem}"
     options = (stem if number == 1 else f"{stem}_{number}" for number in range(1, len(taken) + 2))
@@ -61,6 +62,7 @@ class UserFiles:
     copy: bool
 
     def name(self, path: Path, folder: str, companions: Sequence[Path] = ()) -> str:
+        """The path to put in the config. A copy goes to data/FOLDER, with its companions."""
         if not path.exists():
             raise InputError(path, "the file does not exist", "Check the path.")
         real = path.parent.resolve() / path.name if path.is_file() else path.resolve()

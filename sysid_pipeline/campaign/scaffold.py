@@ -43,6 +43,7 @@ def template_folder() -> Path:
 
 
 def recipes() -> list[str]:
+    """The names of the recipes that a new workspace gets."""
     return sorted(file.stem for file in (template_folder() / "conf" / "recipe").glob("*.yaml") if file.stem != "demo")
 
 
@@ -74,6 +75,7 @@ def _building(root: Path) -> Iterator[Path]:
 
 
 def copy_pipeline(template: Path, root: Path) -> None:
+    """Copy dvc.yaml and stages/, and write the ignore files."""
     shutil.copytree(
         template / "stages",
         root / "stages",
@@ -88,6 +90,7 @@ def copy_pipeline(template: Path, root: Path) -> None:
 
 
 def create_workspace(root: Path, blueprint: Blueprint) -> Config:
+    """Write a new workspace. A refusal leaves nothing behind."""
     if not blueprint.phases and blueprint.recipe not in recipes():
         raise unknown_name("--recipe", "recipe", blueprint.recipe, recipes())
     with _building(root) as draft:

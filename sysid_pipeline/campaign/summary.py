@@ -118,6 +118,7 @@ def _phase_summary(phase: PhaseArtifacts, verdict: PhaseOutcome) -> PhaseSummary
 
 
 def summarise(artifacts: Artifacts, stopped: Stopped | None) -> Summary:
+    """The content of runs/summary.json."""
     parameters: dict[str, dict[str, Estimate]] = {}
     for name, entry in artifacts.analysis.get("parameters", {}).items():
         family, _, key = name.partition(".")

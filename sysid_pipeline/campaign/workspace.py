@@ -83,16 +83,19 @@ class WorkspaceFiles:
         return bench.problem(parameters, settings.residuals, bench.engine(engine)[0], settings.solver)
 
     def parameters(self, phase: str) -> list[Parameter]:
+        """Those that a phase's check opened."""
         return [
             Parameter.from_json(entry)
             for entry in read_json(self.runs / phase / "check" / "parameters.json")["parameters"]
         ]
 
     def input_asset(self, phase: str) -> Path:
+        """The asset that a phase starts from."""
         return self.root / self.config.input_of(phase) / ASSET
 
     @property
     def source_asset(self) -> Path:
+        """The user's robot, as the first phase gets it."""
         return self.input_asset(self.config.campaign[0])
 
     def robot(self, asset: Path, options: ReadOptions | None = None) -> Robot:
@@ -100,6 +103,7 @@ class WorkspaceFiles:
         return load_robot(asset, options).tilted(self.config.robot.base_rpy)
 
     def chunks(self) -> list[Chunk]:
+        """Of every recording, in the config's order."""
         return [
             chunk for name in self.config.recordings for chunk in load_chunks(self.runs / "chunk" / name / "chunks.npz")
         ]
@@ -114,14 +118,17 @@ class WorkspaceFiles:
     def bench(
         self, asset: Path, chunks: Sequence[Chunk] | None = None, options: ReadOptions | None = None
     ) -> ReplayBench:
+        """An asset, ready to replay these chunks, by default the campaign's."""
         chunks = self.chunks() if chunks is None else chunks
         return ReplayBench(
             self.robot(asset, options), chunks, self.config.robot.controller, self.config.simulation, asset
         )
 
     def mapping_of(self, recording: RecordingConfig) -> Path | Json | None:
+        """A recording's mapping: its file, the mapping itself, or None."""
         return self.root / recording.mapping if isinstance(recording.mapping, str) else recording.mapping
 
 
 def is_workspace(root: Path) -> bool:
+    """Whether a folder has a pipeline and a config."""
     return (root / "dvc.yaml").is_file() and (root / "conf").is_dir()

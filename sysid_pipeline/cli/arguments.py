@@ -37,22 +37,26 @@ def add_command(
 
 
 def add_overrides(parser: argparse.ArgumentParser) -> None:
+    """Let a command take KEY=VALUE overrides."""
     parser.add_argument("overrides", nargs="*", default=[], metavar="KEY=VALUE", help="Hydra overrides")
 
 
 def finite(text: str) -> float:
+    """An argument that is a finite number."""
     if not math.isfinite(value := float(text)):
         raise argparse.ArgumentTypeError(f"{text} is not a finite number")
     return value
 
 
 def positive(text: str) -> float:
+    """An argument that is a number above zero."""
     if (value := finite(text)) <= 0:
         raise argparse.ArgumentTypeError(f"{text} is not above zero")
     return value
 
 
 def names(text: str) -> list[str]:
+    """An argument that is a list joined by commas."""
     return [name.strip() for name in text.split(",") if name.strip()]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import sysid_pipeline
+from sysid_pipeline.campaign.execution.dvc_child import starting_ahead
 from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, add_overrides, names, open_workspace
 from sysid_pipeline.cli.display import say, show_check, show_summary, table
 from sysid_pipeline.support.events import Event
@@ -119,9 +120,10 @@ def init(options: Options) -> None:
 
 def run(options: Options) -> int:
     """Compose the config, and run the stages that are out of date. Overrides hold for this run alone."""
-    if options.save:
-        open_workspace(options).edit(options.overrides)
-    return _run(options, [] if options.save else options.overrides)
+    with starting_ahead():
+        if options.save:
+            open_workspace(options).edit(options.overrides)
+        return _run(options, [] if options.save else options.overrides)
 
 
 def add(options: Options) -> None:
@@ -139,8 +141,9 @@ def add(options: Options) -> None:
 
 def fit(options: Options) -> int:
     """init, then run."""
-    _create(options)
-    return _run(options, [])
+    with starting_ahead():
+        _create(options)
+        return _run(options, [])
 
 
 def sweep(options: Options) -> int:

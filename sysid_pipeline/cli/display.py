@@ -18,6 +18,7 @@ _MARKS = {"identifiable": "", "weak": " w", "coupled": " c", "no_effect": " n", 
 
 
 def say(content: Any = "", style: str | None = None) -> None:
+    """Print text or a table on standard output."""
     from rich.console import Console
 
     console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
@@ -25,16 +26,19 @@ def say(content: Any = "", style: str | None = None) -> None:
 
 
 def print_json(content: Mapping[str, Any]) -> None:
+    """Print a result as JSON, with its format version."""
     from sysid_pipeline.support.storage import dump_json
 
     print(dump_json(content))
 
 
 def cell(value: Any, digits: int = 4) -> str:
+    """A value as a table shows it."""
     return "-" if value is None else f"{value:.{digits}g}" if isinstance(value, float) else str(value)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Print a table and an empty line."""
     from rich.box import SIMPLE_HEAD
     from rich.table import Column, Table
 
@@ -48,6 +52,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def show_findings(findings: Iterable[Any]) -> None:
+    """Print findings or their records, coloured by severity."""
     for each in findings:
         entry = each if isinstance(each, dict) else each.to_json()
         say(f"{entry['severity']} [{entry['code']}] {entry['message']}", _COLOURS[entry["severity"]])

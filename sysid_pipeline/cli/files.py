@@ -10,6 +10,7 @@ from sysid_pipeline.cli.display import print_json, say, show_findings, table
 
 
 def add_commands(commands: Any) -> None:
+    """Add this module's subcommands."""
     looking = add_command(commands, inspect, as_json=True)
     converting = add_command(commands, convert)
     looking.add_argument("path", type=Path, metavar="PATH", help="a robot or a recording")

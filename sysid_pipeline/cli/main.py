@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sysid_pipeline import __version__
 from sysid_pipeline.cli import campaigns, files, history, proofs
@@ -16,6 +17,7 @@ INTERRUPTED = 130
 
 
 def build_parser() -> argparse.ArgumentParser:
+    """The parser of every command."""
     parser = argparse.ArgumentParser(
         prog="sysid",
         description="Make a simulated robot move like the real one.",
@@ -29,6 +31,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
     parser = build_parser()
     # Overrides may come anywhere, even between options, which argparse leaves over.
     options, rest = parser.parse_known_args(arguments)
@@ -53,8 +56,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def entry_point() -> None:
+    """`main`, for a process of its own."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    sys.exit(main())
+    status = main()
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    gc.freeze()  # collecting the libraries at exit takes a tenth of a second
+    sys.exit(status)

@@ -10,6 +10,7 @@ from sysid_pipeline.cli.display import print_json, say, show_findings, table
 
 
 def add_commands(commands: Any) -> None:
+    """Add this module's subcommands."""
     parser = add_command(commands, evaluate, workspace=True, as_json=True)
     parser.add_argument("recording", type=Path, metavar="RECORDING")
     parser.add_argument("--mapping", type=Path, metavar="FILE", help="default: the first training recording's")

@@ -20,6 +20,8 @@ class Motion(NamedTuple):
 
 
 class Engine(Protocol):
+    """A simulator that replays an experiment for a batch of candidates."""
+
     name: str
     fast: bool  # thousands of rollouts are affordable
     difference_step: float  # the smallest step, as a share of a parameter's range, that round-off does not spoil
@@ -33,6 +35,8 @@ class Engine(Protocol):
 
 @runtime_checkable
 class Differentiable(Protocol):
+    """An engine that has exact derivatives."""
+
     def differentiate(self, experiment: Experiment, below: Dynamics, above: Dynamics) -> Iterator[Motion]:
         """Roll out midway between two nearby batches, with exact tangents along half their difference."""
 

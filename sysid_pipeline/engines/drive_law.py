@@ -19,6 +19,7 @@ def stretches(experiment: Experiment, steps: slice) -> list[slice]:
 
 
 def restart_at(experiment: Experiment, step: int) -> int | None:
+    """The index of the restart at this step, if there is one."""
     window = int(np.searchsorted(experiment.restarts.steps, step))
     return window if window < len(experiment.restarts.steps) and experiment.restarts.steps[window] == step else None
 
@@ -37,6 +38,7 @@ class DriveLaw:
 
     @classmethod
     def over(cls, experiment: Experiment, candidates: Dynamics, steps: slice) -> "DriveLaw":
+        """The law for a batch, over steps in which the gains do not change."""
         commands, joints = experiment.commands, experiment.joints.simulated
         row = np.searchsorted(commands.gain_steps, steps.start, side="right") - 1
         rows = slice(commands.history + steps.start, commands.history + steps.stop)
@@ -57,6 +59,7 @@ class DriveLaw:
         )
 
     def open_loop(self) -> Floats:
+        """(B, K, n) N m: the part of the command that does not depend on the state."""
         return (
             self.stiffness[:, None] * self.target + self.damping[:, None] * self.velocity_target + self.effort_command
         )

@@ -56,12 +56,16 @@ class Restarts:
 
 
 class Slab(NamedTuple):
+    """The steps and samples that are simulated at once."""
+
     steps: slice
     samples: slice  # those whose stencil ends within `steps`
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
+    """One chunk on the simulation's time grid, for n simulated joints and S samples."""
+
     robot: Robot
     chunk: Chunk
     joints: JointRoles
@@ -75,18 +79,22 @@ class Experiment:
 
     @property
     def steps(self) -> int:
+        """How many steps the replay takes."""
         return int(self.sample_steps[-1]) + STENCIL
 
     @property
     def size(self) -> int:
+        """n, the number of simulated joints."""
         return len(self.joints.simulated)
 
     @property
     def channels(self) -> tuple[str, ...]:
+        """What a rollout records."""
         return ("position", "velocity", "effort")[: 3 if self.effort else 2]
 
     @property
     def joint_names(self) -> list[str]:
+        """Of the simulated joints."""
         return [self.robot.joints[index].name for index in self.joints.simulated]
 
     def all_positions(self, position: Floats) -> Floats:
@@ -96,6 +104,7 @@ class Experiment:
         return full
 
     def slabs(self) -> Iterator[Slab]:
+        """The whole replay, in parts of bounded size."""
         last_steps, step, sample = self.sample_steps + STENCIL - 1, 0, 0
         while step < self.steps:
             stop = min(step + _SLAB_STEPS, int(last_steps[min(sample + _SLAB_SAMPLES, len(last_steps)) - 1]) + 1)

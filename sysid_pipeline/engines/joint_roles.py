@@ -17,6 +17,8 @@ _STILL_REVOLUTE, _STILL_PRISMATIC = 0.05, 0.005
 
 @dataclass(frozen=True, eq=False)
 class JointRoles:
+    """For a robot of J joints, of which n are simulated."""
+
     simulated: Ints  # (n,) the robot's joints that move, in its order
     columns: Ints  # (n,) their columns in the recording, -1 if it lacks them
     held: Floats  # (J,) where the others are held, and where a joint that the log lacks starts
@@ -27,6 +29,7 @@ class JointRoles:
         return np.where(self.columns >= 0, values[..., self.columns], missing)
 
     def having(self, data: Recording, *channels: str) -> Mask:
+        """(n,) the simulated joints for which any of these channels has values."""
         return (self.columns >= 0) & data.has(*channels)[self.columns]
 
     def follow_couplings(self, robot: Robot, position: Floats, velocity: Floats) -> None:
@@ -47,6 +50,7 @@ class JointRoles:
 
 
 def joint_roles(robot: Robot, data: Recording, controller: Controller) -> JointRoles:
+    """A joint moves if it is commanded, swings freely, or is coupled to one that moves."""
     names, dynamics = robot.joint_names, robot.dynamics
     for where, listed in (
         (data.name, data.joints),

@@ -27,14 +27,18 @@ _FORCES = {
 
 
 class MujocoEngine:
+    """The `Engine` that gates trust."""
+
     name = "mujoco"
     fast = True
     difference_step = 1e-6
 
     def refusal(self, experiment: Experiment) -> str | None:
+        """See `Engine`."""
         return None
 
     def rollout(self, experiment: Experiment, candidates: Dynamics) -> Iterator[Motion]:
+        """See `Engine`."""
         return sampled(experiment, _Simulation(experiment, candidates).advance)
 
 

@@ -18,6 +18,7 @@ EngineName = Literal["auto", "mujoco", "featherstone", "newton", "physx"]
 
 
 def engine_named(name: str, write_scene: "SceneWriter | None" = None) -> Engine:
+    """An engine. One that imports USD itself needs `write_scene`."""
     if name in EXTERNAL_ENGINES:
         from sysid_pipeline.engines.external.engine import ExternalEngine
 

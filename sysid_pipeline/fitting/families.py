@@ -19,6 +19,8 @@ _LEAST_MASS = 1e-5  # kg; a lighter link is a frame
 
 
 class Range(NamedTuple):
+    """A parameter's default bounds and scale, in SI."""
+
     lower: float
     upper: float
     typical: float  # a value nearer zero than this counts as zero when a relative error is judged
@@ -29,6 +31,8 @@ class Range(NamedTuple):
 
 @dataclass(frozen=True)
 class Family:
+    """One kind of value that a fit can change."""
+
     unit: str  # for a revolute joint
     exposed_by: str  # the motion that determines it
     default_range: Callable[[Magnitudes, int, int], Range]  # of a joint or link, and a component
@@ -264,4 +268,5 @@ _NUISANCE = Family(
 
 
 def family_named(name: str) -> Family:
+    """An entry of `FAMILIES`, or the scale of a logged current."""
     return _NUISANCE if name == CURRENT_SCALE else FAMILIES[name]

@@ -30,14 +30,17 @@ class Linearisation:
 
     @property
     def cost(self) -> float:
+        """Of all the data."""
         return float(self.costs.sum())
 
     @property
     def gradient(self) -> Floats:
+        """(P,) J^T r of all the data."""
         return self.gradients.sum(axis=0)
 
     @property
     def hessian(self) -> Floats:
+        """(P, P) J^T J of all the data."""
         return self.hessians.sum(axis=0)
 
 
@@ -59,14 +62,17 @@ class LeastSquares:
 
     @property
     def names(self) -> list[str]:
+        """The P parameters, as FAMILY.KEY."""
         return list(self.space.names)
 
     @property
     def initial(self) -> Floats:
+        """(P,) where the search starts."""
         return self.space.initial.copy()
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
+        """Lower and upper, each (P,)."""
         return self.space.lower.copy(), self.space.upper.copy()
 
     def cost(self, candidates: Floats) -> Floats:
@@ -131,6 +137,7 @@ class LeastSquares:
         )
 
     def starting_at(self, values: Floats) -> Self:
+        """The same problem, from other values (P,)."""
         starts = [replace(each, initial=float(value)) for each, value in zip(self.space.parameters, values)]
         return type(self)(ParameterSpace(self.space.robot, starts), self.objective, self.engine, self.solver)
 

@@ -40,6 +40,7 @@ class Magnitudes:
 
 
 def measure(experiments: Sequence[Experiment]) -> Magnitudes:
+    """The largest of each magnitude over these experiments."""
     robot = experiments[0].robot
     count = len(robot.joints)
     source = robot.source_dynamics

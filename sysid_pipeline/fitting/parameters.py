@@ -39,6 +39,7 @@ class Parameter:
 
     @property
     def name(self) -> str:
+        """FAMILY.KEY."""
         return f"{self.family}.{self.key}"
 
     @property
@@ -47,6 +48,7 @@ class Parameter:
         return self.key.rpartition(".")[0] if family_named(self.family).components[0] else self.key
 
     def unit(self, robot: Robot) -> str:
+        """The SI unit, which depends on whether the joint turns or slides."""
         family = family_named(self.family)
         if family.on_links:
             return "kg" if family.components[self.component] == "mass" else family.unit
@@ -55,18 +57,22 @@ class Parameter:
         )
 
     def value_in(self, dynamics: Dynamics) -> float:
+        """Its value in one robot's dynamics."""
         return self.pooled(
             [family_named(self.family).read(dynamics, member)[self.component] for member in self.members]
         )
 
     def pooled(self, values: Sequence[float]) -> float:
+        """One value from the members': their total for masses, else their mean."""
         return float(np.sum(values) if self.family == "mass" else np.mean(values))
 
     def to_json(self) -> ParameterRecord:
+        """As JSON holds it."""
         return cast(ParameterRecord, vars(self) | {"members": list(self.members)})
 
     @classmethod
     def from_json(cls, entry: ParameterRecord) -> "Parameter":
+        """The inverse of `to_json`."""
         given: Json = {**entry, "members": tuple(entry["members"])}
         return cls(**given)
 
@@ -105,9 +111,11 @@ class ParameterSpace:
         return np.where(self._logarithmic, np.log(np.maximum(values + self.typical, 1e-300)), values)
 
     def to_unit(self, values: Floats) -> Floats:
+        """Values (..., P) as points of the unit cube."""
         return (self._warp(values) - self._start) / self._span
 
     def from_unit(self, unit: Floats) -> Floats:
+        """Points (..., P) as values, within the bounds."""
         warped = self._start + np.clip(unit, 0, 1) * self._span
         values = np.where(self._logarithmic, np.exp(np.where(self._logarithmic, warped, 0)) - self.typical, warped)
         return np.where(unit <= 0, self.lower, np.where(unit >= 1, self.upper, values))
@@ -121,6 +129,7 @@ class ParameterSpace:
         return np.maximum((self.upper - self.lower) / self.stretch(values), 1.0)
 
     def at_bound(self, values: Floats) -> np.ndarray:
+        """(P,) which values lie within a thousandth of their range from a bound."""
         return np.minimum(self.to_unit(values), 1 - self.to_unit(values)) < 1e-3
 
     def prior_errors(self, values: Floats) -> Floats:

@@ -23,11 +23,14 @@ _INSTANTS, _ITERATIONS = 1500, 25
 
 
 class SmoothedMotion(NamedTuple):
+    """A log's motion and its derivatives at T instants."""
+
     time: Floats  # (T,)
     motion: Floats  # (3, T, J) position, velocity and acceleration of the whole robot
 
 
 def smoothed_motion(experiment: Experiment, most: int) -> SmoothedMotion:
+    """At up to `most` instants, away from the chunk's ends."""
     joints = experiment.joints
     data = experiment.chunk.data
     time = experiment.chunk.time

@@ -91,12 +91,14 @@ class Comparison:
 
     @classmethod
     def of(cls, experiment: Experiment, wanted: Sequence[str] = (*MEASURED, "pose")) -> "Comparison":
+        """On those `wanted` channels that are both logged and simulated."""
         logged = experiment.chunk.data.channels
         return cls(
             experiment, tuple(name for name in (*experiment.channels, "pose") if name in logged and name in wanted)
         )
 
     def columns(self, channel: str) -> slice:
+        """Where a channel lies along K."""
         first = self.channels.index(channel) * self.experiment.size
         return slice(first, first + (6 if channel == "pose" else self.experiment.size))
 
@@ -180,6 +182,7 @@ class Objective:
 
     @property
     def count(self) -> int:
+        """The number of residuals that have any weight."""
         return int(sum(self.counts.values()))
 
     def target(self, comparison: Comparison, samples: slice) -> tuple[Floats, Floats]:

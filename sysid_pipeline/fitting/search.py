@@ -20,6 +20,7 @@ class Quadratic(NamedTuple):
 
     @property
     def finite(self) -> bool:
+        """False if a rollout diverged."""
         return bool(np.isfinite(self.hessian).all() and np.isfinite(self.cost))
 
 
@@ -41,19 +42,24 @@ class Search:
 
     @property
     def iterations(self) -> int:
+        """How many have ended."""
         return len(self.trace) - 1
 
     @property
     def exhausted(self) -> bool:
+        """Whether a budget is spent."""
         return self.iterations >= self.max_iterations or self.evaluations >= (self.settings.max_evaluations or np.inf)
 
     def costs(self, candidates: Floats) -> Floats:
+        """(B, P) to (B,), after clipping to the bounds."""
         candidates = np.clip(candidates, self.space.lower, self.space.upper)
         costs = self._journal.answer("cost", candidates, lambda: self.problem.cost(candidates))
         self._consider(candidates[np.argmin(costs)], float(costs.min()), len(candidates))
         return costs
 
     def quadratic(self, values: Floats, exact: bool = False) -> Quadratic:
+        """The Gauss-Newton model at values (P,)."""
+
         def compute() -> Floats:
             cost, gradient, hessian = self.problem.normal_equations(values, self.problem.linearise(values, exact=exact))
             return np.concatenate([[cost], gradient, hessian.ravel()])
@@ -72,6 +78,7 @@ class Search:
         return model
 
     def quadratic_near_best(self) -> Quadratic:
+        """The last model if it was made near the best point, else a new one."""
         if self._latest is not None and np.allclose(self._latest[0], self.best, rtol=0.01, atol=0):
             return self._latest[1]
         return self.quadratic(self.best)
@@ -101,6 +108,7 @@ class Patience:
         self._mark, self._waited = np.inf, 0
 
     def runs_out(self, cost: float) -> bool:
+        """Take an iteration's cost, and say whether to stop."""
         self._waited += 1
         if cost < self._mark * (1 - self._tolerance):
             self._mark, self._waited = cost, 0

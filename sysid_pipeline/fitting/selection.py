@@ -51,6 +51,7 @@ def with_inherited(own: Sequence[Parameter], earlier: Sequence[Parameter], sizes
 
 
 def nuisance_parameters(sizes: Magnitudes) -> list[Parameter]:
+    """Those that describe the log and not the robot, and go with any fit."""
     return list(_family_parameters(CURRENT_SCALE, FamilySettings(when="useful"), sizes, CURRENT_SCALE))
 
 

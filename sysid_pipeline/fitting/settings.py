@@ -48,6 +48,8 @@ class FamilySettings(Settings):
 
 
 class ResidualSettings(Settings):
+    """A phase's `residuals`."""
+
     # Of squared error in SI. With none above zero, channels are weighted by their noise and a zero drops one.
     weights: dict[Channel, NotNegative] = {}
     loss: Literal["squared", "soft_l1", "cauchy"] = "squared"
@@ -56,10 +58,13 @@ class ResidualSettings(Settings):
 
     @property
     def by_noise(self) -> bool:
+        """Whether channels are weighted by their noise."""
         return not any(self.weights.values())
 
 
 class SolverSettings(Settings):
+    """A phase's `solver`."""
+
     optimizer: OptimizerName = "auto"
     seed: Annotated[int, Field(ge=0)] = 0
     max_iterations: Count | None = None  # by default the optimizer's own

@@ -22,6 +22,8 @@ _STOPS = ("limits", "effort_limit")  # families that act only where a rollout re
 
 @dataclass(frozen=True, eq=False)
 class Solution:
+    """The best values that a search found, in SI, and how it went."""
+
     names: list[str]
     values: Floats  # (P,)
     cost: float
@@ -40,6 +42,7 @@ def has_no_effect(hessian: Floats, reach: Floats, cost: float, count: int) -> Ma
 
 
 def solve(problem: LeastSquares, checkpoint: Path | None = None) -> Solution:
+    """Run the problem's optimizer, resuming from `checkpoint` if that exists."""
     from threadpoolctl import threadpool_limits
 
     name = problem.solver.optimizer

@@ -16,6 +16,8 @@ PER_DEGREE = "If its gains were meant per radian, they are 57 times too high: US
 
 @dataclass(frozen=True)
 class DriveResponse:
+    """A position loop as a mass on a spring."""
+
     joint: str
     stiffness: float  # delivered, N m/rad
     inertia: float  # links and armature with the other joints held, kg m^2
@@ -24,6 +26,7 @@ class DriveResponse:
     stable_step: float  # s; the longest at which the integrator stays stable, with the other joints free
 
     def to_json(self) -> DriveRecord:
+        """As JSON holds it."""
         return cast(DriveRecord, asdict(self))
 
 
@@ -59,6 +62,7 @@ def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveRes
 
 
 def stiffest_drive(experiments: list[Experiment], dynamics: Dynamics) -> DriveResponse | None:
+    """The drive that needs the shortest step."""
     responses = [response for experiment in experiments for response in drive_responses(experiment, dynamics)]
     return min(responses, key=lambda response: response.stable_step, default=None)
 
@@ -73,6 +77,7 @@ def step_advice(drive: DriveResponse) -> tuple[str, str]:
 
 
 def divergence_error(experiments: list[Experiment], dynamics: Dynamics) -> InputError:
+    """The message for a replay that diverges, with its likeliest cause."""
     where = "simulation"
     cause = f"every rollout diverged at a step of {experiments[0].timestep:g} s"
     if (drive := stiffest_drive(experiments, dynamics)) is None:

@@ -32,14 +32,17 @@ class Chunk:
 
     @property
     def time(self) -> Floats:
+        """(S,) s, of the measured samples."""
         return self.data.position.time
 
     @property
     def duration(self) -> float:
+        """In seconds."""
         return float(self.time[-1] - self.time[0])
 
     @property
     def label(self) -> str:
+        """RECORDING/CHUNK."""
         return f"{self.data.name}/{self.name}"
 
     def head(self, seconds: float) -> "Chunk":
@@ -51,6 +54,7 @@ class Chunk:
         return replace(self, data=replace(self.data, channels=channels))
 
     def describe(self) -> ChunkRecord:
+        """As JSON holds it, without the signals."""
         return {
             "name": self.name,
             "role": self.role,
@@ -63,6 +67,7 @@ class Chunk:
 
 
 def save_chunks(path: Path, chunks: Sequence[Chunk]) -> None:
+    """Write chunks to one npz file."""
     headers, arrays = [], {}
     for index, chunk in enumerate(chunks):
         header, signals = chunk.data.to_arrays(f"{index}.")
@@ -72,6 +77,7 @@ def save_chunks(path: Path, chunks: Sequence[Chunk]) -> None:
 
 
 def load_chunks(path: Path) -> list[Chunk]:
+    """The inverse of `save_chunks`."""
     header, arrays = read_npz(path)
     return [
         Chunk(

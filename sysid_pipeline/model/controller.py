@@ -19,6 +19,7 @@ class Controller(Settings):
     hold: dict[str, float] = {}  # rad, where joints that the log lacks are held; by default at zero
 
     def is_explicit(self, joint: str) -> bool:
+        """Whether the config makes this joint's damping explicit."""
         return "*" in self.explicit or joint in self.explicit
 
     def compensates_by_motor(self, joint: Joint) -> bool:

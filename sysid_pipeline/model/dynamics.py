@@ -65,9 +65,11 @@ class Dynamics:
         return self.map(lambda values: np.repeat(values[None], size, axis=0))
 
     def of_joint(self, joint: int) -> dict[str, float]:
+        """One joint's values by name."""
         return {name: float(getattr(self, name)[joint]) for name in JOINT_DEFAULTS}
 
     def of_link(self, link: int) -> tuple[float, Floats, Floats]:
+        """One link's mass, centre (3,) and inertia (3, 3)."""
         return float(self.mass[link]), self.com[link], self.inertia[link]
 
     def __getitem__(self, candidates: Any) -> "Dynamics":

@@ -10,10 +10,12 @@ ROWS, COLUMNS = [0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]
 
 
 def to_entries(tensor: Floats) -> Floats:
+    """(..., 3, 3) as (..., 6): xx, yy, zz, xy, xz, yz."""
     return tensor[..., ROWS, COLUMNS]
 
 
 def from_entries(entries: Floats) -> Floats:
+    """The inverse of `to_entries`."""
     return np.asarray(entries, dtype=float)[..., [[0, 3, 4], [3, 1, 5], [4, 5, 2]]]
 
 

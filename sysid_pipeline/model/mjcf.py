@@ -18,14 +18,17 @@ LEAST_MASS, LEAST_INERTIA = 1e-12, 1e-14
 
 
 def text_of(value: Any) -> str:
+    """Text or numbers as an attribute, with no digit lost."""
     return value if isinstance(value, str) else " ".join(repr(float(number)) for number in np.ravel(value))
 
 
 def add(parent: Element, tag: str, **attributes: Any) -> Element:
+    """Add a child element."""
     return SubElement(parent, tag, {name: text_of(value) for name, value in attributes.items()})
 
 
 def inertial_attributes(mass: float, com: Floats, inertia: Floats) -> Json:
+    """Those of an <inertial> that MuJoCo accepts."""
     moments, axes = principal(inertia)
     # Round-off, or a faulty source, can leave the largest moment just beyond the triangle inequality.
     moments = np.maximum(moments, LEAST_INERTIA)
@@ -82,6 +85,7 @@ def _add_joint(body: Element, robot: Robot, dynamics: Dynamics, index: int) -> N
 
 
 def joint_attributes(dynamics: Dynamics, index: int) -> Json:
+    """Those of a <joint> that a fit can change."""
     attributes = {
         "frictionloss": dynamics.friction[index],
         "damping": dynamics.viscous[index],

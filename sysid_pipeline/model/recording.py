@@ -20,6 +20,8 @@ POSE_COLUMNS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 
 @dataclass(frozen=True, eq=False)
 class Signal:
+    """One channel's samples."""
+
     time: Floats  # (N,) s, increasing
     values: Floats  # (N, J), NaN where missing; a pose is (N, 7), in the order of POSE_COLUMNS
 
@@ -54,6 +56,7 @@ class Signal:
         return result
 
     def rows(self, rows: Any) -> "Signal":
+        """Some of the samples."""
         return Signal(self.time[rows], self.values[rows])
 
 
@@ -72,6 +75,7 @@ class Recording:
 
     @property
     def position(self) -> Signal:
+        """The one channel that every recording has."""
         return self.channels["position"]
 
     def has(self, *channels: str) -> Mask:
@@ -98,6 +102,7 @@ class Recording:
         return replace(self, channels=moved, command_shift=self.command_shift + seconds)
 
     def to_arrays(self, prefix: str = "") -> tuple[Json, dict[str, Floats]]:
+        """A header and named arrays, for an npz file."""
         header = vars(self) | {"channels": list(self.channels)}
         parts = ("time", "values")
         return header, {
@@ -106,6 +111,7 @@ class Recording:
 
     @classmethod
     def from_arrays(cls, header: Json, arrays: dict[str, Floats], prefix: str = "") -> "Recording":
+        """The inverse of `to_arrays`."""
         return cls(
             header["name"],
             tuple(header["joints"]),
@@ -121,8 +127,10 @@ class Recording:
         )
 
     def save(self, path: Path) -> None:
+        """Write an npz file."""
         write_npz(path, *self.to_arrays())
 
     @classmethod
     def load(cls, path: Path) -> "Recording":
+        """The inverse of `save`."""
         return cls.from_arrays(*read_npz(path))

@@ -37,6 +37,8 @@ class Shape:
 
 @dataclass(frozen=True, eq=False)
 class Link:
+    """A rigid body. Its inertial is in `Dynamics`."""
+
     name: str
     parent: int  # index of an earlier link, or -1 for the world
     link_to_parent: Floats  # (4, 4), with its joint at zero
@@ -84,6 +86,8 @@ class Coupling:
 
 @dataclass(frozen=True, eq=False)
 class Robot:
+    """L links and J joints, in SI."""
+
     name: str
     links: tuple[Link, ...]  # parents first
     joints: tuple[Joint, ...]  # in the order of their links
@@ -98,13 +102,16 @@ class Robot:
 
     @property
     def joint_names(self) -> list[str]:
+        """In the order of `joints`."""
         return [joint.name for joint in self.joints]
 
     @property
     def link_names(self) -> list[str]:
+        """In the order of `links`."""
         return [link.name for link in self.links]
 
     def joint_of_link(self) -> dict[int, int]:
+        """For each link that has a joint to its parent, that joint's index."""
         return {joint.link: index for index, joint in enumerate(self.joints)}
 
     def joints_above(self, link: int) -> list[int]:

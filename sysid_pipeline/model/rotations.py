@@ -28,6 +28,7 @@ def from_rpy(rpy: ArrayLike) -> Floats:
 
 
 def to_rpy(rotation: Floats) -> Floats:
+    """Roll, pitch and yaw (3,) in rad, from a rotation (3, 3)."""
     pitch = np.arctan2(-rotation[2, 0], np.hypot(rotation[0, 0], rotation[1, 0]))
     if abs(np.cos(pitch)) < 1e-8:
         return np.array([np.arctan2(-rotation[1, 2], rotation[1, 1]), pitch, 0.0])
@@ -35,6 +36,7 @@ def to_rpy(rotation: Floats) -> Floats:
 
 
 def from_quaternion(quaternion: ArrayLike) -> Floats:
+    """Rotations (..., 3, 3) from w, x, y, z (..., 4) of any length."""
     unit = np.asarray(quaternion, dtype=float)
     unit = unit / np.linalg.norm(unit, axis=-1, keepdims=True)
     cross = skew(unit[..., 1:])
@@ -80,4 +82,5 @@ def transform(rotation: ArrayLike | None = None, position: ArrayLike = 0.0) -> F
 
 
 def inverse(pose: Floats) -> Floats:
+    """Of a rigid transform (4, 4)."""
     return transform(pose[:3, :3].T, -pose[:3, :3].T @ pose[:3, 3])

@@ -33,6 +33,8 @@ _MARGIN = 0.05  # of a joint's range, kept from each limit
 
 
 class ExciteSettings(Settings):
+    """The options of `sysid excite`, in SI."""
+
     kind: Literal["multisine", "random", "chirp", "reversals", "holds"] = "multisine"
     parameters: list[str] | None = None
     duration: Annotated[float, Field(ge=2, le=3600)] = 20.0
@@ -99,6 +101,7 @@ def _wanted(parameters: list[Parameter], names: list[str] | None, reported: Json
 
 
 def make_designer(workspace: WorkspaceFiles, settings: ExciteSettings) -> Designer:
+    """A designer for the final asset, aimed at the parameters that are asked for or weak."""
     bench = workspace.bench(workspace.asset, options=ReadOptions(shapes=True))
     first = bench.training[0]
     if not first.actuation.servo.any():

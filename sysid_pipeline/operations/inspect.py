@@ -17,6 +17,7 @@ from sysid_pipeline.telemetry.readers import Request, read_log
 
 
 def describe_robot(robot: Robot) -> Json:
+    """What `sysid inspect` shows of a robot."""
     values = robot.dynamics
     return {
         "name": robot.name,
@@ -91,6 +92,7 @@ def _refuse_overwrite(source: Path, output: Path) -> None:
 
 
 def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | None, shift: float) -> list[Finding]:
+    """Write the canonical CSV, with commands moved `shift` seconds later."""
     joints = joint_facts(robot) if robot else None
     recording, _ = load_recording(path, load_mapping(mapping), joints)
     for source in filter(None, (path, mapping)):

@@ -50,6 +50,7 @@ def campaign_parameters(config: Config, bench: ReplayBench) -> list[Parameter]:
 
 
 def run_simsim(workspace: WorkspaceFiles, overrides: Sequence[str], commands: Path | None) -> Json:
+    """Runs in runs/simsim, and writes runs/simsim.json."""
     root, folder = workspace.root, workspace.runs / "simsim"
     with exclusive(root):
         config = compose_config(root, overrides)

@@ -13,6 +13,8 @@ from sysid_pipeline.support.findings import FindingRecord
 
 @dataclass(frozen=True)
 class PhaseArtifacts:
+    """One phase's files."""
+
     name: str
     folder: Path
     check: Check
@@ -24,6 +26,8 @@ class PhaseArtifacts:
 
 @dataclass(frozen=True)
 class Artifacts:
+    """The whole campaign's files."""
+
     asset: str | None
     asset_sha256: str | None
     robot_findings: list[FindingRecord]

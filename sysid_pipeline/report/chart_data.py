@@ -63,6 +63,7 @@ def _player(
 
 
 def chart_data(artifacts: Artifacts, robot: Robot | None) -> Json:
+    """What the page's script draws."""
     traces = {
         phase.name: [[row["iteration"], row["cost"], row["best_cost"]] for row in phase.solution["trace"]]
         for phase in artifacts.phases

@@ -15,12 +15,14 @@ from sysid_pipeline.support.storage import plain, write_text
 
 
 def number(value: float | None, digits: int = 3) -> str:
+    """A figure as a table shows it."""
     if value is None or not math.isfinite(value):
         return "\N{EN DASH}"
     return f"{value:.0f}" if 1000 <= abs(value) < 1e6 else f"{value:.{digits}g}"
 
 
 def change(before: float | None, after: float | None) -> str:
+    """The relative change, as a signed percentage."""
     return f"{after / before - 1:+.0%}" if before and after is not None else ""
 
 
@@ -36,6 +38,7 @@ def interval_bar(entry: Json) -> dict[str, float]:
 
 
 def write_report(path: Path, summary: Summary, artifacts: Artifacts, robot: Robot | None) -> None:
+    """Write the page."""
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,

@@ -70,10 +70,12 @@ def choices(name: str, valid: Iterable[str]) -> str:
 
 
 def unknown_name(where: object, kind: str, name: str, valid: Iterable[str]) -> InputError:
+    """An error that lists the valid names."""
     return InputError(where, f"unknown {kind} '{name}'", choices(name, valid))
 
 
 def from_os_error(error: OSError) -> InputError:
+    """An operating system's error as the user's."""
     fix = (
         "Free some disk space, then run again."
         if error.errno == errno.ENOSPC

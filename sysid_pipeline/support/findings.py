@@ -33,12 +33,15 @@ class Finding:
 
     @property
     def message(self) -> str:
+        """Where, the cause and the fix."""
         return " ".join(part for part in (f"{self.where}:" if self.where else "", self.cause, self.fix) if part)
 
     def at(self, where: str) -> "Finding":
+        """With this place, unless it has one."""
         return replace(self, where=self.where or where)
 
     def to_json(self) -> FindingRecord:
+        """As JSON holds it."""
         return FindingRecord(
             code=self.code,
             severity=self.severity,
@@ -50,6 +53,7 @@ class Finding:
 
     @classmethod
     def from_json(cls, entry: FindingRecord) -> "Finding":
+        """The inverse of `to_json`."""
         return cls(entry["code"], entry["severity"], entry["cause"], entry["fix"], entry["where"])
 
 

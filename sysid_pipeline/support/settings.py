@@ -27,6 +27,8 @@ class BadKey(ValueError):
 
 
 class Settings(BaseModel):
+    """Subclasses declare their keys as fields."""
+
     model_config = ConfigDict(
         frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )

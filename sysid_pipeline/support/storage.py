@@ -39,11 +39,13 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_bytes(path: Path, content: bytes) -> None:
+    """Replace a file whole, or not at all."""
     with replacing(path) as scratch:
         scratch.write_bytes(content)
 
 
 def write_text(path: Path, text: str) -> None:
+    """`write_bytes`, in UTF-8."""
     write_bytes(path, text.encode())
 
 
@@ -71,6 +73,7 @@ def text_encoding(head: bytes) -> str:
 
 
 def read_text(path: Path, most_bytes: int = 1 << 28) -> str:
+    """A user's text file, refused if it is larger than `most_bytes`."""
     try:
         if path.stat().st_size > most_bytes:
             raise InputError(
@@ -96,14 +99,17 @@ def plain(value: Any) -> Any:
 
 
 def dump_json(content: Mapping[str, Any], compact: bool = False) -> str:
+    """JSON that starts with the format version."""
     return json.dumps(plain({"format": FORMAT, **content}), indent=None if compact else 1)
 
 
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    """Write `dump_json`."""
     write_text(path, dump_json(content) + "\n")
 
 
 def parse_json(text: str, where: object) -> Json:
+    """The inverse of `dump_json`. `where` names the text in messages."""
     try:
         content = json.loads(text)
         version = content["format"]
@@ -114,11 +120,13 @@ def parse_json(text: str, where: object) -> Json:
 
 
 def check_format(version: object, where: object) -> None:
+    """Refuse a format that this release cannot read."""
     if version != FORMAT:
         raise InputError(where, f"has format {version}, and this release reads {FORMAT}", "Upgrade sysid-pipeline.")
 
 
 def read_json(path: Path) -> Json:
+    """The inverse of `write_json`."""
     return parse_json(read_text(_produced(path)), path)
 
 
@@ -133,11 +141,13 @@ def restricted(record: Mapping[str, Any], kind: type[Artifact]) -> Artifact:
 
 
 def write_npz(path: Path, header: Json, arrays: Mapping[str, Any]) -> None:
+    """Write arrays with a JSON header."""
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, header=np.array(dump_json(header)), **arrays)
 
 
 def read_npz(path: Path) -> tuple[Json, dict[str, Any]]:
+    """The inverse of `write_npz`."""
     from zipfile import BadZipFile
 
     try:

@@ -18,10 +18,12 @@ _NOTABLE_LEAD = 0.01  # of the time between rows
 
 
 def sidecar_path(path: Path) -> Path:
+    """The file beside a converted CSV that says how it was made."""
     return path.parent / f"{path.name}.sysid.json"
 
 
 def read_sidecar(path: Path) -> Json:
+    """Empty if there is none, or the CSV has changed since."""
     if not sidecar_path(path).is_file():
         return {}
     sidecar = read_json(sidecar_path(path))

@@ -38,6 +38,8 @@ class Span(Settings):
 
 
 class ChunkSettings(Span):
+    """One entry of a recording's `chunks`."""
+
     name: str
     role: Role | None = None  # by default the recording's
     weight: Annotated[float, Field(gt=0)] = 1.0

@@ -28,6 +28,7 @@ class Clock:
     seconds: Floats
 
     def since(self, origin: Fraction) -> Floats:
+        """(N,) seconds from `origin`."""
         return self.seconds + float(self.base - origin)
 
 

@@ -14,11 +14,14 @@ from sysid_pipeline.telemetry.units import ANGLES, CURRENTS, LENGTHS, RANGE_UNIT
 
 
 def field_names(channel: str, entry: ChannelMap) -> list[str]:
+    """The fields that a channel reads."""
     listed = entry.field if isinstance(entry.field, tuple) else (entry.field or channel, *entry.alternatives)
     return [name for name in listed if name is not None]
 
 
 def fetch(table: Table, entry: ChannelMap, channel: str, where: str) -> Field:
+    """The named fields of a table, side by side."""
+
     def find(name: str) -> Field | None:
         by_number = list(table.fields.values())[int(name) :][:1] if name.isdigit() else []
         return table.find(name) or table.find(without_unit(name)) or next(iter(by_number), None)
@@ -62,6 +65,7 @@ def column_joints(data: Field, joints: Joints | None, where: str) -> list[str | 
 
 
 def for_columns(given: Numbers, default: float, columns: Sequence[str | None], where: str) -> Floats:
+    """A setting as one value for each column."""
     if not isinstance(given, tuple):
         return per_joint(given, [name or "" for name in columns], np.full(len(columns), default), where)
     kept = [index for index, name in enumerate(columns) if name is not None]

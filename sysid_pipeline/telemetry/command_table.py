@@ -12,6 +12,7 @@ from sysid_pipeline.telemetry.readers import read_log
 
 
 def write_commands(path: Path, joints: Sequence[str], commands: Signal) -> None:
+    """Write position commands as a canonical CSV."""
     columns = {f"position_command.{name}": column for name, column in zip(joints, commands.values.T)}
     write_table(path, {"time": commands.time} | columns)
 

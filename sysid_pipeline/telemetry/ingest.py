@@ -46,6 +46,7 @@ def load_recording(
 
 
 def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str) -> tuple[Recording, Mapping]:
+    """A log as a recording in SI, and the whole mapping that was used."""
     findings = log.findings + [Finding("mapping_note", "note", note) for note in mapping.notes]
     if not mapping.complete:
         mapping, inferred = infer_mapping(log, robot, mapping)

@@ -15,6 +15,7 @@ MAX_NESTING = 16
 
 
 def check_size(where: object, what: str, size: int, limit: int) -> None:
+    """Refuse a size beyond a stated limit."""
     if size > limit:
         raise InputError(
             where,

@@ -16,6 +16,8 @@ STAMP, LOG_TIME = "header.stamp", "log_time"  # the two clocks of a bag's topic,
 
 @dataclass(frozen=True, eq=False)
 class Field:
+    """Numbers under one name, with a row for each sample."""
+
     values: Any  # (N, k) float64, or int64 for large whole numbers
     names: tuple[str, ...] | None = None  # of the k columns
     by_name: bool = False  # the names are the only way to tell the columns apart, as in a JointState
@@ -24,6 +26,7 @@ class Field:
     column_units: tuple[str | None, ...] = ()  # in place of `unit`, for columns that were put side by side
 
     def unit_of(self, column: int) -> str | None:
+        """The unit that the log states for a column, if any."""
         return self.column_units[column] if self.column_units else self.unit
 
 
@@ -38,6 +41,7 @@ class Table:
 
     @property
     def rows(self) -> int:
+        """The length of the longest field."""
         return max((len(each.values) for each in self.fields.values()), default=0)
 
     def find(self, name: str) -> Field | None:
@@ -68,6 +72,7 @@ def plain_name(name: str) -> str:
 
 
 def side_by_side(parts: list[Field], names: tuple[str, ...] | None = None) -> Field:
+    """Several fields as the columns of one."""
     units = tuple(each.unit_of(column) for each in parts for column in range(each.values.shape[1]))
     problem = next((each.problem for each in parts if each.problem), None)
     rows = max(len(each.values) for each in parts)
@@ -79,6 +84,8 @@ def side_by_side(parts: list[Field], names: tuple[str, ...] | None = None) -> Fi
 
 @dataclass(frozen=True, eq=False)
 class Log:
+    """A file's tables, before any mapping."""
+
     path: Path
     format: str
     tables: dict[str, Table]
@@ -114,6 +121,7 @@ class Log:
         return (having or list(self.tables.values()))[0]
 
     def describe(self) -> list[Json]:
+        """Each table's name, type, length and fields."""
         return [
             {
                 "name": table.name,

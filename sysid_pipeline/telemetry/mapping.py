@@ -29,6 +29,7 @@ class JointFacts(NamedTuple):
 
 
 def joint_facts(robot: Robot) -> list[JointFacts]:
+    """What reading a log needs to know of a robot's joints."""
     values = robot.dynamics
     return [
         JointFacts(joint.name, joint.prismatic, values.lower[index], values.upper[index], values.effort_limit[index])
@@ -44,6 +45,8 @@ def facts_from_json(rows: list[list[Any]]) -> list[JointFacts]:
 
 
 class TimeMap(Settings):
+    """A mapping's `time`."""
+
     field: str | None = None
     source: str | None = None
     unit: str | None = None
@@ -83,6 +86,8 @@ class ChannelMap(Settings):
 
 
 class Mapping(Settings):
+    """Which field of a log is which channel. docs/logs.md describes it."""
+
     joints: Joints | None = None
     unit: str | None = None  # of every angle and angular speed that states none
     episodes: tuple[int, ...] | None = None  # of a LeRobot dataset
@@ -100,6 +105,7 @@ class Mapping(Settings):
 
     @property
     def channels(self) -> dict[str, ChannelMap]:
+        """Those that are mapped, by name."""
         return {name: getattr(self, name) for name in CHANNELS if getattr(self, name) is not None}
 
     @property
@@ -108,6 +114,7 @@ class Mapping(Settings):
         return any(channel.field is not None or channel.source is not None for channel in self.channels.values())
 
     def to_json(self) -> Json:
+        """As a mapping file holds it."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
 

@@ -40,6 +40,7 @@ _SPELLINGS = {
 
 
 def spelled(unit: str) -> str:
+    """A unit in the spelling that the tables use."""
     unit = unit.strip().lower()
     for pattern, plain in _SPELLINGS.items():
         unit = re.sub(pattern, plain, unit)
@@ -47,10 +48,12 @@ def spelled(unit: str) -> str:
 
 
 def is_unit(text: str) -> bool:
+    """Whether text names a unit of any channel."""
     return any(spelled(text) in table for table in _BY_QUANTITY.values())
 
 
 def si_factor(channel: str, unit: str, where: str) -> float:
+    """What multiplies a value in this unit to give SI."""
     table = _BY_QUANTITY[channel.removesuffix("_command")]
     if spelled(unit) not in table:
         raise unknown_name(where, "unit", unit, [*table, *(RANGE_UNITS if table is _POSITIONS else ())])

@@ -55,6 +55,8 @@ _TIME_WORDS = {"time", "timestamp", "timestamps", "stamp", "t", "ts", "times"}
 
 
 class Reading(NamedTuple):
+    """What a field's name says that it holds."""
+
     channel: str | None  # None for a command whose quantity the name does not give
     words: tuple[str, ...]  # what the name says, less the joint: columns with the same words belong together
     joint: str | int | None  # a robot's joint, or an index
@@ -62,6 +64,7 @@ class Reading(NamedTuple):
 
 
 def words_of(name: str) -> list[str]:
+    """A field's name as its words."""
     found = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+", name)
     return [part for word in found for part in _COMPOUNDS.get(word.lower(), [word.lower()])]
 
@@ -123,8 +126,10 @@ def time_fields(table: Table) -> list[str]:
 
 
 def time_field(table: Table) -> str | None:
+    """The table's time field, if exactly one could be it."""
     return found[0] if len(found := time_fields(table)) == 1 else None
 
 
 def unit_in_name(name: str) -> str | None:
+    """The unit of time that a field's name ends in, if any."""
     return next((word for word in words_of(name)[1:] if word in TIME_UNITS), None)

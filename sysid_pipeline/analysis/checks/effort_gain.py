@@ -77,6 +77,7 @@ def regress_gain(experiments: Sequence[Experiment]) -> dict[str, EffortGain]:
 
 
 def gain_findings(regressed: dict[str, EffortGain]) -> list[Finding]:
+    """A warning for joints whose logged effort implies another `gain` than the asset's."""
     apart = [
         f"{name} ({entry['gain']:.3g} against {entry['fitted']:.3g})"
         for name, entry in regressed.items()

@@ -22,6 +22,7 @@ _PLAUSIBLE_DELAY, _PLAUSIBLE_LEAD = 0.15, 0.05  # s
 
 
 def check_setup(bench: ReplayBench, parameters: Sequence[Parameter]) -> Iterator[Finding]:
+    """What is wrong or doubtful in this pairing of robot, logs and parameters."""
     yield from missing_gains(bench.magnitudes, parameters)
     yield from _uncommanded(bench)
     if (drive := stiffest_drive(bench.training, bench.robot.dynamics)) and drive.stable_step < bench.timestep:
@@ -38,6 +39,7 @@ def check_setup(bench: ReplayBench, parameters: Sequence[Parameter]) -> Iterator
 
 
 def missing_gains(sizes: Magnitudes, parameters: Sequence[Parameter] = ()) -> Iterator[Finding]:
+    """An error for joints that get position commands and have no gain to follow them with."""
     fitted = {member for each in parameters if each.family == "stiffness" for member in each.members}
     limp = [
         name

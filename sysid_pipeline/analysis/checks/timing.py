@@ -13,6 +13,7 @@ MOVES = 0.01  # rad or m of travel
 
 
 def check_timing(recording: Recording) -> Iterator[Finding]:
+    """Gaps, uneven rates, missing and stale samples, and jumps."""
     for check in (_gaps, _rate, _missing, _stale, _jumps):
         yield from check(recording)
 

@@ -45,6 +45,7 @@ def _agreement(time: Floats, position: Floats, velocity: Floats, period: float) 
 
 
 def check_velocity(recording: Recording) -> Iterator[Finding]:
+    """Where logged velocity disagrees with position, in size or in time."""
     if "velocity" not in recording.channels:
         return
     run = max(segments(recording), key=lambda rows: rows.stop - rows.start)

@@ -56,6 +56,7 @@ class SelfCollision:
         return None
 
     def describe(self) -> str:
+        """What is checked and what is not, as a phrase."""
         if not self.has_geometry:
             return "not checked, since the asset has no collision shapes"
         checked = "clear of the asset's collision shapes, but for links that share a joint"

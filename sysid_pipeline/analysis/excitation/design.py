@@ -69,6 +69,7 @@ class Designer:
 
     @cached_property
     def collisions(self) -> SelfCollision:
+        """The self-collision test, about the centre pose."""
         rest = self.bench.training[0].joints.held.copy()
         rest[[self.bench.robot.joint_names.index(name) for name in self.joints]] = self.limits.centre
         return SelfCollision(self.bench.robot, rest)

@@ -22,6 +22,7 @@ class Envelope:
 
     @property
     def reach(self) -> Floats:
+        """(n,) rad from the centre to the nearer end."""
         return np.minimum(self.upper - self.centre, self.centre - self.lower)
 
 
@@ -47,6 +48,7 @@ def tones(duration: float, highest: float, joints: int, between: bool = False) -
 
 
 def multisine(time: Floats, frequencies: Floats, amplitudes: Floats, phases: Floats) -> Floats:
+    """(T, n) a sum of sines that fades in and out; frequencies are in Hz."""
     return fade(time) * (amplitudes * np.sin(2 * np.pi * frequencies * time[:, None, None] + phases)).sum(axis=1)
 
 
@@ -86,6 +88,7 @@ def reversals(time: Floats, joints: int) -> Floats:
 
 
 def holds(time: Floats, joints: int, random: np.random.Generator) -> Floats:
+    """(T, n) smooth moves between random poses, about one every three seconds."""
     return through(time, random.uniform(-1, 1, (max(2, int(time[-1] / 3)), joints)), 0.5)
 
 

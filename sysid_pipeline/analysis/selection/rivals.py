@@ -40,6 +40,7 @@ class Rival:
 
     @property
     def change(self) -> str:
+        """What the rival does differently, as a phrase."""
         if self.setting is None:
             return f"opening `{self.family}`"
         return f"setting robot.controller.{self.setting[0]}={self.setting[1]}"

@@ -147,6 +147,7 @@ def gradient_agreement(training: LocalFit, validation: LocalFit) -> dict[str, fl
 
 
 def verdict_findings(assessment: Assessment) -> Iterator[Finding]:
+    """A finding for each kind of value that the data does not determine."""
     entries = {name: entry for name, entry in assessment["parameters"].items() if not name.startswith(CURRENT_SCALE)}
 
     def having(verdict: str) -> list[str]:

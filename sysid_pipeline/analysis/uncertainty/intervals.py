@@ -22,6 +22,7 @@ _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571)
 
 
 def student(freedom: int) -> float:
+    """The 97.5% quantile of Student's t, by a series that spares importing SciPy."""
     if freedom <= len(_STUDENT):
         return _STUDENT[max(freedom, 1) - 1]
     z = NormalDist().inv_cdf(0.975)
@@ -43,6 +44,7 @@ class LocalFit:
 
     @classmethod
     def at(cls, problem: Problem, values: Floats) -> "LocalFit":
+        """Linearise a problem at values (P,)."""
         seconds = sum(each.chunk.duration for each in problem.experiments)
         raw = problem.linearise(values, int(np.clip(seconds, _FEWEST_STRETCHES, _MOST_STRETCHES)))
         stretch = problem.space.stretch(values)
@@ -56,6 +58,7 @@ class LocalFit:
 
     @property
     def reach(self) -> Floats:
+        """(P,) each parameter's whole range, in local steps of the unit cube."""
         return self.problem.space.reach(self.values)
 
     def ridge(self, variance: float) -> Floats:
@@ -85,12 +88,15 @@ class LocalFit:
         return step, max(float(cost + step @ (2 * gradient + hessian @ step)), 1e-6 * cost, 1e-300)
 
     def moved(self, step: Floats) -> Floats:
+        """The values (P,) after a step in the unit cube, within the bounds."""
         space = self.problem.space
         return np.clip(self.values + step * space.stretch(self.values), space.lower, space.upper)
 
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
+    """95% intervals (P,) in SI, and what they were worked out from."""
+
     low: Floats  # (P,)
     high: Floats
     half_width: Floats  # before bounds cut it, and without the distance to `refit`
@@ -114,6 +120,7 @@ def _jackknife(fit: LocalFit, step: Floats, variance: float, groups: list[np.nda
 
 
 def intervals(fit: LocalFit) -> Intervals:
+    """By a block jackknife over stretches and over recordings, whichever is wider."""
     space, (step, cost) = fit.problem.space, fit.step()
     variance = cost / fit.problem.objective.count
     count = len(fit.data.costs)

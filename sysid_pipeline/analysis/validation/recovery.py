@@ -26,6 +26,8 @@ Truth = dict[str, float | dict[str, float]]  # family to one value, or to values
 
 
 class SimsimSettings(Settings):
+    """The config's `simsim`."""
+
     truth: Truth = {}  # by default, seeded values near the nominal ones
     noise: dict[str, NotNegative] = {"position": 1e-4, "velocity": 5e-3, "effort": 0.02}
     tolerance: dict[str, Positive] = {}

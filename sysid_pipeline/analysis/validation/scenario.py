@@ -19,6 +19,8 @@ from sysid_pipeline.support.settings import PerJoint, Settings, per_joint
 
 
 class Scenario(Settings):
+    """A scenario file. Lengths are in seconds, and the rest is SI."""
+
     truth: dict[str, PerJoint]  # a joint family to its true values
     centre: PerJoint = 0.0
     multisines: tuple[Positive, ...]  # the length of each, in seconds

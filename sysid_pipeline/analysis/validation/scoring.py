@@ -32,10 +32,12 @@ class Replay:
 
     @property
     def diverged(self) -> bool:
+        """Whether any error is not finite."""
         return not np.isfinite(list(self.squares.values())).all()
 
 
 def replay(experiment: Experiment, engine: Engine, objective: Objective | None = None) -> Replay:
+    """Replay the experiment's own robot. The cost is zero without an `objective`."""
     dynamics = experiment.robot.dynamics.batch()
     comparison = Comparison.of(experiment)
     weighted = (
@@ -87,6 +89,7 @@ def errors(replays: Sequence[Replay], joint: str | None = None) -> Figures:
 
 
 def by_joint(replays: Sequence[Replay]) -> dict[str, Figures]:
+    """`errors`, for each joint that was measured."""
     names = dict.fromkeys(name for each in replays for name in each.experiment.joint_names)
     return {name: found for name in names if (found := errors(replays, name))}
 

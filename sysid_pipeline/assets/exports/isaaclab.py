@@ -9,6 +9,7 @@ from sysid_pipeline.assets.exports.result import Result
 
 
 def write(result: Result, path: Path) -> list[str]:
+    """Write the module, and return what Isaac Lab cannot represent."""
     lost = result.lost(
         (
             "integral",

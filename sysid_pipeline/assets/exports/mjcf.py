@@ -31,6 +31,7 @@ _JOINT_FIELDS = {
 
 
 def write(result: Result, path: Path) -> list[str]:
+    """Write the model, and return what MJCF cannot represent."""
     own = result.source_kind == "mjcf"
     root = _edited(result, path) if own else _generated(result)
     reflected = has_passive_terms(root)

@@ -9,6 +9,7 @@ from sysid_pipeline.support.errors import InputError
 
 
 def set_attributes(element: Element, attributes: Json) -> None:
+    """Set attributes from text or numbers."""
     element.attrib |= {
         name: value if isinstance(value, str) else numbers_text(value) for name, value in attributes.items()
     }
@@ -21,6 +22,7 @@ def by_name(root: Element, tag: str) -> dict[str, Element]:
 
 
 def named(root: Element, tag: str, name: str, source: Path) -> Element:
+    """The element of this kind and name."""
     if (found := by_name(root, tag).get(name)) is None:
         raise InputError(
             source,

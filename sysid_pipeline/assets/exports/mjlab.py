@@ -11,6 +11,7 @@ _NO_LIMIT = 1e9  # a motor's config requires a number
 
 
 def write(result: Result, path: Path) -> list[str]:
+    """Write the module, and return what mjlab cannot represent."""
     lost = result.lost(
         ("integral", "encoder_bias", "inertials", "limits", "passive", "target_range", *CONTROLLER_TERMS)
     )

@@ -14,6 +14,7 @@ def pattern(name: str) -> str:
 
 
 def call(function: str, arguments: Json) -> str:
+    """The source of a call, with a keyword on each line."""
     lines = [
         f"        {name}={round(value, 12) if isinstance(value, float) else value!r},"
         for name, value in arguments.items()
@@ -22,6 +23,7 @@ def call(function: str, arguments: Json) -> str:
 
 
 def write_module(path: Path, comments: Sequence[str], code: Sequence[str]) -> None:
+    """Write a module under a header that gives its provenance and what it lacks."""
     # The first two lines must not hold anything that Python could take for an encoding declaration.
     write_text(
         path,

@@ -18,6 +18,8 @@ CONTROLLER_TERMS = ("feedforward", "clamp", "velocity_targets", "interpolation",
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """An accepted asset, with all that an export needs to know of its campaign."""
+
     asset: Path  # the accepted USD
     robot: Robot  # as that reads
     original: Robot  # before the campaign
@@ -41,6 +43,7 @@ class Result:
 
     @property
     def changed_links(self) -> list[int]:
+        """The links whose inertial differs from the source's."""
         return sorted({link for field in LINK_FIELDS for link in self.changed(field)})
 
     def delivered(self, joint: int) -> dict[str, float]:

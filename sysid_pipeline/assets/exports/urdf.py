@@ -19,6 +19,7 @@ _NO_LIMIT = 1e6  # URDF requires a number
 
 
 def write(result: Result, path: Path) -> list[str]:
+    """Write the model, and return what URDF cannot represent."""
     robot = result.robot
     lost = result.lost(
         ("armature", "stiffness", "damping", "integral", "delay", "encoder_bias", "effort_gain", *CONTROLLER_TERMS)

@@ -13,6 +13,7 @@ from sysid_pipeline.support.storage import replacing
 
 
 def write(result: Result, path: Path) -> list[str]:
+    """Write one flattened layer, and return what standard USD attributes cannot represent."""
     stage, missing = open_stage(result.asset, Selection())
     layer = Sdf.Layer.CreateAnonymous(".usda")
     textures = set()

@@ -16,6 +16,7 @@ def child(parent: Element, tag: str, first: bool = False) -> Element:
 
 
 def attach(parent: Element, element: Element, first: bool = False) -> Element:
+    """Add a child element, indented like its siblings."""
     if first or not len(parent):
         element.tail = parent.text
         parent.insert(0, element)
@@ -33,5 +34,6 @@ def seen_from(output: Path, source: Path, address: str) -> str:
 
 
 def save(root: Element, comments: list[str], path: Path) -> None:
+    """Write an XML model, with its provenance as a comment."""
     add_comment(root, " " + "\n       ".join(comments) + " ")
     write_text(path, ElementTree.tostring(root, encoding="unicode") + "\n")

@@ -26,6 +26,7 @@ class AffineActuator:
 
     @property
     def effort_range(self) -> tuple[float, float]:
+        """The least and greatest effort at the joint, N m."""
         low, high = self.force_range
         if not any(self.bias) and self.gain:
             commanded = sorted(self.gain * limit for limit in self.control_range)
@@ -35,6 +36,7 @@ class AffineActuator:
         return low, high
 
     def unsupported(self) -> str | None:
+        """What about this actuator no engine simulates, if anything."""
         if self.bias[0] or self.bias[1] > 0 or self.bias[2] > 0:
             return "a constant or destabilising bias"
         return None if is_symmetric(*self.effort_range) else "an effort range that is not symmetric"

@@ -26,6 +26,7 @@ def _mesh_file(path: Path, spec: Any, mesh: Any) -> Path:
 
 
 def included_files(path: Path) -> list[Path]:
+    """The model's file and every file that it includes."""
     found, pending = [], [path]
     while pending:
         current = pending.pop()
@@ -44,6 +45,7 @@ def include_target(main: Path, including: Path, name: str) -> Path:
 
 
 def mesh_files(path: Path) -> list[Path]:
+    """The mesh files that the model names, present or not."""
     spec = _parse(path)
     return [_mesh_file(path, spec, mesh) for mesh in spec.meshes if mesh.file]
 

@@ -23,6 +23,7 @@ def _site(model: Any, site: int) -> Json:
 
 
 def tendon_coupling(model: Any, tendon: int) -> Coupling:
+    """One tendon, with the joints that it acts on."""
     description = f"tendon '{model.tendon(tendon).name or tendon}'"
     wraps = range(model.tendon_adr[tendon], model.tendon_adr[tendon] + model.tendon_num[tendon])
     attributes = {
@@ -86,6 +87,7 @@ def _all_joints(model: Any) -> tuple[str, ...]:
 
 
 def couplings(model: Any) -> Iterator[Coupling]:
+    """Everything in a compiled model that goes beyond a tree."""
     for tendon in range(model.ntendon):
         passive = ("limited", "stiffness", "damping", "frictionloss", "armature")
         if any(getattr(model, f"tendon_{name}")[tendon] for name in passive):

@@ -10,14 +10,17 @@ FREE, BALL, SLIDE, HINGE = (
 
 
 def body_name(model: Any, body: int) -> str:
+    """The body's name, or one made from its index."""
     return model.body(body).name or f"body{body}"
 
 
 def joint_name(model: Any, joint: int) -> str:
+    """The joint's name, or one made from its index."""
     return model.joint(joint).name or f"joint{joint}"
 
 
 def joints_of(model: Any, body: int) -> range:
+    """The indices of a body's joints."""
     return range(model.body_jntadr[body], model.body_jntadr[body] + model.body_jntnum[body])
 
 

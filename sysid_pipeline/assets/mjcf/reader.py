@@ -23,10 +23,12 @@ _SIZE_COUNT: dict[Any, int] = {"sphere": 1, "capsule": 2, "cylinder": 2, "ellips
 
 
 def files(path: Path) -> list[Path]:
+    """Every file that the model depends on."""
     return [*included_files(path), *mesh_files(path)]
 
 
 def read(path: Path, options: ReadOptions) -> Robot:
+    """The robot as MuJoCo compiles it, in SI."""
     model = compile_mjcf(path)
     builder = RobotBuilder(path)
     actuators = _actuators(model, builder)

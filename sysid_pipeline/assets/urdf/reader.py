@@ -20,6 +20,7 @@ _JOINT_TYPES = ("revolute", "continuous", "prismatic", "fixed", "floating")
 
 
 def files(path: Path) -> list[Path]:
+    """The mesh files that the model names."""
     return [mesh_file(path, mesh.get("filename", "")) for mesh in parse_xml(path).iterfind("link/collision//mesh")]
 
 
@@ -34,6 +35,7 @@ def mesh_file(urdf: Path, address: str) -> Path:
 
 
 def read(path: Path, options: ReadOptions) -> Robot:
+    """The robot, in SI."""
     return _Reader(path, options).robot()
 
 

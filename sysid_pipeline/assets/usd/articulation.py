@@ -23,6 +23,7 @@ class Edge:
     flipped: bool = False
 
     def reversed(self) -> "Edge":
+        """The same joint, seen from its child."""
         return replace(self, parent=self.child, child=self.parent, flipped=not self.flipped)
 
 

@@ -15,6 +15,7 @@ _MARK = "sysid:isWorld"
 
 
 def needs_base(robot: Robot) -> bool:
+    """Whether PhysX needs a fixed body to stand for the world."""
     roots = [index for index, link in enumerate(robot.links) if link.parent < 0]
     jointed = any(index in robot.joint_of_link() or robot.links[index].ball is not None for index in roots)
     return jointed or (len(roots) > 1 and not robot.floating)
@@ -37,4 +38,5 @@ def add_base(top: Any) -> Any:
 
 
 def is_base(prim: Any) -> bool:
+    """Whether this prim is the body that stands for the world."""
     return bool(authored(prim, _MARK, False))

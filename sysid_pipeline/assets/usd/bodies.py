@@ -66,6 +66,7 @@ def _shape(prim: Any, body: Any, metres: float) -> Shape | None:
 
 
 def read_shapes(body: Any) -> list[tuple[Any, Shape]]:
+    """A body's colliders, each with its prim."""
     found = [(prim, _shape(prim, body, Units.of(body.GetStage()).metres)) for prim in _colliders(body)]
     return [(prim, shape) for prim, shape in found if shape is not None and min(shape.size, default=1) > 0]
 
@@ -119,6 +120,7 @@ def _standard_inertial(body: Any, name: str, moves: bool, builder: RobotBuilder)
 
 
 def write_inertial(body: Any, inertial: Inertial, source: Inertial) -> None:
+    """Author a body's mass, centre and tensor, given in SI."""
     units = Units.of(body.GetStage())
     mass, com, inertia = inertial
     moments, axes = principal(inertia)

@@ -25,6 +25,8 @@ EXTRAS = ("reference", "spring_stiffness", "spring_rest", "target_range", "softn
 
 @dataclass(frozen=True)
 class Attribute:
+    """A USD attribute that holds one of a joint's values."""
+
     field: str  # of `Dynamics`
     name: str  # with {axis} for angular or linear
     unit: str  # a property of `Units`

@@ -89,6 +89,7 @@ def restamp(path: Path, original: Path, provenance: Provenance) -> None:
 
 
 def read_provenance(path: Path) -> Provenance | None:
+    """The record in an asset's root layer, or None if it has none."""
     stored = open_layer(path).customLayerData.get(PROVENANCE)
     return None if stored is None else cast(Provenance, parse_json(stored, path))
 

@@ -35,11 +35,13 @@ _AXES = ("transX", "transY", "transZ", "rotX", "rotY", "rotZ")
 
 
 def files(path: Path) -> list[Path]:
+    """Every layer that the stage depends on."""
     layers, _, _ = UsdUtils.ComputeAllDependencies(open_layer(path).identifier)
     return [Path(layer.realPath) for layer in layers]
 
 
 def read(path: Path, options: ReadOptions) -> Robot:
+    """The chosen articulation, in SI."""
     stage, missing = open_stage(path, options.selection)
     builder = RobotBuilder(path)
     for name in missing:

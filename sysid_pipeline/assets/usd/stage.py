@@ -27,10 +27,12 @@ class Units:
 
     @classmethod
     def of(cls, stage: Any, prismatic: bool = False) -> "Units":
+        """The units that a stage states."""
         return cls(UsdGeom.GetStageMetersPerUnit(stage), UsdPhysics.GetStageKilogramsPerUnit(stage), prismatic)
 
     @property
     def axis(self) -> str:
+        """The name of the joint's drive instance."""
         return "linear" if self.prismatic else "angular"
 
     @property
@@ -45,22 +47,27 @@ class Units:
 
     @property
     def inertia(self) -> float:
+        """kg m^2 for each of the stage's units."""
         return self.kilograms * self.metres**2
 
     @property
     def effort(self) -> float:
+        """N m, or N, for each of the stage's units."""
         return self.kilograms * self.metres if self.prismatic else self.inertia
 
     @property
     def per_degree(self) -> float:
+        """SI for each unit of a gain that is stated per degree."""
         return self.effort / self.position
 
     @property
     def per_radian(self) -> float:
+        """SI for each unit of a gain that is stated per radian."""
         return self.effort / self.actuator_position
 
 
 def open_layer(path: Path) -> Any:
+    """A layer, read afresh from its file."""
     try:
         layer = Sdf.Layer.FindOrOpen(str(path.resolve()))
     except Tf.ErrorException as error:
@@ -88,6 +95,7 @@ def open_stage(path: Path, selection: Selection) -> tuple[Any, list[str]]:
 
 
 def select_variants(stage: Any, selection: Selection, where: object) -> None:
+    """Apply the chosen variants to a stage."""
     for key, variant in selection.variants.items():
         prim_path, _, set_name = key.rpartition(":")
         prim_path = prim_path or selection.prim or str(stage.GetDefaultPrim().GetPath())
@@ -100,6 +108,7 @@ def select_variants(stage: Any, selection: Selection, where: object) -> None:
 
 
 def find_prim(stage: Any, path: str, where: object) -> Any:
+    """The prim at a path. An unknown path is the user's error."""
     prim = stage.GetPrimAtPath(path) if path.startswith("/") and Sdf.Path.IsValidPathString(path) else None
     if not prim:
         raise unknown_name(
@@ -129,6 +138,7 @@ def schemas(prim: Any) -> list[str]:
 
 
 def authored(prim: Any, name: str, default: Any = None) -> Any:
+    """An attribute's value, or the default if it has none."""
     attribute = prim.GetAttribute(name)
     value = attribute.Get(Usd.TimeCode.EarliestTime()) if attribute and attribute.HasAuthoredValue() else None
     return default if value is None else value
@@ -162,6 +172,7 @@ def rotation_of(quaternion: Any) -> Floats:
 
 
 def quaternion_of(rotation: Floats) -> Any:
+    """A rotation (3, 3) as USD's quaternion."""
     return Gf.Quatf(*to_quaternion(rotation).tolist())
 
 

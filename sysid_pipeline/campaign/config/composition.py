@@ -26,6 +26,7 @@ _COMPOSING = threading.Lock()
 
 @contextmanager
 def hydra_errors(where: object) -> Iterator[None]:
+    """Turn Hydra's, OmegaConf's and YAML's errors into the user's."""
     try:
         yield
     except (HydraException, OmegaConfBaseException, YAMLError, ValueError) as error:
@@ -37,6 +38,7 @@ def hydra_errors(where: object) -> Iterator[None]:
 
 
 def parse_overrides(overrides: Sequence[str]) -> list[Any]:
+    """KEY=VALUE lines as Hydra's `Override` objects."""
     for override in overrides:
         if "=" not in override and not override.startswith("~"):
             raise InputError(override, "this is neither an option nor an override", "Write overrides as KEY=VALUE.")

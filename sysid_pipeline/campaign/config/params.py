@@ -15,6 +15,8 @@ _HEADER = "# Composed from conf/ by `sysid run` or `dvc repro`. Edit conf/, not 
 
 
 class Params(NamedTuple):
+    """The content of params.yaml."""
+
     config: Config
     plan: Json
     conf_digest: str  # of conf/ when this was composed
@@ -22,6 +24,7 @@ class Params(NamedTuple):
 
 
 def conf_digest(root: Path) -> str:
+    """A digest of every file under conf/."""
     return digest(
         {file.relative_to(root).as_posix(): sha256(file) for file in (root / "conf").rglob("*.yaml") if file.is_file()}
     )
@@ -39,6 +42,7 @@ def read_stamp(root: Path) -> Json:
 
 
 def read_params(root: Path) -> Params:
+    """params.yaml, validated."""
     content = read_stamp(root)
     _, plan, composed = (content.pop(key, {}) for key in ("format", "plan", "composed"))
     return Params(
@@ -47,6 +51,7 @@ def read_params(root: Path) -> Params:
 
 
 def write_params(root: Path, config: Config, overrides: Sequence[str]) -> None:
+    """Write params.yaml, unless it already has this content."""
     content: Json = {
         "format": FORMAT,
         "composed": {"conf": conf_digest(root), "overrides": list(overrides)},

@@ -28,12 +28,16 @@ Align = Literal["none", "auto"] | float
 
 
 class RobotConfig(Selection):
+    """The config's `robot`."""
+
     path: str
     base_rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)  # rad; the tilt of the stand
     controller: Controller = Controller()
 
 
 class RecordingConfig(SplitSettings):
+    """One entry of `recordings`."""
+
     path: str
     mapping: str | Json | None = None  # a file, or the mapping itself; by default inferred
     align: Align | None = None  # by default the campaign's
@@ -47,6 +51,8 @@ class RecordingConfig(SplitSettings):
 
 
 class PhaseConfig(Settings):
+    """One entry of `phases`."""
+
     parameters: dict[str, FamilySettings]
     refit: bool = False  # also fit what earlier phases had accepted
     retry: tuple[str, ...] = ()  # earlier phases whose families are opened again here if their gate rejected them
@@ -71,6 +77,8 @@ class PhaseConfig(Settings):
 
 
 class Config(Settings):
+    """A whole campaign. docs/reference.md describes each key."""
+
     robot: RobotConfig
     recordings: dict[str, RecordingConfig]
     campaign: tuple[str, ...]
@@ -121,6 +129,7 @@ class Config(Settings):
         return self
 
     def align_of(self, recording: str) -> Align:
+        """A recording's own alignment, or else the campaign's."""
         own = self.recordings[recording].align
         return self.align if own is None else own
 
@@ -131,10 +140,12 @@ class Config(Settings):
 
     @property
     def result(self) -> str:
+        """The folder that holds the final asset."""
         return f"runs/{self.campaign[-1]}/gate"
 
     @property
     def first_training(self) -> RecordingConfig:
+        """The first recording whose role is `train`, or else the first."""
         recordings = list(self.recordings.values())
         return next((each for each in recordings if each.role == "train"), recordings[0])
 

@@ -1,15 +1,95 @@
-"""`dvc`, as a child that ends with its parent. Run as a module, with DVC's own arguments."""
+"""`dvc repro`, as a child that ends with its parent. It imports DVC, then waits for one line of JSON on what to run.
 
+DVC decides what runs, as ever. Three costs that it has for each stage are taken away here: a shell and a new Python,
+a rewrite of dvc.lock, and parsing params.yaml several times.
+"""
+
+import json
+import os
+import re
 import sys
+from copy import deepcopy
+from functools import lru_cache
+from importlib import import_module
+from typing import Any
 
-from sysid_pipeline.campaign.execution.fork_server import start_server
-from sysid_pipeline.campaign.execution.stage_process import run_here, tune_process
+from sysid_pipeline.campaign.execution.fork_server import ForkServer
+from sysid_pipeline.campaign.execution.stage_process import tune_process
 from sysid_pipeline.campaign.processes import exit_with_parent
 
-if __name__ == "__main__":
+_STAGE_COMMAND = re.compile(r"python stages/\w+\.py(?: [\w-]+)?")
+
+
+def _fork_stages(server: ForkServer) -> None:
+    from dvc.stage import run
+    from dvc.stage.exceptions import StageCmdFailedError
+
+    in_a_shell = run._run
+
+    def forked(executable: str, command: str, **options: Any) -> None:
+        if not _STAGE_COMMAND.fullmatch(command):
+            in_a_shell(executable, command, **options)
+        elif status := server.run(command.split()[1:], options["cwd"], options["env"]):
+            raise StageCmdFailedError(command, status)
+
+    run._run = forked
+
+
+def _parse_each_text_once() -> None:
+    from dvc.utils.serialize import _yaml
+
+    parse = _yaml.parse_yaml
+    parsed = lru_cache(8)(parse)
+    _yaml.parse_yaml = lambda text, path, typ="safe": (
+        deepcopy(parsed(text, path)) if typ == "safe" else parse(text, path, typ)
+    )
+
+
+def _reproduce(targets: list[str]) -> None:
+    """A run that is killed leaves the old dvc.lock, and DVC's run cache then supplies the stages that had finished."""
+    from dvc.repo import Repo
+    from dvc.stage import Stage
+
+    finished: list[Any] = []
+    Stage.dump = lambda stage, **_: finished.append(stage)
+    with Repo() as repo:
+        try:
+            repo.reproduce(targets or None)
+        finally:
+            if any(not stage.always_changed for stage in finished):
+                finished[0].dvcfile.dump_stages(finished, update_pipeline=False)
+
+
+def main() -> int:
+    """Returns the exit status."""
     exit_with_parent()
     tune_process()
-    start_server(run_here)
-    from dvc.cli import main
+    if sys.platform == "linux":
+        _fork_stages(ForkServer())
+    _parse_each_text_once()
+    for module in (
+        "dvc.repo.reproduce",
+        "dvc.repo.index",
+        "dvc.stage.cache",
+        "dvc.fs.data",
+        "dvc_data.index",
+        "networkx",
+    ):
+        import_module(module)
+    if not (line := sys.stdin.readline()):
+        return 0
+    folder, targets, environment = json.loads(line)
+    os.chdir(folder)
+    os.environ.update(environment)
+    try:
+        _reproduce(targets)
+    except Exception as error:
+        print(f"error: {error}{f' - {error.__cause__}' if error.__cause__ else ''}", file=sys.stderr)
+        return 1
+    return 0
 
-    sys.exit(main(sys.argv[1:]))
+
+if __name__ == "__main__":
+    status = main()
+    sys.stdout.flush()
+    os._exit(status)  # unloading takes as long as some stages do

@@ -1,67 +1,104 @@
-"""Spare each stage the half second that importing NumPy, USD and MuJoCo takes.
+"""Spare each stage the second that starting Python and importing NumPy, USD and MuJoCo take.
 
-Under `sysid run` on Linux, one process imports them and then only forks. A stage's script asks it, through a
-pipe, for a fresh child to do the work, so each stage is still a new process that has seen no other's data. Anywhere
-else, and under plain `dvc repro`, the script does the work itself.
+Under `sysid run` on Linux, one process imports them and then only forks. Each stage's script runs in a fresh child of
+it, so a stage is still a new process that has seen no other's data.
 """
 
 import json
 import os
+import runpy
+import select
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 
 from sysid_pipeline.campaign.processes import exit_with_parent
 
-_PIPES = "SYSID_FORK_SERVER"  # where a script finds the server's two pipes
+# In the order in which a run needs them.
 _PRELOADED = (
-    "campaign.stages.check",
-    "campaign.stages.report",
-    "campaign.stages.chunk",
-    "campaign.stages.ingest",
+    "campaign.execution.stage_process",
+    "campaign.stages.configure",
+    "campaign.stages.source",
+    "assets.mjcf.reader",
     "assets.usd.reader",
+    "campaign.stages.ingest",
+    "campaign.stages.chunk",
+    "campaign.stages.check",
     "engines.mujoco_engine",
     "engines.featherstone.engine",
-    "fitting.solve",
+    "campaign.stages.analyse",
+    "campaign.stages.report",
 )
 
 
-def start_server(run: Callable[[str, list[str]], None]) -> None:
-    """Call this before any thread exists. `run` does a stage's work and exits the process."""
-    if sys.platform != "linux":
-        return
-    (requests, _), (_, replies) = pipes = os.pipe(), os.pipe()
-    if (server := os.fork()) == 0:
-        try:
-            _serve(requests, replies, run)
-        finally:
-            os._exit(1)
-    for end in (*pipes[0], *pipes[1]):
-        os.close(end)
-    # DVC passes no descriptors on to a stage, but /proc lets the stage open the server's.
-    os.environ[_PIPES] = f"/proc/{server}/fd/{pipes[0][1]} /proc/{server}/fd/{pipes[1][0]}"
+class ForkServer:
+    """Make this before any thread exists."""
+
+    def __init__(self) -> None:
+        (requests, self._requests), (self._replies, replies) = os.pipe(), os.pipe()
+        if os.fork() == 0:
+            try:
+                _serve(requests, replies)
+            finally:
+                os._exit(1)
+        os.close(requests)
+        os.close(replies)
+
+    def run(self, arguments: list[str], folder: str, environment: dict[str, str]) -> int:
+        """What `python SCRIPT ...` does. Returns the exit status."""
+        with open(self._requests, "w", closefd=False) as pipe:
+            pipe.write(json.dumps([arguments, folder, environment]) + "\n")
+        return int(os.read(self._replies, 16) or 1)
 
 
-def _serve(requests: int, replies: int, run: Callable[[str, list[str]], None]) -> None:
-    exit_with_parent()
+def _preparations() -> Iterator[object]:
+    """One step of getting ready for each item."""
     for module in _PRELOADED:
-        import_module(f"sysid_pipeline.{module}")
-    for line in os.fdopen(requests):
+        yield import_module(f"sysid_pipeline.{module}")
+        if module == "campaign.stages.configure":
+            yield import_module("sysid_pipeline.campaign.config.schema").Config.model_rebuild()
+            yield import_module("sysid_pipeline.campaign.provenance.fingerprints").code_of("solve")
+        elif module == "assets.usd.reader":
+            yield import_module("pxr.Usd").Stage.CreateInMemory().DefinePrim("/a", "Xform")
+
+
+def _serve(requests: int, replies: int) -> None:
+    exit_with_parent()
+    os.environ["PXR_WORK_THREAD_LIMIT"] = "1"  # USD's threads would not survive a fork
+    lines, steps, done = os.fdopen(requests), _preparations(), object()
+    child = 0
+    while True:
+        # Getting ready goes on while a stage runs, and gives way to a request.
+        while not select.select([requests], [], [], 0)[0] and next(steps, done) is not done:
+            if child and (ended := os.waitpid(child, os.WNOHANG))[0]:
+                child = _reply(replies, ended[1])
+        if child:
+            child = _reply(replies, os.waitpid(child, 0)[1])
+            continue
+        request = json.loads(lines.readline())
         if (child := os.fork()) == 0:
             os.close(replies)
-            try:
-                run(*json.loads(line))
-            except BaseException:
-                sys.excepthook(*sys.exc_info())
-            os._exit(1)
-        os.write(replies, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+            _run_script(*request)
 
 
-def delegate(stage: str, names: list[str]) -> int | None:
-    """Have the server run a stage, and return its exit status; None if there is no server."""
+def _reply(replies: int, status: int) -> int:
+    os.write(replies, b"%d\n" % os.waitstatus_to_exitcode(status))
+    return 0
+
+
+def _run_script(arguments: list[str], folder: str, environment: dict[str, str]) -> None:
+    status = 0
     try:
-        requests, replies = (os.open(*pipe) for pipe in zip(os.environ[_PIPES].split(), (os.O_WRONLY, os.O_RDONLY)))
-    except (KeyError, OSError):
-        return None
-    os.write(requests, json.dumps([stage, names]).encode() + b"\n")
-    return int(os.read(replies, 16) or 1)
+        os.chdir(folder)
+        os.environ.update(environment)
+        sys.argv = arguments
+        sys.path.insert(0, str(Path(arguments[0]).parent))
+        runpy.run_path(arguments[0], run_name="__main__")
+    except SystemExit as ended:
+        status = int(bool(ended.code))
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+        status = 1
+    sys.stdout.flush()
+    os._exit(status)

@@ -20,6 +20,7 @@ class RunProgress:
         self._told: set[str] = set()
 
     def __call__(self, event: Event) -> None:
+        """Take one event."""
         if isinstance(event, FindingRaised):
             if event.message in self._told:
                 return

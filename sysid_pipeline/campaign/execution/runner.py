@@ -5,7 +5,6 @@ import os
 import queue
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -18,6 +17,7 @@ from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import locate
 from sysid_pipeline.campaign.config.params import write_params
+from sysid_pipeline.campaign.execution.dvc_child import dvc_child
 from sysid_pipeline.campaign.execution.progress import RunProgress
 from sysid_pipeline.campaign.history import adopt_current_run, keep_run
 from sysid_pipeline.campaign.processes import EVENT_MARK, LOCK_HELD, exclusive, git
@@ -82,32 +82,20 @@ def reproduce(
     prepare_dvc(root)
     # Under our lock, DVC's list of running stages can only be left over from a run that was killed.
     (root / ".dvc" / "tmp" / "rwlock").unlink(missing_ok=True)
-    environment = os.environ | {
+    environment = {
         LOCK_HELD: "1",
-        "DVC_NO_ANALYTICS": "1",
         # bash replaces itself by the stage, which then sees DVC as its parent.
         "SHELL": shutil.which("bash") or "/bin/sh",
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}",
     }
     if threads:
         environment["SYSID_THREADS"] = str(threads)
-    with subprocess.Popen(
-        [sys.executable, "-m", f"{__package__}.dvc_process", "repro", *targets],
-        cwd=root,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-        start_new_session=True,
-    ) as dvc:
-        try:
-            failure, complaints = _relay(_lines(dvc, cancel))
-        except BaseException:
-            with suppress(ProcessLookupError):
-                os.killpg(dvc.pid, signal.SIGKILL)
-            raise
+    with dvc_child() as dvc:
+        assert dvc.stdin is not None
+        with suppress(BrokenPipeError), dvc.stdin as orders:  # if it has died, its last words follow
+            orders.write(json.dumps([str(root.resolve()), list(targets), environment]) + "\n")
+        failure, complaints = _relay(_lines(dvc, cancel))
+        dvc.wait()
     if dvc.returncode:
         raise failure or InputError(
             root,

@@ -10,7 +10,6 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from sysid_pipeline.campaign.execution.fork_server import delegate
 from sysid_pipeline.campaign.processes import EVENT_MARK, LOCK_HELD, exclusive, exit_with_parent
 from sysid_pipeline.support.errors import SysidError, from_os_error
 from sysid_pipeline.support.events import Event, Listener, StageStarted, emit, listening, log_event, show_progress
@@ -20,9 +19,6 @@ INTERRUPTED = 130
 
 def run_stage(stage: str) -> None:
     """Run a stage in the current folder, on the recording or phase that the command line names, and exit."""
-    exit_with_parent()
-    if (status := delegate(stage, sys.argv[1:])) is not None:
-        sys.exit(status)
     tune_process()
     run_here(stage, sys.argv[1:])
 

@@ -70,6 +70,7 @@ def _source_digest(part: str) -> str:
 
 
 def code_of(stage: str, folders: Iterable[str] | None = None) -> CodeRecord:
+    """The digest of the source that a stage runs, and the libraries' versions."""
     folders = tuple(folders or _FOLDERS[stage])
     script = f"campaign/stages/{'replay' if stage == 'baseline' else stage}.py"
     return {"sha256": digest([_source_digest(part) for part in (*folders, *_SHARED, script)]), "versions": _versions()}
@@ -86,6 +87,7 @@ def file_record(root: Path, path: Path) -> FileRecord:
 
 
 def require_inputs(root: Path, config: Config) -> None:
+    """Refuse a config that names a missing file."""
     wanted = {"robot.path": config.robot.path}
     for name, each in config.recordings.items():
         stated = {
@@ -103,6 +105,7 @@ def require_inputs(root: Path, config: Config) -> None:
 
 
 def write_fingerprints(root: Path, config: Config) -> None:
+    """Write all of runs/inputs."""
     folder = root / "runs" / "inputs"
     require_inputs(root, config)
     for stage in _FOLDERS:

@@ -10,6 +10,7 @@ from sysid_pipeline.support.storage import write_json
 
 
 def provenance_of(asset: Path) -> Provenance:
+    """The record in an asset. It must have one."""
     if not asset.is_file():
         raise InputError(asset, "the asset does not exist", "Check the path, or run `sysid run` first.")
     if (provenance := read_provenance(asset)) is None:
@@ -22,10 +23,12 @@ def provenance_of(asset: Path) -> Provenance:
 
 
 def sidecar_of(asset: Path) -> Path:
+    """Where an asset's record is also kept as JSON."""
     return asset.with_suffix(".provenance.json")
 
 
 def write_sidecar(asset: Path) -> None:
+    """Write an asset's record beside it."""
     write_json(sidecar_of(asset), provenance_of(asset))
 
 

@@ -14,6 +14,7 @@ from sysid_pipeline.support.storage import read_json, write_json
 def aligned(
     workspace: WorkspaceFiles, recording: Recording, how: Align, settings: RecordingConfig
 ) -> tuple[Recording, Alignment]:
+    """The recording with its commands moved, and the record of that."""
     alignment: Offset = {"offset": 0.0 if isinstance(how, str) else how}
     findings: list[Finding] = []
     if how == "auto":
@@ -43,6 +44,7 @@ def aligned(
 
 
 def align(workspace: WorkspaceFiles, name: str) -> None:
+    """Writes runs/align/RECORDING."""
     read, folder = workspace.runs / "ingest" / name, workspace.runs / "align" / name
     recording, alignment = aligned(
         workspace,

@@ -17,6 +17,7 @@ from sysid_pipeline.support.storage import restricted, sha256
 
 
 def apply(workspace: WorkspaceFiles, phase: str) -> None:
+    """Writes runs/PHASE/apply."""
     parent = workspace.input_asset(phase)
     asset = workspace.runs / phase / "apply" / ASSET
     solution = workspace.solution(phase)

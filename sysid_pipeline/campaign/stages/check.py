@@ -15,6 +15,7 @@ from sysid_pipeline.support.storage import read_json, write_json
 
 
 def check(workspace: WorkspaceFiles, phase: str) -> None:
+    """Writes runs/PHASE/check, or raises the findings that block the solve."""
     settings = workspace.config.phases[phase]
     folder = workspace.runs / phase / "check"
     asset = workspace.input_asset(phase)

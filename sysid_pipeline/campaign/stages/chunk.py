@@ -11,6 +11,7 @@ from sysid_pipeline.telemetry.mapping import facts_from_json
 
 
 def chunk(workspace: WorkspaceFiles, name: str) -> None:
+    """Writes runs/chunk/RECORDING."""
     aligned = workspace.runs / "align" / name
     folder = workspace.runs / "chunk" / name
     settings = workspace.config.recordings[name]

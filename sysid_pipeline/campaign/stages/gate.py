@@ -13,6 +13,7 @@ from sysid_pipeline.support.storage import digest, read_json, sha256, write_byte
 
 
 def gate(workspace: WorkspaceFiles, phase: str) -> None:
+    """Writes runs/PHASE/gate."""
     settings = workspace.config.phases[phase]
     runs = workspace.runs / phase
     parent = workspace.input_asset(phase)

@@ -11,6 +11,7 @@ from sysid_pipeline.telemetry.mcap_writer import write_controller_states
 
 
 def generate(workspace: WorkspaceFiles, name: str) -> None:
+    """Writes the recording's `path`, which must not exist."""
     settings = workspace.config.recordings[name]
     controller = workspace.config.robot.controller
     file = workspace.root / str(settings.simulate)

@@ -7,6 +7,7 @@ from sysid_pipeline.telemetry.mapping import facts_from_json, load_mapping
 
 
 def ingest(workspace: WorkspaceFiles, name: str) -> None:
+    """Writes runs/ingest/RECORDING."""
     settings = workspace.config.recordings[name]
     folder = workspace.runs / "ingest" / name
     joints = facts_from_json(read_json(workspace.source_asset.with_name("joints.json"))["joints"])

@@ -30,8 +30,10 @@ def _score(workspace: WorkspaceFiles, phase: str, asset: Path, folder: Path) -> 
 
 
 def baseline(workspace: WorkspaceFiles, phase: str) -> None:
+    """Writes runs/PHASE/baseline, for the phase's input."""
     _score(workspace, phase, workspace.input_asset(phase), workspace.runs / phase / "baseline")
 
 
 def replay(workspace: WorkspaceFiles, phase: str) -> None:
+    """Writes runs/PHASE/replay, for the phase's candidate."""
     _score(workspace, phase, workspace.runs / phase / "apply" / ASSET, workspace.runs / phase / "replay")

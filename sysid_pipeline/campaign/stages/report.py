@@ -9,6 +9,7 @@ from sysid_pipeline.support.storage import write_json
 
 
 def report(workspace: WorkspaceFiles) -> None:
+    """The stage, for a campaign that went to its end."""
     write_outcome(workspace, None)
 
 

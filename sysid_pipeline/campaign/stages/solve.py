@@ -9,6 +9,7 @@ _TRACE = tuple(TraceRow.__annotations__)
 
 
 def solve(workspace: WorkspaceFiles, phase: str) -> None:
+    """Writes runs/PHASE/solve."""
     config = workspace.config
     folder = workspace.runs / phase / "solve"
     parameters = workspace.parameters(phase)

@@ -15,6 +15,7 @@ GENERATED = "runs/source/asset/generated.usda"
 
 
 def source(workspace: WorkspaceFiles) -> None:
+    """Writes runs/source/asset."""
     settings, folder = workspace.config.robot, workspace.source_asset.parent
     file = workspace.root / settings.path
     selection = Selection(prim=settings.prim, variants=settings.variants)

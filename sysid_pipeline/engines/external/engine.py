@@ -30,6 +30,8 @@ _LARGEST = 1e6  # a state beyond this has diverged
 
 
 class ExternalEngine:
+    """An `Engine` whose simulator runs in a worker process."""
+
     fast = False
     difference_step = 1e-3  # these simulators hold their state in single precision
 
@@ -42,6 +44,7 @@ class ExternalEngine:
         return Worker(self.name)
 
     def refusal(self, experiment: Experiment) -> str | None:
+        """See `Engine`."""
         reasons = [coupling.description for coupling in experiment.joints.couplings]
         reasons += [f"the ball joint of '{link.name}'" for link in experiment.robot.links if link.ball is not None]
         if len(experiment.commands.gain_steps) > 1:
@@ -49,6 +52,7 @@ class ExternalEngine:
         return listing(reasons, 3) or None
 
     def rollout(self, experiment: Experiment, candidates: Dynamics) -> Iterator[Motion]:
+        """See `Engine`. Candidates are simulated one after another."""
         records = np.stack(
             [self._simulate(experiment, candidates[[index]], len(candidates) > 1) for index in range(len(candidates))]
         )

@@ -34,6 +34,7 @@ def _installed(name: str) -> bool:
 
 
 def engine_python(name: str) -> Path:
+    """The interpreter of an installed engine's environment."""
     if not _installed(name):
         licence = f" --accept-licence. {_LICENCE}." if name == "physx" else ""
         raise InputError(
@@ -43,6 +44,7 @@ def engine_python(name: str) -> Path:
 
 
 def install(name: str, licence_accepted: bool) -> Path:
+    """Create an engine's environment if it is missing, and return its folder."""
     if name == "physx" and not licence_accepted:
         raise InputError(
             "install-engine", _LICENCE, "Read it on the package's page, and if you accept it, add --accept-licence."

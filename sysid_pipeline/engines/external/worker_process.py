@@ -32,6 +32,7 @@ class Worker:
         weakref.finalize(self, self._process.communicate)
 
     def call(self, method: str, *arguments: Any) -> Any:
+        """Call a method of the worker's simulator, and return its answer."""
         assert self._process.stdin is not None and self._process.stdout is not None
         try:
             self._process.stdin.write(json.dumps([method, *plain(arguments)]) + "\n")

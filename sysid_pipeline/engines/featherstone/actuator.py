@@ -17,6 +17,7 @@ def _delayed(table: FloatArray, place: int, size: int, whole: Lanes, fraction: L
 
 @inline
 def change_gains(tree: Tree, schedule: Schedule, candidates: Candidates, work: Work, row: int) -> None:
+    """Put a row of the gain schedule in force."""
     for joint in range(tree.size):
         stiffness = schedule.stiffness[row * tree.size + joint]
         damping = schedule.damping[row * tree.size + joint]

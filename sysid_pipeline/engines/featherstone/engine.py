@@ -18,6 +18,8 @@ from sysid_pipeline.support.errors import listing
 
 
 class FeatherstoneEngine:
+    """An `Engine` that is also `Differentiable`."""
+
     name = "featherstone"
     fast = True
     difference_step = 1e-7
@@ -26,6 +28,7 @@ class FeatherstoneEngine:
         self._bodies: WeakKeyDictionary[Experiment, Bodies] = WeakKeyDictionary()
 
     def refusal(self, experiment: Experiment) -> str | None:
+        """See `Engine`."""
         robot = experiment.robot
         reasons = [coupling.description for coupling in experiment.joints.couplings]
         reasons += [f"the ball joint of '{link.name}'" for link in robot.links if link.ball is not None]
@@ -36,9 +39,11 @@ class FeatherstoneEngine:
         return listing(reasons, 3) or None
 
     def rollout(self, experiment: Experiment, candidates: Dynamics) -> Iterator[Motion]:
+        """See `Engine`."""
         return self._run(experiment, self._merged(experiment).candidate_values(candidates), None)
 
     def differentiate(self, experiment: Experiment, below: Dynamics, above: Dynamics) -> Iterator[Motion]:
+        """See `Differentiable`."""
         low, high = (self._merged(experiment).candidate_values(each) for each in (below, above))
         middle = {name: (high[name] + low[name]) / 2 for name in low}
         return self._run(experiment, middle, {name: (high[name] - low[name]) / 2 for name in low})

@@ -29,12 +29,16 @@ _FUSE = ("contract",)  # fused multiply-add, and none of the fast-math that woul
 
 
 class LanesType(types.Type):
+    """WIDTH numbers, each with a tangent if `dual`."""
+
     def __init__(self, dual: bool) -> None:
         self.dual = dual
         super().__init__(name=f"Lanes(dual={dual})")
 
 
 class MaskType(types.Type):
+    """WIDTH truth values."""
+
     pass
 
 
@@ -160,6 +164,8 @@ def where(_: Any, mask: Any, if_true: Any, if_false: Any) -> Any:
 
 @intrinsic
 def any_of(_: Any, mask: Any) -> Any:
+    """Whether the mask holds in any lane."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.icmp_unsigned("!=", builder.bitcast(arguments[0], ir.IntType(WIDTH)), ir.IntType(WIDTH)(0))
 
@@ -178,6 +184,8 @@ def constant(_: Any, like: Any, value: Any) -> Any:
 
 @intrinsic
 def first_lane(_: Any, lanes: Any) -> Any:
+    """The first lane's value, as a plain number."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.extract_element(builder.extract_value(arguments[0], 0), _INT32(0))
 

@@ -137,6 +137,8 @@ def work_lengths(size: int) -> dict[str, int]:
 
 
 class Slab(NamedTuple):
+    """The steps to take, and where their samples go."""
+
     first_step: int
     stop_step: int
     first_sample: int

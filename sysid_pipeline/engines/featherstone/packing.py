@@ -55,6 +55,7 @@ class LaneRecords:
         self._words = self.lanes.ctypes.data + np.arange(blocks)[:, None] * self.lanes.strides[0] + starts
 
     def address(self, block: int) -> int:
+        """Of one block's record."""
         return self._words[block].ctypes.data
 
 
@@ -101,6 +102,7 @@ class Bodies:
         return total, centre, to_entries(tensor)
 
     def tree(self, integrates: bool) -> Record:
+        """The `Tree` record."""
         experiment = self.experiment
         actuation = experiment.actuation
         source = experiment.robot.source_dynamics
@@ -164,6 +166,7 @@ def pack_candidates(values: dict[str, Floats], tangents: dict[str, Floats] | Non
 
 
 def pack_work(size: int, blocks: int, dual: bool) -> LaneRecords:
+    """Zeroed `Work` records for a tree of `size` joints."""
     lengths = work_lengths(size)
     return LaneRecords(
         [lengths[name] * math.prod(get_args(kind)[2:]) for name, kind in Work.__annotations__.items()], blocks, dual
@@ -171,6 +174,7 @@ def pack_work(size: int, blocks: int, dual: bool) -> LaneRecords:
 
 
 def pack_schedule(experiment: Experiment) -> Record:
+    """The `Schedule` record."""
     commands, restarts = experiment.commands, experiment.restarts
     optional: dict[str, Any] = {}
     for name in ("velocity", "effort", "feedforward"):

@@ -38,11 +38,13 @@ def _softness(solref: Sequence[float], solimp: Sequence[float], timestep: float)
 
 
 def friction_softness(joint: Joint, timestep: float) -> Softness:
+    """Of a joint's dry friction, at this step (s)."""
     stated = DEFAULT_SOFTNESS | joint.softness
     return _softness(stated["solreffriction"], stated["solimpfriction"], timestep)
 
 
 def limit_softness(joint: Joint, timestep: float) -> Softness:
+    """Of a joint's limits, at this step (s)."""
     stated = DEFAULT_SOFTNESS | joint.softness
     return _softness(stated["solreflimit"], stated["solimplimit"], timestep)
 

@@ -33,26 +33,31 @@ def sine_and_cosine(angle: Lanes) -> tuple[Lanes, Lanes]:
 
 @inline
 def add(a: Vector, b: Vector) -> Vector:
+    """a + b."""
     return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
 
 @inline
 def subtract(a: Vector, b: Vector) -> Vector:
+    """a - b."""
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
 @inline
 def scale(a: Vector, factor: Lanes) -> Vector:
+    """a times a number."""
     return a[0] * factor, a[1] * factor, a[2] * factor
 
 
 @inline
 def dot(a: Vector, b: Vector) -> Lanes:
+    """The scalar product."""
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @inline
 def cross(a: Vector, b: Vector) -> Vector:
+    """The vector product a x b."""
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
@@ -64,16 +69,19 @@ def spread(like: Lanes, a: Vector) -> Vector:
 
 @inline
 def rotate(matrix: Matrix, a: Vector) -> Vector:
+    """The matrix times a column."""
     return dot(matrix[0], a), dot(matrix[1], a), dot(matrix[2], a)
 
 
 @inline
 def row_times(row: Vector, matrix: Matrix) -> Vector:
+    """A row times the matrix."""
     return add(add(scale(matrix[0], row[0]), scale(matrix[1], row[1])), scale(matrix[2], row[2]))
 
 
 @inline
 def compose(a: Matrix, b: Matrix) -> Matrix:
+    """The matrix product a b."""
     return row_times(a[0], b), row_times(a[1], b), row_times(a[2], b)
 
 
@@ -91,11 +99,13 @@ def turn_about_z(matrix: Matrix, angle: Lanes) -> Matrix:
 
 @inline
 def tensor_times(t: Tensor, a: Vector) -> Vector:
+    """A symmetric tensor times a column."""
     return rotate(((t[0], t[3], t[4]), (t[3], t[1], t[5]), (t[4], t[5], t[2])), a)
 
 
 @inline
 def add_tensors(a: Tensor, b: Tensor) -> Tensor:
+    """a + b, for symmetric tensors."""
     return a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3], a[4] + b[4], a[5] + b[5]
 
 
@@ -119,26 +129,31 @@ def inertia_about_origin(rotation: Matrix, central: Tensor, centre: Vector, mome
 
 @inline
 def add_spatial(a: Spatial, b: Spatial) -> Spatial:
+    """a + b, for spatial vectors."""
     return add(a[0], b[0]), add(a[1], b[1])
 
 
 @inline
 def scale_spatial(a: Spatial, factor: Lanes) -> Spatial:
+    """A spatial vector times a number."""
     return scale(a[0], factor), scale(a[1], factor)
 
 
 @inline
 def power(motion: Spatial, force: Spatial) -> Lanes:
+    """The scalar product of a motion and a force."""
     return dot(motion[0], force[0]) + dot(motion[1], force[1])
 
 
 @inline
 def cross_motion(twist: Spatial, motion: Spatial) -> Spatial:
+    """The rate of change of a motion that moves with `twist`."""
     return cross(twist[0], motion[0]), add(cross(twist[0], motion[1]), cross(twist[1], motion[0]))
 
 
 @inline
 def cross_force(twist: Spatial, force: Spatial) -> Spatial:
+    """The rate of change of a force that moves with `twist`."""
     return add(cross(twist[0], force[0]), cross(twist[1], force[1])), cross(twist[0], force[1])
 
 

@@ -10,6 +10,7 @@ _MOMENTUM, _MEMORY = 0.8, 0.99
 
 
 def run(search: Search) -> str:
+    """Descend from several starts, and say what was done."""
     space, restarts = search.space, search.settings.restarts
     for restart in range(restarts):
         start = space.to_unit(space.initial)

@@ -16,6 +16,7 @@ _CLEAR_GAIN = 0.99
 
 
 def run(search: Search) -> str:
+    """Search, and say what was done and why."""
     problem = search.problem
     start = search.space.initial
     origin = "the start values"

@@ -15,6 +15,7 @@ _PROPOSALS, _NEIGHBOURS = 1024, 80
 
 
 def run(search: Search) -> str:
+    """Search, and say what was done."""
     from scipy.stats import qmc
 
     space = search.space

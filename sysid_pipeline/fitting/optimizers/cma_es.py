@@ -10,6 +10,7 @@ ITERATIONS = 200
 
 
 def run(search: Search) -> str:
+    """Search, and say what was done."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # it warns about plotting back ends and flat costs
         import cma

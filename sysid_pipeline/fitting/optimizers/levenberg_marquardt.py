@@ -15,6 +15,7 @@ _KEPT_PROMISE = 0.99  # of the predicted fall in cost
 
 
 def run(search: Search) -> str:
+    """Descend from the start values, and say so."""
     descend(search, search.space.initial)
     return "Levenberg-Marquardt from the start values"
 

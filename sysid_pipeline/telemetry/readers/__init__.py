@@ -15,10 +15,13 @@ BAG_SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
 
 @dataclass(frozen=True)
 class Request:
+    """The parts of a log that are needed, so that a reader can skip the rest."""
+
     sources: frozenset[str] | None = None  # topics or files that are needed; None for all
     episodes: tuple[int, ...] | None = None
 
     def wants(self, source: str) -> bool:
+        """Whether a topic or file is needed."""
         return self.sources is None or source.lstrip("/") in {name.lstrip("/") for name in self.sources}
 
 
@@ -48,6 +51,7 @@ def log_root(path: Path) -> Path:
 
 
 def read_log(path: Path, request: Request | None = None) -> Log:
+    """Read a log of any format."""
     path = log_root(path)
     if not path.exists():
         raise InputError(path, "the recording does not exist", "Check the path.")

@@ -12,6 +12,8 @@ _PROBE_STAMP = (1_234_567_891, 123_456_789)
 
 
 class Contents(NamedTuple):
+    """What one decoded message holds."""
+
     shape: object  # everything else that the decoder found
     stamp: int  # ns
     numbers: "array[float]"

@@ -13,6 +13,8 @@ _EXACT_FLOAT = 2.0**53
 
 
 class BadCell(Exception):
+    """A cell that should be a number and is not."""
+
     def __init__(self, row: int, reason: str) -> None:
         super().__init__(reason)
         self.row = row

@@ -20,6 +20,7 @@ _HEAD_LINES, _BLOCK_ROWS = 200, 20_000
 
 
 def read(path: Path, request: Request) -> Log:
+    """A table for the file, or for each CSV file in a folder."""
     tables, findings = {}, list[Finding]()
     for file in files_in(path, CSV_SUFFIXES if path.is_file() else CSV_SUFFIXES[:2]):
         tables[file.name] = Table(file.name, {}, "not read", skipped=True)

@@ -17,6 +17,8 @@ _SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|#+[
 
 @dataclass(frozen=True)
 class Layout:
+    """How a CSV file is laid out."""
+
     delimiter: str
     first_line: int  # how many lines come before the data
     names: list[str]
@@ -25,6 +27,7 @@ class Layout:
 
 
 def split(line: str, delimiter: str) -> list[str]:
+    """One line's cells."""
     if delimiter == " ":
         line = " ".join(line.split())
     return (
@@ -35,6 +38,7 @@ def split(line: str, delimiter: str) -> list[str]:
 
 
 def is_comment(line: str) -> bool:
+    """A spreadsheet's error value also starts with #, and is no comment."""
     text = line.lstrip()
     return text[:1] == "#" and not _SPREADSHEET_ERROR.match(text)
 
@@ -86,5 +90,6 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
 
 
 def without_unit(name: str) -> str:
+    """A column's name without the unit that ends it."""
     stated = _STATED_UNIT.fullmatch(name)
     return stated[1] if stated and is_unit(stated[2]) else name

@@ -19,6 +19,7 @@ _PAUSE = 5.0  # s put between episodes, so that no chunk spans two
 
 
 def read(path: Path, request: Request) -> Log:
+    """One table, of the chosen episodes."""
     info = read_settings_file(path / "meta" / "info.json")
     version = str(info.get("codebase_version"))
     if not version.startswith(("v2", "v3")):

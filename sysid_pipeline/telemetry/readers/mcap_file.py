@@ -89,6 +89,7 @@ class _Records:
 
 
 def read_mcap(path: Path, collector: Collector, unwrap: Callable[[bytes], bytes]) -> None:
+    """Pass every wanted message to the collector, as far as the file is whole."""
     records = _Records(path, collector, unwrap)
     size = path.stat().st_size
     with path.open("rb") as file:

@@ -174,6 +174,8 @@ def _merged(topic: str, parts: list[tuple[Any, Any, tuple[str, ...] | None]], ro
 
 
 class Collector:
+    """Turns the messages of a bag into a table for each topic."""
+
     def __init__(self, path: Path, request: Request) -> None:
         self.path = path
         self.request = request
@@ -189,6 +191,7 @@ class Collector:
         return self._topics[topic].decode is not None
 
     def add(self, name: str, log_time: int, payload: bytes) -> None:
+        """Take one message, logged at `log_time` in nanoseconds."""
         topic = self._topics[name]
         if topic.template and log_time < 2**63 and (match := topic.template.fullmatch(payload)):
             self._bytes += topic.add_alike(match, log_time) + 24
@@ -221,6 +224,7 @@ class Collector:
         topic.learn(payload, flat, topic.decode)
 
     def tables(self) -> dict[str, Table]:
+        """By topic."""
         for name, topic in self._topics.items():
             if topic.failures and topic.groups:
                 cause = f"{topic.failures} messages on {name} could not be decoded and are left out."

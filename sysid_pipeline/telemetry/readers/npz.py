@@ -15,6 +15,7 @@ _NAME_ARRAYS = ("joint_names", "dof_names", "names", "joints")
 
 
 def read(path: Path, request: Request) -> Log:
+    """One table, with a field for each array."""
     arrays, pickled, size = {}, [], 0
     with zipfile.ZipFile(path) as archive:
         for member in (name for name in archive.namelist() if name.endswith(".npy")):

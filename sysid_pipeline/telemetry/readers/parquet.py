@@ -14,6 +14,7 @@ from sysid_pipeline.telemetry.readers import Request, files_in
 
 
 def read(path: Path, request: Request) -> Log:
+    """A table for the file, or for each Parquet file in a folder."""
     files = [file for file in files_in(path, (".parquet", ".pq")) if path.is_file() or request.wants(file.name)]
     return Log(path, "Parquet", {file.name: Table(file.name, to_fields(read_numbers(file))) for file in files})
 
@@ -41,6 +42,7 @@ def read_numbers(path: Path, filters: Any = None) -> Any:
 
 
 def to_fields(table: Any) -> dict[str, Field]:
+    """An Arrow table's columns as fields."""
     while any(pa.types.is_struct(each.type) for each in table.schema):
         table = table.flatten()
     return {name: _field(table[name].combine_chunks()) for name in table.column_names}

@@ -27,6 +27,7 @@ def _bounded(file: Path, data: bytes) -> bytes:
 
 
 def read(path: Path, request: Request) -> Log:
+    """A table for each topic."""
     collector = Collector(path, request)
     for file in files_in(path, (".bag",)):
         with Reader(file) as reader:

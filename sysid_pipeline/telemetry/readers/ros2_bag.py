@@ -20,6 +20,7 @@ _MAX_EXPANSION = 1000  # times a compressed file's own size
 
 
 def read(path: Path, request: Request) -> Log:
+    """A table for each topic."""
     collector = Collector(path, request)
     files = files_in(path, BAG_SUFFIXES)
     _require_listed_files(path)

@@ -10,6 +10,7 @@ CONTROLLER_STATE = "control_msgs/msg/JointTrajectoryControllerState"
 
 
 def controller_state_definition(points: str, multi_dof: str = "", tail: str = "") -> str:
+    """The text of one version of JointTrajectoryControllerState."""
     lines = ["std_msgs/Header header", "string[] joint_names"]
     lines += [f"trajectory_msgs/JointTrajectoryPoint {name}" for name in points.split()]
     lines += ["string[] multi_dof_joint_names"] if multi_dof else []

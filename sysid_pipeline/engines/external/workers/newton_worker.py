@@ -7,7 +7,10 @@ from serving import serve
 
 
 class NewtonSimulator:
+    """See `serving`."""
+
     def load(self, scene: str, joints: list[str], prismatic: list[bool], timestep: float) -> None:
+        """Import a USD scene, and find these joint prims in it."""
         import newton
         import warp
 
@@ -38,10 +41,12 @@ class NewtonSimulator:
         self.dofs = model.joint_qd_start.numpy()[indices]
 
     def reset(self, position: list[float], velocity: list[float]) -> None:
+        """Set the joints' state."""
         self.state.joint_q.numpy()[self.coordinates] = position
         self.state.joint_qd.numpy()[self.dofs] = velocity
 
     def step(self, target: list[float], speed: list[float], effort: list[float]) -> Any:
+        """One step with these drive targets and added efforts. Returns position and velocity."""
         self.control.joint_target_q.numpy()[self.coordinates] = target
         self.control.joint_target_qd.numpy()[self.dofs] = speed
         self.control.joint_f.numpy()[self.dofs] = effort

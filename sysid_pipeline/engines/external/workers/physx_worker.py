@@ -10,6 +10,8 @@ _TENSORS = ("POSITION", "VELOCITY", "POSITION_TARGET", "VELOCITY_TARGET", "ACTUA
 
 
 class PhysxSimulator:
+    """See `serving`."""
+
     def __init__(self) -> None:
         import ovphysx
         import ovstage
@@ -24,6 +26,7 @@ class PhysxSimulator:
         ovstage.population.register_usd_schemas([*folders, str(ovphysx.newton_schema_root())])
 
     def load(self, scene: str, joints: list[str], prismatic: list[bool], timestep: float) -> None:
+        """Import a USD scene, and find these joint prims in it."""
         import ovstage
         from ovphysx.types import TensorType
 
@@ -56,9 +59,11 @@ class PhysxSimulator:
         return self.buffer[0, self.dofs].tolist()
 
     def reset(self, position: list[float], velocity: list[float]) -> None:
+        """Set the joints' state."""
         self._write(self.bindings[:2], position, velocity)
 
     def step(self, target: list[float], speed: list[float], effort: list[float]) -> Any:
+        """One step with these drive targets and added efforts. Returns position and velocity."""
         self._write(self.bindings[2:], target, speed, effort)
         self.physx.step_sync(self.timestep)
         return [self._read(binding) for binding in self.bindings[:2]]

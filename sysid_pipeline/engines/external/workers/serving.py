@@ -8,6 +8,7 @@ from typing import Any
 
 
 def serve(make_simulator: Callable[[], Any]) -> None:
+    """Answer calls until standard input closes."""
     # Simulators print from native code, so answers get a descriptor of their own.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)

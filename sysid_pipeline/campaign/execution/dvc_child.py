@@ -1,0 +1,61 @@
+"""Start the process that runs DVC. It takes a second to get ready, so it can be started ahead of its use."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+
+_waiting: ContextVar["list[subprocess.Popen[str]]"] = ContextVar("waiting")
+
+
+def _end(child: "subprocess.Popen[str]") -> None:
+    if child.returncode is None:
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
+
+
+@contextmanager
+def _started() -> Iterator["subprocess.Popen[str]"]:
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", f"{__package__}.dvc_process"],
+        env=os.environ | {"DVC_NO_ANALYTICS": "1"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+    ) as child:
+        try:
+            yield child
+        finally:
+            _end(child)
+
+
+@contextmanager
+def starting_ahead() -> Iterator[None]:
+    """Have a child ready for the first `dvc_child` within the block."""
+    if _waiting.get(None):
+        yield
+        return
+    with _started() as child:
+        token = _waiting.set([child])
+        try:
+            yield
+        finally:
+            _waiting.reset(token)
+
+
+@contextmanager
+def dvc_child() -> Iterator["subprocess.Popen[str]"]:
+    """A child that waits for its orders. It and all its descendants are killed if it outlasts the block."""
+    with starting_ahead():
+        child = _waiting.get().pop()
+        try:
+            yield child
+        finally:
+            _end(child)
