@@ -12,10 +12,11 @@ from benchmarks.harness import bench_from, fastest, problem_from, robot_from
 from sysid_pipeline.engines.base import thread_count
 
 
-def compare(label: str, xml: str, centre: plain.Floats, count: int, steps: int) -> None:
+def compare(label: str, xml: str, centre: plain.Floats, count: int, steps: int, **effects: float) -> None:
     time, commands = plain.multisine(steps * 0.002, centre, reach=0.4)
+    bench = bench_from(robot_from(xml), plain.noisy(plain.record(xml, time, commands)))
     problem = problem_from(
-        bench_from(robot_from(xml), plain.noisy(plain.record(xml, time, commands))), "friction,viscous,armature"
+        bench.with_dynamics(bench.robot.dynamics.with_values(**effects)), "friction,viscous,armature"
     )
     candidates = problem.initial * np.random.default_rng(0).uniform(0.5, 2, (count, len(problem.names)))
     model = mujoco.MjModel.from_xml_string(xml)
@@ -57,6 +58,8 @@ if __name__ == "__main__":
     panda = plain.panda_xml(plain.PANDA_TRUTH)
     compare("Panda", panda, plain.PANDA_HOME, 64, 12_000)
     compare("Panda", panda, plain.PANDA_HOME, 16, 800)
+    effects = {"sticking": 1, "stiction_excess": 0.2, "target_acceleration": 40.0}
+    compare("Panda with sticking, stiction and a profile", panda, plain.PANDA_HOME, 64, 12_000, **effects)
     if datasets := os.environ.get("SYSID_DATASETS"):
         compare("Go2", go2_xml(Path(datasets) / "go2" / "go2.xml"), np.tile([0.0, 0.9, -1.8], 4), 64, 12_000)
     else:

@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, problem_from, robot_from
+from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.analysis.bench import SimulationSettings
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.engines.base import whole_rollout
@@ -192,7 +193,7 @@ def test_cost_does_not_depend_on_threads_or_batch_and_divergence_is_infinite(eng
     assert np.allclose((problem.residuals(candidates) ** 2).sum(axis=1), costs)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", [name for name in FAMILIES if name not in (*EFFECT_OF, "surface", "tip")])
 def test_the_exact_jacobian_matches_differences_in_mujoco(family):
     xml = plain.legs_xml(1).replace('range="-2 2"', 'range="-.25 .25"').replace("-30 30", "-3 3")
     log = plain.noisy(plain.record(xml, *plain.multisine(2, np.zeros(3), reach=0.6)))
@@ -208,6 +209,7 @@ def test_the_exact_jacobian_matches_differences_in_mujoco(family):
     assert np.linalg.norm(fast.jacobian(values) - differences) < 1e-4 * np.linalg.norm(differences)
 
 
+@pytest.mark.installation
 def test_the_kernel_is_right_on_a_generic_cpu_and_loads_without_numba(tmp_path):
     script = (
         "import sys; from tests.test_engines import *; "

@@ -3,16 +3,18 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
+from benchmarks.harness import robot_from
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.generator import generate_usd
 from sysid_pipeline.engines.external.environments import engine_python
 from sysid_pipeline.support.errors import InputError
-from tests.support import REPOSITORY, as_json, refused, succeed, summary_of, sysid
+from tests.support import LEG_JOINTS, REPOSITORY, as_json, codes, leg_log, refused, run, succeed, summary_of, sysid
 
 
 @pytest.fixture(params=["newton", "physx"])
@@ -108,3 +110,35 @@ def test_a_short_solve_recovers_friction_and_damping(engine, tmp_path):
     found = [entry["value"] for family in ("friction", "damping") for entry in summary["parameters"][family].values()]
     assert summary["phases"][0]["engine"] == engine and np.allclose(found, [0.25, 0.25, 0.9, 0.6], rtol=0.15)
     assert as_json("evaluate", "-C", tmp_path / "work", file, "--engine", engine)["position_rmse"] < 0.002
+
+
+NETWORK = """
+import sys, numpy, onnx
+from onnx import helper, numpy_helper
+ends = [helper.make_tensor_value_info(name, 1, ["batch", width]) for name, width in (("x", 2), ("y", 1))]
+layer = {"w": numpy.array([[20.0, -1.0]]), "b": numpy.zeros(1)}
+weights = [numpy_helper.from_array(values.astype("f"), name) for name, values in layer.items()]
+graph = helper.make_graph([helper.make_node("Gemm", ["x", "w", "b"], ["y"], transB=1)], "pd", ends[:1], ends[1:],
+weights) onnx.save(helper.make_model(graph), sys.argv[1])
+"""
+
+
+@pytest.mark.engines
+def test_a_neural_actuator_runs_in_newton_and_is_not_fitted(tmp_path):
+    """The network is a PD law, so plain MuJoCo can say what it must do."""
+    from pxr import Sdf, Usd
+
+    assert run(engine_python("newton"), "-c", NETWORK, tmp_path / "pd.onnx").returncode == 0
+    robot = robot_from(plain.legs_xml(1))
+    unpowered = robot.dynamics.with_values(stiffness=[20, 20, 0], damping=[1, 1, 0])
+    root = generate_usd(replace(robot, dynamics=unpowered), tmp_path / "leg.usda")
+    stage = Usd.Stage.Open(str(tmp_path / "leg.usda"))
+    prim = stage.DefinePrim(f"{root}/network", "NewtonActuator")
+    prim.AddAppliedSchema("NewtonNeuralControlAPI")
+    prim.CreateRelationship("newton:targets").SetTargets([f"{root}/joints/wrist"])
+    prim.CreateAttribute("newton:modelPath", Sdf.ValueTypeNames.Asset).Set("./pd.onnx")
+    stage.Save()
+    log = plain.write_csv(tmp_path / "log.csv", leg_log(2), LEG_JOINTS)
+    result = as_json("evaluate", log, "--asset", tmp_path / "leg.usda", "--engine", "newton")
+    assert result["position_rmse"] < 1e-3 and result["effort_rmse"] < 0.05 and not codes(result["findings"], "error")
+    assert "neural actuator of wrist" in refused("evaluate", log, "--asset", tmp_path / "leg.usda")

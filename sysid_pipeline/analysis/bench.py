@@ -8,10 +8,13 @@ from typing import Literal
 
 import numpy as np
 
+from sysid_pipeline.actuator.friction import CREEPS, STICKS
+from sysid_pipeline.actuator.transmission import ENCODER_SIDES
 from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.preparation import prepare
 from sysid_pipeline.engines.registry import EngineName, choose_engine, engine_named
+from sysid_pipeline.fitting.choices import open_choices, with_values_from_data
 from sysid_pipeline.fitting.magnitudes import Magnitudes, measure
 from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
 from sysid_pipeline.fitting.problem import Problem
@@ -25,6 +28,7 @@ from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import Settings
 
 OPEN_LOOP_WINDOW = 0.5  # s
+BRIEF_SECONDS = 100.0  # of a long log, on which searches take their early steps
 _LEAST_SECONDS = 5.0  # of motion that an analysis is given
 
 
@@ -32,6 +36,7 @@ class SimulationSettings(Settings):
     """The config's `simulation`."""
 
     engine: EngineName = "auto"
+    friction: Literal["auto", "sticking", "creeping"] = "auto"  # the asset's, unless a fit of an effect finds better
     timestep: Literal["auto"] | Positive = "auto"  # the asset's, since that is where the result will be used
     window: Literal["auto", "none"] | Positive = (
         "auto"  # s between restarts; automatic for joints with no position loop
@@ -63,22 +68,34 @@ class ReplayBench:
         open_loop = chunk.data.has("effort_command", "velocity_command") & ~chunk.data.has("position_command")
         return OPEN_LOOP_WINDOW if open_loop.any() else None
 
+    @property
+    def _stated(self) -> dict[str, float]:
+        """The values of the actuator that the config settles."""
+        release = self.controller.target_release
+        stated = {
+            "sticking": {"sticking": STICKS, "creeping": CREEPS}.get(self.simulation.friction),
+            "encoder_side": ENCODER_SIDES.get(self.controller.encoder),
+            "target_release": {"auto": None, "none": np.inf}[release] if isinstance(release, str) else release,
+        }
+        return {name: value for name, value in stated.items() if value is not None}
+
     @cached_property
     def robot(self) -> Robot:
-        """The asset, with the scale of any logged current regressed on its own simulated effort."""
+        """The asset as the config has it, with the scale of any logged current regressed on its simulated effort."""
+        robot = replace(self.asset, dynamics=self.asset.dynamics.with_values(**self._stated))
         logged = [
             chunk for chunk in self.chunks if chunk.data.effort_meaning == "current" and "effort" in chunk.data.channels
         ]
         if not logged:
-            return self.asset
+            return robot
         products = np.zeros((2, len(self.asset.joints)))
         for chunk in [chunk for chunk in logged if chunk.role == "train"] or logged:
-            experiment = prepare(self.asset, chunk, self.controller, self.timestep, self.window(chunk))
-            effort = whole_rollout(engine_named("mujoco"), experiment, self.asset.dynamics)[:, 2]
+            experiment = prepare(robot, chunk, self.controller, self.timestep, self.window(chunk))
+            effort = whole_rollout(engine_named("mujoco"), experiment, robot.dynamics)[:, 2]
             current = experiment.joints.gather(chunk.data.channels["effort"].values)
             products[:, experiment.joints.simulated] += np.nansum([effort * current, effort**2 + 0 * current], axis=1)
         scale = np.divide(products[0], products[1], out=np.ones(len(self.asset.joints)), where=products.all(axis=0))
-        return replace(self.asset, dynamics=replace(self.asset.dynamics, current_scale=scale))
+        return replace(robot, dynamics=replace(robot.dynamics, current_scale=scale))
 
     @cached_property
     def _prepared(self) -> dict[Chunk, Experiment]:
@@ -122,6 +139,11 @@ class ReplayBench:
             path, self.usd, self.robot, values, experiment.joints.simulated.tolist(), experiment.joints.held, rewrite
         )
 
+    def reference_engine(self) -> Engine:
+        """Real MuJoCo, unless the fit is for another real simulator or only that can run the robot."""
+        engine = self.engine()[0]
+        return engine_named("mujoco") if engine.name == "featherstone" else engine
+
     def fast_engine(self) -> Engine:
         """For analyses, which need more rollouts than an engine in another process can give."""
         return self.engine(self.simulation.engine if self.simulation.engine == "mujoco" else "auto")[0]
@@ -135,12 +157,13 @@ class ReplayBench:
         role: Role = "train",
     ) -> Problem:
         """The least-squares problem of these parameters on one role's chunks."""
-        return Problem(
-            ParameterSpace(self.robot, parameters),
-            Objective(self.experiments(role), self.noise, residuals),
-            engine,
-            solver,
-        )
+        robot = with_values_from_data(self.robot, parameters, self.magnitudes)
+        objective = Objective(self.experiments(role), self.noise, residuals)
+        problem = Problem(ParameterSpace(robot, parameters), objective, engine, solver)
+        problem.choices = open_choices(robot, parameters, self.magnitudes, self._stated)
+        if role == "train" and sum(each.chunk.duration for each in self.training) > 2 * BRIEF_SECONDS:
+            problem.brief = lambda: Objective(self.excerpts(BRIEF_SECONDS).training, self.noise, residuals)
+        return problem
 
     def with_dynamics(self, dynamics: Dynamics) -> "ReplayBench":
         """The same chunks, on the robot with other values."""
@@ -151,6 +174,22 @@ class ReplayBench:
         training = [chunk for chunk in self.chunks if chunk.role == "train"]
         share = seconds / max(sum(chunk.duration for chunk in training), 1e-9)
         return self if share >= 1 else replace(self, chunks=[chunk.head(share * chunk.duration) for chunk in training])
+
+    def excerpts(self, seconds: float, length: float = 4.0) -> "ReplayBench":
+        """Only training data, about this much in all, as parts of about `length` seconds from all over it."""
+        training = [chunk for chunk in self.chunks if chunk.role == "train"]
+        share = min(seconds / max(sum(chunk.duration for chunk in training), 1e-9), 1.0)
+        if share == 1:
+            return replace(self, chunks=training)
+        parts = []
+        for chunk in training:
+            count = max(round(share * chunk.duration / length), 1)
+            own, stride = share * chunk.duration / count, chunk.duration / count
+            starts = chunk.time[0] + stride * np.arange(count) + (stride - own) / 2
+            parts += [
+                chunk.between(start, start + own, f"{chunk.name}.{number}") for number, start in enumerate(starts)
+            ]
+        return replace(self, chunks=parts)
 
     def affordable(self, seconds: float) -> "ReplayBench":
         """`shortened`, and in MuJoCo to a third at most: there, analyses of all the data would outlast the fit."""

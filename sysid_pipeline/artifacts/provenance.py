@@ -25,6 +25,7 @@ class PhaseRecord(TypedDict):
     timestep: float | None
     parameters: list[ParameterRecord]
     values: dict[str, float]
+    scene: NotRequired[dict[str, list[list[float]]]]  # `Dynamics.scene`
     judged_on: NotRequired[str]
     policy: NotRequired[Json]
     rules: NotRequired[list[Rule]]

@@ -49,6 +49,9 @@ class SolutionRecord(TypedDict):
     held: list[str]
     bound_hits: list[str]
     trace: list[TraceRow]
+    fixed: NotRequired[
+        dict[str, list[Figure]]
+    ]  # by joint: the effects' values that were not searched; None is no limit
     names: NotRequired[list[str]]
     cost: NotRequired[float]
     initial_cost: NotRequired[Figure]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sysid_pipeline.actuator.registry import VALUES
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS, Dynamics
 from sysid_pipeline.model.inertia import to_second_moment
 from sysid_pipeline.model.robot import Coupling, Joint, Link, Robot
@@ -96,7 +97,7 @@ class RobotBuilder:
         if not length > 0:
             raise InputError(self.path, f"joint '{joint.name}' has no axis", "Give it a non-zero axis.")
         for name, value in values.items():
-            if np.isnan(value) or (value < 0 and name not in _SIGNED):
+            if np.isnan(value) or (value < 0 and name in JOINT_DEFAULTS and name not in _SIGNED):
                 raise InputError(self.path, f"joint '{joint.name}' has {name} {value}", "Give it a value of 0 or more.")
         if values["effort_limit"] == 0:
             self.remark("zero_effort_limit", joint.name)
@@ -147,4 +148,10 @@ class RobotBuilder:
         joint_values = {
             name: np.array([values[name] for values in self._values], dtype=float) for name in JOINT_DEFAULTS
         }
-        return Dynamics(**joint_values, current_scale=np.ones(len(self.joints)), mass=mass, com=com, inertia=inertia)
+        effects = {
+            name: np.array([values.get(name, value.neutral) for values in self._values], dtype=float)
+            for name, value in VALUES.items()
+            if any(values.get(name, value.neutral) != value.neutral for values in self._values)
+        }
+        fields: dict[str, Any] = joint_values | {"mass": mass, "com": com, "inertia": inertia}
+        return Dynamics(**fields, current_scale=np.ones(len(self.joints)), effects=effects)

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from sysid_pipeline.actuator.registry import features_of, without
 from sysid_pipeline.analysis.validation.gate import ParitySettings
 from sysid_pipeline.analysis.validation.parity import compare_engines
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.engines.registry import EXTERNAL_SUPPORTS
 from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.support.storage import write_json
 
 
@@ -17,10 +21,17 @@ def parity_of(workspace: WorkspaceFiles, asset: Path, settings: ParitySettings) 
     Newton and PhysX replay what their importers find in the file.
     """
     bench = workspace.bench(asset, options=ReadOptions(identified=True))
+    # No other simulator can read these from the file, so all replay without them.
+    if unread := sorted(set(features_of(bench.robot.dynamics)) - set(EXTERNAL_SUPPORTS)):
+        bench = bench.with_dynamics(without(bench.robot.dynamics, unread))
     engines = [bench.engine(name)[0] for name in dict.fromkeys(["mujoco", *settings.engines])]
     result = compare_engines(bench.experiments("validation") or bench.training, engines, settings)
     edited = [finding for finding in bench.robot.findings if finding.code == "edited_asset"]
-    return result | {"passed": result["passed"] and not edited, "findings": edited}
+    cause = f"Every engine replayed without {listing(unread)}, which only this package's own engines simulate."
+    notes = [
+        Finding("effects_left_out", "warning", cause, "`sysid export --to usd` refits a plain model for the others.")
+    ]
+    return result | {"passed": result["passed"] and not edited, "findings": edited + notes * bool(unread)}
 
 
 def parity_text(result: Json) -> str:

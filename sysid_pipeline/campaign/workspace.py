@@ -100,7 +100,9 @@ class WorkspaceFiles:
 
     def robot(self, asset: Path, options: ReadOptions | None = None) -> Robot:
         """An asset as the campaign simulates it: on its stand."""
-        return load_robot(asset, options).tilted(self.config.robot.base_rpy)
+        from sysid_pipeline.campaign.provenance.record import with_scene
+
+        return with_scene(load_robot(asset, options), asset).tilted(self.config.robot.base_rpy)
 
     def chunks(self) -> list[Chunk]:
         """Of every recording, in the config's order."""

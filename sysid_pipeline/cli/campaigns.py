@@ -47,7 +47,7 @@ def add_commands(commands: Any) -> None:
             "--recipe",
             default="auto",
             metavar="NAME",
-            help="auto, drive_calibration_inair, full_inertial_inair or manipulator",
+            help="auto, hobby_servo, geared_joint, payload, or another file of conf/recipe",
         )
         what.add_argument(
             "--identify", type=names, metavar="FAMILY,...", help="one phase, named fit, with these families"

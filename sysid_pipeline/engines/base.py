@@ -1,14 +1,20 @@
 """What every engine offers, and the helpers that they share."""
 
 import os
-from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol, runtime_checkable
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from functools import cache
+from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
 from sysid_pipeline.engines.experiment import STENCIL, Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
 
 class Motion(NamedTuple):
@@ -49,18 +55,14 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def sampled(experiment: Experiment, advance: Callable[[slice], Floats]) -> Iterator[Motion]:
-    """Slabs for an engine that records every step. `advance` takes those steps and returns (B, K, C, n)."""
-    tail = None
+def sampled(experiment: Experiment, records: Floats) -> Iterator[Motion]:
+    """Slabs for an engine that records every step, as (B, steps, C, n)."""
     for slab in experiment.slabs():
-        fresh = advance(slab.steps)
-        records = fresh if tail is None else np.concatenate([tail, fresh], axis=1)
-        first = experiment.sample_steps[slab.samples] - (slab.steps.stop - records.shape[1])
+        first = experiment.sample_steps[slab.samples]
         weights = experiment.sample_weights[slab.samples][:, [0, 0, 1][: records.shape[2]]]
         with np.errstate(invalid="ignore", over="ignore"):
             values = sum(records[:, first + lag] * weights[:, :, lag, None] for lag in range(STENCIL))
         yield Motion(slab.samples, np.asarray(values))
-        tail = records[:, 1 - STENCIL :]
 
 
 def whole_rollout(engine: Engine, experiment: Experiment, dynamics: Dynamics) -> Floats:
@@ -68,3 +70,17 @@ def whole_rollout(engine: Engine, experiment: Experiment, dynamics: Dynamics) ->
     values = np.concatenate([motion.values[0] for motion in engine.rollout(experiment, dynamics.batch())])
     values[:, 0] += dynamics.encoder_bias[experiment.joints.simulated]
     return values
+
+
+@cache
+def _pool(level: str, threads: int, process: int) -> ThreadPoolExecutor:
+    """Threads do not survive a fork, so each process has its own."""
+    return ThreadPoolExecutor(threads)
+
+
+def in_threads(work: Callable[[Item], Answer], items: Sequence[Item], level: str = "chunks") -> list[Answer]:
+    """`work` on each item, in order. Work that waits on other work must be at another `level`."""
+    if min(len(items), thread_count()) < 2:
+        return list(map(work, items))
+    pool = _pool(level, thread_count(), os.getpid())
+    return [each.result() for each in [pool.submit(copy_context().run, work, item) for item in items]]

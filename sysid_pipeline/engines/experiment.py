@@ -1,14 +1,16 @@
 """Everything that an engine needs to replay one chunk, apart from the candidates."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from sysid_pipeline.engines.joint_roles import JointRoles
 from sysid_pipeline.model.chunk import Chunk
-from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
+from sysid_pipeline.model.robot import Robot, Toucher
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 
 # A slab bounds memory. Its size is fixed, so that sums do not depend on the batch.
@@ -29,6 +31,7 @@ class Actuation:
     no_load_speed: Floats  # (n,) rad/s
     gravity_compensation: Floats  # (L,) the share of each link's source weight that is fed forward
     motor_compensates: Mask  # (n,) that is motor effort, within the clamp; elsewhere it is an outside force
+    mixing: Floats | None = None  # (n, n) from joints to their drives, if some are servos on tendons
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,12 @@ class Commands:
     gain_steps: Ints  # (G,) steps from which the next two apply, starting with 0
     stiffness: Floats  # (G, n) logged; NaN where the candidate's applies
     damping: Floats  # (G, n)
+    servo_settings: dict[str, Floats] = field(default_factory=dict)  # the same, for those that the log has
+
+    @property
+    def settings(self) -> dict[str, Floats]:
+        """Every setting that has a schedule."""
+        return {"stiffness": self.stiffness, "damping": self.damping} | self.servo_settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +85,20 @@ class Experiment:
     sample_steps: Ints  # (S,) the first step of each sample's stencil
     sample_weights: Floats  # (S, 2, STENCIL) for the state, and for effort
     effort: str | None  # which effort to record: commanded, motor or link
+    touching: tuple[Toucher, ...] = ()
+
+    @cached_property
+    def link_inertia(self) -> Floats:
+        """(n,) kg m^2 that each joint's links offer with every other joint free, at the median pose."""
+        source, simulated = self.robot.source_dynamics, self.joints.simulated
+        inertia = mass_matrix(self.robot, replace(source, armature=0 * source.armature), self.joints.held)
+        return 1 / np.diag(np.linalg.inv(inertia[np.ix_(simulated, simulated)] + 1e-10 * np.eye(self.size)))
+
+    @cached_property
+    def restart_load(self) -> Floats:
+        """(W, n) N m that holds the source's links at each restart."""
+        position = self.all_positions(self.restarts.position)
+        return gravity_effort(self.robot, self.robot.source_dynamics, position)[:, self.joints.simulated]
 
     @property
     def steps(self) -> int:

@@ -32,6 +32,19 @@ class JointRoles:
         """(n,) the simulated joints for which any of these channels has values."""
         return (self.columns >= 0) & data.has(*channels)[self.columns]
 
+    def driven(self, robot: Robot, data: Recording, *channels: str) -> Mask:
+        """`having`, for drives: a tendon's servo is driven if any of its joints is, and is then their only drive."""
+        joints = [robot.joints[index] for index in self.simulated]
+        having = {joint.name for joint, has in zip(joints, self.having(data, *channels)) if has}
+        pulled = {name for joint in joints for name in joint.tendon}
+        own = {name for name, stiffness in zip(robot.joint_names, robot.dynamics.stiffness) if stiffness}
+        return np.array(
+            [
+                bool(having & set(each.tendon)) if each.tendon else each.name in having - (pulled - own)
+                for each in joints
+            ]
+        )
+
     def follow_couplings(self, robot: Robot, position: Floats, velocity: Floats) -> None:
         """Fill in (..., n) the unlogged joints that a linear equality ties to a logged one, such as a second finger."""
         column = {robot.joints[joint].name: index for index, joint in enumerate(self.simulated)}
@@ -81,8 +94,12 @@ def joint_roles(robot: Robot, data: Recording, controller: Controller) -> JointR
         raise InputError(
             data.name, "no joint has both a command and a measured position", "Correct the mapping's joints."
         )
-    for _ in robot.couplings:
-        moving |= {name for coupling in robot.couplings if moving & set(coupling.joints) for name in coupling.joints}
+    groups = [
+        *(set(each.joints) for each in robot.couplings),
+        *(set(each.tendon) for each in robot.joints if each.tendon),
+    ]
+    for _ in groups:
+        moving |= {name for group in groups if moving & group for name in group}
     acting = tuple(coupling for coupling in robot.couplings if moving & set(coupling.joints))
     if refused := [f"{each.description} (on {listing(each.joints, 3)})" for each in acting if not each.elements]:
         cause = f"no engine here simulates {listing(refused)}"

@@ -9,7 +9,7 @@ from sysid_pipeline.engines.experiment import STENCIL, Actuation, Commands, Expe
 from sysid_pipeline.engines.joint_roles import JointRoles, joint_roles
 from sysid_pipeline.model.chunk import MAX_DELAY, Chunk
 from sysid_pipeline.model.controller import Controller
-from sysid_pipeline.model.recording import COMMANDS, GAINS, Recording, Signal
+from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording, Signal
 from sysid_pipeline.model.rigid_body import inverse_dynamics, mass_matrix
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import smooth_columns
@@ -34,17 +34,19 @@ def prepare(
     sample_steps, weights = _stencils(chunk, timestep, controller.commands == "hold")
     steps = int(sample_steps[-1]) + STENCIL
     meaning = data.effort_meaning if joints.having(data, "effort").any() else None
+    actuation = _actuation(robot, data, joints, controller)
     return Experiment(
         robot,
         chunk,
         joints,
         timestep,
-        _actuation(robot, data, joints, controller),
-        _commands(robot, data, joints, controller, timestep, steps),
+        actuation,
+        _commands(robot, data, joints, controller, actuation.mixing, timestep, steps),
         _restarts(robot, chunk, joints, timestep, steps, window),
         sample_steps,
         weights,
         "motor" if meaning == "current" else meaning,
+        tuple(each for each in robot.touching if set(robot.joints_above(each.link)) & set(joints.simulated)),
     )
 
 
@@ -81,7 +83,7 @@ def _stencils(chunk: Chunk, timestep: float, held: bool) -> tuple[Ints, Floats]:
 
 def _actuation(robot: Robot, data: Recording, joints: JointRoles, controller: Controller) -> Actuation:
     names, simulated = robot.joint_names, joints.simulated
-    commanded = joints.having(data, *COMMANDS)
+    commanded = joints.driven(robot, data, *COMMANDS)
     stall = np.array([joint.stall_effort for joint in robot.joints])
     if controller.clamp == "dc_motor":
         stall = np.where(np.isfinite(stall), stall, robot.source_dynamics.effort_limit)
@@ -100,33 +102,65 @@ def _actuation(robot: Robot, data: Recording, joints: JointRoles, controller: Co
         compensation[:] = controller.feedforward == "gravity"
     return Actuation(
         commanded,
-        joints.having(data, "position_command"),
+        joints.driven(robot, data, "position_command"),
         np.array([robot.joints[i].owner == "newton_actuator" or controller.is_explicit(names[i]) for i in simulated]),
         controller.clamp != "none",
         np.where(curved, stall, np.inf),
         np.where(curved, speed, np.inf),
         compensation,
         np.array([controller.compensates_by_motor(robot.joints[index]) for index in simulated]),
+        _mixing(robot, simulated),
     )
 
 
+def _mixing(robot: Robot, simulated: Ints) -> Floats | None:
+    joints = [robot.joints[index] for index in simulated]
+    if not any(joint.tendon for joint in joints):
+        return None
+    return np.array([[(host.tendon or {host.name: 1.0}).get(joint.name, 0.0) for joint in joints] for host in joints])
+
+
+def _for_drives(robot: Robot, joints: JointRoles, mixing: Floats, name: str, values: Floats) -> Floats:
+    """Joints' commands (N, n) as their drives'. A tendon's joint that has no command follows, or else stays."""
+    values, commanded = values.copy(), np.isfinite(values).any(axis=0)
+    if name == "effort_command":
+        return np.where(commanded, np.nan_to_num(values) @ np.linalg.pinv(mixing), np.nan)
+    is_position = name == "position_command"
+    joints.follow_couplings(robot, *((values, values.copy()) if is_position else (values.copy(), values)))
+    missing = ~np.isfinite(values).any(axis=0)
+    values = np.where(missing, joints.held[joints.simulated] * is_position, values)
+    gaps = np.isnan(values) @ (mixing != 0).T
+    return np.where(gaps | ~(commanded @ (mixing != 0).T), np.nan, np.nan_to_num(values) @ mixing.T)
+
+
 def _commands(
-    robot: Robot, data: Recording, joints: JointRoles, controller: Controller, timestep: float, steps: int
+    robot: Robot,
+    data: Recording,
+    joints: JointRoles,
+    controller: Controller,
+    mixing: Floats | None,
+    timestep: float,
+    steps: int,
 ) -> Commands:
     history = int(np.ceil(MAX_DELAY / timestep)) + 1
     edges = data.position.time[0] + timestep * np.arange(-history, steps + 1)
     signals = {
         name: Signal(signal.time, joints.gather(signal.values))
         for name, signal in data.channels.items()
-        if name in COMMANDS + GAINS
+        if name in COMMANDS + SETTINGS
     }
+    if controller.feedforward == "inverse_dynamics":
+        signals["feedforward"] = _path_feedforward(robot, data.name, joints, signals)
+    if mixing is not None:
+        for name in set(COMMANDS) & set(signals):
+            signals[name] = replace(
+                signals[name], values=_for_drives(robot, joints, mixing, name, signals[name].values)
+            )
     if "position_command" in signals:
         low, high = np.array([robot.joints[index].target_range for index in joints.simulated]).T
         signals["position_command"] = replace(
             signals["position_command"], values=np.clip(signals["position_command"].values, low, high)
         )
-    if controller.feedforward == "inverse_dynamics":
-        signals["feedforward"] = _path_feedforward(robot, data.name, joints, signals)
     position, velocity, effort, feedforward = (
         step_averages(signals[name], edges, controller.commands == "interpolate")
         if name in signals and np.nan_to_num(signals[name].values).any()
@@ -141,7 +175,7 @@ def _commands(
         velocity,
         effort,
         feedforward,
-        *_gain_schedule(data, joints, signals, edges[history:-1] + timestep / 2),
+        *_gain_schedule(robot, data, joints, signals, edges[history:-1] + timestep / 2),
     )
 
 
@@ -152,6 +186,11 @@ def _path_feedforward(robot: Robot, where: str, joints: JointRoles, signals: dic
             where, "inverse_dynamics feedforward needs position commands", "Map them, or choose another feedforward."
         )
     target = signals["position_command"]
+    ranges = [
+        (-np.inf, np.inf) if robot.joints[index].tendon else robot.joints[index].target_range
+        for index in joints.simulated
+    ]
+    target = replace(target, values=np.clip(target.values, *np.array(ranges).T))
     path = smooth_columns(target.time, target.values, target.time)
     path[0] = target.held_at(target.time)
     if "velocity_command" in signals:
@@ -166,19 +205,21 @@ def _path_feedforward(robot: Robot, where: str, joints: JointRoles, signals: dic
 
 
 def _gain_schedule(
-    data: Recording, joints: JointRoles, signals: dict[str, Signal], midpoints: Floats
-) -> tuple[Ints, Floats, Floats]:
-    starts = [np.zeros(1, dtype=np.int64)] + [
-        np.searchsorted(midpoints, signals[name].time) for name in GAINS if name in signals
-    ]
-    steps = np.unique(np.minimum(np.concatenate(starts), len(midpoints) - 1))
+    robot: Robot, data: Recording, joints: JointRoles, signals: dict[str, Signal], midpoints: Floats
+) -> tuple[Ints, Floats, Floats, dict[str, Floats]]:
+    starts = [np.searchsorted(midpoints, signals[name].time) for name in SETTINGS if name in signals]
+    steps = np.unique(np.minimum(np.concatenate([np.zeros(1, dtype=np.int64), *starts]), len(midpoints) - 1))
+    logged = {name: signals[name].held_at(midpoints[steps]) for name in SETTINGS if name in signals}
     unlogged = np.full((len(steps), len(joints.simulated)), np.nan)
-    stiffness, damping = (signals[name].held_at(midpoints[steps]) if name in signals else unlogged for name in GAINS)
-    stiffness = np.where(joints.having(data, "position_command"), stiffness, 0.0)
-    damping = np.where(joints.having(data, "position_command", "velocity_command") | np.isfinite(damping), damping, 0.0)
-    both = np.nan_to_num(np.hstack([stiffness, damping]), nan=-1.0)
-    changed = np.append(True, np.diff(both, axis=0).any(axis=1))
-    return steps[changed], stiffness[changed], damping[changed]
+    # Until `motor` says what a duty is worth, a full one counts as 1 N m, which `gain` can scale.
+    register = logged.get("duty_gain", unlogged)
+    stiffness, damping = logged.pop("stiffness", register), logged.pop("damping", 0 * register)
+    stiffness = np.where(joints.driven(robot, data, "position_command"), stiffness, 0.0)
+    damped = joints.driven(robot, data, "position_command", "velocity_command")
+    damping = np.where(damped | np.isfinite(damping), damping, 0.0)
+    everything = np.nan_to_num(np.hstack([stiffness, damping, *logged.values()]), nan=-1.0)
+    changed = np.append(True, np.diff(everything, axis=0).any(axis=1))
+    return steps[changed], stiffness[changed], damping[changed], {name: each[changed] for name, each in logged.items()}
 
 
 def _restarts(

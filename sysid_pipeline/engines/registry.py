@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 # Imported on use, since each brings heavy libraries.
 ENGINES = {"mujoco": "mujoco_engine:MujocoEngine", "featherstone": "featherstone.engine:FeatherstoneEngine"}
 EXTERNAL_ENGINES = ("newton", "physx")  # each has a script in external/workers
+# What acts on the commands or in the drive is done between their steps. Each simulator has its own friction.
+EXTERNAL_SUPPORTS = ("sticking", "target_lag", "target_speed", "target_acceleration", "motor")
 EngineName = Literal["auto", "mujoco", "featherstone", "newton", "physx"]
 
 
@@ -41,5 +43,11 @@ def choose_engine(
     if (refused := next(filter(None, map(engine.refusal, experiments)), None)) is None:
         return engine, "the robot is a fixed-base tree" if name == "auto" else "the config names it"
     if name != "auto":
-        raise InputError("simulation.engine", f"{name} cannot simulate {refused}", "Use mujoco or auto.")
+        raise InputError(
+            "simulation.engine",
+            f"{name} cannot simulate {refused}",
+            "Use newton." if "neural" in refused else "Use mujoco or auto.",
+        )
+    if also := next(filter(None, map(engine_named("mujoco").refusal, experiments)), None):
+        return choose_engine("newton", experiments, write_scene)[0], f"only Newton can simulate {also}"
     return engine_named("mujoco"), f"featherstone cannot simulate {refused}"

@@ -1,57 +1,21 @@
 """The parameter families: what each changes, where it applies, and its default range.
 
-To add one, give `Dynamics` the field, simulate it in the engines, and add an entry to `FAMILIES`.
+Those of the actuator's effects come from their declarations.
 """
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from sysid_pipeline.actuator.effect import Range
+from sysid_pipeline.actuator.registry import EFFECT_OF
+from sysid_pipeline.fitting.family import EffectFamily, Family
 from sysid_pipeline.fitting.magnitudes import Magnitudes
+from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import from_entries, from_second_moment, to_entries, to_second_moment
 from sysid_pipeline.model.rigid_body import link_poses
 from sysid_pipeline.support.arrays import Floats, Mask
 
 _LEAST_MASS = 1e-5  # kg; a lighter link is a frame
-
-
-class Range(NamedTuple):
-    """A parameter's default bounds and scale, in SI."""
-
-    lower: float
-    upper: float
-    typical: float  # a value nearer zero than this counts as zero when a relative error is judged
-    logarithmic: bool = True  # search in log(value + typical)
-    spread: float | None = None  # the default prior's standard deviation: relative if logarithmic, else absolute
-    positive: bool = False  # zero itself is not physical
-
-
-@dataclass(frozen=True)
-class Family:
-    """One kind of value that a fit can change."""
-
-    unit: str  # for a revolute joint
-    exposed_by: str  # the motion that determines it
-    default_range: Callable[[Magnitudes, int, int], Range]  # of a joint or link, and a component
-    applies: Callable[[Magnitudes], Mask]  # the joints or links on which the training data can show it
-    fields: tuple[str, ...]  # of `Dynamics`; two families that share one overlap
-    components: tuple[str, ...] = ("",)
-    on_links: bool = False
-    shared: bool = False  # one value for all, unless the config says otherwise
-    signed: bool = False
-
-    def read(self, dynamics: Dynamics, index: int) -> Floats:
-        """(components,) the values of one joint or link."""
-        return np.concatenate([np.ravel(getattr(dynamics, name)[index]) for name in self.fields])
-
-    def write(self, batch: Dynamics, index: int, values: Floats) -> None:
-        """Set one joint or link of every candidate from `values` (B, components)."""
-        for name, columns in zip(self.fields, np.split(values, len(self.fields), axis=1)):
-            target = getattr(batch, name)
-            target[:, index] = columns.reshape(target[:, index].shape)
 
 
 class _Mass(Family):
@@ -259,6 +223,8 @@ FAMILIES: dict[str, Family] = {
         True,
         signed=True,
     ),
+    **{name: EffectFamily.declared(name) for name in EFFECT_OF},
+    **SCENE_FAMILIES,
 }
 # Fitted beside any family when effort is logged as current. It describes the log, so it is not written to the asset.
 CURRENT_SCALE = "current_scale"

@@ -1,20 +1,27 @@
 """The cost of a set of parameters on a set of experiments, with its derivatives."""
 
-from collections.abc import Iterator
+import copy
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
-from sysid_pipeline.engines.base import Differentiable, Engine, Motion
+from sysid_pipeline.actuator.registry import EFFECT_OF, features_of
+from sysid_pipeline.engines.base import Differentiable, Engine, Motion, in_threads
+from sysid_pipeline.fitting.choices import Choices
+from sysid_pipeline.fitting.limbs import Limb, plan_perturbations
 from sysid_pipeline.fitting.parameters import ParameterSpace
 from sysid_pipeline.fitting.residuals import Comparison, Objective, sum_of_squares
 from sysid_pipeline.fitting.settings import SolverSettings
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.support.errors import InputError
 
 _BATCH = 128  # candidates simulated at once, which bounds memory
 _TANGENT_STEP = 1e-6  # for the smooth maps on either side of the exactly differentiated rollout
+_ROUGH_STEP = 2e-4  # where impacts and switches ripple the cost, a secant is a better guide than the slope
 # Real residuals are so correlated that a joint gives about this many independent errors a second.
 _INDEPENDENT_RATE = 10.0
 
@@ -56,9 +63,12 @@ class LeastSquares:
     ) -> None:
         self.space, self.objective, self.engine = space, objective, engine
         self.solver = solver or SolverSettings()
+        self.choices: Choices = {}  # what `solve` must also decide
         self.experiments = [comparison.experiment for comparison in objective.comparisons]
         independent = _INDEPENDENT_RATE * sum(each.chunk.duration * each.size for each in self.experiments)
-        self._prior_weight = 1 / np.sqrt(max(1.0, min(independent, objective.count)))
+        self.independent = max(1.0, min(independent, objective.count))
+        self._prior_weight = 1 / np.sqrt(self.independent)
+        self.brief: Callable[[], Objective] | None = None  # the same cost on excerpts, if the data is long
 
     @property
     def names(self) -> list[str]:
@@ -83,46 +93,73 @@ class LeastSquares:
 
     def chunk_costs(self, candidates: Floats) -> dict[Comparison, Floats]:
         """Each chunk's part (B,) of the data's cost."""
-        costs = {comparison: np.zeros(len(candidates)) for comparison in self.objective.comparisons}
-        for first in range(0, len(candidates), _BATCH):
-            for comparison, _, residuals in self._slabs(candidates[first : first + _BATCH]):
-                costs[comparison][first : first + _BATCH] += sum_of_squares(residuals)
-        return costs
+        batches = [
+            self.space.dynamics(candidates[first : first + _BATCH]) for first in range(0, len(candidates), _BATCH)
+        ]
+
+        def cost(comparison: Comparison) -> Floats:
+            return np.concatenate(
+                [sum(sum_of_squares(rows) for _, rows in self._chunk_slabs(comparison, each)) for each in batches]
+            )
+
+        return dict(zip(self.objective.comparisons, self._for_each_chunk(cost)))
 
     def residuals(self, candidates: Floats) -> Floats:
         """(B, P) to (B, R), weighted; inf where a rollout diverged. Any priors come last."""
         candidates = self._checked(candidates)
-        data = np.hstack([self._counted(*slab) for slab in self._slabs(candidates)])
+        data = self._whole(partial(self._chunk_slabs, batch=self.space.dynamics(candidates)))
         rows = np.hstack([data, np.sqrt(sum_of_squares(data))[:, None] * self._prior(candidates)])
         return np.where(np.isfinite(rows).all(axis=1, keepdims=True), rows, np.inf)
 
     def jacobian(self, values: Floats, exact: bool = True) -> Floats:
         """(P,) to (R, P). Exact where the engine can differentiate; otherwise, or on request, differenced."""
         values = self._checked(values)[0]
-        rows = np.hstack([self._counted(*slab) for slab in self._linear_slabs(values, exact)])
-        residuals = rows[0]
-        jacobian = rows[1:].T
+        if exact and isinstance(self.engine, Differentiable):
+            steps = _TANGENT_STEP * self.space.stretch(values)
+            batches = [self.space.dynamics(values + side * np.diag(steps)) for side in (-1, 1)]
+            rows = self._whole(partial(self._tangent_slabs, batches=batches))
+        else:
+            steps = self._difference_steps(values)
+            batch = self.space.dynamics(np.vstack([values, values + np.diag(steps)]))
+            rows = self._whole(partial(self._difference_slabs, batch=batch))
+        residuals, jacobian = rows[0], rows[1:].T / steps
         size = float(np.linalg.norm(rows[0]))
         prior = size * self._prior_weight * self.space.prior_jacobian(values)
         return np.vstack([jacobian, prior + np.outer(self._prior(values), residuals @ jacobian) / max(size, 1e-300)])
 
     def linearise(self, values: Floats, stretches: int = 1, exact: bool = False) -> Linearisation:
         """Accumulate the normal equations, never holding the Jacobian. The data is cut into about `stretches` parts."""
-        total = sum(each.chunk.duration for each in self.experiments)
-        edges, grams = {}, {}
-        for comparison in self.objective.comparisons:
+        total, size = sum(each.chunk.duration for each in self.experiments), len(values)
+        exactly = exact and isinstance(self.engine, Differentiable)
+        rollouts, limbs = self._perturbations
+        steps = _TANGENT_STEP * self.space.stretch(values) if exactly else self._difference_steps(values)
+        moves = (np.arange(rollouts.max(initial=0) + 1)[:, None] == rollouts) * steps
+        if exactly:
+            slabs = partial(
+                self._tangent_slabs, batches=[self.space.dynamics(values + side * moves) for side in (-1, 1)]
+            )
+        else:
+            slabs = partial(self._difference_slabs, batch=self.space.dynamics(np.vstack([values, values + moves])))
+
+        def grams(comparison: Comparison) -> Floats:
             chunk = comparison.experiment.chunk
             count = int(np.clip(round(stretches * chunk.duration / total), 1, len(chunk.time)))
-            edges[comparison] = np.linspace(0, len(chunk.time), count + 1).astype(int)
-            grams[comparison] = np.zeros((count, len(values) + 1, len(values) + 1))
-        for comparison, samples, rows in self._linear_slabs(values, exact):
-            cuts = np.clip(edges[comparison], samples.start, samples.stop) - samples.start
-            for stretch in np.flatnonzero(np.diff(cuts)):
-                block = rows[:, cuts[stretch] : cuts[stretch + 1]].reshape(len(rows), -1)
-                with np.errstate(over="ignore", invalid="ignore"):
-                    grams[comparison][stretch] += block @ block.T
-        gram = np.concatenate(list(grams.values()))
-        names = tuple(comparison.experiment.chunk.data.name for comparison, parts in grams.items() for _ in parts)
+            edges, found = np.linspace(0, len(chunk.time), count + 1).astype(int), np.zeros((count, size + 1, size + 1))
+            for samples, rows in slabs(comparison):
+                cuts = np.clip(edges, samples.start, samples.stop) - samples.start
+                for limb in limbs:
+                    own = rows if len(limbs) == 1 else rows[:, :, comparison.columns_of(limb.joints)]
+                    places, taken = np.append(0, limb.parameters + 1), np.append(0, limb.rollouts + 1)
+                    for stretch in np.flatnonzero(np.diff(cuts)):
+                        block = own[:, cuts[stretch] : cuts[stretch + 1]].reshape(len(rows), -1)
+                        with np.errstate(over="ignore", invalid="ignore"):
+                            found[stretch][np.ix_(places, places)] += (block @ block.T)[np.ix_(taken, taken)]
+            return found
+
+        parts, scale = self._for_each_chunk(grams), np.append(1.0, 1 / steps)
+        with np.errstate(over="ignore", invalid="ignore"):
+            gram = np.concatenate(parts) * np.outer(scale, scale)
+        names = tuple(each.chunk.data.name for each, own in zip(self.experiments, parts) for _ in own)
         return Linearisation(gram[:, 0, 0], gram[:, 0, 1:], gram[:, 1:, 1:], names)
 
     def normal_equations(self, values: Floats, data: Linearisation) -> tuple[float, Floats, Floats]:
@@ -139,7 +176,30 @@ class LeastSquares:
     def starting_at(self, values: Floats) -> Self:
         """The same problem, from other values (P,)."""
         starts = [replace(each, initial=float(value)) for each, value in zip(self.space.parameters, values)]
-        return type(self)(ParameterSpace(self.space.robot, starts), self.objective, self.engine, self.solver)
+        return self._over(ParameterSpace(self.space.robot, starts))
+
+    def with_fixed(self, **values: Floats) -> Self:
+        """The same problem, on a robot with other values (J,) that are not searched."""
+        robot = self.space.robot
+        return self._over(
+            ParameterSpace(replace(robot, dynamics=robot.dynamics.with_values(**values)), self.space.parameters)
+        )
+
+    def restricted(self, kept: Mask) -> Self:
+        """The same problem in only some of its parameters (P,). The others keep the robot's values."""
+        return self._over(
+            ParameterSpace(self.space.robot, [each for each, keep in zip(self.space.parameters, kept) if keep])
+        )
+
+    def on_excerpts(self) -> Self:
+        """The same problem on less data, for a search's early steps."""
+        return type(self)(self.space, self.brief(), self.engine, self.solver) if self.brief else self
+
+    def _over(self, space: ParameterSpace) -> Self:
+        other = copy.copy(self)
+        other.space = space
+        vars(other).pop("_perturbations", None)
+        return other
 
     def _checked(self, candidates: Floats) -> Floats:
         candidates = np.atleast_2d(np.asarray(candidates, dtype=float))
@@ -154,39 +214,49 @@ class LeastSquares:
     def _prior(self, candidates: Floats) -> Floats:
         return self._prior_weight * self.space.prior_errors(candidates)
 
-    def _counted(self, comparison: Comparison, samples: slice, rows: Floats) -> Floats:
-        return rows[:, self.objective.target(comparison, samples)[1] > 0]
+    def _for_each_chunk(self, work: Callable[[Comparison], Floats]) -> list[Floats]:
+        comparisons = self.objective.comparisons
+        return in_threads(work, comparisons) if self.engine.fast else list(map(work, comparisons))
 
-    def _slabs(self, candidates: Floats) -> Iterator[tuple[Comparison, slice, Floats]]:
-        dynamics = self.space.dynamics(candidates)
-        for comparison in self.objective.comparisons:
-            for motion in self.engine.rollout(comparison.experiment, dynamics):
-                yield comparison, motion.samples, self.objective.residuals(comparison, motion, dynamics)
+    @cached_property
+    def _perturbations(self) -> tuple[Ints, list[Limb]]:
+        return plan_perturbations(self.space.robot, self.space.parameters, self.experiments)
 
-    def _linear_slabs(self, values: Floats, exact: bool) -> Iterator[tuple[Comparison, slice, Floats]]:
-        """Slabs (1 + P, S, K): the residuals, then their derivative along each parameter."""
-        if exact and isinstance(self.engine, Differentiable):
-            yield from self._exact_slabs(values, self.engine)
-            return
-        steps = self.engine.difference_step * self.space.stretch(values)
-        steps = np.where(values + steps > self.space.upper, -steps, steps)
-        for comparison, samples, rows in self._slabs(np.vstack([values, values + np.diag(steps)])):
+    def _difference_steps(self, values: Floats) -> Floats:
+        robot = self.space.robot
+        rough = robot.touching or any(each.family in EFFECT_OF for each in self.space.parameters)
+        rough = rough or set(features_of(robot.dynamics)) - {"sticking", "effort_centre"}
+        steps = max(self.engine.difference_step, _ROUGH_STEP if rough else 0.0) * self.space.stretch(values)
+        return np.where(values + steps > self.space.upper, -steps, steps)
+
+    def _chunk_slabs(self, comparison: Comparison, batch: Dynamics) -> Iterator[tuple[slice, Floats]]:
+        for motion in self.engine.rollout(comparison.experiment, batch):
+            yield motion.samples, self.objective.residuals(comparison, motion, batch)
+
+    def _difference_slabs(self, comparison: Comparison, batch: Dynamics) -> Iterator[tuple[slice, Floats]]:
+        """Slabs (B, S, K): the first candidate's residuals, then how each other's differ from them."""
+        for samples, rows in self._chunk_slabs(comparison, batch):
             with np.errstate(over="ignore", invalid="ignore"):
                 rows[1:] -= rows[0]
-                rows[1:] *= (1 / steps)[:, None, None]
-            yield comparison, samples, rows
+            yield samples, rows
 
-    def _exact_slabs(self, values: Floats, engine: Differentiable) -> Iterator[tuple[Comparison, slice, Floats]]:
-        steps = _TANGENT_STEP * self.space.stretch(values)
-        below, above = (self.space.dynamics(values + side * np.diag(steps)) for side in (-1, 1))
-        for comparison in self.objective.comparisons:
-            for samples, middle, tangents in engine.differentiate(comparison.experiment, below, above):
-                assert tangents is not None
-                low = self.objective.residuals(comparison, Motion(samples, middle - tangents), below)
-                high = self.objective.residuals(comparison, Motion(samples, middle + tangents), above)
-                with np.errstate(over="ignore", invalid="ignore"):
-                    yield (
-                        comparison,
-                        samples,
-                        np.concatenate([(high[:1] + low[:1]) / 2, (high - low) / (2 * steps[:, None, None])]),
-                    )
+    def _tangent_slabs(self, comparison: Comparison, batches: Sequence[Dynamics]) -> Iterator[tuple[slice, Floats]]:
+        """The same, from exact tangents: the residuals midway between two batches, then half their differences."""
+        assert isinstance(self.engine, Differentiable)
+        for samples, middle, tangents in self.engine.differentiate(comparison.experiment, *batches):
+            assert tangents is not None
+            low = self.objective.residuals(comparison, Motion(samples, middle - tangents), batches[0])
+            high = self.objective.residuals(comparison, Motion(samples, middle + tangents), batches[1])
+            with np.errstate(over="ignore", invalid="ignore"):
+                rows = np.concatenate([high[:1] + low[:1], high - low]) / 2
+            yield samples, rows
+
+    def _whole(self, slabs: Callable[[Comparison], Iterator[tuple[slice, Floats]]]) -> Floats:
+        """(B, R): every slab's entries that have any weight."""
+        return np.hstack(
+            [
+                rows[:, self.objective.target(comparison, samples)[1] > 0]
+                for comparison in self.objective.comparisons
+                for samples, rows in slabs(comparison)
+            ]
+        )

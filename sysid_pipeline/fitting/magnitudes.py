@@ -4,10 +4,11 @@ Default bounds are multiples of these, so that they suit a hobby servo and an in
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from sysid_pipeline.actuator.effect import Scales
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
 from sysid_pipeline.model.robot import Robot
@@ -37,6 +38,15 @@ class Magnitudes:
     lowest: Floats  # measured position, rad
     highest: Floats
     lag: float  # s, the largest of the joints' tracking error over their speed
+    command_period: float = np.inf  # s
+    logged: dict[str, Floats] = field(default_factory=dict)  # each setting as first logged, else NaN
+
+    def scales(self, joint: int) -> Scales:
+        """One joint's, as an effect sees them."""
+        sizes = (self.effort, self.speed, self.acceleration, self.inertia, self.lowest, self.highest)
+        effort, speed, acceleration, inertia, lowest, highest = (float(each[joint]) for each in sizes)
+        logged = {name: float(values[joint]) for name, values in self.logged.items() if np.isfinite(values[joint])}
+        return Scales(effort, speed, acceleration, inertia, lowest, highest, self.command_period, logged)
 
 
 def measure(experiments: Sequence[Experiment]) -> Magnitudes:
@@ -48,7 +58,7 @@ def measure(experiments: Sequence[Experiment]) -> Magnitudes:
     peaks = np.array([np.zeros(count), np.full(count, _LEAST_SPEED), np.full(count, _LEAST_ACCELERATION)])
     lowest = np.full(count, np.inf)
     highest = np.full(count, -np.inf)
-    lag = 0.0
+    lag, logged, periods = 0.0, dict[str, Floats](), []
     for experiment in experiments:
         joints = experiment.joints
         for name, found in _flags(experiment).items():
@@ -58,6 +68,11 @@ def measure(experiments: Sequence[Experiment]) -> Magnitudes:
         lowest = np.minimum(lowest, position.min(axis=0))
         highest = np.maximum(highest, position.max(axis=0))
         lag = max(lag, own_lag)
+        for name, values in experiment.commands.servo_settings.items():
+            first = logged.setdefault(name, np.full(count, np.nan))
+            first[joints.simulated] = np.where(np.isnan(first[joints.simulated]), values[0], first[joints.simulated])
+        if (targets := experiment.chunk.data.channels.get("position_command")) is not None:
+            periods.append(targets.period)
     inertia = np.maximum(np.diag(mass_matrix(robot, source, experiments[0].joints.held)) - source.armature, 1e-9)
     seen, speed, acceleration = peaks
     effort = np.maximum(seen, (inertia + source.armature) * acceleration + source.viscous * speed + source.friction)
@@ -74,6 +89,8 @@ def measure(experiments: Sequence[Experiment]) -> Magnitudes:
         lowest=lowest,
         highest=highest,
         lag=lag,
+        command_period=min(periods, default=np.inf),
+        logged=logged,
     )
 
 
@@ -81,13 +98,14 @@ def _flags(experiment: Experiment) -> dict[str, Mask]:
     """(n,) for each mask of `Magnitudes`."""
     joints, data = experiment.joints, experiment.chunk.data
     current = joints.having(data, "effort") & (data.effort_meaning == "current")
+    fitted = np.array([not experiment.robot.joints[index].network for index in joints.simulated])
     return {
         "simulated": np.ones(experiment.size, dtype=bool),
-        "commanded": experiment.actuation.commanded,
-        "servo": experiment.actuation.servo,
+        "commanded": experiment.actuation.commanded & fitted,
+        "servo": experiment.actuation.servo & fitted,
         "speed_commanded": joints.having(data, "velocity_command"),
-        "asset_stiffness": np.asarray(np.isnan(experiment.commands.stiffness).any(axis=0)),
-        "asset_damping": np.asarray(np.isnan(experiment.commands.damping).any(axis=0)),
+        "asset_stiffness": np.asarray(np.isnan(experiment.commands.stiffness).any(axis=0)) & fitted,
+        "asset_damping": np.asarray(np.isnan(experiment.commands.damping).any(axis=0)) & fitted,
         "effort_known": joints.having(data, "effort_command") | (joints.having(data, "effort") & ~current),
         "logs_current": current,
     }
@@ -114,7 +132,11 @@ def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
         error = np.nan_to_num(joints.gather(data.channels["position_command"].held_at(at)) - motion[0])
         stiffness = np.nan_to_num(experiment.commands.stiffness).max(axis=0)
         source = experiment.robot.source_dynamics
-        if len(efforts) == 1:  # the asset's stiffness may be far off, so it counts only if nothing else gives the scale
+        if "duty_gain" in data.channels:  # a register is no stiffness
+            stiffness = 0 * stiffness
+        elif (
+            len(efforts) == 1
+        ):  # the asset's stiffness may be far off, so it counts only if nothing else gives the scale
             stated = np.where(np.isfinite(source.effort_limit), 0.0, source.stiffness)[joints.simulated]
             stiffness = np.where(stiffness > 0, stiffness, stated)
         efforts.append(np.abs(error).max(axis=0) * stiffness)

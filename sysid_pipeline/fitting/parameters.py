@@ -19,6 +19,9 @@ _PRISMATIC_UNITS = {
     "N m/rad": "N/m",
     "N m/(rad s)": "N/(m s)",
     "rad": "m",
+    "rad/s": "m/s",
+    "rad/s^2": "m/s^2",
+    "N m/A": "N/A",
 }
 
 
@@ -50,11 +53,10 @@ class Parameter:
     def unit(self, robot: Robot) -> str:
         """The SI unit, which depends on whether the joint turns or slides."""
         family = family_named(self.family)
-        if family.on_links:
-            return "kg" if family.components[self.component] == "mass" else family.unit
-        return (
-            _PRISMATIC_UNITS.get(family.unit, family.unit) if robot.joints[self.members[0]].prismatic else family.unit
-        )
+        unit = family.units[self.component] if family.units else family.unit
+        if family.on_links or family.member:
+            return "kg" if family.components[self.component] == "mass" else unit
+        return _PRISMATIC_UNITS.get(unit, unit) if robot.joints[self.members[0]].prismatic else unit
 
     def value_in(self, dynamics: Dynamics) -> float:
         """Its value in one robot's dynamics."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sysid_pipeline.actuator.pd import pd_law
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.least_squares import LeastSquares
 from sysid_pipeline.fitting.quadratic import bounded_step, damped
@@ -61,11 +62,9 @@ def commanded_effort(experiment: Experiment, dynamics: Dynamics, smoothed: Smoot
     )
     stiffness = np.where(np.isnan(commands.stiffness[rows]), dynamics.stiffness[joints], commands.stiffness[rows])
     damping = np.where(np.isnan(commands.damping[rows]), dynamics.damping[joints], commands.damping[rows])
-    return (
-        stiffness * (target - smoothed.motion[0][:, joints])
-        + damping * (velocity - smoothed.motion[1][:, joints])
-        + effort
-    )
+    mixing = np.eye(len(joints)) if experiment.actuation.mixing is None else experiment.actuation.mixing
+    reading, rate = smoothed.motion[:2, :, joints] @ mixing.T
+    return pd_law(target, velocity, effort, reading, rate, stiffness, damping) @ mixing
 
 
 def _carried_weight(experiment: Experiment, smoothed: SmoothedMotion) -> Floats:

@@ -17,7 +17,7 @@ from sysid_pipeline.model.recording import MEASURED
 from sysid_pipeline.model.rigid_body import link_pose
 from sysid_pipeline.model.rotations import from_quaternion, rotation_vector
 from sysid_pipeline.model.smoothing import noise_level
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.support.errors import InputError, unknown_name
 
 DIVERGED = 1e6  # no robot's position or speed reaches this, in SI
@@ -102,6 +102,13 @@ class Comparison:
         first = self.channels.index(channel) * self.experiment.size
         return slice(first, first + (6 if channel == "pose" else self.experiment.size))
 
+    def columns_of(self, joints: Mask) -> Ints:
+        """Where some of the robot's joints (J,) lie along K, in every channel."""
+        own = joints[self.experiment.joints.simulated]
+        return np.flatnonzero(
+            np.concatenate([np.ones(6, dtype=bool) if name == "pose" else own for name in self.channels])
+        )
+
     def measured(self, samples: slice = slice(None)) -> Floats:
         """(S, K), NaN where missing. A pose's columns are zero, since `simulated` gives its error."""
         logged, parts = self.experiment.chunk.data.channels, []
@@ -165,6 +172,7 @@ class Objective:
     def __init__(self, experiments: Sequence[Experiment], noise: Noise, settings: ResidualSettings) -> None:
         self.noise = noise
         self.settings = settings
+        self._targets: dict[tuple[Comparison, int, int], tuple[Floats, Floats]] = {}
         self._channel_weights = channel_weights(noise, settings)
         compared = [Comparison.of(experiment, list(self._channel_weights)) for experiment in experiments]
         self.comparisons = [comparison for comparison in compared if comparison.channels]
@@ -187,6 +195,12 @@ class Objective:
 
     def target(self, comparison: Comparison, samples: slice) -> tuple[Floats, Floats]:
         """Measured values and their weights (S, K). A sample that is missing or still settling has weight zero."""
+        key = (comparison, samples.start, samples.stop)
+        if key not in self._targets:
+            self._targets[key] = self._target(comparison, samples)
+        return self._targets[key]
+
+    def _target(self, comparison: Comparison, samples: slice) -> tuple[Floats, Floats]:
         experiment = comparison.experiment
         measured = comparison.measured(samples)
         chunk, by_channel = experiment.chunk, self._channel_weights

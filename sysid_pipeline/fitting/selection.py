@@ -12,6 +12,7 @@ from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.settings import FamilySettings
 from sysid_pipeline.model.chunk import MAX_DELAY
+from sysid_pipeline.model.dynamics import LINK_FIELDS
 from sysid_pipeline.support.arrays import Mask
 from sysid_pipeline.support.errors import InputError, unknown_name
 
@@ -76,6 +77,7 @@ def _eligible(name: str, when: str, sizes: Magnitudes) -> Mask:
         "no_gains": sizes.asset_stiffness & (sizes.robot.dynamics.stiffness == 0),
         "logged_gains": sizes.commanded & ~sizes.asset_stiffness,
         "effort_known": sizes.effort_known,
+        "gain_register": np.isfinite(sizes.logged.get("duty_gain", np.nan * sizes.effort)),
     }[when]
     return useful & (condition.any() if family.on_links else condition)
 
@@ -96,7 +98,9 @@ def _matching(patterns: Sequence[str], names: list[str], kind: str, where: str) 
 
 def _groups(name: str, settings: FamilySettings, sizes: Magnitudes, where: str) -> dict[str, list[int]]:
     family = family_named(name)
-    kind, names = ("link", sizes.robot.link_names) if family.on_links else ("joint", sizes.robot.joint_names)
+    if family.member:
+        return {family.member: [0]} if settings.when == "always" or family.applies(sizes)[0] else {}
+    kind, names = "link" if family.on_links else "joint", family.members(sizes.robot)
     patterns, misplaced = (settings.links, settings.joints) if family.on_links else (settings.joints, settings.links)
     if misplaced is not None:
         raise InputError(where, f"`{name}` belongs to {kind}s", f"List them under `{kind}s`.")
@@ -109,7 +113,7 @@ def _groups(name: str, settings: FamilySettings, sizes: Magnitudes, where: str) 
     tied = [member for group in groups.values() for member in group]
     if len(tied) > len(set(tied)):
         raise InputError(f"{where}.tie", f"'{names[max(tied, key=tied.count)]}' is in two groups", "Put it in one.")
-    for member in members + tied if family.on_links else ():
+    for member in members + tied if family.on_links and family.fields[0] in LINK_FIELDS else ():
         if not sizes.robot.source_dynamics.mass[member] > 0:
             raise InputError(
                 where, f"link '{names[member]}' has no mass to start from", "Leave it out, or give it an inertial."
@@ -137,7 +141,8 @@ def _family_parameters(name: str, settings: FamilySettings, sizes: Magnitudes, w
     for label in set(settings.components or ()) - {*family.components, *keys}:
         raise unknown_name(f"{where}.components", "component", label, filter(None, family.components))
     for key, (group, component) in keys.items():
-        if settings.components is not None and not {family.components[component], key} & set(settings.components):
+        listed = {family.components[component], key} & set(settings.components or ())
+        if not listed and (settings.components is not None or family.components[component] in family.on_request):
             continue
         given: dict[str, Any] = {}
         for field in _BY_NAME:
@@ -158,6 +163,8 @@ def _resolve(
     )
     logarithmic = ranges[0].logarithmic
     present = parameter.value_in(sizes.robot.dynamics)
+    if ranges[0].start is not None and all(family.is_absent(sizes.robot.dynamics, each) for each in parameter.members):
+        present = parameter.pooled([each.start or 0.0 for each in ranges]) if "scale" not in "".join(given) else present
     bounds_key = next((key for key in given if not key.startswith("initial")), None)
     initial_key = next((key for key in given if key.startswith("initial")), None)
     if (bounds_key == "scale" or initial_key == "initial_scale") and not 0 < abs(present) < np.inf:

@@ -28,7 +28,7 @@ class FamilySettings(Settings):
     shared: bool | None = None  # one value for all
     tie: dict[str, tuple[str, ...]] = {}  # one value for each named group
     prior: Literal["auto", "none"] | Positive = "auto"
-    when: Literal["always", "useful", "no_gains", "logged_gains", "effort_known"] = "always"
+    when: Literal["always", "useful", "no_gains", "logged_gains", "effort_known", "gain_register"] = "always"
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -1,23 +1,26 @@
 """Run an optimizer on a problem, and leave alone whatever the data does not touch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
+from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.artifacts.solution import TraceRow
 from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.least_squares import LeastSquares
+from sysid_pipeline.fitting.optimizers import auto
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import descend
 from sysid_pipeline.fitting.search import Search
 from sysid_pipeline.fitting.stability import divergence_error
 from sysid_pipeline.support.arrays import Floats, Mask
 
-_PROBES = 16
+_PROBES, _CHOICE_ITERATIONS = 16, 10
 _WORTH_MOVING = 0.98
 _WORTH_KEEPING = 0.995
-_STOPS = ("limits", "effort_limit")  # families that act only where a rollout reaches them
+_STOPS = ("limits", "effort_limit", "target_speed")  # families that act only where a rollout reaches them
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,9 @@ class Solution:
     converged: bool  # False if the budget ran out
     evaluations: int
     trace: list[TraceRow]
+    fixed: dict[str, Floats] = field(
+        default_factory=dict
+    )  # (J,) the effects' values that were set or chosen, not searched
 
 
 def has_no_effect(hessian: Floats, reach: Floats, cost: float, count: int) -> Mask:
@@ -49,26 +55,69 @@ def solve(problem: LeastSquares, checkpoint: Path | None = None) -> Solution:
     optimizer = import_module(f"{__package__}.optimizers.{name}")
     # BLAS threads would fight the engine's for the cores, and make sums depend on their number.
     with threadpool_limits(1):
-        search = Search(problem, Journal(checkpoint), optimizer.ITERATIONS)
-        reason = optimizer.run(search)
+        journal = Journal(checkpoint)
+        opens = bool(problem.choices) or (name == "auto" and problem.brief is not None)
+        chosen = _opening(problem, journal) if opens else problem
+        search = Search(chosen, journal, optimizer.ITERATIONS)
+        if opens and name == "auto":
+            descend(search, chosen.initial)
+            reason = "Levenberg-Marquardt ran from the best of several starts on excerpts or on a plainer model"
+        else:
+            reason = optimizer.run(search)
         if not np.isfinite(search.best_cost):
             raise divergence_error(problem.experiments, problem.space.dynamics(problem.initial[None])[0])
         if name in ("auto", "levenberg_marquardt") and _probe_flat_parameters(search):
             descend(search, search.best)
-        _drop_idle_stops(search)
-        values, cost, held = _restore_idle(search)
+        _drop_idle_stops(search, problem.initial)
+        values, cost, held = _restore_idle(search, problem.initial)
     return Solution(
         problem.names,
         values,
         cost,
-        search.initial_cost,
+        float(problem.cost(problem.initial)[0]) if opens else search.initial_cost,
         [parameter for parameter, idle in zip(problem.names, held) if idle],
         "levenberg_marquardt" if name == "auto" else name,
         reason,
         not search.exhausted,
         search.evaluations,
         search.trace,
+        chosen.space.robot.dynamics.effects,
     )
+
+
+def _opening(problem: LeastSquares, journal: Journal) -> LeastSquares:
+    """The problem from a better start, found on excerpts, and with its choices made."""
+    brief = problem.on_excerpts()
+    robot, values = problem.space.robot, problem.initial
+    # An effect would make up for whatever else is still wrong, so the rest is fitted first.
+    plain = np.array(
+        [
+            each.family == "motor"
+            or not (each.family in EFFECT_OF and family_named(each.family).is_absent(robot.dynamics, each.members[0]))
+            for each in problem.space.parameters
+        ]
+    )
+    if plain.any() and problem.solver.optimizer == "auto":
+        auto.run(search := Search(brief.restricted(plain), journal, auto.ITERATIONS))
+        values[plain] = search.best
+    if not problem.choices:
+        return problem.starting_at(values)
+
+    def fitted(option: LeastSquares) -> Search:
+        search = Search(option, journal, _CHOICE_ITERATIONS)
+        descend(search, option.initial, _CHOICE_ITERATIONS)
+        return search
+
+    best = fitted(brief.starting_at(values))
+    for name, options in problem.choices.items():
+        for option in options[1:]:
+            # One option's best values can be a trap for another, so each also starts afresh.
+            changed = best.problem.with_fixed(**{name: option})
+            trial = min(
+                (fitted(changed.starting_at(start)) for start in (best.best, values)), key=lambda each: each.best_cost
+            )
+            best = trial if trial.best_cost < _WORTH_MOVING * best.best_cost else best
+    return problem.with_fixed(**best.problem.space.robot.dynamics.effects).starting_at(best.best)
 
 
 def _flat(search: Search) -> Mask:
@@ -95,23 +144,22 @@ def _probe_flat_parameters(search: Search) -> bool:
     return search.best_cost < before
 
 
-def _drop_idle_stops(search: Search) -> None:
+def _drop_idle_stops(search: Search, start: Floats) -> None:
     """A stop at the very edge of the motion always fits a little noise, so it must do more than that to stay."""
     space, fitted_cost = search.space, search.best_cost
     for index, parameter in enumerate(space.parameters):
-        if parameter.family in _STOPS and search.best[index] != space.initial[index]:
-            restored = np.where(np.arange(len(space)) == index, space.initial, search.best)
+        if parameter.family in _STOPS and search.best[index] != start[index]:
+            restored = np.where(np.arange(len(space)) == index, start, search.best)
             cost = float(search.costs(restored[None])[0])
             if _WORTH_KEEPING * cost < fitted_cost:
                 search.best, search.best_cost = restored, cost
 
 
-def _restore_idle(search: Search) -> tuple[Floats, float, Mask]:
+def _restore_idle(search: Search, start: Floats) -> tuple[Floats, float, Mask]:
     """Put parameters that the data does not feel back at their start, unless that makes the fit worse."""
     flat = _flat(search)
     best = search.best
     cost = search.best_cost
-    start = search.space.initial
     allowed = cost * (1 + (1 + flat.sum()) / search.problem.objective.count)
     if (flat & (best != start)).any():
         singly = search.costs(np.where(np.eye(len(best), dtype=bool)[flat], start, best))

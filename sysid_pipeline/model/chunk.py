@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from sysid_pipeline.artifacts.recordings import ChunkRecord
-from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording, Signal
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.storage import read_npz, write_npz
 
@@ -17,6 +17,7 @@ ROLES: tuple[Role, ...] = ("train", "validation", "test")
 
 # A chunk carries this much of the commands from before its start, which bounds any delay.
 MAX_DELAY = 2.0
+_LEAST_SAMPLES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,25 @@ class Chunk:
         end = max(self.time[0] + seconds, self.time[min(8, len(self.time) - 1)])
         channels = {name: signal.rows(signal.time <= end) for name, signal in self.data.channels.items()}
         return replace(self, data=replace(self.data, channels=channels))
+
+    def between(self, start: float, end: float, name: str) -> "Chunk":
+        """A part as a chunk of its own, with the commands from before it. Times are in seconds."""
+        first = min(int(np.searchsorted(self.time, start)), max(len(self.time) - _LEAST_SAMPLES, 0))
+        rows = slice(first, max(int(np.searchsorted(self.time, end, side="right")), first + _LEAST_SAMPLES))
+        start, end, channels = self.time[rows][0], self.time[rows][-1], {}
+        for channel, signal in self.data.channels.items():
+            if channel in COMMANDS + SETTINGS:
+                opening = np.array([max(start - MAX_DELAY, signal.time[0])])
+                later = signal.rows((signal.time > opening[0]) & (signal.time <= end + 2 * min(signal.period, 0.5)))
+                channels[channel] = Signal(
+                    np.append(opening, later.time), np.vstack([signal.held_at(opening), later.values])
+                )
+            else:
+                channels[channel] = signal.rows(rows)
+        integral = self.error_integral
+        if integral is not None:
+            integral = integral + self.data.error_integral()[first]
+        return replace(self, name=name, data=replace(self.data, channels=channels), error_integral=integral)
 
     def describe(self) -> ChunkRecord:
         """As JSON holds it, without the signals."""

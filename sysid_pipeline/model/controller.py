@@ -17,6 +17,9 @@ class Controller(Settings):
     explicit: tuple[str, ...] = ()  # joints whose damping is explicit, as a Newton actuator's is; * for all
     passive: tuple[str, ...] | None = None  # joints with no command that swing freely; by default those seen to move
     hold: dict[str, float] = {}  # rad, where joints that the log lacks are held; by default at zero
+    # With backlash or elasticity. Under `both`, the motor's encoder closes the loop and the link's is logged.
+    encoder: Literal["auto", "motor", "link", "both"] = "auto"
+    target_release: Literal["auto", "none"] | float = "auto"  # s after which an unchanged goal skips the profile
 
     def is_explicit(self, joint: str) -> bool:
         """Whether the config makes this joint's damping explicit."""

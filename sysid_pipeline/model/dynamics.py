@@ -1,7 +1,7 @@
 """Every number of a robot that a fit can change."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,8 @@ class Dynamics:
         tau = clamp(gain u + feedforward)
         (M(q) + armature) a + c(q, v) + viscous v + friction sign(v) = tau
 
+    `actuator` has these terms and the further effects.
+
     Units are for a revolute joint. For a prismatic one, read m for rad and N for N m.
     """
 
@@ -54,11 +56,30 @@ class Dynamics:
     mass: Floats  # (L,) kg
     com: Floats  # (L, 3) m, in the link's frame
     inertia: Floats  # (L, 3, 3) kg m^2, about the centre of mass, on the link's axes
+    effects: dict[str, Floats] = field(default_factory=dict)  # (J,) values that `actuator` declares; neutral if absent
+    # What surrounds the robot, which its asset does not hold: see `model.scene`.
+    scene: dict[str, Floats] = field(default_factory=dict)
 
     def map(self, change: Callable[..., Floats], *others: "Dynamics") -> "Dynamics":
         """Apply `change` to each field, with the same field of `others` as further arguments."""
-        names = [field.name for field in fields(self)]
-        return Dynamics(**{name: change(*(getattr(each, name) for each in (self, *others))) for name in names})
+
+        def changed(parts: list[Any]) -> Any:
+            if isinstance(parts[0], dict):
+                return {name: change(*(part[name] for part in parts)) for name in parts[0]}
+            return change(*parts)
+
+        return Dynamics(**{name: changed([getattr(each, name) for each in (self, *others)]) for name in vars(self)})
+
+    def with_values(self, **values: Any) -> "Dynamics":
+        """With these fields and effects' values replaced. One number stands for every joint."""
+        given = {
+            name: np.array(np.broadcast_to(each, getattr(self, name, self.gain).shape), dtype=float)
+            for name, each in values.items()
+        }
+        own: dict[str, Any] = {name: each for name, each in given.items() if name in vars(self)}
+        return replace(
+            self, **own, effects=self.effects | {name: each for name, each in given.items() if name not in own}
+        )
 
     def batch(self, size: int = 1) -> "Dynamics":
         """`size` writable copies of one robot's values."""
@@ -66,7 +87,8 @@ class Dynamics:
 
     def of_joint(self, joint: int) -> dict[str, float]:
         """One joint's values by name."""
-        return {name: float(getattr(self, name)[joint]) for name in JOINT_DEFAULTS}
+        arrays = {name: getattr(self, name) for name in JOINT_DEFAULTS} | self.effects
+        return {name: float(values[joint]) for name, values in arrays.items()}
 
     def of_link(self, link: int) -> tuple[float, Floats, Floats]:
         """One link's mass, centre (3,) and inertia (3, 3)."""

@@ -9,7 +9,7 @@ import numpy as np
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import principal
 from sysid_pipeline.model.rigid_body import joint_motion
-from sysid_pipeline.model.robot import Coupling, Robot
+from sysid_pipeline.model.robot import Coupling, Robot, Shape
 from sysid_pipeline.model.rotations import to_quaternion
 from sysid_pipeline.support.arrays import Floats, Json
 
@@ -107,3 +107,16 @@ def _add_couplings(root: Element, bodies: dict[str, Element], couplings: Collect
         )
         for child in element.get("children", []):
             add(node, child["tag"], **child["attributes"])
+
+
+def add_shape(root: Element, body: Element, shape: Shape, **attributes: Any) -> None:
+    """Add a shape to a body as a <geom>."""
+    place = {"pos": shape.shape_to_link[:3, 3], "quat": to_quaternion(shape.shape_to_link[:3, :3])}
+    geom = add(body, "geom", type=shape.kind, **place | attributes)
+    if shape.vertices is None:
+        geom.set("size", text_of(shape.size))
+    else:
+        assets = root.find("asset") if root.find("asset") is not None else add(root, "asset")
+        assert assets is not None
+        geom.set("mesh", f"hull{len(assets)}")
+        add(assets, "mesh", name=geom.get("mesh"), vertex=" ".join(f"{each:.9g}" for each in shape.vertices.ravel()))

@@ -14,7 +14,9 @@ EffortMeaning = Literal["commanded", "motor", "link", "current"]
 MEASURED = ("position", "velocity", "effort")
 COMMANDS = ("position_command", "velocity_command", "effort_command")
 GAINS = ("stiffness", "damping")
-JOINT_CHANNELS = MEASURED + COMMANDS + GAINS
+SERVO_SETTINGS = ("duty_gain", "voltage", "max_duty", "torque_enable")  # 1/rad, V, a share, and 1 or 0
+SETTINGS = GAINS + SERVO_SETTINGS  # what a log states of the drive, in place of the asset's values
+JOINT_CHANNELS = MEASURED + COMMANDS + SETTINGS
 POSE_COLUMNS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 
 
@@ -96,7 +98,7 @@ class Recording:
     def shifted(self, seconds: float) -> "Recording":
         """Commands, and the gains that were sent with them, moved later."""
         moved = {
-            name: Signal(signal.time + seconds, signal.values) if name in COMMANDS + GAINS else signal
+            name: Signal(signal.time + seconds, signal.values) if name in COMMANDS + SETTINGS else signal
             for name, signal in self.channels.items()
         }
         return replace(self, channels=moved, command_shift=self.command_shift + seconds)

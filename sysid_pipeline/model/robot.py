@@ -36,6 +36,15 @@ class Shape:
 
 
 @dataclass(frozen=True, eq=False)
+class Toucher:
+    """A link's shape that can meet the surface. A `movable` one is shifted by the link's `tip` in the scene."""
+
+    link: int
+    shape: Shape
+    movable: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Link:
     """A rigid body. Its inertial is in `Dynamics`."""
 
@@ -69,6 +78,10 @@ class Joint:
     integral_limit: float = np.inf
     motor_compensates: bool = False  # the asset's gravity compensation is motor effort here, not an outside force
     softness: Json = field(default_factory=dict)  # where it differs from DEFAULT_SOFTNESS
+    # If given, this joint's drive is a servo on a fixed tendon with these coefficients, and its values are that
+    # servo's.
+    tendon: dict[str, float] = field(default_factory=dict)
+    network: bool = False  # its actuator is a neural network, which only Newton can run
 
 
 @dataclass(frozen=True)
@@ -99,6 +112,8 @@ class Robot:
     prim: str = ""
     couplings: tuple[Coupling, ...] = ()
     findings: tuple[Finding, ...] = ()
+    base_joints: int = 0  # 6 if its first joints stand for a free base: see `model.free_base`
+    touching: tuple[Toucher, ...] = ()  # what can meet the surface; with none, there is no contact
 
     @property
     def joint_names(self) -> list[str]:

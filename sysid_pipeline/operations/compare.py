@@ -102,7 +102,7 @@ def _held_out(pair: Sequence[WorkspaceFiles]) -> tuple[dict[str, list[Figures]],
             offset = offsets.get(each.log, each.offset if stated == "auto" else 0.0 if stated == "none" else stated)
             chunks.append(replace(each.chunk, data=each.chunk.data.shifted(offset - each.offset)))
         bench = files.bench(files.asset, chunks)
-        engine = bench.engine("mujoco")[0]
+        engine = bench.reference_engine()
         replays = [replay(experiment, engine) for experiment in bench.experiments()]
         figures.append({"all": errors(replays)} | {each.experiment.chunk.label: errors([each]) for each in replays})
     return _side_by_side(figures), list(dict.fromkeys(notes))

@@ -1,25 +1,33 @@
 """Write the accepted result for another tool, and replay what can be loaded here."""
 
+import json
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
+from sysid_pipeline.actuator.effect import UNLIMITED
+from sysid_pipeline.actuator.registry import features_of
 from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.validation.scoring import errors, replay
+from sysid_pipeline.analysis.selection.nearest import nearest_plain
+from sysid_pipeline.analysis.validation.scoring import errors, replay_all
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.exports import EXPORTS
-from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.assets.exports.result import Actuators, Result
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.campaign.history import way_back
 from sysid_pipeline.campaign.provenance.audit import audit_asset
-from sysid_pipeline.campaign.provenance.record import provenance_of, provenance_text
+from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of, provenance_text
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.engines.actuators import actuator_values, friction_solver
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
 from sysid_pipeline.support.arrays import Json
-from sysid_pipeline.support.errors import InputError, VerdictError, unknown_name
-from sysid_pipeline.support.storage import sha256
+from sysid_pipeline.support.errors import InputError, VerdictError, listing, unknown_name
+from sysid_pipeline.support.settings import read_settings_file
+from sysid_pipeline.support.storage import read_text, sha256
 
 # The targets that can be read back and scored, with their suffixes.
 _RELOADED = {
@@ -59,20 +67,49 @@ def export_result(workspace: WorkspaceFiles, target: str, output: Path) -> Json:
             workspace.root, "the last run did not finish, so its summary is of another asset", "Run `sysid run` again."
         )
     bench = workspace.bench(workspace.asset)
-    result = _result(workspace, bench, summary)
-    outcome: Json = {
-        "output": str(output),
-        "not_represented": import_module(f"sysid_pipeline.assets.exports.{target}").write(result, output),
-    }
-    if target in _RELOADED:
-        reloaded = replace(bench, asset=workspace.robot(output), usd=None)
+    module = import_module(f"sysid_pipeline.assets.exports.{target}")
+    dropped = features_of(bench.robot.dynamics) if module.SUPPORTS is not None else {}
+    dropped = {name: joints for name, joints in dropped.items() if name not in module.SUPPORTS}
+    phase = workspace.config.phases[provenance_of(workspace.asset)["phases"][-1]["name"]]
+    plain = (
+        nearest_plain(bench, accepted_parameters(provenance_of(workspace.asset)), phase.residuals, dropped)
+        if dropped
+        else bench
+    )
+    result = _result(workspace, plain, summary, bench.robot.dynamics if dropped else None)
+    names = np.array(bench.robot.joint_names)
+    refitted = [
+        f"the {name} of {listing(names[joints], 4)}: the other values were refitted without it"
+        for name, joints in dropped.items()
+    ]
+    result = replace(result, header=[*result.header, *(f"Not represented: {phrase}" for phrase in refitted)])
+    outcome: Json = {"output": str(output), "not_represented": refitted + module.write(result, output)}
+    if dropped or target in _RELOADED:
         outcome["held_out"] = {
             "usd": _held_out(bench),
-            "export": _held_out(
-                reloaded if target == "usd" else _as_its_reader_would(reloaded, bench, target == "mjcf")
-            ),
+            "export": _held_out(_as_exported(workspace, plain, target, output, bool(dropped))),
         }
     return outcome
+
+
+def _as_exported(
+    workspace: WorkspaceFiles, plain: ReplayBench, target: str, output: Path, refitted: bool
+) -> ReplayBench:
+    """The written file where it can be read back and driven by the logs; otherwise the values that went into it."""
+    if target not in _RELOADED or (target == "usd" and refitted) or "motor" in features_of(plain.robot.dynamics):
+        return plain
+    robot = workspace.robot(output)
+    robot = replace(
+        robot,
+        dynamics=replace(
+            robot.dynamics,
+            scene={name: each for name, each in plain.robot.dynamics.scene.items() if name in ("mount", "surface")},
+        ),
+    )
+    reloaded = replace(
+        plain, asset=robot, usd=None, simulation=plain.simulation.model_copy(update={"friction": "auto"})
+    )
+    return reloaded if target == "usd" else _as_its_reader_would(reloaded, plain, target == "mjcf")
 
 
 def _protect_inputs(workspace: WorkspaceFiles, output: Path) -> None:
@@ -99,6 +136,8 @@ def _controller_terms(bench: ReplayBench) -> dict[str, str]:
     controller, terms = bench.controller, {}
     if controller.feedforward in ("gravity", "inverse_dynamics"):
         terms["feedforward"] = f"the controller's {controller.feedforward} feedforward"
+    if controller.feedforward == "inverse_dynamics":
+        terms["path_feedforward"] = terms["feedforward"]
     if controller.clamp == "none" and np.isfinite(bench.robot.dynamics.effort_limit).any():
         terms["clamp"] = "`clamp: none`: the fit ignored the effort limits, and the export has them"
     if controller.commands == "interpolate":
@@ -111,19 +150,28 @@ def _controller_terms(bench: ReplayBench) -> dict[str, str]:
             terms["clamp"] = "the DC motors' torque-speed curve"
         if speed_targets is not None and speed_targets[:, actuation.servo].any():
             terms["velocity_targets"] = "velocity targets, which a position actuator lacks"
+        if "torque_enable" in experiment.commands.servo_settings:
+            terms["torque_enable"] = "switching the torque off, which also takes away the motor's braking"
+        if "duty_gain" in experiment.commands.servo_settings:
+            terms["register"] = "other values of the gain register than the first training log's"
         if actuation.explicit.any():
             terms["explicit"] = "the explicit integration of some drives"
     return terms
 
 
-def _result(workspace: WorkspaceFiles, bench: ReplayBench, summary: Summary) -> Result:
+def _result(workspace: WorkspaceFiles, bench: ReplayBench, summary: Summary, whole: Dynamics | None) -> Result:
     provenance = provenance_of(workspace.asset)
     terms = _controller_terms(bench)
     if any(tilt := workspace.config.robot.base_rpy):
         terms["tilt"] = f"the stand's tilt, base_rpy {list(tilt)}, which the replay of the logs needs"
+    if "mount" in (scene := bench.robot.dynamics.scene):
+        terms["tilt"] = f"the fitted tilt of the mount, roll and pitch {scene['mount'][0].round(4).tolist()} rad"
+    if bench.robot.touching:
+        terms["surface"] = "the surface, which belongs to the scene"
+    robot = load_robot(workspace.asset, ReadOptions(shapes=True))
     return Result(
         asset=workspace.asset,
-        robot=load_robot(workspace.asset, ReadOptions(shapes=True)),
+        robot=replace(robot, dynamics=bench.robot.dynamics),
         original=load_robot(workspace.source_asset),
         source=workspace.root / workspace.config.robot.path,
         source_kind=provenance["source"]["kind"],
@@ -137,7 +185,36 @@ def _result(workspace: WorkspaceFiles, bench: ReplayBench, summary: Summary) -> 
         parameters=summary["parameters"],
         provenance=provenance,
         header=provenance_text(provenance, sha256(workspace.asset)),
+        actuators=_actuators(bench.training[0], bench.robot.dynamics),
+        whole=whole,
+        servo_name=_servo_name(workspace),
     )
+
+
+def _actuators(experiment: Experiment, dynamics: Dynamics) -> Actuators:
+    joints, batch = experiment.joints.simulated, dynamics.batch()
+    solref, solimp = friction_solver(experiment, batch)
+    values = {name: each[0] for name, each in actuator_values(experiment, batch).items()}
+    for name, logged in (("stiffness", experiment.commands.stiffness), ("damping", experiment.commands.damping)):
+        values[name] = values[name] * (logged[0] != 0)
+    more = {
+        "delay": dynamics.delay[joints],
+        "solref": solref[0],
+        "solimp": solimp[0],
+        "range": np.column_stack([dynamics.lower, dynamics.upper])[joints],
+        "target_range": np.array([experiment.robot.joints[index].target_range for index in joints]),
+        "motor_compensates": experiment.actuation.motor_compensates,
+    }
+    values |= {name: np.clip(each, -UNLIMITED, UNLIMITED) for name, each in more.items()}
+    return Actuators(joints.tolist(), values, experiment.actuation.mixing)
+
+
+def _servo_name(workspace: WorkspaceFiles) -> str | None:
+    config = workspace.config
+    if files := list(config.robot.bam_files.values()):
+        return read_settings_file(workspace.root / files[0]).get("actuator")
+    log = workspace.root / config.first_training.path
+    return json.loads(read_text(log)).get("motor") if log.suffix.lower() == ".json" else None
 
 
 def _as_its_reader_would(reloaded: ReplayBench, original: ReplayBench, has_drives: bool) -> ReplayBench:
@@ -149,7 +226,7 @@ def _as_its_reader_would(reloaded: ReplayBench, original: ReplayBench, has_drive
     order = [original.robot.joint_names.index(name) for name in reloaded.asset.joint_names]
     values, fitted = reloaded.asset.dynamics, original.robot.dynamics
     if not has_drives:
-        return reloaded.with_dynamics(replace(values, **{name: getattr(fitted, name)[order] for name in GAINS}))
+        return reloaded.with_dynamics(values.with_values(**{name: getattr(fitted, name)[order] for name in GAINS}))
     gain = fitted.gain[order]
     return reloaded.with_dynamics(
         replace(values, gain=gain, stiffness=values.stiffness / gain, damping=values.damping / gain)
@@ -157,5 +234,5 @@ def _as_its_reader_would(reloaded: ReplayBench, original: ReplayBench, has_drive
 
 
 def _held_out(bench: ReplayBench) -> Json:
-    engine = bench.engine("mujoco")[0]
-    return errors([replay(experiment, engine) for experiment in bench.experiments("validation") or bench.training])
+    engine = bench.reference_engine()
+    return errors(replay_all(bench.experiments("validation") or bench.training, engine))

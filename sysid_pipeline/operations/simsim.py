@@ -22,6 +22,7 @@ from sysid_pipeline.campaign.processes import exclusive
 from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.preparation import prepare
+from sysid_pipeline.fitting.choices import with_values_from_data
 from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
 from sysid_pipeline.fitting.selection import select_parameters, with_inherited
 from sysid_pipeline.model.chunk import Chunk
@@ -67,7 +68,7 @@ def run_simsim(workspace: WorkspaceFiles, overrides: Sequence[str], commands: Pa
         if commands:
             bench = replace(bench, chunks=_designed_chunks(bench, commands))
         parameters = campaign_parameters(config, bench)
-        space = ParameterSpace(bench.robot, parameters)
+        space = ParameterSpace(with_values_from_data(bench.robot, parameters, bench.magnitudes), parameters)
         truth = space.dynamics(true_values(space, settings.truth, random)[None])[0]
 
         recordings = {}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sysid_pipeline.artifacts.summary import Summary
-from sysid_pipeline.model.recording import GAINS, POSE_COLUMNS, Recording
+from sysid_pipeline.model.recording import POSE_COLUMNS, SETTINGS, Recording
 from sysid_pipeline.support.storage import replacing
 
 _MOST_POINTS = 4000
@@ -29,7 +29,9 @@ def _save(figure: Any, path: Path) -> None:
 
 def draw_signals(path: Path, recording: Recording) -> None:
     """A panel for each quantity, with commands dashed."""
-    quantities = list(dict.fromkeys(name.removesuffix("_command") for name in recording.channels if name not in GAINS))
+    quantities = list(
+        dict.fromkeys(name.removesuffix("_command") for name in recording.channels if name not in SETTINGS)
+    )
     figure, panels = _panels(len(quantities), 3, shared_x=True)
     for panel, quantity in zip(panels, quantities):
         channels = [name for name in (quantity, f"{quantity}_command") if name in recording.channels]

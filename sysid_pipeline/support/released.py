@@ -22,6 +22,8 @@ MODULES = {
     **_into("assets.mjcf_", "assets.mjcf.", "actuators compile couplings names reader"),
     "assets.urdf_reader": "assets.urdf.reader",
     "engines.participation": "engines.joint_roles",
+    **_into("engines.featherstone.", "engines.compiled.", "lanes compiler"),
+    "engines.featherstone.softness": "engines.softness",
     **_into("analysis.", "analysis.uncertainty.", "intervals identifiability robustness"),
     **_into("analysis.", "analysis.validation.", "gate parity recovery synthesis correction"),
     "analysis.scoring": "analysis.validation.scoring artifacts.scores",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, POSE_COLUMNS, Recording
+from sysid_pipeline.model.recording import COMMANDS, MEASURED, POSE_COLUMNS, SETTINGS, Recording
 from sysid_pipeline.support.arrays import Floats, Json
 from sysid_pipeline.support.storage import read_json, sha256, write_csv, write_json
 from sysid_pipeline.telemetry.resampling import on_clock
@@ -54,7 +54,7 @@ def write_canonical(path: Path, recording: Recording) -> None:
             values = on_clock(signal, time)
         else:
             values = signal.held_at(time)
-            if channel not in GAINS:
+            if channel not in SETTINGS:
                 values[time < signal.time[0] - min(signal.period, recording.position.period) / 2] = np.nan
         names = POSE_COLUMNS if channel == "pose" else recording.joints
         columns |= {f"{channel}.{name}": values[:, index] for index, name in enumerate(names) if signal.present[index]}

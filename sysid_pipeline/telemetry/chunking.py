@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from sysid_pipeline.model.chunk import MAX_DELAY, Chunk, Role
-from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, Recording, Signal
+from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, SETTINGS, Recording, Signal
 from sysid_pipeline.model.smoothing import noise_level
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError
@@ -133,7 +133,7 @@ def within_span(recording: Recording, start: float, end: float) -> Recording:
     """The recording with only the measurements between two times."""
     channels = {
         name: signal
-        if name in COMMANDS + GAINS
+        if name in COMMANDS + SETTINGS
         else signal.rows(slice(*np.searchsorted(signal.time, [start, end + _SLACK])))
         for name, signal in recording.channels.items()
     }

@@ -115,6 +115,9 @@ def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:
             _Candidate(channel, table, {"field": name}) for channel, name in known.items() if name in table.fields
         )
         return
+    if table.kind == "BAM":
+        yield from (_Candidate(channel, table, {"field": channel}) for channel in CHANNELS if channel in table.fields)
+        return
     canonical = [channel for channel in CHANNELS if channel not in table.fields and table.find(channel) is not None]
     if "position" in canonical and not table.kind:
         yield from (_Candidate(channel, table, {"field": channel}, canonical=True) for channel in canonical)
@@ -240,7 +243,7 @@ def _joints(log: Log, candidate: _Candidate, position: _Candidate, robot: list[s
             f"{candidate} names no joints, and its {width} columns could be {options}",
             "List them under `joints` in a mapping file, with null to skip one.",
         )
-    if robot:
+    if len(robot) > 1:
         findings.append(
             Finding(
                 "assumed_joint_order",

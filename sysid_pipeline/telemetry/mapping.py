@@ -101,6 +101,10 @@ class Mapping(Settings):
     effort_command: ChannelMap | None = None
     stiffness: ChannelMap | None = None
     damping: ChannelMap | None = None
+    duty_gain: ChannelMap | None = None
+    voltage: ChannelMap | None = None
+    max_duty: ChannelMap | None = None
+    torque_enable: ChannelMap | None = None
     pose: ChannelMap | None = None
 
     @property

@@ -26,6 +26,10 @@ _BY_QUANTITY = {
     "effort": _EFFORTS,
     "stiffness": _GAINS,
     "damping": _GAINS,
+    "duty_gain": {f"1/{name}": 1 / value for name, value in _POSITIONS.items()},
+    "voltage": {"v": 1.0, "mv": 1e-3},
+    "max_duty": {},
+    "torque_enable": {},
     "pose": LENGTHS,
 }
 _SPELLINGS = {

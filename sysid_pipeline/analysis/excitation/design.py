@@ -18,7 +18,7 @@ from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.residuals import Noise, Objective
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.model.chunk import Chunk
-from sysid_pipeline.model.recording import GAINS, MEASURED, Recording, Signal
+from sysid_pipeline.model.recording import MEASURED, SETTINGS, Recording, Signal
 from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.events import report_if_due
@@ -44,7 +44,7 @@ def planned_chunk(
         if name in template.channels
     }
     channels |= {
-        name: Signal(time[:1], template.channels[name].values[-1:]) for name in GAINS if name in template.channels
+        name: Signal(time[:1], template.channels[name].values[-1:]) for name in SETTINGS if name in template.channels
     }
     channels["position_command"] = Signal(time, target)
     if "velocity_command" in template.channels and np.nan_to_num(template.channels["velocity_command"].values).any():

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.artifacts.analysis import Analysis, UnopenedFamily
 from sysid_pipeline.artifacts.scores import RoleScores
 from sysid_pipeline.fitting.families import FAMILIES, family_named
 from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings
 from sysid_pipeline.support.errors import listing
@@ -17,7 +19,7 @@ from sysid_pipeline.support.findings import Finding
 
 # Stops and clamps have no slope until they are reached, and `inertia` is ten numbers a link: mass and com
 # stand in for it.
-_NOT_RANKED = ("limits", "effort_limit", "inertia")
+_NOT_RANKED = ("limits", "effort_limit", "inertia", *EFFECT_OF, *SCENE_FAMILIES)
 _AS_GOOD = 0.85
 _FAR_ABOVE_NOISE = 5.0
 _MATTERS = 0.001  # of the joints' travel

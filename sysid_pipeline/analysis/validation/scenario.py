@@ -1,10 +1,10 @@
 """A simulated recording from a scenario: hidden true values, a motion and a logger's faults."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from sysid_pipeline.actuator.registry import VALUES, value_of
 from sysid_pipeline.analysis.excitation.motions import Envelope, random_multisine, scaled, smooth_step, tones
 from sysid_pipeline.analysis.validation.synthesis import noisy_recording
 from sysid_pipeline.engines.preparation import prepare
@@ -45,9 +45,10 @@ def record_scenario(scenario: Scenario, robot: Robot, controller: Controller, na
     random = np.random.default_rng(scenario.seed)
     truth = robot.dynamics
     for family, values in scenario.truth.items():
-        if family not in JOINT_DEFAULTS:
-            raise unknown_name(file, "family", family, JOINT_DEFAULTS)
-        truth = replace(truth, **{family: per_joint(values, names, getattr(truth, family), f"{file}: truth.{family}")})
+        if family not in (*JOINT_DEFAULTS, *VALUES):
+            raise unknown_name(file, "family", family, (*JOINT_DEFAULTS, *VALUES))
+        present = value_of(truth, family) if family in VALUES else getattr(truth, family)
+        truth = truth.with_values(**{family: per_joint(values, names, present, f"{file}: truth.{family}")})
     centre = per_joint(scenario.centre, names, np.zeros(len(names)), f"{file}: centre")
     each = np.ones(len(names))
     limits = Envelope(

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 import numpy as np
 
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.artifacts.scores import Figures, RoleScores, Scores
-from sysid_pipeline.engines.base import Engine, Motion
+from sysid_pipeline.engines.base import Engine, Motion, in_threads
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.residuals import Comparison, Objective, sum_of_squares
 from sysid_pipeline.fitting.settings import ResidualSettings
@@ -78,6 +79,12 @@ def replay(experiment: Experiment, engine: Engine, objective: Objective | None =
     return Replay(experiment, *sums, cost, weight, trace)
 
 
+def replay_all(experiments: Sequence[Experiment], engine: Engine, objective: Objective | None = None) -> list[Replay]:
+    """`replay` of each, on all cores where the engine allows."""
+    work = partial(replay, engine=engine, objective=objective)
+    return in_threads(work, experiments) if engine.fast else list(map(work, experiments))
+
+
 def errors(replays: Sequence[Replay], joint: str | None = None) -> Figures:
     """CHANNEL_rmse over these chunks, for one joint or all. NaN if a replay diverged."""
     totals: dict[str, Floats] = {}
@@ -106,7 +113,7 @@ def score(bench: ReplayBench, residuals: ResidualSettings, engine: Engine) -> tu
         if not (experiments := bench.experiments(role)):
             continue
         objective = Objective(experiments, bench.noise, residuals)
-        replays = [replay(experiment, engine, objective) for experiment in experiments]
+        replays = replay_all(experiments, engine, objective)
         weight = sum(each.cost_weight for each in replays)
         tags = dict.fromkeys(each.experiment.chunk.excitation for each in replays)
         breakdowns = {

@@ -7,6 +7,8 @@ import numpy as np
 from sysid_pipeline.assets.exports.python_module import call, pattern, write_module
 from sysid_pipeline.assets.exports.result import Result
 
+SUPPORTS = ("sticking",)  # PhysX's static friction holds
+
 
 def write(result: Result, path: Path) -> list[str]:
     """Write the module, and return what Isaac Lab cannot represent."""
@@ -22,6 +24,8 @@ def write(result: Result, path: Path) -> list[str]:
             "feedforward",
             "clamp",
             "tilt",
+            "surface",
+            "tendon",
         )
     )
     entries, classes = [], set()

@@ -6,6 +6,8 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from sysid_pipeline.actuator.friction import STICKING_SOLIMP
+from sysid_pipeline.actuator.registry import value_of
 from sysid_pipeline.assets.exports.mjcf_drives import (
     compensate_gravity,
     has_passive_terms,
@@ -17,11 +19,12 @@ from sysid_pipeline.assets.exports.mjcf_keyframes import actuators_of, update_ke
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.exports.xml_output import attach, child, save, seen_from
 from sysid_pipeline.assets.mjcf.compile import include_target
-from sysid_pipeline.assets.xml_file import numbers_text, parse_xml
-from sysid_pipeline.model.mjcf import add, build_mjcf, inertial_attributes, joint_attributes
-from sysid_pipeline.model.rotations import to_quaternion
+from sysid_pipeline.assets.xml_file import parse_xml
+from sysid_pipeline.model.mjcf import add, add_shape, build_mjcf, inertial_attributes, joint_attributes
+from sysid_pipeline.model.robot import DEFAULT_SOFTNESS
 from sysid_pipeline.support.errors import InputError
 
+SUPPORTS = ("sticking", "effort_centre", "target_lag", "motor")
 _JOINT_FIELDS = {
     "frictionloss": ("friction",),
     "damping": ("viscous",),
@@ -32,17 +35,27 @@ _JOINT_FIELDS = {
 
 def write(result: Result, path: Path) -> list[str]:
     """Write the model, and return what MJCF cannot represent."""
-    own = result.source_kind == "mjcf"
+    own, result = result.source_kind == "mjcf", result.with_motors_as_drives()
     root = _edited(result, path) if own else _generated(result)
     reflected = has_passive_terms(root)
     for option in root.findall("option") or [child(root, "option", first=True)]:
         set_attributes(option, {"integrator": "implicitfast", "timestep": result.timestep})
-    lost = result.lost(("integral", "encoder_bias", "clamp", "velocity_targets", "interpolation", "explicit", "tilt"))
+    lost = result.lost(
+        ("integral", "encoder_bias", "clamp", "velocity_targets", "interpolation", "explicit", "tilt", "surface")
+    )
+    lost += result.lost(("torque_enable", "register", "lag_of_others"))
     source_actuators = actuators_of(root)
     if any(float(each.get("gear", "1").split()[0]) != 1 for each in root.iterfind(".//*[@gear]")):
         lost.append("the `gear` of commanded joints: their controls are now in the joint's own units")
     for joint in np.flatnonzero(result.commanded).tolist():
         set_actuator(root, result, joint, own)
+    for joint in np.flatnonzero(value_of(result.robot.dynamics, "sticking")).tolist():
+        sticks = result.robot.dynamics.effects["sticking"][joint] > 0
+        softness = {
+            "solreffriction": DEFAULT_SOFTNESS["solreffriction"],
+            "solimpfriction": STICKING_SOLIMP if sticks else DEFAULT_SOFTNESS["solimpfriction"],
+        }
+        set_attributes(named(root, "joint", result.robot.joints[joint].name, result.source), softness)
     if own:
         lost += update_keyframes(root, source_actuators, result)
     if reflected:
@@ -68,18 +81,7 @@ def _generated(result: Result) -> Element:
     add(add(root, "default"), "geom", contype="1", conaffinity="0")
     for link, body in zip(robot.links, bodies):
         for shape in link.shapes:
-            geom = add(
-                body,
-                "geom",
-                type=shape.kind,
-                pos=shape.shape_to_link[:3, 3],
-                quat=to_quaternion(shape.shape_to_link[:3, :3]),
-            )
-            if shape.vertices is None:
-                set_attributes(geom, {"size": shape.size})
-            else:
-                geom.set("mesh", f"hull{len(child(root, 'asset'))}")
-                add(child(root, "asset"), "mesh", name=geom.get("mesh"), vertex=numbers_text(shape.vertices))
+            add_shape(root, body, shape)
     if robot.floating and 0 not in robot.joint_of_link():
         attach(bodies[0], Element("freejoint"), first=True)
     return root

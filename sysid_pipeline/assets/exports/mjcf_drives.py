@@ -8,6 +8,8 @@ import numpy as np
 from sysid_pipeline.assets.exports.mjcf_elements import by_name, named, set_attributes
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.exports.xml_output import attach, child
+from sysid_pipeline.model.mjcf import add
+from sysid_pipeline.model.robot import Joint
 from sysid_pipeline.support.arrays import Json
 
 
@@ -38,11 +40,33 @@ def move_passive_terms(root: Element, result: Result) -> None:
                 set_attributes(actuator, dict.fromkeys(totals, 0))
 
 
+def _tendon(root: Element, joint: Joint) -> str:
+    """The name of the fixed tendon that a joint's servo pulls, added if the model lacks it."""
+    for tendon in root.iterfind("tendon/fixed[@name]"):
+        coefficients = {each.get("joint"): float(each.get("coef", "0")) for each in tendon.iter("joint")}
+        if coefficients == joint.tendon and root.find("actuator/*[@tendon]") is not None:
+            return tendon.attrib["name"]
+    tendon = attach(child(root, "tendon"), Element("fixed", name=f"{joint.name}_servo"))
+    for name, coefficient in joint.tendon.items():
+        add(tendon, "joint", joint=name, coef=coefficient)
+    return tendon.attrib["name"]
+
+
 def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
     """One actuator for the joint, in the place and under the name of its first, whose control is the command."""
     joint = result.robot.joints[index]
     values = result.delivered(index)
-    existing = _actuators(root, joint.name)
+    target = {"tendon": _tendon(root, joint)} if joint.tendon else {"joint": joint.name}
+    existing = (
+        _actuators(root, joint.name)
+        if not joint.tendon
+        else [
+            (section, each)
+            for section in root.findall("actuator")
+            for each in section
+            if each.get("tendon") == target["tendon"]
+        ]
+    )
     for section, extra in existing[1:]:
         section.remove(extra)
     if existing:
@@ -52,12 +76,12 @@ def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
         element = attach(child(root, "actuator"), Element("", name=joint.name))
     # Every attribute that a default class could supply is stated, so that none of the old ones applies.
     inherits = root.find("default") is not None and own
-    attributes: Json = {"joint": joint.name} | (
-        {"gear": 1, "ctrllimited": "false", "forcelimited": "false"} if inherits else {}
-    )
+    attributes: Json = target | ({"gear": 1, "ctrllimited": "false", "forcelimited": "false"} if inherits else {})
     if result.servo[index]:
         element.tag = "position"
         attributes |= {"kp": values["stiffness"], "kv": values["damping"]} | ({"inheritrange": 0} if inherits else {})
+        if values.get("target_lag") or (inherits and root.find(".//default/*[@timeconst]") is not None):
+            attributes["timeconst"] = values.get("target_lag", 0.0)
         attributes |= (
             {"ctrllimited": "true", "ctrlrange": joint.target_range} if np.isfinite(joint.target_range).all() else {}
         )
@@ -69,13 +93,14 @@ def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
         attributes |= {"gainprm": values["gain"], "biastype": "none"}
     on_joint: Json = {"actuatorfrclimited": "false"} if index in result.changed("effort_limit") and own else {}
     limit = values["effort_limit"]
+    efforts = values.get("effort_centre", 0.0) + np.array([-limit, limit])
     if result.gravity_compensation.any() and result.motor_compensates[index]:
         on_joint |= {"actuatorgravcomp": "true"}
         if np.isfinite(limit):
             # The limit applies to the sum of the drive and the feedforward, which only the joint sees.
-            on_joint |= {"actuatorfrclimited": "true", "actuatorfrcrange": [-limit, limit]}
+            on_joint |= {"actuatorfrclimited": "true", "actuatorfrcrange": efforts}
     elif np.isfinite(limit):
-        attributes |= {"forcelimited": "true", "forcerange": [-limit, limit]}
+        attributes |= {"forcelimited": "true", "forcerange": efforts}
     if on_joint:
         set_attributes(named(root, "joint", joint.name, result.source), on_joint)
     # MuJoCo turns a delay of less than one step into a whole step, so the nearer of the two is written.

@@ -36,6 +36,9 @@ def _control(model: Any, key: int, before: list[Element], actuator: Element, res
     old = before.index(actuator) if actuator in before else None
     control = 0.0 if old is None else float(model.key_ctrl[key, old])
     names = result.robot.joint_names
+    if old is not None and "tendon" in actuator.attrib and actuator.tag == "position":
+        gain, bias, gear = _law(model, old)
+        return -gain * control / (bias[1] * gear) if bias[1] else control
     if actuator.get("joint") not in names or not result.commanded[joint := names.index(actuator.get("joint", ""))]:
         return control
     gain, bias, gear = (1.0, (0.0, 0.0, 0.0), 1.0) if old is None else _law(model, old)

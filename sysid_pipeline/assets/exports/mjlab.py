@@ -7,13 +7,14 @@ import numpy as np
 from sysid_pipeline.assets.exports.python_module import call, pattern, write_module
 from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
 
+SUPPORTS = ()
 _NO_LIMIT = 1e9  # a motor's config requires a number
 
 
 def write(result: Result, path: Path) -> list[str]:
     """Write the module, and return what mjlab cannot represent."""
     lost = result.lost(
-        ("integral", "encoder_bias", "inertials", "limits", "passive", "target_range", *CONTROLLER_TERMS)
+        ("integral", "encoder_bias", "inertials", "limits", "passive", "target_range", "tendon", *CONTROLLER_TERMS)
     )
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():

@@ -9,6 +9,7 @@ from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.storage import FORMAT, write_json, write_text
 
+SUPPORTS = None
 _UNDETERMINED = ("coupled", "no_effect")
 
 

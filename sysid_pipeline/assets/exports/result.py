@@ -1,19 +1,40 @@
 """What an export is made from."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from sysid_pipeline.actuator.registry import value_of, without
 from sysid_pipeline.artifacts.analysis import Estimate
 from sysid_pipeline.artifacts.provenance import Provenance
-from sysid_pipeline.model.dynamics import LINK_FIELDS
+from sysid_pipeline.model.dynamics import LINK_FIELDS, Dynamics
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.errors import listing
 
-CONTROLLER_TERMS = ("feedforward", "clamp", "velocity_targets", "interpolation", "explicit", "tilt")
+CONTROLLER_TERMS = (
+    "feedforward",
+    "clamp",
+    "velocity_targets",
+    "interpolation",
+    "explicit",
+    "tilt",
+    "surface",
+    "torque_enable",
+    "register",
+    "path_feedforward",
+)
+
+
+class Actuators(NamedTuple):
+    """The n simulated joints, as the actuator's steps and the engines saw them in the fit."""
+
+    joints: list[int]
+    values: dict[str, Floats]  # each (n,), and finite
+    mixing: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +56,26 @@ class Result:
     parameters: dict[str, dict[str, Estimate]]  # as in the summary
     provenance: Provenance
     header: list[str]  # provenance as lines of text
+    actuators: Actuators
+    whole: Dynamics | None = None  # the accepted values, if `robot` was refitted without some of their effects
+    servo_name: str | None = None  # as BAM calls it, if a log or a parameter file says
+
+    @property
+    def fitted_joints(self) -> list[int]:
+        """The joints that are driven, or whose passive terms were fitted."""
+        return sorted({*np.flatnonzero(self.commanded).tolist(), *self.changed("friction"), *self.changed("viscous")})
+
+    def with_motors_as_drives(self) -> "Result":
+        """A powered voltage-driven servo is a drive that saturates at its stall effort, on a more viscous joint."""
+        values = self.robot.dynamics
+        kt, resistance, voltage, duty = (
+            value_of(values, name) for name in ("motor_kt", "motor_resistance", "voltage", "max_duty")
+        )
+        stall = np.where(kt > 0, duty * voltage * kt / resistance, np.inf)
+        plain = without(values, ["motor"]).with_values(
+            viscous=values.viscous + kt**2 / resistance, effort_limit=np.minimum(values.effort_limit, stall)
+        )
+        return replace(self, robot=replace(self.robot, dynamics=plain))
 
     def changed(self, field: str) -> list[int]:
         """The joints or links on which a field of `Dynamics` differs from the source's."""
@@ -66,6 +107,16 @@ class Result:
         if field == "target_range":
             clipped = self.servo & np.isfinite([joint.target_range for joint in self.robot.joints]).any(axis=1)
             what, joints = "the range that clips the position commands of", set(np.flatnonzero(clipped).tolist())
+        elif field == "tendon":
+            what, joints = (
+                "the tendon servos of",
+                {index for index, each in enumerate(self.robot.joints) if each.tendon},
+            )
+        elif field == "lag_of_others":
+            what, joints = (
+                "the target_lag of",
+                set(np.flatnonzero(value_of(values, "target_lag") * ~self.servo).tolist()),
+            )
         elif field == "limits":
             what, joints = "the identified limits of", {*self.changed("lower"), *self.changed("upper")}
         elif field == "passive":

@@ -15,6 +15,7 @@ from sysid_pipeline.model.robot import Robot, Shape
 from sysid_pipeline.model.rotations import to_rpy, transform
 from sysid_pipeline.support.arrays import Floats
 
+SUPPORTS = ()
 _NO_LIMIT = 1e6  # URDF requires a number
 
 

@@ -6,15 +6,25 @@ from pxr import Sdf, UsdUtils
 
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.formats import Selection
+from sysid_pipeline.assets.usd.joints import write_joint
 from sysid_pipeline.assets.usd.layer import stamp
 from sysid_pipeline.assets.usd.stage import open_stage
+from sysid_pipeline.model.robot import DEFAULT_TIMESTEP
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.storage import replacing
+
+# In standard attributes. The whole model is kept beside them, as sysid:*.
+SUPPORTS = ("sticking",)
 
 
 def write(result: Result, path: Path) -> list[str]:
     """Write one flattened layer, and return what standard USD attributes cannot represent."""
     stage, missing = open_stage(result.asset, Selection())
+    if result.whole is not None:
+        stage.SetEditTarget(stage.GetSessionLayer())
+        for index in result.fitted_joints:
+            exact, plain = (each.of_joint(index) for each in (result.whole, result.robot.dynamics))
+            write_joint(stage, result.robot.joints[index], exact, result.robot.timestep or DEFAULT_TIMESTEP, plain)
     layer = Sdf.Layer.CreateAnonymous(".usda")
     textures = set()
     layer.TransferContent(stage.Flatten(False))
@@ -26,9 +36,9 @@ def write(result: Result, path: Path) -> list[str]:
     UsdUtils.ModifyAssetPaths(layer, by_name_only)
     lost = [
         f"{phrase}, for readers of standard attributes alone; it is kept as sysid:*"
-        for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain"))
+        for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain", "tendon"))
     ]
-    lost += result.lost(("feedforward", "clamp", "tilt"))
+    lost += result.lost(("feedforward", "clamp", "tilt", "surface"))
     if result.source_kind != "usd":
         lost += [f"{each.description}, kept as sysid:couplings" for each in result.robot.couplings]
         lost += [f"{phrase}, kept as sysid:joint" for phrase in result.lost(("target_range",))]

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 UNLIMITED = (-np.inf, np.inf)
+_FAR = 1e6  # N m
 
 
-def is_symmetric(low: float, high: float) -> bool:
-    """The model has one effort limit for both directions."""
-    return bool(np.isclose(-low, high, rtol=1e-3))
+def as_limit(low: float, high: float) -> dict[str, float]:
+    """An effort range as `effort_limit` about `effort_centre`. A range that is open on one side ends far off."""
+    if np.isclose(-low, high, rtol=1e-3):
+        return {"effort_limit": high}
+    low, high = max(low, -_FAR), min(high, _FAR)
+    return {"effort_limit": (high - low) / 2, "effort_centre": (high + low) / 2}
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class AffineActuator:
     control_range: tuple[float, float] = UNLIMITED
     force_range: tuple[float, float] = UNLIMITED
     delay: float = 0.0
+    lag: float = 0.0  # s, the time constant of a filter on the control
 
     @property
     def effort_range(self) -> tuple[float, float]:
@@ -37,17 +42,18 @@ class AffineActuator:
 
     def unsupported(self) -> str | None:
         """What about this actuator no engine simulates, if anything."""
-        if self.bias[0] or self.bias[1] > 0 or self.bias[2] > 0:
-            return "a constant or destabilising bias"
-        return None if is_symmetric(*self.effort_range) else "an effort range that is not symmetric"
+        return "a constant or destabilising bias" if self.bias[0] or self.bias[1] > 0 or self.bias[2] > 0 else None
 
 
-def as_drive(actuators: Sequence[AffineActuator]) -> tuple[dict[str, float], tuple[float, float]]:
+def as_drive(
+    actuators: Sequence[AffineActuator], joint_range: tuple[float, float] = UNLIMITED
+) -> tuple[dict[str, float], tuple[float, float]]:
     """The `Dynamics` values of the actuators on one joint, and the range of its position target."""
-    values = {
+    low, high = np.sum([each.effort_range for each in actuators], axis=0) if actuators else UNLIMITED
+    values = as_limit(max(low, joint_range[0]), min(high, joint_range[1])) | {
         "stiffness": sum(abs(each.bias[1]) * each.gear**2 for each in actuators),
         "damping": sum(abs(each.bias[2]) * each.gear**2 for each in actuators),
-        "effort_limit": sum(each.effort_range[1] for each in actuators) if actuators else np.inf,
+        "target_lag": max((each.lag for each in actuators), default=0.0),
         "delay": max((each.delay for each in actuators), default=0.0),
     }
     for each in actuators:

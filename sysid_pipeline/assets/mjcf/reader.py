@@ -8,10 +8,11 @@ import numpy as np
 
 from sysid_pipeline.assets.builder import MASSLESS, RobotBuilder
 from sysid_pipeline.assets.formats import ReadOptions
-from sysid_pipeline.assets.mjcf.actuators import UNLIMITED, AffineActuator, as_drive, is_symmetric
+from sysid_pipeline.assets.mjcf.actuators import UNLIMITED, as_drive
 from sysid_pipeline.assets.mjcf.compile import compile_mjcf, included_files, mesh_files
-from sysid_pipeline.assets.mjcf.couplings import couplings, tendon_coupling
-from sysid_pipeline.assets.mjcf.names import BALL, FREE, SLIDE, body_name, joint_name, joints_above, joints_of
+from sysid_pipeline.assets.mjcf.couplings import couplings
+from sysid_pipeline.assets.mjcf.drives import Drive, driven_joint, gear_of, is_disabled, read_drives
+from sysid_pipeline.assets.mjcf.names import BALL, FREE, SLIDE, body_name, joint_name, joints_of
 from sysid_pipeline.model.rigid_body import joint_motion
 from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Coupling, Joint, Link, Robot, Shape
 from sysid_pipeline.model.rotations import from_quaternion, transform
@@ -31,7 +32,7 @@ def read(path: Path, options: ReadOptions) -> Robot:
     """The robot as MuJoCo compiles it, in SI."""
     model = compile_mjcf(path)
     builder = RobotBuilder(path)
-    actuators = _actuators(model, builder)
+    actuators, builder.couplings = read_drives(model)
     _refuse_odd_joints(model, builder)
     link_of_body = {0: -1}
     for body in range(1, model.nbody):
@@ -41,14 +42,10 @@ def read(path: Path, options: ReadOptions) -> Robot:
     builder.couplings += couplings(model)
     return builder.finish(
         model.names[: model.names.index(b"\0")].decode() or path.stem,
-        gravity=model.opt.gravity * (not _disabled(model, "GRAVITY")),
+        gravity=model.opt.gravity * (not is_disabled(model, "GRAVITY")),
         timestep=float(model.opt.timestep),
         floating=bool((model.jnt_type == FREE).any()),
     )
-
-
-def _disabled(model: Any, flag: str) -> bool:
-    return bool(model.opt.disableflags & int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag}")))
 
 
 def _add_body(
@@ -56,7 +53,7 @@ def _add_body(
     body: int,
     parent: int,
     builder: RobotBuilder,
-    actuators: dict[int, list[AffineActuator]],
+    actuators: dict[int, Drive],
     options: ReadOptions,
 ) -> int:
     """A body with several joints becomes a chain of massless links that ends in the body."""
@@ -67,7 +64,7 @@ def _add_body(
         if index is not None and model.jnt_type[index] == BALL:
             ball = _ball(model, index)
         elif index is not None:
-            joint, values = _joint(model, index, len(builder.links), actuators.get(index, []))
+            joint, values = _joint(model, index, len(builder.links), actuators.get(index, Drive()))
             pose = pose @ joint_motion(joint, -joint.reference)
         if index is not None and index != joints[-1]:
             parent = builder.add_link(Link(f"{joint_name(model, index)}_frame", parent, pose, ball=ball), MASSLESS)
@@ -94,9 +91,10 @@ def _ball(model: Any, index: int) -> Json:
     return plain(attributes | ({"range": model.jnt_range[index]} if model.jnt_limited[index] else {}))
 
 
-def _joint(model: Any, index: int, link: int, actuators: list[AffineActuator]) -> tuple[Joint, dict[str, float]]:
+def _joint(model: Any, index: int, link: int, drive: Drive) -> tuple[Joint, dict[str, float]]:
     dof, address = model.jnt_dofadr[index], model.jnt_qposadr[index]
-    values, target_range = as_drive(actuators)
+    efforts = tuple(model.jnt_actfrcrange[index]) if model.jnt_actfrclimited[index] and not drive.tendon else UNLIMITED
+    values, target_range = as_drive(drive.actuators, efforts)
     softness = {
         "solreflimit": model.jnt_solref[index],
         "solimplimit": model.jnt_solimp[index],
@@ -111,79 +109,27 @@ def _joint(model: Any, index: int, link: int, actuators: list[AffineActuator]) -
         model.jnt_pos[index].copy(),
         prismatic=bool(model.jnt_type[index] == SLIDE),
         reference=float(model.qpos0[address]),
-        spring_stiffness=0.0 if _disabled(model, "SPRING") else float(model.jnt_stiffness[index]),
+        spring_stiffness=0.0 if is_disabled(model, "SPRING") else float(model.jnt_stiffness[index]),
         spring_rest=float(model.qpos_spring[address]),
-        target_range=UNLIMITED if _disabled(model, "CLAMPCTRL") else target_range,
+        target_range=UNLIMITED if is_disabled(model, "CLAMPCTRL") else target_range,
         motor_compensates=bool(model.jnt_actgravcomp[index]),
+        tendon=drive.tendon,
         softness={
             name: plain(value) for name, value in softness.items() if not np.allclose(value, DEFAULT_SOFTNESS[name])
         },
     )
-    own = [each for each in range(len(model.actuator_trnid)) if _drives(model, each) == index]
+    own = [each for each in range(len(model.actuator_trnid)) if driven_joint(model, each) == index]
     reflected = {
-        name: sum(getattr(model, f"actuator_{name}")[each] * _gear(model, each) ** 2 for each in own)
+        name: sum(getattr(model, f"actuator_{name}")[each] * gear_of(model, each) ** 2 for each in own)
         for name in ("armature", "damping")
     }
-    unconstrained = _disabled(model, "CONSTRAINT")
-    values["friction"] = 0.0 if unconstrained or _disabled(model, "FRICTIONLOSS") else model.dof_frictionloss[dof]
-    values["viscous"] = 0.0 if _disabled(model, "DAMPER") else model.dof_damping[dof] + reflected["damping"]
+    unconstrained = is_disabled(model, "CONSTRAINT")
+    values["friction"] = 0.0 if unconstrained or is_disabled(model, "FRICTIONLOSS") else model.dof_frictionloss[dof]
+    values["viscous"] = 0.0 if is_disabled(model, "DAMPER") else model.dof_damping[dof] + reflected["damping"]
     values["armature"] = model.dof_armature[dof] + reflected["armature"]
-    if model.jnt_actfrclimited[index]:
-        values["effort_limit"] = min(values["effort_limit"], np.abs(model.jnt_actfrcrange[index]).max())
-    if model.jnt_limited[index] and not (unconstrained or _disabled(model, "LIMIT")):
+    if model.jnt_limited[index] and not (unconstrained or is_disabled(model, "LIMIT")):
         values["lower"], values["upper"] = model.jnt_range[index]
     return joint, values
-
-
-def _drives(model: Any, actuator: int) -> int | None:
-    """The hinge or slide that an actuator acts on directly."""
-    on_joint = model.actuator_trntype[actuator] in (
-        int(mujoco.mjtTrn.mjTRN_JOINT),
-        int(mujoco.mjtTrn.mjTRN_JOINTINPARENT),
-    )
-    joint = int(model.actuator_trnid[actuator, 0])
-    return joint if on_joint and model.jnt_type[joint] not in (FREE, BALL) else None
-
-
-def _gear(model: Any, actuator: int) -> float:
-    return float(model.actuator_gear[model.actuator_outadr[actuator], 0])
-
-
-def _actuators(model: Any, builder: RobotBuilder) -> dict[int, list[AffineActuator]]:
-    """Each joint's actuators. What is not a plain motor or servo is recorded, to be refused if it would act."""
-    found: dict[int, list[AffineActuator]] = {}
-    for index in range(len(model.actuator_trnid)):
-        name = f"actuator '{model.actuator(index).name or index}'"
-        joint = _drives(model, index)
-        biased = model.actuator_biastype[index] != int(mujoco.mjtBias.mjBIAS_NONE)
-        if joint is None:
-            # With no command, such an actuator makes a force only if it has a bias.
-            if biased and model.actuator_trntype[index] == int(mujoco.mjtTrn.mjTRN_TENDON):
-                joints = tendon_coupling(model, model.actuator_trnid[index, 0]).joints
-                builder.couplings.append(Coupling(f"{name}, a servo on a tendon", joints))
-            elif biased and model.actuator_trntype[index] == int(mujoco.mjtTrn.mjTRN_SITE):
-                moved = joints_above(model, model.site_bodyid[model.actuator_trnid[index, 0]])
-                builder.couplings.append(Coupling(f"{name}, a servo on a site", tuple(sorted(moved))))
-            continue
-        control = model.actuator_ctrladr[index]
-        actuator = AffineActuator(
-            float(model.actuator_gainprm[index, 0]),
-            tuple(model.actuator_biasprm[index, :3] * biased),
-            _gear(model, index),
-            tuple(model.actuator_ctrlrange[control]) if model.actuator_ctrllimited[control] else UNLIMITED,
-            tuple(model.actuator_forcerange[index]) if model.actuator_forcelimited[index] else UNLIMITED,
-            float(model.actuator_delay[index]),
-        )
-        affine = (
-            model.actuator_dyntype[index] == int(mujoco.mjtDyn.mjDYN_NONE)
-            and model.actuator_gaintype[index] == int(mujoco.mjtGain.mjGAIN_FIXED)
-            and model.actuator_biastype[index] <= int(mujoco.mjtBias.mjBIAS_AFFINE)
-        )
-        if reason := actuator.unsupported() if affine else "dynamics, such as a `timeconst`, or a force law of its own":
-            builder.couplings.append(Coupling(f"{name}, which has {reason}", (joint_name(model, joint),)))
-        else:
-            found.setdefault(joint, []).append(actuator)
-    return found
 
 
 def _refuse_odd_joints(model: Any, builder: RobotBuilder) -> None:
@@ -191,8 +137,6 @@ def _refuse_odd_joints(model: Any, builder: RobotBuilder) -> None:
         name = joint_name(model, joint)
         if model.jnt_stiffnesspoly[joint].any() or model.dof_dampingpoly[model.jnt_dofadr[joint]].any():
             builder.couplings.append(Coupling(f"the polynomial spring or damper of '{name}'", (name,)))
-        if model.jnt_actfrclimited[joint] and not is_symmetric(*model.jnt_actfrcrange[joint]):
-            builder.couplings.append(Coupling(f"the actuatorfrcrange of '{name}', which is not symmetric", (name,)))
 
 
 def _shapes(model: Any, body: int) -> tuple[Shape, ...]:

@@ -11,16 +11,18 @@ from typing import Any
 
 import numpy as np
 
+from sysid_pipeline.actuator.friction import CREEPS, STICKING_SOLIMP, STICKS
+from sysid_pipeline.actuator.registry import VALUES
 from sysid_pipeline.assets.builder import RobotBuilder
 from sysid_pipeline.assets.mjcf.actuators import UNLIMITED, AffineActuator, as_drive
 from sysid_pipeline.assets.usd.stage import Units, authored, editable, put, schemas, target
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
-from sysid_pipeline.model.robot import Coupling, Joint
+from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Coupling, Joint
 
 _FLOAT_MAX = 1e37  # exporters write the largest float for "no limit"
 _FOLDED = ("stiffness", "damping", "integral")
 # `Joint` fields that a generated asset keeps in `sysid:joint`.
-EXTRAS = ("reference", "spring_stiffness", "spring_rest", "target_range", "softness")
+EXTRAS = ("reference", "spring_stiffness", "spring_rest", "target_range", "softness", "tendon")
 
 
 @dataclass(frozen=True)
@@ -95,8 +97,11 @@ def read_joint(
         builder.remark("friction_coefficient", joint.name)
     _read_mimic(prim, joint, units, builder)
 
-    values = {}
-    gain = authored(prim, "sysid:gain", 1.0)
+    values = {name: stated[name][0] for name in VALUES if name in stated}
+    values |= {name: exact for name in VALUES if (exact := authored(prim, f"sysid:{name}")) is not None}
+    # An export may hold the nearest plain model in its standard attributes.
+    standard = json.loads(authored(prim, "sysid:standard", "{}"))
+    gain = standard.get("gain", authored(prim, "sysid:gain", 1.0))
     for field, default in JOINT_DEFAULTS.items():
         options = [value / (gain if field in _FOLDED else 1.0) for value in stated.get(field, [])]
         exact = authored(prim, f"sysid:{field}")
@@ -107,7 +112,9 @@ def read_joint(
                 builder.remark("competing_attributes", joint.name)
             continue
         slack = timestep / 2 + 1e-9 if field == "delay" else 1e-12
-        edited = [value for value in options if not np.isclose(value, exact, rtol=1e-5, atol=slack)]
+        edited = [
+            value for value in options if not np.isclose(value, standard.get(field, exact), rtol=1e-5, atol=slack)
+        ]
         if edited:
             builder.remark("edited_asset", joint.name)
         values[field] = edited[0] if edited and not identified else exact
@@ -136,21 +143,20 @@ def _read_actuators(
         ):
             refuse(reason)
         values, target_range = as_drive(affine)
-        owned = {field: [value] for field, value in values.items() if field != "delay"}
+        owned = {field: [value] for field, value in values.items() if field not in ("delay", "target_lag")}
         return replace(joint, owner="mjc_actuator", actuator_prims=paths, target_range=target_range), owned
     applied = schemas(first)
-    if (
-        len(actuators) > 1
-        or authored(first, "newton:constEffort")
-        or any("Neural" in name or "PositionBased" in name for name in applied)
-    ):
-        refuse("a twin, a constant effort, a neural control law or a position-based clamp")
+    network = any("Neural" in name for name in applied)
+    by_position = any("PositionBased" in name for name in applied)
+    if len(actuators) > 1 or authored(first, "newton:constEffort") or (by_position and not network):
+        refuse("a twin, a constant effort or a position-based clamp")
     owned = {"effort_limit": [np.inf]} | _stated(first, NEWTON_ACTUATOR, units)
-    if "NewtonActuatorDelayAPI" in applied:
+    if "NewtonActuatorDelayAPI" in applied and not network:
         owned["delay"] = [authored(first, "newton:delaySteps", 1) * timestep]
     joint = replace(
         joint,
         owner="newton_actuator",
+        network=network,
         actuator_prims=paths,
         stall_effort=authored(first, "newton:saturationEffort", np.inf) * units.effort,
         velocity_limit=authored(first, "newton:velocityLimit", joint.velocity_limit / units.actuator_position)
@@ -196,8 +202,11 @@ def name_of(prim: Any) -> str:
     return authored(prim, "sysid:name", prim.GetName())
 
 
-def write_joint(stage: Any, joint: Joint, values: dict[str, float], timestep: float) -> None:
-    """Author one joint's `Dynamics` values at the stage's edit target."""
+def write_joint(
+    stage: Any, joint: Joint, exact: dict[str, float], timestep: float, standard: dict[str, float] | None = None
+) -> None:
+    """Author one joint's `Dynamics` values at the stage's edit target; in standard attributes, `standard` if given."""
+    values = standard or exact
     prim = editable(stage.GetPrimAtPath(joint.prim))
     units = Units.of(stage, joint.prismatic)
     delivered = values | {field: values[field] * values["gain"] for field in _FOLDED}
@@ -206,7 +215,23 @@ def write_joint(stage: Any, joint: Joint, values: dict[str, float], timestep: fl
     if authored(prim, "physxJoint:jointFriction"):
         put(prim, "physxJoint:jointFriction", "Float", 0.0)
     for field in JOINT_DEFAULTS:
-        put(prim, f"sysid:{field}", "Double", values[field])
+        put(prim, f"sysid:{field}", "Double", exact[field])
+    for name, value in VALUES.items():
+        if exact.get(name, value.neutral) != value.neutral or authored(prim, f"sysid:{name}") is not None:
+            put(prim, f"sysid:{name}", "Double", exact.get(name, value.neutral))
+    if standard or authored(prim, "sysid:standard"):
+        put(
+            prim,
+            "sysid:standard",
+            "String",
+            json.dumps({name: standard[name] for name in JOINT_DEFAULTS} if standard else {}),
+        )
+    if values.get("sticking") or authored(prim, "mjc:solimpfriction") is not None:
+        own = (DEFAULT_SOFTNESS | joint.softness)["solimpfriction"]
+        solimp: Any = {STICKS: STICKING_SOLIMP, CREEPS: DEFAULT_SOFTNESS["solimpfriction"]}.get(
+            values.get("sticking", 0.0), own
+        )
+        put(prim, "mjc:solimpfriction", "DoubleArray", list(solimp), uniform=True)
     if joint.owner == "drive":
         _write_table(prim, DRIVE, delivered, units)
         put(prim, f"drive:{units.axis}:physics:type", "Token", "force", uniform=True)
@@ -215,6 +240,8 @@ def write_joint(stage: Any, joint: Joint, values: dict[str, float], timestep: fl
     for attribute in DRIVE[:2]:
         if authored(prim, attribute.name.format(axis=units.axis)):
             put(prim, attribute.name.format(axis=units.axis), "Float", 0.0)
+    if joint.network:
+        return
     actuator, *others = (editable(stage.GetPrimAtPath(path)) for path in joint.actuator_prims)
     for other in others:
         other.SetActive(False)
@@ -239,6 +266,7 @@ def _write_mjc_actuator(prim: Any, joint: Joint, values: dict[str, float], units
     stiffness = values["stiffness"] / units.per_radian
     damping = values["damping"] / units.per_radian
     limit = values["effort_limit"] / units.effort if np.isfinite(values["effort_limit"]) else 0.0
+    centre = values.get("effort_centre", 0.0) / units.effort
     low, high = (
         np.array(joint.target_range) / units.actuator_position if np.isfinite(joint.target_range).all() else (0.0, 0.0)
     )
@@ -247,7 +275,7 @@ def _write_mjc_actuator(prim: Any, joint: Joint, values: dict[str, float], units
     put(prim, "mjc:biasType", "Token", "affine" if stiffness or damping else "none", uniform=True)
     if authored(prim, "mjc:gear") is not None:
         put(prim, "mjc:gear", "DoubleArray", [1.0] + [0.0] * 5)
-    for name, ends in (("force", (-limit, limit)), ("ctrl", (low, high) if stiffness else (0.0, 0.0))):
+    for name, ends in (("force", (centre - limit, centre + limit)), ("ctrl", (low, high) if stiffness else (0.0, 0.0))):
         put(prim, f"mjc:{name}Range:min", "Double", ends[0], uniform=True)
         put(prim, f"mjc:{name}Range:max", "Double", ends[1], uniform=True)
         if authored(prim, f"mjc:{name}Limited") is not None:

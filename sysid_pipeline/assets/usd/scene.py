@@ -44,7 +44,7 @@ def write_scene(
         )
     author(stage, robot, values, [])
     for index, joint in enumerate(robot.joints):
-        for actuator in joint.actuator_prims:
+        for actuator in () if joint.network and index in simulated else joint.actuator_prims:
             editable(stage.GetPrimAtPath(actuator)).SetActive(False)
         if index not in simulated:
             _weld(editable(stage.GetPrimAtPath(joint.prim)), joint, held[index])

@@ -33,6 +33,12 @@ class RobotConfig(Selection):
     path: str
     base_rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)  # rad; the tilt of the stand
     controller: Controller = Controller()
+    bam: str | dict[str, str] | None = None  # BAM's parameter file for every joint, or by joint, as starting values
+
+    @property
+    def bam_files(self) -> dict[str, str]:
+        """By joint name or glob."""
+        return {"*": self.bam} if isinstance(self.bam, str) else self.bam or {}
 
 
 class RecordingConfig(SplitSettings):

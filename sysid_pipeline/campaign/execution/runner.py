@@ -27,8 +27,9 @@ from sysid_pipeline.support.events import StageCached, emit, event_from_json, li
 from sysid_pipeline.support.storage import read_artifact, write_text
 
 _CACHED = re.compile(r"Stage '(\w+)(?:@(\S+))?' (?:didn't change|is cached)")
+_COMPLAINT = re.compile(r'ERROR:|error:|Fatal|\w+Error\b|  File "')
 _POLL_SECONDS = 0.1
-_MOST_COMPLAINTS = 8  # lines
+_MOST_COMPLAINTS = 3  # lines
 
 
 class CancelFlag(Protocol):
@@ -137,6 +138,6 @@ def _relay(lines: Iterable[str]) -> tuple[SysidError | None, list[str]]:
                 failure = error_from_json(record)
         elif cached := _CACHED.match(line):
             emit(StageCached(cached[1], cached[2]))
-        elif line.startswith(("ERROR:", "error:", "Traceback", "Fatal")) or (complaints and line.strip()):
+        elif _COMPLAINT.match(line):
             complaints.append(line.strip())
     return failure, complaints

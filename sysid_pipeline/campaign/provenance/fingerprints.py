@@ -39,6 +39,7 @@ _FOLDERS = {
     "report": ("model", "assets", "report"),
 }
 _SHARED = (
+    "actuator",
     "support",
     "artifacts",
     "campaign/workspace.py",
@@ -88,7 +89,9 @@ def file_record(root: Path, path: Path) -> FileRecord:
 
 def require_inputs(root: Path, config: Config) -> None:
     """Refuse a config that names a missing file."""
-    wanted = {"robot.path": config.robot.path}
+    wanted = {"robot.path": config.robot.path} | {
+        f"robot.bam.{joint}": file for joint, file in config.robot.bam_files.items()
+    }
     for name, each in config.recordings.items():
         stated = {
             "path": None if each.simulate else each.path,
@@ -111,7 +114,8 @@ def write_fingerprints(root: Path, config: Config) -> None:
     for stage in _FOLDERS:
         write_json(folder / "code" / f"{stage}.json", code_of(stage))
     robot = [file_record(root, file) for file in robot_files(root / config.robot.path)]
-    write_json(folder / "robot.json", {"files": robot})
+    robot += [file_record(root, root / file) for file in dict.fromkeys(config.robot.bam_files.values())]
+    write_json(folder / "robot.json", {"files": robot} | ({"bam": config.robot.bam_files} if config.robot.bam else {}))
 
     def records(*paths: Path | None) -> Json:
         return {"files": [file_record(root, path) for path in paths if path and path.is_file()]}

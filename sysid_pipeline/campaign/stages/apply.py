@@ -1,19 +1,23 @@
 """Write a phase's candidate asset."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.artifacts.recordings import RecordingRecord
 from sysid_pipeline.artifacts.solution import CodeRecord
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.layer import write_identified_layer
 from sysid_pipeline.campaign.processes import git
-from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
+from sysid_pipeline.campaign.provenance.record import provenance_of, with_scene, write_sidecar
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.engines.joint_roles import joint_roles
 from sysid_pipeline.fitting.families import CURRENT_SCALE
 from sysid_pipeline.fitting.logged_gains import with_logged_gains
 from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
-from sysid_pipeline.support.storage import restricted, sha256
+from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
+from sysid_pipeline.support.storage import plain, restricted, sha256
 
 
 def apply(workspace: WorkspaceFiles, phase: str) -> None:
@@ -21,15 +25,27 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
     parent = workspace.input_asset(phase)
     asset = workspace.runs / phase / "apply" / ASSET
     solution = workspace.solution(phase)
-    robot = load_robot(parent)
+    robot = with_scene(load_robot(parent), parent)
+    fixed = {
+        name: [np.inf if each is None else each for each in values]
+        for name, values in solution.get("fixed", {}).items()
+    }
     settings = workspace.config.phases[phase]
     opened = {
         Parameter.from_json(entry): value
         for entry, value in zip(solution["parameters"], solution["values"])
         if entry["family"] != CURRENT_SCALE
     }
-    fitted = {each: value for each, value in opened.items() if each.name not in solution["held"]}
-    dynamics = ParameterSpace(robot, list(fitted)).dynamics(np.array([list(fitted.values())]))[0]
+    # An effect's start is not the asset's value, so its components are written together or not at all.
+    moved = {(each.family, each.owner) for each in opened if each.name not in solution["held"]}
+    fitted = {
+        each: value
+        for each, value in opened.items()
+        if each.name not in solution["held"]
+        or (each.family in (*EFFECT_OF, *SCENE_FAMILIES) and (each.family, each.owner) in moved)
+    }
+    settled = replace(robot, dynamics=robot.dynamics.with_values(**fixed))
+    dynamics = ParameterSpace(settled, list(fitted)).dynamics(np.array([list(fitted.values())]))[0]
     training = [chunk for chunk in workspace.chunks() if chunk.role == "train"]
     joints = {
         int(joint)
@@ -56,6 +72,8 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
             "values": {each.name: value for each, value in fitted.items()},
         }
     )
+    if dynamics.scene:
+        provenance["phases"][-1]["scene"] = plain(dynamics.scene)
     write_identified_layer(
         asset, parent, robot, with_logged_gains(robot, dynamics, training), sorted(joints), provenance
     )

@@ -9,10 +9,7 @@ from sysid_pipeline.support.storage import write_json, write_npz
 
 def _score(workspace: WorkspaceFiles, phase: str, asset: Path, folder: Path) -> None:
     bench = workspace.bench(asset)
-    chosen = workspace.config.simulation.engine
-    # Real MuJoCo, unless the fit is for another real simulator.
-    engine, _ = bench.engine("mujoco" if chosen in ("auto", "featherstone") else chosen)
-    scores, replays = score(bench, workspace.config.phases[phase].residuals, engine)
+    scores, replays = score(bench, workspace.config.phases[phase].residuals, bench.reference_engine())
     write_json(folder / "scores.json", scores)
     chunks = [
         {

@@ -3,7 +3,7 @@
 from sysid_pipeline.artifacts.solution import CodeRecord, SolutionRecord, TraceRow
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.events import report
-from sysid_pipeline.support.storage import digest, read_artifact, sha256, write_csv, write_json
+from sysid_pipeline.support.storage import digest, plain, read_artifact, sha256, write_csv, write_json
 
 _TRACE = tuple(TraceRow.__annotations__)
 
@@ -51,6 +51,7 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
         "cost": solution.cost,
         "initial_cost": solution.initial_cost,
         "held": solution.held,
+        "fixed": plain(solution.fixed),
         "optimizer": solution.optimizer,
         "reason": solution.reason,
         "converged": solution.converged,
@@ -58,7 +59,9 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
         "trace": solution.trace,
         "engine": problem.engine.name,
         "timestep": problem.experiments[0].timestep,
-        "data_cost": sum(cost[0] for cost in problem.chunk_costs(solution.values[None]).values()),
+        "data_cost": sum(
+            cost[0] for cost in problem.with_fixed(**solution.fixed).chunk_costs(solution.values[None]).values()
+        ),
         "bound_hits": [
             name
             for name, hit in zip(problem.names, problem.space.at_bound(solution.values))

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from sysid_pipeline.artifacts.provenance import Lineage, SourceRecord
+from sysid_pipeline.assets.bam import with_bam_parameters
 from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_robot
 from sysid_pipeline.assets.usd.generator import generate_usd
-from sysid_pipeline.assets.usd.layer import read_provenance, write_base_layer
+from sysid_pipeline.assets.usd.layer import read_provenance, write_base_layer, write_identified_layer
 from sysid_pipeline.campaign.provenance.record import write_sidecar
 from sysid_pipeline.campaign.workspace import ASSET, REJECTED, WorkspaceFiles
 from sysid_pipeline.support.storage import read_json, restricted, sha256, write_json
@@ -37,6 +38,12 @@ def source(workspace: WorkspaceFiles) -> None:
     # Every asset is three folders deep, so one relative address serves them all.
     address = below if Path(below).is_absolute() else f"../../../{below}"
     write_base_layer(folder / ASSET, workspace.root / below, address, selection, prim, {"source": record, "phases": []})
+    if settings.bam:
+        layered = load_robot(folder / ASSET)
+        started = with_bam_parameters(
+            layered, {joint: workspace.root / file for joint, file in settings.bam_files.items()}
+        )
+        write_identified_layer(folder / ASSET, folder / ASSET, layered, *started, {"source": record, "phases": []})
     write_sidecar(folder / ASSET)
     write_json(folder / REJECTED, {"phases": {}})
     write_json(folder / "joints.json", {"joints": joint_facts(robot)})

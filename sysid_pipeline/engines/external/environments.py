@@ -11,7 +11,7 @@ from sysid_pipeline.support.events import report
 from sysid_pipeline.support.storage import cache_folder, write_text
 
 PACKAGES = {
-    "newton": ("newton[sim]==1.9.*", "newton-usd-schemas", "usd-core"),
+    "newton": ("newton[sim,onnx]==1.9.*", "newton-usd-schemas", "usd-core"),
     "physx": ("ovphysx==0.7.*", "physx-usd-schemas", "newton-usd-schemas", "numpy"),
 }
 _LICENCE = (

@@ -1,5 +1,5 @@
-"""The fast engine: the MuJoCo engine's step for fixed-base trees, with one candidate in each SIMD lane.
+"""The fast engine: MuJoCo's step for trees and spheres on a plane, with one candidate in each SIMD lane.
 
-Read `rigid_tree`, `actuator`, `constraints` and `kernel` for the dynamics; `lanes` and `spatial` for their
-arithmetic; `layout`, `packing`, `softness`, `compiler` and `engine` for how Python reaches them.
+Read `rigid_tree`, `constraints`, `contacts` and `kernel` for the dynamics; `spatial` for their arithmetic; `layout`,
+`packing` and `engine` for how Python reaches them.
 """

@@ -5,53 +5,49 @@ Friction clips that force to +-friction, and a limit only pushes. Once it is kno
 limits push, a is the solution of one linear system; last step's answer is nearly always right.
 """
 
-from sysid_pipeline.engines.featherstone.lanes import Lanes, any_of, clip, constant, inline, where
-from sysid_pipeline.engines.featherstone.layout import Candidates, Tree, Work
-from sysid_pipeline.engines.featherstone.rigid_tree import factorise, inward_pass, outward_pass, solve
+from sysid_pipeline.engines.compiled.hooks import SLOTS
+from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, clip, constant, inline, where
+from sysid_pipeline.engines.compiled.layout import Drives, Joints
+from sysid_pipeline.engines.compiled.stepping import ARMATURE
+from sysid_pipeline.engines.featherstone.contacts import add_contacts, find_contacts, revise_contacts, size_contacts
+from sysid_pipeline.engines.featherstone.impedance import impedance_at
+from sysid_pipeline.engines.featherstone.layout import Tree, Work
+from sysid_pipeline.engines.featherstone.rigid_tree import factorise, inward_pass, load_matrix, outward_pass, solve
 
 # Changing every wrong guess at once is fast but can cycle. Changing only the first always ends (Murty's rule).
 _BOLD_ROUNDS = 4
 
 
 @inline
-def size_constraints(tree: Tree, candidates: Candidates, work: Work) -> None:
-    """MuJoCo scales constraints by the diagonal of the inverse mass matrix at the reference pose."""
-    zero = constant(work.position[0], 0.0)
+def size_constraints(drives: Drives, joints: Joints, tree: Tree, work: Work) -> None:
+    """MuJoCo scales constraints by the inverse mass matrix at the reference pose."""
+    zero = constant(work.mass[0], 0.0)
     for joint in range(tree.size):
-        work.position[joint], work.diagonal[joint] = zero + tree.reference[joint], zero
-    outward_pass(tree, candidates, work)
-    inward_pass(tree, candidates, work)
+        joints.position[joint], work.diagonal[joint] = (
+            zero + tree.reference[joint],
+            joints.slots[joint * SLOTS + ARMATURE],
+        )
+    outward_pass(tree, joints, work)
+    inward_pass(tree, work)
+    load_matrix(tree, work)
     factorise(tree, work)
     for joint in range(tree.size):
         for other in range(tree.size):
             work.acceleration[other] = zero + (1.0 if other == joint else 0.0)
         solve(tree, work, work.acceleration)
         work.inverse_weight[joint] = work.acceleration[joint]
-        _, _, impedance, _, _, _ = tree.friction_softness[joint]
-        work.stick_weight[joint] = impedance / (1 - impedance) / work.acceleration[joint]
+        impedance = joints.stick_impedance[joint]
+        joints.stick_weight[joint] = impedance / (1.0 - impedance) / work.acceleration[joint]
+    size_contacts(tree, work)
 
 
 @inline
-def _stick_rate(tree: Tree, joint: int) -> float:
-    """How quickly (1/s) a sticking joint loses its speed."""
-    return tree.friction_softness[joint][1]
-
-
-@inline
-def _impedance(depth: Lanes, touching: float, deep: float, width: float, midpoint: float) -> Lanes:
-    """Rises along two parabolas as a joint goes further past its limit."""
-    x = clip(depth / width, 0.0, 1.0)
-    rise = where(x < midpoint, x * x / midpoint, 1.0 - (1.0 - x) * (1.0 - x) / (1.0 - midpoint))
-    return touching + (deep - touching) * rise
-
-
-@inline
-def _find_stops(tree: Tree, candidates: Candidates, work: Work) -> bool:
+def _find_stops(tree: Tree, joints: Joints, work: Work) -> bool:
     """Set up the limit constraints, and say whether any lane has a joint past a limit."""
     found = False
     for joint in range(tree.size):
-        below = candidates.lower[joint] + tree.limit_margin[joint] - work.position[joint]
-        above = work.position[joint] + tree.limit_margin[joint] - candidates.upper[joint]
+        below = work.lower[joint] + tree.limit_margin[joint] - joints.position[joint]
+        above = joints.position[joint] + tree.limit_margin[joint] - work.upper[joint]
         zero = constant(below, 0.0)
         side = where(below > 0.0, 1.0, where(above > 0.0, -1.0, zero))
         work.stop_side[joint] = side
@@ -60,43 +56,49 @@ def _find_stops(tree: Tree, candidates: Candidates, work: Work) -> bool:
             found = True
             depth = where(below > 0.0, below, where(above > 0.0, above, 0.0))
             spring, rate, touching, deep, width, midpoint = tree.limit_softness[joint]
-            impedance = _impedance(depth, touching, deep, width, midpoint)
+            impedance = impedance_at(depth, touching, deep, width, midpoint)
             work.stop_weight[joint] = impedance / ((1.0 - impedance) * work.inverse_weight[joint])
-            work.stop_acceleration[joint] = side * spring * impedance * depth - rate * work.velocity[joint]
+            work.stop_acceleration[joint] = side * spring * impedance * depth - rate * joints.velocity[joint]
     return found
 
 
 @inline
-def constrained_acceleration(tree: Tree, candidates: Candidates, work: Work) -> None:
-    """From `work.force`, find `work.acceleration` and the constraint forces `work.constraint`."""
-    stops = _find_stops(tree, candidates, work)
+def constrained_acceleration(tree: Tree, joints: Joints, work: Work) -> None:
+    """From `work.force`, find `work.acceleration` and the constraints' `work.friction_force` and `work.pushed`."""
+    stops, touches = _find_stops(tree, joints, work), find_contacts(tree, work)
     for attempt in range(_BOLD_ROUNDS + 50 * tree.size):
         for joint in range(tree.size):
-            weight = where(work.slip[joint] == 0.0, work.stick_weight[joint], 0.0)
-            sliding = work.slip[joint] * candidates.friction[joint]
-            force = work.force[joint] - sliding - weight * _stick_rate(tree, joint) * work.velocity[joint]
+            weight = where(work.slip[joint] == 0.0, joints.stick_weight[joint], 0.0)
+            sliding = work.slip[joint] * joints.budget[joint]
+            force = work.force[joint] - sliding - weight * joints.stick_rate[joint] * joints.velocity[joint]
             if stops:
                 pushing = work.stop_active[joint] != 0.0
                 force = where(pushing, force + work.stop_weight[joint] * work.stop_acceleration[joint], force)
                 weight = where(pushing, weight + work.stop_weight[joint], weight)
-            work.diagonal[joint], work.acceleration[joint] = weight, force
+            work.diagonal[joint], work.acceleration[joint] = weight + joints.inertia[joint], force
+        load_matrix(tree, work)
+        if touches:
+            add_contacts(tree, work)
         factorise(tree, work)
         solve(tree, work, work.acceleration)
-        if not _revise_guesses(tree, candidates, work, stops, attempt < _BOLD_ROUNDS):
+        changed = _revise_guesses(tree, joints, work, stops, attempt < _BOLD_ROUNDS)
+        if touches:
+            changed = revise_contacts(tree, work, changed, attempt < _BOLD_ROUNDS)
+        if not any_of(changed):
             return
 
 
 @inline
-def _revise_guesses(tree: Tree, candidates: Candidates, work: Work, stops: bool, bold: bool) -> bool:
-    """Compute the constraint forces, correct the guesses that they contradict, and say whether there were any."""
-    never = constant(work.position[0], 0.0) > 0.0
+def _revise_guesses(tree: Tree, joints: Joints, work: Work, stops: bool, bold: bool) -> Lanes:
+    """Compute the constraint forces, correct the guesses that they contradict, and return the lanes with any."""
+    never = constant(joints.position[0], 0.0) > 0.0
     changed = never
     for joint in range(tree.size):
         slip = work.slip[joint]
-        friction = candidates.friction[joint]
+        friction = joints.budget[joint]
         acceleration = work.acceleration[joint]
-        sticking = -work.stick_weight[joint] * (acceleration + _stick_rate(tree, joint) * work.velocity[joint])
-        work.constraint[joint] = clip(sticking, -friction, friction)
+        sticking = -joints.stick_weight[joint] * (acceleration + joints.stick_rate[joint] * joints.velocity[joint])
+        work.friction_force[joint], work.pushed[joint] = clip(sticking, -friction, friction), constant(slip, 0.0)
         implied = where(sticking <= -friction, 1.0, where(sticking >= friction, -1.0, constant(slip, 0.0)))
         # A reversal passes through sticking. With no friction there is nothing to pass through.
         better = where((implied * slip < 0.0) & (friction > 0.0), 0.0, implied)
@@ -106,9 +108,9 @@ def _revise_guesses(tree: Tree, candidates: Candidates, work: Work, stops: bool,
         if stops:
             push = work.stop_weight[joint] * (work.stop_acceleration[joint] - acceleration)
             pushes = (work.stop_side[joint] != 0.0) & (work.stop_side[joint] * push > 0.0)
-            work.constraint[joint] = where(pushes, work.constraint[joint] + push, work.constraint[joint])
+            work.pushed[joint] = where(pushes, push, 0.0)
             active = where(pushes, 1.0, constant(slip, 0.0))
             wrong = (active != work.stop_active[joint]) & ~(never if bold else changed)
             work.stop_active[joint] = where(wrong, active, work.stop_active[joint])
             changed = changed | wrong
-    return any_of(changed)
+    return changed

@@ -1,62 +1,20 @@
-"""Turn an experiment and its candidates into the records that the kernel reads."""
+"""Turn an experiment and its candidates into the fast engine's records."""
 
-import math
-from typing import Any, get_args
+from functools import cached_property
 
 import numpy as np
 
-from sysid_pipeline.engines.drive_law import effort_limits
+from sysid_pipeline.actuator.effect import UNLIMITED
+from sysid_pipeline.engines.compiled.records import Record
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.engines.featherstone.layout import (
-    EFFORT_CODES,
-    WIDTH,
-    Candidates,
-    Schedule,
-    Tree,
-    Work,
-    work_lengths,
-)
-from sysid_pipeline.engines.featherstone.softness import friction_softness, limit_margin, limit_softness
+from sysid_pipeline.engines.featherstone.layout import Tree
+from sysid_pipeline.engines.softness import limit_margin, limit_softness, softness
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import combine, to_entries
 from sysid_pipeline.model.rigid_body import joint_motion
 from sysid_pipeline.model.rotations import inverse, transform, z_onto
+from sysid_pipeline.model.scene import CONTACT_SOLIMP, gravity_on, scene_value, surface_pose
 from sysid_pipeline.support.arrays import Floats
-
-_ALIGNMENT = WIDTH * 8  # bytes; vector loads require it
-_UNLIMITED = 1e30  # finite, so that its tangent is zero
-
-
-class Record:
-    """A `layout` record in memory, which keeps its arrays alive."""
-
-    def __init__(self, fields: Any) -> None:
-        self._arrays = []
-        self._words = np.zeros(len(fields), dtype=np.int64)
-        for index, (annotation, value) in enumerate(zip(type(fields).__annotations__.values(), fields)):
-            if annotation in (int, float):
-                self._words.view(np.int64 if annotation is int else np.float64)[index] = value
-            else:
-                self._arrays.append(
-                    np.ascontiguousarray(value, dtype=np.int64 if get_args(annotation)[1] == "int" else float)
-                )
-                self._words[index] = self._arrays[-1].ctypes.data
-        self.address = self._words.ctypes.data
-
-
-class LaneRecords:
-    """A record of lane arrays for each block, in one aligned allocation."""
-
-    def __init__(self, lengths: list[int], blocks: int, dual: bool) -> None:
-        shape = (blocks, sum(lengths), 1 + dual, WIDTH)
-        memory = np.zeros(math.prod(shape) + WIDTH)
-        self.lanes = memory[-memory.ctypes.data % _ALIGNMENT // 8 :][: math.prod(shape)].reshape(shape)
-        starts = np.cumsum([0, *lengths[:-1]]) * self.lanes.strides[1]
-        self._words = self.lanes.ctypes.data + np.arange(blocks)[:, None] * self.lanes.strides[0] + starts
-
-    def address(self, block: int) -> int:
-        """Of one block's record."""
-        return self._words[block].ctypes.data
 
 
 class Bodies:
@@ -87,6 +45,7 @@ class Bodies:
                 frame = frame @ joint_motion(robot.joints[own], experiment.joints.held[own])
             owners.append(owner)
             frames.append(frame)
+        self.owners = owners
         self.parents = np.array(parents)
         self.placements = np.array(placements)
         self.link_to_body = np.array(frames)
@@ -101,99 +60,69 @@ class Bodies:
         total, centre, tensor = (np.stack(column, axis=1) for column in zip(*merged))
         return total, centre, to_entries(tensor)
 
-    def tree(self, integrates: bool) -> Record:
+    @cached_property
+    def tree(self) -> Record:
         """The `Tree` record."""
         experiment = self.experiment
-        actuation = experiment.actuation
         source = experiment.robot.source_dynamics
         joints = [experiment.robot.joints[index] for index in experiment.joints.simulated]
         mass, centre, _ = self.inertials(
-            (source.mass * actuation.gravity_compensation)[None], source.com[None], source.inertia[None]
+            (source.mass * experiment.actuation.gravity_compensation)[None], source.com[None], source.inertia[None]
         )
-        copied = ("prismatic", "reference", "spring_stiffness", "spring_rest", "integral_limit")
+        copied = ("prismatic", "reference", "spring_stiffness", "spring_rest")
         return Record(
             Tree(
                 size=experiment.size,
-                timestep=experiment.timestep,
-                gravity=experiment.robot.gravity,
                 parent=self.parents,
                 rotation=self.placements[:, :3, :3],
                 offset=self.placements[:, :3, 3],
                 compensates=int(mass.any()),
                 compensated_mass=mass,
                 compensated_moment=mass[..., None] * centre,
-                motor_compensates=actuation.motor_compensates,
-                implicit=~actuation.explicit,
-                integrates=int(integrates),
-                stall_effort=np.nan_to_num(actuation.stall_effort, posinf=0.0),
-                no_load_speed=actuation.no_load_speed,
-                friction_softness=[friction_softness(joint, experiment.timestep) for joint in joints],
                 limit_softness=[limit_softness(joint, experiment.timestep) for joint in joints],
                 limit_margin=[limit_margin(joint) for joint in joints],
+                spheres=len(experiment.touching),
+                sphere_body=[self.owners[each.link] for each in experiment.touching],
+                sphere_radius=[each.shape.size[0] for each in experiment.touching],
                 **{name: [getattr(joint, name) for joint in joints] for name in copied},
             )
         )
 
     def candidate_values(self, candidates: Dynamics) -> dict[str, Floats]:
-        """Each field of `Candidates` as (B, entries), with the whole delay, in steps, as its fraction."""
-        experiment, joints = self.experiment, self.experiment.joints.simulated
-        copied = ("friction", "viscous", "armature", "stiffness", "damping", "gain", "encoder_bias", "lower", "upper")
-        values = {name: getattr(candidates, name)[:, joints] for name in copied}
-        values["integral"] = candidates.integral[:, joints] * experiment.actuation.servo
-        values["effort_limit"] = effort_limits(experiment, candidates)
-        values["delay_fraction"] = candidates.delay[:, joints] / experiment.timestep
-        values["delay_whole"] = np.zeros_like(values["delay_fraction"])
+        """Those arrays of `Work` that hold a candidate's values, each (B, ...)."""
+        experiment = self.experiment
+        values = {
+            name: np.clip(getattr(candidates, name)[:, experiment.joints.simulated], -UNLIMITED, UNLIMITED)
+            for name in ("lower", "upper")
+        }
         values["mass"], values["com"], values["inertia"] = self.inertials(
             candidates.mass, candidates.com, candidates.inertia
         )
+        values["gravity"] = gravity_on(experiment.robot.gravity, candidates)
+        return values | (self._contact_values(candidates) if experiment.touching else {})
+
+    def _contact_values(self, candidates: Dynamics) -> dict[str, Floats]:
+        experiment, robot = self.experiment, self.experiment.robot
+        point, axes = surface_pose(robot.gravity, candidates)
+        normal = axes[..., 2]
+        # MuJoCo's choice of tangents, which sets where the pyramid's edges lie.
+        hint = np.where(np.abs(normal[:, 1:2]) < 0.5, [0.0, 1.0, 0.0], [0.0, 0.0, 1.0])
+        tangent = hint - normal * (hint * normal).sum(axis=1, keepdims=True)
+        tangent /= np.linalg.norm(tangent, axis=1, keepdims=True)
+        *_, friction, time_constant = scene_value(candidates, "surface")[:, 0].T
+        solref = np.stack([time_constant, np.ones(len(candidates))], axis=1)
+        centres = [
+            (each.shape.shape_to_link[:3, 3] + each.movable * scene_value(candidates, "tip")[:, each.link])
+            @ self.link_to_body[each.link, :3, :3].T
+            + self.link_to_body[each.link, :3, 3]
+            for each in experiment.touching
+        ]
         return {
-            name: np.clip(values[name], -_UNLIMITED, _UNLIMITED).reshape(len(candidates), -1)
-            for name in Candidates._fields
+            "surface_frame": np.stack([normal, tangent, np.cross(normal, tangent)], axis=1),
+            "surface_offset": ((point - robot.links[0].link_to_parent[:3, 3]) * normal).sum(axis=1),
+            "surface_friction": friction,
+            "surface_softness": np.stack(
+                np.broadcast_arrays(*softness(solref, CONTACT_SOLIMP, experiment.timestep)), axis=1
+            ),
+            "sphere_centre": np.stack(centres, axis=1),
         }
-
-
-def pack_candidates(values: dict[str, Floats], tangents: dict[str, Floats] | None, history: int) -> LaneRecords:
-    """The last candidate fills any lanes that are left over."""
-    # The bounds keep every read inside the command table, whatever the caller asked for.
-    whole = np.clip(np.floor(np.nan_to_num(values["delay_fraction"]) + 1e-9), 0, history - 1)
-    values = values | {"delay_whole": whole, "delay_fraction": values["delay_fraction"] - whole}
-    blocks = math.ceil(len(whole) / WIDTH)
-    records = LaneRecords([column.shape[1] for column in values.values()], blocks, tangents is not None)
-    rows = np.minimum(np.arange(blocks * WIDTH), len(whole) - 1)
-    for part, columns in enumerate([values] if tangents is None else [values, tangents]):
-        records.lanes[:, :, part] = np.hstack(list(columns.values()))[rows].reshape(blocks, WIDTH, -1).swapaxes(1, 2)
-    return records
-
-
-def pack_work(size: int, blocks: int, dual: bool) -> LaneRecords:
-    """Zeroed `Work` records for a tree of `size` joints."""
-    lengths = work_lengths(size)
-    return LaneRecords(
-        [lengths[name] * math.prod(get_args(kind)[2:]) for name, kind in Work.__annotations__.items()], blocks, dual
-    )
-
-
-def pack_schedule(experiment: Experiment) -> Record:
-    """The `Schedule` record."""
-    commands, restarts = experiment.commands, experiment.restarts
-    optional: dict[str, Any] = {}
-    for name in ("velocity", "effort", "feedforward"):
-        table = getattr(commands, name)
-        optional |= {f"has_{name}": int(table is not None), name: [] if table is None else table}
-    return Record(
-        Schedule(
-            history=commands.history,
-            position=commands.position,
-            gain_steps=np.append(commands.gain_steps, -1),
-            stiffness=np.nan_to_num(commands.stiffness, nan=-1.0),
-            damping=np.nan_to_num(commands.damping, nan=-1.0),
-            restart_steps=np.append(restarts.steps, -1),
-            restart_position=restarts.position,
-            restart_velocity=restarts.velocity,
-            restart_integral=restarts.integral,
-            sample_steps=experiment.sample_steps,
-            sample_weights=experiment.sample_weights,
-            recorded_effort=EFFORT_CODES[experiment.effort],
-            **optional,
-        )
-    )

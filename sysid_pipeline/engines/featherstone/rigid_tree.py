@@ -3,23 +3,24 @@
 See Featherstone, Rigid Body Dynamics Algorithms (2008), chapters 5 and 6.
 """
 
+from sysid_pipeline.engines.compiled.lanes import constant, inline
+from sysid_pipeline.engines.compiled.layout import Joints, LaneArray
 from sysid_pipeline.engines.featherstone import spatial as sp
-from sysid_pipeline.engines.featherstone.lanes import constant, inline
-from sysid_pipeline.engines.featherstone.layout import Candidates, LaneArray, Tree, Work
+from sysid_pipeline.engines.featherstone.layout import Tree, Work
 
 
 @inline
-def outward_pass(tree: Tree, candidates: Candidates, work: Work) -> None:
+def outward_pass(tree: Tree, joints: Joints, work: Work) -> None:
     """Each body's pose, velocity and inertia, and the force that it needs if no joint accelerates."""
     for body in range(tree.size):
-        position, parent = work.position[body], tree.parent[body]
+        position, parent = joints.position[body], tree.parent[body]
         zero = sp.spread(position, (0.0, 0.0, 0.0))
         if parent < 0:
             x, y, z = tree.rotation[body]
             rotation = sp.spread(position, x), sp.spread(position, y), sp.spread(position, z)
             origin = sp.spread(position, tree.offset[body])
             twist = (zero, zero)
-            drift = (zero, sp.subtract(zero, tree.gravity[0]))
+            drift = (zero, sp.subtract(zero, work.gravity[0]))
         else:
             rotation = sp.compose(work.rotation[parent], tree.rotation[body])
             origin = sp.add(work.origin[parent], sp.rotate(work.rotation[parent], tree.offset[body]))
@@ -32,7 +33,7 @@ def outward_pass(tree: Tree, candidates: Candidates, work: Work) -> None:
         else:
             rotation = sp.turn_about_z(rotation, position)
             screw = axis, sp.cross(origin, axis)
-        joint_twist = sp.scale_spatial(screw, work.velocity[body])
+        joint_twist = sp.scale_spatial(screw, joints.velocity[body])
         drift = sp.add_spatial(drift, sp.cross_motion(twist, joint_twist))
         twist = sp.add_spatial(twist, joint_twist)
         work.rotation[body] = rotation
@@ -40,10 +41,10 @@ def outward_pass(tree: Tree, candidates: Candidates, work: Work) -> None:
         work.screw[body] = screw
         work.twist[body], work.drift[body] = twist, drift
 
-        mass = candidates.mass[body]
-        centre = sp.add(origin, sp.rotate(rotation, candidates.com[body]))
+        mass = work.mass[body]
+        centre = sp.add(origin, sp.rotate(rotation, work.com[body]))
         moment = sp.scale(centre, mass)
-        inertia = sp.inertia_about_origin(rotation, candidates.inertia[body], centre, moment)
+        inertia = sp.inertia_about_origin(rotation, work.inertia[body], centre, moment)
         work.subtree_mass[body] = mass
         work.subtree_moment[body] = moment
         work.subtree_inertia[body] = inertia
@@ -52,7 +53,7 @@ def outward_pass(tree: Tree, candidates: Candidates, work: Work) -> None:
 
 
 @inline
-def inward_pass(tree: Tree, candidates: Candidates, work: Work) -> None:
+def inward_pass(tree: Tree, work: Work) -> None:
     """Sum forces and inertias towards the base, and project them on the joints."""
     for body in range(tree.size - 1, -1, -1):
         screw, parent = work.screw[body], tree.parent[body]
@@ -61,7 +62,7 @@ def inward_pass(tree: Tree, candidates: Candidates, work: Work) -> None:
         inertia = work.subtree_inertia[body]
         work.bias[body] = sp.power(screw, work.wrench[body])
         unit_force = sp.momentum(mass, moment, inertia, screw)
-        work.mass_matrix[body * tree.size + body] = sp.power(screw, unit_force) + candidates.armature[body]
+        work.mass_matrix[body * tree.size + body] = sp.power(screw, unit_force)
         above = parent
         while above >= 0:
             work.mass_matrix[body * tree.size + above] = sp.power(work.screw[above], unit_force)
@@ -74,11 +75,11 @@ def inward_pass(tree: Tree, candidates: Candidates, work: Work) -> None:
 
 
 @inline
-def gravity_feedforward(tree: Tree, work: Work) -> None:
+def gravity_feedforward(tree: Tree, joints: Joints, work: Work) -> None:
     """The effort that carries the source asset's weight at the present pose."""
     for body in range(tree.size):
         mass = tree.compensated_mass[body]
-        work.carried_mass[body] = constant(work.position[body], mass)
+        work.carried_mass[body] = constant(joints.position[body], mass)
         work.carried_moment[body] = sp.add(
             sp.scale(work.origin[body], mass), sp.rotate(work.rotation[body], tree.compensated_moment[body])
         )
@@ -86,8 +87,8 @@ def gravity_feedforward(tree: Tree, work: Work) -> None:
         mass = work.carried_mass[body]
         moment = work.carried_moment[body]
         parent = tree.parent[body]
-        work.feedforward[body] = -sp.power(
-            work.screw[body], (sp.cross(moment, tree.gravity[0]), sp.scale(tree.gravity[0], mass))
+        joints.carried[body] = -sp.power(
+            work.screw[body], (sp.cross(moment, work.gravity[0]), sp.scale(work.gravity[0], mass))
         )
         if parent >= 0:
             work.carried_mass[parent] += mass
@@ -95,8 +96,8 @@ def gravity_feedforward(tree: Tree, work: Work) -> None:
 
 
 @inline
-def factorise(tree: Tree, work: Work) -> None:
-    """M + diag(work.diagonal) = L^T D L. A joint couples only with its ancestors, so nothing fills in."""
+def load_matrix(tree: Tree, work: Work) -> None:
+    """Set `work.factor` to M + diag(work.diagonal)."""
     size, parent, factor = tree.size, tree.parent, work.factor
     for row in range(size):
         factor[row * size + row] = work.mass_matrix[row * size + row] + work.diagonal[row]
@@ -104,6 +105,12 @@ def factorise(tree: Tree, work: Work) -> None:
         while column >= 0:
             factor[row * size + column] = work.mass_matrix[row * size + column]
             column = parent[column]
+
+
+@inline
+def factorise(tree: Tree, work: Work) -> None:
+    """Replace `work.factor` by its L^T D L. A joint couples only with its ancestors, so nothing fills in."""
+    size, parent, factor = tree.size, tree.parent, work.factor
     for last in range(size - 1, -1, -1):
         pivot = 1.0 / factor[last * size + last]
         work.pivot[last] = pivot

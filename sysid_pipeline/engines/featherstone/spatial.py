@@ -6,7 +6,7 @@ A matrix is a tuple of rows. A spatial vector is (angular, linear). A symmetric 
 import math
 from typing import Any
 
-from sysid_pipeline.engines.featherstone.lanes import Lanes, constant, inline
+from sysid_pipeline.engines.compiled.lanes import Lanes, constant, inline
 
 Vector = Any
 Matrix = Any

@@ -40,6 +40,7 @@ READERS: dict[str, Callable[[Path], object]] = {
     "ros2_bag": lambda path: files_in(path, BAG_SUFFIXES),
     "ros1_bag": lambda path: files_in(path, (".bag",)),
     "npz": lambda path: path.is_file() and path.suffix.lower() == ".npz",
+    "bam": lambda path: path.is_file() and path.suffix.lower() == ".json",
     "csv_files": lambda path: files_in(path, CSV_SUFFIXES if path.is_file() else CSV_SUFFIXES[:2]),
     "parquet": lambda path: files_in(path, (".parquet", ".pq")),
 }
@@ -58,7 +59,7 @@ def read_log(path: Path, request: Request | None = None) -> Log:
     name = next((name for name, accepts in READERS.items() if accepts(path)), None)
     if name is None:
         fix = (
-            "Give CSV, npz, Parquet, MCAP, a ROS bag or a LeRobot folder. "
+            "Give CSV, npz, Parquet, MCAP, a ROS bag, a BAM log or a LeRobot folder. "
             "Pickles (.pkl, .pt) are never opened: save the arrays as npz."
         )
         raise InputError(path, "not a kind of log that can be read", fix)

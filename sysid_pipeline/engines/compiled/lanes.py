@@ -4,6 +4,7 @@ The dual variant carries a tangent beside each value, which gives exact derivati
 Comparisons give a mask, which `where`, `any_of`, `&`, `|` and `~` accept.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from functools import partial
@@ -14,7 +15,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from sysid_pipeline.engines.featherstone.layout import WIDTH
+from sysid_pipeline.engines.compiled.layout import WIDTH
 
 Lanes = Any  # what annotations call a value of `LanesType`
 inline: Any = partial(
@@ -25,6 +26,8 @@ _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(1), WIDTH)
 _INT32 = ir.IntType(32)
 _ZERO = ir.Constant(_VECTOR, [0.0] * WIDTH)
+_ODD_INVERSES = tuple(1 / odd for odd in range(15, 0, -2))
+_INVERSE_FACTORIALS = tuple(1 / math.factorial(order) for order in range(10, -1, -1))
 _FUSE = ("contract",)  # fused multiply-add, and none of the fast-math that would lose a NaN
 
 
@@ -227,3 +230,85 @@ def scatter(_: Any, output: Any, start: Any, stride: Any, tangent_offset: Any, l
 def clip(value: Lanes, low: Lanes, high: Lanes) -> Lanes:
     """A NaN passes through, so that divergence stays visible."""
     return where(value < low, low, where(value > high, high, value))
+
+
+@inline
+def absolute(value: Lanes) -> Lanes:
+    """|value|."""
+    return where(value < 0.0, -value, value)
+
+
+@intrinsic
+def sqrt(_: Any, lanes: Any) -> Any:
+    """The square root. Its tangent is not finite at zero."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, tangent = _unpack(context, builder, lanes, arguments[0])
+        function = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{WIDTH}f64"
+        )
+        root = builder.call(function, [value])
+        return _pack(builder, lanes, root, tangent and builder.fdiv(tangent, builder.fadd(root, root)))
+
+    return lanes(lanes), emit
+
+
+@intrinsic
+def _binary_order(_: Any, lanes: Any) -> Any:
+    """floor(log2(value)) and two to the minus that, from the bits of a positive value, with no tangent."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = ir.VectorType(ir.IntType(64), WIDTH)
+        biased = builder.lshr(builder.bitcast(builder.extract_value(arguments[0], 0), words), words([52] * WIDTH))
+        order = builder.sitofp(
+            builder.trunc(builder.sub(biased, words([1023] * WIDTH)), ir.VectorType(_INT32, WIDTH)), _VECTOR
+        )
+        inverse = builder.bitcast(builder.shl(builder.sub(words([2046] * WIDTH), biased), words([52] * WIDTH)), _VECTOR)
+        return cgutils.pack_array(builder, [_pack(builder, lanes, part, None) for part in (order, inverse)])
+
+    return types.UniTuple(lanes, 2)(lanes), emit
+
+
+@inline
+def log(value: Lanes) -> Lanes:
+    """The natural logarithm of a positive value, good to 1e-13."""
+    order, inverse = _binary_order(value * math.sqrt(2.0))
+    ratio = (value * inverse - 1.0) / (value * inverse + 1.0)
+    square = ratio * ratio
+    series = square * _ODD_INVERSES[0] + _ODD_INVERSES[1]
+    for term in range(2, len(_ODD_INVERSES)):
+        series = series * square + _ODD_INVERSES[term]
+    return 2.0 * ratio * series + math.log(2.0) * order
+
+
+@inline
+def exp(value: Lanes) -> Lanes:
+    """The exponential, flat beyond +-32. From the series of a 32nd of the value; good to 1e-11 within +-8."""
+    small = clip(value, -32.0, 32.0) * (1 / 32)
+    result = small * _INVERSE_FACTORIALS[0] + _INVERSE_FACTORIALS[1]
+    for term in range(2, len(_INVERSE_FACTORIALS)):
+        result = result * small + _INVERSE_FACTORIALS[term]
+    for _ in range(5):
+        result = result * result
+    return result
+
+
+@intrinsic
+def lane_of(_: Any, lanes: Any, lane: Any) -> Any:
+    """One lane's value, as a plain number."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.extract_element(builder.extract_value(arguments[0], 0), arguments[1])
+
+    return types.float64(lanes, types.int64), emit
+
+
+@intrinsic
+def with_lane(_: Any, lanes: Any, lane: Any, value: Any) -> Any:
+    """The lanes with one replaced, and no tangent."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = builder.insert_element(builder.extract_value(arguments[0], 0), arguments[2], arguments[1])
+        return _pack(builder, lanes, values, None)
+
+    return lanes(lanes, types.int64, types.float64), emit

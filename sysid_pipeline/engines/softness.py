@@ -3,12 +3,13 @@
 The formulas are those of "Solver parameters" in MuJoCo's modelling guide.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Joint
+from sysid_pipeline.support.arrays import Floats
 
 _IMPEDANCE_RANGE = (1e-4, 0.9999)
 _LEAST_WIDTH = 1e-15
@@ -17,36 +18,30 @@ _LEAST_WIDTH = 1e-15
 class Softness(NamedTuple):
     """A constraint at some depth aims for the acceleration spring * impedance * depth - rate * velocity."""
 
-    spring: float  # 1/s^2
-    rate: float  # 1/s
-    touching: float  # the impedance at no depth
-    deep: float  # the impedance from `width` on
-    width: float  # rad or m
-    midpoint: float  # the share of `width` at which the rise turns from one parabola to the other
+    spring: Floats  # 1/s^2
+    rate: Floats  # 1/s
+    touching: Floats  # the impedance at no depth
+    deep: Floats  # the impedance from `width` on
+    width: Floats  # rad or m
+    midpoint: Floats  # the share of `width` at which the rise turns from one parabola to the other
 
 
-def _softness(solref: Sequence[float], solimp: Sequence[float], timestep: float) -> Softness:
-    touching, deep, midpoint = np.clip([solimp[0], solimp[1], solimp[3]], *_IMPEDANCE_RANGE).tolist()
-    if solref[0] > 0:
-        time_constant, damping_ratio = max(solref[0], 2 * timestep), solref[1]
-        spring, rate = 1 / (deep * time_constant * damping_ratio) ** 2, 2 / (deep * time_constant)
-    else:
-        spring, rate = -solref[0] / deep**2, -solref[1] / deep
-    if solimp[2] <= _LEAST_WIDTH:
-        touching = deep = (touching + deep) / 2
-    return Softness(spring, rate, touching, deep, max(solimp[2], _LEAST_WIDTH), midpoint)
-
-
-def friction_softness(joint: Joint, timestep: float) -> Softness:
-    """Of a joint's dry friction, at this step (s)."""
-    stated = DEFAULT_SOFTNESS | joint.softness
-    return _softness(stated["solreffriction"], stated["solimpfriction"], timestep)
+def softness(solref: ArrayLike, solimp: ArrayLike, timestep: float) -> Softness:
+    """From solref (..., 2) and solimp (..., 5), at this step (s)."""
+    (first, second), shape = np.moveaxis(np.asarray(solref), -1, 0), np.moveaxis(np.asarray(solimp), -1, 0)
+    touching, deep, midpoint = np.clip(shape[[0, 1, 3]], *_IMPEDANCE_RANGE)
+    time_constant = np.maximum(first, 2 * timestep)
+    with np.errstate(divide="ignore"):
+        spring = np.where(first > 0, 1 / (deep * time_constant * second) ** 2, -first / deep**2)
+    rate = np.where(first > 0, 2 / (deep * time_constant), -second / deep)
+    touching, deep = (np.where(shape[2] <= _LEAST_WIDTH, (touching + deep) / 2, each) for each in (touching, deep))
+    return Softness(spring, rate, touching, deep, np.maximum(shape[2], _LEAST_WIDTH), midpoint)
 
 
 def limit_softness(joint: Joint, timestep: float) -> Softness:
     """Of a joint's limits, at this step (s)."""
     stated = DEFAULT_SOFTNESS | joint.softness
-    return _softness(stated["solreflimit"], stated["solimplimit"], timestep)
+    return softness(stated["solreflimit"], stated["solimplimit"], timestep)
 
 
 def limit_margin(joint: Joint) -> float:

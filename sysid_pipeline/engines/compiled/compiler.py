@@ -1,4 +1,4 @@
-"""Compile the kernel with Numba once, keep its machine code, and load that without importing Numba.
+"""Compile a kernel with Numba once, keep its machine code, and load that without importing Numba.
 
 Numba's own cache would cost every process over a second, and stays stale when a callee in another file changes.
 """
@@ -7,21 +7,25 @@ import ctypes
 import hashlib
 import os
 import platform
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
 import llvmlite
 import llvmlite.binding as llvm
 
-from sysid_pipeline.engines.featherstone import layout
+from sysid_pipeline.engines.compiled import layout
+from sysid_pipeline.model.recording import SETTINGS
 from sysid_pipeline.support.errors import SysidError
 from sysid_pipeline.support.storage import cache_folder, write_bytes
 
 _ENTRY = "sysid_run_slab"
-_RECORDS = (layout.Tree, layout.Schedule, layout.Candidates, layout.Work, layout.Slab)
+_SHARED_RECORDS = (layout.Drives, layout.Schedule, layout.Joints, layout.Slab)
+_COMPILING = threading.Lock()
 _DIGEST_BYTES = 32
 _loaded: list[Any] = []  # execution engines own their machine code, so they must outlive every call
 
@@ -47,11 +51,10 @@ def _target_machine() -> Any:
     )
 
 
-def _machine_code(dual: bool) -> bytes:
+def _machine_code(module_name: str, dual: bool) -> bytes:
     from numba import cfunc, types
 
-    from sysid_pipeline.engines.featherstone.kernel import run_slab
-    from sysid_pipeline.engines.featherstone.lanes import LanesType
+    from sysid_pipeline.engines.compiled.lanes import LanesType
 
     def field_type(annotation: Any) -> Any:
         if annotation in (int, float):
@@ -62,11 +65,13 @@ def _machine_code(dual: bool) -> bytes:
             element = types.UniTuple(element, length)
         return types.CPointer(element)
 
+    engine = import_module(module_name)
     records = [
-        types.NamedTuple([field_type(each) for each in record.__annotations__.values()], record) for record in _RECORDS
+        types.NamedTuple([field_type(each) for each in record.__annotations__.values()], record)
+        for record in (*_SHARED_RECORDS, *engine.RECORDS)
     ]
     compiled = cfunc(types.void(*map(types.CPointer, records)), error_model="numpy", _nrt=False, forceinline=True)(
-        run_slab
+        engine.run_slab
     )
     module = llvm.parse_assembly(compiled.inspect_llvm())
     for value in (*module.functions, *module.global_variables):
@@ -80,21 +85,30 @@ def _machine_code(dual: bool) -> bytes:
     needed = [each.name for each in module.functions if each.is_declaration and not each.name.startswith("llvm.")]
     if needed:
         raise SysidError(
-            f"The compiled kernel needs {needed}, which only Numba provides. Set simulation.engine=mujoco."
+            f"The compiled kernel needs {needed}, which only Numba provides. Install the versions in constraints.txt."
         )
     return machine.emit_object(module)
 
 
-def _cache_file(dual: bool) -> Path:
-    sources = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
-    key = hashlib.sha256(repr((sources, dual, _cpu(), llvmlite.__version__, platform.system())).encode())
-    return cache_folder() / "kernels" / f"{key.hexdigest()[:32]}.bin"
+@cache
+def _sources() -> bytes:
+    package = Path(__file__).parents[2]
+    folders = ("actuator", "engines/compiled", "engines/featherstone", "engines/mujoco_steps")
+    return b"".join(file.read_bytes() for folder in folders for file in sorted((package / folder).glob("*.py")))
+
+
+def kernel(module: str, dual: bool = False) -> Callable[..., None]:
+    """A module's `run_slab` as a C function of six addresses. It releases the interpreter's lock."""
+    with _COMPILING:
+        return _kernel(module, dual)
 
 
 @cache
-def kernel(dual: bool) -> Callable[..., None]:
-    """`run_slab` as a C function of five addresses. It releases the interpreter's lock."""
-    file, code = _cache_file(dual), b""
+def _kernel(module: str, dual: bool) -> Callable[..., None]:
+    key = hashlib.sha256(
+        _sources() + repr((module, dual, SETTINGS, _cpu(), llvmlite.__version__, platform.system())).encode()
+    )
+    file, code = cache_folder() / "kernels" / f"{key.hexdigest()[:32]}.bin", b""
     with suppress(OSError):
         stored = file.read_bytes()
         if stored[:_DIGEST_BYTES] == hashlib.sha256(stored[_DIGEST_BYTES:]).digest():
@@ -102,12 +116,12 @@ def kernel(dual: bool) -> Callable[..., None]:
     if not code:
         from sysid_pipeline.support.events import report
 
-        report("compiling the fast engine, once for this installation")
-        code = _machine_code(dual)
+        report("compiling an engine's time loop, once for this installation")
+        code = _machine_code(module, dual)
         with suppress(SysidError):  # with nowhere to keep it, each process compiles
             write_bytes(file, hashlib.sha256(code).digest() + code)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     _loaded.append(engine)
-    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * len(_RECORDS))(engine.get_function_address(_ENTRY))
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(engine.get_function_address(_ENTRY))

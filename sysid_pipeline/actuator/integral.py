@@ -1,0 +1,31 @@
+"""The drive's integral term, with a limit on its state."""
+
+from numpy import clip
+
+from sysid_pipeline.actuator.effect import Effect, Number
+
+
+def resume_integral(logged_integral: Number) -> Number:
+    """In mid-log, the state is the integral of the logged error."""
+    error_integral = logged_integral
+    return error_integral
+
+
+def integrate_error(
+    commanded: Number,
+    target: Number,
+    reading: Number,
+    error_integral: Number,
+    integral: Number,
+    integral_limit: Number,
+    timestep: float,
+) -> Number:
+    """Adds integral * INT(target - reading)."""
+    error_integral = clip(error_integral + timestep * (target - reading), -integral_limit, integral_limit)
+    commanded = commanded + integral * error_integral
+    return commanded, error_integral
+
+
+EFFECT = Effect(
+    "integral", {"start": resume_integral, "drive": integrate_error}, ("integral",), state=("error_integral",)
+)

@@ -1,0 +1,41 @@
+"""The nearest model that lacks some effects, for a simulator that cannot hold them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from sysid_pipeline.actuator.registry import without
+from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.fitting.families import family_named
+from sysid_pipeline.fitting.logged_gains import with_logged_gains
+from sysid_pipeline.fitting.optimizers.levenberg_marquardt import refine
+from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.fitting.selection import nuisance_parameters, select_parameters, with_inherited
+from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings
+
+_STAND_INS = ("friction", "viscous", "armature", "delay")
+_SECONDS, _ITERATIONS = 240.0, 20
+
+
+def nearest_plain(
+    bench: ReplayBench, fitted: Sequence[Parameter], residuals: ResidualSettings, dropped: Collection[str]
+) -> ReplayBench:
+    """Refit the joints and drives on the training data, without these features. Inertials stay as they are."""
+    start = replace(bench, simulation=bench.simulation.model_copy(update={"friction": "auto"}))
+    start = start.with_dynamics(without(bench.robot.dynamics, dropped))
+    excerpts = start.excerpts(_SECONDS)
+    kept = [
+        each
+        for each in fitted
+        if each.family not in dropped and not (family_named(each.family).on_links or family_named(each.family).member)
+    ]
+    opened = {name: FamilySettings(when="useful") for name in _STAND_INS}
+    if "motor" in dropped:
+        opened |= {"gain": FamilySettings(when="gain_register"), "effort_limit": FamilySettings(when="useful")}
+    parameters = with_inherited(
+        [], [*select_parameters(opened, excerpts.magnitudes, "export"), *kept], excerpts.magnitudes
+    )
+    problem = excerpts.problem(
+        [*parameters, *nuisance_parameters(excerpts.magnitudes)], residuals, excerpts.fast_engine()
+    )
+    values = problem.space.dynamics(refine(problem, problem.initial, _ITERATIONS)[0][None])[0]
+    return start.with_dynamics(with_logged_gains(start.robot, values, [each.chunk for each in start.training]))

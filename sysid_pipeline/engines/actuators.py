@@ -1,0 +1,80 @@
+"""The numbers that `actuator`'s steps read, for one experiment and a batch of candidates."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from sysid_pipeline.actuator.effect import UNLIMITED, Effect, signature_of
+from sysid_pipeline.actuator.friction import STICKING_SOLIMP
+from sysid_pipeline.actuator.registry import EFFECTS, VALUES, features_of, switched_on, value_of
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.softness import softness
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.robot import DEFAULT_SOFTNESS
+from sysid_pipeline.support.arrays import Floats, Mask
+from sysid_pipeline.support.errors import listing
+
+_COPIED = ("friction", "viscous", "armature", "stiffness", "damping", "gain", "encoder_bias")
+
+
+def actuator_values(experiment: Experiment, candidates: Dynamics) -> dict[str, Floats]:
+    """Each (B, n), and finite. Those of an effect that acts nowhere are left out."""
+    simulated, actuation = experiment.joints.simulated, experiment.actuation
+    values = {name: getattr(candidates, name)[:, simulated] for name in _COPIED}
+    limited = actuation.commanded & actuation.clamped
+    values |= {name: each[:, simulated] for name, each in candidates.effects.items()}
+    values |= {
+        "integral": candidates.integral[:, simulated] * actuation.servo,
+        "integral_limit": np.array([experiment.robot.joints[index].integral_limit for index in simulated]),
+        "effort_limit": np.where(limited, candidates.effort_limit[:, simulated], np.inf),
+        "effort_centre": value_of(candidates, "effort_centre")[:, simulated] * limited,
+        "torque_enable": actuation.commanded,
+        "implicit": ~actuation.explicit,
+        "stall_effort": actuation.stall_effort,
+        "no_load_speed": actuation.no_load_speed,
+    }
+    friction = softness(*friction_solver(experiment, candidates), experiment.timestep)
+    values |= {"friction_impedance": friction.touching, "friction_rate": friction.rate}
+    for effect in acting(values):
+        for name in {name for step in effect.steps.values() for name in signature_of(step)[0]} - set(values):
+            if name in VALUES:
+                values[name] = np.array(VALUES[name].neutral)
+            elif name == "link_inertia":
+                values[name] = experiment.link_inertia
+    shape = (len(candidates), experiment.size)
+    return {name: np.broadcast_to(np.minimum(each, UNLIMITED, dtype=float), shape) for name, each in values.items()}
+
+
+def acting(values: dict[str, Floats]) -> dict[Effect, Mask]:
+    """The effects that act in any candidate, each with its joints (n,)."""
+    shape = values["gain"].shape
+    found = {effect: np.broadcast_to(switched_on(effect, values), shape).any(axis=0) for effect in EFFECTS.values()}
+    return {effect: np.asarray(joints) for effect, joints in found.items() if joints.any()}
+
+
+def unsupported(experiment: Experiment, supported: Collection[str] | None) -> list[str]:
+    """Phrases for what the robot has and an engine lacks. `supported` names features; None is every effect."""
+    robot, simulated = experiment.robot, experiment.joints.simulated
+    found = {name: joints[simulated] for name, joints in features_of(robot.dynamics).items() if supported is not None}
+    found["neural actuator"] = np.array([robot.joints[index].network for index in simulated])
+    if supported is not None:
+        found["tendon servo"] = np.array([bool(robot.joints[index].tendon) for index in simulated])
+    phrases = [
+        f"the {name} of {listing(np.array(experiment.joint_names)[joints], 3)}"
+        for name, joints in found.items()
+        if joints.any() and name not in (supported or ())
+    ]
+    return phrases + (
+        ["contact"] if experiment.touching and supported is not None and "contact" not in supported else []
+    )
+
+
+def friction_solver(experiment: Experiment, candidates: Dynamics) -> tuple[Floats, Floats]:
+    """MuJoCo's `solreffriction` (B, n, 2) and `solimpfriction` (B, n, 5)."""
+    stated = [DEFAULT_SOFTNESS | experiment.robot.joints[index].softness for index in experiment.joints.simulated]
+    choice = value_of(candidates, "sticking")[:, experiment.joints.simulated, None]
+    solref, solimp = (
+        np.where(choice == 0, [each[key] for each in stated], DEFAULT_SOFTNESS[key])
+        for key in ("solreffriction", "solimpfriction")
+    )
+    return solref, np.where(choice > 0, STICKING_SOLIMP, solimp)

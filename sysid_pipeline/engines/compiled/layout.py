@@ -1,0 +1,106 @@
+"""Arguments of compiled code: records of numbers and pointers that Python fills.
+
+Annotations give each field's compiled type. An array `Annotated[..., "lanes", 3]` holds a 3-tuple of lanes for
+each joint. This module must not import Numba, which a process needs only to compile.
+"""
+
+from functools import cache
+from typing import Annotated, Any, NamedTuple
+
+from sysid_pipeline.actuator.effect import HOOKS, signature_of
+from sysid_pipeline.actuator.registry import EFFECTS
+from sysid_pipeline.model.recording import SETTINGS
+
+WIDTH = 8  # lanes; LLVM splits them on a CPU with narrower registers
+EFFORT_CODES = {None: 0, "commanded": 1, "motor": 2, "link": 3}
+NO_EFFORT, COMMANDED, MOTOR, LINK = EFFORT_CODES.values()
+
+IntArray = Annotated[Any, "int"]
+FloatArray = Annotated[Any, "float"]
+LaneArray = Annotated[Any, "lanes"]
+LaneVectors = Annotated[Any, "lanes", 3]
+
+
+@cache
+def slot_names() -> tuple[str, ...]:
+    """What each joint keeps: the settings in force, then every other value and state that a step uses."""
+    names = dict.fromkeys(SETTINGS)
+    for hook, signals in HOOKS.items():
+        passing = {*signals.given, "timestep"}
+        for effect in (effect for effect in EFFECTS.values() if hook in effect.steps):
+            reads, writes = signature_of(effect.steps[hook])
+            names |= dict.fromkeys([*(name for name in reads if name not in passing), *effect.state])
+            passing |= set(writes)
+    return tuple(names)
+
+
+class Drives(NamedTuple):
+    """What all candidates share."""
+
+    size: int
+    timestep: float
+    acting: IntArray  # for each joint, a bit for each effect in the registry
+    has_memory: int  # some effect on the commands has a state
+    mixes: int
+    mixing: FloatArray  # size * size; see `Actuation`
+    motor_compensates: FloatArray  # 1 where gravity compensation is motor effort, 0 where it is an outside force
+
+
+class Schedule(NamedTuple):
+    """See `Commands`, `Restarts` and `Experiment`. Tables are flat, with a row for each step, change or sample."""
+
+    history: int
+    position: FloatArray
+    has_velocity: int
+    velocity: FloatArray
+    has_effort: int
+    effort: FloatArray
+    has_feedforward: int
+    feedforward: FloatArray
+    gain_steps: IntArray  # ends with -1
+    settings: FloatArray  # (changes, size, SETTINGS); negative where the candidate's applies
+    restart_steps: IntArray  # ends with -1
+    restart_position: FloatArray
+    restart_velocity: FloatArray
+    restart_integral: FloatArray
+    restart_load: FloatArray
+    sample_steps: IntArray
+    sample_weights: Annotated[Any, "float", 2, 3]
+    recorded_effort: int
+
+
+class Joints(NamedTuple):
+    """One block of candidates, kept between slabs. `HOOKS` describes the signals."""
+
+    slots: LaneArray  # size * slot_names()
+    own_settings: LaneArray  # size * SETTINGS
+    delay_whole: LaneArray  # steps
+    delay_fraction: LaneArray
+    stick_impedance: LaneArray  # of MuJoCo's friction constraint
+    stick_rate: LaneArray  # 1/s at which a sticking joint loses its speed
+    stick_weight: LaneArray
+    position: LaneArray
+    velocity: LaneArray
+    carried: LaneArray  # the effort of gravity compensation
+    outside: LaneArray
+    reading: LaneArray
+    rate: LaneArray
+    drive_rate: LaneArray  # of the joint, or of its drive's tendon
+    drive_effort: LaneArray
+    applied: LaneArray
+    budget: LaneArray
+    drag: LaneArray
+    inertia: LaneArray
+    drive_damping: LaneArray
+    recent: LaneVectors  # 4 * size: position, velocity and effort at the last steps, by step mod 4
+
+
+class Slab(NamedTuple):
+    """The steps to take, and where their samples go."""
+
+    first_step: int
+    stop_step: int
+    first_sample: int
+    stop_sample: int
+    output: FloatArray  # (WIDTH, samples, channels, size)
+    tangent_offset: int  # from a value in `output` to its tangent

@@ -1,0 +1,62 @@
+"""`layout` records in memory."""
+
+import math
+from typing import Any, get_args
+
+import numpy as np
+
+from sysid_pipeline.engines.compiled.layout import WIDTH
+from sysid_pipeline.support.arrays import Floats, Ints
+
+_ALIGNMENT = WIDTH * 8  # bytes; vector loads require it
+
+
+class Record:
+    """A `layout` record in memory, which keeps its arrays alive."""
+
+    def __init__(self, fields: Any) -> None:
+        self._arrays = []
+        self._words = np.zeros(len(fields), dtype=np.int64)
+        for index, (annotation, value) in enumerate(zip(type(fields).__annotations__.values(), fields)):
+            if annotation in (int, float):
+                self._words.view(np.int64 if annotation is int else np.float64)[index] = value
+            else:
+                self._arrays.append(
+                    np.ascontiguousarray(value, dtype=np.int64 if get_args(annotation)[1] == "int" else float)
+                )
+                self._words[index] = self._arrays[-1].ctypes.data
+        self.address = self._words.ctypes.data
+
+
+class LaneRecords:
+    """A record of lane arrays for each block, zeroed, in one aligned allocation.
+
+    `rows` (blocks, WIDTH) says which candidate each lane holds. Each array has `size` entries, or its own in `lengths`.
+    """
+
+    def __init__(self, kind: Any, size: int, lengths: dict[str, int], rows: Ints, dual: bool) -> None:
+        counts = [
+            lengths.get(name, size) * math.prod(get_args(each)[2:]) for name, each in kind.__annotations__.items()
+        ]
+        shape = (len(rows), sum(counts), 1 + dual, WIDTH)
+        memory = np.zeros(math.prod(shape) + WIDTH)
+        self._lanes = memory[-memory.ctypes.data % _ALIGNMENT // 8 :][: math.prod(shape)].reshape(shape)
+        starts = np.cumsum([0, *counts[:-1]])
+        self._words = (
+            self._lanes.ctypes.data
+            + np.arange(len(rows))[:, None] * self._lanes.strides[0]
+            + starts * self._lanes.strides[1]
+        )
+        self._starts, self._rows = dict(zip(kind._fields, starts.tolist())), rows
+
+    def fill(self, name: str, parts: Floats, offset: int = 0, stride: int = 1) -> None:
+        """Set entries of one array from (1 or 2, B, ...): each candidate's values, and any tangents."""
+        flat = parts.reshape(*parts.shape[:2], -1)
+        first = self._starts[name] + offset
+        self._lanes[:, first : first + stride * flat.shape[2] : stride, : len(parts)] = flat[:, self._rows].transpose(
+            1, 3, 0, 2
+        )
+
+    def address(self, block: int) -> int:
+        """Of one block's record."""
+        return self._words[block].ctypes.data

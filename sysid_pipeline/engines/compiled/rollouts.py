@@ -1,0 +1,148 @@
+"""Pack an experiment and its candidates, and run an engine's compiled time loop: a thread for each block of lanes."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from sysid_pipeline.actuator.effect import Effect, signature_of
+from sysid_pipeline.actuator.registry import EFFECTS
+from sysid_pipeline.engines.actuators import acting, actuator_values
+from sysid_pipeline.engines.base import Motion, in_threads
+from sysid_pipeline.engines.compiled.layout import EFFORT_CODES, WIDTH, Drives, Joints, Schedule, Slab, slot_names
+from sysid_pipeline.engines.compiled.records import LaneRecords, Record
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.recording import SETTINGS
+from sysid_pipeline.support.arrays import Floats, Ints, Mask
+
+Batches = Sequence[Dynamics]  # the candidates; or two nearby batches, for a rollout midway with tangents
+
+
+def as_parts(batches: Batches, values_of: Callable[[Dynamics], dict[str, Floats]]) -> dict[str, Floats]:
+    """Each array as (1, B, ...), or as (2, B, ...): the middle of two batches, and half their difference."""
+    if len(batches) == 1:
+        return {name: values[None] for name, values in values_of(batches[0]).items()}
+    low, high = map(values_of, batches)
+    return {name: np.stack([high[name] + low[name], high[name] - low[name]]) / 2 for name in low}
+
+
+def lane_rows(count: int, per_block: int = WIDTH) -> Ints:
+    """(blocks, WIDTH) the candidate in each lane. A block's last one fills the lanes that are left over."""
+    firsts = np.arange(0, count, per_block)[:, None]
+    return np.minimum(firsts + np.minimum(np.arange(WIDTH), per_block - 1), count - 1)
+
+
+class Rollout:
+    """One batch's actuators through an experiment."""
+
+    def __init__(self, experiment: Experiment, batches: Batches, per_block: int = WIDTH) -> None:
+        self.experiment, self.dual, self._count, self._per_block = (
+            experiment,
+            len(batches) > 1,
+            len(batches[0]),
+            per_block,
+        )
+        self.rows, size, slots = lane_rows(self._count, per_block), experiment.size, slot_names()
+        lengths = {"slots": size * len(slots), "own_settings": size * len(SETTINGS), "recent": 4 * size}
+        self.joints = LaneRecords(Joints, size, lengths, self.rows, self.dual)
+        values = as_parts(batches, partial(actuator_values, experiment))
+        effects = acting(
+            {
+                name: np.concatenate([parts[0], parts.sum(axis=0)]) if self.dual else parts[0]
+                for name, parts in values.items()
+            }
+        )
+        for name, parts in values.items():
+            if name in SETTINGS:
+                self.joints.fill("own_settings", parts, SETTINGS.index(name), len(SETTINGS))
+            elif name in slots:
+                self.joints.fill("slots", parts, slots.index(name), len(slots))
+        self.stick_impedance = values["friction_impedance"][0]
+        self.joints.fill("stick_impedance", values["friction_impedance"])
+        self.joints.fill("stick_rate", values["friction_rate"])
+        self._fill_delay(batches)
+        self._drives = _pack_drives(experiment, effects)
+        self._schedule = _pack_schedule(experiment, effects)
+
+    def _fill_delay(self, batches: Batches) -> None:
+        experiment = self.experiment
+        steps = as_parts(batches, lambda each: {"": each.delay[:, experiment.joints.simulated] / experiment.timestep})[
+            ""
+        ]
+        # The bounds keep every read inside the command table, whatever the caller asked for.
+        whole = np.clip(np.floor(np.nan_to_num(steps[:1]) + 1e-9), 0, experiment.commands.history - 1)
+        steps[:1] -= whole
+        self.joints.fill("delay_whole", whole)
+        self.joints.fill("delay_fraction", steps)
+
+    def run(
+        self, run_slab: Callable[..., None], physics: Record, block_address: Callable[[int], int]
+    ) -> Iterator[Motion]:
+        """The experiment's slabs, in order."""
+        experiment, blocks, each = self.experiment, len(self.rows), self._per_block
+
+        def run_block(numbered: tuple[int, Record]) -> None:
+            block, slab = numbered
+            run_slab(
+                self._drives.address,
+                self._schedule.address,
+                self.joints.address(block),
+                slab.address,
+                physics.address,
+                block_address(block),
+            )
+
+        for steps, samples in experiment.slabs():
+            shape = (samples.stop - samples.start, len(experiment.channels), experiment.size)
+            output = np.empty((1 + self.dual, blocks, WIDTH, *shape))
+            slabs = [
+                Record(Slab(steps.start, steps.stop, samples.start, samples.stop, block, output[0].size))
+                for block in output[0]
+            ]
+            in_threads(run_block, list(enumerate(slabs)), "blocks")
+            used = output[:, :, :each].reshape(len(output), blocks * each, *shape)[:, : self._count]
+            yield Motion(samples, used[0], used[1] if self.dual else None)
+
+
+def _pack_drives(experiment: Experiment, effects: dict[Effect, Mask]) -> Record:
+    actuation, order = experiment.actuation, list(EFFECTS.values())
+    return Record(
+        Drives(
+            size=experiment.size,
+            timestep=experiment.timestep,
+            acting=sum(joints.astype(int) << order.index(effect) for effect, joints in effects.items()),
+            has_memory=int(any("first_command" in effect.steps for effect in effects)),
+            mixes=int(actuation.mixing is not None),
+            mixing=[] if actuation.mixing is None else actuation.mixing,
+            motor_compensates=actuation.motor_compensates,
+        )
+    )
+
+
+def _pack_schedule(experiment: Experiment, effects: Iterable[Effect]) -> Record:
+    commands, restarts = experiment.commands, experiment.restarts
+    optional: dict[str, Any] = {}
+    for name in ("velocity", "effort", "feedforward"):
+        table = getattr(commands, name)
+        optional |= {f"has_{name}": int(table is not None), name: [] if table is None else table}
+    logged = np.stack([commands.settings.get(name, np.nan * commands.stiffness) for name in SETTINGS], axis=-1)
+    needs_load = any("load" in signature_of(effect.steps["start"])[0] for effect in effects if "start" in effect.steps)
+    return Record(
+        Schedule(
+            history=commands.history,
+            position=commands.position,
+            gain_steps=np.append(commands.gain_steps, -1),
+            settings=np.nan_to_num(logged, nan=-1.0),
+            restart_steps=np.append(restarts.steps, -1),
+            restart_position=restarts.position,
+            restart_velocity=restarts.velocity,
+            restart_integral=restarts.integral,
+            restart_load=experiment.restart_load if needs_load else 0 * restarts.position,
+            sample_steps=experiment.sample_steps,
+            sample_weights=experiment.sample_weights,
+            recorded_effort=EFFORT_CODES[experiment.effort],
+            **optional,
+        )
+    )

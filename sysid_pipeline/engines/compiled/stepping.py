@@ -1,0 +1,230 @@
+"""The time loop for one block of lanes: delayed commands, the actuator, restarts and samples.
+
+Engines add the physics.
+"""
+
+from typing import Any
+
+from sysid_pipeline.engines.compiled import hooks
+from sysid_pipeline.engines.compiled.hooks import SLOTS
+from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, clip, constant, first_lane, gather, inline, scatter
+from sysid_pipeline.engines.compiled.layout import (
+    COMMANDED,
+    LINK,
+    NO_EFFORT,
+    Drives,
+    FloatArray,
+    Joints,
+    Schedule,
+    Slab,
+    slot_names,
+)
+from sysid_pipeline.model.recording import SETTINGS
+
+_SETTINGS = len(SETTINGS)
+ARMATURE = slot_names().index("armature")
+
+
+@inline
+def _delayed(table: FloatArray, place: int, size: int, whole: Lanes, fraction: Lanes) -> Lanes:
+    """The entry `whole + fraction` rows above `table[place]`."""
+    if any_of(whole != first_lane(whole)):
+        newer = gather(table, place - whole * size)
+        older = gather(table, (place - size) - whole * size)
+        return newer + fraction * (older - newer)
+    place -= int(first_lane(whole)) * size
+    return table[place] + fraction * (table[place - size] - table[place])
+
+
+@inline
+def _commands(
+    drives: Drives, schedule: Schedule, joints: Joints, row: int, joint: int
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The delayed target, velocity target, effort command and feedforward."""
+    size, whole, fraction = drives.size, joints.delay_whole[joint], joints.delay_fraction[joint]
+    if row < schedule.history:
+        whole = clip(whole, 0.0, row - 1.0)
+    place, zero = row * size + joint, constant(whole, 0.0)
+    return (
+        _delayed(schedule.position, place, size, whole, fraction),
+        _delayed(schedule.velocity, place, size, whole, fraction) if schedule.has_velocity else zero,
+        _delayed(schedule.effort, place, size, whole, fraction) if schedule.has_effort else zero,
+        _delayed(schedule.feedforward, place, size, whole, fraction) if schedule.has_feedforward else zero,
+    )
+
+
+@inline
+def _mixed(drives: Drives, values: Any, first: int, stride: int) -> Lanes:
+    """A row or a column of the mixing matrix, times the values."""
+    total = constant(values[0], 0.0)
+    for other in range(drives.size):
+        if drives.mixing[first + other * stride] != 0:
+            total += drives.mixing[first + other * stride] * values[other]
+    return total
+
+
+@inline
+def _drive(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> None:
+    """A step below zero is from before the replay, and only takes the effects on commands through their history."""
+    size, timestep, slots = drives.size, drives.timestep, joints.slots
+    for joint in range(size):
+        acting = drives.acting[joint]
+        target, speed, push, feedforward = _commands(drives, schedule, joints, schedule.history + step, joint)
+        if step == 1 - schedule.history:
+            hooks.first_command(slots, joint, acting, timestep, target, speed, push)
+        target, speed, push = hooks.command(slots, joint, acting, timestep, target, speed, push)
+        if step < 0:
+            continue
+        feedforward += drives.motor_compensates[joint] * joints.carried[joint]
+        reading, rate = joints.reading[joint], joints.rate[joint]
+        if drives.mixes:
+            reading, rate = (
+                _mixed(drives, joints.reading, joint * size, 1),
+                _mixed(drives, joints.rate, joint * size, 1),
+            )
+            # Feedforward is for a joint, so it goes past the tendons' servos.
+            joints.applied[joint], feedforward = feedforward, constant(feedforward, 0.0)
+        commanded, effort, damping = hooks.drive(
+            slots, joint, acting, timestep, target, speed, push, feedforward, reading, rate
+        )
+        joints.drive_effort[joint], joints.drive_damping[joint], joints.drive_rate[joint] = effort, damping, rate
+        if schedule.recorded_effort == COMMANDED:
+            record_effort(joints, joint, step, commanded)
+
+
+@inline
+def _sense(drives: Drives, joints: Joints, step: int) -> None:
+    for joint in range(drives.size):
+        joints.reading[joint], joints.rate[joint], shown, shown_rate = hooks.sense(
+            joints.slots, joint, drives.acting[joint], drives.timestep, joints.position[joint], joints.velocity[joint]
+        )
+        joints.recent[4 * joint + (step & 3)] = shown, shown_rate, shown
+
+
+@inline
+def _at_joints(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> None:
+    for joint in range(drives.size):
+        effort = joints.drive_effort[joint]
+        if drives.mixes:
+            effort = _mixed(drives, joints.drive_effort, joint, drives.size) + joints.applied[joint]
+        if schedule.recorded_effort != COMMANDED:
+            record_effort(joints, joint, step, effort)
+        (
+            joints.applied[joint],
+            joints.budget[joint],
+            joints.drag[joint],
+            joints.inertia[joint],
+            joints.drive_damping[joint],
+        ) = hooks.joint_terms(
+            joints.slots,
+            joint,
+            drives.acting[joint],
+            drives.timestep,
+            joints.velocity[joint],
+            joints.reading[joint],
+            joints.rate[joint],
+            effort,
+            joints.drive_damping[joint],
+            joints.outside[joint],
+        )
+
+
+@inline
+def record_effort(joints: Joints, joint: int, step: int, effort: Lanes) -> None:
+    """Set the effort in this step's record."""
+    position, velocity, _ = joints.recent[4 * joint + (step & 3)]
+    joints.recent[4 * joint + (step & 3)] = position, velocity, effort
+
+
+@inline
+def _change_settings(drives: Drives, schedule: Schedule, joints: Joints, row: int) -> None:
+    for joint in range(drives.size):
+        for setting in range(_SETTINGS):
+            logged = schedule.settings[(row * drives.size + joint) * _SETTINGS + setting]
+            own = joints.own_settings[joint * _SETTINGS + setting]
+            joints.slots[joint * SLOTS + setting] = own if logged < 0 else constant(own, logged)
+
+
+@inline
+def _restart(drives: Drives, schedule: Schedule, joints: Joints, window: int) -> None:
+    for joint in range(drives.size):
+        place, zero = window * drives.size + joint, constant(joints.position[joint], 0.0)
+        joints.velocity[joint], joints.outside[joint] = zero + schedule.restart_velocity[place], zero
+        joints.position[joint] = hooks.start(
+            joints.slots,
+            joint,
+            drives.acting[joint],
+            drives.timestep,
+            zero + schedule.restart_position[place],
+            joints.velocity[joint],
+            zero + schedule.restart_load[place],
+            zero + schedule.restart_integral[place],
+        )
+
+
+@inline
+def _write_sample(size: int, schedule: Schedule, joints: Joints, slab: Slab, sample: int) -> None:
+    channels = 2 if schedule.recorded_effort == NO_EFFORT else 3
+    first = schedule.sample_steps[sample]
+    start = (sample - slab.first_sample) * channels * size
+    stride = (slab.stop_sample - slab.first_sample) * channels * size
+    state, effort = schedule.sample_weights[sample]
+    for joint in range(size):
+        a = joints.recent[4 * joint + (first & 3)]
+        b = joints.recent[4 * joint + ((first + 1) & 3)]
+        c = joints.recent[4 * joint + ((first + 2) & 3)]
+        scatter(slab.output, start + joint, stride, slab.tangent_offset, state[0] * a[0] + state[1] * b[0])
+        scatter(slab.output, start + size + joint, stride, slab.tangent_offset, state[0] * a[1] + state[1] * b[1])
+        if channels == 3:
+            value = effort[0] * a[2] + effort[1] * b[2] + effort[2] * c[2]
+            scatter(slab.output, start + 2 * size + joint, stride, slab.tangent_offset, value)
+
+
+@inline
+def _first_from(steps: Any, step: int) -> int:
+    """The first entry at or after `step`, in an increasing list that ends with -1."""
+    row = 0
+    while 0 <= steps[row] < step:
+        row += 1
+    return row
+
+
+def time_loop(begin: Any, prepare: Any, integrate: Any) -> Any:
+    """The entry point of an engine, whose arguments each point at their record.
+
+    `begin` runs once, `prepare` finds `joints.carried` at the present state, and `integrate` takes one step. Each takes
+    `(drives, joints, physics, block)`; the last also the step, and whether to record the link's effort.
+    """
+
+    def run_slab(
+        drives_at: Any, schedule_at: Any, joints_at: Any, slab_at: Any, physics_at: Any, block_at: Any
+    ) -> None:
+        drives, schedule, joints, slab = drives_at[0], schedule_at[0], joints_at[0], slab_at[0]
+        physics, block = physics_at[0], block_at[0]
+        first = slab.first_step
+        if first == 0:
+            begin(drives, joints, physics, block)
+            first = 1 - schedule.history if drives.has_memory else 0
+        change = _first_from(schedule.gain_steps, slab.first_step)
+        window = _first_from(schedule.restart_steps, slab.first_step)
+        sample = slab.first_sample
+        for step in range(first, slab.stop_step):
+            if step >= 0:
+                if schedule.gain_steps[change] == step:
+                    _change_settings(drives, schedule, joints, change)
+                    change += 1
+                if schedule.restart_steps[window] == step:
+                    _restart(drives, schedule, joints, window)
+                    window += 1
+                prepare(drives, joints, physics, block)
+                _sense(drives, joints, step)
+            _drive(drives, schedule, joints, step)
+            if step < 0:
+                continue
+            _at_joints(drives, schedule, joints, step)
+            integrate(drives, joints, physics, block, step, schedule.recorded_effort == LINK)
+            while sample < slab.stop_sample and schedule.sample_steps[sample] + 2 == step:
+                _write_sample(drives.size, schedule, joints, slab, sample)
+                sample += 1
+
+    return run_slab

@@ -1,0 +1,129 @@
+"""An experiment as a MuJoCo model, and a copy of that for each candidate."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+from xml.etree import ElementTree
+
+import mujoco
+import numpy as np
+
+from sysid_pipeline.actuator.effect import UNLIMITED
+from sysid_pipeline.engines.actuators import friction_solver
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.inertia import principal
+from sysid_pipeline.model.mjcf import LEAST_INERTIA, LEAST_MASS, add, add_shape, build_mjcf
+from sysid_pipeline.model.rotations import to_quaternion
+from sysid_pipeline.model.scene import CONTACT_SOLIMP, gravity_on, scene_value, surface_pose
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError, first_line
+
+_SURFACE = "sysid_surface"
+
+
+def model_xml(experiment: Experiment) -> str:
+    """With an affine actuator for each simulated joint's drive, and the surface if anything can touch it."""
+    robot, simulated = experiment.robot, experiment.joints.simulated
+    held = {index: float(position) for index, position in enumerate(experiment.joints.held) if index not in simulated}
+    root, bodies = build_mjcf(robot, robot.dynamics, experiment.timestep, held, experiment.joints.couplings)
+    for index, (body, share) in enumerate(zip(bodies, experiment.actuation.gravity_compensation)):
+        body.set("simple", "false")  # so that a candidate may move the centre of mass
+        mass, com, _ = robot.source_dynamics.of_link(index)
+        if share * mass:
+            # MuJoCo compensates a body's present mass. A speck that stands in for the source's keeps it frozen.
+            _add_speck(body, com, gravcomp=share * mass / LEAST_MASS)
+    actuators = add(root, "actuator")
+    for joint in (robot.joints[index] for index in simulated):
+        bodies[joint.link].findall("joint")[0].attrib |= {"range": "-1 1", "frictionloss": "1"}
+        if joint.tendon:
+            tendon = add(add(root, "tendon"), "fixed", name=f"sysid_drive_{joint.name}")
+            for name, coefficient in joint.tendon.items():
+                add(tendon, "joint", joint=name, coef=coefficient)
+        target = {"tendon": f"sysid_drive_{joint.name}"} if joint.tendon else {"joint": joint.name}
+        add(actuators, "general", biastype="affine", **target)
+    if experiment.touching:
+        add(
+            add(root, "worldbody"),
+            "geom",
+            name=_SURFACE,
+            type="plane",
+            size=(0, 0, 1),
+            priority="1",
+            contype="0",
+            solimp=CONTACT_SOLIMP,
+        )
+    for number, each in enumerate(experiment.touching):
+        # A contact's softness scales with the inertia at its body's centre, so each shape has a body of its own.
+        speck = _add_speck(bodies[each.link], each.shape.shape_to_link[:3, 3], name=f"sysid_toucher{number}")
+        add_shape(root, speck, each.shape, pos=(0, 0, 0), conaffinity="0")
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def _add_speck(body: ElementTree.Element, position: Floats, **attributes: Any) -> ElementTree.Element:
+    speck = add(body, "body", pos=position, **attributes)
+    add(speck, "inertial", pos=(0, 0, 0), mass=LEAST_MASS, diaginertia=[LEAST_INERTIA] * 3)
+    return speck
+
+
+def compile_model(experiment: Experiment) -> Any:
+    """The `MjModel` of `model_xml`."""
+    try:
+        model = mujoco.MjModel.from_xml_string(model_xml(experiment))
+    except ValueError as error:
+        raise InputError(
+            f"robot '{experiment.robot.name}'", f"MuJoCo cannot simulate it ({first_line(error)})", "Correct the model."
+        ) from None
+    # The surface moves between candidates, which the compiled bounding volumes would not follow.
+    model.opt.disableflags |= int(
+        mujoco.mjtDisableBit.mjDSBL_MIDPHASE if experiment.touching else mujoco.mjtDisableBit.mjDSBL_CONTACT
+    )
+    model.opt.tolerance = 1e-14  # differences between candidates must not drown in the solver's error
+    return model
+
+
+def candidate_models(experiment: Experiment, template: Any, candidates: Dynamics) -> list[Any]:
+    """A copy of the compiled model for each candidate."""
+    robot, simulated = experiment.robot, experiment.joints.simulated
+    joints = np.array([template.joint(name).id for name in experiment.joint_names])
+    dofs = template.jnt_dofadr[joints]
+    bodies = [template.body("world_link" if name == "world" else name).id for name in robot.link_names]
+    moments, axes = principal(candidates.inertia)
+    solref, solimp = friction_solver(experiment, candidates)
+    fields = [
+        ("dof_armature", dofs, candidates.armature[:, simulated]),
+        ("dof_solref", dofs, solref),
+        ("dof_solimp", dofs, solimp),
+        (
+            "jnt_range",
+            joints,
+            np.clip(np.stack([candidates.lower, candidates.upper], axis=-1)[:, simulated], -UNLIMITED, UNLIMITED),
+        ),
+        ("body_mass", bodies, np.maximum(candidates.mass, LEAST_MASS)),
+        ("body_ipos", bodies, candidates.com),
+        ("body_inertia", bodies, np.maximum(moments, LEAST_INERTIA)),
+        ("body_iquat", bodies, axes),
+        *(_contact_fields(experiment, template, candidates) if experiment.touching else ()),
+    ]
+    models, scratch = [], mujoco.MjData(template)
+    for index, gravity in enumerate(gravity_on(robot.gravity, candidates)):
+        models.append(model := copy.copy(template))
+        for name, rows, values in fields:
+            getattr(model, name)[rows] = values[index]
+        model.opt.gravity = gravity
+        mujoco.mj_setConst(model, scratch)
+    return models
+
+
+def _contact_fields(experiment: Experiment, template: Any, candidates: Dynamics) -> Iterator[tuple[str, Any, Floats]]:
+    plane = template.geom(_SURFACE).id
+    point, axes = surface_pose(experiment.robot.gravity, candidates)
+    values = scene_value(candidates, "surface")[:, 0]
+    yield "geom_pos", plane, point
+    yield "geom_quat", plane, np.array([to_quaternion(each) for each in axes])
+    yield "geom_sameframe", plane, np.zeros(len(candidates))
+    yield "geom_friction", (plane, 0), values[:, 3]
+    yield "geom_solref", (plane, 0), values[:, 4]
+    for number, each in enumerate(experiment.touching):
+        shift = each.movable * scene_value(candidates, "tip")[:, each.link]
+        yield "body_pos", template.body(f"sysid_toucher{number}").id, each.shape.shape_to_link[:3, 3] + shift

@@ -1,0 +1,52 @@
+"""The JSON logs of BAM's pendulum bench (github.com/Rhoban/bam)."""
+
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.support.storage import read_text
+from sysid_pipeline.telemetry.log import Field, Log, Table
+from sysid_pipeline.telemetry.readers import Request
+
+# The duty for each radian of error and each unit of the gain register, and the largest duty, as BAM has measured them.
+SERVOS = {
+    "xl330": (4096 / (2 * math.pi * 256 * 885), 1.0),
+    "xl320": (0.05048199, 1.0),
+    "mx64": (0.158, 0.9625),
+    "mx106": (0.158, 0.9625),
+    "sts3215": (0.166, 0.97),
+}
+_RENAMED = {"goal_position": "position_command", "timestamp": "time", "vin": "voltage"}
+
+
+def read(path: Path, request: Request) -> Log:
+    """One table. The servo's `speed` is filtered, so it keeps its name and is not taken for `velocity`."""
+    content = json.loads(read_text(path))
+    if not isinstance(content, dict) or not content.get("entries"):
+        raise InputError(
+            path, "this JSON is not one of BAM's logs, which have `entries`", "Save other logs as CSV or npz."
+        )
+    entries = content["entries"]
+    columns = {
+        name: [entry.get(name) for entry in entries] for name, value in entries[0].items() if not isinstance(value, str)
+    }
+    columns |= {name: [value] for name, value in content.items() if isinstance(value, int | float)}
+    findings = []
+    if (servo := SERVOS.get(str(content.get("motor")))) and "kp" in content:
+        columns |= {"duty_gain": [content["kp"] * servo[0]], "max_duty": [servo[1]]}
+    else:
+        cause = f"The scale of the gain register of a '{content.get('motor')}' is not known, so `kp` is not used."
+        findings.append(
+            Finding("mapping_note", "note", cause, "Map it with `duty_gain: {field: kp, scale: DUTY_PER_RAD}`.")
+        )
+    if {"mass", "length"} <= set(content):
+        cause = f"The bench swung {content['mass']:g} kg at {content['length']:g} m."
+        findings.append(Finding("mapping_note", "note", cause, "The robot model must have that pendulum."))
+    fields = {
+        _RENAMED.get(name, name): Field(np.array(values, dtype=float)[:, None]) for name, values in columns.items()
+    }
+    return Log(path, "BAM", {"data": Table("data", fields, "BAM")}, findings)
