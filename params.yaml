@@ -1,7 +1,7 @@
 # Composed from conf/ by `sysid run` or `dvc repro`. Edit conf/, not this file.
 format: 1
 composed:
-  conf: 6a008392af39a0873fad5043cedc0b8c244d1fba3e4b5810eb98699d3fe9f441
+  conf: 3a7f577a1bd7138626743e3e5e743216acd7a2898458c9998b8e53780067cf72
   overrides: []
 plan:
   recordings:
@@ -27,6 +27,9 @@ robot:
     explicit: []
     passive: null
     hold: {}
+    encoder: auto
+    target_release: auto
+  bam: null
 recordings:
   demo:
     start: null
@@ -90,7 +93,7 @@ phases:
       no_regression: false
       parity: null
 align: auto
-simulation: {engine: auto, timestep: auto, window: auto}
+simulation: {engine: auto, friction: auto, timestep: auto, window: auto}
 waive: []
 analysis: {enabled: true, refit_iterations: 0}
 parity:

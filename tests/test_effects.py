@@ -38,9 +38,9 @@ def planned(seconds, xml=LEG, joints=3, **controller):
     return bench_from(robot_from(xml), log, **controller)
 
 
-def true_log(family, seconds=8, xml=LEG, **more):
+def true_log(family, seconds=8, xml=LEG, lead_in=2, **more):
     """By the known-truth simulator, or for an effect that it lacks, by MuJoCo."""
-    (experiment,) = planned(seconds + 2, xml).training
+    (experiment,) = planned(seconds + lead_in, xml).training
     truth = experiment.robot.dynamics.with_values(**examples(family), **more)
     if family in KNOWN:
         motion = simulate(experiment, truth, interpolate=False)
@@ -48,7 +48,7 @@ def true_log(family, seconds=8, xml=LEG, **more):
         motion = whole_rollout(engine_named("mujoco"), experiment, truth).swapaxes(0, 1)
     log = {"time": experiment.chunk.time, "position_command": experiment.chunk.data.channels["position_command"].values}
     # That simulator starts with its gears unloaded, and they ring for a while.
-    log = {name: values[200:] for name, values in (log | {"position": motion[0]}).items()}
+    log = {name: values[100 * lead_in :] for name, values in (log | {"position": motion[0]}).items()}
     return plain.noisy(log, levels={"position": 2e-5}), truth
 
 
@@ -117,7 +117,7 @@ def test_derivatives_match_differences_in_mujoco(family):
 def test_true_values_come_back(family):
     # MuJoCo's limits, of which the true backlash is made, are hard only at a fine step.
     xml = LEG.replace('timestep="0.002"', 'timestep="0.0005"') if EFFECT_OF[family].name == "transmission" else LEG
-    log, truth = true_log(family, xml=xml)
+    log, truth = true_log(family, xml=xml, encoder_side=1)
     # What an effect takes from the data, such as the logged range of angles, is the truth's too.
     known = {each.name: value_of(truth, each.name) for each in EFFECT_OF[family].values if each.from_data}
     problem = problem_from(bench_from(robot_from(xml), log), f"friction,{family}").with_fixed(**known)
@@ -151,7 +151,7 @@ def replay_in_plain_mujoco(module, model_file, time, commands, start):
 
 @each_family
 def test_a_campaign_delivers_the_effect_or_says_that_it_cannot(family, tmp_path):
-    log, _ = true_log(family, 5, sticking=1, delay=0.005)
+    log, _ = true_log(family, 5, lead_in=0, sticking=1, delay=0.005)
     (tmp_path / "leg.xml").write_text(LEG)
     file, root = plain.write_csv(tmp_path / "log.csv", log, LEG_JOINTS), tmp_path / "work"
     options = ("--identify", f"delay,{family}", "simulation.friction=sticking", "analysis.enabled=false")

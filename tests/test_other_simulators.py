@@ -118,8 +118,8 @@ from onnx import helper, numpy_helper
 ends = [helper.make_tensor_value_info(name, 1, ["batch", width]) for name, width in (("x", 2), ("y", 1))]
 layer = {"w": numpy.array([[20.0, -1.0]]), "b": numpy.zeros(1)}
 weights = [numpy_helper.from_array(values.astype("f"), name) for name, values in layer.items()]
-graph = helper.make_graph([helper.make_node("Gemm", ["x", "w", "b"], ["y"], transB=1)], "pd", ends[:1], ends[1:],
-weights) onnx.save(helper.make_model(graph), sys.argv[1])
+nodes = [helper.make_node("Gemm", ["x", "w", "b"], ["y"], transB=1)]
+onnx.save(helper.make_model(helper.make_graph(nodes, "pd", ends[:1], ends[1:], weights)), sys.argv[1])
 """
 
 

@@ -216,7 +216,7 @@ def test_a_stop_that_only_fits_noise_goes_back_to_its_start():
     edge = np.array([log["position"][:, 1].max() - 1e-4])
     search = Search(problem, Journal(None), 1)
     search.best, search.best_cost = edge, 0.9999 * search.initial_cost
-    _drop_idle_stops(search)
+    _drop_idle_stops(search, problem.initial)
     assert search.best == problem.initial
 
 

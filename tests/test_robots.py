@@ -71,8 +71,8 @@ def test_an_odd_mjcf_moves_as_in_plain_mujoco_after_a_trip_through_usd(tmp_path,
 @pytest.mark.parametrize(
     ("old", "new", "named"),
     [
-        ('name="elbow" joint="elbow"', 'name="slow" joint="elbow" timeconst="0.1"', "'slow', which has dynamics"),
-        ('<joint name="elbow"', '<joint name="elbow" actuatorfrcrange="-1 9"', "'elbow', which is not symmetric"),
+        ('<position name="elbow"', '<position name="slow" joint="elbow" timeconst="0.1"/><position name="elbow"', "elbow"),
+        ("<actuator>", '<actuator><muscle name="biceps" joint="elbow" lengthrange="0.1 1"/>', "'biceps'"),
     ],
 )
 def test_physics_that_no_engine_has_is_refused_by_name(tmp_path, old, new, named):

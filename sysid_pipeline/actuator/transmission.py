@@ -79,14 +79,14 @@ def transmit(
     coupling = where(needed > gear_damping, needed, gear_damping)
     impedance, push = rotor + drag + drive_damping, (rotor + drive_damping) * rate + applied
     alone = (push - clip(push, -budget, budget)) / impedance
-    ahead = twist + clip(coupling / stiffness, 0.0, timestep) * (alone - velocity)
+    on_link = (link + last_impedance) * (velocity - last_velocity) - last_applied  # all but the gear, at the last step
+    ahead = twist + clip(coupling / stiffness, 0.0, timestep) * (alone - velocity - on_link / link)
     engaged = absolute(ahead) >= backlash
     spring = where(engaged, stiffness * (twist - where(ahead > 0.0, backlash, -backlash)), 0.0)
     coupling = where(engaged, coupling, 0.0)
     # Friction is MuJoCo's soft constraint, `grip` (next speed - `kept`), until that passes the budget.
     grip, kept = rotor * friction_impedance / (1.0 - friction_impedance), rate * (1.0 - timestep * friction_rate)
-    on_link, shared = (link + last_impedance) * (velocity - last_velocity) - last_applied, coupling / (link + coupling)
-    push = push - spring
+    push, shared = push - spring, coupling / (link + coupling)
     gripped = (push + shared * (link * velocity + spring + on_link) + grip * kept) / (impedance + grip + shared * link)
     holding = grip * (gripped - kept)
     slides = absolute(holding) > budget

@@ -127,12 +127,15 @@ class LeastSquares:
         prior = size * self._prior_weight * self.space.prior_jacobian(values)
         return np.vstack([jacobian, prior + np.outer(self._prior(values), residuals @ jacobian) / max(size, 1e-300)])
 
-    def linearise(self, values: Floats, stretches: int = 1, exact: bool = False) -> Linearisation:
-        """Accumulate the normal equations, never holding the Jacobian. The data is cut into about `stretches` parts."""
+    def linearise(self, values: Floats, stretches: int = 1, exact: bool = False, secant: float = 0.0) -> Linearisation:
+        """Accumulate the normal equations, never holding the Jacobian. The data is cut into about `stretches` parts.
+
+        `secant` is the least share of each range over which slopes are taken.
+        """
         total, size = sum(each.chunk.duration for each in self.experiments), len(values)
         exactly = exact and isinstance(self.engine, Differentiable)
         rollouts, limbs = self._perturbations
-        steps = _TANGENT_STEP * self.space.stretch(values) if exactly else self._difference_steps(values)
+        steps = _TANGENT_STEP * self.space.stretch(values) if exactly else self._difference_steps(values, secant)
         moves = (np.arange(rollouts.max(initial=0) + 1)[:, None] == rollouts) * steps
         if exactly:
             slabs = partial(
@@ -222,11 +225,15 @@ class LeastSquares:
     def _perturbations(self) -> tuple[Ints, list[Limb]]:
         return plan_perturbations(self.space.robot, self.space.parameters, self.experiments)
 
-    def _difference_steps(self, values: Floats) -> Floats:
+    @property
+    def rough(self) -> bool:
+        """Whether impacts or switches ripple the cost."""
         robot = self.space.robot
-        rough = robot.touching or any(each.family in EFFECT_OF for each in self.space.parameters)
-        rough = rough or set(features_of(robot.dynamics)) - {"sticking", "effort_centre"}
-        steps = max(self.engine.difference_step, _ROUGH_STEP if rough else 0.0) * self.space.stretch(values)
+        fits_effects = any(each.family in EFFECT_OF for each in self.space.parameters)
+        return bool(robot.touching or fits_effects or set(features_of(robot.dynamics)) - {"sticking", "effort_centre"})
+
+    def _difference_steps(self, values: Floats, secant: float = 0.0) -> Floats:
+        steps = max(self.engine.difference_step, _ROUGH_STEP * self.rough, secant) * self.space.stretch(values)
         return np.where(values + steps > self.space.upper, -steps, steps)
 
     def _chunk_slabs(self, comparison: Comparison, batch: Dynamics) -> Iterator[tuple[slice, Floats]]:

@@ -57,15 +57,16 @@ class Search:
         self._consider(candidates[np.argmin(costs)], float(costs.min()), len(candidates))
         return costs
 
-    def quadratic(self, values: Floats, exact: bool = False) -> Quadratic:
+    def quadratic(self, values: Floats, exact: bool = False, secant: float = 0.0) -> Quadratic:
         """The Gauss-Newton model at values (P,)."""
 
         def compute() -> Floats:
-            cost, gradient, hessian = self.problem.normal_equations(values, self.problem.linearise(values, exact=exact))
+            data = self.problem.linearise(values, exact=exact, secant=secant)
+            cost, gradient, hessian = self.problem.normal_equations(values, data)
             return np.concatenate([[cost], gradient, hessian.ravel()])
 
         with np.errstate(over="ignore", invalid="ignore"):
-            packed = self._journal.answer(f"quadratic {exact}", values, compute)
+            packed = self._journal.answer(f"quadratic {exact} {secant}", values, compute)
             size = len(values)
             stretch = self.space.stretch(values)
             model = Quadratic(

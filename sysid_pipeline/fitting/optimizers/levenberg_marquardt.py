@@ -11,6 +11,7 @@ from sysid_pipeline.support.arrays import Floats
 ITERATIONS = 60
 _DAMPING_FACTORS = np.array([0.01, 0.1, 1.0, 10.0])
 _LEAST_DAMPING, _MOST_DAMPING = 1e-7, 1e4
+_WIDE_SECANT, _WIDE_PROGRESS = 0.01, 0.98
 _KEPT_PROMISE = 0.99  # of the predicted fall in cost
 
 
@@ -27,11 +28,19 @@ def refine(problem: LeastSquares, values: Floats, iterations: int) -> tuple[Floa
 
 def descend(search: Search, values: Floats, most: int = ITERATIONS * 1000) -> tuple[Floats, float]:
     """Go downhill from `values` for at most `most` iterations. Returns where it stopped, and the cost there."""
+    stop, cost = search.iterations + most, np.inf
+    # Ripples steepen the slopes, and so shorten the steps. A wide secant sees past them.
+    for secant in (_WIDE_SECANT, 0.0) if search.problem.rough else (0.0,):
+        values, cost = _descend(search, values, stop - search.iterations, secant, cost)
+    return values, cost
+
+
+def _descend(search: Search, values: Floats, most: int, secant: float, cost: float) -> tuple[Floats, float]:
     patience = Patience(search, 2)
-    damping, cost, trusted = 0.01, np.inf, False
+    damping, trusted = 0.01, False
     known: Quadratic | None = None  # the model at `values`, if the last step has made it already
     for _ in range(most):
-        if search.exhausted or not (model := known or search.quadratic(values)).finite:
+        if search.exhausted or not (model := known or search.quadratic(values, secant=secant)).finite:
             break
         step = _step(search, values, model, _LEAST_DAMPING)
         promised = -step @ (2 * model.gradient + model.hessian @ step)
@@ -42,7 +51,7 @@ def descend(search: Search, values: Floats, most: int = ITERATIONS * 1000) -> tu
         if trusted and not last:
             # The next Jacobian gives the cost too, which spares the trials if the full step keeps its promise.
             ahead = _moved(search, values, step)
-            if (known := search.quadratic(ahead)).finite and cost - known.cost > _KEPT_PROMISE * promised:
+            if (known := search.quadratic(ahead, secant=secant)).finite and cost - known.cost > _KEPT_PROMISE * promised:
                 values, cost = ahead, known.cost
             else:
                 known = None
@@ -51,6 +60,8 @@ def descend(search: Search, values: Floats, most: int = ITERATIONS * 1000) -> tu
         trusted = bool(model.cost - cost > _KEPT_PROMISE * promised)
         search.end_iteration(cost)
         if last or patience.runs_out(cost) or damping >= _MOST_DAMPING:
+            break
+        if secant and cost > _WIDE_PROGRESS * model.cost:
             break
     return values, cost
 
