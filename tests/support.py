@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import mujoco
 import numpy as np
 
 from benchmarks import plain_mujoco as plain
@@ -161,3 +163,16 @@ def write_leg(folder):
     return LegFiles(
         folder / "leg.xml", plain.write_csv(folder / "log.csv", leg_log(friction=0.25, viscous=0.15), LEG_JOINTS)
     )
+
+
+def replay_in_plain_mujoco(module, model_file, time, commands, start):
+    model = mujoco.MjModel.from_xml_path(str(model_file))
+    data, actuators, rows = mujoco.MjData(model), runpy.run_path(str(module))["Controller"](model), []
+    data.qpos[actuators.places] = start
+    actuators.reset(data, commands[1][0])
+    steps = np.arange(time[0], time[-1] + model.opt.timestep, model.opt.timestep)
+    for row in np.maximum(np.searchsorted(commands[0], steps + model.opt.timestep / 2) - 1, 0):
+        rows.append(actuators.read(data))
+        actuators.apply(data, commands[1][row])
+        mujoco.mj_step(model, data)
+    return np.column_stack([np.interp(time, steps, column) for column in np.transpose(rows)])

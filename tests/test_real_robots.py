@@ -6,7 +6,10 @@ import mujoco
 import numpy as np
 import pytest
 
-from tests.support import REPOSITORY, as_json, codes, run_example, succeed, summary_of
+from sysid_pipeline import Workspace
+from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.mapping import load_mapping
+from tests.support import REPOSITORY, as_json, codes, replay_in_plain_mujoco, run_example, succeed, summary_of
 
 pytestmark = pytest.mark.real
 
@@ -142,3 +145,48 @@ def test_the_widowx_is_fitted_from_its_waist_with_its_lag_reported(datasets, tmp
 def test_the_reader_only_sets_load(datasets):
     assert as_json("inspect", datasets / "formats/lerobot_v2")["channels"]["position"]["samples"] == 2096
     assert "no_commands" in codes(as_json("inspect", datasets / "formats/ros2_mcap/rosbag")["findings"], "error")
+
+
+def test_the_so101_as_a_hobby_servo_and_its_exported_controller(datasets, tmp_path):
+    folder, root = datasets / "so101", tmp_path / "work"
+    model, log = folder / "so101_new_calib.xml", folder / "fast_transitions"
+    train = [folder / name for name in ("chirp_sweep", "prbs_excitation", "step_response", "friction_gravity")]
+    test = [log, folder / "square_pattern", folder / "symmetric_motion"]
+    options = ("--mapping", folder / "mapping.yaml", "--recipe", "hobby_servo", "analysis.enabled=false")
+    succeed("fit", root, "--robot", model, "--train", *train, "--test", *test, *options)
+    summary = summary_of(root)
+    assert summary["train"]["after"]["position_rmse"] < 0.0065
+    assert summary["test"]["after"]["position_rmse"] == documented(3.7)
+
+    succeed("export", "-C", root, "--to", "controller", "--output", tmp_path / "servos.py")
+    bare = ElementTree.parse(model)
+    for parent in bare.iter():  # its meshes are not published with it
+        parent[:] = [each for each in parent if each.tag not in ("geom", "asset")]
+    bare.write(tmp_path / "bare.xml")
+    channels = load_recording(log, load_mapping(folder / "mapping.yaml"), None)[0].channels
+    measured, sent = channels["position"], channels["position_command"]
+    replayed = replay_in_plain_mujoco(
+        tmp_path / "servos.py", tmp_path / "bare.xml", measured.time, (sent.time, sent.values), measured.values[0]
+    )
+    assert np.sqrt(np.mean((replayed - measured.values) ** 2)) == pytest.approx(error_on(root, log), abs=3e-4)
+
+
+def test_the_go2s_friction_varies_with_angle(datasets, tmp_path):
+    files = ("--robot", datasets / "go2/go2.xml", "--train", datasets / "go2/iit_2026-04.npz")
+    succeed(
+        "fit",
+        tmp_path,
+        *files,
+        "--identify",
+        "friction,viscous,armature,gain,delay,angle_friction",
+        "analysis.enabled=false",
+    )
+    assert summary_of(tmp_path)["train"]["after"]["position_rmse"] < 0.0026
+
+
+def test_load_friction_cuts_the_xl330s_error_at_another_gain(datasets, tmp_path):
+    run_example("xl330/run.sh", datasets, tmp_path)
+    before, after = (
+        Workspace(tmp_path).scores("gears", stage)["roles"]["test"]["position_rmse"] for stage in ("baseline", "replay")
+    )
+    assert after < 0.75 * before and after == documented(59)

@@ -71,7 +71,11 @@ def test_an_odd_mjcf_moves_as_in_plain_mujoco_after_a_trip_through_usd(tmp_path,
 @pytest.mark.parametrize(
     ("old", "new", "named"),
     [
-        ('<position name="elbow"', '<position name="slow" joint="elbow" timeconst="0.1"/><position name="elbow"', "elbow"),
+        (
+            '<position name="elbow"',
+            '<position name="slow" joint="elbow" timeconst="0.1"/><position name="elbow"',
+            "elbow",
+        ),
         ("<actuator>", '<actuator><muscle name="biceps" joint="elbow" lengthrange="0.1 1"/>', "'biceps'"),
     ],
 )

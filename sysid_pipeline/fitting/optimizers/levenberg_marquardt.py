@@ -51,7 +51,9 @@ def _descend(search: Search, values: Floats, most: int, secant: float, cost: flo
         if trusted and not last:
             # The next Jacobian gives the cost too, which spares the trials if the full step keeps its promise.
             ahead = _moved(search, values, step)
-            if (known := search.quadratic(ahead, secant=secant)).finite and cost - known.cost > _KEPT_PROMISE * promised:
+            if (
+                known := search.quadratic(ahead, secant=secant)
+            ).finite and cost - known.cost > _KEPT_PROMISE * promised:
                 values, cost = ahead, known.cost
             else:
                 known = None
