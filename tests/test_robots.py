@@ -81,7 +81,7 @@ def test_an_odd_mjcf_moves_as_in_plain_mujoco_after_a_trip_through_usd(tmp_path,
 )
 def test_physics_that_no_engine_has_is_refused_by_name(tmp_path, old, new, named):
     xml = plain.legs_xml(1).replace(old, new)
-    log = plain.record(xml, *plain.multisine(1, np.zeros(3)))
+    log = plain.record(plain.legs_xml(1), *plain.multisine(1, np.zeros(3)))
     with pytest.raises(InputError, match=named):
         bench_from(load_robot(write(tmp_path / "leg.xml", xml)), log).engine()
 

@@ -8,7 +8,7 @@ from sysid_pipeline.analysis.validation.gate import ParitySettings
 from sysid_pipeline.analysis.validation.parity import compare_engines
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
-from sysid_pipeline.engines.registry import EXTERNAL_SUPPORTS
+from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding

@@ -100,7 +100,7 @@ class WorkspaceFiles:
 
     def robot(self, asset: Path, options: ReadOptions | None = None) -> Robot:
         """An asset as the campaign simulates it: on its stand."""
-        from sysid_pipeline.campaign.provenance.record import with_scene
+        from sysid_pipeline.campaign.surroundings import with_scene
 
         return with_scene(load_robot(asset, options), asset).tilted(self.config.robot.base_rpy)
 

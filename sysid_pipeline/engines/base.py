@@ -13,6 +13,9 @@ from sysid_pipeline.engines.experiment import STENCIL, Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats
 
+# What acts on the commands or in the drive is done between their steps. Each simulator has its own friction.
+EXTERNAL_SUPPORTS = ("sticking", "target_lag", "target_speed", "target_acceleration", "motor")
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 

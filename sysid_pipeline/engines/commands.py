@@ -5,6 +5,8 @@ import numpy as np
 from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.support.arrays import Floats
 
+_SETTING_OFF = 0.2  # s in which a servo is well on its way
+
 
 def step_averages(signal: Signal, edges: Floats, interpolate: bool) -> Floats:
     """(K, J) each command averaged over each step between `edges` (K + 1,); zero where a joint has none.
@@ -38,3 +40,19 @@ def delayed(commands: Floats, rows: slice, delay_steps: Floats) -> Floats:
     newer = commands[np.maximum(index, 0), columns]
     older = commands[np.maximum(index - 1, 0), columns]
     return newer + fraction * (older - newer)
+
+
+def with_earlier_target(commands: Signal, measured: Signal) -> Signal:
+    """A joint that rests as a log begins, then leaves for its first target, was until then told to stay."""
+    start = measured.time[0]
+    if commands.time[0] < start - measured.period or len(measured.time) < 4:
+        return commands
+    first = commands.held_at(commands.time[:1])[0]
+    at_start, next_sample, later = measured.interpolated_at(start + np.array([0, measured.period, _SETTING_OFF]))
+    gap, travel = first - at_start, later - at_start
+    rested = np.abs(next_sample - at_start) < 0.2 * np.abs(travel) * measured.period / _SETTING_OFF
+    leaves = rested & (gap * travel > 0.25 * gap**2) & (np.abs(gap) > 0.25 * np.abs(travel))
+    if not leaves.any():
+        return commands
+    earlier = np.where(leaves, at_start, first)
+    return Signal(np.append(commands.time[0] - measured.period, commands.time), np.vstack([earlier, commands.values]))

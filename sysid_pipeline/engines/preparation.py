@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.engines.commands import step_averages
+from sysid_pipeline.engines.commands import step_averages, with_earlier_target
 from sysid_pipeline.engines.experiment import STENCIL, Actuation, Commands, Experiment, Restarts
 from sysid_pipeline.engines.joint_roles import JointRoles, joint_roles
 from sysid_pipeline.model.chunk import MAX_DELAY, Chunk
@@ -151,6 +151,9 @@ def _commands(
     }
     if controller.feedforward == "inverse_dynamics":
         signals["feedforward"] = _path_feedforward(robot, data.name, joints, signals)
+    if "position_command" in signals and controller.commands == "hold":
+        measured = Signal(data.position.time, joints.gather(data.position.values))
+        signals["position_command"] = with_earlier_target(signals["position_command"], measured)
     if mixing is not None:
         for name in set(COMMANDS) & set(signals):
             signals[name] = replace(

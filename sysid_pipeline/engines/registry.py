@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 # Imported on use, since each brings heavy libraries.
 ENGINES = {"mujoco": "mujoco_engine:MujocoEngine", "featherstone": "featherstone.engine:FeatherstoneEngine"}
 EXTERNAL_ENGINES = ("newton", "physx")  # each has a script in external/workers
-# What acts on the commands or in the drive is done between their steps. Each simulator has its own friction.
-EXTERNAL_SUPPORTS = ("sticking", "target_lag", "target_speed", "target_acceleration", "motor")
 EngineName = Literal["auto", "mujoco", "featherstone", "newton", "physx"]
 
 

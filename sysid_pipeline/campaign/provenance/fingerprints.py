@@ -44,6 +44,7 @@ _SHARED = (
     "artifacts",
     "campaign/workspace.py",
     "campaign/summary.py",
+    "campaign/surroundings.py",
     "campaign/config",
     "campaign/provenance",
 )

@@ -1,15 +1,10 @@
 """Which data, config and code produced an asset. It is kept in the asset's layer and in a sidecar."""
 
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from sysid_pipeline.artifacts.provenance import Provenance, SetBy
-from sysid_pipeline.assets.formats import kind_of
 from sysid_pipeline.assets.usd.layer import read_provenance
 from sysid_pipeline.fitting.parameters import Parameter
-from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import write_json
 
@@ -63,12 +58,3 @@ def provenance_text(provenance: Provenance, asset_digest: str) -> list[str]:
         f"phase {phase['name']}, seed {phase['seed']}, code sha256 {phase['code']['sha256']}"
         for phase in provenance["phases"]
     ]
-
-
-def with_scene(robot: Robot, asset: Path) -> Robot:
-    """The robot, with what the campaign behind its asset found of its mount, its payload and the surface."""
-    provenance = read_provenance(asset) if kind_of(asset) == "usd" else None
-    scene = provenance["phases"][-1].get("scene", {}) if provenance and provenance["phases"] else {}
-    return replace(
-        robot, dynamics=replace(robot.dynamics, scene={name: np.array(rows) for name, rows in scene.items()})
-    )

@@ -10,7 +10,8 @@ from sysid_pipeline.artifacts.solution import CodeRecord
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.layer import write_identified_layer
 from sysid_pipeline.campaign.processes import git
-from sysid_pipeline.campaign.provenance.record import provenance_of, with_scene, write_sidecar
+from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
+from sysid_pipeline.campaign.surroundings import with_scene
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.engines.joint_roles import joint_roles
 from sysid_pipeline.fitting.families import CURRENT_SCALE

@@ -12,13 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.engines.actuators import unsupported
-from sysid_pipeline.engines.base import Motion, sampled
+from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS, Motion, sampled
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.external.actuators import SteppedActuators
 from sysid_pipeline.engines.external.environments import engine_python
 from sysid_pipeline.engines.external.worker_process import Worker
 from sysid_pipeline.engines.mujoco_engine import gravity_feedforward
-from sysid_pipeline.engines.registry import EXTERNAL_SUPPORTS
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import inverse_dynamics
 from sysid_pipeline.support.arrays import Floats
