@@ -45,14 +45,17 @@ def delayed(commands: Floats, rows: slice, delay_steps: Floats) -> Floats:
 def with_earlier_target(commands: Signal, measured: Signal) -> Signal:
     """A joint that rests as a log begins, then leaves for its first target, was until then told to stay."""
     start = measured.time[0]
-    if commands.time[0] < start - measured.period or len(measured.time) < 4:
-        return commands
-    first = commands.held_at(commands.time[:1])[0]
-    at_start, next_sample, later = measured.interpolated_at(start + np.array([0, measured.period, _SETTING_OFF]))
-    gap, travel = first - at_start, later - at_start
+    first, earlier = commands.held_at(measured.time[:1])[0], commands.time < start
+    at_start, next_sample, under_way = measured.interpolated_at(start + np.array([0, measured.period, _SETTING_OFF]))
+    gap, travel = first - at_start, under_way - at_start
     rested = np.abs(next_sample - at_start) < 0.2 * np.abs(travel) * measured.period / _SETTING_OFF
-    leaves = rested & (gap * travel > 0.25 * gap**2) & (np.abs(gap) > 0.25 * np.abs(travel))
+    leaves = rested & (commands.values[earlier] == first).all(axis=0)
+    leaves &= (gap * travel > 0.25 * gap**2) & (np.abs(gap) > 0.25 * np.abs(travel))
     if not leaves.any():
         return commands
-    earlier = np.where(leaves, at_start, first)
-    return Signal(np.append(commands.time[0] - measured.period, commands.time), np.vstack([earlier, commands.values]))
+    later = commands.rows(commands.time > start)
+    opening = np.vstack([commands.values[:1], commands.values[earlier]])
+    return Signal(
+        np.concatenate([[min(commands.time[0], start) - measured.period], commands.time[earlier], [start], later.time]),
+        np.vstack([np.where(leaves, at_start, opening), first, later.values]),
+    )

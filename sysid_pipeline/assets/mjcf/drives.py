@@ -102,6 +102,8 @@ def read_drives(model: Any) -> tuple[dict[int, Drive], list[Coupling]]:
             )
         else:
             continue
+        if not isinstance(actuator, str) and any(other.lag != actuator.lag for other in drive.actuators):
+            actuator = "another time constant than the actuator beside it"
         if isinstance(actuator, str):
             refused.append(Coupling(f"{name}, which has {actuator}", joints))
         else:
