@@ -189,4 +189,4 @@ def test_load_friction_cuts_the_xl330s_error_at_another_gain(datasets, tmp_path)
     before, after = (
         Workspace(tmp_path).scores("gears", stage)["roles"]["test"]["position_rmse"] for stage in ("baseline", "replay")
     )
-    assert after < 0.75 * before and after == documented(59)
+    assert after < 0.75 * before and after == documented(51)
