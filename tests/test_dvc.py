@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from sysid_pipeline import Workspace
 from tests.support import BIN, PHASE_STAGES, REPOSITORY, as_json, edit, run, stages_run, succeed, sysid_process
 
@@ -67,6 +69,7 @@ def test_the_same_inputs_give_the_same_bytes(fitted_leg, leg_files, tmp_path):
     assert [entry["accepted"] for entry in Workspace(tmp_path / "again").history()] == [True]
 
 
+@pytest.mark.installation
 def test_git_experiments_and_a_remote(leg, tmp_path):
     def git(*arguments):
         done = run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments, cwd=leg)

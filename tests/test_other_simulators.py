@@ -119,15 +119,18 @@ ends = [helper.make_tensor_value_info(name, 1, ["batch", width]) for name, width
 layer = {"w": numpy.array([[20.0, -1.0]]), "b": numpy.zeros(1)}
 weights = [numpy_helper.from_array(values.astype("f"), name) for name, values in layer.items()]
 nodes = [helper.make_node("Gemm", ["x", "w", "b"], ["y"], transB=1)]
-onnx.save(helper.make_model(helper.make_graph(nodes, "pd", ends[:1], ends[1:], weights)), sys.argv[1])
+model = helper.make_model(helper.make_graph(nodes, "pd", ends[:1], ends[1:], weights))
+helper.set_model_props(model, {"model_type": '"mlp"'})
+onnx.save(model, sys.argv[1])
 """
 
 
 @pytest.mark.engines
-def test_a_neural_actuator_runs_in_newton_and_is_not_fitted(tmp_path):
+def test_a_neural_actuator_runs_in_newton_and_is_not_fitted(tmp_path, monkeypatch):
     """The network is a PD law, so plain MuJoCo can say what it must do."""
     from pxr import Sdf, Usd
 
+    monkeypatch.chdir(tmp_path)
     assert run(engine_python("newton"), "-c", NETWORK, tmp_path / "pd.onnx").returncode == 0
     robot = robot_from(plain.legs_xml(1))
     unpowered = robot.dynamics.with_values(stiffness=[20, 20, 0], damping=[1, 1, 0])

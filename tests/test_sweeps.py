@@ -23,6 +23,7 @@ def rows_of(root):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.installation
 def test_a_sweep_ingests_once_and_is_the_same_under_every_launcher(leg_files, tmp_path):
     succeed(
         "init",
