@@ -35,18 +35,7 @@ def leg_files(tmp_path_factory):
 @pytest.fixture(scope="session")
 def fitted_leg(tmp_path_factory, leg_files):
     root = tmp_path_factory.mktemp("fitted") / "work"
-    support.succeed(
-        "fit",
-        root,
-        "--robot",
-        leg_files.robot,
-        "--train",
-        leg_files.log,
-        "--identify",
-        "friction,viscous",
-        "--copy",
-        dvc=True,
-    )
+    support.succeed("fit", root, *leg_files.fit_options, dvc=True)
     return root
 
 

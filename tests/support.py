@@ -157,6 +157,10 @@ class LegFiles(NamedTuple):
     robot: Path
     log: Path
 
+    @property
+    def fit_options(self):
+        return "--robot", self.robot, "--train", self.log, "--identify", "friction,viscous", "--copy"
+
 
 def write_leg(folder):
     (folder / "leg.xml").write_text(plain.legs_xml(1))

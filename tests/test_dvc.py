@@ -51,15 +51,7 @@ def test_dvc_views_and_a_changed_plan(leg):
 
 
 def test_the_same_inputs_give_the_same_bytes(fitted_leg, leg_files, tmp_path):
-    options = (
-        "--robot",
-        leg_files.robot,
-        "--train",
-        leg_files.log,
-        "--identify",
-        "friction,viscous",
-        "--copy",
-    )
+    options = leg_files.fit_options
     succeed("init", tmp_path / "again", *options)
     succeed("fit", tmp_path / "in_process", *options)
     assert run(BIN / "dvc", "repro", cwd=tmp_path / "again", SYSID_THREADS="1").returncode == 0

@@ -25,17 +25,7 @@ def rows_of(root):
 
 @pytest.mark.installation
 def test_a_sweep_ingests_once_and_is_the_same_under_every_launcher(leg_files, tmp_path):
-    succeed(
-        "init",
-        tmp_path / "start",
-        "--robot",
-        leg_files.robot,
-        "--train",
-        leg_files.log,
-        "--identify",
-        "friction,viscous",
-        "--copy",
-    )
+    succeed("init", tmp_path / "start", *leg_files.fit_options)
     tables = []
     for launcher in ("basic", "joblib", "submitit_local"):
         root = shutil.copytree(tmp_path / "start", tmp_path / launcher)

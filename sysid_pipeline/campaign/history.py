@@ -41,6 +41,10 @@ def _cached(cache: Path, md5: str) -> Path:
     return cache / "files" / "md5" / md5[:2] / md5[2:]
 
 
+def _exact_text(path: Path) -> str:
+    return path.read_bytes().decode(errors="surrogateescape")
+
+
 def _copy(source: Path, target: Path) -> None:
     with replacing(target) as scratch:
         shutil.copyfile(source, scratch)
@@ -116,11 +120,7 @@ def keep_run(root: Path, unless: str | None = None) -> None:
         "asset_sha256": summary["asset_sha256"],
         "identity": identity,
         "summary": summary,
-        "texts": {
-            name: (root / name).read_bytes().decode(errors="surrogateescape")
-            for name in texts
-            if (root / name).is_file()
-        },
+        "texts": {name: _exact_text(root / name) for name in texts if (root / name).is_file()},
         "outputs": outputs,
     }
     write_json(root / "history" / f"{record['number']}.json", record)
@@ -216,11 +216,7 @@ def _set_aside_edits(root: Path, run: RunRecord) -> None:
     names = [
         name for name in {*run["texts"], "conf/config.yaml"} - {"params.yaml", "dvc.lock"} if (root / name).is_file()
     ]
-    if edited := [
-        name
-        for name in sorted(names)
-        if (name, (root / name).read_bytes().decode(errors="surrogateescape")) not in kept
-    ]:
+    if edited := [name for name in sorted(names) if (name, _exact_text(root / name)) not in kept]:
         folder = root / "history" / f"unsaved_{digest([sha256(root / name) for name in edited])[:8]}"
         for name in edited:
             _copy(root / name, folder / name)
