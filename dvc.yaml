@@ -130,6 +130,7 @@ stages:
         - robot.controller
         - robot.base_rpy
         - simulation
+        - waive
         - phases.${key}.residuals
         - phases.${key}.solver
       outs:
@@ -195,6 +196,7 @@ stages:
         - runs/${key}/apply
         - runs/${key}/replay
       params:
+        - waive
         - phases.${key}.gate
         - phases.${key}.required
       outs:

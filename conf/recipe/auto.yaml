@@ -1,11 +1,15 @@
 # @package _global_
-# Open one group of families at a time, and keep it only if held-out error falls.
+# Start from the joints' own terms, and let cross-validation choose the rest of the model.
 defaults:
   - /phase: [joints, drive, delay, masses]
 
-campaign: [joints, drive, delay, masses]
+campaign: [joints]
 
-# The joints' own terms can be rejected merely because the drive or the delay was still wrong.
 phases:
-  drive: {retry: [joints]}
-  delay: {retry: [joints]}
+  joints:
+    parameters:
+      motor: {when: gain_register}  # where the log states a servo's own register
+    solver:
+      search: true
+      search_without: []  # families that the search may not add, such as [backlash, com]
+    gate: {joint_worsen_percent: 25}

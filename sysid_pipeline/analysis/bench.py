@@ -1,6 +1,6 @@
 """A robot and its chunks, ready to be replayed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from sysid_pipeline.fitting.choices import open_choices, with_values_from_data
 from sysid_pipeline.fitting.magnitudes import Magnitudes, measure
 from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
 from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.regression import effort_behind
 from sysid_pipeline.fitting.residuals import Noise, Objective, estimate_noise
 from sysid_pipeline.fitting.settings import Positive, ResidualSettings, SolverSettings
 from sysid_pipeline.model.chunk import Chunk, Role
@@ -69,7 +70,7 @@ class ReplayBench:
         return OPEN_LOOP_WINDOW if open_loop.any() else None
 
     @property
-    def _stated(self) -> dict[str, float]:
+    def stated(self) -> dict[str, float]:
         """The values of the actuator that the config settles."""
         release = self.controller.target_release
         stated = {
@@ -82,17 +83,22 @@ class ReplayBench:
     @cached_property
     def robot(self) -> Robot:
         """The asset as the config has it, with the scale of any logged current regressed on its simulated effort."""
-        robot = replace(self.asset, dynamics=self.asset.dynamics.with_values(**self._stated))
+        robot = replace(self.asset, dynamics=self.asset.dynamics.with_values(**self.stated))
         logged = [
-            chunk for chunk in self.chunks if chunk.data.effort_meaning == "current" and "effort" in chunk.data.channels
+            chunk
+            for chunk in self.chunks
+            if chunk.data.effort_meaning == "current" and ("effort" in chunk.data.channels or chunk.data.replays_effort)
         ]
         if not logged:
             return robot
         products = np.zeros((2, len(self.asset.joints)))
         for chunk in [chunk for chunk in logged if chunk.role == "train"] or logged:
             experiment = prepare(robot, chunk, self.controller, self.timestep, self.window(chunk))
-            effort = whole_rollout(engine_named("mujoco"), experiment, robot.dynamics)[:, 2]
-            current = experiment.joints.gather(chunk.data.channels["effort"].values)
+            if chunk.data.replays_effort:
+                effort, current = effort_behind(experiment)
+            else:
+                effort = whole_rollout(engine_named("mujoco"), experiment, robot.dynamics)[:, 2]
+                current = experiment.joints.gather(chunk.data.channels["effort"].values)
             products[:, experiment.joints.simulated] += np.nansum([effort * current, effort**2 + 0 * current], axis=1)
         scale = np.divide(products[0], products[1], out=np.ones(len(self.asset.joints)), where=products.all(axis=0))
         return replace(robot, dynamics=replace(robot.dynamics, current_scale=scale))
@@ -160,7 +166,7 @@ class ReplayBench:
         robot = with_values_from_data(self.robot, parameters, self.magnitudes)
         objective = Objective(self.experiments(role), self.noise, residuals)
         problem = Problem(ParameterSpace(robot, parameters), objective, engine, solver)
-        problem.choices = open_choices(robot, parameters, self.magnitudes, self._stated)
+        problem.choices = open_choices(robot, parameters, self.magnitudes, self.stated)
         if role == "train" and sum(each.chunk.duration for each in self.training) > 2 * BRIEF_SECONDS:
             problem.brief = lambda: Objective(self.excerpts(BRIEF_SECONDS).training, self.noise, residuals)
         return problem
@@ -168,6 +174,11 @@ class ReplayBench:
     def with_dynamics(self, dynamics: Dynamics) -> "ReplayBench":
         """The same chunks, on the robot with other values."""
         return replace(self, asset=replace(self.asset, dynamics=dynamics))
+
+    def with_found(self, found: Mapping[str, str]) -> "ReplayBench":
+        """With the controller's settings that a model search found."""
+        controller = self.controller.with_found(found)
+        return self if controller is self.controller else replace(self, controller=controller)
 
     def shortened(self, seconds: float) -> "ReplayBench":
         """Only the training chunks, cut to about this much in all."""

@@ -26,6 +26,7 @@ class PhaseRecord(TypedDict):
     parameters: list[ParameterRecord]
     values: dict[str, float]
     scene: NotRequired[dict[str, list[list[float]]]]  # `Dynamics.scene`
+    controller: NotRequired[dict[str, str]]  # found by a search, in place of the config's `auto`
     judged_on: NotRequired[str]
     policy: NotRequired[Json]
     rules: NotRequired[list[Rule]]

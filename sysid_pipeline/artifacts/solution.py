@@ -1,11 +1,12 @@
 """runs/PHASE/solve/solution.json."""
 
-from typing import NotRequired
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from sysid_pipeline.artifacts.scores import Figure
 from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.findings import FindingRecord
 
 
 class ParameterRecord(TypedDict):
@@ -21,6 +22,20 @@ class ParameterRecord(TypedDict):
     typical: float
     logarithmic: bool
     prior: float | None
+    centre: NotRequired[float]
+
+
+Outcome = Literal["kept", "removed", "dropped"]
+
+
+class SearchStep(TypedDict):
+    """A change that the model search tried. `gain` is the share of the cross-validated cost that it removed."""
+
+    change: str
+    outcome: Outcome
+    gain: float
+    scatter: float  # the gain's standard error
+    reason: str
 
 
 class TraceRow(TypedDict):
@@ -49,9 +64,7 @@ class SolutionRecord(TypedDict):
     held: list[str]
     bound_hits: list[str]
     trace: list[TraceRow]
-    fixed: NotRequired[
-        dict[str, list[Figure]]
-    ]  # by joint: the effects' values that were not searched; None is no limit
+    fixed: NotRequired[dict[str, list[Figure]]]  # by joint: the values that were set and not searched; None is no limit
     names: NotRequired[list[str]]
     cost: NotRequired[float]
     initial_cost: NotRequired[Figure]
@@ -62,3 +75,6 @@ class SolutionRecord(TypedDict):
     evaluations: NotRequired[int]
     engine: NotRequired[str]
     timestep: NotRequired[float]
+    path: NotRequired[list[SearchStep]]
+    controller: NotRequired[dict[str, str]]  # found by the search, in place of the config's `auto`
+    findings: NotRequired[list[FindingRecord]]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.artifacts.recordings import RecordingReport
 from sysid_pipeline.artifacts.scores import Scores
 from sysid_pipeline.artifacts.solution import SolutionRecord
@@ -15,6 +16,7 @@ from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.model.chunk import Chunk, load_chunks
+from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
@@ -80,14 +82,24 @@ class WorkspaceFiles:
         if not parameters:
             raise InputError(f"phase '{phase}'", "none of its families applies to these logs", "Choose another phase.")
         bench = self.bench(self.input_asset(phase))
+        if chosen := self._chosen_model(phase):
+            return chosen.problem(bench, settings.residuals, settings.solver, engine)
         return bench.problem(parameters, settings.residuals, bench.engine(engine)[0], settings.solver)
 
     def parameters(self, phase: str) -> list[Parameter]:
+        """Those that a phase fits: its search's choice, or else those that its check opened."""
+        return list(chosen.parameters) if (chosen := self._chosen_model(phase)) else self.opened(phase)
+
+    def opened(self, phase: str) -> list[Parameter]:
         """Those that a phase's check opened."""
         return [
             Parameter.from_json(entry)
             for entry in read_json(self.runs / phase / "check" / "parameters.json")["parameters"]
         ]
+
+    def _chosen_model(self, phase: str) -> Model | None:
+        solved = self.config.phases[phase].solver.search and (self.runs / phase / "solve" / "solution.json").is_file()
+        return Model.of(self.solution(phase)) if solved else None
 
     def input_asset(self, phase: str) -> Path:
         """The asset that a phase starts from."""
@@ -103,6 +115,12 @@ class WorkspaceFiles:
         from sysid_pipeline.campaign.surroundings import with_scene
 
         return with_scene(load_robot(asset, options), asset).tilted(self.config.robot.base_rpy)
+
+    def controller(self, asset: Path) -> Controller:
+        """The config's, with what the campaign behind an asset found of it."""
+        from sysid_pipeline.campaign.surroundings import found_controller
+
+        return self.config.robot.controller.with_found(found_controller(asset))
 
     def chunks(self) -> list[Chunk]:
         """Of every recording, in the config's order."""
@@ -122,9 +140,7 @@ class WorkspaceFiles:
     ) -> ReplayBench:
         """An asset, ready to replay these chunks, by default the campaign's."""
         chunks = self.chunks() if chunks is None else chunks
-        return ReplayBench(
-            self.robot(asset, options), chunks, self.config.robot.controller, self.config.simulation, asset
-        )
+        return ReplayBench(self.robot(asset, options), chunks, self.controller(asset), self.config.simulation, asset)
 
     def mapping_of(self, recording: RecordingConfig) -> Path | Json | None:
         """A recording's mapping: its file, the mapping itself, or None."""

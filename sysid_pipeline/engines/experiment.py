@@ -9,8 +9,10 @@ import numpy as np
 
 from sysid_pipeline.engines.joint_roles import JointRoles
 from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
 from sysid_pipeline.model.robot import Robot, Toucher
+from sysid_pipeline.model.scene import scene_value
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 
 # A slab bounds memory. Its size is fixed, so that sums do not depend on the batch.
@@ -125,6 +127,16 @@ class Experiment:
         full = np.tile(self.joints.held, (*position.shape[:-1], 1))
         full[..., self.joints.simulated] = position
         return full
+
+    def as_driven(self, candidates: Dynamics) -> Dynamics:
+        """A measured effort that drives the replay has already passed all that lies before its sensor."""
+        data = self.chunk.data
+        if not data.replays_effort:
+            return candidates
+        passed = ("delay", *(("friction", "viscous", "armature") if data.effort_meaning == "link" else ()))
+        gain = 1 / candidates.current_scale if data.effort_meaning == "current" else 1.0
+        stiffness, damping = np.moveaxis(scene_value(candidates, "hidden_servo"), -1, 0) / gain
+        return candidates.with_values(gain=gain, stiffness=stiffness, damping=damping, **dict.fromkeys(passed, 0.0))
 
     def slabs(self) -> Iterator[Slab]:
         """The whole replay, in parts of bounded size."""

@@ -53,7 +53,7 @@ class MujocoEngine:
         mujoco.set_mju_user_warning(lambda _: None)
         if experiment not in self._templates:
             self._templates[experiment] = compile_model(experiment)
-        template = self._templates[experiment]
+        template, candidates = self._templates[experiment], experiment.as_driven(candidates)
         simulations = [(model, mujoco.MjData(model)) for model in candidate_models(experiment, template, candidates)]
         per_block = min(WIDTH, math.ceil(len(candidates) / thread_count()))
         rollout = Rollout(experiment, [candidates], per_block)

@@ -12,7 +12,7 @@ from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording, Signal
 from sysid_pipeline.model.rigid_body import inverse_dynamics, mass_matrix
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.model.smoothing import smooth_columns
+from sysid_pipeline.model.smoothing import noise_level, smooth_columns
 from sysid_pipeline.support.arrays import Floats, Ints
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.settings import per_joint
@@ -31,7 +31,7 @@ def prepare(
         raise InputError(chunk.label, cause, "Check the mapping's time unit, or use shorter chunks.")
     joints = joint_roles(robot, data, controller)
     _require_inertia(robot, joints)
-    sample_steps, weights = _stencils(chunk, timestep, controller.commands == "hold")
+    sample_steps, weights = _stencils(chunk, timestep, not controller.interpolates(data))
     steps = int(sample_steps[-1]) + STENCIL
     meaning = data.effort_meaning if joints.having(data, "effort").any() else None
     actuation = _actuation(robot, data, joints, controller)
@@ -100,15 +100,18 @@ def _actuation(robot: Robot, data: Recording, joints: JointRoles, controller: Co
     compensation = np.array([link.gravity_compensation for link in robot.links])
     if controller.feedforward != "auto":
         compensation[:] = controller.feedforward == "gravity"
+    by_motor = np.array([controller.compensates_by_motor(robot.joints[index]) for index in simulated])
+    # A measured effort has been through the clamp, and holds whatever the motors added.
+    compensation *= not (data.replays_effort and by_motor.all())
     return Actuation(
         commanded,
         joints.driven(robot, data, "position_command"),
         np.array([robot.joints[i].owner == "newton_actuator" or controller.is_explicit(names[i]) for i in simulated]),
-        controller.clamp != "none",
+        controller.clamp != "none" and not data.replays_effort,
         np.where(curved, stall, np.inf),
         np.where(curved, speed, np.inf),
         compensation,
-        np.array([controller.compensates_by_motor(robot.joints[index]) for index in simulated]),
+        by_motor,
         _mixing(robot, simulated),
     )
 
@@ -151,7 +154,7 @@ def _commands(
     }
     if controller.feedforward == "inverse_dynamics":
         signals["feedforward"] = _path_feedforward(robot, data.name, joints, signals)
-    if "position_command" in signals and controller.commands == "hold":
+    if "position_command" in signals and not controller.interpolates(data):
         measured = Signal(data.position.time, joints.gather(data.position.values))
         signals["position_command"] = with_earlier_target(signals["position_command"], measured)
     if mixing is not None:
@@ -164,8 +167,10 @@ def _commands(
         signals["position_command"] = replace(
             signals["position_command"], values=np.clip(signals["position_command"].values, low, high)
         )
+    if data.replays_effort and not controller.interpolates(data):
+        signals |= _hidden_targets(data, joints)
     position, velocity, effort, feedforward = (
-        step_averages(signals[name], edges, controller.commands == "interpolate")
+        step_averages(signals[name], edges, controller.interpolates(data))
         if name in signals and np.nan_to_num(signals[name].values).any()
         else None
         for name in (*COMMANDS, "feedforward")
@@ -180,6 +185,14 @@ def _commands(
         feedforward,
         *_gain_schedule(robot, data, joints, signals, edges[history:-1] + timestep / 2),
     )
+
+
+def _hidden_targets(data: Recording, joints: JointRoles) -> dict[str, Signal]:
+    """A servo that holds its target changes its effort, between samples, by how far the joint moves from the last."""
+    time, position = data.position.time, joints.gather(data.position.values)
+    speed = data.channels.get("velocity")
+    velocity = joints.gather(speed.values) if speed else smooth_columns(time, position, time)[1]
+    return {"position_command": Signal(time, position), "velocity_command": Signal(time, velocity)}
 
 
 def _path_feedforward(robot: Robot, where: str, joints: JointRoles, signals: dict[str, Signal]) -> Signal:
@@ -217,12 +230,23 @@ def _gain_schedule(
     # Until `motor` says what a duty is worth, a full one counts as 1 N m, which `gain` can scale.
     register = logged.get("duty_gain", unlogged)
     stiffness, damping = logged.pop("stiffness", register), logged.pop("damping", 0 * register)
-    stiffness = np.where(joints.driven(robot, data, "position_command"), stiffness, 0.0)
-    damped = joints.driven(robot, data, "position_command", "velocity_command")
+    hidden = data.replays_effort and "position_command" in signals
+    stiffness = np.where(joints.driven(robot, data, "position_command") | hidden, stiffness, 0.0)
+    damped = joints.driven(robot, data, "position_command", "velocity_command") | hidden
     damping = np.where(damped | np.isfinite(damping), damping, 0.0)
     everything = np.nan_to_num(np.hstack([stiffness, damping, *logged.values()]), nan=-1.0)
     changed = np.append(True, np.diff(everything, axis=0).any(axis=1))
     return steps[changed], stiffness[changed], damping[changed], {name: each[changed] for name, each in logged.items()}
+
+
+def _state_at(time: Floats, values: Floats, at: Floats) -> Floats:
+    """`smooth_columns`, but no further from the samples than their noise: a cubic rounds off a kink."""
+    smoothed = smooth_columns(time, values, at)
+    on_samples = smooth_columns(time, values, nearest := time[np.searchsorted((time[1:] + time[:-1]) / 2, at)])[0]
+    rounding = np.nan_to_num(values[np.searchsorted(time, nearest)] - on_samples)
+    noise = 2 * np.array([noise_level(column) for column in values.T])
+    smoothed[0] += rounding - np.clip(rounding, -noise, noise)
+    return smoothed
 
 
 def _restarts(
@@ -230,11 +254,14 @@ def _restarts(
 ) -> Restarts:
     data = chunk.data
     every = steps if window is None else max(window / timestep, 1.0)
-    starts = np.unique(np.round(np.arange(0, max(steps - STENCIL, 1), every)).astype(np.int64))
+    # Between samples, the state would have to be guessed.
+    sampled = (chunk.time - chunk.time[0]) / timestep
+    wanted = np.arange(0, max(steps - STENCIL, 1), every)
+    starts = np.unique(np.round(sampled[np.searchsorted((sampled[1:] + sampled[:-1]) / 2, wanted)]).astype(np.int64))
     at = chunk.time[0] + starts * timestep
-    position, velocity, _ = smooth_columns(chunk.time, joints.gather(data.position.values), at)
+    position, velocity, _ = _state_at(chunk.time, joints.gather(data.position.values), at)
     if "velocity" in data.channels:
-        measured = smooth_columns(chunk.time, joints.gather(data.channels["velocity"].values), at)[0]
+        measured = _state_at(chunk.time, joints.gather(data.channels["velocity"].values), at)[0]
         velocity = np.where(np.isfinite(measured), measured, velocity)
     integral = np.zeros_like(position)
     if "position_command" in data.channels:

@@ -15,6 +15,7 @@ from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import local_cubic, spread_over
 from sysid_pipeline.support.arrays import Floats, Mask
 
+_HARDLY = 0.08
 _LEAST_SPEED, _LEAST_ACCELERATION = 0.1, 1.0
 
 
@@ -30,6 +31,8 @@ class Magnitudes:
     asset_stiffness: Mask  # some training chunk takes its stiffness from the asset, not from the log
     asset_damping: Mask
     effort_known: Mask  # effort is measured or commanded outright
+    effort_commanded: Mask  # and not measured
+    effort_replayed: Mask  # its measured effort stands in for commands
     logs_current: Mask
     inertia: Floats  # of the links alone, kg m^2
     effort: Floats  # a generous peak, N m
@@ -40,6 +43,13 @@ class Magnitudes:
     lag: float  # s, the largest of the joints' tracking error over their speed
     command_period: float = np.inf  # s
     logged: dict[str, Floats] = field(default_factory=dict)  # each setting as first logged, else NaN
+
+    @property
+    def moves(self) -> Mask:
+        """The simulated joints that travel far enough, beside the others, to show their friction and inertia."""
+        reach = np.array([0.1 if joint.prismatic else 1.0 for joint in self.robot.joints])  # m or rad
+        travel = np.where(self.simulated, (self.highest - self.lowest) / reach, 0.0)
+        return self.simulated & (travel >= _HARDLY * min(travel.max(), 1.0))
 
     def scales(self, joint: int) -> Scales:
         """One joint's, as an effect sees them."""
@@ -97,8 +107,12 @@ def measure(experiments: Sequence[Experiment]) -> Magnitudes:
 def _flags(experiment: Experiment) -> dict[str, Mask]:
     """(n,) for each mask of `Magnitudes`."""
     joints, data = experiment.joints, experiment.chunk.data
-    current = joints.having(data, "effort") & (data.effort_meaning == "current")
-    fitted = np.array([not experiment.robot.joints[index].network for index in joints.simulated])
+    current = joints.having(data, "effort_command" if data.replays_effort else "effort") & (
+        data.effort_meaning == "current"
+    )
+    fitted = np.array(
+        [not (experiment.robot.joints[index].network or data.replays_effort) for index in joints.simulated]
+    )
     return {
         "simulated": np.ones(experiment.size, dtype=bool),
         "commanded": experiment.actuation.commanded & fitted,
@@ -106,7 +120,10 @@ def _flags(experiment: Experiment) -> dict[str, Mask]:
         "speed_commanded": joints.having(data, "velocity_command"),
         "asset_stiffness": np.asarray(np.isnan(experiment.commands.stiffness).any(axis=0)) & fitted,
         "asset_damping": np.asarray(np.isnan(experiment.commands.damping).any(axis=0)) & fitted,
-        "effort_known": joints.having(data, "effort_command") | (joints.having(data, "effort") & ~current),
+        "effort_known": joints.having(data, "effort_command") & (not data.replays_effort)
+        | joints.having(data, "effort", "effort_command") & ~current,
+        "effort_commanded": joints.having(data, "effort_command") & ~joints.having(data, "effort"),
+        "effort_replayed": experiment.actuation.commanded & data.replays_effort,
         "logs_current": current,
     }
 
@@ -125,7 +142,9 @@ def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
     )
     efforts = [np.abs(weight[:, joints.simulated]).max(axis=0)]
     for name in ("effort_command", "effort"):
-        if name in data.channels and (name, data.effort_meaning) != ("effort", "current"):
+        if name in data.channels and (
+            data.effort_meaning != "current" or (name != "effort" and not data.replays_effort)
+        ):
             efforts.append(np.abs(np.nan_to_num(joints.gather(data.channels[name].values))).max(axis=0))
     lag = 0.0
     if "position_command" in data.channels:

@@ -39,6 +39,7 @@ class Parameter:
     typical: float = 1.0  # see `Range`
     logarithmic: bool = False
     prior: float | None = None  # standard deviation about the source's value; relative if logarithmic
+    centre: float | None = None  # of the prior, in place of the source's value
 
     @property
     def name(self) -> str:
@@ -70,7 +71,8 @@ class Parameter:
 
     def to_json(self) -> ParameterRecord:
         """As JSON holds it."""
-        return cast(ParameterRecord, vars(self) | {"members": list(self.members)})
+        entry = {key: value for key, value in vars(self).items() if key != "centre" or value is not None}
+        return cast(ParameterRecord, entry | {"members": list(self.members)})
 
     @classmethod
     def from_json(cls, entry: ParameterRecord) -> "Parameter":
@@ -94,6 +96,9 @@ class ParameterSpace:
         self._span = self._warp(self.upper) - self._start
         source = np.array([parameter.value_in(robot.source_dynamics) for parameter in parameters])
         self.source = np.clip(source, self.lower, self.upper)
+        self._centre = np.array(
+            [own if each.centre is None else each.centre for each, own in zip(parameters, self.source)]
+        )
         self.with_prior = np.flatnonzero([parameter.prior is not None for parameter in parameters])
         self._prior_spread = np.array([self.parameters[index].prior for index in self.with_prior], dtype=float)
         self._writes: dict[tuple[str, int], list[tuple[int, int, float]]] = {}
@@ -135,8 +140,8 @@ class ParameterSpace:
         return np.minimum(self.to_unit(values), 1 - self.to_unit(values)) < 1e-3
 
     def prior_errors(self, values: Floats) -> Floats:
-        """(..., priors) distances from the source's values, in standard deviations."""
-        return (self._warp(values) - self._warp(self.source))[..., self.with_prior] / self._prior_spread
+        """(..., priors) distances from the priors' centres, in standard deviations."""
+        return (self._warp(values) - self._warp(self._centre))[..., self.with_prior] / self._prior_spread
 
     def prior_jacobian(self, values: Floats) -> Floats:
         """(priors, P)."""

@@ -16,7 +16,7 @@ from sysid_pipeline.fitting.quadratic import bounded_step, damped
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.recording import Signal
-from sysid_pipeline.model.rigid_body import gravity_effort, regressor
+from sysid_pipeline.model.rigid_body import gravity_effort, inverse_dynamics, regressor
 from sysid_pipeline.model.smoothing import smooth_columns, spread_over
 from sysid_pipeline.support.arrays import Floats
 
@@ -92,6 +92,20 @@ def measured_effort(experiment: Experiment, at: Floats) -> Floats:
     return Signal(logged.time, experiment.joints.gather(logged.values)).interpolated_at(at)
 
 
+def effort_behind(experiment: Experiment) -> tuple[Floats, Floats]:
+    """(T, n) each: the effort that the motion takes, and the current that drives the replay.
+
+    Whatever unknown friction could explain is taken out of both, so that their ratio is the current's scale.
+    """
+    smoothed, joints = smoothed_motion(experiment, _INSTANTS), experiment.joints
+    effort = inverse_dynamics(experiment.robot, experiment.robot.dynamics, smoothed.motion)[:, joints.simulated]
+    current = joints.gather(experiment.chunk.data.channels["effort_command"].interpolated_at(smoothed.time))
+    for column, speed in enumerate(smoothed.motion[1][:, joints.simulated].T):
+        drag = np.column_stack([speed, np.sign(speed)])
+        effort[:, column] -= drag @ np.linalg.lstsq(drag, effort[:, column])[0]
+    return effort, current
+
+
 def _coefficients(batch: Dynamics) -> Floats:
     """(B, W) what the equation is linear in, ending with 1."""
     rigid = linear_parameters(batch.mass, batch.com, batch.inertia).reshape(len(batch), -1)
@@ -107,6 +121,8 @@ def _equations(experiment: Experiment, most: int) -> Floats:
     measured = measured_effort(experiment, smoothed.time) * (1.0 if data.effort_meaning != "current" else np.nan)
     direct = np.isfinite(measured) & (data.effort_meaning != "commanded")
     commanded = np.where(np.isfinite(measured), measured, commanded_effort(experiment, robot.dynamics, smoothed))
+    if data.replays_effort and data.effort_meaning == "current":
+        commanded = commanded / robot.dynamics.current_scale[joints.simulated]
     known = np.isfinite(measured) | ~np.isnan(experiment.commands.stiffness).any(axis=0)
     behind_joint = ~(direct & (data.effort_meaning == "link"))
     speed = velocity[:, joints.simulated]

@@ -96,6 +96,11 @@ def _with_tips(sizes: Magnitudes) -> Mask:
     return np.isin(np.arange(len(sizes.robot.links)), [each.link for each in sizes.robot.touching if each.movable])
 
 
+def _hidden_servo(sizes: Magnitudes, joint: int, component: int) -> Range:
+    usual = sizes.effort[joint] * (5.0, 0.5 / sizes.speed[joint])[component]
+    return Range(0.0, 200 * usual, usual / 20, start=usual)
+
+
 SCENE_FAMILIES: dict[str, Family] = {
     "mount": _SceneFamily(
         "rad",
@@ -127,6 +132,15 @@ SCENE_FAMILIES: dict[str, Family] = {
         ("x", "y", "z"),
         True,
         signed=True,
+    ),
+    "hidden_servo": _SceneFamily(
+        "N m/rad",
+        "fast motion, with velocity logged",
+        _hidden_servo,
+        lambda sizes: sizes.effort_replayed,
+        ("hidden_servo",),
+        ("stiffness", "damping"),
+        units=("N m/rad", "N m s/rad"),
     ),
     "payload": _Payload(
         "kg",

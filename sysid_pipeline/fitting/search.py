@@ -27,7 +27,10 @@ class Quadratic(NamedTuple):
 class Search:
     """Optimizers ask this for costs at absolute values, and call `end_iteration` after each step."""
 
-    def __init__(self, problem: LeastSquares, journal: Journal, default_iterations: int) -> None:
+    def __init__(
+        self, problem: LeastSquares, journal: Journal, default_iterations: int, *, quiet: bool = False
+    ) -> None:
+        self._quiet = quiet  # a trial, whose iterations are no news
         self.problem = problem
         self.space = problem.space
         self.settings = problem.solver
@@ -87,7 +90,8 @@ class Search:
     def end_iteration(self, cost: float) -> None:
         """`cost` is where the optimizer now stands, which may be worse than the best so far."""
         self._record(cost)
-        emit(Iteration(None, None, self.iterations, self.best_cost if np.isfinite(self.best_cost) else None))
+        if not self._quiet:
+            emit(Iteration(None, None, self.iterations, self.best_cost if np.isfinite(self.best_cost) else None))
 
     def _record(self, cost: float) -> None:
         self.trace.append(

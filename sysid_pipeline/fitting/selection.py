@@ -45,7 +45,7 @@ def with_inherited(own: Sequence[Parameter], earlier: Sequence[Parameter], sizes
     """Add earlier phases' parameters, newest first, from their present values, unless something newer covers them."""
     chosen = list(own)
     for parameter in reversed(earlier):
-        if parameter.family != CURRENT_SCALE and not any(_overlap(parameter, other) for other in chosen):
+        if parameter.family != CURRENT_SCALE and not any(overlap(parameter, other) for other in chosen):
             present = parameter.value_in(sizes.robot.dynamics)
             chosen.insert(0, replace(parameter, initial=float(np.clip(present, parameter.lower, parameter.upper))))
     return chosen
@@ -60,7 +60,8 @@ def _quantities(parameter: Parameter) -> set[tuple[str, int]]:
     return {(field, member) for field in family_named(parameter.family).fields for member in parameter.members}
 
 
-def _overlap(one: Parameter, other: Parameter) -> bool:
+def overlap(one: Parameter, other: Parameter) -> bool:
+    """Whether both set the same quantity."""
     return bool(_quantities(one) & _quantities(other)) and (
         one.family != other.family or one.component == other.component
     )

@@ -66,6 +66,8 @@ class SolverSettings(Settings):
     """A phase's `solver`."""
 
     optimizer: OptimizerName = "auto"
+    search: bool = False  # also choose the model: add the families and effects that cross-validation supports
+    search_without: tuple[str, ...] = ()  # what that search may not add
     seed: Annotated[int, Field(ge=0)] = 0
     max_iterations: Count | None = None  # by default the optimizer's own
     max_evaluations: Count | None = None  # rollouts of the training data, checked after each iteration

@@ -49,13 +49,17 @@ def has_no_effect(hessian: Floats, reach: Floats, cost: float, count: int) -> Ma
 
 def solve(problem: LeastSquares, checkpoint: Path | None = None) -> Solution:
     """Run the problem's optimizer, resuming from `checkpoint` if that exists."""
+    return solved(problem, Journal(checkpoint))
+
+
+def solved(problem: LeastSquares, journal: Journal) -> Solution:
+    """`solve`, with a journal that may hold earlier work."""
     from threadpoolctl import threadpool_limits
 
     name = problem.solver.optimizer
     optimizer = import_module(f"{__package__}.optimizers.{name}")
     # BLAS threads would fight the engine's for the cores, and make sums depend on their number.
     with threadpool_limits(1):
-        journal = Journal(checkpoint)
         opens = bool(problem.choices) or (name == "auto" and problem.brief is not None)
         chosen = _opening(problem, journal) if opens else problem
         search = Search(chosen, journal, optimizer.ITERATIONS)

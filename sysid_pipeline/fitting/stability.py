@@ -9,7 +9,8 @@ from sysid_pipeline.artifacts.analysis import DriveRecord
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import mass_matrix
-from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.errors import InputError, listing
+from sysid_pipeline.support.findings import Finding
 
 PER_DEGREE = "If its gains were meant per radian, they are 57 times too high: USD drives are per degree."
 
@@ -33,6 +34,7 @@ class DriveResponse:
 def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveResponse]:
     """For each joint with a position loop, at the chunk's median pose and its first gains."""
     joints, commands = experiment.joints.simulated, experiment.commands
+    dynamics = experiment.as_driven(dynamics)
     inertia = mass_matrix(experiment.robot, dynamics, experiment.joints.held)[np.ix_(joints, joints)]
     held = np.diag(inertia)
     free = 1 / np.diag(np.linalg.pinv(inertia))
@@ -86,3 +88,18 @@ def divergence_error(experiments: list[Experiment], dynamics: Dynamics) -> Input
         )
     detail, fix = step_advice(drive)
     return InputError(where, f"{cause}; {detail}", fix)
+
+
+def newly_unstable(experiments: list[Experiment], source: Dynamics, fitted: Dynamics) -> list[Finding]:
+    """An error for drives that the step could follow before the fit, and cannot after it."""
+    before, after = (
+        {
+            drive.joint
+            for each in experiments
+            for drive in drive_responses(each, values)
+            if drive.stable_step < each.timestep
+        }
+        for values in (source, fitted)
+    )
+    cause = f"The fitted drives of {listing(sorted(after - before))} are too stiff for the time step."
+    return [Finding("unstable_fit", "error", cause, "Shorten simulation.timestep.")] if after - before else []

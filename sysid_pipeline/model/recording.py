@@ -74,6 +74,7 @@ class Recording:
     origin: float = 0.0  # s
     command_shift: float = 0.0  # s by which commands have been moved later since they were recorded
     findings: tuple[Finding, ...] = ()
+    replays_effort: bool = False  # `effort_command` is the measured effort, since the log has no commands
 
     @property
     def position(self) -> Signal:
@@ -103,6 +104,14 @@ class Recording:
         }
         return replace(self, channels=moved, command_shift=self.command_shift + seconds)
 
+    def replayable(self) -> "Recording":
+        """Itself, or with no commands, driven by its measured effort."""
+        if self.has(*COMMANDS).any() or "effort" not in self.channels:
+            return self
+        kept = {name: signal for name, signal in self.channels.items() if name not in ("effort", *SETTINGS)}
+        driven = kept | {"effort_command": self.channels["effort"]}
+        return replace(self, channels=driven, replays_effort=self.effort_meaning != "commanded")
+
     def to_arrays(self, prefix: str = "") -> tuple[Json, dict[str, Floats]]:
         """A header and named arrays, for an npz file."""
         header = vars(self) | {"channels": list(self.channels)}
@@ -126,6 +135,7 @@ class Recording:
             header["origin"],
             header["command_shift"],
             tuple(Finding.from_json(entry) for entry in header["findings"]),
+            header.get("replays_effort", False),
         )
 
     def save(self, path: Path) -> None:

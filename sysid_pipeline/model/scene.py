@@ -14,7 +14,9 @@ PAYLOAD = ("mass", "x", "y", "z", "xx", "yy", "zz", "xy", "xz", "yz")
 
 
 def scene_value(dynamics: Dynamics, name: str) -> Floats:
-    """`mount` (..., 1, 2), `surface` (..., 1, 5), `tip` (..., L, 3) or `payload` (..., L, 10), stated or not."""
+    """Stated or not: `mount` (..., 1, 2), `surface` (..., 1, 5), `tip` (..., L, 3), `payload` (..., L, 10) or
+    `hidden_servo` (..., J, 2), the stiffness and damping of a controller whose commands were not logged.
+    """
     if name in dynamics.scene:
         return dynamics.scene[name]
     *batch, links = dynamics.mass.shape
@@ -23,6 +25,7 @@ def scene_value(dynamics: Dynamics, name: str) -> Floats:
         "surface": (1, LEVEL_GROUND),
         "tip": (links, (0.0,) * 3),
         "payload": (links, (0.0,) * 10),
+        "hidden_servo": (dynamics.gain.shape[-1], (0.0, 0.0)),
     }[name]
     return np.tile(row, (*batch, rows, 1))
 

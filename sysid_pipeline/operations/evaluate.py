@@ -50,7 +50,7 @@ def evaluate(
         recording, _ = load_recording(path, load_mapping(mapping), joint_facts(robot))
     else:
         config = workspace.config
-        controller, simulation = config.robot.controller, config.simulation
+        controller, simulation = workspace.controller(asset), config.simulation
         is_source = asset.resolve() == (workspace.root / config.robot.path).resolve()
         robot = workspace.robot(
             asset, ReadOptions(Selection(prim=config.robot.prim, variants=config.robot.variants)) if is_source else None

@@ -64,8 +64,9 @@ class SplitSettings(Span):
 
 def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> tuple[list[Chunk], list[Finding]]:
     """`root` is what a relative manifest path is relative to."""
+    recording = recording.replayable()
     if not recording.has(*COMMANDS).any():
-        fix = "Record the commands too, and map them as position_command or effort_command."
+        fix = "Record the commands or the effort too, and map them as position_command, effort_command or effort."
         raise InputError(recording.name, "the log has no commands, so there is nothing to replay", fix)
     time = recording.position.time
     findings = list[Finding]()

@@ -19,6 +19,7 @@ from sysid_pipeline.telemetry.inference import infer_mapping
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table, plain_name
 from sysid_pipeline.telemetry.mapping import ChannelMap, JointFacts, Mapping
 from sysid_pipeline.telemetry.readers import Request, read_log
+from sysid_pipeline.telemetry.turns import without_wraps
 
 
 class _Columns(NamedTuple):
@@ -76,6 +77,7 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
                 )
     if len(signals["position"].time) < 2:
         raise InputError(log.path, "it has fewer than two position samples", "Check the recording and its mapping.")
+    findings += without_wraps(signals, joints, {joint.name: joint for joint in robot or ()})
     sidecar = read_sidecar(log.path)
     for channel, lead in sidecar.get("command_leads", {}).items():
         if channel in signals:

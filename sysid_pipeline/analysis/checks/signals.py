@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sysid_pipeline.analysis.checks.lag import common_lag, tracking_pairs
+from sysid_pipeline.analysis.checks.limits import limit_advice
 from sysid_pipeline.analysis.checks.timing import MOVES, check_timing
 from sysid_pipeline.analysis.checks.velocity import check_velocity
 from sysid_pipeline.model.recording import COMMANDS, Recording, Signal
@@ -31,13 +32,16 @@ def check_recording(recording: Recording, robot: Sequence[JointFacts] | None) ->
             *_motion(recording, joints),
         ]
         findings += [*_effort(recording, joints), *_clipping(recording)]
-    if not recording.has(*COMMANDS).any():
+    if not recording.has(*COMMANDS).any() and "effort" in recording.channels:
+        cause = "The log has no commands, so its effort drives the replay. That shows nothing of the controller."
+        findings.append(Finding("effort_replayed", "note", cause))
+    elif not recording.has(*COMMANDS).any():
         findings.append(
             Finding(
                 "no_commands",
                 "error",
                 "The log has no commands, so there is nothing to replay.",
-                "Record them, and map position_command or effort_command.",
+                "Record them or the effort, and map position_command, effort_command or effort.",
             )
         )
     return worst_first(finding.at(recording.name) for finding in findings)
@@ -132,7 +136,7 @@ def _motion(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]
     still, one_way, outside, excess = [], [], [], 0.0
     for index, joint in enumerate(joints):
         values = recording.position.column(index)[1]
-        if not len(values) or not recording.has(*COMMANDS)[index]:
+        if not len(values) or not recording.replayable().has(*COMMANDS)[index]:
             continue
         least = max(MOVES / (10 if joint.prismatic else 1), 12 * noise_level(values))
         if np.ptp(values) < least:
@@ -159,7 +163,7 @@ def _motion(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]
             "Move it both ways.",
         )
     if outside:
-        fix = "Check the joint's order, sign, unit and `offset` in the mapping, or widen the limit in the asset."
+        fix = limit_advice(recording, joints)
         yield Finding(
             "outside_limits",
             "error" if excess > 0.1 else "warning",

@@ -96,7 +96,8 @@ def _biting_limits(bench: ReplayBench, own: Problem) -> list[Parameter]:
 def _with_a_setting(bench: ReplayBench, own: Problem) -> Iterator[Rival]:
     controller = bench.controller
     uncompensated = controller.feedforward == "auto" and not bench.training[0].actuation.gravity_compensation.any()
-    present = {"commands": controller.commands, "feedforward": "none" if uncompensated else controller.feedforward}
+    between = "interpolate" if controller.interpolates(bench.chunks[0].data) else "hold"
+    present = {"commands": between, "feedforward": "none" if uncompensated else controller.feedforward}
     for key, value in (each for each in _SETTINGS if each not in present.items()):
         changed = replace(bench, controller=controller.model_copy(update={key: value}))
         yield Rival(changed.problem(own.space.parameters, own.objective.settings, own.engine), setting=(key, value))

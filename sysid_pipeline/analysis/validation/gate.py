@@ -35,6 +35,8 @@ class GatePolicy(Settings):
     cost_falls_percent: Percent | None = 0.0  # null drops the rule
     improve_percent: dict[ScoredChannel, Percent | None] = {}  # RMSE must fall by at least this
     worsen_percent: dict[ScoredChannel, NotNegative | None] = {"position": 2.0}  # RMSE may rise by at most this
+    # A joint's position RMSE may rise by this, plus half of all the joints' RMSE.
+    joint_worsen_percent: NotNegative | None = None
     no_bound_hits: bool = False
     no_regression: bool = False  # no channel of any joint or chunk may get worse at all
     parity: ParitySettings | None = None
@@ -84,6 +86,22 @@ def _regressions(before: RoleScores, after: RoleScores) -> Iterator[str]:
                     yield f"{key.removesuffix('_rmse')} of {name}"
 
 
+def _joint_rule(percent: float, before: RoleScores, after: RoleScores) -> Rule:
+    """A total can fall while one joint drifts away. A joint that was nearly exact may still change a little."""
+    slack = (after["position_rmse"] or 0.0) / 2
+    worse = [
+        f"{name} ({old:.3g} to {new:.3g})"
+        for name, figures in after["joints"].items()
+        for old, new in [(before["joints"][name].get("position_rmse"), figures.get("position_rmse"))]
+        if old is not None and new is not None and new > (1 + percent / 100) * old + slack
+    ]
+    return {
+        "rule": "joints",
+        "passed": not worse,
+        "text": f"position RMSE got worse on {listing(worse, 4) or 'no joint'}",
+    }
+
+
 def judge(policy: GatePolicy, before: RoleScores, after: RoleScores, bound_hits: Sequence[str]) -> list[Rule]:
     """Each rule with its figure, from one role's scores."""
     old, new = headline(before), headline(after)
@@ -102,6 +120,8 @@ def judge(policy: GatePolicy, before: RoleScores, after: RoleScores, bound_hits:
             for channel, percent in limits.items()
             if percent is not None
         ]
+    if policy.joint_worsen_percent is not None:
+        rules.append(_joint_rule(policy.joint_worsen_percent, before, after))
     if policy.no_bound_hits:
         rules.append(
             {
@@ -128,7 +148,7 @@ def solve_findings(phase: str, solution: SolutionRecord, replayed: dict[str, Rol
         yield Finding(
             "score_gap", "warning", cause, "Trust the replay. If the motion is chaotic, set simulation.window.", phase
         )
-    if not solution["converged"] and solution["optimizer"] == "levenberg_marquardt":
+    if not solution["converged"] and solution["optimizer"] == "levenberg_marquardt" and "path" not in solution:
         yield Finding(
             "budget_spent",
             "warning",

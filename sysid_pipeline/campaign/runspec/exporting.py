@@ -90,7 +90,9 @@ def export_runspec(workspace: WorkspaceFiles, output: Path) -> list[str]:
         },
         "sampling": {
             "command_interpolation": next(
-                theirs for theirs, ours in names.INTERPOLATION.items() if ours == controller.commands
+                theirs
+                for theirs, ours in names.INTERPOLATION.items()
+                if ours == controller.commands.replace("auto", "hold")
             )
         },
         "parameters": {"selected": [entry for entries in selected.values() for entry in entries]},

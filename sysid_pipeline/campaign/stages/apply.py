@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from sysid_pipeline.actuator.registry import EFFECT_OF
+from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.artifacts.recordings import RecordingRecord
 from sysid_pipeline.artifacts.solution import CodeRecord
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.layer import write_identified_layer
 from sysid_pipeline.campaign.processes import git
 from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
-from sysid_pipeline.campaign.surroundings import with_scene
+from sysid_pipeline.campaign.surroundings import found_controller, with_scene
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.engines.joint_roles import joint_roles
 from sysid_pipeline.fitting.families import CURRENT_SCALE
@@ -27,10 +28,6 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
     asset = workspace.runs / phase / "apply" / ASSET
     solution = workspace.solution(phase)
     robot = with_scene(load_robot(parent), parent)
-    fixed = {
-        name: [np.inf if each is None else each for each in values]
-        for name, values in solution.get("fixed", {}).items()
-    }
     settings = workspace.config.phases[phase]
     opened = {
         Parameter.from_json(entry): value
@@ -45,7 +42,7 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
         if each.name not in solution["held"]
         or (each.family in (*EFFECT_OF, *SCENE_FAMILIES) and (each.family, each.owner) in moved)
     }
-    settled = replace(robot, dynamics=robot.dynamics.with_values(**fixed))
+    settled = replace(robot, dynamics=robot.dynamics.with_values(**Model.of(solution).fixed))
     dynamics = ParameterSpace(settled, list(fitted)).dynamics(np.array([list(fitted.values())]))[0]
     training = [chunk for chunk in workspace.chunks() if chunk.role == "train"]
     joints = {
@@ -75,6 +72,8 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
     )
     if dynamics.scene:
         provenance["phases"][-1]["scene"] = plain(dynamics.scene)
+    if found := found_controller(parent) | solution.get("controller", {}):
+        provenance["phases"][-1]["controller"] = found
     write_identified_layer(
         asset, parent, robot, with_logged_gains(robot, dynamics, training), sorted(joints), provenance
     )

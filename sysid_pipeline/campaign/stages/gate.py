@@ -8,7 +8,7 @@ from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidec
 from sysid_pipeline.campaign.workspace import ASSET, REJECTED, WorkspaceFiles
 from sysid_pipeline.support.errors import VerdictError
 from sysid_pipeline.support.events import report
-from sysid_pipeline.support.findings import as_records
+from sysid_pipeline.support.findings import Finding, as_records, waive
 from sysid_pipeline.support.storage import digest, read_json, sha256, write_bytes, write_csv, write_json
 
 
@@ -24,6 +24,8 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
     role = "validation" if "validation" in after else "train"
     skipped = not solution["parameters"]
     rules = [] if skipped else judge(settings.gate, before[role], after[role], solution["bound_hits"])
+    found = waive(map(Finding.from_json, solution.get("findings", [])), workspace.config.waive)
+    rules += [{"rule": each.code, "passed": False, "text": each.message} for each in found if each.severity == "error"]
     if settings.gate.parity and rules and all(rule["passed"] for rule in rules):
         from sysid_pipeline.campaign.parity import parity_of, parity_text
 
@@ -66,7 +68,7 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
         "after": figures["after"],
         "candidate_sha256": sha256(candidate),
         "artifacts": artifacts,
-        "findings": [] if skipped else as_records(solve_findings(phase, solution, after)),
+        "findings": [] if skipped else as_records([*found, *solve_findings(phase, solution, after)]),
     }
     write_json(asset.with_name("verdict.json"), VerdictFile(**verdict, history=[*workspace.outcomes(parent), outcome]))
     write_json(asset.with_name("metrics.json"), {"accepted": not reasons} | figures)

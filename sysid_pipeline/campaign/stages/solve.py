@@ -1,8 +1,22 @@
 """Fit one phase, resuming from its checkpoint if an earlier attempt on the same inputs was killed."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.artifacts.solution import CodeRecord, SolutionRecord, TraceRow
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.fitting.parameters import ParameterSpace
+from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.residuals import Objective
+from sysid_pipeline.fitting.solve import Solution, solved
+from sysid_pipeline.fitting.stability import newly_unstable
+from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
+from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.events import report
+from sysid_pipeline.support.findings import as_records
 from sysid_pipeline.support.storage import digest, plain, read_artifact, sha256, write_csv, write_json
 
 _TRACE = tuple(TraceRow.__annotations__)
@@ -12,7 +26,7 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
     """Writes runs/PHASE/solve."""
     config = workspace.config
     folder = workspace.runs / phase / "solve"
-    parameters = workspace.parameters(phase)
+    parameters = workspace.opened(phase)
     phase_config = config.phases[phase]
     settings = {
         "controller": config.robot.controller,
@@ -42,9 +56,12 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
     checkpoint = (
         workspace.runs / "checkpoints" / phase / f"{digest([record, [sha256(file) for file in files]])}.journal"
     )
-    problem = workspace.problem(phase)
-    solution = problem.solve(checkpoint)
-    report(f"cost {solution.initial_cost:.5g} to {solution.cost:.5g} in {len(solution.trace) - 1} iterations")
+    journal = Journal(checkpoint)
+    problem = _chosen(workspace, phase, journal, record) if phase_config.solver.search else workspace.problem(phase)
+    solution = solved(problem, journal)
+    if phase_config.solver.search:
+        solution = _as_the_whole_search(solution, problem, workspace.bench(workspace.input_asset(phase)), record)
+    report(f"cost {solution.initial_cost:.5g} to {solution.cost:.5g} in {solution.evaluations} rollouts")
     record |= {
         "names": solution.names,
         "values": solution.values.tolist(),
@@ -72,3 +89,47 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
     write_csv(folder / "trace.csv", _TRACE, [list(row.values()) for row in solution.trace])
     for used in checkpoint.parent.glob("*.journal"):
         used.unlink()
+
+
+def _chosen(workspace: WorkspaceFiles, phase: str, journal: Journal, record: SolutionRecord) -> Problem:
+    """The problem of the model that the search chooses. How it did so goes into `record`."""
+    from threadpoolctl import threadpool_limits
+
+    from sysid_pipeline.analysis.selection.model_search import Scope, choose_model
+
+    settings, bench = workspace.config.phases[phase], workspace.bench(workspace.input_asset(phase))
+    stated = [
+        name for name, each in settings.parameters.items() if each.model_dump(exclude_defaults=True, exclude={"when"})
+    ]
+    scope = Scope(settings.residuals, stated, settings.solver.search_without, workspace.config.waive)
+    with threadpool_limits(1):
+        choice = choose_model(bench, workspace.opened(phase), scope, journal)
+    record["parameters"] = [each.to_json() for each in choice.model.parameters]
+    record |= {"path": choice.path, "findings": as_records(choice.findings), "evaluations": choice.evaluations}
+    record["controller"] = choice.model.controller
+    return choice.model.problem(bench, settings.residuals, settings.solver)
+
+
+def _as_the_whole_search(solution: Solution, problem: Problem, bench: ReplayBench, record: SolutionRecord) -> Solution:
+    """The last descent starts from the search's values, but the record must speak of the asset's."""
+    source, chosen = bench.robot.dynamics, problem.space.robot.dynamics
+    unmoved = {each.name for each in problem.space.parameters if each.initial == each.value_in(source)}
+    changed = {
+        name: getattr(chosen, name) for name in JOINT_DEFAULTS if (getattr(chosen, name) != getattr(source, name)).any()
+    }
+    as_given = Problem(
+        ParameterSpace(bench.robot, []),
+        Objective(bench.training, bench.noise, problem.objective.settings),
+        problem.engine,
+    )
+    fitted = problem.space.dynamics(solution.values[None])[0]
+    record["findings"] += as_records(newly_unstable(problem.experiments, source, fitted))
+    kept = [step["change"] for step in record["path"] if step["outcome"] == "kept"]
+    return replace(
+        solution,
+        held=[name for name in solution.held if name in unmoved],
+        fixed=solution.fixed | changed,
+        initial_cost=float(as_given.cost(np.zeros((1, 0)))[0]),
+        evaluations=solution.evaluations + record["evaluations"],
+        reason=f"the model search added {listing(kept, 20) or 'nothing'}; then {solution.reason}",
+    )

@@ -56,6 +56,7 @@ class ExternalEngine:
 
     def rollout(self, experiment: Experiment, candidates: Dynamics) -> Iterator[Motion]:
         """See `Engine`. Candidates are simulated one after another."""
+        candidates = experiment.as_driven(candidates)
         records = np.stack(
             [self._simulate(experiment, candidates[[index]], len(candidates) > 1) for index in range(len(candidates))]
         )

@@ -53,6 +53,7 @@ class FeatherstoneEngine:
     def _run(self, experiment: Experiment, batches: Batches) -> Iterator[Motion]:
         if experiment not in self._bodies:
             self._bodies[experiment] = Bodies(experiment)
+        batches = [experiment.as_driven(each) for each in batches]
         bodies, rollout = self._bodies[experiment], Rollout(experiment, batches)
         lengths = work_lengths(experiment.size, len(experiment.touching))
         work = LaneRecords(Work, experiment.size, lengths, rollout.rows, rollout.dual)

@@ -11,7 +11,7 @@ from sysid_pipeline.support.arrays import Floats
 ITERATIONS = 60
 _DAMPING_FACTORS = np.array([0.01, 0.1, 1.0, 10.0])
 _LEAST_DAMPING, _MOST_DAMPING = 1e-7, 1e4
-_WIDE_SECANT, _WIDE_PROGRESS = 0.01, 0.98
+WIDE_SECANT, _WIDE_PROGRESS = 0.01, 0.98
 _KEPT_PROMISE = 0.99  # of the predicted fall in cost
 
 
@@ -30,7 +30,7 @@ def descend(search: Search, values: Floats, most: int = ITERATIONS * 1000) -> tu
     """Go downhill from `values` for at most `most` iterations. Returns where it stopped, and the cost there."""
     stop, cost = search.iterations + most, np.inf
     # Ripples steepen the slopes, and so shorten the steps. A wide secant sees past them.
-    for secant in (_WIDE_SECANT, 0.0) if search.problem.rough else (0.0,):
+    for secant in (WIDE_SECANT, 0.0) if search.problem.rough else (0.0,):
         values, cost = _descend(search, values, stop - search.iterations, secant, cost)
     return values, cost
 

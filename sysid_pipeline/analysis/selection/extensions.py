@@ -1,0 +1,206 @@
+"""What the model search may add to a model, and where each trial starts."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from sysid_pipeline.actuator.friction import STICKS
+from sysid_pipeline.actuator.registry import EFFECT_OF, value_of
+from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.analysis.selection.pooling import untied
+from sysid_pipeline.analysis.selection.tidying import damping_shows
+from sysid_pipeline.analysis.selection.trials import Fit, Model, Trials
+from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS, whole_rollout
+from sysid_pipeline.fitting.choices import open_choices
+from sysid_pipeline.fitting.families import family_named
+from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.fitting.selection import select_parameters
+from sysid_pipeline.fitting.settings import FamilySettings
+from sysid_pipeline.model.scene import PAYLOAD
+from sysid_pipeline.support.errors import unknown_name
+
+_ORDINARY, _DOUBTFUL, _GROSS = 0.04, 0.15, 0.3  # shares of the held-out cost that a change must remove
+_BITING = (0.85, 0.5)  # of a simulated peak: a limit has no slope until the rollout reaches it
+TIEABLE = ("stiffness", "gain", "effort_limit", "integral", *EFFECT_OF)  # like motors may share these
+_QUARTER = np.pi / 2
+_MOUNTS = ((0, 0), (0, _QUARTER), (0, -_QUARTER), (_QUARTER, 0), (-_QUARTER, 0), (np.pi, 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Extension:
+    """One change. `starts` gives no model where the change does not apply."""
+
+    name: str
+    sets: tuple[str, ...]  # the families and set values that go when it is taken back
+    starts: Callable[[Trials, Fit], list[Model]]
+    least: float = _ORDINARY
+    effect: bool = False  # it could also imitate the integrator's own small error
+    afresh: bool = False  # the asset's values may be too far off to descend from
+    most_cost: float = np.inf  # that it may leave, in units of the noise
+
+
+def opened(trials: Trials, fit: Fit, family: str, **settings: Any) -> list[Parameter]:
+    """A family's default parameters on the joints that move, or none if the model has the family."""
+    if family in fit.model.families:
+        return []
+    sizes, kind = trials.whole.magnitudes, family_named(family)
+    found = select_parameters({family: FamilySettings.model_validate({"when": "useful"} | settings)}, sizes, "search")
+    if kind.on_links and family != "payload":
+        return [
+            replace(each, initial=float(np.clip(each.value_in(fit.dynamics), each.lower, each.upper))) for each in found
+        ]
+    return [each for each in found if kind.on_links or kind.member or sizes.moves[list(each.members)].any()]
+
+
+def _family(trials: Trials, fit: Fit, families: tuple[str, ...], **settings: Any) -> list[Model]:
+    added = [each for family in families for each in opened(trials, fit, family, **settings)]
+    if not added:
+        return []
+    model = fit.model.adding(added)
+    starts = [model]
+    choices = open_choices(fit.problem.space.robot, added, trials.whole.magnitudes, {*trials.whole.stated, "sticking"})
+    for name, options in choices.items():
+        starts += [model.adding(**{name: option}) for option in options[1:]]
+    return starts
+
+
+def _drive(trials: Trials, fit: Fit) -> list[Model]:
+    """`hold_inseparable` afterwards takes `damping` or `viscous` out again wherever only their sum shows."""
+    stiffness = opened(trials, fit, "stiffness")
+    return [fit.model.adding(stiffness + opened(trials, fit, "damping"))] if stiffness else []
+
+
+def _damping(trials: Trials, fit: Fit) -> list[Model]:
+    sizes = trials.whole.magnitudes
+    shows = damping_shows(sizes) | (fit.dynamics.viscous == 0)
+    wanted = any(shows[each.members[0]] for each in opened(trials, fit, "damping"))
+    return _family(trials, fit, ("damping",)) if wanted else []
+
+
+def _gain(trials: Trials, fit: Fit) -> list[Model]:
+    return [] if "motor" in fit.model.families else _family(trials, fit, ("gain",), when="logged_gains")
+
+
+def _by_joint(trials: Trials, fit: Fit, family: str) -> list[Model]:
+    shared = [each for each in fit.model.parameters if each.family == family and len(each.members) > 1]
+    own = [one for each in shared for one in untied(each, trials.whole.magnitudes)]
+    return [fit.model.adding(own)] if own else []
+
+
+def _sticking(trials: Trials, fit: Fit) -> list[Model]:
+    present = value_of(fit.dynamics, "sticking")
+    if "sticking" in trials.whole.stated or present.any():
+        return []
+    return [fit.model.adding(sticking=np.where(trials.whole.magnitudes.simulated, STICKS, present))]
+
+
+def _feedforward(trials: Trials, fit: Fit) -> list[Model]:
+    first = trials.bench.training[0]
+    if trials.bench.controller.feedforward != "auto" or first.robot.base_joints:
+        return []
+    carried = first.actuation.gravity_compensation.any()
+    # A measured effort already holds whatever the controller added.
+    if first.chunk.data.replays_effort and not carried:
+        return []
+    return [replace(fit.model, controller=fit.model.controller | {"feedforward": "none" if carried else "gravity"})]
+
+
+def _commands(trials: Trials, fit: Fit) -> list[Model]:
+    if trials.bench.controller.commands != "auto":
+        return []
+    other = "hold" if trials.bench.controller.interpolates(trials.bench.chunks[0].data) else "interpolate"
+    model = replace(fit.model, controller=fit.model.controller | {"commands": other})
+    return [model.adding(opened(trials, fit, "delay"))]
+
+
+def _hidden_servo(trials: Trials, fit: Fit) -> list[Model]:
+    gains = opened(trials, fit, "hidden_servo") if trials.bench.controller.commands != "interpolate" else []
+    return [replace(fit.model.adding(gains), controller=fit.model.controller | {"commands": "hold"})] if gains else []
+
+
+def _mount(trials: Trials, fit: Fit) -> list[Model]:
+    if not (angles := opened(trials, fit, "mount")):
+        return []
+    return [fit.model.adding([replace(each, initial=start) for each, start in zip(angles, tilt)]) for tilt in _MOUNTS]
+
+
+def _encoder_zeros(trials: Trials, fit: Fit) -> list[Model]:
+    """A zero that was set at the wrong pose is off by far more than an encoder's own error."""
+    joints = fit.problem.space.robot.joints
+    zeros = [
+        each if joints[each.members[0]].prismatic else replace(each, lower=-np.pi, upper=np.pi, prior=0.3)
+        for each in opened(trials, fit, "encoder_bias")
+    ]
+    return [fit.model.adding(zeros)] if zeros else []
+
+
+def _effort_limits(trials: Trials, fit: Fit) -> list[Model]:
+    if trials.bench.controller.clamp == "none" or not (limits := opened(trials, fit, "effort_limit")):
+        return []
+    peaks = np.zeros(len(fit.dynamics.gain))
+    for experiment in fit.problem.experiments:
+        effort = whole_rollout(fit.problem.engine, replace(experiment, effort="motor"), fit.dynamics)[:, 2]
+        joints = experiment.joints.simulated
+        peaks[joints] = np.fmax(peaks[joints], np.percentile(np.abs(effort), 99, axis=0))
+    limits = [each for each in limits if peaks[each.members[0]] > 0]
+    return [
+        fit.model.adding(
+            [
+                replace(each, initial=min(start, each.upper), lower=min(each.lower, start / 5))
+                for each in limits
+                for start in [share * peaks[each.members[0]]]
+            ]
+        )
+        for share in _BITING
+    ]
+
+
+def _inertials(trials: Trials, fit: Fit, families: tuple[str, ...], **settings: Any) -> list[Model]:
+    """Each of these replaces the plainer ones."""
+    order = ("payload", "com", "mass", "inertia")
+    if fit.model.families & set(order[max(map(order.index, families)) :]):
+        return []
+    return _family(trials, fit, families, **settings)
+
+
+def _plain(name: str, least: float = _ORDINARY, *, effect: bool = False) -> Extension:
+    choices = [each.name for each in EFFECT_OF[name].values if each.options] if name in EFFECT_OF else []
+    return Extension(name, (name, *choices), partial(_family, families=(name,)), least, effect)
+
+
+# The likeliest and cheapest come first, since one that leaves only noise ends a round.
+EXTENSIONS = (
+    Extension("feedforward", ("feedforward",), _feedforward, _GROSS),
+    _plain("delay"),
+    Extension("stiffness", ("stiffness", "damping"), _drive, afresh=True),
+    Extension("commands", ("commands",), _commands, _GROSS, effect=True),
+    # Feedback hides any error, so this counts only if it leaves none.
+    Extension("hidden_servo", ("hidden_servo",), _hidden_servo, _GROSS, afresh=True, most_cost=3.0),
+    Extension("gain", ("gain",), _gain),
+    Extension("damping", ("damping",), _damping),
+    Extension("mount", ("mount",), _mount, _GROSS),
+    Extension("encoder_bias", ("encoder_bias",), _encoder_zeros, _GROSS),
+    Extension("payload", ("payload",), partial(_inertials, families=("payload",), components=PAYLOAD[:4]), _GROSS),
+    Extension("effort_limit", ("effort_limit",), _effort_limits, _DOUBTFUL, effect=True),
+    Extension("sticking", ("sticking",), _sticking, effect=True),
+    Extension("com", ("com",), partial(_inertials, families=("com",))),
+    Extension("mass", ("mass", "com"), partial(_inertials, families=("mass", "com"), when="effort_known")),
+    Extension("inertia", ("inertia",), partial(_inertials, families=("inertia",), when="effort_known"), afresh=True),
+    _plain("integral", _DOUBTFUL),
+    # A motor's constants show only through a gain register, and a log that has one opens them from the start.
+    *(_plain(name, effect=True) for name in EFFECT_OF if name != "motor"),
+    *(Extension(f"{name}_by_joint", (), partial(_by_joint, family=name), _DOUBTFUL) for name in ("delay", *TIEABLE)),
+)
+
+
+def extensions_for(bench: ReplayBench, without: Collection[str]) -> list[Extension]:
+    """Those that the config allows, and that the engine which the result is for can simulate."""
+    names = [each.name for each in EXTENSIONS]
+    for name in set(without) - set(names):
+        raise unknown_name("solver.search_without", "change", name, names)
+    if not bench.engine()[0].fast:
+        without = [*without, "mount", *(name for name in EFFECT_OF if name not in EXTERNAL_SUPPORTS)]
+    return [each for each in EXTENSIONS if each.name not in without and not set(each.sets[:1]) & set(without)]

@@ -1,0 +1,209 @@
+"""Choose a model: add what cross-validation supports, drop what it no longer needs, and refuse a faulty log."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.analysis.selection.extensions import TIEABLE, Extension, extensions_for
+from sysid_pipeline.analysis.selection.log_faults import LogFault, likely_faults
+from sysid_pipeline.analysis.selection.pooling import pooled, tied
+from sysid_pipeline.analysis.selection.tidying import held_pairs, hold_inseparable, widened, without_idle_stops
+from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
+from sysid_pipeline.artifacts.solution import Outcome, SearchStep
+from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.fitting.families import family_named
+from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.fitting.settings import ResidualSettings
+from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.events import report
+from sysid_pipeline.support.findings import Finding
+
+_SECONDS, _SECONDS_IN_MUJOCO = 100.0, 12.0  # of training data on which models are compared
+_SCREENING, _TRIAL = 2, 10  # iterations
+# What a model cannot explain repeats from stretch to stretch, so cross-validation does not see it being overfitted.
+# It is taken to hold about this many independent errors for each joint of a recording, for Akaike's criterion.
+_PATTERNS = 10.0
+_FLOOR_WINS = 10.0
+_NEGLIGIBLE, _BEYOND_INTEGRATION = 0.002, 0.3  # of the tracking error; the share that an effect must then remove
+_MENDED, _PLAINLY_MENDED = 0.6, 0.2  # the share of the position error that a fault's mending may leave
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The chosen model, near its best values on all the training data, and how the search came to it."""
+
+    model: Model
+    path: list[SearchStep]
+    findings: list[Finding]
+    evaluations: int
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What the config asks of a search."""
+
+    residuals: ResidualSettings
+    stated: Collection[str] = ()  # families whose members or bounds the user chose
+    without: Collection[str] = ()  # what may not be added
+    waived: Collection[str] = ()  # codes of faults that the user denies
+
+
+def choose_model(bench: ReplayBench, first: Sequence[Parameter], scope: Scope, journal: Journal) -> Choice:
+    """Start from the parameters `first`."""
+    return _ModelSearch(bench, first, scope, journal).run()
+
+
+class _ModelSearch:
+    def __init__(self, bench: ReplayBench, first: Sequence[Parameter], scope: Scope, journal: Journal) -> None:
+        self.bench, self.sizes, self.stated, self.waived = bench, bench.magnitudes, scope.stated, scope.waived
+        seconds = _SECONDS if bench.fast_engine().name == "featherstone" else _SECONDS_IN_MUJOCO
+        self.trials = Trials(bench.excerpts(seconds), bench, scope.residuals, journal)
+        self.first = Model(tuple(each for each in first if self._is_needed(each)) or tuple(first))
+        recordings = len({each.data.name for each in self.trials.bench.chunks})
+        self.patterns = _PATTERNS * self.sizes.moves.sum() * np.sqrt(recordings)
+        self.kept: list[Extension] = []
+        self.path: dict[str, SearchStep] = {}
+        # The share of the cost that each removed when it was last tried.
+        self.promise = dict.fromkeys(extensions_for(bench, scope.without), np.inf)
+
+    def _is_needed(self, parameter: Parameter) -> bool:
+        """A joint that hardly moves keeps the asset's values, unless it has none to be driven with."""
+        family = family_named(parameter.family)
+        if family.on_links or family.member or parameter.family in (*self.stated, "stiffness", "damping"):
+            return True
+        return bool(self.sizes.moves[list(parameter.members)].any())
+
+    def run(self) -> Choice:
+        fit = self._tidied(self.trials.fit(self.first, _TRIAL, afresh=True))
+        if not np.isfinite(fit.cost):
+            return self._choice(fit.model, [])
+        plain, faults = fit, [] if fit.at_floor else likely_faults(self.trials.bench)
+        faults = [fault for fault in faults if fault.code not in self.waived]
+        while better := self._grown(fit):
+            if fit is plain and not better.at_floor and (found := self._fault(better, faults, _PLAINLY_MENDED)):
+                return self._choice(plain.model, found)
+            fit = better
+        if not fit.at_floor and (found := self._fault(fit, faults, _MENDED)):
+            return self._choice(plain.model, found)
+        return self._finished(self._pruned(fit))
+
+    def _fault(self, fit: Fit, faults: list[LogFault], most: float) -> list[Finding]:
+        fresh = fit.model.adding(self.first.parameters)
+        shares = [fault.refit(self.trials, fit, fresh) for fault in faults]
+        return [faults[int(np.argmin(shares))].finding(min(shares))] if min(shares, default=1.0) < most else []
+
+    def _score(self, fit: Fit) -> float:
+        """Akaike's criterion; lower is better. At the noise floor, nothing is left that repeats."""
+        patterns = fit.problem.independent if fit.at_floor else self.patterns
+        return float(np.log(fit.cost + 1e-300) + 2 * fit.model.size / patterns - _FLOOR_WINS * fit.at_floor)
+
+    def _least(self, extension: Extension, larger: Fit, smaller: Fit, price: float) -> float:
+        """The share of the cost that an extension must remove. `price` is 2 for Akaike's criterion."""
+        least = extension.least
+        if not larger.at_floor or smaller.at_floor:
+            least = max(least, 1 - np.exp(-price * (larger.model.size - smaller.model.size) / self.patterns))
+        if extension.effect and self.trials.position_errors(smaller).share < _NEGLIGIBLE:
+            least = max(least, _BEYOND_INTEGRATION)
+        return float(least)
+
+    def _grown(self, fit: Fit) -> Fit | None:
+        """The best extension that earns its place. One that did poorly before is tried only if the others fail."""
+        good: dict[Extension, tuple[Fit, Advantage]] = {}
+        for extension in sorted(self.promise, key=lambda each: -self.promise[each]):
+            best = min((trial for trial, _ in good.values()), key=lambda trial: trial.cost, default=None)
+            if best and (best.at_floor or 1 - best.cost / fit.cost >= self.promise[extension]):
+                break
+            hopeless = fit.at_floor and (extension.effect or extension.least > 1.1 - 1 / fit.cost)
+            if extension in self.kept or hopeless or (trial := self._tried(extension, fit)) is None:
+                continue
+            self.promise[extension] = share = 1 - trial.cost / fit.cost
+            # Two missing families hide each other's worth, so one is let in at half price and pruned at full.
+            least = self._least(extension, trial, fit, 1.0) if share > extension.least else extension.least
+            # Cross-validation can only lessen a gain, so one that is too small already needs none.
+            advantage = Advantage.of(trial, fit) if share > least else Advantage(max(share, 0.0), 0.0)
+            why = f"it must gain {least:.0%}" if advantage.share <= least else "the gain is within the folds' scatter"
+            self._record(extension.name, "dropped", advantage, why)
+            if advantage.exceeds(least):
+                good[extension] = trial, advantage
+        if not good:
+            return None
+        chosen = min(good, key=lambda each: self._score(good[each][0]))
+        trial, advantage = good[chosen]
+        self.kept.append(chosen)
+        self._record(chosen.name, "kept", advantage, "it predicts other stretches better")
+        report(f"adding {chosen.name}, which removes {advantage.share:.0%} of the cross-validated cost")
+        return self._tidied(trial)
+
+    def _tried(self, extension: Extension, fit: Fit) -> Fit | None:
+        if not (starts := extension.starts(self.trials, fit)):
+            return None
+        best = min((self.trials.fit(start, _SCREENING) for start in starts), key=lambda each: each.cost)
+        if best.cost < (1 - extension.least / 2) * fit.cost or 1.05 * fit.cost < best.cost < 2 * fit.cost:
+            afresh = extension.afresh and best.cost < (1 - extension.least) * fit.cost
+            best = self.trials.fit(best.model, _TRIAL, afresh=afresh)
+        if best.cost < (1 - extension.least) * fit.cost:
+            best = self._tied_if_better(extension, best)
+        return best if best.cost <= extension.most_cost else None
+
+    def _tied_if_better(self, extension: Extension, fit: Fit) -> Fit:
+        shared = tied(fit.model, extension.name, self.sizes) if extension.name in TIEABLE else None
+        return min(self.trials.fit(shared, _TRIAL), fit, key=self._score) if shared else fit
+
+    def _tidied(self, fit: Fit) -> Fit:
+        tidiers = (
+            lambda each: widened(each.model, self.stated),
+            lambda each: widened(each.model, self.stated),
+            lambda each: hold_inseparable(each, self.sizes),
+            without_idle_stops,
+        )
+        for tidy in tidiers:
+            if np.isfinite(fit.cost) and (model := tidy(fit)) is not fit.model:
+                fit = self.trials.fit(model, _TRIAL)
+        return self.trials.fit(fit.model, _TRIAL)
+
+    def _pruned(self, fit: Fit) -> Fit:
+        """An early addition may only have stood in for a later one."""
+        for extension in [each for each in self.kept if each.sets]:
+            others = {name for each in self.kept if each is not extension for name in each.sets}
+            smaller = fit.model.without(set(extension.sets) - others - self.first.families)
+            if "damping" in extension.sets:
+                absent = [
+                    each for each in self.first.parameters if each.name not in {own.name for own in smaller.parameters}
+                ]
+                smaller = smaller.adding(absent)
+            plainer = self.trials.fit(smaller, _TRIAL)
+            if not (advantage := Advantage.of(fit, plainer)).exceeds(self._least(extension, fit, plainer, 2.0)):
+                fit = plainer
+                self.kept.remove(extension)
+                self._record(extension.name, "removed", advantage, "beside the others, it does not earn its values")
+            elif extension is not self.kept[-1]:
+                fit = self._tied_if_better(extension, fit)
+        return fit
+
+    def _finished(self, fit: Fit) -> Choice:
+        report("fitting the chosen model to all the training data")
+        everything = self.trials.on(self.bench)
+        fit = everything.fit(fit.model, _SCREENING + 1)
+        model, findings = pooled(fit, self.sizes)
+        self.trials.evaluations += everything.evaluations
+        if still := listing(np.array(self.bench.robot.joint_names)[self.sizes.simulated & ~self.sizes.moves], 6):
+            cause = f"{still} hardly move in the training data, and keep the asset's values or those of like motors."
+            findings.append(Finding("kept_source", "note", cause, "Record a motion that uses them."))
+        return self._choice(model, findings + held_pairs(model, self.sizes))
+
+    def _choice(self, model: Model, findings: list[Finding]) -> Choice:
+        order = {"kept": 0, "removed": 1, "dropped": 2}
+        path = sorted(self.path.values(), key=lambda step: order[step["outcome"]])
+        return Choice(model, path, findings, self.trials.evaluations)
+
+    def _record(self, change: str, outcome: Outcome, advantage: Advantage, reason: str) -> None:
+        self.path.pop(change, None)
+        self.path[change] = {
+            "change": change,
+            "outcome": outcome,
+            "gain": advantage.share,
+            "scatter": advantage.scatter,
+            "reason": reason,
+        }

@@ -1,0 +1,94 @@
+"""Keep a chosen model free of values that the data cannot speak for."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from sysid_pipeline.analysis.selection.pooling import like_motors
+from sysid_pipeline.analysis.selection.trials import Fit, Model
+from sysid_pipeline.fitting.magnitudes import Magnitudes
+from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.model.chunk import MAX_DELAY
+from sysid_pipeline.support.arrays import Mask
+from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.findings import Finding
+
+_WIDENED = ("friction", "viscous", "armature", "stiffness", "damping", "integral", "delay", "mass", "payload")
+_WIDER = 4.0
+_STOPS = ("effort_limit", "target_speed")
+_WORTH_KEEPING = 1.005
+
+
+def damping_shows(sizes: Magnitudes) -> Mask:
+    """(J,) where the drive's damping can be told from the joint's."""
+    return sizes.effort_known & ~sizes.effort_commanded | sizes.speed_commanded | sizes.logs_current
+
+
+def hold_inseparable(fit: Fit, sizes: Magnitudes) -> Model:
+    """Where only viscous + damping shows, hold one at the asset's value and give the other the rest.
+
+    That is `damping`, unless the asset's is alone more than the sum, on this joint or one like it.
+    """
+    model, source, fitted = fit.model, sizes.robot.dynamics, fit.dynamics
+    own = {(each.family, each.members[0]): each for each in model.parameters if len(each.members) == 1}
+    both = np.array([("viscous", joint) in own and ("damping", joint) in own for joint in range(len(source.gain))])
+    if not (both := both & ~damping_shows(sizes)).any():
+        return model
+    total = fitted.viscous + fitted.gain * fitted.damping
+    too_much, viscous = (
+        both & (total < fitted.gain * source.damping),
+        np.array(model.fixed.get("viscous", source.viscous)),
+    )
+    for group in like_motors(sizes):
+        too_much[group] = too_much[group].any() & both[group]
+    if (too_much & (total < 2 * viscous)).any():
+        viscous[too_much] = 0.0  # the asset's would leave the drive no room
+    for joint in np.flatnonzero(both).tolist():
+        held, free = ("viscous", "damping") if too_much[joint] else ("damping", "viscous")
+        gain, parameter = fitted.gain[joint], own[free, joint]
+        rest = (
+            (total[joint] - viscous[joint]) / gain if too_much[joint] else total[joint] - gain * source.damping[joint]
+        )
+        parameter = replace(parameter, initial=float(rest), upper=max(parameter.upper, 2 * float(rest)))
+        model = model.without([own[held, joint].name]).adding([parameter])
+    return model.adding(viscous=viscous) if too_much.any() else model
+
+
+def held_pairs(model: Model, sizes: Magnitudes) -> list[Finding]:
+    """A note on the sums of which one part was held."""
+    hidden = (sizes.asset_damping & ~damping_shows(sizes)).nonzero()[0].tolist()
+    notes = []
+    for free, held in (("viscous", "damping"), ("damping", "viscous")):
+        if joints := [each.key for each in model.parameters if each.family == free and each.members[0] in hidden]:
+            cause = (
+                f"On {listing(joints, 4)} only viscous + damping shows, "
+                f"so `{held}` is held and `{free}` takes the rest."
+            )
+            notes.append(Finding("held_fixed", "note", cause, "Log effort to tell them apart."))
+    return notes
+
+
+def widened(model: Model, stated: Collection[str]) -> Model:
+    """Move each default bound that a value has reached, unless it is zero. `stated` families keep the user's."""
+
+    def wider(each: Parameter) -> Parameter:
+        if each.family not in _WIDENED or each.family in stated or each.component:
+            return each
+        if each.initial >= each.upper * 0.999:
+            return replace(each, upper=min(each.upper * _WIDER, MAX_DELAY if each.family == "delay" else np.inf))
+        return replace(each, lower=each.lower / _WIDER) if 0 < each.initial <= each.lower * 1.001 else each
+
+    parameters = tuple(map(wider, model.parameters))
+    return model if parameters == model.parameters else replace(model, parameters=parameters)
+
+
+def without_idle_stops(fit: Fit) -> Model:
+    """A limit that the motion hardly reaches fits only noise, and would clip other motion."""
+    stops = [index for index, each in enumerate(fit.model.parameters) if each.family in _STOPS]
+    if not stops:
+        return fit.model
+    space = fit.problem.space
+    costs = fit.problem.cost(np.where(np.eye(len(space), dtype=bool)[stops], space.upper, space.initial))
+    idle = [space.names[index] for index, cost in zip(stops, costs) if cost < _WORTH_KEEPING * fit.cost]
+    return fit.model.without(idle) if idle else fit.model
