@@ -1,7 +1,7 @@
 # Composed from conf/ by `sysid run` or `dvc repro`. Edit conf/, not this file.
 format: 1
 composed:
-  conf: 3a7f577a1bd7138626743e3e5e743216acd7a2898458c9998b8e53780067cf72
+  conf: 0be42ac91f31b7231368d6d942f81591c43738383b6a5af0e0e029ff43bcf48a
   overrides: []
 plan:
   recordings:
@@ -21,7 +21,7 @@ robot:
   controller:
     feedforward: gravity
     clamp: auto
-    commands: hold
+    commands: auto
     stall_effort: null
     no_load_speed: null
     explicit: []
@@ -47,6 +47,7 @@ recordings:
     path: data/simulated/demo.mcap
     mapping: data/panda/topic_map.yaml
     align: null
+    unit: null
     simulate: data/panda/scenario.yaml
 campaign: [friction, damping]
 phases:
@@ -62,12 +63,23 @@ phases:
       loss: squared
       loss_scale: 3.0
       settle: 0.2
-    solver: {optimizer: cma_es, seed: 0, max_iterations: 48, max_evaluations: null, population: 16, tolerance: 0.0001, patience: 48,
-      step: null, restarts: 3}
+    solver:
+      optimizer: cma_es
+      search: false
+      search_without: []
+      seed: 0
+      max_iterations: 48
+      max_evaluations: null
+      population: 16
+      tolerance: 0.0001
+      patience: 48
+      step: null
+      restarts: 3
     gate:
       cost_falls_percent: 0.0
       improve_percent: {}
       worsen_percent: {position: 2.0}
+      joint_worsen_percent: null
       no_bound_hits: false
       no_regression: false
       parity: null
@@ -83,12 +95,23 @@ phases:
       loss: squared
       loss_scale: 3.0
       settle: 0.2
-    solver: {optimizer: cma_es, seed: 0, max_iterations: 48, max_evaluations: null, population: 16, tolerance: 0.0001, patience: 48,
-      step: null, restarts: 3}
+    solver:
+      optimizer: cma_es
+      search: false
+      search_without: []
+      seed: 0
+      max_iterations: 48
+      max_evaluations: null
+      population: 16
+      tolerance: 0.0001
+      patience: 48
+      step: null
+      restarts: 3
     gate:
       cost_falls_percent: 0.0
       improve_percent: {effort: 10.0}
       worsen_percent: {position: 2.5, velocity: 2.5}
+      joint_worsen_percent: null
       no_bound_hits: true
       no_regression: false
       parity: null

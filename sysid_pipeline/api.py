@@ -157,11 +157,11 @@ class Workspace(WorkspaceFiles):
         """`evaluate`, with this workspace's settings, and by default its final asset."""
         return evaluate(recording, workspace=self, **options)
 
-    def export(self, to: str, output: File) -> Json:
+    def export(self, to: str, output: File, unit: str | None = None) -> Json:
         """`sysid export`: what the target cannot represent and, if it can be replayed, its held-out error."""
         from sysid_pipeline.operations.export import export_result
 
-        return plain(export_result(self, to, Path(output)))
+        return plain(export_result(self.of_unit(unit), to, Path(output)))
 
     def audit(self, asset: File | None = None) -> Audit:
         """`sysid audit`, by default of the final asset."""

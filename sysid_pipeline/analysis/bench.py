@@ -30,6 +30,7 @@ from sysid_pipeline.support.settings import Settings
 
 OPEN_LOOP_WINDOW = 0.5  # s
 BRIEF_SECONDS = 100.0  # of a long log, on which searches take their early steps
+_ABRUPT = 0.05  # s over which a change of speed counts as abrupt
 _LEAST_SECONDS = 5.0  # of motion that an analysis is given
 
 
@@ -196,7 +197,7 @@ class ReplayBench:
         for chunk in training:
             count = max(round(share * chunk.duration / length), 1)
             own, stride = share * chunk.duration / count, chunk.duration / count
-            starts = chunk.time[0] + stride * np.arange(count) + (stride - own) / 2
+            starts = [_hardest(chunk, chunk.time[0] + stride * number, stride, own) for number in range(count)]
             parts += [
                 chunk.between(start, start + own, f"{chunk.name}.{number}") for number, start in enumerate(starts)
             ]
@@ -207,3 +208,16 @@ class ReplayBench:
         if self.fast_engine().name == "mujoco":
             seconds = min(seconds, max(sum(each.chunk.duration for each in self.training) / 3, _LEAST_SECONDS))
         return self.shortened(seconds)
+
+
+def _hardest(chunk: Chunk, start: float, span: float, length: float) -> float:
+    """When, within a span, the part of this length begins whose motion is the most abrupt, and shows most."""
+    first, last = np.searchsorted(chunk.time, [start, start + span])
+    time = chunk.time[first:last]
+    if len(time) < 3:
+        return start
+    coarse = np.linspace(time[0], time[-1], max(round(span / _ABRUPT), 3))
+    position = np.nan_to_num(chunk.data.position.rows(slice(first, last)).interpolated_at(coarse))
+    total = np.append([0, 0], np.cumsum(np.abs(np.diff(position, 2, axis=0)).sum(axis=1)))
+    starts = np.linspace(start, start + span - length, 7)
+    return float(starts[np.argmax(np.interp(starts + length, coarse, total) - np.interp(starts, coarse, total))])

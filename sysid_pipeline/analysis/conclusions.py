@@ -19,6 +19,7 @@ from sysid_pipeline.analysis.selection.rivals import allow_for, best_rival
 from sysid_pipeline.analysis.uncertainty.identifiability import assess, verdict_findings
 from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.analysis.uncertainty.robustness import leave_one_out, step_dependence
+from sysid_pipeline.analysis.validation.trust import unexplained_findings, unexplained_shares
 from sysid_pipeline.artifacts.analysis import Analysis
 from sysid_pipeline.artifacts.scores import RoleScores
 from sysid_pipeline.fitting.parameters import Parameter
@@ -55,13 +56,14 @@ class CampaignResult:
     phase: str  # the last that was accepted
     phase_parameters: Collection[str]
     residuals: ResidualSettings
-    training_scores: RoleScores
+    scores: dict[str, RoleScores]  # by role
     rejected_families: Collection[str]  # later phases fitted these together with the rest, in vain
+    searched: bool = False  # a model search has tried every family
 
 
 def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> Analysis:
     """Intervals, verdicts, findings and advice. Empty if the final asset diverges."""
-    bench, scores = campaign.bench, campaign.training_scores
+    bench, scores = campaign.bench, campaign.scores["train"]
     parameters = with_inherited([], campaign.parameters, bench.magnitudes) + nuisance_parameters(bench.magnitudes)
     problem = bench.problem(parameters, campaign.residuals, bench.engine()[0])
     fit = LocalFit.at(problem, problem.initial)
@@ -75,6 +77,8 @@ def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> Analysis:
     drives = drive_responses(bench.training[0], bench.robot.dynamics)
     result["drives"] = [drive.to_json() for drive in drives]
     findings = [*_ringing(drives), *(misfit_findings(bench, result, scores) if campaign.accepted else ())]
+    result["unexplained"] = unexplained_shares(bench, campaign.scores)
+    findings += unexplained_findings(result["unexplained"]) if campaign.accepted else ()
     if settings.enabled:
         findings += _diagnose(campaign, fit, result, settings.refit_iterations)
     result["findings"] = as_records([*findings, *verdict_findings(result)])
@@ -97,11 +101,11 @@ def _diagnose(campaign: CampaignResult, fit: LocalFit, result: Analysis, iterati
     bench, accepted, tried = campaign.bench, campaign.accepted, campaign.rejected_families
     short = bench.affordable(_SECONDS)
     result["effort_gain"] = regress_gain(short.training)
-    result["unopened"] = rank_families(short, space.parameters, residuals)
+    result["unopened"] = [] if campaign.searched else rank_families(short, space.parameters, residuals)
     findings = gain_findings(result["effort_gain"])
     rival = None
     fast = fit.problem.engine.fast  # an engine in another process takes too long for more fits
-    if fast and max(result["noise_ratio"].values(), default=0.0) > _ROOM_FOR_A_RIVAL:
+    if fast and not campaign.searched and max(result["noise_ratio"].values(), default=0.0) > _ROOM_FOR_A_RIVAL:
         unopened = likeliest(result["unopened"], tried)
         rival = best_rival(bench, space.parameters, residuals, unopened["family"] if unopened else None)
     if rival is not None:
@@ -111,7 +115,7 @@ def _diagnose(campaign: CampaignResult, fit: LocalFit, result: Analysis, iterati
         result["leave_one_out"], disagreeing = leave_one_out(bench, fit, iterations)
         result["step_dependence"], stepped = step_dependence(short, fit, result, iterations)
         findings += disagreeing + stepped
-    if accepted:
+    if accepted and not campaign.searched:
         unheld = [index for index in range(len(space)) if index not in space.with_prior]
         result["refit_gain"] = 1 - fit.step(columns=unheld)[1] / max(fit.data.cost, 1e-300)
     together = {each.name for each in space.parameters} <= set(campaign.phase_parameters)

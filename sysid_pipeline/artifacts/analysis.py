@@ -4,7 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from sysid_pipeline.artifacts.scores import Figure
+from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figure
 from sysid_pipeline.support.findings import FindingRecord
 
 ValueVerdict = Literal["identifiable", "weak", "coupled", "no_effect", "at_bound"]
@@ -27,6 +27,15 @@ class Estimate(TypedDict):
     joint_refit: float
     initial: NotRequired[Figure]  # the source's; None for a limit that it does not have
     moved: NotRequired[bool]
+
+
+def by_family(estimates: dict[str, Estimate]) -> dict[str, dict[str, Estimate]]:
+    """From keys FAMILY.KEY."""
+    nested: dict[str, dict[str, Estimate]] = {}
+    for name, entry in estimates.items():
+        family, _, key = name.partition(".")
+        nested.setdefault(family, {})[key] = entry
+    return nested
 
 
 class CoupledGroup(TypedDict):
@@ -122,10 +131,30 @@ class Advice(TypedDict):
     parameters: NotRequired[list[str]]
 
 
+class Trust(TypedDict):
+    """How far to trust a result, and why."""
+
+    level: Literal["values", "motion", "none"]
+    reasons: list[str]
+
+
+class UnitResult(TypedDict):
+    """One physical robot's own fit. `asset` is None unless its held-out data accepts it."""
+
+    accepted: bool
+    reasons: list[str]
+    asset: str | None
+    asset_sha256: str | None
+    held_out: BeforeAndAfter
+    parameters: dict[str, dict[str, Estimate]]
+
+
 class Analysis(Assessment, total=False):
     """The whole campaign, judged at its final asset."""
 
     noise: dict[str, list[Figure]]
+    unexplained: dict[str, float]  # by role: the position error over that of a guess which needs no model
+    units: dict[str, UnitResult]
     noise_ratio: dict[str, float]
     worst_joints: list[WorstJoint]
     drives: list[DriveRecord]

@@ -27,6 +27,7 @@ class PhaseRecord(TypedDict):
     values: dict[str, float]
     scene: NotRequired[dict[str, list[list[float]]]]  # `Dynamics.scene`
     controller: NotRequired[dict[str, str]]  # found by a search, in place of the config's `auto`
+    unit: NotRequired[str]  # whose own refit of the phase this is
     judged_on: NotRequired[str]
     policy: NotRequired[Json]
     rules: NotRequired[list[Rule]]

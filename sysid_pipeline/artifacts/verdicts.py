@@ -17,6 +17,7 @@ class Rule(TypedDict):
     after: NotRequired[Figure]
     change_percent: NotRequired[Figure]
     text: str
+    finding: NotRequired[bool]  # the rule is the code of an error that the solve found
 
 
 class Verdict(TypedDict):

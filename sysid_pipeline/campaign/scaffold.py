@@ -111,7 +111,7 @@ def _write_conf(conf: Path, blueprint: Blueprint, files: UserFiles) -> list[str]
     template = template_folder() / "conf"
     robot = safe_name(blueprint.robot, [])
     for recipe in recipes():
-        phases = read_settings_file(template / "recipe" / f"{recipe}.yaml")["campaign"]
+        phases = read_settings_file(template / "recipe" / f"{recipe}.yaml")["defaults"][0]["/phase"]
         for name in (f"recipe/{recipe}.yaml", *(f"phase/{phase}.yaml" for phase in phases)):
             write_text(conf / name, (template / name).read_text())
     for name, phase in blueprint.phases.items():

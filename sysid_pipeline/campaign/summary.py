@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import Any, cast
 
-from sysid_pipeline.artifacts.analysis import Analysis, Check, Estimate
+from sysid_pipeline.analysis.validation.trust import next_step, trust_in
+from sysid_pipeline.artifacts.analysis import Analysis, Check, by_family
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, headline
 from sysid_pipeline.artifacts.summary import PhaseSummary, Stopped, Summary
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.fitting.families import CURRENT_SCALE
 from sysid_pipeline.report.artifacts import Artifacts, PhaseArtifacts
-from sysid_pipeline.support.findings import Finding, as_records, waive, worst_first
+from sysid_pipeline.support.findings import Finding, as_records, merged, waive
 from sysid_pipeline.support.storage import read_artifact, read_json, restricted, sha256
 
 _PHASE_FILES = {
@@ -23,11 +24,13 @@ _PHASE_FILES = {
 }
 # These describe the fit's start, so they hold only if the last phase that ran still finds them.
 _CURABLE = ("feedforward_mismatch", "large_lag", "unstable_drive")
+_OF_A_PHASE = ("unstable_fit",)
 _ANALYSIS = (
     "rank",
     "condition",
     "groups",
     "drives",
+    "unexplained",
     "noise_ratio",
     "worst_joints",
     "unopened",
@@ -71,10 +74,12 @@ def collect(workspace: WorkspaceFiles, stopped: Stopped | None) -> Artifacts:
         if name == culprit:
             break
     judged = [phase.name for phase in phases if phase.verdict]
-    asset = f"runs/{judged[-1]}/gate/{ASSET}" if judged else f"runs/source/asset/{ASSET}"
+    source = f"runs/source/asset/{ASSET}"
+    asset = f"runs/{judged[-1]}/gate/{ASSET}" if judged else source
     return Artifacts(
         asset=None if failed == "source" else asset,
         asset_sha256=None if failed == "source" else sha256(workspace.root / asset),
+        source=(None, None) if failed == "source" else (source, sha256(workspace.root / source)),
         robot_findings=[]
         if failed == "source"
         else read_json(workspace.source_asset.with_name("verdict.json"))["findings"],
@@ -101,9 +106,7 @@ def _findings(artifacts: Artifacts) -> list[Finding]:
     for phase in checked:
         entries += [entry for entry in phase.check["findings"] if phase is checked[-1] or entry["code"] not in _CURABLE]
         entries += phase.verdict["findings"] if phase.verdict else []
-    return worst_first(
-        waive(map(Finding.from_json, entries + artifacts.analysis.get("findings", [])), artifacts.waived)
-    )
+    return merged(waive(map(Finding.from_json, entries + artifacts.analysis.get("findings", [])), artifacts.waived))
 
 
 def _phase_summary(phase: PhaseArtifacts, verdict: PhaseOutcome) -> PhaseSummary:
@@ -119,18 +122,31 @@ def _phase_summary(phase: PhaseArtifacts, verdict: PhaseOutcome) -> PhaseSummary
 
 def summarise(artifacts: Artifacts, stopped: Stopped | None) -> Summary:
     """The content of runs/summary.json."""
-    parameters: dict[str, dict[str, Estimate]] = {}
-    for name, entry in artifacts.analysis.get("parameters", {}).items():
-        family, _, key = name.partition(".")
-        parameters.setdefault(family, {})[key] = entry
+    parameters = by_family(artifacts.analysis.get("parameters", {}))
     verdicts = [phase.verdict for phase in artifacts.phases if phase.verdict]
     findings = _findings(artifacts)
     if stopped and not any(finding.severity == "error" for finding in findings):
         findings.insert(0, Finding("stopped", "error", stopped["message"]))
+    passed = any(verdict["accepted"] for verdict in verdicts)
+    # A fault that stopped one phase is no fault of what another phase made.
+    faults = [
+        each
+        for each in findings
+        if each.severity == "error" and (stopped or not passed or each.code not in _OF_A_PHASE)
+    ]
+    rejections = [f"Phase {each['name']}: {'; '.join(each['reasons'])}." for each in verdicts if not passed]
+    relevant = [each for each in findings if each.severity != "error" or each in faults]
+    trust = trust_in(artifacts.analysis, relevant, rejections)
+    accepted = trust["level"] != "none"
+    asset, digest = (
+        artifacts.source if passed and not accepted and not stopped else (artifacts.asset, artifacts.asset_sha256)
+    )
     return {
-        "accepted": not stopped and any(verdict["accepted"] for verdict in verdicts),
-        "asset": artifacts.asset,
-        "asset_sha256": artifacts.asset_sha256,
+        "trust": trust,
+        "next": next_step(artifacts.analysis, relevant, accepted),
+        "accepted": accepted,
+        "asset": asset,
+        "asset_sha256": digest,
         "stopped": stopped,
         "alignment": {name: each["alignment"]["offset"] for name, each in artifacts.recordings.items()},
         "response_lag": {name: each["response_lag"] for name, each in artifacts.recordings.items()},
@@ -140,6 +156,7 @@ def summarise(artifacts: Artifacts, stopped: Stopped | None) -> Summary:
         "parameters": {family: entries for family, entries in parameters.items() if family != CURRENT_SCALE},
         "current_scale": parameters.get(CURRENT_SCALE, {}),
         "phases": [_phase_summary(phase, phase.verdict) for phase in artifacts.phases if phase.verdict],
+        "units": artifacts.analysis.get("units", {}) if accepted else {},
         "advice": artifacts.analysis.get("advice", []),
         "analysis": cast(Analysis, {key: value for key, value in artifacts.analysis.items() if key in _ANALYSIS}),
         "findings": as_records(findings),

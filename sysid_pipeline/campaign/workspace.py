@@ -1,7 +1,9 @@
 """A workspace: a folder with dvc.yaml, params.yaml, conf/, stages/, data/ and runs/."""
 
+import copy
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.trials import Model
@@ -19,7 +21,7 @@ from sysid_pipeline.model.chunk import Chunk, load_chunks
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
-from sysid_pipeline.support.errors import InputError, unknown_name
+from sysid_pipeline.support.errors import InputError, VerdictError, unknown_name
 from sysid_pipeline.support.storage import read_artifact, read_json, read_text
 
 ASSET = "robot.usda"
@@ -36,6 +38,7 @@ class WorkspaceFiles:
                 self.root.resolve(), "this is not a workspace", "Make one with `sysid init`, or name one with -C."
             )
         self.runs = self.root / "runs"
+        self.unit: str | None = None
         self._parsed: tuple[str, Config] | None = None
 
     @property
@@ -48,7 +51,16 @@ class WorkspaceFiles:
 
     def summary(self) -> Summary:
         """runs/summary.json."""
-        return read_artifact(self.runs / "summary.json", Summary)
+        summary = read_artifact(self.runs / "summary.json", Summary)
+        if self.unit is None:
+            return summary
+        if (own := summary.get("units", {}).get(self.unit)) is None:
+            raise unknown_name(self.root, "unit", self.unit, summary.get("units", {}))
+        if not own["accepted"]:
+            raise VerdictError(f"{self.root}: unit {self.unit} was rejected: {'; '.join(own['reasons'])}.")
+        summary["asset"], summary["asset_sha256"] = own["asset"], own["asset_sha256"]
+        summary["held_out"], summary["parameters"] = own["held_out"], own["parameters"]
+        return summary
 
     def scores(self, phase: str, stage: str) -> Scores:
         """What a phase's `baseline` or `replay` measured."""
@@ -123,7 +135,24 @@ class WorkspaceFiles:
         return self.config.robot.controller.with_found(found_controller(asset))
 
     def chunks(self) -> list[Chunk]:
-        """Of every recording, in the config's order."""
+        """Of every recording, in the config's order. Where there are several units, only those of the one in view."""
+        everything = self._all_chunks()
+        others = _trained_units(everything)[1:]
+        return [
+            each for each in everything if (each.unit == self.unit if self.unit in others else each.unit not in others)
+        ]
+
+    def other_units(self) -> list[str]:
+        """The units that have training data, beyond the first. The campaign itself fits the first."""
+        return _trained_units(self._all_chunks())[1:]
+
+    def of_unit(self, unit: str | None) -> Self:
+        """The same workspace, with one unit's chunks and result in view."""
+        view = copy.copy(self)
+        view.unit = unit
+        return view
+
+    def _all_chunks(self) -> list[Chunk]:
         return [
             chunk for name in self.config.recordings for chunk in load_chunks(self.runs / "chunk" / name / "chunks.npz")
         ]
@@ -145,6 +174,11 @@ class WorkspaceFiles:
     def mapping_of(self, recording: RecordingConfig) -> Path | Json | None:
         """A recording's mapping: its file, the mapping itself, or None."""
         return self.root / recording.mapping if isinstance(recording.mapping, str) else recording.mapping
+
+
+def _trained_units(chunks: Sequence[Chunk]) -> list[str]:
+    """A recording that names no unit is the first's."""
+    return list(dict.fromkeys(each.unit for each in chunks if each.role == "train" and each.unit))
 
 
 def is_workspace(root: Path) -> bool:

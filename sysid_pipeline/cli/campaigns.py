@@ -47,7 +47,7 @@ def add_commands(commands: Any) -> None:
             "--recipe",
             default="auto",
             metavar="NAME",
-            help="auto, hobby_servo, geared_joint, or another file of conf/recipe",
+            help="auto, payload, hobby_servo, geared_joint, or another file of conf/recipe",
         )
         what.add_argument(
             "--identify", type=names, metavar="FAMILY,...", help="one phase, named fit, with these families"

@@ -10,9 +10,13 @@ from sysid_pipeline.support.arrays import Json
 
 if TYPE_CHECKING:
     from sysid_pipeline.artifacts.analysis import Check
-    from sysid_pipeline.artifacts.summary import Summary
+    from sysid_pipeline.artifacts.summary import PhaseSummary, Summary
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "dim"}
+_TRUST_STYLES = {"values": "bold green", "motion": "bold yellow", "none": "bold red"}
+# The line on trust and the marks in the table have said these.
+_SAID = ("coupled", "no_effect", "at_bound", "above_noise", "held_out_repeats")
+_WARNINGS_SHOWN, _VALUES_SHOWN = 3, 10
 _NOTABLE_LAG = 0.15  # s
 _MARKS = {"identifiable": "", "weak": " w", "coupled": " c", "no_effect": " n", "at_bound": " b"}
 
@@ -69,6 +73,8 @@ def show_check(check: "Check") -> None:
 def show_summary(root: Path, summary: "Summary") -> None:
     """The closing table: what changed, held-out error before and after, and where the asset is."""
     say()
+    if trust := summary.get("trust"):
+        say(f"trust: {trust['level']}. {' '.join(trust['reasons'])}\n", _TRUST_STYLES[trust["level"]])
     _show_parameters(summary["parameters"] if summary["accepted"] else {})
     table(
         ["phase", "verdict"],
@@ -77,7 +83,7 @@ def show_summary(root: Path, summary: "Summary") -> None:
                 each["name"],
                 "accepted"
                 if each["accepted"]
-                else f"{'skipped' if each['skipped'] else 'rejected'}: {'; '.join(each['reasons'])}",
+                else f"{'skipped' if each['skipped'] else 'rejected'}: {'; '.join(_reasons(each))}",
             ]
             for each in summary["phases"]
         ],
@@ -101,33 +107,43 @@ def show_summary(root: Path, summary: "Summary") -> None:
                 f"{name}: commands moved {summary['alignment'][name]:.4f} s later; "
                 f"the motion lags them by {cell(lag, 3)} s"
             )
-    show_findings(entry for entry in summary["findings"] if entry["severity"] != "note")
-    for advice in summary["advice"][:2]:
-        say(f"next: {advice['text']}")
+    shown = [each for each in summary["findings"] if each["severity"] == "warning" and each["code"] not in _SAID]
+    show_findings(shown := shown[:_WARNINGS_SHOWN])
+    if step := summary.get("next"):
+        say(f"next: {step}")
+    for name, unit in summary.get("units", {}).items():
+        say(f"unit {name}: {root / unit['asset'] if unit['asset'] else 'rejected: ' + '; '.join(unit['reasons'])}")
     if summary["accepted"]:
         say(f"asset:  {root / str(summary['asset'])}", "bold")
     else:
         from sysid_pipeline.campaign.history import way_back
 
-        say(f"This run has no asset of its own: no phase was accepted. {way_back(root)}".strip(), "bold")
-    notes = sum(entry["severity"] == "note" for entry in summary["findings"])
-    say(f"report: {root / 'runs' / 'report.html'}{f' (with {notes} more notes)' if notes else ''}")
+        say(f"This run has no asset of its own. {way_back(root)}".strip(), "bold")
+    notes = sum(entry["severity"] != "error" for entry in summary["findings"]) - len(shown)
+    say(f"report: {root / 'runs' / 'report.html'}{f' (with {notes} more findings)' if notes else ''}")
+
+
+def _reasons(phase: "PhaseSummary") -> list[str]:
+    """A fault of the log has been said in full, and is the cause of whatever else failed."""
+    faults = [each["rule"].replace("_", " ") for each in phase["rules"] if not each["passed"] and "finding" in each]
+    return faults or phase["reasons"]
 
 
 def _show_parameters(parameters: Json) -> None:
     def change(entry: Json | None) -> str:
         return f"{cell(entry['initial'], 3)} > {cell(entry['value'], 3)}{_MARKS[entry['verdict']]}" if entry else ""
 
-    by_joint = {
-        family: entries
-        for family, entries in parameters.items()
-        if family not in ("com", "inertia", "limits") and list(entries) != ["all"]
-    }
-    for families in ([name for name in by_joint if name != "mass"], [name for name in by_joint if name == "mass"]):
-        if keys := list(dict.fromkeys(key for name in families for key in by_joint[name])):
-            table(["", *families], [[key, *(change(by_joint[name].get(key)) for name in families)] for key in keys])
+    from sysid_pipeline.fitting.families import FAMILIES
+
+    several = [name for name in parameters if FAMILIES[name].components[0]]
+    single = [name for name, entries in parameters.items() if name not in several and list(entries) != ["all"]]
+    for families in ([name for name in single if name != "mass"], [name for name in single if name == "mass"]):
+        if keys := list(dict.fromkeys(key for name in families for key in parameters[name])):
+            table(["", *families], [[key, *(change(parameters[name].get(key)) for name in families)] for key in keys])
     for family, entries in parameters.items():
-        if family not in by_joint:
+        if family in several and len(entries) <= _VALUES_SHOWN:
+            say(f"{family}: {', '.join(f'{key} {change(entry)}' for key, entry in entries.items())}")
+        elif family not in single:
             sure = sum(entry["verdict"] == "identifiable" for entry in entries.values())
             counted = f"{len(entries)} values, {sure} of them identifiable; see the report"
             say(f"{family}: {change(entries.get('all')) or counted}")

@@ -26,6 +26,7 @@ def add_commands(commands: Any) -> None:
         )
         parser.add_argument("--prim", metavar="PATH", help="which robot of a USD stage")
     parser = add_command(commands, export, workspace=True, as_json=True)
+    parser.add_argument("--unit", help="which physical robot's result (default: the first)")
     parser.add_argument("--to", required=True, choices=[*EXPORTS, "runspec"])
     parser.add_argument("--output", type=Path, required=True, metavar="PATH")
 
@@ -112,7 +113,7 @@ def convert(options: Options) -> None:
 
 def export(options: Options) -> None:
     """Write the accepted result for another tool, and say what that tool cannot represent."""
-    result = open_workspace(options).export(options.to, options.output)
+    result = open_workspace(options).export(options.to, options.output, options.unit)
     if options.json:
         print_json(result)
         return

@@ -193,6 +193,13 @@ class Objective:
         """The number of residuals that have any weight."""
         return int(sum(self.counts.values()))
 
+    @property
+    def floor(self) -> float:
+        """About the cost that noise alone leaves."""
+        used = {channel for each in self.comparisons for channel in each.channels}
+        squares = [(self._channel_weights[channel] * self.noise[channel]) ** 2 for channel in sorted(used)]
+        return 1.0 if self.settings.by_noise else float(np.nanmean(np.concatenate(squares)))
+
     def target(self, comparison: Comparison, samples: slice) -> tuple[Floats, Floats]:
         """Measured values and their weights (S, K). A sample that is missing or still settling has weight zero."""
         key = (comparison, samples.start, samples.stop)

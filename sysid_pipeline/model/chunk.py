@@ -30,6 +30,7 @@ class Chunk:
     weight: float = 1.0
     excitation: str = "unspecified"
     error_integral: Floats | None = None  # (J,) rad s, of command less position, from the recording's start
+    unit: str | None = None  # which physical robot made it
 
     @property
     def time(self) -> Floats:
@@ -107,6 +108,7 @@ def load_chunks(path: Path) -> list[Chunk]:
             entry["weight"],
             entry["excitation"],
             None if entry["error_integral"] is None else np.array(entry["error_integral"], dtype=float),
+            entry.get("unit"),
         )
         for index, entry in enumerate(header["chunks"])
     ]

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from sysid_pipeline.actuator.effect import UNLIMITED
 from sysid_pipeline.actuator.registry import features_of
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.nearest import nearest_plain
+from sysid_pipeline.analysis.uncertainty.randomisation import randomisation
 from sysid_pipeline.analysis.validation.scoring import errors, replay_all
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.exports import EXPORTS
@@ -50,6 +52,8 @@ def export_result(workspace: WorkspaceFiles, target: str, output: Path) -> Json:
         cause = (
             f"the last run stopped at `{summary['stopped']['stage']}`"
             if summary["stopped"]
+            else "the model does not explain the logs"
+            if any(phase["accepted"] for phase in summary["phases"])
             else "no phase was accepted"
         )
         instead = way_back(workspace.root) or "See runs/report.html."
@@ -109,6 +113,8 @@ def _as_exported(
     reloaded = replace(
         plain, asset=robot, usd=None, simulation=plain.simulation.model_copy(update={"friction": "auto"})
     )
+    if target == "mjcf" and plain.controller.feedforward == "gravity":  # the file holds it
+        reloaded = replace(reloaded, controller=plain.controller.model_copy(update={"feedforward": "auto"}))
     return reloaded if target == "usd" else _as_its_reader_would(reloaded, plain, target == "mjcf")
 
 
@@ -186,6 +192,13 @@ def _result(workspace: WorkspaceFiles, bench: ReplayBench, summary: Summary, who
         provenance=provenance,
         header=provenance_text(provenance, sha256(workspace.asset)),
         actuators=_actuators(bench.training[0], bench.robot.dynamics),
+        randomisation=partial(
+            randomisation,
+            bench,
+            accepted_parameters(provenance),
+            summary["parameters"],
+            [unit["parameters"] for unit in summary.get("units", {}).values()],
+        ),
         whole=whole,
         servo_name=_servo_name(workspace),
     )

@@ -6,7 +6,10 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from sysid_pipeline.support.errors import listing
+
 Severity = Literal["error", "warning", "note"]
+_CAUSES_SHOWN = 4
 SEVERITIES = ("error", "warning", "note")
 
 
@@ -76,3 +79,21 @@ def waive(findings: Iterable[Finding], codes: Iterable[str]) -> list[Finding]:
         else finding
         for finding in findings
     ]
+
+
+def merged(findings: Iterable[Finding]) -> list[Finding]:
+    """One for each code and severity, worst first. It says each cause once, and gives the first fix."""
+    groups: dict[tuple[str, str], dict[str, list[Finding]]] = {}
+    for each in worst_first(findings):
+        groups.setdefault((each.code, each.severity), {}).setdefault(each.cause, []).append(each)
+    result = []
+    for causes in groups.values():
+        alike = [
+            replace(own[0], where=listing(dict.fromkeys(each.where for each in own), 3)) for own in causes.values()
+        ]
+        first, others = alike[0], alike[1:_CAUSES_SHOWN]
+        said = [replace(each, fix="", where="" if each.where == first.where else each.where).message for each in others]
+        more = [f"There are {len(alike) - _CAUSES_SHOWN} more like these."] * (len(alike) > _CAUSES_SHOWN)
+        fix = next((each.fix for each in alike if each.fix), "")
+        result.append(replace(first, cause=" ".join([first.cause, *said, *more]), fix=fix))
+    return result

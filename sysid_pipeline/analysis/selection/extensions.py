@@ -10,7 +10,7 @@ import numpy as np
 from sysid_pipeline.actuator.friction import STICKS
 from sysid_pipeline.actuator.registry import EFFECT_OF, value_of
 from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.selection.pooling import untied
+from sysid_pipeline.analysis.selection.pooling import tied, untied
 from sysid_pipeline.analysis.selection.tidying import damping_shows
 from sysid_pipeline.analysis.selection.trials import Fit, Model, Trials
 from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS, whole_rollout
@@ -24,7 +24,8 @@ from sysid_pipeline.support.errors import unknown_name
 
 _ORDINARY, _DOUBTFUL, _GROSS = 0.04, 0.15, 0.3  # shares of the held-out cost that a change must remove
 _BITING = (0.85, 0.5)  # of a simulated peak: a limit has no slope until the rollout reaches it
-TIEABLE = ("stiffness", "gain", "effort_limit", "integral", *EFFECT_OF)  # like motors may share these
+TIEABLE = ("stiffness", "effort_limit", "integral", *EFFECT_OF)  # like motors may share these
+_BENT = 3.0
 _QUARTER = np.pi / 2
 _MOUNTS = ((0, 0), (0, _QUARTER), (0, -_QUARTER), (_QUARTER, 0), (-_QUARTER, 0), (np.pi, 0))
 
@@ -39,7 +40,13 @@ class Extension:
     least: float = _ORDINARY
     effect: bool = False  # it could also imitate the integrator's own small error
     afresh: bool = False  # the asset's values may be too far off to descend from
+    last_resort: bool = False  # tried only when nothing else helps
     most_cost: float = np.inf  # that it may leave, in units of the noise
+
+    @property
+    def subtle(self) -> bool:
+        """Whether it is an effect of the actuator that gross errors would hide."""
+        return self.name in EFFECT_OF
 
 
 def opened(trials: Trials, fit: Fit, family: str, **settings: Any) -> list[Parameter]:
@@ -81,7 +88,20 @@ def _damping(trials: Trials, fit: Fit) -> list[Model]:
 
 
 def _gain(trials: Trials, fit: Fit) -> list[Model]:
-    return [] if "motor" in fit.model.families else _family(trials, fit, ("gain",), when="logged_gains")
+    """Like motors share one, since a gain for each would stand in for any error in the links' weights."""
+    starts = [] if "motor" in fit.model.families else _family(trials, fit, ("gain",), when="logged_gains")
+    return [tied(start, "gain", trials.whole.magnitudes) or start for start in starts]
+
+
+def _gain_by_joint(trials: Trials, fit: Fit) -> list[Model]:
+    model = next(iter(_gain(trials, fit)), fit.model)
+    return _by_joint(trials, replace(fit, model=model), "gain")
+
+
+def _payload(trials: Trials, fit: Fit) -> list[Model]:
+    """On one link. A load on each of several limbs is no more than their centres of mass."""
+    starts = _inertials(trials, fit, ("payload",), components=PAYLOAD[:4])
+    return [start for start in starts if sum(each.family == "payload" for each in start.parameters) == len(PAYLOAD[:4])]
 
 
 def _by_joint(trials: Trials, fit: Fit, family: str) -> list[Model]:
@@ -124,7 +144,10 @@ def _hidden_servo(trials: Trials, fit: Fit) -> list[Model]:
 def _mount(trials: Trials, fit: Fit) -> list[Model]:
     if not (angles := opened(trials, fit, "mount")):
         return []
-    return [fit.model.adding([replace(each, initial=start) for each, start in zip(angles, tilt)]) for tilt in _MOUNTS]
+    tilts = [fit.model.adding([replace(each, initial=start) for each, start in zip(angles, tilt)]) for tilt in _MOUNTS]
+    costs = trials.problem(tilts[0]).cost(np.array([[each.initial for each in tilt.parameters] for tilt in tilts]))
+    # The other values have bent to the wrong mount, so the right one need not be better at once.
+    return [tilt for tilt, cost in zip(tilts, costs) if cost < _BENT * fit.cost]
 
 
 def _encoder_zeros(trials: Trials, fit: Fit) -> list[Model]:
@@ -183,12 +206,13 @@ EXTENSIONS = (
     Extension("damping", ("damping",), _damping),
     Extension("mount", ("mount",), _mount, _GROSS),
     Extension("encoder_bias", ("encoder_bias",), _encoder_zeros, _GROSS),
-    Extension("payload", ("payload",), partial(_inertials, families=("payload",), components=PAYLOAD[:4]), _GROSS),
+    Extension("payload", ("payload",), _payload, _GROSS),
     Extension("effort_limit", ("effort_limit",), _effort_limits, _DOUBTFUL, effect=True),
     Extension("sticking", ("sticking",), _sticking, effect=True),
     Extension("com", ("com",), partial(_inertials, families=("com",))),
     Extension("mass", ("mass", "com"), partial(_inertials, families=("mass", "com"), when="effort_known")),
     Extension("inertia", ("inertia",), partial(_inertials, families=("inertia",), when="effort_known"), afresh=True),
+    Extension("gain_by_joint", ("gain",), _gain_by_joint, _GROSS, last_resort=True),
     _plain("integral", _DOUBTFUL),
     # A motor's constants show only through a gain register, and a log that has one opens them from the start.
     *(_plain(name, effect=True) for name in EFFECT_OF if name != "motor"),

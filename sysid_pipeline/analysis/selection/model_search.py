@@ -11,6 +11,7 @@ from sysid_pipeline.analysis.selection.log_faults import LogFault, likely_faults
 from sysid_pipeline.analysis.selection.pooling import pooled, tied
 from sysid_pipeline.analysis.selection.tidying import held_pairs, hold_inseparable, widened, without_idle_stops
 from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
+from sysid_pipeline.analysis.uncertainty.intervals import error_patterns
 from sysid_pipeline.artifacts.solution import Outcome, SearchStep
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.families import family_named
@@ -22,10 +23,9 @@ from sysid_pipeline.support.findings import Finding
 
 _SECONDS, _SECONDS_IN_MUJOCO = 100.0, 12.0  # of training data on which models are compared
 _SCREENING, _TRIAL = 2, 10  # iterations
-# What a model cannot explain repeats from stretch to stretch, so cross-validation does not see it being overfitted.
-# It is taken to hold about this many independent errors for each joint of a recording, for Akaike's criterion.
-_PATTERNS = 10.0
 _FLOOR_WINS = 10.0
+_STALE = 2.0  # times the present cost
+_SUBTLE = 0.75  # an effect is not tried while a plainer change removes this much
 _NEGLIGIBLE, _BEYOND_INTEGRATION = 0.002, 0.3  # of the tracking error; the share that an effect must then remove
 _MENDED, _PLAINLY_MENDED = 0.6, 0.2  # the share of the position error that a fault's mending may leave
 
@@ -61,12 +61,11 @@ class _ModelSearch:
         seconds = _SECONDS if bench.fast_engine().name == "featherstone" else _SECONDS_IN_MUJOCO
         self.trials = Trials(bench.excerpts(seconds), bench, scope.residuals, journal)
         self.first = Model(tuple(each for each in first if self._is_needed(each)) or tuple(first))
-        recordings = len({each.data.name for each in self.trials.bench.chunks})
-        self.patterns = _PATTERNS * self.sizes.moves.sum() * np.sqrt(recordings)
+        self.patterns = error_patterns(self.trials.bench.training, self.sizes.moves)
         self.kept: list[Extension] = []
         self.path: dict[str, SearchStep] = {}
-        # The share of the cost that each removed when it was last tried.
-        self.promise = dict.fromkeys(extensions_for(bench, scope.without), np.inf)
+        self.extensions = extensions_for(bench, scope.without)
+        self.last_tried: dict[Extension, tuple[float, float]] = {}  # the cost before and after
 
     def _is_needed(self, parameter: Parameter) -> bool:
         """A joint that hardly moves keeps the asset's values, unless it has none to be driven with."""
@@ -103,22 +102,36 @@ class _ModelSearch:
         """The share of the cost that an extension must remove. `price` is 2 for Akaike's criterion."""
         least = extension.least
         if not larger.at_floor or smaller.at_floor:
-            least = max(least, 1 - np.exp(-price * (larger.model.size - smaller.model.size) / self.patterns))
+            # The best of many useless changes gains by luck alone (Foster and George, 1994).
+            values = larger.model.size - smaller.model.size + extension.effect * np.log(len(self.extensions))
+            least = max(least, 1 - np.exp(-price * values / self.patterns))
         if extension.effect and self.trials.position_errors(smaller).share < _NEGLIGIBLE:
             least = max(least, _BEYOND_INTEGRATION)
         return float(least)
 
+    def _promise(self, extension: Extension, fit: Fit) -> float:
+        """The share of the cost that it may remove. What it did beside a far larger error says nothing."""
+        before, after = self.last_tried.get(extension, (np.inf, np.inf))
+        if extension.last_resort:
+            return extension.least
+        if before > _STALE * fit.cost:
+            return _SUBTLE if extension.subtle else 1.0
+        return min(max(before - after, 0.0) / fit.cost, 1.0)
+
     def _grown(self, fit: Fit) -> Fit | None:
         """The best extension that earns its place. One that did poorly before is tried only if the others fail."""
         good: dict[Extension, tuple[Fit, Advantage]] = {}
-        for extension in sorted(self.promise, key=lambda each: -self.promise[each]):
+        for extension in sorted(self.extensions, key=lambda each: (each.last_resort, -self._promise(each, fit))):
             best = min((trial for trial, _ in good.values()), key=lambda trial: trial.cost, default=None)
-            if best and (best.at_floor or 1 - best.cost / fit.cost >= self.promise[extension]):
+            promise, gained = self._promise(extension, fit), 1 - best.cost / fit.cost if best else 0.0
+            if promise <= gained or (best and (best.at_floor or extension.last_resort)):
                 break
-            hopeless = fit.at_floor and (extension.effect or extension.least > 1.1 - 1 / fit.cost)
+            hopeless = promise < extension.least / 2 or (
+                fit.at_floor and (extension.effect or extension.least > 1.1 - 1 / fit.cost)
+            )
             if extension in self.kept or hopeless or (trial := self._tried(extension, fit)) is None:
                 continue
-            self.promise[extension] = share = 1 - trial.cost / fit.cost
+            self.last_tried[extension], share = (fit.cost, trial.cost), 1 - trial.cost / fit.cost
             # Two missing families hide each other's worth, so one is let in at half price and pruned at full.
             least = self._least(extension, trial, fit, 1.0) if share > extension.least else extension.least
             # Cross-validation can only lessen a gain, so one that is too small already needs none.

@@ -76,19 +76,25 @@ def shared_prior(estimates: Floats, variances: Floats) -> tuple[float, float]:
     return centre, float(width)
 
 
+def relative_variances(fit: LocalFit) -> tuple[Floats, float]:
+    """Each value's variance (P,) over its size squared, and how many times narrower a prior must be stated.
+
+    The cost takes its errors for more independent than they are, so a prior of the true width would weigh too little.
+    """
+    problem, space, found = fit.problem, fit.problem.space, intervals(fit)
+    size = np.abs(fit.values) + space.typical
+    variances = (found.half_width / 2 / size) ** 2
+    assumed = np.diag(found.covariance) * (space.stretch(fit.values) / size) ** 2
+    return variances, float(np.sqrt(np.median(variances / assumed) * problem.independent / problem.objective.count))
+
+
 def pooled(fit: Fit, sizes: Magnitudes) -> tuple[Model, list[Finding]]:
     """Draw each uncertain value toward its siblings', or with none toward the asset's. Still joints may take theirs."""
     problem, space, values = fit.problem, fit.problem.space, fit.problem.initial
     local = LocalFit.at(problem, values)
     if not np.isfinite(local.data.hessian).all():
         return fit.model, []
-    found, size = intervals(local), values + space.typical
-    variances = (found.half_width / 2 / size) ** 2
-    # The cost takes its errors for more independent than they are, so a prior must be narrower to weigh the same.
-    assumed = (
-        np.diag(found.covariance) * (space.stretch(values) / size) ** 2 * problem.objective.count / problem.independent
-    )
-    narrower = float(np.sqrt(np.median(variances / assumed)))
+    variances, narrower = relative_variances(local)
     parameters, fixed, names = list(fit.model.parameters), dict(fit.model.fixed), []
     poolable = [
         index

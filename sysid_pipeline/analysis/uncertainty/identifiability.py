@@ -27,7 +27,7 @@ def assess(fit: LocalFit, solved: bool = True) -> Assessment:
     """Rank and condition, an entry with a verdict for each parameter, and the coupled groups."""
     space = fit.problem.space
     hessian = fit.data.hessian
-    found = intervals(fit)
+    found = intervals(fit, solved)
     count = fit.problem.objective.count
     idle = has_no_effect(hessian, fit.reach, found.variance * count, count)
     size = np.maximum(np.abs(fit.values), space.typical)

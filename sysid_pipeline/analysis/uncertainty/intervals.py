@@ -5,20 +5,33 @@ order, without each stretch of about a second and then without each recording (a
 interval follows from how far the answer moves. Priors are left out: this is what the data alone can say.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
+from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.least_squares import Linearisation
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.quadratic import bounded_step
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.arrays import Floats, Mask
 
 _FEWEST_STRETCHES, _MOST_STRETCHES = 8, 30
+_PATTERNS = 10.0  # for each joint of one recording
+_NOISE_ALLOWANCE = 2.0  # times the cost that the estimated noise would leave
 _RELEASED_RANGES = 10.0
 # Student's t at 97.5% for 1 to 5 degrees of freedom; beyond, a series is as good. SciPy is slow to import.
 _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571)
+
+
+def error_patterns(experiments: Sequence[Experiment], moves: Mask | None = None) -> float:
+    """How many independent errors a model's misfit holds.
+
+    Misfit repeats from stretch to stretch, so neither a jackknife nor cross-validation sees a fit bend to it.
+    """
+    joints = max(each.size for each in experiments) if moves is None else moves.sum()
+    return float(_PATTERNS * joints * np.sqrt(len({each.chunk.data.name for each in experiments})))
 
 
 def student(freedom: int) -> float:
@@ -119,8 +132,8 @@ def _jackknife(fit: LocalFit, step: Floats, variance: float, groups: list[np.nda
     return (len(groups) - 1) * answers.var(axis=0)
 
 
-def intervals(fit: LocalFit) -> Intervals:
-    """By a block jackknife over stretches and over recordings, whichever is wider."""
+def intervals(fit: LocalFit, solved: bool = True) -> Intervals:
+    """The widest of a jackknife over stretches, one over recordings, and what a `solved` fit's misfit could hide."""
     space, (step, cost) = fit.problem.space, fit.step()
     variance = cost / fit.problem.objective.count
     count = len(fit.data.costs)
@@ -135,6 +148,9 @@ def intervals(fit: LocalFit) -> Intervals:
         # Few recordings say little about their own spread, so Student's wide factor is paid only on evidence of it.
         differ = between > within * (1 + 2 * np.sqrt(2 / (number - 1)))
         half = np.maximum(half, np.where(differ, student(max(number - 1, 2)), student(count - 1)) * np.sqrt(between))
+    misfit = max(cost - _NOISE_ALLOWANCE * fit.problem.objective.floor, 0.0) * solved
+    hidden = misfit / error_patterns(fit.problem.experiments)
+    half = np.maximum(half, 2 * np.sqrt(hidden * np.diag(np.linalg.inv(fit.data.hessian + fit.ridge(hidden or 1.0)))))
     width = half * space.stretch(fit.values)
     refit = fit.moved(step)
     # A value held back by a bound is made up for by the others.

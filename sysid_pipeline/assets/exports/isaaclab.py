@@ -1,9 +1,11 @@
 """Actuator config for Isaac Lab 3.0: `ArticulationCfg(actuators=ACTUATORS)`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from sysid_pipeline.assets.exports.events import Event, Spans, events_code
 from sysid_pipeline.assets.exports.python_module import call, pattern, write_module
 from sysid_pipeline.assets.exports.result import Result
 
@@ -63,5 +65,33 @@ def write(result: Result, path: Path) -> list[str]:
         *entries,
         "}",
     ]
-    write_module(path, result.comment_lines(lost), code)
+    spans = Spans(result)
+    imports = ["from isaaclab.envs import mdp", "from isaaclab.managers import EventTermCfg, SceneEntityCfg"]
+    write_module(path, result.comment_lines(lost), code + events_code(imports, list(_events(spans)), spans))
     return lost
+
+
+def _events(spans: Spans) -> Iterator[Event]:
+    for name in spans.result.robot.joint_names:
+        joint, function = {"joint_names": [pattern(name)]}, "mdp.randomize_joint_parameters"
+        # One range serves dry and viscous friction alike, so only a scale is safe.
+        if factors := spans.scale(name, "friction", "viscous"):
+            yield Event(
+                f"friction_{name}", function, joint, {"friction_distribution_params": factors, "operation": "scale"}
+            )
+        if span := spans.absolute("armature", name):
+            yield Event(f"armature_{name}", function, joint, {"armature_distribution_params": span, "operation": "abs"})
+        if drive := spans.drive(name):
+            gains = {"stiffness_distribution_params": drive[0], "damping_distribution_params": drive[1]}
+            yield Event(f"gains_{name}", "mdp.randomize_actuator_gains", joint, {**gains, "operation": "scale"})
+    for name, factors, offsets in spans.links():
+        body = {"body_names": [pattern(name)]}
+        if factors:
+            yield Event(
+                f"mass_{name}",
+                "mdp.randomize_rigid_body_mass",
+                body,
+                {"mass_distribution_params": factors, "operation": "scale"},
+            )
+        if offsets:
+            yield Event(f"com_{name}", "mdp.randomize_rigid_body_com", body, {"com_range": offsets})

@@ -12,6 +12,8 @@ from sysid_pipeline.model.mjcf import add
 from sysid_pipeline.model.robot import Joint
 from sysid_pipeline.support.arrays import Json
 
+_SPECK = 1e-6  # kg
+
 
 def _actuators(root: Element, joint: str) -> list[tuple[Element, Element]]:
     """Each with the section that holds it."""
@@ -114,13 +116,21 @@ def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
 
 
 def compensate_gravity(root: Element, result: Result) -> list[str]:
-    """MuJoCo can do gravity feedforward, but only with the present masses."""
-    shares = dict(zip(result.robot.link_names, result.gravity_compensation))
-    for name, body in by_name(root, "body").items():
-        if (share := shares.get(name, 0.0)) or "gravcomp" in body.attrib:
-            body.set("gravcomp", f"{share:g}")
-    if not result.gravity_compensation.any():
-        return result.lost(("feedforward",))
-    if result.changed_links:
-        return ["gravity feedforward from the source's masses: gravcomp uses the identified ones"]
-    return []
+    """`gravcomp` follows a body's present mass, and would cancel a load that the real controller does not know of.
+
+    So where an inertial has changed, a speck at the source's centre of mass is lifted by the source's weight instead.
+    """
+    robot, bodies = result.robot, by_name(root, "body")
+    speck = max([_SPECK, *(float(each.get("boundmass", "0")) for each in root.findall("compiler"))])
+    for index, (name, share) in enumerate(zip(robot.link_names, result.gravity_compensation)):
+        if (body := bodies.get(name)) is None:
+            continue
+        frozen = share and index in result.changed_links
+        if share or "gravcomp" in body.attrib:
+            body.set("gravcomp", "0" if frozen else f"{share:g}")
+        if frozen:
+            mass, com, _ = robot.source_dynamics.of_link(index)
+            lifted = attach(body, Element("body", name=f"{name}_feedforward"))
+            set_attributes(lifted, {"pos": com, "gravcomp": share * mass / speck})
+            add(lifted, "inertial", pos=(0, 0, 0), mass=speck, diaginertia=[speck * 1e-6] * 3)
+    return [] if result.gravity_compensation.any() else result.lost(("feedforward",))

@@ -1,13 +1,16 @@
 """Actuator config for mjlab 1.6: `EntityArticulationInfoCfg(actuators=ACTUATORS)`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from sysid_pipeline.assets.exports.events import Event, Spans, events_code
 from sysid_pipeline.assets.exports.python_module import call, pattern, write_module
 from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
 
 SUPPORTS = ()
+_JOINT_EVENTS = {"friction": "dr.joint_friction", "viscous": "dr.joint_damping", "armature": "dr.joint_armature"}
 _NO_LIMIT = 1e9  # a motor's config requires a number
 
 
@@ -56,5 +59,32 @@ def write(result: Result, path: Path) -> list[str]:
         *entries,
         ")",
     ]
-    write_module(path, result.comment_lines(lost), code)
+    spans = Spans(result)
+    imports = [
+        "from mjlab.envs.mdp import dr",
+        "from mjlab.managers.event_manager import EventTermCfg",
+        "from mjlab.managers.scene_entity_config import SceneEntityCfg",
+    ]
+    write_module(path, result.comment_lines(lost), code + events_code(imports, list(_events(spans)), spans))
     return lost
+
+
+def _events(spans: Spans) -> Iterator[Event]:
+    result = spans.result
+    for name in result.robot.joint_names:
+        for family, function in _JOINT_EVENTS.items():
+            if span := spans.absolute(family, name):
+                yield Event(
+                    f"{family}_{name}", function, {"joint_names": [pattern(name)]}, {"ranges": span, "operation": "abs"}
+                )
+    for place, joint in enumerate(np.flatnonzero(result.commanded).tolist()):
+        if result.servo[joint] and (drive := spans.drive(name := result.robot.joints[joint].name)):
+            gains = {"kp_range": drive[0], "kd_range": drive[1], "operation": "scale"}
+            yield Event(f"gains_{name}", "dr.pd_gains", {"actuator_ids": [place]}, gains)
+    for name, factors, offsets in spans.links():
+        body = {"body_names": [pattern(name)]}
+        if factors:
+            yield Event(f"mass_{name}", "dr.body_mass", body, {"ranges": factors, "operation": "scale"})
+        if offsets:
+            by_axis = {"xyz".index(axis): span for axis, span in offsets.items()}
+            yield Event(f"com_{name}", "dr.body_com_offset", body, {"ranges": by_axis, "operation": "add"})

@@ -1,6 +1,6 @@
 """What an export is made from."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 from sysid_pipeline.actuator.registry import value_of, without
 from sysid_pipeline.artifacts.analysis import Estimate
 from sysid_pipeline.artifacts.provenance import Provenance
+from sysid_pipeline.artifacts.ranges import Randomisation
 from sysid_pipeline.model.dynamics import LINK_FIELDS, Dynamics
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Floats, Mask
@@ -57,6 +58,7 @@ class Result:
     provenance: Provenance
     header: list[str]  # provenance as lines of text
     actuators: Actuators
+    randomisation: Callable[[], Randomisation]  # takes many rollouts, so only a target that needs it calls
     whole: Dynamics | None = None  # the accepted values, if `robot` was refitted without some of their effects
     servo_name: str | None = None  # as BAM calls it, if a log or a parameter file says
 

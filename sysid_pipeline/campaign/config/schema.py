@@ -47,7 +47,16 @@ class RecordingConfig(SplitSettings):
     path: str
     mapping: str | Json | None = None  # a file, or the mapping itself; by default inferred
     align: Align | None = None  # by default the campaign's
+    unit: str | None = None  # which physical robot made it
     simulate: str | None = None  # a scenario file, from which the `generate` stage writes `path`
+
+    @field_validator("unit", mode="before")
+    @classmethod
+    def _folder_name(cls, unit: Any) -> str | None:
+        """A serial number is as good as a name."""
+        if unit is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", str(unit)):
+            raise ValueError(f"'{unit}' cannot name a unit. Use letters, digits, _ and -.")
+        return None if unit is None else str(unit)
 
     @field_validator("path")
     @classmethod

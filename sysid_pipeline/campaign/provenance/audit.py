@@ -81,6 +81,6 @@ def _chain(root: Path, provenance: Provenance) -> Iterator[str]:
             yield f"the workspace has no verdict for phase '{phase['name']}'"
         elif not (verdict := read_artifact(gate / "verdict.json", Verdict))["accepted"]:
             yield f"phase '{phase['name']}' was rejected: {'; '.join(verdict['reasons'])}"
-        elif provenance_of(gate / ASSET)["phases"][-1]["values"] != phase["values"]:
+        elif "unit" not in phase and provenance_of(gate / ASSET)["phases"][-1]["values"] != phase["values"]:
             yield f"phase '{phase['name']}' has since been run again, with another result"
         parent = gate / ASSET

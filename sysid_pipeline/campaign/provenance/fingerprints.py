@@ -35,8 +35,8 @@ _FOLDERS = {
     "apply": _SIMULATING,
     "replay": _SIMULATING,
     "gate": (*_SIMULATING, "campaign/parity.py"),
-    "analyse": _SIMULATING,
-    "report": ("model", "assets", "report"),
+    "analyse": (*_SIMULATING, "campaign/units.py"),
+    "report": ("model", "assets", "report", "analysis/validation/trust.py"),
 }
 _SHARED = (
     "actuator",

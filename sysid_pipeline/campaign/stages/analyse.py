@@ -1,6 +1,7 @@
 """Judge the whole campaign at its final asset."""
 
 from sysid_pipeline.analysis.conclusions import CampaignResult, conclude
+from sysid_pipeline.artifacts.analysis import Analysis
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of, set_by
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.support.storage import write_json
@@ -9,7 +10,11 @@ from sysid_pipeline.support.storage import write_json
 def analyse(workspace: WorkspaceFiles) -> None:
     """Writes runs/analysis/analysis.json."""
     campaign = _campaign_result(workspace)
-    analysis = conclude(campaign, workspace.config.analysis) if campaign else {}
+    analysis: Analysis = conclude(campaign, workspace.config.analysis) if campaign else {}
+    if campaign and campaign.accepted and analysis and workspace.other_units():
+        from sysid_pipeline.campaign.units import fit_units
+
+        analysis["units"] = fit_units(workspace, campaign, analysis)
     write_json(workspace.runs / "analysis" / "analysis.json", analysis)
 
 
@@ -26,12 +31,13 @@ def _campaign_result(workspace: WorkspaceFiles) -> CampaignResult | None:
     return CampaignResult(
         bench=workspace.bench(asset),
         source=workspace.robot(workspace.source_asset).dynamics,
-        parameters=accepted_parameters(provenance) if accepted else workspace.parameters(phase),
+        parameters=accepted_parameters(provenance) if accepted else workspace.opened(phase),
         fitted=set_by(provenance),
         accepted=bool(accepted),
         phase=phase,
         phase_parameters=[parameter.name for parameter in workspace.parameters(phase)],
         residuals=config.phases[phase].residuals,
-        training_scores=workspace.scores(phase, "replay" if accepted else "baseline")["roles"]["train"],
+        scores=workspace.scores(phase, "replay" if accepted else "baseline")["roles"],
         rejected_families={parameter.family for name in later for parameter in workspace.parameters(name)},
+        searched=config.phases[phase].solver.search,
     )

@@ -1,5 +1,7 @@
 """Check one recording, and cut it into chunks."""
 
+from dataclasses import replace
+
 from sysid_pipeline.analysis.checks.lag import response_lag
 from sysid_pipeline.analysis.checks.signals import check_recording
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
@@ -20,7 +22,7 @@ def chunk(workspace: WorkspaceFiles, name: str) -> None:
     chunks, findings = cut(recording, settings, workspace.root)
     joints = facts_from_json(read_json(workspace.source_asset.with_name("joints.json"))["joints"])
     used = within_span(recording, min(each.time[0] for each in chunks), max(each.time[-1] for each in chunks))
-    save_chunks(folder / "chunks.npz", chunks)
+    save_chunks(folder / "chunks.npz", [replace(each, unit=settings.unit) for each in chunks])
     described = {
         "files": record["files"] + read_json(workspace.runs / "inputs" / "chunk" / f"{name}.json")["files"],
         "origin": recording.origin,

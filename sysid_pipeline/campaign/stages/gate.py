@@ -25,7 +25,11 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
     skipped = not solution["parameters"]
     rules = [] if skipped else judge(settings.gate, before[role], after[role], solution["bound_hits"])
     found = waive(map(Finding.from_json, solution.get("findings", [])), workspace.config.waive)
-    rules += [{"rule": each.code, "passed": False, "text": each.message} for each in found if each.severity == "error"]
+    rules += [
+        {"rule": each.code, "passed": False, "text": each.message, "finding": True}
+        for each in found
+        if each.severity == "error"
+    ]
     if settings.gate.parity and rules and all(rule["passed"] for rule in rules):
         from sysid_pipeline.campaign.parity import parity_of, parity_text
 
