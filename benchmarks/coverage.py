@@ -4,24 +4,30 @@ import numpy as np
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, problem_from, robot_from
+from sysid_pipeline.analysis.selection.model_search import Scope, choose_model
 from sysid_pipeline.analysis.uncertainty.identifiability import assess
 from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
+from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.fitting.settings import ResidualSettings, SolverSettings
 
 FITS = 40
 
 
-def coverage(fits: int, autocorrelation: float, seconds: float = 24.0) -> float:
-    """Each fit has its own motion and its own noise."""
+def coverage(fits: int, autocorrelation: float, seconds: float = 24.0, search: bool = False) -> float:
+    """Each fit has its own motion and its own noise. With `search`, the default recipe chooses its model."""
     robot = robot_from(plain.panda_xml(plain.PANDA_NOMINAL))
     truth = np.concatenate(list(plain.PANDA_TRUTH.values()))
     held = []
     for seed in range(fits):
         clean = plain.record(plain.panda_xml(plain.PANDA_TRUTH), *plain.multisine(seconds, plain.PANDA_HOME, seed))
-        problem = problem_from(
-            bench_from(robot, plain.noisy(clean, seed, autocorrelation)),
-            "friction,viscous,armature",
-            optimizer="levenberg_marquardt",
-        )
+        bench = bench_from(robot, plain.noisy(clean, seed, autocorrelation))
+        problem = problem_from(bench, "friction,viscous,armature", optimizer="levenberg_marquardt")
+        names = problem.names
+        if search:
+            choice = choose_model(bench, problem.space.parameters, Scope(ResidualSettings()), Journal(None))
+            problem = choice.model.problem(bench, ResidualSettings(), SolverSettings())
+            if problem.names != names:
+                raise AssertionError(f"the search changed the model of clean log {seed}: {choice.path}")
         entries = assess(LocalFit.at(problem, problem.solve().values))["parameters"].values()
         held += [entry["low"] <= value <= entry["high"] for entry, value in zip(entries, truth)]
     return float(np.mean(held))
@@ -31,5 +37,5 @@ if __name__ == "__main__":
     for autocorrelation in (0.0, 0.85):
         print(
             f"autocorrelation {autocorrelation}: "
-            f"{coverage(FITS, autocorrelation):.1%} of {21 * FITS} intervals hold the true value"
+            f"{coverage(FITS, autocorrelation, search=True):.1%} of {21 * FITS} intervals hold the true value"
         )

@@ -3,6 +3,7 @@
 Nothing here imports the package, so the tests use it as a reference.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import mujoco
@@ -84,6 +85,70 @@ def legs_xml(legs: int, friction: float = 0.1, viscous: float = 0.05, armature: 
             drives[name] = (20 * gain, 1 * gain, 30)
         bodies += "</body>" * 3
     return _document("legs", bodies, drives)
+
+
+_LIMBS = {  # where each starts, and each joint's axis, its link's mass and length, and its drive
+    "leg": (
+        "0 {side}.1 0",
+        (("y", 1.4, 0.05), ("x", 1.5, 0.05), ("z", 1.7, 0.2), ("y", 1.9, 0.3), ("y", 0.1, 0.02), ("x", 0.6, 0.05)),
+        (100, 3, 88),
+    ),
+    "arm": (
+        "0 {side}.15 .3",
+        (
+            ("y", 0.7, 0.04),
+            ("x", 0.6, 0.1),
+            ("z", 0.7, 0.1),
+            ("y", 0.6, 0.1),
+            ("z", 0.1, 0.04),
+            ("y", 0.5, 0.05),
+            ("x", 0.3, 0.06),
+        ),
+        (40, 1.5, 25),
+    ),
+}
+HUMANOID_JOINTS = [
+    *(f"{side}_leg{number}" for side in ("left", "right") for number in range(6)),
+    *(f"waist{number}" for number in range(3)),
+    *(f"{side}_arm{number}" for side in ("left", "right") for number in range(7)),
+]
+
+
+def humanoid_xml(factors: Floats) -> str:
+    """29 joints on a fixed pelvis. `factors` (3, 29) multiply each one's friction, viscous friction and armature."""
+    terms, drives = dict(zip(HUMANOID_JOINTS, factors.T * [0.3, 0.2, 0.02])), {}
+
+    def chain(
+        name: str,
+        start: str,
+        links: tuple[tuple[str, float, float], ...],
+        drive: tuple[float, float, float],
+        inner: Callable[[], str] = str,
+    ) -> str:
+        opened = ""
+        for number, (axis, mass, length) in enumerate(links):
+            drives[joint := f"{name}{number}"] = drive
+            friction, viscous, armature = terms[joint]
+            opened += (
+                f'<body name="{joint}_link" pos="{start}"><inertial mass="{mass}" pos=".01 0 {-length / 2}" '
+                f'diaginertia="{mass * 0.004} {mass * 0.004} {mass * 0.002}"/>'
+                f'<joint name="{joint}" frictionloss="{friction}" '
+                f'axis="{" ".join(str(int(each == axis)) for each in "xyz")}" '
+                f'damping="{viscous}" armature="{armature}"/>'
+            )
+            start = f"0 0 {-length}"
+        return opened + inner() + "</body>" * len(links)
+
+    def pair(limb: str) -> str:
+        start, links, drive = _LIMBS[limb]
+        return "".join(
+            chain(f"{side}_{limb}", start.format(side=sign), links, drive)
+            for side, sign in (("left", ""), ("right", "-"))
+        )
+
+    waist = (("z", 0.2, -0.04), ("x", 0.1, -0.02), ("y", 7.0, -0.3))
+    bodies = pair("leg") + chain("waist", "0 0 .05", waist, (200, 6, 50), lambda: pair("arm"))
+    return _document("humanoid", bodies, drives)
 
 
 def multisine(

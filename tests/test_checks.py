@@ -46,7 +46,7 @@ FAULTS = {
     "stale_samples": rows(ROWS - (ROWS % 7 == 3)) | {"time": LOG["time"]},
     "flat_stretch": changed("position", 0, np.where(ROWS > 300, LOG["position"][300, 0], LOG["position"][:, 0])),
     "jumps": rows(np.append(ROWS[:300], ROWS[550:])) | {"time": LOG["time"][:550]},
-    "wrapped_angles": changed("position", 0, LOG["position"][:, 0] % (2 * np.pi)),
+    "unwrapped": changed("position", 0, LOG["position"][:, 0] % (2 * np.pi)),
     "clipping": LOG | {"velocity": np.clip(LOG["velocity"], -1, 1)},
     "saturation": LOG | {"effort": np.clip(30 * LOG["effort"], -30, 30)},
     "degrees": LOG | {"position_command": np.degrees(LOG["position_command"])},

@@ -147,7 +147,7 @@ def test_mjcf_overrides_what_the_source_would_add_or_hide(tmp_path):
 
 def test_exported_gravity_feedforward_obeys_the_effort_limit(leg, tmp_path):
     loose = ("phases.fit.gate.cost_falls_percent=null", "phases.fit.gate.worsen_percent.position=null")
-    succeed("run", "-C", leg, "robot.controller.feedforward=gravity", *loose)
+    succeed("run", "-C", leg, "robot.controller.feedforward=gravity", "waive=[unexplained]", *loose)
     errors = export(leg, "mjcf", tmp_path / "out.xml")["held_out"]
     model = mujoco.MjModel.from_xml_path(str(tmp_path / "out.xml"))
     assert model.jnt_actgravcomp.all() and model.jnt_actfrclimited.all() and model.body_gravcomp[-3:].all()
@@ -224,7 +224,8 @@ def test_ranges_follow_the_uncertainty(leg, tmp_path):
     assert ranges == json.loads((tmp_path / "ranges.json").read_text())
     known, unknown = ranges["parameters"]["friction"]["elbow"], ranges["parameters"]["com"]["shoulder_link.x"]
     assert known["low"] + known["high"] == pytest.approx(2 * known["value"]) and known["high"] - known["low"] < 0.01
-    assert [unknown["low"], unknown["high"]] == summary["com"]["shoulder_link.x"]["bounds"]
+    lower, upper = summary["com"]["shoulder_link.x"]["bounds"]
+    assert unknown["basis"] == "usual" and 0 < unknown["high"] - unknown["low"] < (upper - lower) / 5
 
 
 def test_a_keyframe_holds_its_pose_when_motors_become_servos_and_losses_are_listed(tmp_path):

@@ -314,7 +314,9 @@ def test_faulty_logs_say_what_is_wrong(awkward_logs, name, code, words):
 
 def test_one_gap_is_fitted_and_degrees_block_the_solve(awkward_logs, leg_files, tmp_path):
     options = ("--robot", leg_files.robot, "--identify", "friction,viscous")
-    succeed("fit", tmp_path / "gap", "--train", awkward_logs / "one_gap.csv", *options)
+    succeed(
+        "fit", tmp_path / "gap", "--train", awkward_logs / "one_gap.csv", *options, "waive=[unexplained]"
+    )  # it is another robot's
     assert "unit: deg" in refused(
         "fit", tmp_path / "deg", "--train", shutil.copy(awkward_logs / "degrees.csv", tmp_path), *options
     )

@@ -93,7 +93,7 @@ def test_a_fit_that_is_worse_on_held_out_data_exits_3(leg_files, tmp_path):
     assert sysid("export", "-C", tmp_path / "work", "--to", "mjcf", "--output", tmp_path / "out.xml").returncode == 3
 
 
-def test_the_auto_recipe_keeps_only_what_helps(tmp_path):
+def test_the_stepwise_recipe_keeps_only_what_helps(tmp_path):
     (robot := tmp_path / "it's ${a} leg.xml").write_text(plain.legs_xml(1))
     log = support.leg_log(gain=0.7, delay=0.014, friction=0.2) | {
         "stiffness": np.full((800, 3), 20.0),
@@ -106,6 +106,8 @@ def test_the_auto_recipe_keeps_only_what_helps(tmp_path):
         robot,
         "--train",
         plain.write_csv(tmp_path / "1 $(log).csv", log, support.LEG_JOINTS),
+        "--recipe",
+        "stepwise",
     )
     summary = summary_of(tmp_path / "work")
     assert [phase["accepted"] for phase in summary["phases"]] == [True, True, True, False]
@@ -132,7 +134,9 @@ def test_the_auto_recipe_keeps_only_what_helps(tmp_path):
 def test_bad_input_exits_2_with_the_cause_and_the_fix(tmp_path, change, words):
     support.write_leg(tmp_path)
     (tmp_path / "misspelt.csv").write_text((tmp_path / "log.csv").read_text().replace("elbow", "elbo"))
-    (tmp_path / "no_commands.csv").write_text((tmp_path / "log.csv").read_text().replace("position_command", "unused"))
+    (tmp_path / "no_commands.csv").write_text(
+        (tmp_path / "log.csv").read_text().replace("position_command", "unused").replace("effort", "idle")
+    )
     options = {"--robot": "leg.xml", "--train": "log.csv", "--identify": "friction"} | change
     assert re.search(
         words, refused("fit", "work", *(word for pair in options.items() for word in pair if word), cwd=tmp_path)

@@ -31,8 +31,9 @@ LACKS = {
 
 @pytest.mark.parametrize("lack", LACKS)
 def test_a_better_model_is_named_and_no_identifiable_value_is_far_outside_its_interval(tmp_path, lack):
-    summary = fit(tmp_path, LACKS[lack](), "--identify", ",".join(TRUTH))
-    assert lack in summary["advice"][0]["text"] and "better_model" in codes(summary["findings"], "warning")
+    summary = fit(tmp_path, LACKS[lack](), "--identify", ",".join(TRUTH), "waive=[unexplained]")
+    assert summary["trust"]["level"] == "motion"
+    assert lack in summary["next"] and "better_model" in codes(summary["findings"], "warning")
     entries = [(entry, true) for family, true in TRUTH.items() for entry in summary["parameters"][family].values()]
     assert any(abs(entry["value"] / true - 1) > 0.3 for entry, true in entries)
     for entry, true in entries:
@@ -56,7 +57,12 @@ def test_an_error_that_nothing_explains_is_a_warning_and_a_good_fit_has_none(tmp
 
 def test_rejected_joint_terms_are_tried_again_with_the_drive(tmp_path):
     summary = fit(
-        tmp_path, leg_log(gain=0.7, **TRUTH), "campaign=[joints,drive]", "phases.joints.gate.cost_falls_percent=99.99"
+        tmp_path,
+        leg_log(gain=0.7, **TRUTH),
+        "--recipe",
+        "stepwise",
+        "campaign=[joints,drive]",
+        "phases.joints.gate.cost_falls_percent=99.99",
     )
     assert [phase["accepted"] for phase in summary["phases"]] == [False, True]
     assert summary["parameters"]["friction"]["elbow"]["value"] == pytest.approx(TRUTH["friction"], rel=0.03)

@@ -22,7 +22,8 @@ _PHASE_FILES = {
     "replay": "scores.json",
     "gate": "verdict.json",
 }
-# These describe the fit's start, so they hold only if the last phase that ran still finds them.
+# These describe the fit's start, so they hold only if the last phase that ran still finds them, and no search
+# has dealt with them since.
 _CURABLE = ("feedforward_mismatch", "large_lag", "unstable_drive")
 _OF_A_PHASE = ("unstable_fit",)
 _ANALYSIS = (
@@ -104,7 +105,9 @@ def _findings(artifacts: Artifacts) -> list[Finding]:
         *(entry for each in artifacts.recordings.values() for entry in each["findings"]),
     ]
     for phase in checked:
-        entries += [entry for entry in phase.check["findings"] if phase is checked[-1] or entry["code"] not in _CURABLE]
+        searched = phase.solution and "path" in phase.solution and phase.verdict and phase.verdict["accepted"]
+        current = phase is checked[-1] and not searched
+        entries += [entry for entry in phase.check["findings"] if current or entry["code"] not in _CURABLE]
         entries += phase.verdict["findings"] if phase.verdict else []
     return merged(waive(map(Finding.from_json, entries + artifacts.analysis.get("findings", [])), artifacts.waived))
 

@@ -118,9 +118,14 @@ def show_summary(root: Path, summary: "Summary") -> None:
     else:
         from sysid_pipeline.campaign.history import way_back
 
-        say(f"This run has no asset of its own. {way_back(root)}".strip(), "bold")
+        why = (
+            "it is not to be trusted"
+            if any(each["accepted"] for each in summary["phases"])
+            else "no phase was accepted"
+        )
+        say(f"This run has no asset of its own: {why}. {way_back(root)}".strip(), "bold")
     notes = sum(entry["severity"] != "error" for entry in summary["findings"]) - len(shown)
-    say(f"report: {root / 'runs' / 'report.html'}{f' (with {notes} more findings)' if notes else ''}")
+    say(f"report: {root / 'runs' / 'report.html'}{f' (more findings: {notes})' if notes else ''}")
 
 
 def _reasons(phase: "PhaseSummary") -> list[str]:

@@ -240,12 +240,12 @@ def _gain_schedule(
 
 
 def _state_at(time: Floats, values: Floats, at: Floats) -> Floats:
-    """`smooth_columns`, but no further from the samples than their noise: a cubic rounds off a kink."""
+    """`smooth_columns`, but the sample itself where a cubic rounds off a kink: many windows would add up that bias."""
     smoothed = smooth_columns(time, values, at)
     on_samples = smooth_columns(time, values, nearest := time[np.searchsorted((time[1:] + time[:-1]) / 2, at)])[0]
     rounding = np.nan_to_num(values[np.searchsorted(time, nearest)] - on_samples)
-    noise = 2 * np.array([noise_level(column) for column in values.T])
-    smoothed[0] += rounding - np.clip(rounding, -noise, noise)
+    noise = 3 * np.array([noise_level(column) for column in values.T])
+    smoothed[0] += rounding * (np.abs(rounding) > noise)
     return smoothed
 
 
@@ -259,9 +259,10 @@ def _restarts(
     wanted = np.arange(0, max(steps - STENCIL, 1), every)
     starts = np.unique(np.round(sampled[np.searchsorted((sampled[1:] + sampled[:-1]) / 2, wanted)]).astype(np.int64))
     at = chunk.time[0] + starts * timestep
-    position, velocity, _ = _state_at(chunk.time, joints.gather(data.position.values), at)
+    state_at = smooth_columns if window is None else _state_at
+    position, velocity, _ = state_at(chunk.time, joints.gather(data.position.values), at)
     if "velocity" in data.channels:
-        measured = _state_at(chunk.time, joints.gather(data.channels["velocity"].values), at)[0]
+        measured = state_at(chunk.time, joints.gather(data.channels["velocity"].values), at)[0]
         velocity = np.where(np.isfinite(measured), measured, velocity)
     integral = np.zeros_like(position)
     if "position_command" in data.channels:

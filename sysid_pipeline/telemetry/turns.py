@@ -11,6 +11,7 @@ from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.mapping import JointFacts
 
 _TURN = 2 * np.pi
+_GIVE = 0.1  # rad by which a joint may pass its limits
 _WRAP = 5.6  # rad between two samples
 
 
@@ -21,15 +22,20 @@ def without_wraps(signals: dict[str, Signal], names: list[str], robot: Mapping[s
         if joint.prismatic or not position.present[column]:
             continue
         time, measured = position.column(column)
-        if wraps := _wraps(measured):
-            measured = np.unwrap(measured)
-            if np.isfinite([joint.lower, joint.upper]).all():
-                measured -= _TURN * np.round((np.median(measured) - (joint.lower + joint.upper) / 2) / _TURN)
-            position.values[np.isfinite(position.values[:, column]), column] = measured
+        turned = np.unwrap(measured) if _wraps(measured) else measured
+        if np.isfinite([joint.lower, joint.upper]).all() and not _fits(turned, joint):
+            within = turned - _TURN * np.round((np.median(turned) - (joint.lower + joint.upper) / 2) / _TURN)
+            turned = within if _fits(within, joint) else turned
+        if wraps := not np.array_equal(turned, measured):
+            position.values[np.isfinite(position.values[:, column]), column] = measured = turned
         moved = commands is not None and commands.present[column] and _follow(commands, column, time, measured)
         mended += [joint.name] if wraps or moved else []
     cause = f"The angles of {listing(mended)} wrap or differ by whole turns, and were made continuous."
     return [Finding("unwrapped", "note", cause)] if mended else []
+
+
+def _fits(angles: Floats, joint: JointFacts) -> bool:
+    return bool(joint.lower - _GIVE < angles.min() and angles.max() < joint.upper + _GIVE)
 
 
 def _wraps(angles: Floats) -> bool:

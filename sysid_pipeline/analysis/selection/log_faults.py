@@ -146,7 +146,10 @@ def likely_faults(bench: ReplayBench) -> list[LogFault]:
     faults = []
     lag = response_lag(max(bench.training, key=lambda each: each.chunk.duration).chunk.data)
     if lag is not None and lag < 0 and all("position_command" in each.data.channels for each in bench.chunks):
-        fix = "Exchange the `field` of `position` and that of `position_command` in the mapping."
+        fix = (
+            "In the mapping, exchange their fields, as in `position: {field: position_command}` and "
+            "`position_command: {field: position}`."
+        )
         faults.append(LogFault("exchanged_channels", "Commands and positions are exchanged", fix, _exchanged))
         cause = f"The motion comes {-lag:.3f} s before its commands, so their stamps are late"
         faults.append(

@@ -9,7 +9,7 @@ from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.extensions import TIEABLE, Extension, extensions_for
 from sysid_pipeline.analysis.selection.log_faults import LogFault, likely_faults
 from sysid_pipeline.analysis.selection.pooling import pooled, tied
-from sysid_pipeline.analysis.selection.tidying import held_pairs, hold_inseparable, widened, without_idle_stops
+from sysid_pipeline.analysis.selection.tidying import held_pairs, hold_inseparable, widened, without_idle_values
 from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
 from sysid_pipeline.analysis.uncertainty.intervals import error_patterns
 from sysid_pipeline.artifacts.solution import Outcome, SearchStep
@@ -169,7 +169,7 @@ class _ModelSearch:
             lambda each: widened(each.model, self.stated),
             lambda each: widened(each.model, self.stated),
             lambda each: hold_inseparable(each, self.sizes),
-            without_idle_stops,
+            without_idle_values,
         )
         for tidy in tidiers:
             if np.isfinite(fit.cost) and (model := tidy(fit)) is not fit.model:

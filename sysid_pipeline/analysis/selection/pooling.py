@@ -8,9 +8,10 @@ import numpy as np
 from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.analysis.selection.trials import Fit, Model
 from sysid_pipeline.analysis.uncertainty.intervals import LocalFit, intervals
-from sysid_pipeline.fitting.families import family_named
+from sysid_pipeline.fitting.families import CURRENT_SCALE, family_named
 from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
@@ -137,4 +138,4 @@ def pooled(fit: Fit, sizes: Magnitudes) -> tuple[Model, list[Finding]]:
 
 def _is_of_a_joint(parameter: Parameter) -> bool:
     family = family_named(parameter.family)
-    return not (family.on_links or family.member)
+    return not (family.on_links or parameter.family in (*SCENE_FAMILIES, CURRENT_SCALE))

@@ -83,12 +83,13 @@ def widened(model: Model, stated: Collection[str]) -> Model:
     return model if parameters == model.parameters else replace(model, parameters=parameters)
 
 
-def without_idle_stops(fit: Fit) -> Model:
-    """A limit that the motion hardly reaches fits only noise, and would clip other motion."""
-    stops = [index for index, each in enumerate(fit.model.parameters) if each.family in _STOPS]
-    if not stops:
-        return fit.model
+def without_idle_values(fit: Fit) -> Model:
+    """A limit that the motion hardly reaches, or a tilt that it does not feel, fits noise and harms other motion."""
     space = fit.problem.space
-    costs = fit.problem.cost(np.where(np.eye(len(space), dtype=bool)[stops], space.upper, space.initial))
-    idle = [space.names[index] for index, cost in zip(stops, costs) if cost < _WORTH_KEEPING * fit.cost]
+    doubtful = [index for index, each in enumerate(space.parameters) if each.family in (*_STOPS, "mount")]
+    if not doubtful:
+        return fit.model
+    neutral = np.where([each.family == "mount" for each in space.parameters], space.source, space.upper)
+    costs = fit.problem.cost(np.where(np.eye(len(space), dtype=bool)[doubtful], neutral, space.initial))
+    idle = [space.names[index] for index, cost in zip(doubtful, costs) if cost < _WORTH_KEEPING * fit.cost]
     return fit.model.without(idle) if idle else fit.model

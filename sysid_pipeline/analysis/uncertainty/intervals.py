@@ -19,7 +19,7 @@ from sysid_pipeline.support.arrays import Floats, Mask
 
 _FEWEST_STRETCHES, _MOST_STRETCHES = 8, 30
 _PATTERNS = 10.0  # for each joint of one recording
-_NOISE_ALLOWANCE = 2.0  # times the cost that the estimated noise would leave
+_NOISE_ALLOWANCE = 25.0  # times the cost of white noise: filtered noise can leave nearly that much
 _RELEASED_RANGES = 10.0
 # Student's t at 97.5% for 1 to 5 degrees of freedom; beyond, a series is as good. SciPy is slow to import.
 _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571)

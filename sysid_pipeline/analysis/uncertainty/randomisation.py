@@ -160,7 +160,8 @@ class _Replays:
         """(draws, P) spread as far as `half` along what the data leaves open, and little along what it determines."""
         scaled = self.curvature * np.outer(half, half) / 3
         strengths, directions = np.linalg.eigh(scaled)
-        # Together, the directions may add about as much again to the cost.
-        reach = 1 / np.sqrt(1 + np.maximum(strengths, 0.0) * len(values))
+        # Within what the independent errors allow; and together, the directions may only double the cost.
+        errors = max(self.problems[-1].independent, len(values))
+        reach = 1 / np.sqrt(1 + np.maximum(strengths, 0.0) * errors)
         steps = (random.uniform(-1, 1, (_DRAWS, len(values))) * reach) @ directions.T
         return values + half * np.clip(steps, -1, 1)

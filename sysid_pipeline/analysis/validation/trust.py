@@ -87,9 +87,10 @@ def trust_in(analysis: Analysis, findings: Sequence[Finding], rejections: Sequen
 def next_step(analysis: Analysis, findings: Sequence[Finding], accepted: bool) -> str:
     """The most valuable: mend an error, then improve the model, then the proof, then the data."""
     fixes = {each.code: each.fix for each in reversed(findings) if each.fix}
-    if error := next((each for each in findings if each.severity == "error"), None):
-        return error.fix or "Correct that, and run again."
     advice = next(iter(analysis.get("advice", [])), None)
+    errors = [each for each in findings if each.severity == "error"]
+    if errors and not (advice and errors[0].code == "unexplained" and "better_model" in fixes):
+        return errors[0].fix or "Correct that, and run again."
     if advice and advice["action"] not in ("record", "stop"):
         return advice["text"]
     if not accepted:
