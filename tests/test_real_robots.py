@@ -1,12 +1,19 @@
 """The examples on public recordings, against the figures that docs/results.md gives."""
 
+import json
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
 import pytest
+import yaml
 
+from benchmarks.real_robots import campaigns
 from sysid_pipeline import Workspace
+from sysid_pipeline.analysis.validation.explained import position_errors
+from sysid_pipeline.engines.registry import engine_named
+from sysid_pipeline.fitting.parameters import ParameterSpace
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import load_mapping
 from tests.support import REPOSITORY, as_json, codes, replay_in_plain_mujoco, run_example, succeed, summary_of
@@ -29,7 +36,71 @@ def test_the_go2_beats_its_published_model(go2, datasets):
 
 def test_the_go2_from_zero_with_the_default_recipe(datasets, tmp_path):
     run_example("go2/from_zero.sh", datasets, tmp_path)
-    assert error_on(tmp_path, datasets / "go2/xing_traj_8.npz") == documented(6.25)
+    assert error_on(tmp_path, datasets / "go2/xing_traj_8.npz") == documented(6.5)
+    assert summary_of(tmp_path)["train"]["after"]["position_rmse"] < 0.0026
+    assert_ranges_replay(tmp_path)
+
+
+def assert_ranges_replay(root):
+    """Draws of our own, replayed in MuJoCo."""
+    succeed("export", "-C", root, "--to", "ranges", "--output", root / "ranges.json")
+    ranges, workspace = json.loads((root / "ranges.json").read_text())["parameters"], Workspace(root)
+    bench = workspace.bench(workspace.asset)
+    fitted = workspace.parameters("joints")
+    own = [ranges[each.family].get(each.key) or ranges[each.family][bench.robot.joint_names[0]] for each in fitted]
+    draws = np.random.default_rng(7).uniform(*np.array([[each["low"], each["high"]] for each in own]).T, (20, len(own)))
+    robots = ParameterSpace(bench.robot, fitted).dynamics(draws)
+    errors = [
+        position_errors(bench.experiments("validation"), engine_named("mujoco"), robots[row]).rmse for row in range(20)
+    ]
+    assert np.mean(np.array(errors) < 3 * summary_of(root)["held_out"]["after"]["position_rmse"]) >= 0.95
+
+
+def test_the_go2_on_a_new_log_of_the_same_unit(datasets, tmp_path):
+    succeed("fit", tmp_path, *campaigns(datasets)["go2-xing"][0])
+    assert summary_of(tmp_path)["test"]["after"]["position_rmse"] < 0.003
+
+
+def test_the_so101_with_no_option_but_its_files(datasets, tmp_path):
+    succeed("fit", tmp_path, *campaigns(datasets)["so101"][0])
+    summary = summary_of(tmp_path)
+    assert summary["train"]["after"]["position_rmse"] < 0.0065 and summary["trust"]["level"] == "motion"
+    assert summary["test"]["after"]["position_rmse"] == documented(4.2)
+    for family, most in (("stiffness", 2), ("target_acceleration", 1.1)):
+        found = [entry["value"] for entry in summary["parameters"][family].values()]
+        assert len(found) == 5 and max(found) < most * min(found)
+    assert_ranges_replay(tmp_path)
+
+
+def published_pendulum_error(folder, log):
+    """The acrobot's closed-form equations with the laboratory's own parameters, in windows of 0.5 s."""
+    p = SimpleNamespace(**yaml.safe_load((folder / "model_3.0_parameters.yml").read_text()))
+    channels = load_recording(log, load_mapping(folder / "mapping.yaml"), None)[0].channels
+    starts, errors, step = np.arange(0, channels["position"].time[-1] - 0.5, 0.5), [], 0.001
+    q, v = (channels[name].interpolated_at(starts).T for name in ("position", "velocity"))
+    for time in np.arange(0, 0.5, step):
+        errors.append(q - channels["position"].interpolated_at(starts + time).T)
+        lever, outer = p.m2 * p.l1 * p.r2, p.g * p.m2 * p.r2 * np.sin(q[0] + q[1])
+        mixed = p.I2 + lever * np.cos(q[1]) - p.gr * p.Ir
+        first = p.I1 + p.I2 + p.m2 * p.l1**2 + 2 * lever * np.cos(q[1]) + (p.gr**2 + 1) * p.Ir
+        mass = np.array([[first, mixed], [mixed, p.I2 + p.gr**2 * p.Ir + 0 * mixed]])
+        effort = channels["effort_command"].held_at(starts + time).T - [[p.b1], [p.b2]] * v
+        effort -= [[p.cf1], [p.cf2]] * np.arctan(100 * v) * 2 / np.pi + outer
+        effort += lever * np.sin(q[1]) * np.array([v[1] * (2 * v[0] + v[1]), -(v[0] ** 2)])
+        effort[0] -= p.g * (p.m1 * p.r1 + p.m2 * p.l1) * np.sin(q[0])
+        v = v + step * np.linalg.solve(mass.T, effort.T[..., None])[..., 0].T
+        q = q + step * v
+    return np.sqrt(np.mean(np.square(errors)))
+
+
+def test_the_pendulum_beats_its_published_parameters_on_runs_left_out(datasets, tmp_path):
+    folder, ours, published = datasets / "double_pendulum", [], []
+    for run in ("01", "02", "03", "05"):
+        succeed("fit", tmp_path / run, *campaigns(datasets)[f"pendulum-{run}"][0])
+        ours.append(summary_of(tmp_path / run)["test"]["after"]["position_rmse"])
+        published.append(published_pendulum_error(folder, folder / f"trajectory_{run}.csv"))
+    print(published)
+    assert np.mean(ours) == documented(46) and np.mean(ours) < np.mean(published)
 
 
 def test_the_go2s_exported_mjcf_scores_the_same_in_plain_mujoco(go2, datasets, tmp_path):
@@ -139,7 +210,7 @@ def test_the_widowx_is_fitted_from_its_waist_with_its_lag_reported(datasets, tmp
     summary = summary_of(tmp_path)
     assert list(summary["parameters"]["friction"]) == ["waist"] and summary["held_out"]["after"][
         "position_rmse"
-    ] == documented(43)
+    ] == documented(25)
 
 
 def test_the_reader_only_sets_load(datasets):

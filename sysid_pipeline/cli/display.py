@@ -16,7 +16,7 @@ _COLOURS = {"error": "red", "warning": "yellow", "note": "dim"}
 _TRUST_STYLES = {"values": "bold green", "motion": "bold yellow", "none": "bold red"}
 # The line on trust and the marks in the table have said these.
 _SAID = ("coupled", "no_effect", "at_bound", "above_noise", "held_out_repeats")
-_WARNINGS_SHOWN, _VALUES_SHOWN = 3, 10
+_WARNINGS_SHOWN = 3
 _NOTABLE_LAG = 0.15  # s
 _MARKS = {"identifiable": "", "weak": " w", "coupled": " c", "no_effect": " n", "at_bound": " b"}
 
@@ -101,12 +101,12 @@ def show_summary(root: Path, summary: "Summary") -> None:
         if key != "cost"
     ]
     table(["error, SI", "before", "after", "change"], rows)
-    for name, lag in summary["response_lag"].items():
-        if summary["alignment"][name] or (lag or 0) > _NOTABLE_LAG:
-            say(
-                f"{name}: commands moved {summary['alignment'][name]:.4f} s later; "
-                f"the motion lags them by {cell(lag, 3)} s"
-            )
+    lags = {name: lag or 0.0 for name, lag in summary["response_lag"].items()}
+    for name, lag in lags.items():
+        if moved := summary["alignment"][name]:
+            say(f"{name}: commands moved {moved:.4f} s later; the motion lags them by {cell(lag, 3)} s")
+        elif lag > _NOTABLE_LAG and name == max(lags, key=lambda each: lags[each]):
+            say(f"{name}: commands are as logged; the motion lags them by {cell(lag, 3)} s")
     shown = [each for each in summary["findings"] if each["severity"] == "warning" and each["code"] not in _SAID]
     show_findings(shown := shown[:_WARNINGS_SHOWN])
     if step := summary.get("next"):
@@ -146,7 +146,7 @@ def _show_parameters(parameters: Json) -> None:
         if keys := list(dict.fromkeys(key for name in families for key in parameters[name])):
             table(["", *families], [[key, *(change(parameters[name].get(key)) for name in families)] for key in keys])
     for family, entries in parameters.items():
-        if family in several and len(entries) <= _VALUES_SHOWN:
+        if family in several and len({key.rpartition(".")[0] for key in entries}) == 1:
             say(f"{family}: {', '.join(f'{key} {change(entry)}' for key, entry in entries.items())}")
         elif family not in single:
             sure = sum(entry["verdict"] == "identifiable" for entry in entries.values())

@@ -1,5 +1,6 @@
 """What to do next. Each piece has an `action` (refit, widen, open, set, record or stop) and `text`."""
 
+from collections import Counter
 from collections.abc import Collection
 
 from sysid_pipeline.analysis.selection.rivals import Rival
@@ -92,12 +93,12 @@ def _widen(stopped: list[str]) -> Advice:
 
 
 def _record(unsure: list[str]) -> Advice:
-    families = list(dict.fromkeys(name.partition(".")[0] for name in unsure))
-    motions = "; ".join(f"for {name}, {FAMILIES[name].exposed_by}" for name in families)
+    families = [name for name, _ in Counter(name.partition(".")[0] for name in unsure).most_common()]
+    motions = ", and ".join(f"{FAMILIES[name].exposed_by} for `{name}`" for name in families[:2])
     return {
         "action": "record",
         "families": families,
-        "text": f"To determine {listing(unsure, 4)}, record more: {motions}. `sysid excite` designs such a motion.",
+        "text": f"To determine more values, record {motions}. `sysid excite` designs such a motion.",
     }
 
 
