@@ -85,7 +85,7 @@ def published_pendulum_error(folder, log):
         first = p.I1 + p.I2 + p.m2 * p.l1**2 + 2 * lever * np.cos(q[1]) + (p.gr**2 + 1) * p.Ir
         mass = np.array([[first, mixed], [mixed, p.I2 + p.gr**2 * p.Ir + 0 * mixed]])
         effort = channels["effort_command"].held_at(starts + time).T - [[p.b1], [p.b2]] * v
-        effort -= [[p.cf1], [p.cf2]] * np.arctan(100 * v) * 2 / np.pi + outer
+        effort -= [[p.cf1], [p.cf2]] * np.arctan(100 * v) + outer
         effort += lever * np.sin(q[1]) * np.array([v[1] * (2 * v[0] + v[1]), -(v[0] ** 2)])
         effort[0] -= p.g * (p.m1 * p.r1 + p.m2 * p.l1) * np.sin(q[0])
         v = v + step * np.linalg.solve(mass.T, effort.T[..., None])[..., 0].T
@@ -99,7 +99,6 @@ def test_the_pendulum_beats_its_published_parameters_on_runs_left_out(datasets, 
         succeed("fit", tmp_path / run, *campaigns(datasets)[f"pendulum-{run}"][0])
         ours.append(summary_of(tmp_path / run)["test"]["after"]["position_rmse"])
         published.append(published_pendulum_error(folder, folder / f"trajectory_{run}.csv"))
-    print(published)
     assert np.mean(ours) == documented(46) and np.mean(ours) < np.mean(published)
 
 
