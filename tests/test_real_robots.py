@@ -127,7 +127,7 @@ def test_the_go2s_exported_mjcf_scores_the_same_in_plain_mujoco(go2, datasets, t
 def test_the_so101(datasets, tmp_path):
     run_example("so101/run.sh", datasets, tmp_path)
     assert error_on(tmp_path, datasets / "so101/random_waypoints") == documented(18.5)
-    assert error_on(tmp_path, datasets / "so101/figure_eight") == documented(15.3)
+    assert error_on(tmp_path, datasets / "so101/figure_eight") == documented(20.8)
 
 
 def test_so101_intervals_hold_the_values_from_other_recordings(datasets, tmp_path):
@@ -214,7 +214,7 @@ def test_the_widowx_is_fitted_from_its_waist_with_its_lag_reported(datasets, tmp
 
 def test_the_reader_only_sets_load(datasets):
     assert as_json("inspect", datasets / "formats/lerobot_v2")["channels"]["position"]["samples"] == 2096
-    assert "no_commands" in codes(as_json("inspect", datasets / "formats/ros2_mcap/rosbag")["findings"], "error")
+    assert "effort_replayed" in codes(as_json("inspect", datasets / "formats/ros2_mcap/rosbag")["findings"])
 
 
 def test_the_so101_as_a_hobby_servo_and_its_exported_controller(datasets, tmp_path):

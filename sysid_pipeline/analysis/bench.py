@@ -187,8 +187,11 @@ class ReplayBench:
         share = seconds / max(sum(chunk.duration for chunk in training), 1e-9)
         return self if share >= 1 else replace(self, chunks=[chunk.head(share * chunk.duration) for chunk in training])
 
-    def excerpts(self, seconds: float, length: float = 4.0) -> "ReplayBench":
-        """Only training data, about this much in all, as parts of about `length` seconds from all over it."""
+    def excerpts(self, seconds: float, length: float = 4.0, *, abrupt: bool = False) -> "ReplayBench":
+        """Only training data, about this much in all, as parts of about `length` seconds from all over it.
+
+        If `abrupt`, each is the most abrupt part of its own share of the log, and not the middle.
+        """
         training = [chunk for chunk in self.chunks if chunk.role == "train"]
         share = min(seconds / max(sum(chunk.duration for chunk in training), 1e-9), 1.0)
         if share == 1:
@@ -197,7 +200,8 @@ class ReplayBench:
         for chunk in training:
             count = max(round(share * chunk.duration / length), 1)
             own, stride = share * chunk.duration / count, chunk.duration / count
-            starts = [_hardest(chunk, chunk.time[0] + stride * number, stride, own) for number in range(count)]
+            spans = chunk.time[0] + stride * np.arange(count)
+            starts = [_hardest(chunk, each, stride, own) if abrupt else each + (stride - own) / 2 for each in spans]
             parts += [
                 chunk.between(start, start + own, f"{chunk.name}.{number}") for number, start in enumerate(starts)
             ]

@@ -59,7 +59,7 @@ class _ModelSearch:
     def __init__(self, bench: ReplayBench, first: Sequence[Parameter], scope: Scope, journal: Journal) -> None:
         self.bench, self.sizes, self.stated, self.waived = bench, bench.magnitudes, scope.stated, scope.waived
         seconds = _SECONDS if bench.fast_engine().name == "featherstone" else _SECONDS_IN_MUJOCO
-        self.trials = Trials(bench.excerpts(seconds), bench, scope.residuals, journal)
+        self.trials = Trials(bench.excerpts(seconds, abrupt=True), bench, scope.residuals, journal)
         self.first = Model(tuple(each for each in first if self._is_needed(each)) or tuple(first))
         self.patterns = error_patterns(self.trials.bench.training, self.sizes.moves)
         self.kept: list[Extension] = []

@@ -129,7 +129,10 @@ class _Replays:
 
     def __init__(self, bench: ReplayBench, parameters: Sequence[Parameter]) -> None:
         free = [replace(each, prior=None) for each in parameters]
-        by_position, short = ResidualSettings(weights={"position": 1.0}, settle=0.0), bench.excerpts(_SECONDS)
+        by_position, short = (
+            ResidualSettings(weights={"position": 1.0}, settle=0.0),
+            bench.excerpts(_SECONDS, abrupt=True),
+        )
         space, engine = ParameterSpace(bench.robot, free), bench.fast_engine()
         self.values = np.array([each.value_in(bench.robot.dynamics) for each in free])
         self.problems = [
