@@ -107,7 +107,7 @@ def _as_exported(
         robot,
         dynamics=replace(
             robot.dynamics,
-            scene={name: each for name, each in plain.robot.dynamics.scene.items() if name in ("mount", "surface")},
+            scene={name: each for name, each in plain.robot.dynamics.scene.items() if name != "payload"},
         ),
     )
     reloaded = replace(
