@@ -89,10 +89,17 @@ def test_a_faulty_setup_is_named_with_the_lines_that_mend_it(awkward_logs, tmp_p
         assert sorted(values(mended, family)) == pytest.approx(sorted(true), rel=0.01)
 
 
-def panda_log(xml=PANDA, sent=lambda time, commands: commands, seconds=16, channels=("position",)):
-    time, commands = plain.multisine(seconds, plain.PANDA_HOME)
-    log = plain.record(xml, time, sent(time, commands)) | {"position_command": commands}
-    return plain.noisy(log, levels={name: plain.NOISE[name] for name in channels})
+def panda_log(xml=PANDA):
+    return plain.noisy(plain.record(xml, *plain.multisine(16, plain.PANDA_HOME)), levels={"position": 1e-4})
+
+
+def with_limited_speed(most):
+    time, commands = plain.multisine(16, plain.PANDA_HOME)
+    targets, step = np.repeat(commands, 5, axis=0), 0.002
+    for row in range(1, len(targets)):
+        targets[row] = targets[row - 1] + np.clip(targets[row] - targets[row - 1], -most * step, most * step)
+    position = plain.record(PANDA, step * np.arange(len(targets)), targets)["position"][::5]
+    return plain.noisy({"time": time, "position": position, "position_command": commands}, levels={"position": 1e-4})
 
 
 def changed(log, change, channels=("position", "position_command")):
@@ -113,6 +120,7 @@ PHYSICAL = {
     "wall": (lambda: panda_log(PANDA.replace("<option ", '<option gravity="9.81 0 0" ')), {"mount"}),
     "zeros": (lambda: changed(panda_log(), lambda angles: angles + ZEROS), {"encoder_bias"}),
     "saturation": (lambda: panda_log(PANDA.replace("-87 87", "-38 38")), {"effort_limit"}),
+    "speed limit": (lambda: with_limited_speed(0.8), {"target_speed"}),
     "wrap": (lambda: changed(panda_log(), lambda angles: angles % (2 * np.pi)), set()),
 }
 

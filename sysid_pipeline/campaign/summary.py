@@ -25,7 +25,7 @@ _PHASE_FILES = {
 # These describe the fit's start, so they hold only if the last phase that ran still finds them, and no search
 # has dealt with them since.
 _CURABLE = ("feedforward_mismatch", "large_lag", "unstable_drive")
-_OF_A_PHASE = ("unstable_fit",)
+_OF_A_PHASE = ("unstable_fit", "error")
 _ANALYSIS = (
     "rank",
     "condition",
@@ -132,13 +132,8 @@ def summarise(artifacts: Artifacts, stopped: Stopped | None) -> Summary:
         findings.insert(0, Finding("stopped", "error", stopped["message"]))
     passed = any(verdict["accepted"] for verdict in verdicts)
     # A fault that stopped one phase is no fault of what another phase made.
-    faults = [
-        each
-        for each in findings
-        if each.severity == "error" and (stopped or not passed or each.code not in _OF_A_PHASE)
-    ]
+    relevant = [each for each in findings if stopped or not passed or (each.code, each.severity) != _OF_A_PHASE]
     rejections = [f"Phase {each['name']}: {'; '.join(each['reasons'])}." for each in verdicts if not passed]
-    relevant = [each for each in findings if each.severity != "error" or each in faults]
     trust = trust_in(artifacts.analysis, relevant, rejections)
     accepted = trust["level"] != "none"
     asset, digest = (

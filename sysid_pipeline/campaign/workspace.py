@@ -144,7 +144,8 @@ class WorkspaceFiles:
 
     def other_units(self) -> list[str]:
         """The units that have training data, beyond the first. The campaign itself fits the first."""
-        return _trained_units(self._all_chunks())[1:]
+        named = any(each.unit for each in self.config.recordings.values())
+        return _trained_units(self._all_chunks())[1:] if named else []
 
     def of_unit(self, unit: str | None) -> Self:
         """The same workspace, with one unit's chunks and result in view."""

@@ -4,12 +4,14 @@ Default bounds are multiples of these, so that they suit a hobby servo and an in
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from sysid_pipeline.actuator.effect import Scales
+from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import local_cubic, spread_over
@@ -102,6 +104,16 @@ def measure(experiments: Sequence[Experiment]) -> Magnitudes:
         command_period=min(periods, default=np.inf),
         logged=logged,
     )
+
+
+def peak_efforts(engine: Engine, experiments: Sequence[Experiment], dynamics: Dynamics) -> Floats:
+    """(J,) N m, the 99th percentile of each motor's simulated effort; 0 for a joint that is held."""
+    peaks = np.zeros(len(dynamics.gain))
+    for experiment in experiments:
+        effort = whole_rollout(engine, replace(experiment, effort="motor"), dynamics)[:, 2]
+        joints = experiment.joints.simulated
+        peaks[joints] = np.fmax(peaks[joints], np.percentile(np.abs(effort), 99, axis=0))
+    return peaks
 
 
 def _flags(experiment: Experiment) -> dict[str, Mask]:

@@ -13,9 +13,10 @@ from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.pooling import tied, untied
 from sysid_pipeline.analysis.selection.tidying import damping_shows
 from sysid_pipeline.analysis.selection.trials import Fit, Model, Trials
-from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS, whole_rollout
+from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS
 from sysid_pipeline.fitting.choices import open_choices
 from sysid_pipeline.fitting.families import family_named
+from sysid_pipeline.fitting.magnitudes import peak_efforts
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
@@ -163,11 +164,7 @@ def _encoder_zeros(trials: Trials, fit: Fit) -> list[Model]:
 def _effort_limits(trials: Trials, fit: Fit) -> list[Model]:
     if trials.bench.controller.clamp == "none" or not (limits := opened(trials, fit, "effort_limit")):
         return []
-    peaks = np.zeros(len(fit.dynamics.gain))
-    for experiment in fit.problem.experiments:
-        effort = whole_rollout(fit.problem.engine, replace(experiment, effort="motor"), fit.dynamics)[:, 2]
-        joints = experiment.joints.simulated
-        peaks[joints] = np.fmax(peaks[joints], np.percentile(np.abs(effort), 99, axis=0))
+    peaks = peak_efforts(fit.problem.engine, fit.problem.experiments, fit.dynamics)
     limits = [each for each in limits if peaks[each.members[0]] > 0]
     return [
         fit.model.adding(

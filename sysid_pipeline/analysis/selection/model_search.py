@@ -1,4 +1,4 @@
-"""Choose a model: add what cross-validation supports, drop what it no longer needs, and refuse a faulty log."""
+"""Choose a model: add what cross-validation supports, drop what the rest makes needless, and refuse a faulty log."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -13,7 +13,7 @@ from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.uncertainty.identifiability import WIDE, assess
 from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.artifacts.analysis import Assessment
-from sysid_pipeline.engines.base import whole_rollout
+from sysid_pipeline.fitting.magnitudes import peak_efforts
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import refine
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.problem import Problem
@@ -81,11 +81,7 @@ def _with_a_family(bench: ReplayBench, own: Problem, family: str | None) -> Iter
 
 
 def _biting_limits(bench: ReplayBench, own: Problem) -> list[Parameter]:
-    peaks = np.zeros(len(bench.robot.joints))
-    for experiment in bench.training:
-        effort = whole_rollout(own.engine, replace(experiment, effort="motor"), bench.robot.dynamics)[:, 2]
-        joints = experiment.joints.simulated
-        peaks[joints] = np.fmax(peaks[joints], np.percentile(np.abs(effort), 99, axis=0))
+    peaks = peak_efforts(own.engine, bench.training, bench.robot.dynamics)
     limits = select_parameters({"effort_limit": FamilySettings(when="useful")}, bench.magnitudes, "analysis")
     return [
         replace(each, initial=float(np.clip(_BITING * peaks[each.members[0]], each.lower, each.upper)))

@@ -54,13 +54,16 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
     ]
     # DVC deletes a stage's outputs before it runs, so the checkpoint lives elsewhere, named after its inputs.
     checkpoint = (
-        workspace.runs / "checkpoints" / phase / f"{digest([record, [sha256(file) for file in files]])}.journal"
+        workspace.runs
+        / "checkpoints"
+        / phase
+        / f"{digest([record, config.waive, [sha256(file) for file in files]])}.journal"
     )
     journal = Journal(checkpoint)
-    problem = _chosen(workspace, phase, journal, record) if phase_config.solver.search else workspace.problem(phase)
-    solution = solved(problem, journal)
     if phase_config.solver.search:
-        solution = _as_the_whole_search(solution, problem, workspace.bench(workspace.input_asset(phase)), record)
+        problem, solution = _searched(workspace, phase, journal, record)
+    else:
+        solution = solved(problem := workspace.problem(phase), journal)
     report(f"cost {solution.initial_cost:.5g} to {solution.cost:.5g} in {solution.evaluations} rollouts")
     record |= {
         "names": solution.names,
@@ -91,8 +94,10 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
         used.unlink()
 
 
-def _chosen(workspace: WorkspaceFiles, phase: str, journal: Journal, record: SolutionRecord) -> Problem:
-    """The problem of the model that the search chooses. How it did so goes into `record`."""
+def _searched(
+    workspace: WorkspaceFiles, phase: str, journal: Journal, record: SolutionRecord
+) -> tuple[Problem, Solution]:
+    """The model that the search chooses, solved. How it did so goes into `record`."""
     from threadpoolctl import threadpool_limits
 
     from sysid_pipeline.analysis.selection.model_search import Scope, choose_model
@@ -107,7 +112,8 @@ def _chosen(workspace: WorkspaceFiles, phase: str, journal: Journal, record: Sol
     record["parameters"] = [each.to_json() for each in choice.model.parameters]
     record |= {"path": choice.path, "findings": as_records(choice.findings), "evaluations": choice.evaluations}
     record["controller"] = choice.model.controller
-    return choice.model.problem(bench, settings.residuals, settings.solver)
+    problem = choice.model.problem(bench, settings.residuals, settings.solver)
+    return problem, _as_the_whole_search(solved(problem, journal), problem, bench, record)
 
 
 def _as_the_whole_search(solution: Solution, problem: Problem, bench: ReplayBench, record: SolutionRecord) -> Solution:
