@@ -10,6 +10,7 @@ import numpy as np
 
 from sysid_pipeline.actuator.friction import CREEPS, STICKS
 from sysid_pipeline.actuator.transmission import ENCODER_SIDES
+from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.preparation import prepare
@@ -25,6 +26,8 @@ from sysid_pipeline.model.chunk import Chunk, Role
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
+from sysid_pipeline.model.touchers import can_touch
+from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import Settings
 
@@ -66,9 +69,10 @@ class ReplayBench:
         """Seconds between this chunk's restarts, or None for one unbroken replay."""
         if self.simulation.window != "auto":
             return None if self.simulation.window == "none" else self.simulation.window
-        # Without a position loop, small errors integrate until the replay says nothing about the model.
+        # On the ground or without a position loop, small errors integrate until the replay says nothing about the
+        # model.
         open_loop = chunk.data.has("effort_command", "velocity_command") & ~chunk.data.has("position_command")
-        return OPEN_LOOP_WINDOW if open_loop.any() else None
+        return OPEN_LOOP_WINDOW if open_loop.any() or chunk.standing else None
 
     @property
     def stated(self) -> dict[str, float]:
@@ -85,6 +89,9 @@ class ReplayBench:
     def robot(self) -> Robot:
         """The asset as the config has it, with the scale of any logged current regressed on its simulated effort."""
         robot = replace(self.asset, dynamics=self.asset.dynamics.with_values(**self.stated))
+        on_ground = robot.on_ground or any(chunk.standing for chunk in self.chunks)
+        if on_ground or robot.scenery or "surface" in robot.dynamics.scene:
+            robot = replace(robot, touching=can_touch(robot), on_ground=on_ground)
         logged = [
             chunk
             for chunk in self.chunks
@@ -149,7 +156,7 @@ class ReplayBench:
     def reference_engine(self) -> Engine:
         """Real MuJoCo, unless the fit is for another real simulator or only that can run the robot."""
         engine = self.engine()[0]
-        return engine_named("mujoco") if engine.name == "featherstone" else engine
+        return engine_named("mujoco") if engine.name.startswith("featherstone") else engine
 
     def fast_engine(self) -> Engine:
         """For analyses, which need more rollouts than an engine in another process can give."""
@@ -175,6 +182,21 @@ class ReplayBench:
     def with_dynamics(self, dynamics: Dynamics) -> "ReplayBench":
         """The same chunks, on the robot with other values."""
         return replace(self, asset=replace(self.asset, dynamics=dynamics))
+
+    def in_scene(self, scene: Mapping[str, Floats]) -> "ReplayBench":
+        """With these parts of `Dynamics.scene`."""
+        dynamics = self.asset.dynamics
+        return self.with_dynamics(replace(dynamics, scene={**dynamics.scene, **scene})) if scene else self
+
+    def skipping(self, disturbances: Sequence[Disturbance]) -> "ReplayBench":
+        """With these stretches left out."""
+        chunks = [
+            chunk.skipping(
+                (each["start"], each["end"]) for each in disturbances if each["recording"] == chunk.data.name
+            )
+            for chunk in self.chunks
+        ]
+        return replace(self, chunks=chunks) if disturbances else self
 
     def with_found(self, found: Mapping[str, str]) -> "ReplayBench":
         """With the controller's settings that a model search found."""

@@ -4,6 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.recordings import FileRecord, RecordingRecord
 from sysid_pipeline.artifacts.solution import CodeRecord, ParameterRecord
 from sysid_pipeline.artifacts.verdicts import Rule
@@ -27,6 +28,7 @@ class PhaseRecord(TypedDict):
     values: dict[str, float]
     scene: NotRequired[dict[str, list[list[float]]]]  # `Dynamics.scene`
     controller: NotRequired[dict[str, str]]  # found by a search, in place of the config's `auto`
+    disturbances: NotRequired[list[Disturbance]]  # left out of the fit and of its gate
     unit: NotRequired[str]  # whose own refit of the phase this is
     judged_on: NotRequired[str]
     policy: NotRequired[Json]
@@ -41,6 +43,7 @@ class SourceRecord(TypedDict):
     prim: str | None
     variants: dict[str, str]
     generated: NotRequired[FileRecord]
+    spheres: NotRequired[list[Json]]  # `robot.spheres`
     earlier: NotRequired["Lineage"]
 
 

@@ -4,6 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.scores import Figure
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.findings import FindingRecord
@@ -77,4 +78,6 @@ class SolutionRecord(TypedDict):
     timestep: NotRequired[float]
     path: NotRequired[list[SearchStep]]
     controller: NotRequired[dict[str, str]]  # found by the search, in place of the config's `auto`
+    scene: NotRequired[dict[str, list[list[float]]]]  # the parts of `Dynamics.scene` that the fit began with
+    disturbances: NotRequired[list[Disturbance]]  # of every role; these are left out
     findings: NotRequired[list[FindingRecord]]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.provenance import PhaseRecord
 from sysid_pipeline.assets.formats import kind_of
 from sysid_pipeline.assets.usd.layer import read_provenance
@@ -27,3 +28,8 @@ def with_scene(robot: Robot, asset: Path) -> Robot:
 def found_controller(asset: Path) -> dict[str, str]:
     """The settings of `robot.controller` that a model search behind this asset found."""
     return phase.get("controller", {}) if (phase := _last_phase(asset)) else {}
+
+
+def found_disturbances(asset: Path) -> list[Disturbance]:
+    """The stretches that the last fit behind this asset left out."""
+    return phase.get("disturbances", []) if (phase := _last_phase(asset)) else []

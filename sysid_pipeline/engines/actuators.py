@@ -64,9 +64,7 @@ def unsupported(experiment: Experiment, supported: Collection[str] | None) -> li
         for name, joints in found.items()
         if joints.any() and name not in (supported or ())
     ]
-    return phrases + (
-        ["contact"] if experiment.touching and supported is not None and "contact" not in supported else []
-    )
+    return phrases + (["contact"] if robot.touching and supported is not None and "contact" not in supported else [])
 
 
 def friction_solver(experiment: Experiment, candidates: Dynamics) -> tuple[Floats, Floats]:

@@ -64,6 +64,8 @@ class Restarts:
     position: Floats  # (W, n) as the encoder reads it
     velocity: Floats  # (W, n)
     integral: Floats  # (W, n) of the position error
+    windowed: bool = False  # at intervals, and not only after skipped stretches
+    base: Floats | None = None  # (2, W, 6) position and velocity of a free base: see `model.free_base`
 
 
 class Slab(NamedTuple):
@@ -121,6 +123,11 @@ class Experiment:
     def joint_names(self) -> list[str]:
         """Of the simulated joints."""
         return [self.robot.joints[index].name for index in self.joints.simulated]
+
+    @property
+    def measured_position(self) -> Floats:
+        """(S, n), NaN where it is missing or skipped."""
+        return np.where(self.chunk.counted()[:, None], self.joints.gather(self.chunk.data.position.values), np.nan)
 
     def all_positions(self, position: Floats) -> Floats:
         """(..., J) the whole robot's pose, from the simulated joints' (..., n)."""

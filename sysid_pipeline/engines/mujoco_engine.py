@@ -17,10 +17,11 @@ from sysid_pipeline.engines.base import Motion, thread_count
 from sysid_pipeline.engines.compiled.compiler import kernel
 from sysid_pipeline.engines.compiled.layout import WIDTH
 from sysid_pipeline.engines.compiled.records import Record
-from sysid_pipeline.engines.compiled.rollouts import Rollout
+from sysid_pipeline.engines.compiled.rollouts import Batches, Rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.mujoco_model import candidate_models, compile_model
 from sysid_pipeline.engines.mujoco_steps.layout import DATA_ARRAYS, MODEL_ARRAYS, Library, Simulations
+from sysid_pipeline.engines.standing import with_free_base
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
@@ -49,11 +50,14 @@ class MujocoEngine:
 
     def rollout(self, experiment: Experiment, candidates: Dynamics) -> Iterator[Motion]:
         """See `Engine`."""
+        return with_free_base(self._run, experiment, [candidates])
+
+    def _run(self, experiment: Experiment, batches: Batches) -> Iterator[Motion]:
         # Divergence is read from the warning counters. Without this, MuJoCo prints and writes a log file.
         mujoco.set_mju_user_warning(lambda _: None)
         if experiment not in self._templates:
             self._templates[experiment] = compile_model(experiment)
-        template, candidates = self._templates[experiment], experiment.as_driven(candidates)
+        template, candidates = self._templates[experiment], experiment.as_driven(batches[0])
         simulations = [(model, mujoco.MjData(model)) for model in candidate_models(experiment, template, candidates)]
         per_block = min(WIDTH, math.ceil(len(candidates) / thread_count()))
         rollout = Rollout(experiment, [candidates], per_block)

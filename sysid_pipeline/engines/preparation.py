@@ -5,14 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from sysid_pipeline.engines.commands import step_averages, with_earlier_target
-from sysid_pipeline.engines.experiment import STENCIL, Actuation, Commands, Experiment, Restarts
+from sysid_pipeline.engines.experiment import STENCIL, Actuation, Commands, Experiment
 from sysid_pipeline.engines.joint_roles import JointRoles, joint_roles
+from sysid_pipeline.engines.reach import within_reach
+from sysid_pipeline.engines.restarts import restarts_of
 from sysid_pipeline.model.chunk import MAX_DELAY, Chunk
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording, Signal
 from sysid_pipeline.model.rigid_body import inverse_dynamics, mass_matrix
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.model.smoothing import noise_level, smooth_columns
+from sysid_pipeline.model.smoothing import smooth_columns
 from sysid_pipeline.support.arrays import Floats, Ints
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.settings import per_joint
@@ -35,19 +37,19 @@ def prepare(
     steps = int(sample_steps[-1]) + STENCIL
     meaning = data.effort_meaning if joints.having(data, "effort").any() else None
     actuation = _actuation(robot, data, joints, controller)
-    return Experiment(
+    experiment = Experiment(
         robot,
         chunk,
         joints,
         timestep,
         actuation,
         _commands(robot, data, joints, controller, actuation.mixing, timestep, steps),
-        _restarts(robot, chunk, joints, timestep, steps, window),
+        restarts_of(robot, chunk, joints, timestep, steps, window),
         sample_steps,
         weights,
         "motor" if meaning == "current" else meaning,
-        tuple(each for each in robot.touching if set(robot.joints_above(each.link)) & set(joints.simulated)),
     )
+    return replace(experiment, touching=within_reach(experiment)) if robot.touching else experiment
 
 
 def _require_inertia(robot: Robot, joints: JointRoles) -> None:
@@ -237,37 +239,3 @@ def _gain_schedule(
     everything = np.nan_to_num(np.hstack([stiffness, damping, *logged.values()]), nan=-1.0)
     changed = np.append(True, np.diff(everything, axis=0).any(axis=1))
     return steps[changed], stiffness[changed], damping[changed], {name: each[changed] for name, each in logged.items()}
-
-
-def _state_at(time: Floats, values: Floats, at: Floats) -> Floats:
-    """`smooth_columns`, but the sample itself where a cubic rounds off a kink: many windows would add up that bias."""
-    smoothed = smooth_columns(time, values, at)
-    on_samples = smooth_columns(time, values, nearest := time[np.searchsorted((time[1:] + time[:-1]) / 2, at)])[0]
-    rounding = np.nan_to_num(values[np.searchsorted(time, nearest)] - on_samples)
-    noise = 3 * np.array([noise_level(column) for column in values.T])
-    smoothed[0] += rounding * (np.abs(rounding) > noise)
-    return smoothed
-
-
-def _restarts(
-    robot: Robot, chunk: Chunk, joints: JointRoles, timestep: float, steps: int, window: float | None
-) -> Restarts:
-    data = chunk.data
-    every = steps if window is None else max(window / timestep, 1.0)
-    # Between samples, the state would have to be guessed.
-    sampled = (chunk.time - chunk.time[0]) / timestep
-    wanted = np.arange(0, max(steps - STENCIL, 1), every)
-    starts = np.unique(np.round(sampled[np.searchsorted((sampled[1:] + sampled[:-1]) / 2, wanted)]).astype(np.int64))
-    at = chunk.time[0] + starts * timestep
-    state_at = smooth_columns if window is None else _state_at
-    position, velocity, _ = state_at(chunk.time, joints.gather(data.position.values), at)
-    if "velocity" in data.channels:
-        measured = state_at(chunk.time, joints.gather(data.channels["velocity"].values), at)[0]
-        velocity = np.where(np.isfinite(measured), measured, velocity)
-    integral = np.zeros_like(position)
-    if "position_command" in data.channels:
-        running = data.error_integral() + (0 if chunk.error_integral is None else chunk.error_integral)
-        integral = Signal(chunk.time, joints.gather(running, 0.0)).interpolated_at(at)
-    joints.follow_couplings(robot, position, velocity)
-    position = np.where(np.isfinite(position), position, joints.held[joints.simulated])
-    return Restarts(starts, position, np.nan_to_num(velocity), np.nan_to_num(integral))

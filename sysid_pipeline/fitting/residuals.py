@@ -110,7 +110,7 @@ class Comparison:
         )
 
     def measured(self, samples: slice = slice(None)) -> Floats:
-        """(S, K), NaN where missing. A pose's columns are zero, since `simulated` gives its error."""
+        """(S, K), NaN where missing or skipped. A pose's columns are zero, since `simulated` gives its error."""
         logged, parts = self.experiment.chunk.data.channels, []
         for channel in self.channels:
             values = logged[channel].values[samples]
@@ -119,7 +119,7 @@ class Comparison:
                 if channel == "pose"
                 else self.experiment.joints.gather(values)
             )
-        return np.hstack(parts)
+        return np.where(self.experiment.chunk.counted(samples)[:, None], np.hstack(parts), np.nan)
 
     def simulated(self, motion: Motion, candidates: Dynamics) -> Floats:
         """(B, S, K) what the sensors would have read; all NaN for a candidate that has diverged.
@@ -217,8 +217,9 @@ class Objective:
                 for name in comparison.channels
             ]
         )
-        settle = min(self.settings.settle, chunk.duration / 10) if len(experiment.restarts.steps) == 1 else 0.0
-        counted = np.isfinite(measured) & (chunk.time[samples] >= chunk.time[0] + settle)[:, None]
+        settle = 0.0 if experiment.restarts.windowed else min(self.settings.settle, chunk.duration / 10)
+        settled = (chunk.time[samples] >= chunk.time[0] + settle) & chunk.counted(samples, settle)
+        counted = np.isfinite(measured) & settled[:, None]
         return np.where(counted, measured, 0.0), counted * weights
 
     def residuals(self, comparison: Comparison, motion: Motion, candidates: Dynamics) -> Floats:

@@ -7,8 +7,7 @@ from sysid_pipeline.fitting.family import Family
 from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import from_entries, linear_parameters, point_inertia
-from sysid_pipeline.model.rigid_body import link_poses
-from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.rigid_body import robot_size
 from sysid_pipeline.model.scene import PAYLOAD, SURFACE, scene_value
 from sysid_pipeline.support.arrays import Floats, Mask
 
@@ -41,13 +40,6 @@ class _Payload(_SceneFamily):
         super().write(batch, index, values)
 
 
-def robot_size(robot: Robot) -> float:
-    """A length (m) that spans the robot."""
-    poses = link_poses(robot, np.zeros(len(robot.joints)))
-    centres = poses[:, :3, 3] + np.einsum("lij,lj->li", poses[:, :3, :3], robot.source_dynamics.com)
-    return max(float(np.linalg.norm(np.ptp(np.vstack([poses[:, :3, 3], centres]), axis=0))), 0.05)
-
-
 def _payload(sizes: Magnitudes, link: int, component: int) -> Range:
     mass, length = float(sizes.robot.source_dynamics.mass.sum()), robot_size(sizes.robot) / 2
     if component == 0:
@@ -63,8 +55,9 @@ def _carrier(sizes: Magnitudes) -> Mask:
     robot = sizes.robot
     chosen = np.zeros(len(robot.links), dtype=bool)
     moving = [index for index, joint in enumerate(robot.joints) if sizes.simulated[index]]
-    if robot.base_joints:
-        chosen[robot.joints[robot.base_joints - 1].link] = True
+    if robot.on_ground:
+        fixed = [not robot.joints_above(link) for link in range(len(chosen))]
+        chosen[np.argmax(robot.source_dynamics.mass * fixed)] = True
         return chosen
     ends = [
         joint
@@ -106,7 +99,7 @@ SCENE_FAMILIES: dict[str, Family] = {
         "rad",
         "holds at many poses, with known gains or effort logged",
         lambda *_: Range(-4.0, 4.0, 0.1, False),
-        lambda sizes: np.array([not sizes.robot.base_joints]),
+        lambda sizes: np.array([not sizes.robot.on_ground]),
         ("mount",),
         ("roll", "pitch"),
         signed=True,

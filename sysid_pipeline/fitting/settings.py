@@ -55,6 +55,8 @@ class ResidualSettings(Settings):
     loss: Literal["squared", "soft_l1", "cauchy"] = "squared"
     loss_scale: Positive = 3.0  # weighted errors beyond this count as outliers
     settle: NotNegative = 0.2  # s left out of the cost at the start of a chunk, up to a tenth of it
+    skip_disturbances: bool = True  # find where an outside force acts, and leave that out
+    base: Literal["any", "fixed", "free"] = "any"  # fit and judge only the recordings with this base
 
     @property
     def by_noise(self) -> bool:

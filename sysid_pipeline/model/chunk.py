@@ -1,6 +1,6 @@
 """An unbroken stretch of a recording, with a part to play in the campaign."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -9,11 +9,12 @@ import numpy as np
 
 from sysid_pipeline.artifacts.recordings import ChunkRecord
 from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording, Signal
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.storage import read_npz, write_npz
 
 Role = Literal["train", "validation", "test"]
 ROLES: tuple[Role, ...] = ("train", "validation", "test")
+Stretch = tuple[float, float]  # s, start and end
 
 # A chunk carries this much of the commands from before its start, which bounds any delay.
 MAX_DELAY = 2.0
@@ -31,6 +32,8 @@ class Chunk:
     excitation: str = "unspecified"
     error_integral: Floats | None = None  # (J,) rad s, of command less position, from the recording's start
     unit: str | None = None  # which physical robot made it
+    skipped: tuple[Stretch, ...] = ()  # replayed but not scored; the replay restarts after each
+    standing: bool = False  # its base is free, on the ground
 
     @property
     def time(self) -> Floats:
@@ -46,6 +49,19 @@ class Chunk:
     def label(self) -> str:
         """RECORDING/CHUNK."""
         return f"{self.data.name}/{self.name}"
+
+    def counted(self, samples: slice = slice(None), settle: float = 0.0) -> Mask:
+        """(S,) the samples that are not skipped, nor within `settle` seconds after that."""
+        time = self.time[samples]
+        counted = np.ones(len(time), dtype=bool)
+        for start, end in self.skipped:
+            counted[np.searchsorted(time, start) : np.searchsorted(time, end + settle, side="right")] = False
+        return counted
+
+    def skipping(self, stretches: Iterable[Stretch]) -> "Chunk":
+        """With those of these stretches that fall in it skipped too."""
+        own = {(start, end) for start, end in stretches if start <= self.time[-1] and end >= self.time[0]}
+        return replace(self, skipped=tuple(sorted({*self.skipped, *own}))) if own else self
 
     def head(self, seconds: float) -> "Chunk":
         """The first part, for analyses that need not see all of a long log."""
@@ -109,6 +125,8 @@ def load_chunks(path: Path) -> list[Chunk]:
             entry["excitation"],
             None if entry["error_integral"] is None else np.array(entry["error_integral"], dtype=float),
             entry.get("unit"),
+            tuple(map(tuple, entry.get("skipped", ()))),
+            entry.get("standing", False),
         )
         for index, entry in enumerate(header["chunks"])
     ]

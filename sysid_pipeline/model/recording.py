@@ -18,6 +18,8 @@ SERVO_SETTINGS = ("duty_gain", "voltage", "max_duty", "torque_enable")  # 1/rad,
 SETTINGS = GAINS + SERVO_SETTINGS  # what a log states of the drive, in place of the asset's values
 JOINT_CHANNELS = MEASURED + COMMANDS + SETTINGS
 POSE_COLUMNS = ("x", "y", "z", "qx", "qy", "qz", "qw")
+# The channels whose columns are not joints. The base's are in the world, with z up.
+POSES = {"pose": POSE_COLUMNS, "base_pose": POSE_COLUMNS, "base_orientation": POSE_COLUMNS[3:]}
 
 
 @dataclass(frozen=True, eq=False)

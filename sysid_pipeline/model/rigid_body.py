@@ -48,6 +48,24 @@ def link_pose(robot: Robot, link: int, position: Floats) -> Floats:
     return pose if 0 in joint_of else np.linalg.inv(robot.links[0].link_to_parent) @ pose
 
 
+def robot_size(robot: Robot) -> float:
+    """A length (m) that spans the robot."""
+    poses = link_poses(robot, np.zeros(len(robot.joints)))
+    centres = poses[:, :3, 3] + np.einsum("lij,lj->li", poses[:, :3, :3], robot.source_dynamics.com)
+    return max(float(np.linalg.norm(np.ptp(np.vstack([poses[:, :3, 3], centres]), axis=0))), 0.05)
+
+
+def point_jacobian(robot: Robot, poses: Floats, link: int, point: Floats) -> Floats:
+    """(T, J, 3) how each joint moves a link's point. `poses` are `link_poses`, and `point` (T, 3) is in the world."""
+    jacobian = np.zeros((len(poses), len(robot.joints), 3))
+    for index in robot.joints_above(link):
+        joint = robot.joints[index]
+        rotation, origin = poses[:, joint.link, :3, :3], poses[:, joint.link, :3, 3]
+        axis = rotation @ joint.axis
+        jacobian[:, index] = axis if joint.prismatic else np.cross(axis, point - origin - rotation @ joint.anchor)
+    return jacobian
+
+
 def regressor(robot: Robot, position: Floats, velocity: Floats, acceleration: Floats, gravity: Floats) -> Floats:
     """Y (T, J, L, 10), such that joint effort is Y summed against each link's `linear_parameters`.
 

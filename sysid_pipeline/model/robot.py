@@ -1,5 +1,6 @@
 """A robot as a tree of links on a fixed base, whatever file it came from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -55,6 +56,7 @@ class Link:
     gravity_compensation: float = 0.0  # the share of its weight that the asset says is carried for it
     shapes: tuple[Shape, ...] = ()
     ball: Json | None = None  # MJCF attributes of a passive ball joint to its parent
+    sites: tuple[Floats, ...] = ()  # (3,) m each: points that the model marks, such as a tool's
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,8 +114,10 @@ class Robot:
     prim: str = ""
     couplings: tuple[Coupling, ...] = ()
     findings: tuple[Finding, ...] = ()
-    base_joints: int = 0  # 6 if its first joints stand for a free base: see `model.free_base`
     touching: tuple[Toucher, ...] = ()  # what can meet the surface; with none, there is no contact
+    on_ground: bool = False  # the surface is the ground, which only the chunks that stand on it touch
+    read_touchers: Callable[[], tuple[Toucher, ...]] | None = None  # shapes are slow to read, and seldom needed
+    scenery: str | None = None  # an MJCF file that takes the place of the surface
 
     @property
     def joint_names(self) -> list[str]:
@@ -137,6 +141,10 @@ class Robot:
                 found.append(joint_of[link])
             link = self.links[link].parent
         return found
+
+    def leaves(self) -> list[int]:
+        """The links with no child."""
+        return sorted(set(range(len(self.links))) - {link.parent for link in self.links})
 
     def tilted(self, rpy: tuple[float, float, float]) -> "Robot":
         """The robot with its base turned about the world's axes (rad)."""

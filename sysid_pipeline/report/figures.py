@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sysid_pipeline.artifacts.summary import Summary
-from sysid_pipeline.model.recording import POSE_COLUMNS, SETTINGS, Recording
+from sysid_pipeline.model.recording import POSES, SETTINGS, Recording
 from sysid_pipeline.support.storage import replacing
 
 _MOST_POINTS = 4000
@@ -39,9 +39,7 @@ def draw_signals(path: Path, recording: Recording) -> None:
             signal = recording.channels[channel]
             for index in np.flatnonzero(signal.present):
                 time, values = (part[:: 1 + len(part) // _MOST_POINTS] for part in signal.column(int(index)))
-                label = (
-                    (POSE_COLUMNS if channel == "pose" else recording.joints)[index] if channel == channels[0] else None
-                )
+                label = POSES.get(channel, recording.joints)[index] if channel == channels[0] else None
                 panel.plot(
                     time,
                     values,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, MEASURED, POSE_COLUMNS, SETTINGS, Recording
+from sysid_pipeline.model.recording import COMMANDS, MEASURED, POSES, SETTINGS, Recording
 from sysid_pipeline.support.arrays import Floats, Json
 from sysid_pipeline.support.storage import read_json, sha256, write_csv, write_json
 from sysid_pipeline.telemetry.resampling import on_clock
@@ -50,13 +50,13 @@ def write_canonical(path: Path, recording: Recording) -> None:
     time = recording.position.time
     columns: dict[str, Floats] = {"time": time - time[0]}
     for channel, signal in recording.channels.items():
-        if channel in (*MEASURED, "pose"):
+        if channel in (*MEASURED, *POSES):
             values = on_clock(signal, time)
         else:
             values = signal.held_at(time)
             if channel not in SETTINGS:
                 values[time < signal.time[0] - min(signal.period, recording.position.period) / 2] = np.nan
-        names = POSE_COLUMNS if channel == "pose" else recording.joints
+        names = POSES.get(channel, recording.joints)
         columns |= {f"{channel}.{name}": values[:, index] for index, name in enumerate(names) if signal.present[index]}
     write_table(path, columns)
     facts = {

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from sysid_pipeline.model.chunk import MAX_DELAY, Chunk, Role
-from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, SETTINGS, Recording, Signal
+from sysid_pipeline.model.chunk import MAX_DELAY, Chunk, Role, Stretch
+from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, POSES, SETTINGS, Recording, Signal
 from sysid_pipeline.model.smoothing import noise_level
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError
@@ -22,6 +22,7 @@ from sysid_pipeline.telemetry.resampling import on_clock
 _LEAST_SAMPLES = 8
 _AT_REST = 0.02  # of the largest travel: a robot this near its first or last pose has not left it
 _SLACK = 1e-7  # s, so that a sample exactly on a boundary falls on one side whatever the round-off
+_CLOCK_FIX = "Correct the times. `clock: log` makes them the log's own instead of seconds from its start."
 
 
 class Span(Settings):
@@ -60,6 +61,16 @@ class SplitSettings(Span):
     chunks: tuple[ChunkSettings, ...] = ()
     manifest: str | None = None
     clock: Literal["start", "log"] = "start"  # times count from the first sample, or are the log's own
+    exclude: tuple[Stretch, ...] = ()  # replayed, but left out of the cost
+    base: Literal["fixed", "free"] | None = None  # by default the robot's
+
+    @field_validator("exclude")
+    @classmethod
+    def _forwards(cls, stretches: tuple[Stretch, ...]) -> tuple[Stretch, ...]:
+        for start, end in stretches:
+            if start >= end:
+                raise ValueError(f"start {start:g} is not before end {end:g}. Swap or correct them.")
+        return stretches
 
 
 def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> tuple[list[Chunk], list[Finding]]:
@@ -91,13 +102,13 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
             cause = f"the {roles[one.name]} chunk '{one.name}' overlaps the {roles[other.name]} chunk '{other.name}'"
             raise InputError(recording.name, cause, "Move one, so that held-out samples are never fitted.")
     measured = {
-        name: on_clock(signal, time) for name, signal in recording.channels.items() if name in (*MEASURED, "pose")
+        name: on_clock(signal, time) for name, signal in recording.channels.items() if name in (*MEASURED, *POSES)
     }
     if (stale := stale_rows(recording.position)).any():
         measured = {name: np.where(stale[:, None], np.nan, values) for name, values in measured.items()}
     integral = recording.error_integral() if "position_command" in recording.channels else None
     runs = segments(recording)
-    chunks = []
+    chunks, excluded = [], _excluded(recording, settings, offset)
     used = np.zeros(len(time), dtype=bool)
     for each in planned:
         pieces = [
@@ -117,8 +128,12 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
             )
             carried = None if integral is None else integral[rows[0]] - integral[run.start]
             name = each.name if len(pieces) == 1 else f"{each.name}.{number}"
-            chunks.append(Chunk(name, roles[each.name], data, each.weight * settings.weight, each.excitation, carried))
+            chunk = Chunk(name, roles[each.name], data, each.weight * settings.weight, each.excitation, carried)
+            if (chunk := chunk.skipping(excluded)).counted().sum() >= _LEAST_SAMPLES:
+                chunks.append(_on_its_base(chunk, settings))
             used[rows] = True
+    if not chunks:
+        raise InputError(recording.name, "`exclude` leaves nothing of it", "Exclude less, or remove the recording.")
     if left := int((usable & ~used).sum()):
         findings.append(
             Finding(
@@ -128,6 +143,29 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
             )
         )
     return chunks, findings
+
+
+def _excluded(recording: Recording, settings: SplitSettings, offset: float) -> list[Stretch]:
+    """In seconds from the recording's start."""
+    last = recording.position.time[-1]
+    for start, end in settings.exclude:
+        if start - offset > last or end - offset < 0:
+            cause = f"exclude has {start:g} to {end:g} s, but the recording runs from {offset:g} to {last + offset:g} s"
+            raise InputError(recording.name, cause, _CLOCK_FIX)
+    return [(start - offset, end - offset) for start, end in settings.exclude]
+
+
+def _on_its_base(chunk: Chunk, settings: SplitSettings) -> Chunk:
+    if settings.base != "free":
+        return chunk
+    if not {"base_pose", "base_orientation"} & set(chunk.data.channels):
+        cause = "its base is free, but the log has neither base_pose nor base_orientation to say where that is"
+        fix = (
+            "Map one of them; an IMU's quaternion is enough. "
+            f"If the robot hangs in this log, set recordings.{chunk.data.name}.base=fixed."
+        )
+        raise InputError(chunk.label, cause, fix)
+    return replace(chunk, standing=True)
 
 
 def within_span(recording: Recording, start: float, end: float) -> Recording:
@@ -152,11 +190,7 @@ def _rows(recording: Recording, span: Span, offset: float, what: str) -> np.ndar
             f"{what} runs from {start + offset:g} to {end + offset:g} s, "
             f"but the recording from {time[0] + offset:g} to {time[-1] + offset:g} s"
         )
-        raise InputError(
-            recording.name,
-            cause,
-            "Correct the times. `clock: log` makes them the log's own instead of seconds from its start.",
-        )
+        raise InputError(recording.name, cause, _CLOCK_FIX)
     tolerance = _SLACK + 2 * np.spacing(offset)
     return (time >= start - tolerance) & (time < end - tolerance)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sysid_pipeline.model.recording import POSES
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.findings import Finding
@@ -59,10 +60,10 @@ def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) 
         if (
             given.joints is None
             and not (given.channels.get(channel) and given.channels[channel].joints)
-            and channel != "pose"
+            and channel not in POSES
         ):
             content[channel] |= _joints(log, candidate, chosen["position"], names, findings)
-    lists = [entry.get("joints") for channel, entry in content.items() if channel != "pose"]
+    lists = [entry.get("joints") for channel, entry in content.items() if channel not in POSES]
     if lists[0] is not None and all(each == lists[0] for each in lists):
         content = {"joints": lists[0]} | {
             channel: {key: value for key, value in entry.items() if key != "joints"}
@@ -99,7 +100,7 @@ def _unread_columns(position: _Candidate, channels: set[str]) -> Iterator[Findin
             "unread_columns",
             "warning",
             f"The columns {listing(f'{name}.*' for name in unread)} of {table.name} name no channel and are left out.",
-            f"If they are needed, rename or map them. The channels are {listing(CHANNELS, 12)}.",
+            f"If they are needed, rename or map them. The channels are {listing(CHANNELS, len(CHANNELS))}.",
         )
 
 

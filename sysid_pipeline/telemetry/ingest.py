@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, POSE_COLUMNS, Recording, Signal
+from sysid_pipeline.model.recording import COMMANDS, POSES, Recording, Signal
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError, choices, listing
 from sysid_pipeline.support.findings import Finding, worst_first
@@ -56,7 +56,7 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
     joints = columns["position"].joints
     signals, origin = _on_clocks(log, mapping, columns, findings)
     for channel, signal in signals.items():
-        if channel != "pose" and columns[channel].joints != joints:
+        if channel not in POSES and columns[channel].joints != joints:
             own = columns[channel].joints
             signals[channel] = Signal(
                 signal.time,
@@ -127,8 +127,8 @@ def _read_channels(
                 continue
             if data.problem:
                 raise InputError(where, data.problem, "Correct the file, or map another field.")
-        if channel == "pose":
-            found[channel] = _Columns(table, [], _pose(entry, data, where))
+        if channel in POSES:
+            found[channel] = _Columns(table, [], _pose(channel, entry, data, where))
             continue
         if (
             data.names is None
@@ -187,16 +187,24 @@ def _checked_names(names: list[str | None], listed: object, robot: dict[str, Joi
     return kept
 
 
-def _pose(entry: ChannelMap, data: Field, where: str) -> Floats:
-    if data.values.shape[1] != len(POSE_COLUMNS):
-        raise InputError(where, f"a pose has 7 columns, not {data.values.shape[1]}", "Map x, y, z and a quaternion.")
-    position = to_si("pose", entry, replace(data, values=data.values[:, :3]), POSE_COLUMNS[:3], None, {}, where)
-    names = entry.field if isinstance(entry.field, tuple) and len(entry.field) == len(POSE_COLUMNS) else data.names
-    scalar_first = entry.order == "wxyz" or bool(names and str(names[3]).endswith("w"))
-    quaternion = data.values[:, [4, 5, 6, 3] if scalar_first else [3, 4, 5, 6]].astype(float)
+def _pose(channel: str, entry: ChannelMap, data: Field, where: str) -> Floats:
+    columns, values = POSES[channel], data.values
+    fix, lengths = f"Map {', '.join(columns)}.", len(columns) - 4
+    if values.shape[1] != len(columns):
+        raise InputError(where, f"a {channel} has {len(columns)} columns, not {values.shape[1]}", fix)
+    if entry.link and channel != "pose":
+        raise InputError(where, "it is always that of the robot's first link", "Remove `link`.")
+    names = entry.field if isinstance(entry.field, tuple) and len(entry.field) == len(columns) else data.names
+    if sorted(spelled := [str(name).lower() for name in names or ()]) == sorted(columns):
+        values = values[:, [spelled.index(name) for name in columns]]
+    elif entry.order == "wxyz" or bool(names and str(names[lengths]).lower().endswith("w")):
+        values = np.hstack([values[:, :lengths], np.roll(values[:, lengths:], -1, axis=1)])
+    position, quaternion = values[:, :lengths], values[:, lengths:].astype(float)
+    if lengths:
+        position = to_si("pose", entry, replace(data, values=position), columns[:lengths], None, {}, where)
     length = np.linalg.norm(quaternion, axis=1, keepdims=True)
     if not (np.abs(length - 1) < 0.05).mean() > 0.5:
-        raise InputError(where, "its last four columns are not a unit quaternion", "Map x, y, z, qx, qy, qz, qw.")
+        raise InputError(where, "its last four columns are not a unit quaternion", fix)
     quaternion /= np.where(np.abs(length - 1) < 0.05, length, np.nan)
     # q and -q are one rotation. A steady sign lets poses be interpolated.
     flips = np.append(False, (quaternion[1:] * quaternion[:-1]).sum(axis=1) < 0)

@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sysid_pipeline.model.recording import JOINT_CHANNELS, EffortMeaning
+from sysid_pipeline.model.recording import JOINT_CHANNELS, POSES, EffortMeaning
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import Settings, read_settings_file
 from sysid_pipeline.telemetry.isaac_maps import from_isaac_map
 
-CHANNELS = (*JOINT_CHANNELS, "pose")
+CHANNELS = (*JOINT_CHANNELS, *POSES)
 Joints = tuple[str | None, ...] | dict[str, str | None]  # for each column, or by the log's own names
 Numbers = float | tuple[float, ...] | dict[str, float]  # for all, for each column, or by joint
 
@@ -106,6 +106,8 @@ class Mapping(Settings):
     max_duty: ChannelMap | None = None
     torque_enable: ChannelMap | None = None
     pose: ChannelMap | None = None
+    base_pose: ChannelMap | None = None
+    base_orientation: ChannelMap | None = None
 
     @property
     def channels(self) -> dict[str, ChannelMap]:

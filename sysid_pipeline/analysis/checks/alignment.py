@@ -33,7 +33,7 @@ _NUISANCE = {
 def simulated_lag(bench: ReplayBench) -> float | None:
     """Seconds by which the measured motion trails the simulated, on the longest training chunk."""
     experiment = max(bench.training, key=lambda each: each.chunk.duration)
-    if len(experiment.restarts.steps) > 1:
+    if experiment.restarts.windowed:
         return None
     time, data = experiment.chunk.time, experiment.chunk.data
     even = np.arange(time[0], time[-1], max(data.position.period, 0.002))

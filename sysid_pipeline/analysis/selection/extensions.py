@@ -120,7 +120,7 @@ def _sticking(trials: Trials, fit: Fit) -> list[Model]:
 
 def _feedforward(trials: Trials, fit: Fit) -> list[Model]:
     first = trials.bench.training[0]
-    if trials.bench.controller.feedforward != "auto" or first.robot.base_joints:
+    if trials.bench.controller.feedforward != "auto" or first.robot.on_ground:
         return []
     carried = first.actuation.gravity_compensation.any()
     # A measured effort already holds whatever the controller added.
@@ -224,4 +224,6 @@ def extensions_for(bench: ReplayBench, without: Collection[str]) -> list[Extensi
         raise unknown_name("solver.search_without", "change", name, names)
     if not bench.engine()[0].fast:
         without = [*without, "mount", *(name for name in EFFECT_OF if name not in EXTERNAL_SUPPORTS)]
+    if bench.robot.on_ground:  # a restart places the feet by the encoders as they read
+        without = [*without, "encoder_bias"]
     return [each for each in EXTENSIONS if each.name not in without and not set(each.sets[:1]) & set(without)]

@@ -32,11 +32,11 @@ def guess_errors(experiment: Experiment) -> Floats:
     chunk, restarts = experiment.chunk, experiment.restarts
     window = np.searchsorted(restarts.steps, experiment.sample_steps, side="right") - 1
     since = (experiment.sample_steps - restarts.steps[window])[:, None] * experiment.timestep
-    guess = restarts.position[window] + restarts.velocity[window] * since * (len(restarts.steps) > 1)
+    guess = restarts.position[window] + restarts.velocity[window] * since * restarts.windowed
     if (targets := chunk.data.channels.get("position_command")) is not None:
         commanded = experiment.joints.gather(targets.held_at(chunk.time))
         guess = np.where(np.isfinite(commanded), commanded, guess)
-    return guess - experiment.joints.gather(chunk.data.position.values)
+    return guess - experiment.measured_position
 
 
 def guess_rmse(experiments: Sequence[Experiment]) -> float:
@@ -48,7 +48,7 @@ def position_errors(experiments: Sequence[Experiment], engine: Engine, dynamics:
     """Of one set of values. The model's is inf if it diverges."""
 
     def errors(experiment: Experiment) -> Floats:
-        measured = experiment.joints.gather(experiment.chunk.data.position.values)
+        measured = experiment.measured_position
         return (whole_rollout(engine, experiment, dynamics)[:, 0] - measured)[np.isfinite(measured)]
 
     with np.errstate(over="ignore", invalid="ignore"):

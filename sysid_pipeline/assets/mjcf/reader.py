@@ -76,7 +76,8 @@ def _add_body(
                 axes @ np.diag(model.body_inertia[body]) @ axes.T,
             )
             shapes = _shapes(model, body) if options.shapes else ()
-            link = Link(body_name(model, body), parent, pose, "", float(model.body_gravcomp[body]), shapes, ball)
+            sites = tuple(model.site_pos[model.site_bodyid == body].copy()) if options.shapes else ()
+            link = Link(body_name(model, body), parent, pose, "", float(model.body_gravcomp[body]), shapes, ball, sites)
             parent = builder.add_link(link, inertial)
         if joint is not None:
             builder.add_joint(joint, **values)

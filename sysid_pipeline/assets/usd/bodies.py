@@ -1,5 +1,6 @@
 """A rigid body's inertial and collision shapes, to and from USD."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -31,15 +32,30 @@ def stored_inertial(prim: Any, name: str) -> Inertial | None:
     return float(values[0]), values[1:4], from_entries(values[4:])
 
 
-def _colliders(body: Any) -> list[Any]:
-    found = []
+def _parts(body: Any) -> Iterator[Any]:
     walk = iter(Usd.PrimRange(body, Usd.TraverseInstanceProxies()))
     for prim in walk:
         if prim != body and prim.HasAPI(UsdPhysics.RigidBodyAPI):
             walk.PruneChildren()
-        elif prim.IsA(UsdGeom.Gprim) and any(each.HasAPI(UsdPhysics.CollisionAPI) for each in (prim, prim.GetParent())):
-            found.append(prim)
-    return found
+        else:
+            yield prim
+
+
+def _colliders(body: Any) -> list[Any]:
+    return [
+        prim
+        for prim in _parts(body)
+        if prim.IsA(UsdGeom.Gprim) and any(each.HasAPI(UsdPhysics.CollisionAPI) for each in (prim, prim.GetParent()))
+    ]
+
+
+def read_sites(body: Any) -> tuple[np.ndarray, ...]:
+    """The points (3,) that a body marks, in metres in its own frame."""
+    metres = Units.of(body.GetStage()).metres
+    to_body = inverse(world_pose(body, metres)[0])
+    sites = [prim for prim in _parts(body) if {"MjcSiteAPI", "NewtonSiteAPI"} & set(schemas(prim))]
+    stored = np.reshape(authored(body, "sysid:sites", []), (-1, 3))
+    return (*stored, *((to_body @ world_pose(prim, metres)[0])[:3, 3] for prim in sites))
 
 
 def _shape(prim: Any, body: Any, metres: float) -> Shape | None:

@@ -117,6 +117,8 @@ def _add_body(root: Any, robot: Robot, index: int, pose: Floats) -> Any:
     write_inertial(body, robot.dynamics.of_link(index), robot.source_dynamics.of_link(index))
     if link.gravity_compensation:
         put(body, "mjc:gravcomp", "Double", link.gravity_compensation, uniform=True)
+    if link.sites:
+        put(body, "sysid:sites", "DoubleArray", np.ravel(link.sites))
     for number, shape in enumerate(link.shapes):
         _add_shape(_define(body, f"collision{number}", _PRIM_TYPES[shape.kind]), shape)
     return body

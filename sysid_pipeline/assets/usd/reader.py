@@ -11,7 +11,7 @@ from pxr import UsdGeom, UsdPhysics, UsdUtils
 from sysid_pipeline.assets.builder import RobotBuilder
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.assets.usd.articulation import MOVABLE, Edge, as_tree, choose_robot
-from sysid_pipeline.assets.usd.bodies import read_inertial, read_shapes, stored_inertial
+from sysid_pipeline.assets.usd.bodies import read_inertial, read_shapes, read_sites, stored_inertial
 from sysid_pipeline.assets.usd.joints import name_of, read_joint
 from sysid_pipeline.assets.usd.stage import (
     Units,
@@ -144,6 +144,7 @@ class _Reader:
             float(authored(body, "mjc:gravcomp", 0.0) or authored(body, "physxRigidBody:disableGravity", False)),
             tuple(shape for _, shape in read_shapes(body)) if self.options.shapes else (),
             ball,
+            read_sites(body) if self.options.shapes else (),
         )
         inertial = read_inertial(body, name, kind in MOVABLE, self.options.identified, self.builder)
         self.link_of[body] = self.builder.add_link(link, inertial, stored_inertial(body, "sysid:sourceInertial"))

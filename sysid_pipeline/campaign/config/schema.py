@@ -14,6 +14,7 @@ from sysid_pipeline.assets.formats import Selection
 from sysid_pipeline.fitting.families import FAMILIES
 from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings, SolverSettings
 from sysid_pipeline.model.controller import Controller
+from sysid_pipeline.model.touchers import Sphere
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import choices
 from sysid_pipeline.support.settings import Settings
@@ -32,6 +33,8 @@ class RobotConfig(Selection):
 
     path: str
     base_rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)  # rad; the tilt of the stand
+    base: Literal["fixed", "free"] = "fixed"  # free stands it on the ground
+    spheres: tuple[Sphere, ...] = ()  # that can touch a surface, beside the model's own collision shapes
     controller: Controller = Controller()
     bam: str | dict[str, str] | None = None  # BAM's parameter file for every joint, or by joint, as starting values
 
@@ -147,6 +150,11 @@ class Config(Settings):
         """A recording's own alignment, or else the campaign's."""
         own = self.recordings[recording].align
         return self.align if own is None else own
+
+    def recording(self, name: str) -> RecordingConfig:
+        """A recording's settings, with its own base or else the robot's."""
+        own = self.recordings[name]
+        return own if own.base else own.model_copy(update={"base": self.robot.base})
 
     def input_of(self, phase: str) -> str:
         """The folder that holds a phase's input asset."""

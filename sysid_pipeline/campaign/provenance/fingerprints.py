@@ -116,7 +116,9 @@ def write_fingerprints(root: Path, config: Config) -> None:
         write_json(folder / "code" / f"{stage}.json", code_of(stage))
     robot = [file_record(root, file) for file in robot_files(root / config.robot.path)]
     robot += [file_record(root, root / file) for file in dict.fromkeys(config.robot.bam_files.values())]
-    write_json(folder / "robot.json", {"files": robot} | ({"bam": config.robot.bam_files} if config.robot.bam else {}))
+    # A stored workspace's dvc.yaml lists none of these keys.
+    stated = {"bam": config.robot.bam_files, "spheres": [each.model_dump() for each in config.robot.spheres]}
+    write_json(folder / "robot.json", {"files": robot} | {key: value for key, value in stated.items() if value})
 
     def records(*paths: Path | None) -> Json:
         return {"files": [file_record(root, path) for path in paths if path and path.is_file()]}
@@ -126,7 +128,9 @@ def write_fingerprints(root: Path, config: Config) -> None:
         manifest = each.manifest and root / each.manifest
         write_json(folder / "ingest" / f"{name}.json", records(mapping, sidecar_path(root / each.path)))
         chunking = records(manifest, manifest.with_name(EVENTS)) if manifest else records()
-        write_json(folder / "chunk" / f"{name}.json", chunking)
+        write_json(
+            folder / "chunk" / f"{name}.json", chunking | ({"base": "free"} if config.robot.base == "free" else {})
+        )
         # Only an estimated offset depends on the robot and on how it is simulated.
         align: Json = {"align": config.align_of(name), "code": code_of("align", ["model"])}
         if config.align_of(name) == "auto":

@@ -50,7 +50,7 @@ def align(workspace: WorkspaceFiles, name: str) -> None:
         workspace,
         Recording.load(read / "recording.npz"),
         workspace.config.align_of(name),
-        workspace.config.recordings[name],
+        workspace.config.recording(name),
     )
     recording.save(folder / "recording.npz")
     write_json(folder / "alignment.json", read_json(read / "recording.json") | {"alignment": alignment})

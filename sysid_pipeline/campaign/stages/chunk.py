@@ -16,7 +16,7 @@ def chunk(workspace: WorkspaceFiles, name: str) -> None:
     """Writes runs/chunk/RECORDING."""
     aligned = workspace.runs / "align" / name
     folder = workspace.runs / "chunk" / name
-    settings = workspace.config.recordings[name]
+    settings = workspace.config.recording(name)
     recording = Recording.load(aligned / "recording.npz")
     record = read_json(aligned / "alignment.json")
     chunks, findings = cut(recording, settings, workspace.root)

@@ -9,6 +9,7 @@ from sysid_pipeline.assets.usd.generator import generate_usd
 from sysid_pipeline.assets.usd.layer import read_provenance, write_base_layer, write_identified_layer
 from sysid_pipeline.campaign.provenance.record import write_sidecar
 from sysid_pipeline.campaign.workspace import ASSET, REJECTED, WorkspaceFiles
+from sysid_pipeline.model.touchers import touchers_of
 from sysid_pipeline.support.storage import read_json, restricted, sha256, write_json
 from sysid_pipeline.telemetry.mapping import joint_facts
 
@@ -26,7 +27,10 @@ def source(workspace: WorkspaceFiles) -> None:
         "prim": selection.prim,
         "variants": selection.variants,
     }
+    if settings.spheres:
+        record["spheres"] = [each.model_dump(mode="json") for each in settings.spheres]
     robot = load_robot(file, ReadOptions(selection, shapes=record["kind"] != "usd"))
+    touchers_of(robot, settings.spheres)  # refuses an unknown link
     below = settings.path
     prim = robot.prim
     if record["kind"] != "usd":

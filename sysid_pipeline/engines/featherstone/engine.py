@@ -12,6 +12,7 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.featherstone.layout import Work, work_lengths
 from sysid_pipeline.engines.featherstone.packing import Bodies
 from sysid_pipeline.engines.softness import unsupported_softness
+from sysid_pipeline.engines.standing import with_free_base
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.errors import listing
 
@@ -36,6 +37,7 @@ class FeatherstoneEngine:
             for each in experiment.touching
             if each.shape.kind != "sphere"
         ]
+        reasons += ["a scene"] * bool(robot.scenery)
         travel = robot.dynamics.upper - robot.dynamics.lower
         for index in experiment.joints.simulated:
             if reason := unsupported_softness(robot.joints[index], travel[index]):
@@ -44,11 +46,11 @@ class FeatherstoneEngine:
 
     def rollout(self, experiment: Experiment, candidates: Dynamics) -> Iterator[Motion]:
         """See `Engine`."""
-        return self._run(experiment, [candidates])
+        return with_free_base(self._run, experiment, [candidates])
 
     def differentiate(self, experiment: Experiment, below: Dynamics, above: Dynamics) -> Iterator[Motion]:
         """See `Differentiable`."""
-        return self._run(experiment, [below, above])
+        return with_free_base(self._run, experiment, [below, above])
 
     def _run(self, experiment: Experiment, batches: Batches) -> Iterator[Motion]:
         if experiment not in self._bodies:

@@ -20,7 +20,7 @@ def run(search: Search) -> str:
     problem = search.problem
     start = search.space.initial
     origin = "the start values"
-    if any(len(each.restarts.steps) > 1 for each in problem.experiments):
+    if any(each.restarts.windowed for each in problem.experiments):
         regressed = regression_start(problem)
         if regressed is not None and search.costs(regressed[None])[0] < search.initial_cost:
             start, origin = regressed, "an inverse-dynamics regression"

@@ -1,0 +1,1 @@
+"""Find where an outside force acts on the robot, and whether a surface explains it."""

@@ -1,0 +1,151 @@
+"""Find the stretches in which an outside force acts, and refuse those that a poor model would explain as well."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sysid_pipeline.analysis.disturbances.forces import Push, explain
+from sysid_pipeline.analysis.disturbances.outside_effort import OutsideEffort, outside_effort
+from sysid_pipeline.artifacts.disturbances import Disturbance
+from sysid_pipeline.engines.base import Engine, in_threads
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.reach import measured_poses
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.rigid_body import robot_size
+from sysid_pipeline.model.touchers import NEAR, clearances
+from sysid_pipeline.support.arrays import Floats, Mask
+
+STRICT, LENIENT = 6.0, 4.0  # times a joint's usual unexplained effort
+_FRICTIONS = 2.0  # a joint that sticks can rest anywhere within its friction, in the log and in the replay
+_LEAST_EFFORT = 0.01  # of a joint's usual motor effort; a simulated log has no noise to set the scale
+_LOWER_QUARTILE = 0.3186  # of the size of a standard normal variable
+_EDGE, _EDGE_OF_PEAK = 0.5, 0.15  # of the threshold, and of the peak: where a stretch ends
+_BRIEFEST, _MARGIN, _ONSET = 0.15, 0.05, 0.15  # s
+_EXPLAINED = 0.75
+_MAIN_JOINT = 0.3  # of the largest effort
+_EXTREME = 1.0  # percent, at either end
+_MOST_INSTANTS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    """One stretch of one chunk. Times are in seconds."""
+
+    experiment: Experiment
+    start: float
+    end: float
+    pressed: Floats  # (T,) the times at which the force is at least half its peak
+    joints: list[str]
+    push: Push
+    square_error: float  # rad^2 s, of the replay within it
+
+    @property
+    def duration(self) -> float:
+        """In seconds."""
+        return self.end - self.start
+
+    def record(self) -> Disturbance:
+        """As JSON holds it."""
+        return {
+            "recording": self.experiment.chunk.data.name,
+            "start": round(self.start, 3),
+            "end": round(self.end, 3),
+            "joints": self.joints,
+            "links": self.push.links,
+            "force": [float(f"{each:.3g}") for each in self.push.force] if self.push.determined else None,
+        }
+
+
+def _pooled(signals: Sequence[OutsideEffort], parts: Sequence[Floats]) -> Floats:
+    """(..., all T, J) from each signal's (..., T, n), with NaN for the joints that it holds."""
+    wide = [np.full((*part.shape[:-1], len(signals[0].experiment.robot.joints)), np.nan) for part in parts]
+    for signal, part, own in zip(signals, parts, wide):
+        own[..., signal.experiment.joints.simulated] = part
+    return np.concatenate(wide, axis=-2)
+
+
+def _percentile(values: Floats, percent: float) -> Floats:
+    """(..., J) over the instants of (..., T, J); NaN for a joint with none."""
+    ordered, known = np.sort(values, axis=-2), np.isfinite(values).sum(axis=-2, keepdims=True)
+    return np.take_along_axis(ordered, (np.maximum(known - 1, 0) * percent / 100).astype(int), axis=-2)[..., 0, :]
+
+
+def _runs(mask: Mask) -> list[slice]:
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return [slice(*pair) for pair in edges.reshape(-1, 2).tolist()]
+
+
+def _stretches(level: Floats, period: float) -> Iterator[slice]:
+    """Where the effort over its threshold (T,) passes 1, out to where it has died away."""
+    for run in _runs(level > _EDGE):
+        for part in _runs(level[run] > max(_EDGE, _EDGE_OF_PEAK * level[run].max())):
+            if (level[run][part] > 1).sum() * period >= _BRIEFEST:
+                yield slice(run.start + part.start, run.start + part.stop)
+
+
+def _follows_demand(signal: OutsideEffort, rows: slice, main: Mask, usual: Floats) -> bool:
+    """Whether it begins just as its joints pass all that they do elsewhere, as saturation, play or a stop does.
+
+    A surface is met at an extreme pose too, so the pose counts only where one joint alone feels it.
+    """
+    reach = max(round(_ONSET / signal.period), 1)
+    onset = signal.demand[:, max(rows.start - reach, 0) : rows.start + reach]
+    low, high = usual[:, :, None, signal.experiment.joints.simulated]
+    beyond = ((onset < low) | (onset > high)).any(axis=1)[: 4 if main.sum() == 1 else 3]
+    return bool(beyond.any(axis=0)[main].all())
+
+
+def _on_the_surface(experiment: Experiment, dynamics: Dynamics, time: Floats) -> bool:
+    """There the model has a force of its own, and what is left is the model's fault."""
+    if not experiment.touching:
+        return False
+    heights = clearances(experiment.robot, experiment.touching, dynamics, measured_poses(experiment, time))
+    return bool(heights.min() < NEAR * robot_size(experiment.robot) / 2)
+
+
+def _event(signal: OutsideEffort, rows: slice, limits: Floats, usual: Floats, dynamics: Dynamics) -> Event | None:
+    experiment, time, efforts = signal.experiment, signal.time[rows], np.nan_to_num(signal.effort[rows])
+    peaks, level = np.abs(efforts).max(axis=0), np.abs(efforts / limits).max(axis=1)
+    felt = peaks > limits
+    main = felt & (peaks >= _MAIN_JOINT * peaks[felt].max())
+    if _follows_demand(signal, rows, main, usual) or _on_the_surface(experiment, dynamics, time):
+        return None
+    some = slice(None, None, 1 + len(time) // _MOST_INSTANTS)
+    if (push := explain(experiment, time[some], efforts[some], limits)).share < _EXPLAINED:
+        return None
+    return Event(
+        experiment,
+        float(max(time[0] - _MARGIN, experiment.chunk.time[0])),
+        float(min(time[-1] + _MARGIN, experiment.chunk.time[-1])),
+        time[level >= level.max() / 2],
+        [experiment.joint_names[joint] for joint in np.argsort(-peaks) if felt[joint]],
+        push,
+        float(np.nansum(signal.error[rows] ** 2) * signal.period),
+    )
+
+
+def find_events(
+    experiments: Sequence[Experiment], engine: Engine, dynamics: Dynamics, threshold: float = STRICT
+) -> list[Event]:
+    """Under one set of values. What is usual comes from the training chunks, if there are any.
+
+    A standing robot has none: the ground takes up a push in ways that its joints cannot tell apart.
+    """
+    fixed = [each for each in experiments if not each.chunk.standing]
+    signals = list(filter(None, in_threads(lambda each: outside_effort(each, engine, dynamics), fixed)))
+    if not (trained := [each for each in signals if each.experiment.chunk.role == "train"] or signals):
+        return []
+    spread = _percentile(np.abs(_pooled(trained, [each.effort for each in trained])), 50) / 0.6745
+    motor = _percentile(np.abs(_pooled(trained, [each.demand[2] for each in trained])), 90)
+    least = np.fmax(_FRICTIONS * dynamics.friction, np.fmax(threshold * spread, _LEAST_EFFORT * np.nanmax(motor)))
+    found, calm = [], {}
+    for signal in signals:
+        own = threshold * _percentile(np.abs(signal.effort), 25) / _LOWER_QUARTILE
+        limits = np.fmax(own, least[signal.experiment.joints.simulated]) + 1e-12
+        level = np.nan_to_num(np.abs(signal.effort) / limits).max(axis=1)
+        found += [(signal, rows, limits) for rows in _stretches(level, signal.period)]
+        calm[signal] = np.where((level > _EDGE)[:, None], np.nan, signal.demand)
+    demands = _pooled(signals, list(calm.values()))
+    usual = np.stack([_percentile(demands, percent) for percent in (_EXTREME, 100 - _EXTREME)])
+    return list(filter(None, (_event(signal, rows, limits, usual, dynamics) for signal, rows, limits in found)))

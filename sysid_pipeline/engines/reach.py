@@ -1,0 +1,52 @@
+"""Which of a robot's shapes one chunk brings to the surface. The rest cost nothing, and need no MuJoCo."""
+
+import numpy as np
+
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.model.rigid_body import robot_size
+from sysid_pipeline.model.robot import Toucher
+from sysid_pipeline.model.smoothing import spread_over
+from sysid_pipeline.model.stance import stance
+from sysid_pipeline.model.touchers import NEAR, clearances
+from sysid_pipeline.support.arrays import Floats
+
+_RATE = 25.0  # Hz
+_MOST_STANCES = 1000
+_NEAR_GROUND = 0.025  # of the robot's size; its planted feet show exactly where the ground is
+
+
+def measured_poses(experiment: Experiment, at: Floats) -> Floats:
+    """(T, J) the whole robot's joint positions, as the log has them at these times."""
+    joints = experiment.joints
+    position = joints.gather(experiment.chunk.data.position.interpolated_at(at))
+    return experiment.all_positions(np.where(np.isfinite(position), position, joints.held[joints.simulated]))
+
+
+def glances(experiment: Experiment) -> Floats:
+    """(T,) times that are close enough to miss no contact, and not skipped."""
+    chunk = experiment.chunk
+    time = chunk.time[chunk.counted()]
+    return spread_over(time if len(time) else chunk.time, round(_RATE * chunk.duration) + 1)
+
+
+def movers(experiment: Experiment, touchers: tuple[Toucher, ...]) -> tuple[Toucher, ...]:
+    """Those that a simulated joint moves."""
+    simulated = set(experiment.joints.simulated)
+    return tuple(each for each in touchers if set(experiment.robot.joints_above(each.link)) & simulated)
+
+
+def within_reach(experiment: Experiment) -> tuple[Toucher, ...]:
+    """Not a shape that the log shows deep below the surface: there, or on that day, there was none."""
+    robot, chunk, size = experiment.robot, experiment.chunk, robot_size(experiment.robot)
+    if robot.scenery:
+        return robot.touching if chunk.standing else movers(experiment, robot.touching)
+    if chunk.standing:
+        at = spread_over(glances(experiment), _MOST_STANCES)
+        position = measured_poses(experiment, at)
+        lowest = stance(robot, chunk.data, np.stack([position, 0 * position, 0 * position]), at).heights.min(axis=0)
+        return tuple(each for each, height in zip(robot.touching, lowest) if height < _NEAR_GROUND * size)
+    if robot.on_ground:
+        return ()
+    touchers, position = movers(experiment, robot.touching), measured_poses(experiment, glances(experiment))
+    lowest = clearances(robot, touchers, robot.dynamics, position - robot.dynamics.encoder_bias).min(axis=0)
+    return tuple(each for each, height in zip(touchers, lowest) if abs(height) < NEAR * size)

@@ -1,0 +1,72 @@
+"""Replay a standing robot: engines get it with six more joints, and nothing above them sees those."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from sysid_pipeline.actuator.registry import VALUES
+from sysid_pipeline.engines.base import Motion
+from sysid_pipeline.engines.experiment import Actuation, Experiment, Restarts
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.free_base import BASE_JOINTS, freed, freed_dynamics, freed_touchers, with_base
+
+_NEUTRAL = {name: value.neutral for name, value in VALUES.items()}
+_FREED: WeakKeyDictionary[Experiment, Experiment] = WeakKeyDictionary()
+
+
+def with_free_base(
+    run: Callable[[Experiment, Sequence[Dynamics]], Iterator[Motion]],
+    experiment: Experiment,
+    batches: Sequence[Dynamics],
+) -> Iterator[Motion]:
+    """`run`, for an experiment that may stand."""
+    if experiment.restarts.base is None:
+        yield from run(experiment, batches)
+        return
+    if experiment not in _FREED:
+        _FREED[experiment] = _freed(experiment)
+    for samples, values, tangents in run(_FREED[experiment], [freed_dynamics(each, _NEUTRAL) for each in batches]):
+        yield Motion(samples, values[..., BASE_JOINTS:], None if tangents is None else tangents[..., BASE_JOINTS:])
+
+
+def _freed(experiment: Experiment) -> Experiment:
+    joints, commands, restarts = experiment.joints, experiment.commands, experiment.restarts
+    assert restarts.base is not None
+    tables = ("position", "velocity", "effort", "feedforward", "stiffness", "damping")
+    widened = {name: with_base(table) for name in tables if (table := getattr(commands, name)) is not None}
+    return replace(
+        experiment,
+        robot=freed(experiment.robot, _NEUTRAL),
+        joints=replace(
+            joints,
+            simulated=np.append(np.arange(BASE_JOINTS), joints.simulated + BASE_JOINTS),
+            columns=np.append(np.full(BASE_JOINTS, -1), joints.columns),
+            held=with_base(joints.held),
+        ),
+        actuation=_freed_actuation(experiment.actuation),
+        commands=replace(
+            commands,
+            **widened,
+            servo_settings={name: with_base(each, np.nan) for name, each in commands.servo_settings.items()},
+        ),
+        restarts=Restarts(
+            restarts.steps,
+            np.hstack([restarts.base[0], restarts.position]),
+            np.hstack([restarts.base[1], restarts.velocity]),
+            with_base(restarts.integral),
+        ),
+        touching=freed_touchers(experiment.touching),
+    )
+
+
+def _freed_actuation(actuation: Actuation) -> Actuation:
+    """The base has no motor, so gravity compensation that is left to its motors does not lift it."""
+    fillers = dict.fromkeys(("commanded", "servo", "explicit", "gravity_compensation"), 0.0)
+    fillers |= {"stall_effort": np.inf, "no_load_speed": np.inf, "motor_compensates": 1.0}
+    values = vars(actuation) | {name: with_base(getattr(actuation, name), each) for name, each in fillers.items()}
+    if actuation.mixing is not None:
+        values["mixing"] = np.eye(len(actuation.mixing) + BASE_JOINTS)
+        values["mixing"][BASE_JOINTS:, BASE_JOINTS:] = actuation.mixing
+    return Actuation(**values)
