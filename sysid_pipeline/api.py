@@ -222,12 +222,26 @@ def evaluate(
     engine: str = "mujoco",
     window: float | None = None,
     correction: float | None = None,
+    scene: File | None = None,
+    base: Literal["fixed", "free"] | None = None,
+    skip_disturbances: bool = False,
 ) -> Json:
     """`sysid evaluate`. `window` is in seconds and `correction` in Hz. Without a workspace, give `asset`."""
     from sysid_pipeline.operations import evaluate as operation
 
     return plain(
-        operation.evaluate(workspace, Path(recording), _path(mapping), _path(asset), engine, window, correction)
+        operation.evaluate(
+            workspace,
+            Path(recording),
+            _path(mapping),
+            _path(asset),
+            engine,
+            window,
+            correction,
+            scene=_path(scene),
+            base=base,
+            skip_disturbances=skip_disturbances,
+        )
     )
 
 

@@ -183,6 +183,11 @@ class ReplayBench:
         """The same chunks, on the robot with other values."""
         return replace(self, asset=replace(self.asset, dynamics=dynamics))
 
+    def on_base(self, base: str) -> "ReplayBench":
+        """Only the chunks whose base is `fixed` or `free`, unless it is `any`."""
+        chunks = [each for each in self.chunks if each.standing == (base == "free")]
+        return self if base == "any" else replace(self, chunks=chunks)
+
     def in_scene(self, scene: Mapping[str, Floats]) -> "ReplayBench":
         """With these parts of `Dynamics.scene`."""
         dynamics = self.asset.dynamics
@@ -227,7 +232,7 @@ class ReplayBench:
             parts += [
                 chunk.between(start, start + own, f"{chunk.name}.{number}") for number, start in enumerate(starts)
             ]
-        return replace(self, chunks=parts)
+        return replace(self, chunks=[part for part in parts if part.counted().any()] or parts)
 
     def affordable(self, seconds: float) -> "ReplayBench":
         """`shortened`, and in MuJoCo to a third at most: there, analyses of all the data would outlast the fit."""

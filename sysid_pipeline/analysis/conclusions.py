@@ -13,6 +13,7 @@ from pydantic import Field
 
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.checks.effort_gain import gain_findings, regress_gain
+from sysid_pipeline.analysis.checks.weighing import weigh
 from sysid_pipeline.analysis.selection.advice import advise, likeliest
 from sysid_pipeline.analysis.selection.diagnosis import distance_from_noise, misfit_findings, rank_families
 from sysid_pipeline.analysis.selection.rivals import allow_for, best_rival
@@ -79,6 +80,9 @@ def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> Analysis:
     findings = [*_ringing(drives), *(misfit_findings(bench, result, scores) if campaign.accepted else ())]
     result["unexplained"] = unexplained_shares(bench, campaign.scores)
     findings += unexplained_findings(result["unexplained"]) if campaign.accepted else ()
+    if campaign.accepted and (weighed := weigh(bench, problem)):
+        result["weighing"] = weighed[0]
+        findings += weighed[1]
     if settings.enabled:
         findings += _diagnose(campaign, fit, result, settings.refit_iterations)
     result["findings"] = as_records([*findings, *verdict_findings(result)])

@@ -4,6 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figure
 from sysid_pipeline.support.findings import FindingRecord
 
@@ -147,6 +148,17 @@ class UnitResult(TypedDict):
     asset_sha256: str | None
     held_out: BeforeAndAfter
     parameters: dict[str, dict[str, Estimate]]
+    disturbances: NotRequired[list[Disturbance]]
+    every_sample: NotRequired[BeforeAndAfter]  # held out
+
+
+class Weighing(TypedDict):
+    """A standing robot's whole mass in kg, and how it would change if the joints' terms were otherwise."""
+
+    mass: float
+    from_torque: float | None  # by inverse dynamics alone, if torque is logged
+    per_gain: float  # if the motors deliver 1% more than is assumed
+    per_friction: float  # if friction is 10% higher
 
 
 class Analysis(Assessment, total=False):
@@ -163,5 +175,6 @@ class Analysis(Assessment, total=False):
     refit_gain: float
     leave_one_out: dict[str, LeftOut]
     step_dependence: dict[str, StepDependence]
+    weighing: Weighing
     advice: list[Advice]
     findings: list[FindingRecord]

@@ -30,6 +30,10 @@ class Scores(TypedDict):
     engine: str
     timestep: float
     roles: dict[str, RoleScores]
+    every_sample: NotRequired[
+        dict[str, Figures]
+    ]  # by role, where stretches are left out of `roles`: with none left out
+    judged: NotRequired[dict[str, RoleScores]]  # on the chunks of the phase's `residuals.base`, if it has one
 
 
 class BeforeAndAfter(TypedDict, total=False):

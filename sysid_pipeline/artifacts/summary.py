@@ -5,6 +5,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from sysid_pipeline.artifacts.analysis import Advice, Analysis, Check, Estimate, Trust, UnitResult
+from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures
 from sysid_pipeline.artifacts.verdicts import Rule
 from sysid_pipeline.support.findings import FindingRecord
@@ -37,9 +38,11 @@ class PhaseSummary(TypedDict):
 class Summary(TypedDict):
     """The result of a run. docs/reference.md describes each key."""
 
-    trust: NotRequired[Trust]  # these three are absent from the earliest summaries
+    trust: NotRequired[Trust]  # these five are absent from the earliest summaries
     next: NotRequired[str]
     units: NotRequired[dict[str, UnitResult]]
+    disturbances: NotRequired[list[Disturbance]]
+    every_sample: NotRequired[dict[str, BeforeAndAfter]]
     accepted: bool
     asset: str | None
     asset_sha256: str | None

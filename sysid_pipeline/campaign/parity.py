@@ -1,6 +1,7 @@
 """Replay an asset's held-out data in several simulators."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sysid_pipeline.actuator.registry import features_of, without
@@ -24,6 +25,11 @@ def parity_of(workspace: WorkspaceFiles, asset: Path, settings: ParitySettings) 
     # No other simulator can read these from the file, so all replay without them.
     if unread := sorted(set(features_of(bench.robot.dynamics)) - set(EXTERNAL_SUPPORTS)):
         bench = bench.with_dynamics(without(bench.robot.dynamics, unread))
+    if bench.robot.touching:
+        unread.append("contact")
+        scene = {name: rows for name, rows in bench.robot.dynamics.scene.items() if name not in ("surface", "tip")}
+        asset_alone = replace(bench.asset, dynamics=replace(bench.asset.dynamics, scene=scene), on_ground=False)
+        bench = replace(bench, asset=asset_alone, chunks=[replace(each, standing=False) for each in bench.chunks])
     engines = [bench.engine(name)[0] for name in dict.fromkeys(["mujoco", *settings.engines])]
     result = compare_engines(bench.experiments("validation") or bench.training, engines, settings)
     edited = [finding for finding in bench.robot.findings if finding.code == "edited_asset"]

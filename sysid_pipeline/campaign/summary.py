@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from sysid_pipeline.analysis.validation.trust import next_step, trust_in
 from sysid_pipeline.artifacts.analysis import Analysis, Check, by_family
-from sysid_pipeline.artifacts.scores import BeforeAndAfter, headline
+from sysid_pipeline.artifacts.scores import BeforeAndAfter, Scores, headline
 from sysid_pipeline.artifacts.summary import PhaseSummary, Stopped, Summary
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
@@ -25,6 +25,8 @@ _PHASE_FILES = {
 # These describe the fit's start, so they hold only if the last phase that ran still finds them, and no search
 # has dealt with them since.
 _CURABLE = ("feedforward_mismatch", "large_lag", "unstable_drive")
+_OF_THE_LAST_FIT = ("disturbed", "disturbance_kept", "surface_contact")
+_ROLE_KEYS = {"validation": "held_out", "train": "train", "test": "test"}
 _OF_A_PHASE = ("unstable_fit", "error")
 _ANALYSIS = (
     "rank",
@@ -38,6 +40,7 @@ _ANALYSIS = (
     "effort_gain",
     "leave_one_out",
     "step_dependence",
+    "weighing",
 )
 
 
@@ -77,6 +80,7 @@ def collect(workspace: WorkspaceFiles, stopped: Stopped | None) -> Artifacts:
     judged = [phase.name for phase in phases if phase.verdict]
     source = f"runs/source/asset/{ASSET}"
     asset = f"runs/{judged[-1]}/gate/{ASSET}" if judged else source
+    replays = [workspace.source_replay(each.name) for each in phases if each.verdict and each.verdict["accepted"]]
     return Artifacts(
         asset=None if failed == "source" else asset,
         asset_sha256=None if failed == "source" else sha256(workspace.root / asset),
@@ -88,6 +92,7 @@ def collect(workspace: WorkspaceFiles, stopped: Stopped | None) -> Artifacts:
         phases=phases,
         analysis={} if stopped else read_artifact(runs / "analysis" / "analysis.json", Analysis),
         waived=config.waive,
+        source_replay=(replays[-1], read_artifact(replays[-1] / "scores.json", Scores)) if replays else None,
     )
 
 
@@ -96,6 +101,11 @@ def _figures(artifacts: Artifacts, role: str) -> BeforeAndAfter:
     if not first or not last or role not in first[1]["roles"]:
         return {}
     return {"before": headline(first[1]["roles"][role]), "after": headline(last[1]["roles"][role])}
+
+
+def _on_every_sample(artifacts: Artifacts) -> dict[str, BeforeAndAfter]:
+    first, last = (each[1].get("every_sample", {}) if each else {} for each in (artifacts.before, artifacts.after))
+    return {name: {"before": first[role], "after": last[role]} for role, name in _ROLE_KEYS.items() if role in last}
 
 
 def _findings(artifacts: Artifacts) -> list[Finding]:
@@ -108,7 +118,8 @@ def _findings(artifacts: Artifacts) -> list[Finding]:
         searched = phase.solution and "path" in phase.solution and phase.verdict and phase.verdict["accepted"]
         current = phase is checked[-1] and not searched
         entries += [entry for entry in phase.check["findings"] if current or entry["code"] not in _CURABLE]
-        entries += phase.verdict["findings"] if phase.verdict else []
+        judged = phase.verdict["findings"] if phase.verdict else []
+        entries += [entry for entry in judged if phase is artifacts.decisive or entry["code"] not in _OF_THE_LAST_FIT]
     return merged(waive(map(Finding.from_json, entries + artifacts.analysis.get("findings", [])), artifacts.waived))
 
 
@@ -151,6 +162,8 @@ def summarise(artifacts: Artifacts, stopped: Stopped | None) -> Summary:
         "held_out": _figures(artifacts, "validation"),
         "train": _figures(artifacts, "train"),
         "test": _figures(artifacts, "test"),
+        "every_sample": _on_every_sample(artifacts),
+        "disturbances": last.solution.get("disturbances", []) if (last := artifacts.decisive) and last.solution else [],
         "parameters": {family: entries for family, entries in parameters.items() if family != CURRENT_SCALE},
         "current_scale": parameters.get(CURRENT_SCALE, {}),
         "phases": [_phase_summary(phase, phase.verdict) for phase in artifacts.phases if phase.verdict],

@@ -4,7 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.conclusions import CampaignResult
+from sysid_pipeline.analysis.disturbances.robust import sifted, trimmed
+from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.analysis.selection.unit_fit import fit_unit
 from sysid_pipeline.analysis.uncertainty.identifiability import assess
 from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
@@ -12,6 +15,7 @@ from sysid_pipeline.analysis.validation.gate import judge
 from sysid_pipeline.analysis.validation.scoring import score
 from sysid_pipeline.analysis.validation.trust import unexplained_findings, unexplained_shares
 from sysid_pipeline.artifacts.analysis import Analysis, UnitResult, by_family
+from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.provenance import Provenance
 from sysid_pipeline.artifacts.scores import headline
 from sysid_pipeline.assets.formats import load_robot
@@ -19,10 +23,12 @@ from sysid_pipeline.assets.usd.layer import restamp, write_identified_layer
 from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
 from sysid_pipeline.campaign.surroundings import with_scene
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
+from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.families import CURRENT_SCALE
 from sysid_pipeline.fitting.logged_gains import with_logged_gains
 from sysid_pipeline.fitting.parameters import ParameterSpace
-from sysid_pipeline.support.storage import plain, sha256
+from sysid_pipeline.fitting.selection import with_inherited
+from sysid_pipeline.support.storage import plain, read_json, sha256
 
 
 def fit_units(workspace: WorkspaceFiles, campaign: CampaignResult, analysis: Analysis) -> dict[str, UnitResult]:
@@ -35,7 +41,7 @@ def fit_units(workspace: WorkspaceFiles, campaign: CampaignResult, analysis: Ana
         "asset": asset,
         "asset_sha256": sha256(workspace.root / asset),
         "held_out": {
-            "before": headline(workspace.scores(config.campaign[0], "baseline")["roles"][role]),
+            "before": headline(read_json(workspace.source_replay(campaign.phase) / "scores.json")["roles"][role]),
             "after": headline(campaign.scores[role]),
         },
         "parameters": by_family(analysis["parameters"]),
@@ -47,11 +53,14 @@ def fit_units(workspace: WorkspaceFiles, campaign: CampaignResult, analysis: Ana
 def _fitted(workspace: WorkspaceFiles, campaign: CampaignResult) -> UnitResult:
     parent = workspace.root / workspace.config.result / ASSET
     asset = workspace.runs / "analysis" / str(workspace.unit) / ASSET
-    fit = fit_unit(workspace.bench(parent), campaign.parameters, campaign.residuals)
-    provenance = _write(workspace, parent, asset, fit)
+    bench = workspace.bench(parent, chunks := workspace.chunks())
+    skipped = _disturbances(bench, campaign) if campaign.residuals.skip_disturbances else []
+    fit = fit_unit(bench.skipping(skipped), campaign.parameters, campaign.residuals)
+    provenance = _write(workspace, parent, asset, fit, skipped)
     # As in the campaign, the proof is of the written file, in real MuJoCo.
-    benches = [workspace.bench(each) for each in (workspace.source_asset, asset)]
-    before, after = (score(each, campaign.residuals, each.reference_engine())[0]["roles"] for each in benches)
+    benches = [workspace.bench(each, chunks).skipping(skipped) for each in (workspace.source_asset, asset)]
+    scores = [score(each, campaign.residuals, each.reference_engine())[0] for each in benches]
+    before, after = (each["roles"] for each in scores)
     role = "validation" if "validation" in after else "train"
     rules = judge(workspace.config.phases[campaign.phase].gate, before[role], after[role], [])
     reasons = [rule["text"] for rule in rules if not rule["passed"]]
@@ -66,7 +75,7 @@ def _fitted(workspace: WorkspaceFiles, campaign: CampaignResult) -> UnitResult:
         estimates = assess(fit)["parameters"]
         for each in fit.problem.space.parameters:
             estimates[each.name]["initial"] = each.value_in(campaign.source)
-    return {
+    result: UnitResult = {
         "accepted": not reasons,
         "reasons": reasons,
         "asset": None if reasons else asset.relative_to(workspace.root).as_posix(),
@@ -74,9 +83,21 @@ def _fitted(workspace: WorkspaceFiles, campaign: CampaignResult) -> UnitResult:
         "held_out": {"before": headline(before[role]), "after": headline(after[role])},
         "parameters": {family: own for family, own in by_family(estimates).items() if family != CURRENT_SCALE},
     }
+    if skipped:
+        result["disturbances"] = skipped
+        result["every_sample"] = {"before": scores[0]["every_sample"][role], "after": scores[1]["every_sample"][role]}
+    return result
 
 
-def _write(workspace: WorkspaceFiles, parent: Path, asset: Path, fit: LocalFit) -> Provenance:
+def _disturbances(bench: ReplayBench, campaign: CampaignResult) -> list[Disturbance]:
+    model = Model(tuple(with_inherited([], campaign.parameters, bench.magnitudes)))
+    found = sifted(bench, trimmed(bench, model, campaign.residuals, Journal(None)))
+    return [*found.training, *found.held_out]
+
+
+def _write(
+    workspace: WorkspaceFiles, parent: Path, asset: Path, fit: LocalFit, skipped: list[Disturbance]
+) -> Provenance:
     space, robot, provenance = fit.problem.space, with_scene(load_robot(parent), parent), provenance_of(parent)
     values = {each: float(value) for each, value in zip(space.parameters, fit.values) if each.family != CURRENT_SCALE}
     dynamics = ParameterSpace(robot, list(values)).dynamics(np.array([list(values.values())]))[0]
@@ -84,6 +105,7 @@ def _write(workspace: WorkspaceFiles, parent: Path, asset: Path, fit: LocalFit) 
     record |= {
         "unit": str(workspace.unit),
         "verdict": "candidate",
+        "disturbances": skipped,
         "parent_sha256": sha256(parent),
         "parameters": [each.to_json() for each in values],
         "values": {each.name: value for each, value in values.items()},

@@ -2,11 +2,13 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.trials import Model
+from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.recordings import RecordingReport
 from sysid_pipeline.artifacts.scores import Scores
 from sysid_pipeline.artifacts.solution import SolutionRecord
@@ -15,6 +17,7 @@ from sysid_pipeline.artifacts.verdicts import PhaseOutcome, VerdictFile
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.campaign.config.params import read_params
 from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
+from sysid_pipeline.campaign.surroundings import found_controller, found_disturbances, with_scene, with_touchers
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.model.chunk import Chunk, load_chunks
@@ -66,6 +69,15 @@ class WorkspaceFiles:
         """What a phase's `baseline` or `replay` measured."""
         return read_artifact(self.runs / phase / stage / "scores.json", Scores)
 
+    def scores_before(self, phase: str) -> Scores:
+        """Of a phase's input, without the stretches that its candidate's replay leaves out."""
+        return self.scores(phase, "replay/input" if (self.runs / phase / "replay" / "input").is_dir() else "baseline")
+
+    def source_replay(self, phase: str) -> Path:
+        """The folder with the source's scores and traces, likewise."""
+        again = self.runs / phase / "replay" / ("input" if phase == self.config.campaign[0] else "source")
+        return again if again.is_dir() else self.runs / self.config.campaign[0] / "baseline"
+
     def solution(self, phase: str) -> SolutionRecord:
         """What a phase's solve found."""
         return read_artifact(self.runs / phase / "solve" / "solution.json", SolutionRecord)
@@ -93,10 +105,26 @@ class WorkspaceFiles:
         settings = self.config.phases[phase]
         if not parameters:
             raise InputError(f"phase '{phase}'", "none of its families applies to these logs", "Choose another phase.")
-        bench = self.bench(self.input_asset(phase))
+        bench = self.fitting_bench(phase).skipping(self.disturbances(phase))
         if chosen := self._chosen_model(phase):
             return chosen.problem(bench, settings.residuals, settings.solver, engine)
         return bench.problem(parameters, settings.residuals, bench.engine(engine)[0], settings.solver)
+
+    def fitting_bench(self, phase: str) -> ReplayBench:
+        """A phase's input asset on the chunks that it uses, with no disturbance left out yet."""
+        settings = self.config.phases[phase]
+        bench = self.bench(self.input_asset(phase), self.chunks()).on_base(settings.residuals.base)
+        if {"surface", "tip"} & set(settings.parameters) and bench.experiments("train"):
+            from sysid_pipeline.analysis.disturbances.surface import starting_scene
+
+            return bench.in_scene(starting_scene(bench))
+        return bench
+
+    def disturbances(self, phase: str) -> list[Disturbance]:
+        """The stretches that a phase's solve left out; until it has run, those that its input's did."""
+        if (self.runs / phase / "solve" / "solution.json").is_file():
+            return self.solution(phase).get("disturbances", [])
+        return found_disturbances(self.input_asset(phase))
 
     def parameters(self, phase: str) -> list[Parameter]:
         """Those that a phase fits: its search's choice, or else those that its check opened."""
@@ -123,15 +151,14 @@ class WorkspaceFiles:
         return self.input_asset(self.config.campaign[0])
 
     def robot(self, asset: Path, options: ReadOptions | None = None) -> Robot:
-        """An asset as the campaign simulates it: on its stand."""
-        from sysid_pipeline.campaign.surroundings import with_scene
-
-        return with_scene(load_robot(asset, options), asset).tilted(self.config.robot.base_rpy)
+        """An asset as the campaign simulates it: on its stand, or on the ground."""
+        config = self.config
+        robot = with_scene(load_robot(asset, options), asset).tilted(config.robot.base_rpy)
+        on_ground = any(config.recording(name).base == "free" for name in config.recordings)
+        return with_touchers(replace(robot, on_ground=on_ground), asset, options, config.robot.spheres)
 
     def controller(self, asset: Path) -> Controller:
         """The config's, with what the campaign behind an asset found of it."""
-        from sysid_pipeline.campaign.surroundings import found_controller
-
         return self.config.robot.controller.with_found(found_controller(asset))
 
     def chunks(self) -> list[Chunk]:
@@ -168,9 +195,10 @@ class WorkspaceFiles:
     def bench(
         self, asset: Path, chunks: Sequence[Chunk] | None = None, options: ReadOptions | None = None
     ) -> ReplayBench:
-        """An asset, ready to replay these chunks, by default the campaign's."""
-        chunks = self.chunks() if chunks is None else chunks
-        return ReplayBench(self.robot(asset, options), chunks, self.controller(asset), self.config.simulation, asset)
+        """An asset, ready to replay these chunks, by default the campaign's without what its fit left out."""
+        own = self.chunks() if chunks is None else chunks
+        bench = ReplayBench(self.robot(asset, options), own, self.controller(asset), self.config.simulation, asset)
+        return bench.skipping(found_disturbances(asset)) if chunks is None else bench
 
     def mapping_of(self, recording: RecordingConfig) -> Path | Json | None:
         """A recording's mapping: its file, the mapping itself, or None."""

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ from sysid_pipeline.support.arrays import Json
 
 if TYPE_CHECKING:
     from sysid_pipeline.artifacts.analysis import Check
+    from sysid_pipeline.artifacts.scores import BeforeAndAfter
     from sysid_pipeline.artifacts.summary import PhaseSummary, Summary
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "dim"}
@@ -90,12 +91,12 @@ def show_summary(root: Path, summary: "Summary") -> None:
     )
     rows = [
         [
-            f"{label} {key.replace('_rmse', ' RMSE')}",
+            label.format(key.replace("_rmse", " RMSE")),
             before,
             after,
             f"{after / before - 1:+.0%}" if after and before else None,
         ]
-        for label, figures in (("held-out", summary["held_out"]), ("test", summary["test"]))
+        for label, figures in _scored(summary)
         for key, after in figures.get("after", {}).items()
         for before in [figures["before"][key]]
         if key != "cost"
@@ -126,6 +127,17 @@ def show_summary(root: Path, summary: "Summary") -> None:
         say(f"This run has no asset of its own: {why}. {way_back(root)}".strip(), "bold")
     notes = sum(entry["severity"] != "error" for entry in summary["findings"]) - len(shown)
     say(f"report: {root / 'runs' / 'report.html'}{f' (more findings: {notes})' if notes else ''}")
+
+
+def _scored(summary: "Summary") -> Iterator[tuple[str, "BeforeAndAfter"]]:
+    """Each label has a place for the figure's name."""
+    for key, label, figures in (("held_out", "held-out", summary["held_out"]), ("test", "test", summary["test"])):
+        whole = summary.get("every_sample", {}).get(key, {})
+        if whole and any(value != figures["after"].get(name) for name, value in whole["after"].items()):
+            yield f"{label} {{}}, undisturbed", figures
+            yield f"{label} {{}}, every sample", whole
+        else:
+            yield f"{label} {{}}", figures
 
 
 def _reasons(phase: "PhaseSummary") -> list[str]:

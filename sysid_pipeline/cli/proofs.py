@@ -21,6 +21,11 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--window", type=positive, metavar="SECONDS", help="restart from the measured state at this interval"
     )
+    parser.add_argument("--scene", type=Path, metavar="FILE", help="an MJCF scene, in place of the fitted surface")
+    parser.add_argument("--base", choices=("fixed", "free"), help="default: as the workspace has it")
+    parser.add_argument(
+        "--skip-disturbances", action="store_true", help="leave out where an outside force acts, and what is excluded"
+    )
     parser.add_argument(
         "--correction",
         type=positive,
@@ -115,18 +120,27 @@ def evaluate(options: Options) -> None:
         engine=options.engine,
         window=options.window,
         correction=options.correction,
+        scene=options.scene,
+        base=options.base,
+        skip_disturbances=options.skip_disturbances,
     )
     if options.json:
         print_json(result)
         return
     keys = [key for key in result if key.endswith("_rmse")]
+    place = {None: "", "surface": " on the surface"}.get(result["scene"], f" with {result['scene']}")
+    totals = {
+        "all": result,
+        "all, every sample": result.get("every_sample"),
+        "all, before the fit": result.get("before"),
+    }
     say(
-        f"{result['asset']} in {result['engine']}, {result['samples']} samples, "
+        f"{result['asset']} in {result['engine']}{place}, {result['samples']} samples, "
         f"commands moved {result['alignment']:.4g} s. All values are SI.\n"
     )
     table(
         ("joint", *keys),
-        [[name, *(own.get(key) for key in keys)] for name, own in (result["joints"] | {"all": result}).items()],
+        [[name, *(own.get(key) for key in keys)] for name, own in (result["joints"] | totals).items() if own],
     )
     if "correction" in result:
         table(

@@ -42,7 +42,7 @@ def model_xml(experiment: Experiment) -> str:
                 add(tendon, "joint", joint=name, coef=coefficient)
         target = {"tendon": f"sysid_drive_{joint.name}"} if joint.tendon else {"joint": joint.name}
         add(actuators, "general", biastype="affine", **target)
-    if experiment.touching:
+    if experiment.touching and not robot.scenery:
         add(
             add(root, "worldbody"),
             "geom",
@@ -69,14 +69,21 @@ def _add_speck(body: ElementTree.Element, position: Floats, **attributes: Any) -
 def compile_model(experiment: Experiment) -> Any:
     """The `MjModel` of `model_xml`."""
     try:
-        model = mujoco.MjModel.from_xml_string(model_xml(experiment))
+        spec = mujoco.MjSpec.from_string(model_xml(experiment))
+        if experiment.robot.scenery:
+            scenery = experiment.robot.scenery.copy()
+            scenery.option = spec.option  # the step and gravity are the robot's
+            spec.attach(scenery, prefix="scene/", frame=spec.worldbody.add_frame())
+        model = spec.compile()
     except ValueError as error:
         raise InputError(
             f"robot '{experiment.robot.name}'", f"MuJoCo cannot simulate it ({first_line(error)})", "Correct the model."
         ) from None
     # The surface moves between candidates, which the compiled bounding volumes would not follow.
     model.opt.disableflags |= int(
-        mujoco.mjtDisableBit.mjDSBL_MIDPHASE if experiment.touching else mujoco.mjtDisableBit.mjDSBL_CONTACT
+        mujoco.mjtDisableBit.mjDSBL_MIDPHASE
+        if experiment.touching or experiment.robot.scenery
+        else mujoco.mjtDisableBit.mjDSBL_CONTACT
     )
     model.opt.tolerance = 1e-14  # differences between candidates must not drown in the solver's error
     return model
@@ -116,14 +123,15 @@ def candidate_models(experiment: Experiment, template: Any, candidates: Dynamics
 
 
 def _contact_fields(experiment: Experiment, template: Any, candidates: Dynamics) -> Iterator[tuple[str, Any, Floats]]:
-    plane = template.geom(_SURFACE).id
-    point, axes = surface_pose(experiment.robot.gravity, candidates)
-    values = scene_value(candidates, "surface")[:, 0]
-    yield "geom_pos", plane, point
-    yield "geom_quat", plane, np.array([to_quaternion(each) for each in axes])
-    yield "geom_sameframe", plane, np.zeros(len(candidates))
-    yield "geom_friction", (plane, 0), values[:, 3]
-    yield "geom_solref", (plane, 0), values[:, 4]
+    if not experiment.robot.scenery:
+        plane = template.geom(_SURFACE).id
+        point, axes = surface_pose(experiment.robot.gravity, candidates)
+        values = scene_value(candidates, "surface")[:, 0]
+        yield "geom_pos", plane, point
+        yield "geom_quat", plane, np.array([to_quaternion(each) for each in axes])
+        yield "geom_sameframe", plane, np.zeros(len(candidates))
+        yield "geom_friction", (plane, 0), values[:, 3]
+        yield "geom_solref", (plane, 0), values[:, 4]
     for number, each in enumerate(experiment.touching):
         shift = each.movable * scene_value(candidates, "tip")[:, each.link]
         yield "body_pos", template.body(f"sysid_toucher{number}").id, each.shape.shape_to_link[:3, 3] + shift

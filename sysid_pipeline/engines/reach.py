@@ -6,7 +6,7 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.rigid_body import robot_size
 from sysid_pipeline.model.robot import Toucher
 from sysid_pipeline.model.smoothing import spread_over
-from sysid_pipeline.model.stance import stance
+from sysid_pipeline.model.stance import Stance, stance
 from sysid_pipeline.model.touchers import NEAR, clearances
 from sysid_pipeline.support.arrays import Floats
 
@@ -20,6 +20,12 @@ def measured_poses(experiment: Experiment, at: Floats) -> Floats:
     joints = experiment.joints
     position = joints.gather(experiment.chunk.data.position.interpolated_at(at))
     return experiment.all_positions(np.where(np.isfinite(position), position, joints.held[joints.simulated]))
+
+
+def measured_stance(experiment: Experiment, at: Floats) -> Stance:
+    """A standing robot's poses at these times (T,). Its speeds mean nothing."""
+    position = measured_poses(experiment, at)
+    return stance(experiment.robot, experiment.chunk.data, np.stack([position, 0 * position, 0 * position]), at)
 
 
 def glances(experiment: Experiment) -> Floats:
@@ -41,9 +47,7 @@ def within_reach(experiment: Experiment) -> tuple[Toucher, ...]:
     if robot.scenery:
         return robot.touching if chunk.standing else movers(experiment, robot.touching)
     if chunk.standing:
-        at = spread_over(glances(experiment), _MOST_STANCES)
-        position = measured_poses(experiment, at)
-        lowest = stance(robot, chunk.data, np.stack([position, 0 * position, 0 * position]), at).heights.min(axis=0)
+        lowest = measured_stance(experiment, spread_over(glances(experiment), _MOST_STANCES)).heights.min(axis=0)
         return tuple(each for each, height in zip(robot.touching, lowest) if height < _NEAR_GROUND * size)
     if robot.on_ground:
         return ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -35,7 +36,9 @@ def _freed(experiment: Experiment) -> Experiment:
     joints, commands, restarts = experiment.joints, experiment.commands, experiment.restarts
     assert restarts.base is not None
     tables = ("position", "velocity", "effort", "feedforward", "stiffness", "damping")
-    widened = {name: with_base(table) for name in tables if (table := getattr(commands, name)) is not None}
+    widened: dict[str, Any] = {
+        name: with_base(table) for name in tables if (table := getattr(commands, name)) is not None
+    }
     return replace(
         experiment,
         robot=freed(experiment.robot, _NEUTRAL),
@@ -65,7 +68,9 @@ def _freed_actuation(actuation: Actuation) -> Actuation:
     """The base has no motor, so gravity compensation that is left to its motors does not lift it."""
     fillers = dict.fromkeys(("commanded", "servo", "explicit", "gravity_compensation"), 0.0)
     fillers |= {"stall_effort": np.inf, "no_load_speed": np.inf, "motor_compensates": 1.0}
-    values = vars(actuation) | {name: with_base(getattr(actuation, name), each) for name, each in fillers.items()}
+    values: dict[str, Any] = vars(actuation) | {
+        name: with_base(getattr(actuation, name), each) for name, each in fillers.items()
+    }
     if actuation.mixing is not None:
         values["mixing"] = np.eye(len(actuation.mixing) + BASE_JOINTS)
         values["mixing"][BASE_JOINTS:, BASE_JOINTS:] = actuation.mixing

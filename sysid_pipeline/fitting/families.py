@@ -148,7 +148,7 @@ def _current_scale(sizes: Magnitudes, joint: int, _: int) -> Range:
 
 def _moving_links(sizes: Magnitudes) -> Mask:
     robot = sizes.robot
-    moved = [robot.on_ground or sizes.simulated[robot.joints_above(link)].any() for link in range(len(robot.links))]
+    moved = [sizes.standing or sizes.simulated[robot.joints_above(link)].any() for link in range(len(robot.links))]
     return np.array(moved) & (robot.source_dynamics.mass > _LEAST_MASS)
 
 

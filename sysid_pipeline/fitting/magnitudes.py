@@ -45,6 +45,7 @@ class Magnitudes:
     lag: float  # s, the largest of the joints' tracking error over their speed
     command_period: float = np.inf  # s
     logged: dict[str, Floats] = field(default_factory=dict)  # each setting as first logged, else NaN
+    standing: bool = False  # some chunk stands on the ground
 
     @property
     def moves(self) -> Mask:
@@ -103,6 +104,7 @@ def measure(experiments: Sequence[Experiment]) -> Magnitudes:
         lag=lag,
         command_period=min(periods, default=np.inf),
         logged=logged,
+        standing=any(each.chunk.standing for each in experiments),
     )
 
 

@@ -14,11 +14,13 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.least_squares import LeastSquares
 from sysid_pipeline.fitting.quadratic import bounded_step, damped
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.free_base import BASE_JOINTS, with_base
 from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.model.rigid_body import gravity_effort, inverse_dynamics, regressor
 from sysid_pipeline.model.smoothing import smooth_columns, spread_over
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.model.stance import stance
+from sysid_pipeline.support.arrays import Floats, Mask
 
 _INSTANTS, _ITERATIONS = 1500, 25
 
@@ -35,7 +37,9 @@ def smoothed_motion(experiment: Experiment, most: int) -> SmoothedMotion:
     joints = experiment.joints
     data = experiment.chunk.data
     time = experiment.chunk.time
-    at = spread_over(time[len(time) // 50 : len(time) - len(time) // 50], most)
+    inner = slice(len(time) // 50, len(time) - len(time) // 50)
+    counted = experiment.chunk.counted(inner)
+    at = spread_over(time[inner][counted] if counted.any() else time[inner], most)
     own = smooth_columns(time, joints.gather(data.position.values), at)
     if "velocity" in data.channels:
         rates = smooth_columns(time, joints.gather(data.channels["velocity"].values), at)[:2]
@@ -128,9 +132,6 @@ def _equations(experiment: Experiment, most: int) -> Floats:
     speed = velocity[:, joints.simulated]
     outside = _carried_weight(experiment, smoothed) * ~experiment.actuation.motor_compensates * behind_joint
     columns = [
-        regressor(robot, position, velocity, acceleration, robot.gravity)[:, joints.simulated].reshape(
-            len(position), experiment.size, -1
-        ),
         *(
             (term * behind_joint)[..., None] * own
             for term in (acceleration[:, joints.simulated], speed, np.sign(speed))
@@ -139,7 +140,28 @@ def _equations(experiment: Experiment, most: int) -> Floats:
         -(np.where(direct, measured, feedforward_effort(experiment, smoothed)) + outside)[..., None],
     ]
     # While a joint is nearly still, friction can take any value.
-    return np.concatenate(columns, axis=2)[known & (np.abs(speed) > 0.05 * np.abs(speed).max(axis=0))]
+    usable = known & (np.abs(speed) > 0.05 * np.abs(speed).max(axis=0))
+    if experiment.chunk.standing:
+        return _without_the_ground(experiment, smoothed, np.concatenate(columns, axis=2), usable)
+    rigid = regressor(robot, position, velocity, acceleration, robot.gravity)[:, joints.simulated]
+    return np.concatenate([rigid.reshape(*usable.shape, -1), *columns], axis=2)[usable]
+
+
+def _without_the_ground(experiment: Experiment, smoothed: SmoothedMotion, terms: Floats, usable: Mask) -> Floats:
+    """Those sums of the base's and the joints' equations in which the planted feet's unknown forces cancel.
+
+    `terms` (T, n, ...) are the joints' own. The equations of joints that are not `usable` (T, n) cancel too.
+    """
+    free, motion, _, planted, jacobians = stance(
+        experiment.robot, experiment.chunk.data, smoothed.motion, smoothed.time
+    )
+    moving = np.append(np.arange(BASE_JOINTS), experiment.joints.simulated + BASE_JOINTS)
+    shape = (len(usable), len(moving), -1)
+    rigid = regressor(free, motion[0], motion[1], motion[2], free.gravity)[:, moving, BASE_JOINTS:].reshape(shape)
+    forces = np.swapaxes(jacobians[:, :, moving] * planted[..., None, None], 1, 2).reshape(shape)
+    unknown = np.concatenate([forces, np.eye(len(moving)) * with_base(~usable)[:, None]], axis=2)
+    equations = np.concatenate([rigid, with_base(terms, axis=1)], axis=2)
+    return np.concatenate(equations - unknown @ (np.linalg.pinv(unknown, 1e-6) @ equations))
 
 
 def regression_start(problem: LeastSquares) -> Floats | None:

@@ -55,7 +55,7 @@ def _carrier(sizes: Magnitudes) -> Mask:
     robot = sizes.robot
     chosen = np.zeros(len(robot.links), dtype=bool)
     moving = [index for index, joint in enumerate(robot.joints) if sizes.simulated[index]]
-    if robot.on_ground:
+    if sizes.standing:
         fixed = [not robot.joints_above(link) for link in range(len(chosen))]
         chosen[np.argmax(robot.source_dynamics.mass * fixed)] = True
         return chosen
@@ -99,7 +99,7 @@ SCENE_FAMILIES: dict[str, Family] = {
         "rad",
         "holds at many poses, with known gains or effort logged",
         lambda *_: Range(-4.0, 4.0, 0.1, False),
-        lambda sizes: np.array([not sizes.robot.on_ground]),
+        lambda sizes: np.array([not sizes.standing]),
         ("mount",),
         ("roll", "pitch"),
         signed=True,
@@ -109,7 +109,7 @@ SCENE_FAMILIES: dict[str, Family] = {
         "m",
         "pressing and sliding at several places",
         _surface,
-        lambda sizes: np.array([bool(sizes.robot.touching)]),
+        lambda sizes: np.array([sizes.standing if sizes.robot.on_ground else bool(sizes.robot.touching)]),
         ("surface",),
         SURFACE,
         signed=True,

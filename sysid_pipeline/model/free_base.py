@@ -7,13 +7,12 @@ import numpy as np
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS, LINK_FIELDS, Dynamics
 from sysid_pipeline.model.robot import Joint, Link, Robot, Toucher
 from sysid_pipeline.model.rotations import inverse
-from sysid_pipeline.support.arrays import Floats
 
 BASE = ("x", "y", "z", "yaw", "pitch", "roll")
 BASE_JOINTS = len(BASE)
 
 
-def with_base(values: Floats, filler: float | bool = 0, axis: int = -1) -> Floats:
+def with_base(values: np.ndarray, filler: float = 0, axis: int = -1) -> np.ndarray:
     """With six more entries at the start of an axis."""
     widths = [(0, 0)] * values.ndim
     widths[axis] = (BASE_JOINTS, 0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -117,7 +117,7 @@ class Robot:
     touching: tuple[Toucher, ...] = ()  # what can meet the surface; with none, there is no contact
     on_ground: bool = False  # the surface is the ground, which only the chunks that stand on it touch
     read_touchers: Callable[[], tuple[Toucher, ...]] | None = None  # shapes are slow to read, and seldom needed
-    scenery: str | None = None  # an MJCF file that takes the place of the surface
+    scenery: Any = None  # a `mujoco.MjSpec` that takes the place of the surface
 
     @property
     def joint_names(self) -> list[str]:

@@ -8,6 +8,7 @@ from sysid_pipeline.support.arrays import Floats
 
 # Height (m) above the world's origin, tilt about x and y (rad), friction coefficient, and contact time constant (s).
 SURFACE = ("height", "tilt_x", "tilt_y", "friction", "softness")
+LEVEL_SURFACE = ("height", "friction", "softness")  # those that are fitted first
 LEVEL_GROUND = (0.0, 0.0, 0.0, 1.0, 0.02)
 CONTACT_SOLIMP = (0.9, 0.95, 0.001, 0.5, 2.0)  # MuJoCo's default
 PAYLOAD = ("mass", "x", "y", "z", "xx", "yy", "zz", "xy", "xz", "yz")

@@ -19,7 +19,7 @@ def traces(workspace: WorkspaceFiles, recording: str, channel: str = "position")
         raise unknown_name(workspace.root, "recording", recording, workspace.config.recordings)
     if channel not in MEASURED:
         raise unknown_name(recording, "channel", channel, MEASURED)
-    benches = [workspace.bench(asset) for asset in (workspace.source_asset, workspace.asset)]
+    benches = [workspace.bench(asset, workspace.chunks()) for asset in (workspace.source_asset, workspace.asset)]
     frames = []
     for before, after in zip(*(bench.experiments() for bench in benches)):
         chunk = after.chunk

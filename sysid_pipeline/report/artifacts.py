@@ -36,11 +36,21 @@ class Artifacts:
     phases: list[PhaseArtifacts]
     analysis: Analysis
     waived: tuple[str, ...]
+    source_replay: tuple[Path, Scores] | None = None  # without the stretches that the final asset's leaves out
+
+    @property
+    def decisive(self) -> PhaseArtifacts | None:
+        """The last phase that was accepted, or else the last that was solved."""
+        solved = [phase for phase in self.phases if phase.solution and phase.solution["parameters"]]
+        return next(
+            reversed([phase for phase in solved if phase.verdict and phase.verdict["accepted"]] or solved), None
+        )
 
     @property
     def before(self) -> tuple[Path, Scores] | None:
         """The folder and scores of the source's replay."""
-        return next(((phase.folder / "baseline", phase.baseline) for phase in self.phases[:1] if phase.baseline), None)
+        first = ((phase.folder / "baseline", phase.baseline) for phase in self.phases[:1] if phase.baseline)
+        return self.source_replay or next(first, None)
 
     @property
     def after(self) -> tuple[Path, Scores] | None:

@@ -150,7 +150,7 @@ def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:
 
 def _choose(log: Log, found: list[_Candidate], joints: list[str]) -> dict[str, _Candidate]:
     def concerns_robot(candidate: _Candidate) -> bool:
-        return not (joints and candidate.data.by_name) or any(
+        return candidate.channel in POSES or not (joints and candidate.data.by_name) or any(
             find_joint(words_of(name), joints)[0] for name in candidate.data.names or ()
         )
 

@@ -103,6 +103,7 @@ def _feedforward(bench: ReplayBench) -> Iterator[Finding]:
     first = bench.training[0]
     if (
         not first.actuation.servo.any()
+        or bench.magnitudes.standing
         or (bench.magnitudes.asset_stiffness & (bench.robot.dynamics.stiffness == 0)).any()
     ):
         return

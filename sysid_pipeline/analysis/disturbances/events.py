@@ -1,5 +1,6 @@
-"""Find the stretches in which an outside force acts, and refuse those that a poor model would explain as well."""
+"""Find the stretches in which an outside force acts."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from sysid_pipeline.analysis.disturbances.forces import Push, explain
 from sysid_pipeline.analysis.disturbances.outside_effort import OutsideEffort, outside_effort
+from sysid_pipeline.analysis.disturbances.own_faults import Suspect, not_the_models_own
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.engines.base import Engine, in_threads
 from sysid_pipeline.engines.experiment import Experiment
@@ -21,10 +23,10 @@ _FRICTIONS = 2.0  # a joint that sticks can rest anywhere within its friction, i
 _LEAST_EFFORT = 0.01  # of a joint's usual motor effort; a simulated log has no noise to set the scale
 _LOWER_QUARTILE = 0.3186  # of the size of a standard normal variable
 _EDGE, _EDGE_OF_PEAK = 0.5, 0.15  # of the threshold, and of the peak: where a stretch ends
-_BRIEFEST, _MARGIN, _ONSET = 0.15, 0.05, 0.15  # s
-_EXPLAINED = 0.75
-_MAIN_JOINT = 0.3  # of the largest effort
-_EXTREME = 1.0  # percent, at either end
+_BRIEFEST, _MARGIN = 0.15, 0.05  # s
+_EXPLAINED, _WHOLLY_EXPLAINED, _BEYOND_DOUBT = 0.75, 0.95, 0.98
+_MOST_LEFT = 2.0  # squared thresholds
+_EXTREME = 0.5  # percent, at either end
 _MOST_INSTANTS = 40
 
 
@@ -45,10 +47,15 @@ class Event:
         """In seconds."""
         return self.end - self.start
 
+    @property
+    def recording(self) -> str:
+        """Its name."""
+        return self.experiment.chunk.data.name
+
     def record(self) -> Disturbance:
         """As JSON holds it."""
         return {
-            "recording": self.experiment.chunk.data.name,
+            "recording": self.recording,
             "start": round(self.start, 3),
             "end": round(self.end, 3),
             "joints": self.joints,
@@ -78,22 +85,12 @@ def _runs(mask: Mask) -> list[slice]:
 
 def _stretches(level: Floats, period: float) -> Iterator[slice]:
     """Where the effort over its threshold (T,) passes 1, out to where it has died away."""
+    raised = np.zeros(len(level), dtype=bool)
     for run in _runs(level > _EDGE):
-        for part in _runs(level[run] > max(_EDGE, _EDGE_OF_PEAK * level[run].max())):
-            if (level[run][part] > 1).sum() * period >= _BRIEFEST:
-                yield slice(run.start + part.start, run.start + part.stop)
-
-
-def _follows_demand(signal: OutsideEffort, rows: slice, main: Mask, usual: Floats) -> bool:
-    """Whether it begins just as its joints pass all that they do elsewhere, as saturation, play or a stop does.
-
-    A surface is met at an extreme pose too, so the pose counts only where one joint alone feels it.
-    """
-    reach = max(round(_ONSET / signal.period), 1)
-    onset = signal.demand[:, max(rows.start - reach, 0) : rows.start + reach]
-    low, high = usual[:, :, None, signal.experiment.joints.simulated]
-    beyond = ((onset < low) | (onset > high)).any(axis=1)[: 4 if main.sum() == 1 else 3]
-    return bool(beyond.any(axis=0)[main].all())
+        raised[run] = level[run] > _EDGE_OF_PEAK * level[run].max()
+    for gap in _runs(~raised)[int(not raised[0]) : None if raised[-1] else -1]:
+        raised[gap] = (gap.stop - gap.start) * period < _BRIEFEST
+    return (run for run in _runs(raised) if (level[run] > 1).sum() * period >= _BRIEFEST)
 
 
 def _on_the_surface(experiment: Experiment, dynamics: Dynamics, time: Floats) -> bool:
@@ -104,22 +101,24 @@ def _on_the_surface(experiment: Experiment, dynamics: Dynamics, time: Floats) ->
     return bool(heights.min() < NEAR * robot_size(experiment.robot) / 2)
 
 
-def _event(signal: OutsideEffort, rows: slice, limits: Floats, usual: Floats, dynamics: Dynamics) -> Event | None:
+def _event(suspect: Suspect, dynamics: Dynamics) -> Event | None:
+    signal, rows, limits = suspect
     experiment, time, efforts = signal.experiment, signal.time[rows], np.nan_to_num(signal.effort[rows])
-    peaks, level = np.abs(efforts).max(axis=0), np.abs(efforts / limits).max(axis=1)
-    felt = peaks > limits
-    main = felt & (peaks >= _MAIN_JOINT * peaks[felt].max())
-    if _follows_demand(signal, rows, main, usual) or _on_the_surface(experiment, dynamics, time):
+    if _on_the_surface(experiment, dynamics, time):
         return None
-    some = slice(None, None, 1 + len(time) // _MOST_INSTANTS)
-    if (push := explain(experiment, time[some], efforts[some], limits)).share < _EXPLAINED:
+    some, level = slice(None, None, 1 + len(time) // _MOST_INSTANTS), np.abs(efforts / limits).max(axis=1)
+    push = explain(experiment, time[some], efforts[some], limits)
+    # What the force leaves must be no disturbance in itself, unless it is only the linearisation's error.
+    left = (1 - push.share) * ((efforts / limits) ** 2).sum(axis=1).mean()
+    if push.share < (_EXPLAINED if left < _MOST_LEFT else _WHOLLY_EXPLAINED):
         return None
+    peaks = suspect.peaks
     return Event(
         experiment,
         float(max(time[0] - _MARGIN, experiment.chunk.time[0])),
         float(min(time[-1] + _MARGIN, experiment.chunk.time[-1])),
         time[level >= level.max() / 2],
-        [experiment.joint_names[joint] for joint in np.argsort(-peaks) if felt[joint]],
+        [experiment.joint_names[joint] for joint in np.argsort(-peaks) if peaks[joint] > limits[joint]],
         push,
         float(np.nansum(signal.error[rows] ** 2) * signal.period),
     )
@@ -144,8 +143,16 @@ def find_events(
         own = threshold * _percentile(np.abs(signal.effort), 25) / _LOWER_QUARTILE
         limits = np.fmax(own, least[signal.experiment.joints.simulated]) + 1e-12
         level = np.nan_to_num(np.abs(signal.effort) / limits).max(axis=1)
-        found += [(signal, rows, limits) for rows in _stretches(level, signal.period)]
+        found += [Suspect(signal, rows, limits) for rows in _stretches(level, signal.period)]
         calm[signal] = np.where((level > _EDGE)[:, None], np.nan, signal.demand)
     demands = _pooled(signals, list(calm.values()))
     usual = np.stack([_percentile(demands, percent) for percent in (_EXTREME, 100 - _EXTREME)])
-    return list(filter(None, (_event(signal, rows, limits, usual, dynamics) for signal, rows, limits in found)))
+    events = list(filter(None, (_event(each, dynamics) for each in not_the_models_own(found, usual))))
+    # Where most such stretches are the model's fault, one that only resembles a push is likelier another of them.
+    suspected = Counter(each.signal.experiment.chunk.data.name for each in found)
+    explained = Counter(each.recording for each in events)
+    return [
+        each
+        for each in events
+        if each.push.share > _BEYOND_DOUBT or suspected[each.recording] <= 2 * explained[each.recording]
+    ]

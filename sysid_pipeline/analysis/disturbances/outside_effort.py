@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sysid_pipeline.actuator.registry import value_of
-from sysid_pipeline.engines.base import Engine, whole_rollout
+from sysid_pipeline.engines.base import Engine
 from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.fitting.residuals import DIVERGED
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import mass_matrix
 from sysid_pipeline.support.arrays import Floats, Ints
 
 _PERIOD, _SMOOTHING = 0.02, 0.2  # s
+_FEWEST_CELLS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +36,19 @@ class OutsideEffort:
         return self.experiment.chunk.duration / len(self.time)
 
 
-def _averaged(values: Floats, cells: Ints) -> Floats:
-    """(T, n) the mean in each cell of the grid, of whichever samples (S, n) are known."""
-    known, count = np.isfinite(values), int(cells[-1]) + 1
-    sums, counts = (
-        [np.bincount(cells, column, count) for column in part.T] for part in (np.where(known, values, 0), known)
-    )
-    return np.divide(sums, counts, out=np.full((len(sums), count), np.nan), where=np.array(counts) > 0).T
+def _replay_in_cells(experiment: Experiment, engine: Engine, dynamics: Dynamics, cells: Ints) -> Floats:
+    """(T, 4, n) the replay's mean position, velocity, motor effort and error in each cell. `cells` (S,) has each
+    sample's.
+    """
+    sums, counts = np.zeros((2, cells[-1] + 1, 4, experiment.size))
+    measured = experiment.measured_position - dynamics.encoder_bias[experiment.joints.simulated]
+    for samples, values, _ in engine.rollout(replace(experiment, effort="motor"), dynamics.batch()):
+        own = np.nan_to_num(values[0], nan=DIVERGED, posinf=DIVERGED, neginf=DIVERGED).clip(-DIVERGED, DIVERGED)
+        own = np.concatenate([own, measured[samples, None] - own[:, :1]], axis=1)
+        rows, firsts = np.unique(cells[samples], return_index=True)
+        sums[rows] += np.add.reduceat(np.nan_to_num(own), firsts)
+        counts[rows] += np.add.reduceat(np.isfinite(own), firsts, dtype=float)
+    return np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
 
 
 def _smoothed(values: Floats, width: int) -> Floats:
@@ -73,13 +81,14 @@ def outside_effort(experiment: Experiment, engine: Engine, dynamics: Dynamics) -
     """None if the replay diverges, or is too short to tell."""
     chunk, joints = experiment.chunk, experiment.joints.simulated
     count = int(chunk.duration / max(_PERIOD, 1.05 * chunk.data.position.period))
-    replayed = whole_rollout(engine, replace(experiment, effort="motor"), dynamics)
-    if count < 10 or not np.abs(replayed).max() < 1e6:
+    if count < _FEWEST_CELLS:
         return None
     period = chunk.duration / count
     since = period * (np.arange(count) + 0.5)
     cells = np.minimum(((chunk.time - chunk.time[0]) / period).astype(int), count - 1)
-    error = _averaged(experiment.measured_position - replayed[:, 0], cells)
+    *replayed, error = np.swapaxes(_replay_in_cells(experiment, engine, dynamics, cells), 0, 1)
+    if (np.abs(replayed[0]) > DIVERGED / 2).any():
+        return None
     unbroken = error.copy()
     unbroken[cells[np.searchsorted(experiment.sample_steps, experiment.restarts.steps - 1)]] = np.nan
     speed = np.gradient(unbroken, period, axis=0) + 0 * unbroken
@@ -94,6 +103,6 @@ def outside_effort(experiment: Experiment, engine: Engine, dynamics: Dynamics) -
     effort += np.nan_to_num(_smoothed(damping * (speed @ mixing.T) @ mixing + driven.viscous[joints] * speed, width))
     inertia = mass_matrix(experiment.robot, driven, experiment.joints.held)[np.ix_(joints, joints)]
     effort += np.nan_to_num(_smoothed(acceleration, width)) @ inertia
-    position, velocity, motor = (_smoothed(_averaged(each, cells), 3) for each in np.swapaxes(replayed, 0, 1))
+    position, velocity, motor = (_smoothed(each, 3) for each in replayed)
     demand = np.stack([velocity, np.gradient(velocity, period, axis=0), motor, position])
     return OutsideEffort(experiment, chunk.time[0] + since, effort, error, demand)

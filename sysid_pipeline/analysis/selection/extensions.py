@@ -20,13 +20,14 @@ from sysid_pipeline.fitting.magnitudes import peak_efforts
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
-from sysid_pipeline.model.scene import PAYLOAD
+from sysid_pipeline.model.scene import PAYLOAD, SURFACE
 from sysid_pipeline.support.errors import unknown_name
 
 _ORDINARY, _DOUBTFUL, _GROSS = 0.04, 0.15, 0.3  # shares of the held-out cost that a change must remove
 _BITING = (0.85, 0.5)  # of a simulated peak: a limit has no slope until the rollout reaches it
 TIEABLE = ("stiffness", "effort_limit", "integral", *EFFECT_OF)  # like motors may share these
 _BENT = 3.0
+_TILTS = tuple(f"surface.plane.{name}" for name in SURFACE[1:3])
 _QUARTER = np.pi / 2
 _MOUNTS = ((0, 0), (0, _QUARTER), (0, -_QUARTER), (_QUARTER, 0), (-_QUARTER, 0), (np.pi, 0))
 
@@ -120,7 +121,7 @@ def _sticking(trials: Trials, fit: Fit) -> list[Model]:
 
 def _feedforward(trials: Trials, fit: Fit) -> list[Model]:
     first = trials.bench.training[0]
-    if trials.bench.controller.feedforward != "auto" or first.robot.on_ground:
+    if trials.bench.controller.feedforward != "auto" or trials.whole.magnitudes.standing:
         return []
     carried = first.actuation.gravity_compensation.any()
     # A measured effort already holds whatever the controller added.
@@ -186,6 +187,17 @@ def _inertials(trials: Trials, fit: Fit, families: tuple[str, ...], **settings: 
     return _family(trials, fit, families, **settings)
 
 
+def _of_the_surface(trials: Trials, fit: Fit, family: str, components: tuple[str, ...] | None = None) -> list[Model]:
+    if "surface" not in fit.model.families:
+        return []
+    sizes = replace(trials.whole.magnitudes, robot=fit.problem.space.robot)
+    settings = FamilySettings(when="useful", components=components)
+    known = {each.name for each in fit.model.parameters}
+    added = [each for each in select_parameters({family: settings}, sizes, "search") if each.name not in known]
+    # The feet of a standing robot are placed by their shapes, on level ground.
+    return [fit.model.adding(added)] if added and not sizes.standing else []
+
+
 def _plain(name: str, least: float = _ORDINARY, *, effect: bool = False) -> Extension:
     choices = [each.name for each in EFFECT_OF[name].values if each.options] if name in EFFECT_OF else []
     return Extension(name, (name, *choices), partial(_family, families=(name,)), least, effect)
@@ -204,6 +216,8 @@ EXTENSIONS = (
     Extension("mount", ("mount",), _mount, _GROSS),
     Extension("encoder_bias", ("encoder_bias",), _encoder_zeros, _GROSS),
     Extension("payload", ("payload",), _payload, _GROSS),
+    Extension("tip", ("tip",), partial(_of_the_surface, family="tip"), _GROSS),
+    Extension("surface_tilt", _TILTS, partial(_of_the_surface, family="surface", components=SURFACE[1:3]), _GROSS),
     Extension("effort_limit", ("effort_limit",), _effort_limits, _DOUBTFUL, effect=True),
     Extension("sticking", ("sticking",), _sticking, effect=True),
     Extension("com", ("com",), partial(_inertials, families=("com",))),
@@ -219,11 +233,11 @@ EXTENSIONS = (
 
 def extensions_for(bench: ReplayBench, without: Collection[str]) -> list[Extension]:
     """Those that the config allows, and that the engine which the result is for can simulate."""
-    names = [each.name for each in EXTENSIONS]
+    names = ["surface", *(each.name for each in EXTENSIONS)]
     for name in set(without) - set(names):
         raise unknown_name("solver.search_without", "change", name, names)
     if not bench.engine()[0].fast:
         without = [*without, "mount", *(name for name in EFFECT_OF if name not in EXTERNAL_SUPPORTS)]
-    if bench.robot.on_ground:  # a restart places the feet by the encoders as they read
+    if bench.magnitudes.standing:  # a restart places the feet by the encoders as they read
         without = [*without, "encoder_bias"]
     return [each for each in EXTENSIONS if each.name not in without and not set(each.sets[:1]) & set(without)]

@@ -141,7 +141,7 @@ def _ranked(bench: ReplayBench) -> Iterator[tuple[float, LogFault]]:
 
 def likely_faults(bench: ReplayBench) -> list[LogFault]:
     """The few that are worth a fit, the likeliest first."""
-    if bench.robot.on_ground:
+    if any(chunk.standing for chunk in bench.chunks):
         return []
     faults = []
     lag = response_lag(max(bench.training, key=lambda each: each.chunk.duration).chunk.data)

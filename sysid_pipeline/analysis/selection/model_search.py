@@ -8,6 +8,7 @@ import numpy as np
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.extensions import TIEABLE, Extension, extensions_for
 from sysid_pipeline.analysis.selection.log_faults import LogFault, likely_faults
+from sysid_pipeline.analysis.selection.outside import EXPLAINS, OutsideForces
 from sysid_pipeline.analysis.selection.pooling import pooled, tied
 from sysid_pipeline.analysis.selection.tidying import held_pairs, hold_inseparable, widened, without_idle_values
 from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
@@ -23,6 +24,7 @@ from sysid_pipeline.support.findings import Finding
 
 _SECONDS, _SECONDS_IN_MUJOCO = 100.0, 12.0  # of training data on which models are compared
 _SCREENING, _TRIAL = 2, 10  # iterations
+_LOOKS = 2
 _FLOOR_WINS = 10.0
 _STALE = 2.0  # times the present cost
 _SUBTLE = 0.75  # an effect is not tried while a plainer change removes this much
@@ -58,8 +60,9 @@ def choose_model(bench: ReplayBench, first: Sequence[Parameter], scope: Scope, j
 class _ModelSearch:
     def __init__(self, bench: ReplayBench, first: Sequence[Parameter], scope: Scope, journal: Journal) -> None:
         self.bench, self.sizes, self.stated, self.waived = bench, bench.magnitudes, scope.stated, scope.waived
-        seconds = _SECONDS if bench.fast_engine().name == "featherstone" else _SECONDS_IN_MUJOCO
-        self.trials = Trials(bench.excerpts(seconds, abrupt=True), bench, scope.residuals, journal)
+        seconds = _SECONDS if bench.fast_engine().name.startswith("featherstone") else _SECONDS_IN_MUJOCO
+        self.outside, self.scope = OutsideForces(bench, seconds), scope
+        self.trials = Trials(self.outside.excerpts(), bench, scope.residuals, journal)
         self.first = Model(tuple(each for each in first if self._is_needed(each)) or tuple(first))
         self.patterns = error_patterns(self.trials.bench.training, self.sizes.moves)
         self.kept: list[Extension] = []
@@ -80,13 +83,38 @@ class _ModelSearch:
             return self._choice(fit.model, [])
         plain, faults = fit, [] if fit.at_floor else likely_faults(self.trials.bench)
         faults = [fault for fault in faults if fault.code not in self.waived]
+        fit, first = self._undisturbed(fit), True
         while better := self._grown(fit):
-            if fit is plain and not better.at_floor and (found := self._fault(better, faults, _PLAINLY_MENDED)):
+            if first and not better.at_floor and (found := self._fault(better, faults, _PLAINLY_MENDED)):
                 return self._choice(plain.model, found)
-            fit = better
+            fit, first = self._undisturbed(better), False
         if not fit.at_floor and (found := self._fault(fit, faults, _MENDED)):
             return self._choice(plain.model, found)
         return self._finished(self._pruned(fit))
+
+    def _undisturbed(self, fit: Fit) -> Fit:
+        """Any family would bend to an outside force. Each better model shows anew where there is one."""
+        if not self.scope.residuals.skip_disturbances:
+            return fit
+        for _ in range(_LOOKS):
+            if not self.outside.look(fit):
+                break
+            fit = self._on_new_excerpts(fit.model)
+        wanted = "surface" not in self.scope.without and self.bench.engine()[0].fast
+        if wanted and (tried := self.outside.try_surface(self.trials, fit)):
+            model, advantage = tried
+            why = "it explains the contacts" if model else f"it must gain {EXPLAINS:.0%} around the contacts"
+            self._record("surface", "kept" if model else "dropped", advantage, why)
+            if model:
+                report(f"adding a surface, which removes {advantage.share:.0%} of the cost around the contacts")
+                return self._on_new_excerpts(model)
+        return fit
+
+    def _on_new_excerpts(self, model: Model) -> Fit:
+        spent, self.trials = self.trials.evaluations, self.trials.on(self.outside.excerpts())
+        self.trials.evaluations = spent
+        self.last_tried.clear()
+        return self.trials.fit(model, _TRIAL)
 
     def _fault(self, fit: Fit, faults: list[LogFault], most: float) -> list[Finding]:
         fresh = fit.model.adding(self.first.parameters)
@@ -142,7 +170,8 @@ class _ModelSearch:
                 good[extension] = trial, advantage
         if not good:
             return None
-        chosen = min(good, key=lambda each: self._score(good[each][0]))
+        # Of two like gains, the one that a single stretch makes is the less sure.
+        chosen = min(good, key=lambda each: self._score(good[each][0]) + good[each][1].scatter)
         trial, advantage = good[chosen]
         self.kept.append(chosen)
         self._record(chosen.name, "kept", advantage, "it predicts other stretches better")
@@ -197,7 +226,7 @@ class _ModelSearch:
 
     def _finished(self, fit: Fit) -> Choice:
         report("fitting the chosen model to all the training data")
-        everything = self.trials.on(self.bench)
+        everything = self.trials.on(self.bench.skipping(self.outside.skipped))
         fit = everything.fit(fit.model, _SCREENING + 1)
         model, findings = pooled(fit, self.sizes)
         self.trials.evaluations += everything.evaluations

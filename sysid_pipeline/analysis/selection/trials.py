@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -37,11 +38,21 @@ class Model:
     parameters: tuple[Parameter, ...]
     fixed: dict[str, Floats] = field(default_factory=dict)  # (J,) by field of `Dynamics` or value of an effect
     controller: dict[str, str] = field(default_factory=dict)  # in place of the config's `auto`
+    scene: dict[str, Floats] = field(default_factory=dict)  # the parts of `Dynamics.scene` that it brings
 
     @property
     def families(self) -> set[str]:
         """Those that it fits."""
         return {each.family for each in self.parameters}
+
+    @property
+    def setting(self) -> str:
+        """The same for two models whose chunks are prepared alike."""
+        return repr((sorted(self.controller.items()), [(name, rows.tolist()) for name, rows in self.scene.items()]))
+
+    def on(self, bench: ReplayBench) -> ReplayBench:
+        """The bench with this model's controller and scene."""
+        return bench.with_found(self.controller).in_scene(self.scene)
 
     def space(self, bench: ReplayBench, sizes: Magnitudes) -> ParameterSpace:
         """Its parameters, on the bench's robot with the set values."""
@@ -52,7 +63,7 @@ class Model:
         self, bench: ReplayBench, residuals: ResidualSettings, solver: SolverSettings, engine: str | None = None
     ) -> Problem:
         """The last descent, on all the training data. The search has already tried other starts."""
-        own = bench.with_found(self.controller)
+        own = self.on(bench)
         if solver.optimizer == "auto":
             solver = solver.model_copy(
                 update={"optimizer": "levenberg_marquardt", "max_iterations": solver.max_iterations or _LAST_DESCENT}
@@ -67,7 +78,10 @@ class Model:
             name: np.array([np.inf if each is None else each for each in values])
             for name, values in solution.get("fixed", {}).items()
         }
-        return cls(tuple(map(Parameter.from_json, solution["parameters"])), fixed, solution.get("controller", {}))
+        scene = {name: np.array(rows) for name, rows in solution.get("scene", {}).items()}
+        return cls(
+            tuple(map(Parameter.from_json, solution["parameters"])), fixed, solution.get("controller", {}), scene
+        )
 
     @property
     def size(self) -> float:
@@ -95,6 +109,7 @@ class Model:
             parameters=kept,
             fixed={name: values for name, values in self.fixed.items() if name not in names},
             controller={key: value for key, value in self.controller.items() if key not in names},
+            scene={name: rows for name, rows in self.scene.items() if name not in names},
         )
 
 
@@ -161,7 +176,7 @@ class Trials:
     def __init__(self, bench: ReplayBench, whole: ReplayBench, residuals: ResidualSettings, journal: Journal) -> None:
         self.bench, self.whole, self.residuals, self.journal = bench, whole, residuals, journal
         self.evaluations = 0
-        self._prepared: dict[frozenset[tuple[str, str]], tuple[ReplayBench, Objective, Engine]] = {}
+        self._prepared: dict[str, tuple[ReplayBench, Objective, Engine]] = {}
 
     def on(self, bench: ReplayBench) -> "Trials":
         """The same trials on other chunks."""
@@ -169,8 +184,8 @@ class Trials:
 
     def problem(self, model: Model) -> Problem:
         """A model's least-squares problem."""
-        if (key := frozenset(model.controller.items())) not in self._prepared:
-            bench = self.bench.with_found(model.controller)
+        if (key := model.setting) not in self._prepared:
+            bench = model.on(self.bench)
             objective = Objective(bench.training, self.whole.noise, self.residuals)
             self._prepared[key] = bench, objective, bench.fast_engine()
         bench, objective, engine = self._prepared[key]
@@ -188,6 +203,25 @@ class Trials:
             descend(search, problem.initial)
         self.evaluations += search.evaluations
         return Fit(model.at(search.best), problem.starting_at(search.best), search.best_cost)
+
+    def as_it_is(self, model: Model) -> Fit:
+        """With no descent."""
+        problem = self.problem(model)
+        return Fit(model, problem, float(problem.cost(problem.initial)[0]))
+
+    def fit_part(self, model: Model, free: Sequence[Parameter], iterations: int) -> Model:
+        """A descent in some of its parameters. The others stay at their start."""
+        problem, kept = self.problem(model), np.array([each in free for each in model.parameters])
+        robot = replace(problem.space.robot, dynamics=problem.space.dynamics(problem.initial[None])[0])
+        part = Problem(
+            ParameterSpace(robot, list(compress(model.parameters, kept))),
+            problem.objective,
+            problem.engine,
+            problem.solver,
+        )
+        values = problem.initial
+        values[kept] = descend(Search(part, self.journal, iterations, quiet=True), part.initial)[0]
+        return model.at(values)
 
     def position_errors(self, fit: Fit) -> PositionErrors:
         """On these trials' chunks."""

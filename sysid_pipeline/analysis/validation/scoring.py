@@ -1,7 +1,7 @@
 """Replay one asset and measure its error: by role, channel, joint, chunk and excitation tag."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 
@@ -11,9 +11,11 @@ from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.artifacts.scores import Figures, RoleScores, Scores
 from sysid_pipeline.engines.base import Engine, Motion, in_threads
 from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.reach import measured_stance
 from sysid_pipeline.fitting.residuals import Comparison, Objective, sum_of_squares
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.model.chunk import ROLES
+from sysid_pipeline.model.free_base import BASE_JOINTS
 from sysid_pipeline.model.recording import MEASURED
 from sysid_pipeline.support.arrays import Floats
 
@@ -75,6 +77,8 @@ def replay(experiment: Experiment, engine: Engine, objective: Objective | None =
                 experiment.chunk.data.channels[channel].values[kept]
             )
     trace["held"] = experiment.joints.held
+    if experiment.chunk.standing:
+        trace["base"] = measured_stance(experiment, trace["time"]).motion[0, :, :BASE_JOINTS]
     weight = experiment.chunk.weight * objective.counts[weighted] if objective and weighted else 0.0
     return Replay(experiment, *sums, cost, weight, trace)
 
@@ -127,4 +131,16 @@ def score(bench: ReplayBench, residuals: ResidualSettings, engine: Engine) -> tu
         }
         roles[role] = cast(RoleScores, _group(replays, weight) | breakdowns)
         everything += replays
-    return {"engine": engine.name, "timestep": bench.timestep, "roles": roles}, everything
+    scores: Scores = {"engine": engine.name, "timestep": bench.timestep, "roles": roles}
+    if any(chunk.skipped for chunk in bench.chunks):
+        scores["every_sample"] = _on_every_sample(bench, engine, everything)
+    return scores, everything
+
+
+def _on_every_sample(bench: ReplayBench, engine: Engine, replays: Sequence[Replay]) -> dict[str, Figures]:
+    """By role, with nothing left out and so with no restart after it."""
+    whole = replace(bench, chunks=[replace(chunk, skipped=()) for chunk in bench.chunks if chunk.skipped])
+    again = [each for each in replays if not each.experiment.chunk.skipped] + replay_all(whole.experiments(), engine)
+    return {
+        role: errors(own) for role in ROLES if (own := [each for each in again if each.experiment.chunk.role == role])
+    }

@@ -24,6 +24,8 @@ _DOUBTS = {
     "recording_disagrees": "one recording disagrees with the others",
     "recordings_disagree": "the recordings disagree",
     "needs_joint_refit": "values were fitted while others were held wrong",
+    "disturbance_kept": "an outside force seems to act in data that was used",
+    "mass_disputed": "the logged torque gives another mass",
     "stopped_short": "the solver stopped short",
 }
 

@@ -1,5 +1,6 @@
 """Compile a user's MJCF with MuJoCo itself, whether or not its meshes and textures are there."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +53,32 @@ def mesh_files(path: Path) -> list[Path]:
 
 def compile_mjcf(path: Path) -> Any:
     """The `MjModel`, less its textures and any meshes that are missing."""
+    return _compiled(path, _parse(path))
+
+
+def read_scenery(path: Path, robot_links: Collection[str]) -> Any:
+    """The `MjSpec` of a scene. If the file includes the robot too, that is taken out."""
+    if not path.is_file():
+        raise InputError(path, "the scene does not exist", "Give an MJCF file.")
     spec = _parse(path)
+    for body in list(spec.worldbody.bodies):
+        if {each.name for each in (body, *body.find_all("body"))} & set(robot_links):
+            spec.delete(body)
+    for key in list(spec.keys):
+        spec.delete(key)
+    meshes = {mesh.name or Path(mesh.file).stem: _mesh_file(path, spec, mesh) for mesh in spec.meshes if mesh.file}
+    solid = [geom for geom in spec.geoms if geom.contype or geom.conaffinity]
+    for geom in solid:
+        geom.priority += 1  # its friction and softness are the scene's
+        if geom.meshname in meshes and not meshes[geom.meshname].is_file():
+            raise InputError(path, f"{meshes[geom.meshname]} is missing", "Supply the mesh, or remove its geom.")
+    if not solid:
+        raise InputError(path, "it has nothing that the robot could touch", "Add a <geom> to its <worldbody>.")
+    _compiled(path, spec)
+    return spec
+
+
+def _compiled(path: Path, spec: Any) -> Any:
     missing = {}
     for mesh in list(spec.meshes):
         if mesh.file and not (file := _mesh_file(path, spec, mesh)).is_file():

@@ -42,7 +42,9 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
         if each.name not in solution["held"]
         or (each.family in (*EFFECT_OF, *SCENE_FAMILIES) and (each.family, each.owner) in moved)
     }
-    settled = replace(robot, dynamics=robot.dynamics.with_values(**Model.of(solution).fixed))
+    model = Model.of(solution)
+    start = replace(robot.dynamics, scene=robot.dynamics.scene | model.scene)
+    settled = replace(robot, dynamics=start.with_values(**model.fixed))
     dynamics = ParameterSpace(settled, list(fitted)).dynamics(np.array([list(fitted.values())]))[0]
     training = [chunk for chunk in workspace.chunks() if chunk.role == "train"]
     joints = {
@@ -72,6 +74,8 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
     )
     if dynamics.scene:
         provenance["phases"][-1]["scene"] = plain(dynamics.scene)
+    if disturbances := solution.get("disturbances"):
+        provenance["phases"][-1]["disturbances"] = disturbances
     if found := found_controller(parent) | solution.get("controller", {}):
         provenance["phases"][-1]["controller"] = found
     write_identified_layer(

@@ -5,9 +5,10 @@ from sysid_pipeline.analysis.checks.held_out import check_held_out
 from sysid_pipeline.analysis.checks.setup import check_double_lag, check_setup
 from sysid_pipeline.artifacts.analysis import Check
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
+from sysid_pipeline.campaign.surroundings import found_disturbances
 from sysid_pipeline.campaign.workspace import REJECTED, WorkspaceFiles
 from sysid_pipeline.fitting.parameters import Parameter
-from sysid_pipeline.fitting.selection import nuisance_parameters, select_parameters, with_inherited
+from sysid_pipeline.fitting.selection import ground_parameters, nuisance_parameters, select_parameters, with_inherited
 from sysid_pipeline.support.errors import SysidError
 from sysid_pipeline.support.events import FindingRaised, emit, report
 from sysid_pipeline.support.findings import Finding, as_records, waive, worst_first
@@ -25,15 +26,19 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
         check_held_out(bench, recordings)
     )
     _block_on_errors(workspace, phase, findings)
-    parameters = select_parameters(settings.parameters, bench.magnitudes, f"phases.{phase}.parameters")
-    if parameters or not settings.parameters:
+    bench = workspace.fitting_bench(phase).skipping(found_disturbances(asset))
+    has_data = settings.residuals.base == "any" or bool(bench.experiments("train"))
+    parameters = (
+        select_parameters(settings.parameters, bench.magnitudes, f"phases.{phase}.parameters") if has_data else []
+    )
+    if parameters or (has_data and not settings.parameters):
         rejected = read_json(asset.with_name(REJECTED))["phases"]
         earlier = [Parameter.from_json(entry) for name in settings.retry for entry in rejected.get(name, ())]
         earlier += accepted_parameters(provenance_of(asset)) if settings.refit else []
         parameters = with_inherited(parameters, earlier, bench.magnitudes)
     result: Check = {}
     if parameters:
-        parameters += nuisance_parameters(bench.magnitudes)
+        parameters += nuisance_parameters(bench.magnitudes) + ground_parameters(parameters, bench.magnitudes)
         engine, reason = bench.engine()
         findings += [*check_setup(bench, parameters), *check_double_lag(bench, parameters, recordings)]
         if workspace.config.simulation.engine == "auto" and engine.name == "mujoco":

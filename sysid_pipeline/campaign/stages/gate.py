@@ -20,7 +20,10 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
     solution = workspace.solution(phase)
     candidate = runs / "apply" / ASSET
     asset = runs / "gate" / ASSET
-    before, after = (workspace.scores(phase, stage)["roles"] for stage in ("baseline", "replay"))
+    before, after = (
+        each["roles"] | each.get("judged", {})
+        for each in (workspace.scores_before(phase), workspace.scores(phase, "replay"))
+    )
     role = "validation" if "validation" in after else "train"
     skipped = not solution["parameters"]
     rules = [] if skipped else judge(settings.gate, before[role], after[role], solution["bound_hits"])

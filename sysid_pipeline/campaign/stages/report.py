@@ -1,7 +1,6 @@
 """Write runs/summary.json and runs/report.html, for a finished campaign and for one that stopped."""
 
 from sysid_pipeline.artifacts.summary import Stopped
-from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.campaign.summary import collect, summarise
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.report.page import write_report
@@ -18,5 +17,5 @@ def write_outcome(workspace: WorkspaceFiles, stopped: Stopped | None) -> None:
     artifacts = collect(workspace, stopped)
     summary = summarise(artifacts, stopped)
     write_json(workspace.runs / "summary.json", summary)
-    robot = load_robot(workspace.root / summary["asset"]) if summary["asset"] else None
+    robot = workspace.robot(workspace.root / summary["asset"]) if summary["asset"] else None
     write_report(workspace.runs / "report.html", summary, artifacts, robot)

@@ -3,8 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.analysis.disturbances.robust import Sifted, sifted, trimmed
+from sysid_pipeline.analysis.selection.trials import Model
+from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.solution import CodeRecord, SolutionRecord, TraceRow
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.fitting.checkpoint import Journal
@@ -60,10 +64,10 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
         / f"{digest([record, config.waive, [sha256(file) for file in files]])}.journal"
     )
     journal = Journal(checkpoint)
-    if phase_config.solver.search:
-        problem, solution = _searched(workspace, phase, journal, record)
-    else:
-        solution = solved(problem := workspace.problem(phase), journal)
+    with threadpool_limits(1):
+        problem, solution = (_searched if phase_config.solver.search else _solved)(workspace, phase, journal, record)
+    if "surface" in (scene := problem.space.robot.dynamics.scene):
+        record["scene"] = plain({"surface": scene["surface"]})
     report(f"cost {solution.initial_cost:.5g} to {solution.cost:.5g} in {solution.evaluations} rollouts")
     record |= {
         "names": solution.names,
@@ -94,24 +98,52 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
         used.unlink()
 
 
+def _note(record: SolutionRecord, found: Sifted) -> None:
+    if found.findings:
+        record["disturbances"] = [*found.training, *found.held_out]
+        record["findings"] = [*record.get("findings", []), *as_records(found.findings)]
+
+
+def _solved(
+    workspace: WorkspaceFiles, phase: str, journal: Journal, record: SolutionRecord
+) -> tuple[Problem, Solution]:
+    """The parameters that the phase opened, solved again if the first fit shows disturbances."""
+    settings, bench = workspace.config.phases[phase], workspace.fitting_bench(phase)
+    parameters = workspace.opened(phase)
+
+    def without(disturbances: list[Disturbance]) -> tuple[Problem, Solution]:
+        own = bench.skipping(disturbances)
+        problem = own.problem(parameters, settings.residuals, own.engine()[0], settings.solver)
+        return problem, solved(problem, journal)
+
+    problem, solution = without([])
+    if settings.residuals.skip_disturbances:
+        model = Model(tuple(parameters), solution.fixed).at(solution.values)
+        _note(record, found := sifted(bench, trimmed(bench, model, settings.residuals, journal)))
+        if found.training:
+            report(f"solving again without {len(found.training)} disturbed stretches")
+            return without(found.training)
+    return problem, solution
+
+
 def _searched(
     workspace: WorkspaceFiles, phase: str, journal: Journal, record: SolutionRecord
 ) -> tuple[Problem, Solution]:
     """The model that the search chooses, solved. How it did so goes into `record`."""
-    from threadpoolctl import threadpool_limits
-
     from sysid_pipeline.analysis.selection.model_search import Scope, choose_model
 
-    settings, bench = workspace.config.phases[phase], workspace.bench(workspace.input_asset(phase))
+    settings, bench = workspace.config.phases[phase], workspace.fitting_bench(phase)
     stated = [
         name for name, each in settings.parameters.items() if each.model_dump(exclude_defaults=True, exclude={"when"})
     ]
     scope = Scope(settings.residuals, stated, settings.solver.search_without, workspace.config.waive)
-    with threadpool_limits(1):
-        choice = choose_model(bench, workspace.opened(phase), scope, journal)
+    choice = choose_model(bench, workspace.opened(phase), scope, journal)
     record["parameters"] = [each.to_json() for each in choice.model.parameters]
     record |= {"path": choice.path, "findings": as_records(choice.findings), "evaluations": choice.evaluations}
     record["controller"] = choice.model.controller
+    if settings.residuals.skip_disturbances:
+        _note(record, sifted(bench, choice.model, searched=True))
+    bench = bench.skipping(record.get("disturbances", []))
     problem = choice.model.problem(bench, settings.residuals, settings.solver)
     return problem, _as_the_whole_search(solved(problem, journal), problem, bench, record)
 

@@ -2,7 +2,7 @@
 // Users' text reaches the page only through textContent and Option, never as markup.
 const data = JSON.parse(document.getElementById("charts").textContent);
 const byId = (id) => document.getElementById(id);
-const colours = { measured: "#1c2430", before: "#e08a1e", after: "#1f6feb" };
+const colours = { measured: "#1c2430", before: "#e08a1e", after: "#1f6feb", skipped: "#f9dcdc" };
 
 function surface(canvas) {
   const ratio = window.devicePixelRatio || 1, width = canvas.clientWidth, height = canvas.clientHeight;
@@ -35,11 +35,16 @@ function ticks([low, high], most) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
 }
 
-function draw(canvas, { x, lines, logarithmic }) {
+function draw(canvas, { x, lines, logarithmic, skipped = [] }) {
   const { pen, width, height } = surface(canvas), left = 48, bottom = height - 18;
   const xRange = extent(x), yRange = extent(lines.flatMap((line) => line.y));
   const across = (value) => left + (width - left - 10) * (value - xRange[0]) / (xRange[1] - xRange[0]);
   const up = (value) => bottom - (bottom - 8) * (value - yRange[0]) / (yRange[1] - yRange[0]);
+  pen.fillStyle = colours.skipped;
+  for (const stretch of skipped) {
+    const [start, end] = stretch.map((time) => across(Math.min(Math.max(time, xRange[0]), xRange[1])));
+    pen.fillRect(start, 4, end - start, bottom - 4);
+  }
   pen.fillStyle = "#667085";
   pen.textAlign = "right";
   const roundLog = (value) => Math.log10(Number((10 ** value).toPrecision(yRange[1] - yRange[0] > 1 ? 1 : 2)));
@@ -81,6 +86,7 @@ function showSignals() {
   showCharts("signals", Object.entries(chunk.channels).map(([channel, signals]) => ({
     title: `${channel} of every joint, by second`,
     x: chunk.time,
+    skipped: chunk.skipped,
     lines: signals.map((signal, index) => ({ y: decoded(signal, "measured"), colour: `hsl(${215 + index * 137.5} 55% 48%)`, width: 1 })),
   })));
 }
@@ -92,7 +98,7 @@ function showComparison() {
     const less = (values) => values.map((value, index) => (value === null || measured[index] === null ? null : value - measured[index]));
     const names = residuals ? ["before", "after"] : ["before", "measured", "after"];
     const lines = names.map((name) => ({ y: residuals ? less(decoded(signal, name)) : decoded(signal, name), colour: colours[name], width: name === "measured" ? 2.4 : 1.2 }));
-    return { title: signal.joint, x: chunk.time, lines };
+    return { title: signal.joint, x: chunk.time, skipped: chunk.skipped, lines };
   }));
 }
 

@@ -6,7 +6,7 @@ function startPlayer() {
   function choose() {
     clip = data.chunks[byId("player-chunk").value].player;
     slider.max = clip.time.length - 1;
-    const points = clip.figures.measured.flat();
+    const points = clip.figures.measured.concat(clip.surface || []).flat();
     const ranges = [0, 1, 2].map((axis) => extent(points.filter((_, index) => index % 3 === axis)));
     centre = ranges.map(([low, high]) => (low + high) / 2);
     radius = Math.hypot(...ranges.map(([low, high]) => high - low)) / 2;
@@ -16,19 +16,25 @@ function startPlayer() {
   function show() {
     const { pen, width, height } = surface(canvas), frame = Number(slider.value), scale = Math.min(width, height) / (2.1 * radius);
     const measured = clip.figures.measured[frame], magnify = Number(byId("magnify").value);
+    const project = (point) => {
+      const [x, y, z] = point.map((value, axis) => value - centre[axis]);
+      const side = x * Math.cos(yaw) - y * Math.sin(yaw), depth = x * Math.sin(yaw) + y * Math.cos(yaw);
+      return [width / 2 + scale * side, height / 2 - scale * (z * Math.cos(pitch) + depth * Math.sin(pitch))];
+    };
+    if (clip.surface) {
+      stroke(pen, [...clip.surface, clip.surface[0]].map(project), "#8fb79a", 1);
+      pen.fillStyle = "#dcefe1";
+      pen.fill();
+    }
     for (const [name, thickness] of [["measured", 7], ["before", 2.5], ["after", 2.5]]) {
-      const place = (point) => {
-        const [x, y, z] = centre.map((middle, axis) => {
-          const truth = measured[3 * point + axis];
-          return truth + magnify * (clip.figures[name][frame][3 * point + axis] - truth) - middle;
-        });
-        const side = x * Math.cos(yaw) - y * Math.sin(yaw), depth = x * Math.sin(yaw) + y * Math.cos(yaw);
-        return [width / 2 + scale * side, height / 2 - scale * (z * Math.cos(pitch) + depth * Math.sin(pitch))];
-      };
+      const place = (point) => project([0, 1, 2].map((axis) => {
+        const truth = measured[3 * point + axis];
+        return truth + magnify * (clip.figures[name][frame][3 * point + axis] - truth);
+      }));
       for (const bone of data.bones) stroke(pen, bone.map(place), name === "measured" ? "#a9b1bd" : colours[name], thickness);
     }
     pen.fillStyle = "#667085";
-    pen.fillText(`${clip.time[frame].toFixed(2)} s. Grey is measured, orange initial, blue fitted. Drag to turn.`, 10, height - 10, width - 20);
+    pen.fillText(`${clip.time[frame].toFixed(2)} s. Grey is measured, orange initial, blue fitted${clip.surface ? ", green the surface" : ""}. Drag to turn.`, 10, height - 10, width - 20);
   }
 
   function advance(now) {

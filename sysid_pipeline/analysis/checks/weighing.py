@@ -1,0 +1,59 @@
+"""A standing robot is weighed by its own motors, so its mass is only as right as their gain and friction."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
+from sysid_pipeline.artifacts.analysis import Weighing
+from sysid_pipeline.fitting.families import family_named
+from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.regression import regression_start
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.findings import Finding
+
+_GAIN, _FRICTION = 0.01, 0.1
+_AGREES = 0.05  # of the whole mass
+_SECONDS = 30.0
+
+
+def _mass(problem: Problem, values: Floats) -> float:
+    return float(problem.space.dynamics(values[None]).mass.sum())
+
+
+def _refitted_mass(problem: Problem) -> float:
+    fit = LocalFit.at(problem, problem.initial)
+    return _mass(problem, fit.moved(fit.step()[0]))
+
+
+def weigh(bench: ReplayBench, fitted: Problem) -> tuple[Weighing, list[Finding]] | None:
+    """None unless a mass was fitted and the robot stands. `fitted` starts at the final values."""
+    parameters = [each for each in fitted.space.parameters if "mass" in family_named(each.family).fields]
+    if not parameters or not bench.magnitudes.standing:
+        return None
+    standing, robot = bench.on_base("free").excerpts(_SECONDS), bench.robot
+    problem = standing.problem(parameters, fitted.objective.settings, standing.fast_engine())
+    mass, refitted = float(robot.dynamics.mass.sum()), _refitted_mass(problem)
+    per_gain, per_friction = (
+        _refitted_mass(problem.with_fixed(**{name: getattr(robot.dynamics, name) * (1 + share)})) - refitted
+        for name, share in (("gain", _GAIN), ("friction", _FRICTION))
+    )
+    logged = [
+        each for each in standing.chunks if "effort" in each.data.channels and each.data.effort_meaning != "current"
+    ]
+    from_torque = None
+    if logged:
+        measured = replace(standing, chunks=logged).problem(parameters, fitted.objective.settings, problem.engine)
+        from_torque = None if (values := regression_start(measured)) is None else _mass(measured, values)
+    cause = (
+        f"The robot weighs {mass:.3g} kg by its own motors. That changes by {per_gain:+.2g} kg if they deliver "
+        f"{_GAIN:.0%} more, and by {per_friction:+.2g} kg with {_FRICTION:.0%} more friction."
+    )
+    fix = "Check it on a scale once, or fit the joints in the air first with the recipe `standing`."
+    findings = [Finding("mass_trade", "warning", cause, fix)]
+    if from_torque is not None and not np.isclose(from_torque, mass, rtol=_AGREES):
+        cause = f"The logged torque alone gives a whole mass of {from_torque:.3g} kg, and the fit {mass:.3g} kg."
+        fix = "Check the effort's `meaning` and scale in the mapping, and fit `gain` on a log in the air."
+        findings.append(Finding("mass_disputed", "warning", cause, fix))
+    return {"mass": mass, "from_torque": from_torque, "per_gain": per_gain, "per_friction": per_friction}, findings

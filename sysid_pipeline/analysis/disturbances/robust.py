@@ -1,0 +1,61 @@
+"""Decide, once for a phase, which stretches of every recording are left out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sysid_pipeline.analysis.bench import BRIEF_SECONDS, ReplayBench
+from sysid_pipeline.analysis.disturbances.events import LENIENT, STRICT, Event, find_events
+from sysid_pipeline.analysis.disturbances.skipping import also_before, differ, disturbance_findings, within_cap
+from sysid_pipeline.analysis.disturbances.surface import surface_findings
+from sysid_pipeline.analysis.selection.trials import Model, Trials
+from sysid_pipeline.artifacts.disturbances import Disturbance
+from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.fitting.settings import ResidualSettings
+from sysid_pipeline.support.findings import Finding
+
+_ROUNDS, _ITERATIONS = 3, 8
+
+
+class Sifted(NamedTuple):
+    """What is left out, and what the user is told."""
+
+    training: list[Disturbance]
+    held_out: list[Disturbance]
+    findings: list[Finding]
+
+
+def _events(bench: ReplayBench, model: Model, threshold: float, *, training: bool = False) -> list[Event]:
+    """`bench` has the model's controller and scene, and the model starts at its fitted values."""
+    space = model.space(bench, bench.magnitudes)
+    experiments = bench.training if training else bench.experiments()
+    return find_events(experiments, bench.fast_engine(), space.dynamics(space.initial[None])[0], threshold)
+
+
+def trimmed(bench: ReplayBench, model: Model, residuals: ResidualSettings, journal: Journal) -> Model:
+    """A robust fit: the model, refitted without whatever looks like a push."""
+    own, skipped = model.on(bench), list[Disturbance]()
+    for _ in range(_ROUNDS):
+        suspected = [
+            each.record() for each in within_cap(own, _events(own, model, LENIENT, training=True), float("inf"))
+        ]
+        if not differ(suspected, skipped):
+            break
+        skipped = suspected
+        trials = Trials(bench.skipping(skipped).excerpts(BRIEF_SECONDS), bench, residuals, journal)
+        model = trials.fit(model, _ITERATIONS).model
+    return model
+
+
+def sifted(bench: ReplayBench, model: Model, *, searched: bool = False) -> Sifted:
+    """Under a model that was fitted robustly. `bench` holds the phase's input asset, with nothing found left out."""
+    return sift(bench, _events(model.on(bench), model, STRICT), searched=searched)
+
+
+def sift(bench: ReplayBench, events: Sequence[Event], *, searched: bool = False) -> Sifted:
+    """`bench` holds the robot from before the fit, on the events' chunks."""
+    events = also_before(bench, events)
+    chosen = within_cap(bench, events)
+    skipped, kept = ([each.record() for each in events if (each in chosen) == side] for side in (True, False))
+    training = [each.record() for each in chosen if each.experiment.chunk.role == "train"]
+    findings = [*disturbance_findings(skipped, kept), *surface_findings(events, searched)]
+    return Sifted(training, [each for each in skipped if each not in training], findings)

@@ -1,0 +1,82 @@
+"""What the model search does about outside forces: it looks past them, or fits the surface that they come from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.analysis.disturbances.events import LENIENT, Event, find_events
+from sysid_pipeline.analysis.disturbances.skipping import differ, within_cap
+from sysid_pipeline.analysis.disturbances.surface import Contacts, contacts_among, level_scene
+from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
+from sysid_pipeline.artifacts.disturbances import Disturbance
+from sysid_pipeline.fitting.selection import select_parameters
+from sysid_pipeline.fitting.settings import FamilySettings
+from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.scene import LEVEL_SURFACE
+
+_CONTACT_SHARE = 0.25  # of the excerpts, at most
+_LEAD, _LONGEST = 0.7, 4.0  # s, of an excerpt around a contact
+_ITERATIONS = 10
+EXPLAINS = 0.5  # of the cross-validated cost around the contacts
+_WORTH_RETRYING = 0.5  # of the cost at the last try
+
+
+class OutsideForces:
+    """Keeps the excerpts on which models are compared in step with what has been found."""
+
+    def __init__(self, bench: ReplayBench, seconds: float) -> None:
+        self.bench, self.seconds = bench, seconds
+        self.events: list[Event] = []
+        self.skipped: list[Disturbance] = []
+        self._contacts: list[Event] = []
+        self._benches: dict[str, ReplayBench] = {}
+        self._tried_at = float("inf")
+
+    def excerpts(self) -> ReplayBench:
+        """Contacts are few, and would mostly be missed, so each has an excerpt of its own."""
+        around = self._around(self._contacts)
+        calm = self.bench.skipping([*self.skipped, *(each.record() for each in self._contacts)])
+        calm = calm.excerpts(self.seconds - sum(each.duration for each in around), abrupt=True)
+        return replace(calm, chunks=[*calm.chunks, *around])
+
+    def look(self, fit: Fit) -> bool:
+        """Find the events under this fit, and say whether the excerpts must change."""
+        bench = self._benches.setdefault(fit.model.setting, fit.model.on(self.bench))
+        self.events = find_events(bench.training, bench.fast_engine(), fit.dynamics, LENIENT)
+        found = [each.record() for each in within_cap(bench, self.events, float("inf"))]
+        if changed := differ(found, self.skipped):
+            self.skipped = found
+        return changed
+
+    def try_surface(self, trials: Trials, fit: Fit) -> tuple[Model | None, Advantage] | None:
+        """If there is cause to: the model with a surface, if that explains the contacts, and by how much."""
+        if fit.problem.space.robot.touching or fit.cost > _WORTH_RETRYING * self._tried_at:
+            return None
+        if (contacts := contacts_among(self.events)) is None:
+            return None
+        self._tried_at = fit.cost
+        own = trials.on(replace(self.bench, chunks=self._around(contacts.events)))
+        without = own.as_it_is(fit.model)
+        for model in self._surfaces(own, fit.model, contacts):
+            if (advantage := Advantage.of(own.as_it_is(model), without)).exceeds(EXPLAINS):
+                self._contacts = contacts.events
+                self.skipped = [each for each in self.skipped if each not in map(Event.record, contacts.events)]
+                return model, advantage
+        return None, advantage
+
+    def _surfaces(self, trials: Trials, model: Model, contacts: Contacts) -> Iterator[Model]:
+        """A level plane, and then one that is tilted, and met by another point than the guess."""
+        model = replace(model, scene=model.scene | level_scene(contacts.height))
+        sizes = replace(trials.whole.magnitudes, robot=model.on(self.bench).robot)
+        level = {"surface": FamilySettings(components=LEVEL_SURFACE)}
+        for families in (level, {"surface": FamilySettings(), "tip": FamilySettings(when="useful")}):
+            added = select_parameters(families, sizes, "search")
+            yield trials.fit_part(model.adding(added), added, _ITERATIONS)
+
+    def _around(self, events: Sequence[Event]) -> list[Chunk]:
+        parts: list[Chunk] = []
+        for number, event in enumerate(sorted(events, key=lambda each: -each.square_error / each.duration)):
+            if len(parts) < 2 or sum(each.duration for each in parts) < _CONTACT_SHARE * self.seconds:
+                end = min(event.end + _LEAD, event.start + _LONGEST)
+                parts.append(event.experiment.chunk.between(event.start - _LEAD, end, f"contact.{number}"))
+        return parts
