@@ -15,7 +15,7 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import principal
 from sysid_pipeline.model.mjcf import LEAST_INERTIA, LEAST_MASS, add, add_shape, build_mjcf
 from sysid_pipeline.model.rotations import to_quaternion
-from sysid_pipeline.model.scene import CONTACT_SOLIMP, gravity_on, scene_value, surface_pose
+from sysid_pipeline.model.scene import SURFACE, gravity_on, scene_value, surface_pose
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError, first_line
 
@@ -51,7 +51,6 @@ def model_xml(experiment: Experiment) -> str:
             size=(0, 0, 1),
             priority="1",
             contype="0",
-            solimp=CONTACT_SOLIMP,
         )
     for number, each in enumerate(experiment.touching):
         # A contact's softness scales with the inertia at its body's centre, so each shape has a body of its own.
@@ -72,6 +71,7 @@ def compile_model(experiment: Experiment) -> Any:
         spec = mujoco.MjSpec.from_string(model_xml(experiment))
         if experiment.robot.scenery:
             scenery = experiment.robot.scenery.copy()
+            spec.option.cone, spec.option.impratio = scenery.option.cone, scenery.option.impratio
             scenery.option = spec.option  # the step and gravity are the robot's
             spec.attach(scenery, prefix="scene/", frame=spec.worldbody.add_frame())
         model = spec.compile()
@@ -112,12 +112,15 @@ def candidate_models(experiment: Experiment, template: Any, candidates: Dynamics
         ("body_iquat", bodies, axes),
         *(_contact_fields(experiment, template, candidates) if experiment.touching else ()),
     ]
+    creep = scene_value(candidates, "surface")[:, 0, SURFACE.index("creep")]
     models, scratch = [], mujoco.MjData(template)
     for index, gravity in enumerate(gravity_on(robot.gravity, candidates)):
         models.append(model := copy.copy(template))
         for name, rows, values in fields:
             getattr(model, name)[rows] = values[index]
         model.opt.gravity = gravity
+        if experiment.touching and not robot.scenery:
+            model.opt.cone, model.opt.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 1 / creep[index]
         mujoco.mj_setConst(model, scratch)
     return models
 
@@ -130,7 +133,8 @@ def _contact_fields(experiment: Experiment, template: Any, candidates: Dynamics)
         yield "geom_pos", plane, point
         yield "geom_quat", plane, np.array([to_quaternion(each) for each in axes])
         yield "geom_sameframe", plane, np.zeros(len(candidates))
-        yield "geom_friction", (plane, 0), values[:, 3]
+        yield "geom_friction", plane, values[:, [3, 6, 7]]
+        yield "geom_condim", plane, np.where(values[:, 6:].any(axis=1), 6, 3)
         yield "geom_solref", (plane, 0), values[:, 4]
     for number, each in enumerate(experiment.touching):
         shift = each.movable * scene_value(candidates, "tip")[:, each.link]

@@ -8,7 +8,7 @@ from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import from_entries, linear_parameters, point_inertia
 from sysid_pipeline.model.rigid_body import robot_size
-from sysid_pipeline.model.scene import PAYLOAD, SURFACE, scene_value
+from sysid_pipeline.model.scene import FOOTING, PAYLOAD, SURFACE, scene_value
 from sysid_pipeline.support.arrays import Floats, Mask
 
 
@@ -77,6 +77,8 @@ def _surface(sizes: Magnitudes, _: int, component: int) -> Range:
         Range(-0.2, 0.2, 0.05, False, 0.03),
         Range(0.02, 3.0, 0.02, positive=True, spread=1.0),
         Range(0.004, 0.2, 0.001, positive=True, spread=1.0),
+        Range(0.001, 10.0, 0.001, positive=True, start=0.03 if sizes.standing else None),
+        *[Range(length / 10_000, length / 10, length / 1000, positive=True, start=length / 200)] * 2,
     )[component]
 
 
@@ -114,7 +116,8 @@ SCENE_FAMILIES: dict[str, Family] = {
         SURFACE,
         signed=True,
         member="plane",
-        units=("m", "rad", "rad", "", "s"),
+        units=("m", "rad", "rad", "", "s", "", "m", "m"),
+        on_request=FOOTING,
     ),
     "tip": _SceneFamily(
         "m",

@@ -13,7 +13,7 @@ from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.settings import FamilySettings
 from sysid_pipeline.model.chunk import MAX_DELAY
 from sysid_pipeline.model.dynamics import LINK_FIELDS
-from sysid_pipeline.model.scene import LEVEL_SURFACE
+from sysid_pipeline.model.scene import FOOTING, LEVEL_SURFACE
 from sysid_pipeline.support.arrays import Mask
 from sysid_pipeline.support.errors import InputError, unknown_name
 
@@ -61,7 +61,7 @@ def ground_parameters(opened: Sequence[Parameter], sizes: Magnitudes) -> list[Pa
     """Those of the ground, which go with any fit of a standing robot unless the config has chosen among them."""
     if not sizes.standing or any(each.family == "surface" for each in opened):
         return []
-    return list(_family_parameters("surface", FamilySettings(components=LEVEL_SURFACE), sizes, "surface"))
+    return list(_family_parameters("surface", FamilySettings(components=LEVEL_SURFACE + FOOTING), sizes, "surface"))
 
 
 def _quantities(parameter: Parameter) -> set[tuple[str, int]]:

@@ -6,16 +6,18 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rotations import about_axis, z_onto
 from sysid_pipeline.support.arrays import Floats
 
-# Height (m) above the world's origin, tilt about x and y (rad), friction coefficient, and contact time constant (s).
-SURFACE = ("height", "tilt_x", "tilt_y", "friction", "softness")
+# Height (m) above the world's origin; tilt about x and y (rad); friction coefficient; the contact's time constant (s);
+# how fast it slides within its friction, as MuJoCo's 1 / impratio; and the friction against spinning and rolling (m).
+SURFACE = ("height", "tilt_x", "tilt_y", "friction", "softness", "creep", "spinning", "rolling")
+LEVEL_GROUND = (0.0, 0.0, 0.0, 1.0, 0.02, 1.0, 0.0, 0.0)  # MuJoCo's defaults
+CONTACT_SOLIMP = (0.9, 0.95, 0.001, 0.5, 2.0)  # likewise
 LEVEL_SURFACE = ("height", "friction", "softness")  # those that are fitted first
-LEVEL_GROUND = (0.0, 0.0, 0.0, 1.0, 0.02)
-CONTACT_SOLIMP = (0.9, 0.95, 0.001, 0.5, 2.0)  # MuJoCo's default
+FOOTING = SURFACE[5:]  # and those that only a robot's whole weight shows
 PAYLOAD = ("mass", "x", "y", "z", "xx", "yy", "zz", "xy", "xz", "yz")
 
 
 def scene_value(dynamics: Dynamics, name: str) -> Floats:
-    """Stated or not: `mount` (..., 1, 2), `surface` (..., 1, 5), `tip` (..., L, 3), `payload` (..., L, 10) or
+    """Stated or not: `mount` (..., 1, 2), `surface` (..., 1, 8), `tip` (..., L, 3), `payload` (..., L, 10) or
     `hidden_servo` (..., J, 2), the stiffness and damping of a controller whose commands were not logged.
     """
     if name in dynamics.scene:

@@ -150,8 +150,10 @@ def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:
 
 def _choose(log: Log, found: list[_Candidate], joints: list[str]) -> dict[str, _Candidate]:
     def concerns_robot(candidate: _Candidate) -> bool:
-        return candidate.channel in POSES or not (joints and candidate.data.by_name) or any(
-            find_joint(words_of(name), joints)[0] for name in candidate.data.names or ()
+        return (
+            candidate.channel in POSES
+            or not (joints and candidate.data.by_name)
+            or any(find_joint(words_of(name), joints)[0] for name in candidate.data.names or ())
         )
 
     found = [each for each in found if concerns_robot(each)] or found

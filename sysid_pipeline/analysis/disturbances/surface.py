@@ -31,7 +31,7 @@ class Contacts(NamedTuple):
 
 def level_scene(height: float) -> dict[str, Floats]:
     """A level surface, as `Dynamics.scene` holds it."""
-    return {"surface": np.array([[height, 0.0, 0.0, _FRICTION, LEVEL_GROUND[-1]]])}
+    return {"surface": np.array([[height, 0.0, 0.0, _FRICTION, *LEVEL_GROUND[4:]]])}
 
 
 def _heights(experiment: Experiment, at: Floats) -> Floats:

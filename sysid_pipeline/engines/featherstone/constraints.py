@@ -83,7 +83,7 @@ def constrained_acceleration(tree: Tree, joints: Joints, work: Work) -> None:
         solve(tree, work, work.acceleration)
         changed = _revise_guesses(tree, joints, work, stops, attempt < _BOLD_ROUNDS)
         if touches:
-            changed = revise_contacts(tree, work, changed, attempt < _BOLD_ROUNDS)
+            changed = revise_contacts(tree, work, changed)
         if not any_of(changed):
             return
 

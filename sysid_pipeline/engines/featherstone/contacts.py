@@ -1,14 +1,19 @@
-"""Spheres on a plane, as MuJoCo's soft contacts with a pyramidal friction cone.
+"""Spheres on a plane, as MuJoCo's soft contacts with an elliptic friction cone.
 
-Each of the pyramid's four edges, normal +- friction * tangent, is a constraint that only pushes. Vectors here are in
-the surface's frame: along the normal, then the two tangents.
+Let n be the normal's error in acceleration, t the five others times their frictions, and T = |t|. A contact is clear
+where n + T <= 0, sticks where T <= grip n, and otherwise slides with the normal force weight (n + T) / (1 + grip).
+The force is its own Jacobian times the error, so Newton's method only has to keep the last Jacobian, as `cone_*`.
+
+Vectors here are in the surface's frame: along the normal, then the two tangents. A pair is angular, then linear.
 """
 
-from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, constant, inline, where
+from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, constant, inline, sqrt, where
 from sysid_pipeline.engines.featherstone import spatial as sp
 from sysid_pipeline.engines.featherstone.impedance import impedance_at
-from sysid_pipeline.engines.featherstone.layout import EDGES, Tree, Work
+from sysid_pipeline.engines.featherstone.layout import Tree, Work
 from sysid_pipeline.engines.featherstone.rigid_tree import solve
+
+_TOLERANCE = 1e-5  # of the normal force
 
 
 @inline
@@ -20,6 +25,11 @@ def _centre(tree: Tree, work: Work, sphere: int) -> sp.Vector:
 @inline
 def _velocity_at(motion: sp.Spatial, point: sp.Vector) -> sp.Vector:
     return sp.add(motion[1], sp.cross(motion[0], point))
+
+
+@inline
+def _at_contact(motion: sp.Spatial, frame: sp.Matrix, point: sp.Vector) -> sp.Spatial:
+    return sp.rotate(frame, motion[0]), sp.rotate(frame, _velocity_at(motion, point))
 
 
 @inline
@@ -46,7 +56,7 @@ def find_contacts(tree: Tree, work: Work) -> bool:
     """Set up the contacts, and say whether any lane has one."""
     found = False
     for sphere in range(tree.spheres):
-        frame, friction, centre = work.surface_frame[0], work.surface_friction[0], _centre(tree, work, sphere)
+        frame, centre = work.surface_frame[0], _centre(tree, work, sphere)
         depth = work.surface_offset[0] + tree.sphere_radius[sphere] - sp.dot(frame[0], centre)
         work.contact_weight[sphere] = constant(depth, 0.0)
         if not any_of(depth > 0.0):
@@ -54,43 +64,71 @@ def find_contacts(tree: Tree, work: Work) -> bool:
         found = True
         point = sp.subtract(centre, sp.scale(frame[0], tree.sphere_radius[sphere] - 0.5 * depth))
         joint = tree.sphere_body[sphere]
-        moving = sp.rotate(frame, _velocity_at(work.twist[joint], point))
+        turning, moving = _at_contact(work.twist[joint], frame, point)
         while joint >= 0:
-            work.contact_jacobian[sphere * tree.size + joint] = sp.rotate(frame, _velocity_at(work.screw[joint], point))
+            work.contact_jacobian[sphere * tree.size + joint] = _at_contact(work.screw[joint], frame, point)
             joint = tree.parent[joint]
         spring, rate, touching, deep, width, midpoint = work.surface_softness[0]
         impedance = impedance_at(depth, touching, deep, width, midpoint)
-        give = 2.0 * friction * friction * (1.0 + friction * friction) * work.sphere_inverse_weight[sphere]
+        give = work.sphere_inverse_weight[sphere]
         work.contact_weight[sphere] = where(depth > 0.0, impedance / ((1.0 - impedance) * give), 0.0)
         work.contact_reference[sphere] = (
-            spring * impedance * depth - rate * moving[0],
-            -rate * moving[1],
-            -rate * moving[2],
+            sp.scale(turning, -rate),
+            (spring * impedance * depth - rate * moving[0], -rate * moving[1], -rate * moving[2]),
         )
     return found
 
 
 @inline
-def _response(work: Work, sphere: int, error: sp.Vector) -> sp.Vector:
-    """The force that the active edges give for an error in acceleration."""
-    friction, weight, active = work.surface_friction[0], work.contact_weight[sphere], work.edge_active
-    first = active[sphere * EDGES] * (error[0] + friction * error[1])
-    second = active[sphere * EDGES + 1] * (error[0] - friction * error[1])
-    third = active[sphere * EDGES + 2] * (error[0] + friction * error[2])
-    fourth = active[sphere * EDGES + 3] * (error[0] - friction * error[2])
-    return sp.scale((first + second + third + fourth, friction * (first - second), friction * (third - fourth)), weight)
+def _times_friction(work: Work, pair: sp.Spatial) -> sp.Spatial:
+    """Each entry times its own friction, and the normal's times zero."""
+    (angular, linear), friction, turning = pair, work.surface_friction[0], work.surface_turning[0]
+    return (
+        (angular[0] * turning[0], angular[1] * turning[1], angular[2] * turning[2]),
+        (0.0 * friction, linear[1] * friction, linear[2] * friction),
+    )
+
+
+@inline
+def _response(work: Work, sphere: int, error: sp.Spatial) -> sp.Spatial:
+    """The moment and force for an error in acceleration, by the last Jacobian."""
+    weight, direction, slip = work.contact_weight[sphere], work.cone_direction[sphere], _times_friction(work, error)
+    along, across = sp.power(direction, slip), weight * work.cone_across[sphere]
+    normal = weight * work.cone_normal[sphere] * (error[1][0] + along)
+    pull = sp.add_spatial(sp.scale_spatial(direction, normal - across * along), sp.scale_spatial(slip, across))
+    moment, force = _times_friction(work, pull)
+    return moment, (normal, force[1], force[2])
+
+
+@inline
+def _linearise(work: Work, sphere: int, error: sp.Spatial) -> Lanes:
+    """Take the Jacobian at this error, and return the lanes in which the last one gave another force."""
+    slip, grip, last = _times_friction(work, error), work.surface_grip[0], work.cone_direction[sphere]
+    normal, size = error[1][0], sqrt(sp.power(slip, slip) + 1e-300)
+    before = _response(work, sphere, error)
+    # As in a joint, a reversal passes through sticking. Newton's method would otherwise jump to and fro.
+    reverses = sp.power(last, slip) < 0.0
+    sticks = reverses | (size <= grip * normal)
+    pressing = where(normal + size > 0.0, 1.0 / (1.0 + grip), 0.0)
+    work.cone_normal[sphere] = where(sticks, 1.0, pressing)
+    work.cone_across[sphere] = where(sticks, 1.0 / grip, pressing * (normal + size) / size)
+    work.cone_direction[sphere] = sp.scale_spatial(slip, where(sticks | (pressing == 0.0), 0.0, 1.0 / size))
+    after = _response(work, sphere, error)
+    change = sp.add_spatial(after, sp.scale_spatial(before, -1.0))
+    wrong = sp.power(change, change) > _TOLERANCE**2 * sp.power(after, after)
+    return (wrong | reverses) & (work.contact_weight[sphere] > 0.0)
 
 
 @inline
 def add_contacts(tree: Tree, work: Work) -> None:
-    """Add the active edges to the system in `work.factor` and `work.acceleration`."""
+    """Add the contacts to the system in `work.factor` and `work.acceleration`."""
     for sphere in range(tree.spheres):
         joint = tree.sphere_body[sphere] if any_of(work.contact_weight[sphere] > 0.0) else -1
         while joint >= 0:
             force, above = _response(work, sphere, work.contact_jacobian[sphere * tree.size + joint]), joint
-            work.acceleration[joint] += sp.dot(force, work.contact_reference[sphere])
+            work.acceleration[joint] += sp.power(force, work.contact_reference[sphere])
             while above >= 0:
-                work.factor[joint * tree.size + above] += sp.dot(
+                work.factor[joint * tree.size + above] += sp.power(
                     force, work.contact_jacobian[sphere * tree.size + above]
                 )
                 above = tree.parent[above]
@@ -98,27 +136,20 @@ def add_contacts(tree: Tree, work: Work) -> None:
 
 
 @inline
-def revise_contacts(tree: Tree, work: Work, changed: Lanes, bold: bool) -> Lanes:
-    """Add the contacts' forces to `work.pushed`, correct the guesses, and return the lanes with any."""
+def revise_contacts(tree: Tree, work: Work, changed: Lanes) -> Lanes:
+    """Add the contacts' forces to `work.pushed`, take new Jacobians, and return the lanes that have not settled."""
     for sphere in range(tree.spheres):
-        weight, friction = work.contact_weight[sphere], work.surface_friction[0]
-        if not any_of(weight > 0.0):
+        if not any_of(work.contact_weight[sphere] > 0.0):
             continue
         error, joint = work.contact_reference[sphere], tree.sphere_body[sphere]
         while joint >= 0:
-            error = sp.subtract(
-                error, sp.scale(work.contact_jacobian[sphere * tree.size + joint], work.acceleration[joint])
+            error = sp.add_spatial(
+                error, sp.scale_spatial(work.contact_jacobian[sphere * tree.size + joint], -work.acceleration[joint])
             )
             joint = tree.parent[joint]
         force, joint = _response(work, sphere, error), tree.sphere_body[sphere]
         while joint >= 0:
-            work.pushed[joint] += sp.dot(force, work.contact_jacobian[sphere * tree.size + joint])
+            work.pushed[joint] += sp.power(force, work.contact_jacobian[sphere * tree.size + joint])
             joint = tree.parent[joint]
-        for edge in range(EDGES):
-            sideways = friction * error[1 + edge // 2] * (1.0 - 2.0 * (edge % 2))
-            guess = work.edge_active[sphere * EDGES + edge]
-            active = where(error[0] + sideways > 0.0, 1.0, constant(weight, 0.0))
-            wrong = (active != guess) & (weight > 0.0) & ~((weight < 0.0) if bold else changed)
-            work.edge_active[sphere * EDGES + edge] = where(wrong, active, guess)
-            changed = changed | wrong
+        changed = changed | _linearise(work, sphere, error)
     return changed

@@ -9,7 +9,6 @@ Matrices = Annotated[Any, "float", 3, 3]
 LaneMatrices = Annotated[Any, "lanes", 3, 3]
 LaneSpatial = Annotated[Any, "lanes", 2, 3]
 LaneTensors = Annotated[Any, "lanes", 6]
-EDGES = 4  # of a contact's friction pyramid
 
 
 class Tree(NamedTuple):
@@ -71,22 +70,25 @@ class Work(NamedTuple):
     surface_frame: LaneMatrices  # one entry; its rows are the normal and two tangents
     surface_offset: LaneArray  # one entry: normal . point, on the surface
     surface_friction: LaneArray  # one entry
+    surface_grip: LaneArray  # one entry: friction^2 / impratio
+    surface_turning: LaneVectors  # one entry: the friction (m) about the normal and the tangents
     surface_softness: LaneTensors  # one entry, a `Softness`
     sphere_centre: LaneVectors  # in its body's frame
     sphere_inverse_weight: LaneArray  # MuJoCo's body_invweight0
     contact_weight: LaneArray  # 0 where the sphere is clear of the surface
-    contact_jacobian: LaneVectors  # spheres * size, in the surface's frame
-    contact_reference: LaneVectors  # the acceleration that the contact aims for
-    edge_active: LaneArray  # spheres * EDGES
+    contact_jacobian: LaneSpatial  # spheres * size, in the surface's frame
+    contact_reference: LaneSpatial  # the acceleration that the contact aims for
+    cone_normal: LaneArray  # these three are in `contacts`
+    cone_across: LaneArray
+    cone_direction: LaneSpatial
 
 
 def work_lengths(size: int, spheres: int) -> dict[str, int]:
     """How many entries those arrays of `Work` have that do not have one for each joint."""
-    lengths = dict.fromkeys((name for name in Work._fields if name.startswith(("sphere", "contact"))), spheres)
+    lengths = dict.fromkeys((name for name in Work._fields if name.startswith(("sphere", "contact", "cone"))), spheres)
     lengths |= dict.fromkeys((name for name in Work._fields if name.startswith(("surface", "gravity"))), 1)
     return lengths | {
         "mass_matrix": size**2,
         "factor": size**2,
         "contact_jacobian": spheres * size,
-        "edge_active": spheres * EDGES,
     }

@@ -105,11 +105,7 @@ class Bodies:
         experiment, robot = self.experiment, self.experiment.robot
         point, axes = surface_pose(robot.gravity, candidates)
         normal = axes[..., 2]
-        # MuJoCo's choice of tangents, which sets where the pyramid's edges lie.
-        hint = np.where(np.abs(normal[:, 1:2]) < 0.5, [0.0, 1.0, 0.0], [0.0, 0.0, 1.0])
-        tangent = hint - normal * (hint * normal).sum(axis=1, keepdims=True)
-        tangent /= np.linalg.norm(tangent, axis=1, keepdims=True)
-        *_, friction, time_constant = scene_value(candidates, "surface")[:, 0].T
+        *_, friction, time_constant, creep, spinning, rolling = scene_value(candidates, "surface")[:, 0].T
         solref = np.stack([time_constant, np.ones(len(candidates))], axis=1)
         centres = [
             (each.shape.shape_to_link[:3, 3] + each.movable * scene_value(candidates, "tip")[:, each.link])
@@ -118,9 +114,11 @@ class Bodies:
             for each in experiment.touching
         ]
         return {
-            "surface_frame": np.stack([normal, tangent, np.cross(normal, tangent)], axis=1),
+            "surface_frame": np.swapaxes(axes, 1, 2)[:, [2, 0, 1]],
             "surface_offset": ((point - robot.links[0].link_to_parent[:3, 3]) * normal).sum(axis=1),
             "surface_friction": friction,
+            "surface_turning": np.stack([spinning, rolling, rolling], axis=1),
+            "surface_grip": friction**2 * creep,
             "surface_softness": np.stack(
                 np.broadcast_arrays(*softness(solref, CONTACT_SOLIMP, experiment.timestep)), axis=1
             ),
