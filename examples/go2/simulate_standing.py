@@ -29,10 +29,10 @@ def loaded_robot(path: Path) -> mujoco.MjModel:
 def targets(time: float) -> np.ndarray:
     """(12,) rad: hip, thigh and calf of the front left, front right, rear left and rear right leg."""
     squat, roll, pitch, surge, sway = min(max(time, 0), 1) * np.sin(
-        2 * np.pi * np.array([0.43, 0.67, 0.29, 0.53, 0.37]) * time * (1 + time / 100)
+        2 * np.pi * np.array([0.43, 0.31, 0.23, 0.53, 0.19]) * time * (1 + time / 100)
     )
-    bend = 0.8 + 0.15 * squat + 0.04 * roll * np.array([1, -1, 1, -1]) + 0.05 * pitch * np.array([1, 1, -1, -1])
-    return np.column_stack([np.full(4, 0.06 * sway), bend + 0.05 * surge, -2 * bend]).ravel()
+    bend = 0.8 + 0.15 * squat + 0.02 * roll * np.array([1, -1, 1, -1]) + 0.025 * pitch * np.array([1, 1, -1, -1])
+    return np.column_stack([np.full(4, 0.04 * sway), bend + 0.05 * surge, -2 * bend]).ravel()
 
 
 def record(model: mujoco.MjModel) -> tuple[np.ndarray, ...]:

@@ -23,8 +23,8 @@ _UP = np.array([0.0, 0.0, 1.0])
 _LEVELLED = [2, 4, 5]  # height, pitch and roll
 # Shares of the robot's size: how high a foot may seem to be and still be down, before and after the sensor's steady
 # error is known.
-_MAYBE_DOWN, _DOWN = 0.02, 0.004
-_SENSOR_WEIGHT = 0.05  # beside a foot's
+_MAYBE_DOWN, _DOWN = 0.02, 0.002
+_SENSOR_WEIGHT = 0.3  # beside a foot's
 _INSTANT = 1e-3  # s, for differences
 
 

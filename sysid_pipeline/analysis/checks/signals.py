@@ -98,13 +98,15 @@ def _tracking(recording: Recording) -> Iterator[Finding]:
         misses = np.minimum(
             *(np.sqrt(((positions - each[:, None]) ** 2).mean(axis=0)) for each in (sent, commands[:, joint]))
         )
-        ratio = sent.std() / max(reached.std(), 1e-12)
+        ratio, nearest = sent.std() / max(reached.std(), 1e-12), int(np.argmin(misses))
+        # A joint that sags under a load is further from its command than another that gets the same command.
         if (
-            misses[joint] > 0.7 * sent.std()
+            misses[nearest] < 0.7 * np.sqrt(((positions - shifted)[:, nearest] ** 2).mean())
+            and misses[joint] > 0.7 * sent.std()
             and misses.min() < min(0.35 * misses[joint], 0.7 * sent.std())
             and np.ptp(reached) > MOVES
         ):
-            swapped.append(f"the command for {name} moves {names[int(np.argmin(misses))]}")
+            swapped.append(f"the command for {name} moves {names[nearest]}")
         elif (
             correlation < -0.8
             and 0.5 < ratio < 2

@@ -23,6 +23,7 @@ from sysid_pipeline.support.events import report
 from sysid_pipeline.support.findings import Finding
 
 _SECONDS, _SECONDS_IN_MUJOCO = 100.0, 12.0  # of training data on which models are compared
+_SECONDS_STANDING = 8.0  # the ground joins the limbs, so each value needs a rollout of its own
 _SCREENING, _TRIAL = 2, 10  # iterations
 _LOOKS = 2
 _FLOOR_WINS = 10.0
@@ -61,6 +62,7 @@ class _ModelSearch:
     def __init__(self, bench: ReplayBench, first: Sequence[Parameter], scope: Scope, journal: Journal) -> None:
         self.bench, self.sizes, self.stated, self.waived = bench, bench.magnitudes, scope.stated, scope.waived
         seconds = _SECONDS if bench.fast_engine().name.startswith("featherstone") else _SECONDS_IN_MUJOCO
+        seconds = min(seconds, _SECONDS_STANDING) if self.sizes.standing else seconds
         self.outside, self.scope = OutsideForces(bench, seconds), scope
         self.trials = Trials(self.outside.excerpts(), bench, scope.residuals, journal)
         self.first = Model(tuple(each for each in first if self._is_needed(each)) or tuple(first))
