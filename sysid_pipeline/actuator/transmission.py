@@ -76,6 +76,8 @@ def transmit(
     stiffness = where(gear_stiffness < rigid, gear_stiffness, rigid)
     # Only as much of the spring is implicit as stability needs, since that adds damping.
     needed = timestep * stiffness - rotor * link / (rotor + link)
+    # A rigid gear that undid an overshoot in one step would throw the link at the other flank, harder each time.
+    needed = where(gear_stiffness < rigid, needed, 4.0 * needed)
     coupling = where(needed > gear_damping, needed, gear_damping)
     impedance, push = rotor + drag + drive_damping, (rotor + drive_damping) * rate + applied
     alone = (push - clip(push, -budget, budget)) / impedance
