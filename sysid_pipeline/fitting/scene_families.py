@@ -25,6 +25,14 @@ class _SceneFamily(Family):
         return self.fields[0] not in dynamics.scene
 
 
+class _Tip(_SceneFamily):
+    """Does not move along `tip_held`."""
+
+    def write(self, batch: Dynamics, index: int, values: Floats) -> None:
+        held = scene_value(batch, "tip_held")[:, index]
+        super().write(batch, index, values - held * (values * held).sum(axis=1, keepdims=True))
+
+
 class _Payload(_SceneFamily):
     """The link's inertial always includes its payload, so a new one replaces the old there."""
 
@@ -84,7 +92,8 @@ def _surface(sizes: Magnitudes, _: int, component: int) -> Range:
 
 def _tip(sizes: Magnitudes, link: int, axis: int) -> Range:
     length = robot_size(sizes.robot) / 3
-    return Range(-length, length, length / 10, False, length / 3)
+    # Few contacts hardly show the offset, yet their thousands of samples would outvote an ordinary prior.
+    return Range(-length, length, length / 10, False, length / 30)
 
 
 def _with_tips(sizes: Magnitudes) -> Mask:
@@ -119,7 +128,7 @@ SCENE_FAMILIES: dict[str, Family] = {
         units=("m", "rad", "rad", "", "s", "", "m", "m"),
         on_request=FOOTING,
     ),
-    "tip": _SceneFamily(
+    "tip": _Tip(
         "m",
         "touching with the last link at several angles",
         _tip,

@@ -17,7 +17,8 @@ PAYLOAD = ("mass", "x", "y", "z", "xx", "yy", "zz", "xy", "xz", "yz")
 
 
 def scene_value(dynamics: Dynamics, name: str) -> Floats:
-    """Stated or not: `mount` (..., 1, 2), `surface` (..., 1, 8), `tip` (..., L, 3), `payload` (..., L, 10) or
+    """Stated or not: `mount` (..., 1, 2), `surface` (..., 1, 8), `tip` and `tip_held` (..., L, 3), `payload` (..., L,
+    10) or
     `hidden_servo` (..., J, 2), the stiffness and damping of a controller whose commands were not logged.
     """
     if name in dynamics.scene:
@@ -27,6 +28,7 @@ def scene_value(dynamics: Dynamics, name: str) -> Floats:
         "mount": (1, (0.0, 0.0)),
         "surface": (1, LEVEL_GROUND),
         "tip": (links, (0.0,) * 3),
+        "tip_held": (links, (0.0,) * 3),  # a unit vector along which a fit may not move the tip
         "payload": (links, (0.0,) * 10),
         "hidden_servo": (dynamics.gain.shape[-1], (0.0, 0.0)),
     }[name]

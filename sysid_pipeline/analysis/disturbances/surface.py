@@ -10,8 +10,8 @@ from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.disturbances.events import Event
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.reach import glances, measured_poses, movers
-from sysid_pipeline.model.rigid_body import robot_size
-from sysid_pipeline.model.scene import LEVEL_GROUND
+from sysid_pipeline.model.rigid_body import link_poses, robot_size
+from sysid_pipeline.model.scene import LEVEL_GROUND, upright
 from sysid_pipeline.model.touchers import NEAR, can_touch, clearances
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError, listing
@@ -59,6 +59,14 @@ def contacts_among(events: Sequence[Event]) -> Contacts | None:
     groups = ([each for each in low if abs(low[each] - height) < near] for height in low.values())
     group = max(groups, key=len, default=[])
     return Contacts(float(np.median([low[each] for each in group])), group) if len(group) >= _FEWEST_CONTACTS else None
+
+
+def downwards(contacts: Contacts) -> Floats:
+    """(L, 3) the mean direction of the surface from each link, in its own frame, while the robot presses on it."""
+    robot = contacts.events[0].experiment.robot
+    poses = [link_poses(robot, measured_poses(each.experiment, each.pressed)) for each in contacts.events]
+    down = np.mean([(-upright(robot.gravity)[:, 2] @ each[..., :3, :3]).mean(axis=0) for each in poses], axis=0)
+    return down / np.maximum(np.linalg.norm(down, axis=1, keepdims=True), 1e-9)
 
 
 def starting_scene(bench: ReplayBench) -> dict[str, Floats]:

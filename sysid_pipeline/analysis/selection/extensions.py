@@ -187,15 +187,17 @@ def _inertials(trials: Trials, fit: Fit, families: tuple[str, ...], **settings: 
     return _family(trials, fit, families, **settings)
 
 
-def _of_the_surface(trials: Trials, fit: Fit, family: str, components: tuple[str, ...] | None = None) -> list[Model]:
-    if "surface" not in fit.model.families:
-        return []
+def _surface_tilt(trials: Trials, fit: Fit) -> list[Model]:
     sizes = replace(trials.whole.magnitudes, robot=fit.problem.space.robot)
-    settings = FamilySettings(when="useful", components=components)
-    known = {each.name for each in fit.model.parameters}
-    added = [each for each in select_parameters({family: settings}, sizes, "search") if each.name not in known]
-    # The feet of a standing robot are placed by their shapes, on level ground.
-    return [fit.model.adding(added)] if added and not sizes.standing else []
+    # A standing robot's feet are placed on level ground.
+    if "surface" not in fit.model.families or sizes.standing or _TILTS[0] in fit.problem.names:
+        return []
+    return [fit.model.adding(select_parameters({"surface": FamilySettings(components=SURFACE[1:3])}, sizes, "search"))]
+
+
+def _tip_depth(trials: Trials, fit: Fit) -> list[Model]:
+    held = "tip" in fit.model.families and "tip_held" in fit.model.scene
+    return [fit.model.without(["tip_held"])] if held else []
 
 
 def _plain(name: str, least: float = _ORDINARY, *, effect: bool = False) -> Extension:
@@ -216,8 +218,8 @@ EXTENSIONS = (
     Extension("mount", ("mount",), _mount, _GROSS),
     Extension("encoder_bias", ("encoder_bias",), _encoder_zeros, _GROSS),
     Extension("payload", ("payload",), _payload, _GROSS),
-    Extension("tip", ("tip",), partial(_of_the_surface, family="tip"), _GROSS),
-    Extension("surface_tilt", _TILTS, partial(_of_the_surface, family="surface", components=SURFACE[1:3]), _GROSS),
+    Extension("tip_depth", (), _tip_depth, _GROSS),
+    Extension("surface_tilt", _TILTS, _surface_tilt, _GROSS),
     Extension("effort_limit", ("effort_limit",), _effort_limits, _DOUBTFUL, effect=True),
     Extension("sticking", ("sticking",), _sticking, effect=True),
     Extension("com", ("com",), partial(_inertials, families=("com",))),

@@ -115,7 +115,6 @@ class _ModelSearch:
     def _on_new_excerpts(self, model: Model) -> Fit:
         spent, self.trials = self.trials.evaluations, self.trials.on(self.outside.excerpts())
         self.trials.evaluations = spent
-        self.last_tried.clear()
         return self.trials.fit(model, _TRIAL)
 
     def _fault(self, fit: Fit, faults: list[LogFault], most: float) -> list[Finding]:

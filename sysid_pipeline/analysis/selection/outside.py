@@ -6,7 +6,7 @@ from dataclasses import replace
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.disturbances.events import LENIENT, Event, find_events
 from sysid_pipeline.analysis.disturbances.skipping import differ, within_cap
-from sysid_pipeline.analysis.disturbances.surface import Contacts, contacts_among, level_scene
+from sysid_pipeline.analysis.disturbances.surface import Contacts, contacts_among, downwards, level_scene
 from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.fitting.selection import select_parameters
@@ -33,11 +33,12 @@ class OutsideForces:
         self._tried_at = float("inf")
 
     def excerpts(self) -> ReplayBench:
-        """Contacts are few, and would mostly be missed, so each has an excerpt of its own."""
+        """Contacts are few, and would mostly be missed, so each has an excerpt of its own, at its true weight."""
         around = self._around(self._contacts)
         calm = self.bench.skipping([*self.skipped, *(each.record() for each in self._contacts)])
         calm = calm.excerpts(self.seconds - sum(each.duration for each in around), abrupt=True)
-        return replace(calm, chunks=[*calm.chunks, *around])
+        share = min(self.seconds / sum(each.chunk.duration for each in self.bench.training), 1.0)
+        return replace(calm, chunks=[*calm.chunks, *(replace(each, weight=share * each.weight) for each in around)])
 
     def look(self, fit: Fit) -> bool:
         """Find the events under this fit, and say whether the excerpts must change."""
@@ -65,13 +66,17 @@ class OutsideForces:
         return None, advantage
 
     def _surfaces(self, trials: Trials, model: Model, contacts: Contacts) -> Iterator[Model]:
-        """A level plane, and then one that is tilted, and met by another point than the guess."""
-        model = replace(model, scene=model.scene | level_scene(contacts.height))
-        sizes = replace(trials.whole.magnitudes, robot=model.on(self.bench).robot)
-        level = {"surface": FamilySettings(components=LEVEL_SURFACE)}
-        for families in (level, {"surface": FamilySettings(), "tip": FamilySettings(when="useful")}):
+        """A level plane, and then any. A sphere that stands in for a missing shape may move.
+
+        A longer tool on a lower table fits as well unless it presses at very different angles, so at first the sphere
+        moves only sideways.
+        """
+        for components, held in ((LEVEL_SURFACE, {"tip_held": downwards(contacts)}), (None, {})):
+            placed = replace(model, scene=model.scene | level_scene(contacts.height) | held)
+            sizes = replace(trials.whole.magnitudes, robot=placed.on(self.bench).robot)
+            families = {"surface": FamilySettings(components=components), "tip": FamilySettings(when="useful")}
             added = select_parameters(families, sizes, "search")
-            yield trials.fit_part(model.adding(added), added, _ITERATIONS)
+            yield trials.fit_part(placed.adding(added), added, _ITERATIONS)
 
     def _around(self, events: Sequence[Event]) -> list[Chunk]:
         parts: list[Chunk] = []

@@ -67,7 +67,7 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
     with threadpool_limits(1):
         problem, solution = (_searched if phase_config.solver.search else _solved)(workspace, phase, journal, record)
     if "surface" in (scene := problem.space.robot.dynamics.scene):
-        record["scene"] = plain({"surface": scene["surface"]})
+        record["scene"] = plain({name: scene[name] for name in ("surface", "tip_held") if name in scene})
     report(f"cost {solution.initial_cost:.5g} to {solution.cost:.5g} in {solution.evaluations} rollouts")
     record |= {
         "names": solution.names,
