@@ -10,6 +10,7 @@ import numpy as np
 
 from sysid_pipeline.actuator.registry import EFFECT_OF, features_of
 from sysid_pipeline.engines.base import Differentiable, Engine, Motion, in_threads
+from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.choices import Choices
 from sysid_pipeline.fitting.limbs import Limb, plan_perturbations
 from sysid_pipeline.fitting.parameters import ParameterSpace
@@ -24,6 +25,11 @@ _TANGENT_STEP = 1e-6  # for the smooth maps on either side of the exactly differ
 _ROUGH_STEP = 2e-4  # where impacts and switches ripple the cost, a secant is a better guide than the slope
 # Real residuals are so correlated that a joint gives about this many independent errors a second.
 _INDEPENDENT_RATE = 10.0
+
+
+def independent_errors(experiments: Sequence[Experiment]) -> float:
+    """About how many these chunks hold."""
+    return _INDEPENDENT_RATE * sum(each.chunk.duration * each.size for each in experiments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +71,7 @@ class LeastSquares:
         self.solver = solver or SolverSettings()
         self.choices: Choices = {}  # what `solve` must also decide
         self.experiments = [comparison.experiment for comparison in objective.comparisons]
-        independent = _INDEPENDENT_RATE * sum(each.chunk.duration * each.size for each in self.experiments)
-        self.independent = max(1.0, min(independent, objective.count))
+        self.independent = max(1.0, min(independent_errors(self.experiments), objective.count))
         self._prior_weight = 1 / np.sqrt(self.independent)
         self.brief: Callable[[], Objective] | None = None  # the same cost on excerpts, if the data is long
 

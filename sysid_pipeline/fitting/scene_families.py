@@ -92,8 +92,7 @@ def _surface(sizes: Magnitudes, _: int, component: int) -> Range:
 
 def _tip(sizes: Magnitudes, link: int, axis: int) -> Range:
     length = robot_size(sizes.robot) / 3
-    # Few contacts hardly show the offset, yet their thousands of samples would outvote an ordinary prior.
-    return Range(-length, length, length / 10, False, length / 30)
+    return Range(-length, length, length / 10, False, length / 3)
 
 
 def _with_tips(sizes: Magnitudes) -> Mask:

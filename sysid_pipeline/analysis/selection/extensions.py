@@ -20,6 +20,7 @@ from sysid_pipeline.fitting.magnitudes import peak_efforts
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
+from sysid_pipeline.fitting.stability import drive_responses
 from sysid_pipeline.model.scene import PAYLOAD, SURFACE
 from sysid_pipeline.support.errors import unknown_name
 
@@ -196,8 +197,28 @@ def _surface_tilt(trials: Trials, fit: Fit) -> list[Model]:
 
 
 def _tip_depth(trials: Trials, fit: Fit) -> list[Model]:
-    held = "tip" in fit.model.families and "tip_held" in fit.model.scene
-    return [fit.model.without(["tip_held"])] if held else []
+    if "tip" not in fit.model.families or "tip_held" not in fit.model.scene:
+        return []
+    sizes = replace(trials.whole.magnitudes, robot=fit.problem.space.robot)
+    tips = select_parameters({"tip": FamilySettings()}, sizes, "search")
+    return [
+        fit.model.without(["tip_held"]).adding([replace(each, initial=each.value_in(fit.dynamics)) for each in tips])
+    ]
+
+
+def _elasticity(trials: Trials, fit: Fit) -> list[Model]:
+    """A soft surface may stand in for links that bend about as much as the servos give, which is far from the start."""
+    starts = _family(trials, fit, ("elasticity",))
+    if not starts or "surface" not in fit.model.families or trials.whole.magnitudes.standing:
+        return starts
+    drives = {each.joint: each.stiffness for each in drive_responses(fit.problem.experiments[0], fit.dynamics)}
+
+    def start(each: Parameter) -> float:
+        if each.family == "elasticity" and each.component == 0:
+            return drives.get(each.owner, each.initial)
+        return each.lower if each.name == "surface.plane.softness" else each.initial
+
+    return [*starts, starts[0].at(np.array(list(map(start, starts[0].parameters))))]
 
 
 def _plain(name: str, least: float = _ORDINARY, *, effect: bool = False) -> Extension:
@@ -228,7 +249,8 @@ EXTENSIONS = (
     Extension("gain_by_joint", ("gain",), _gain_by_joint, _GROSS, last_resort=True),
     _plain("integral", _DOUBTFUL),
     # A motor's constants show only through a gain register, and a log that has one opens them from the start.
-    *(_plain(name, effect=True) for name in EFFECT_OF if name != "motor"),
+    *(_plain(name, effect=True) for name in EFFECT_OF if name not in ("motor", "elasticity")),
+    replace(_plain("elasticity", effect=True), starts=_elasticity),
     *(Extension(f"{name}_by_joint", (), partial(_by_joint, family=name), _DOUBTFUL) for name in ("delay", *TIEABLE)),
 )
 

@@ -26,6 +26,7 @@ _SECONDS, _SECONDS_IN_MUJOCO = 100.0, 12.0  # of training data on which models a
 _SECONDS_STANDING = 8.0  # the ground joins the limbs, so each value needs a rollout of its own
 _SCREENING, _TRIAL = 2, 10  # iterations
 _LOOKS = 2
+_GIVE = ("backlash", "elasticity")  # a contact shows these far better than motion in the air
 _FLOOR_WINS = 10.0
 _STALE = 2.0  # times the present cost
 _SUBTLE = 0.75  # an effect is not tried while a plainer change removes this much
@@ -109,6 +110,7 @@ class _ModelSearch:
             self._record("surface", "kept" if model else "dropped", advantage, why)
             if model:
                 report(f"adding a surface, which removes {advantage.share:.0%} of the cost around the contacts")
+                self.last_tried = {key: costs for key, costs in self.last_tried.items() if key.name not in _GIVE}
                 return self._on_new_excerpts(model)
         return fit
 

@@ -3,16 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.disturbances.events import LENIENT, Event, find_events
 from sysid_pipeline.analysis.disturbances.skipping import differ, within_cap
 from sysid_pipeline.analysis.disturbances.surface import Contacts, contacts_among, downwards, level_scene
 from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
+from sysid_pipeline.analysis.uncertainty.intervals import error_patterns
 from sysid_pipeline.artifacts.disturbances import Disturbance
+from sysid_pipeline.fitting.least_squares import independent_errors
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
 from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.rigid_body import robot_size
 from sysid_pipeline.model.scene import LEVEL_SURFACE
+from sysid_pipeline.model.touchers import NEAR
 
 _CONTACT_SHARE = 0.25  # of the excerpts, at most
 _LEAD, _LONGEST = 0.7, 4.0  # s, of an excerpt around a contact
@@ -69,14 +75,21 @@ class OutsideForces:
         """A level plane, and then any. A sphere that stands in for a missing shape may move.
 
         A longer tool on a lower table fits as well unless it presses at very different angles, so at first the sphere
-        moves only sideways.
+        moves only sideways, and by about the width of a finger.
         """
         for components, held in ((LEVEL_SURFACE, {"tip_held": downwards(contacts)}), (None, {})):
             placed = replace(model, scene=model.scene | level_scene(contacts.height) | held)
             sizes = replace(trials.whole.magnitudes, robot=placed.on(self.bench).robot)
             families = {"surface": FamilySettings(components=components), "tip": FamilySettings(when="useful")}
             added = select_parameters(families, sizes, "search")
+            added = [replace(each, prior=self._finger()) if held and each.family == "tip" else each for each in added]
             yield trials.fit_part(placed.adding(added), added, _ITERATIONS)
+
+    def _finger(self) -> float:
+        """A prior's width (m), narrowed since a few contacts repeat one misfit over all their samples."""
+        training = self.bench.training
+        repeats = independent_errors(training) / error_patterns(training, self.bench.magnitudes.moves)
+        return float(NEAR / 2 * robot_size(self.bench.robot) / np.sqrt(max(repeats, 1.0)))
 
     def _around(self, events: Sequence[Event]) -> list[Chunk]:
         parts: list[Chunk] = []
