@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,13 +19,22 @@ from sysid_pipeline.model.rigid_body import robot_size
 from sysid_pipeline.model.touchers import NEAR, clearances
 from sysid_pipeline.support.arrays import Floats, Mask
 
-STRICT, LENIENT = 6.0, 4.0  # times a joint's usual unexplained effort
-_FRICTIONS = 2.0  # a joint that sticks can rest anywhere within its friction, in the log and in the replay
+
+class Threshold(NamedTuple):
+    """An effort must pass these multiples of a joint's usual unexplained effort, and of its friction."""
+
+    spreads: float
+    frictions: float
+
+
+# A joint that sticks can rest anywhere within its friction, in the log and in the replay. A fit that has bent to the
+# pushes overstates both scales, so the first look is lenient.
+STRICT, LENIENT = Threshold(6.0, 2.0), Threshold(4.0, 1.0)
 _LEAST_EFFORT = 0.01  # of a joint's usual motor effort; a simulated log has no noise to set the scale
 _LOWER_QUARTILE = 0.3186  # of the size of a standard normal variable
 _EDGE, _EDGE_OF_PEAK = 0.5, 0.15  # of the threshold, and of the peak: where a stretch ends
 _BRIEFEST, _MARGIN = 0.15, 0.05  # s
-_EXPLAINED, _WHOLLY_EXPLAINED, _BEYOND_DOUBT = 0.75, 0.95, 0.98
+_EXPLAINED, WHOLLY_EXPLAINED, _BEYOND_DOUBT = 0.75, 0.95, 0.98
 _MOST_LEFT = 2.0  # squared thresholds
 _EXTREME = 0.5  # percent, at either end
 _MOST_INSTANTS = 40
@@ -110,7 +120,7 @@ def _event(suspect: Suspect, dynamics: Dynamics) -> Event | None:
     push = explain(experiment, time[some], efforts[some], limits)
     # What the force leaves must be no disturbance in itself, unless it is only the linearisation's error.
     left = (1 - push.share) * ((efforts / limits) ** 2).sum(axis=1).mean()
-    if push.share < (_EXPLAINED if left < _MOST_LEFT else _WHOLLY_EXPLAINED):
+    if push.share < (_EXPLAINED if left < _MOST_LEFT else WHOLLY_EXPLAINED):
         return None
     peaks = suspect.peaks
     return Event(
@@ -125,7 +135,7 @@ def _event(suspect: Suspect, dynamics: Dynamics) -> Event | None:
 
 
 def find_events(
-    experiments: Sequence[Experiment], engine: Engine, dynamics: Dynamics, threshold: float = STRICT
+    experiments: Sequence[Experiment], engine: Engine, dynamics: Dynamics, threshold: Threshold = STRICT
 ) -> list[Event]:
     """Under one set of values. What is usual comes from the training chunks, if there are any.
 
@@ -137,10 +147,12 @@ def find_events(
         return []
     spread = _percentile(np.abs(_pooled(trained, [each.effort for each in trained])), 50) / 0.6745
     motor = _percentile(np.abs(_pooled(trained, [each.demand[2] for each in trained])), 90)
-    least = np.fmax(_FRICTIONS * dynamics.friction, np.fmax(threshold * spread, _LEAST_EFFORT * np.nanmax(motor)))
+    least = np.fmax(
+        threshold.frictions * dynamics.friction, np.fmax(threshold.spreads * spread, _LEAST_EFFORT * np.nanmax(motor))
+    )
     found, calm = [], {}
     for signal in signals:
-        own = threshold * _percentile(np.abs(signal.effort), 25) / _LOWER_QUARTILE
+        own = threshold.spreads * _percentile(np.abs(signal.effort), 25) / _LOWER_QUARTILE
         limits = np.fmax(own, least[signal.experiment.joints.simulated]) + 1e-12
         level = np.nan_to_num(np.abs(signal.effort) / limits).max(axis=1)
         found += [Suspect(signal, rows, limits) for rows in _stretches(level, signal.period)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sysid_pipeline.analysis.bench import BRIEF_SECONDS, ReplayBench
-from sysid_pipeline.analysis.disturbances.events import LENIENT, STRICT, Event, find_events
+from sysid_pipeline.analysis.disturbances.events import LENIENT, STRICT, Event, Threshold, find_events
 from sysid_pipeline.analysis.disturbances.skipping import also_before, differ, disturbance_findings, within_cap
 from sysid_pipeline.analysis.disturbances.surface import surface_findings
 from sysid_pipeline.analysis.selection.trials import Model, Trials
@@ -24,7 +24,7 @@ class Sifted(NamedTuple):
     findings: list[Finding]
 
 
-def _events(bench: ReplayBench, model: Model, threshold: float, *, training: bool = False) -> list[Event]:
+def _events(bench: ReplayBench, model: Model, threshold: Threshold, *, training: bool = False) -> list[Event]:
     """`bench` has the model's controller and scene, and the model starts at its fitted values."""
     space = model.space(bench, bench.magnitudes)
     experiments = bench.training if training else bench.experiments()

@@ -206,11 +206,11 @@ def _tip_depth(trials: Trials, fit: Fit) -> list[Model]:
     ]
 
 
-def _elasticity(trials: Trials, fit: Fit) -> list[Model]:
-    """A soft surface may stand in for links that bend about as much as the servos give, which is far from the start."""
+def _bending(trials: Trials, fit: Fit) -> list[Model]:
+    """A soft surface may stand in for links that bend, beyond the encoders, about as much as the servos give."""
     starts = _family(trials, fit, ("elasticity",))
     if not starts or "surface" not in fit.model.families or trials.whole.magnitudes.standing:
-        return starts
+        return []
     drives = {each.joint: each.stiffness for each in drive_responses(fit.problem.experiments[0], fit.dynamics)}
 
     def start(each: Parameter) -> float:
@@ -218,7 +218,8 @@ def _elasticity(trials: Trials, fit: Fit) -> list[Model]:
             return drives.get(each.owner, each.initial)
         return each.lower if each.name == "surface.plane.softness" else each.initial
 
-    return [*starts, starts[0].at(np.array(list(map(start, starts[0].parameters))))]
+    bending = starts[0].at(np.array(list(map(start, starts[0].parameters))))
+    return [tied(bending, "elasticity", trials.whole.magnitudes) or bending]
 
 
 def _plain(name: str, least: float = _ORDINARY, *, effect: bool = False) -> Extension:
@@ -249,10 +250,11 @@ EXTENSIONS = (
     Extension("gain_by_joint", ("gain",), _gain_by_joint, _GROSS, last_resort=True),
     _plain("integral", _DOUBTFUL),
     # A motor's constants show only through a gain register, and a log that has one opens them from the start.
-    *(_plain(name, effect=True) for name in EFFECT_OF if name not in ("motor", "elasticity")),
-    replace(_plain("elasticity", effect=True), starts=_elasticity),
+    *(_plain(name, effect=True) for name in EFFECT_OF if name != "motor"),
     *(Extension(f"{name}_by_joint", (), partial(_by_joint, family=name), _DOUBTFUL) for name in ("delay", *TIEABLE)),
 )
+# Excerpts hold too few contacts to show this, so it is tried last, on all the data.
+BENDING = replace(_plain("elasticity", effect=True), starts=_bending)
 
 
 def extensions_for(bench: ReplayBench, without: Collection[str]) -> list[Extension]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.selection.extensions import TIEABLE, Extension, extensions_for
+from sysid_pipeline.analysis.selection.extensions import BENDING, TIEABLE, Extension, extensions_for
 from sysid_pipeline.analysis.selection.log_faults import LogFault, likely_faults
 from sysid_pipeline.analysis.selection.outside import EXPLAINS, OutsideForces
 from sysid_pipeline.analysis.selection.pooling import pooled, tied
@@ -26,7 +26,6 @@ _SECONDS, _SECONDS_IN_MUJOCO = 100.0, 12.0  # of training data on which models a
 _SECONDS_STANDING = 8.0  # the ground joins the limbs, so each value needs a rollout of its own
 _SCREENING, _TRIAL = 2, 10  # iterations
 _LOOKS = 2
-_GIVE = ("backlash", "elasticity")  # a contact shows these far better than motion in the air
 _FLOOR_WINS = 10.0
 _STALE = 2.0  # times the present cost
 _SUBTLE = 0.75  # an effect is not tried while a plainer change removes this much
@@ -110,7 +109,6 @@ class _ModelSearch:
             self._record("surface", "kept" if model else "dropped", advantage, why)
             if model:
                 report(f"adding a surface, which removes {advantage.share:.0%} of the cost around the contacts")
-                self.last_tried = {key: costs for key, costs in self.last_tried.items() if key.name not in _GIVE}
                 return self._on_new_excerpts(model)
         return fit
 
@@ -230,13 +228,23 @@ class _ModelSearch:
     def _finished(self, fit: Fit) -> Choice:
         report("fitting the chosen model to all the training data")
         everything = self.trials.on(self.bench.skipping(self.outside.skipped))
-        fit = everything.fit(fit.model, _SCREENING + 1)
+        fit = self._bent_if_better(everything, everything.fit(fit.model, _SCREENING + 1))
         model, findings = pooled(fit, self.sizes)
         self.trials.evaluations += everything.evaluations
         if still := listing(np.array(self.bench.robot.joint_names)[self.sizes.simulated & ~self.sizes.moves], 6):
             cause = f"{still} hardly move in the training data, and keep the asset's values or those of like motors."
             findings.append(Finding("kept_source", "note", cause, "Record a motion that uses them."))
         return self._choice(model, findings + held_pairs(model, self.sizes))
+
+    def _bent_if_better(self, trials: Trials, fit: Fit) -> Fit:
+        if fit.at_floor or BENDING.name in self.scope.without or not (starts := BENDING.starts(trials, fit)):
+            return fit
+        bent = trials.fit(starts[0], 2 * _SCREENING)
+        advantage, least = Advantage.of(bent, fit), self._least(BENDING, bent, fit, 2.0)
+        if not advantage.exceeds(least):
+            return fit
+        self._record(BENDING.name, "kept", advantage, "links that bend explain the contacts better than a soft surface")
+        return bent
 
     def _choice(self, model: Model, findings: list[Finding]) -> Choice:
         order = {"kept": 0, "removed": 1, "dropped": 2}

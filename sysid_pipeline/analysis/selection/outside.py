@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.disturbances.events import LENIENT, Event, find_events
+from sysid_pipeline.analysis.disturbances.events import LENIENT, WHOLLY_EXPLAINED, Event, find_events
 from sysid_pipeline.analysis.disturbances.skipping import differ, within_cap
 from sysid_pipeline.analysis.disturbances.surface import Contacts, contacts_among, downwards, level_scene
 from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
@@ -50,7 +50,12 @@ class OutsideForces:
         """Find the events under this fit, and say whether the excerpts must change."""
         bench = self._benches.setdefault(fit.model.setting, fit.model.on(self.bench))
         self.events = find_events(bench.training, bench.fast_engine(), fit.dynamics, LENIENT)
-        found = [each.record() for each in within_cap(bench, self.events, float("inf"))]
+        # Whatever is left out here cannot show a missing effect, so it must be plainly a force or a contact.
+        contacts = None if bench.robot.touching else contacts_among(self.events)
+        plain = [
+            each for each in self.events if each.push.share > WHOLLY_EXPLAINED or (contacts and each in contacts.events)
+        ]
+        found = [each.record() for each in within_cap(bench, plain, float("inf"))]
         if changed := differ(found, self.skipped):
             self.skipped = found
         return changed
@@ -96,5 +101,6 @@ class OutsideForces:
         for number, event in enumerate(sorted(events, key=lambda each: -each.square_error / each.duration)):
             if len(parts) < 2 or sum(each.duration for each in parts) < _CONTACT_SHARE * self.seconds:
                 end = min(event.end + _LEAD, event.start + _LONGEST)
-                parts.append(event.experiment.chunk.between(event.start - _LEAD, end, f"contact.{number}"))
+                part = event.experiment.chunk.between(event.start - _LEAD, end, f"contact.{number}")
+                parts.append(replace(part, weight=part.weight * max(float(np.ptp(event.pressed)) / _LONGEST, 1.0)))
         return parts
