@@ -3,7 +3,7 @@
 Nothing here imports the package, so the tests use it as a reference.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import mujoco
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Log = dict[str, Floats]  # `time` (S,), and channels (S, n)
+Push = tuple[float, float, str, tuple[float, float, float]]  # from and to (s), the body, and the force (N)
 
 NOISE = {"position": 1e-4, "velocity": 5e-3, "effort": 0.1}
 PANDA_JOINTS = [f"joint{number}" for number in range(1, 8)]
@@ -166,7 +167,14 @@ def multisine(
     )
 
 
-def record(xml: str, time: Floats, commands: Floats, delay: float = 0.0, start: Floats | None = None) -> Log:
+def record(
+    xml: str,
+    time: Floats,
+    commands: Floats,
+    delay: float = 0.0,
+    start: Floats | None = None,
+    pushes: Sequence[Push] = (),
+) -> Log:
     """Hold each command, and log the state and the actuators' effort at each command's time. No noise."""
     model = mujoco.MjModel.from_xml_string(xml)
     data, step = mujoco.MjData(model), model.opt.timestep
@@ -176,6 +184,9 @@ def record(xml: str, time: Floats, commands: Floats, delay: float = 0.0, start: 
     rows = []
     for index in range(len(time) * every):
         data.ctrl[:] = commands[max(index - late, 0) // every]
+        for begins, ends, body, force in pushes:
+            if index in (round(begins / step), round(ends / step)):
+                data.body(body).xfrc_applied[:3] = force if index < round(ends / step) else 0.0
         state = (data.qpos[: model.nu].copy(), data.qvel[: model.nu].copy()) if index % every == 0 else None
         mujoco.mj_step(model, data)
         if state:

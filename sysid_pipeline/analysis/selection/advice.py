@@ -45,11 +45,13 @@ def advise(
 
 
 def _held_back(parameters: dict[str, Estimate]) -> list[str]:
-    """The values at a bound that could give way, which zero cannot."""
+    """The values at a bound that could give way, which zero cannot, nor a surface as hard as the step allows."""
     return [
         name
         for name, entry in parameters.items()
-        if entry["verdict"] == "at_bound" and min(entry["bounds"], key=lambda end: abs(end - entry["value"])) != 0
+        if entry["verdict"] == "at_bound"
+        and min(entry["bounds"], key=lambda end: abs(end - entry["value"]))
+        != (entry["bounds"][0] if name == "surface.plane.softness" else 0)
     ]
 
 
