@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from sysid_pipeline import Workspace
-from tests.support import LEG_JOINTS, as_json, codes, leg_log, refused, succeed, summary_of
+from tests.support import LEG_JOINTS, as_json, codes, leg_log, refused, succeed, summary_of, sysid
 
 PANDA = plain.panda_xml(plain.PANDA_TRUTH)
 PUSHES = [(5.0, 6.0, "link7", (12.0, 0.0, -16.0)), (11.5, 12.0, "link5", (0.0, 20.0, 0.0))]
@@ -18,7 +18,7 @@ def fit_panda(folder, log, *options, seed=0):
     folder.mkdir(exist_ok=True)
     (folder / "panda.xml").write_text(plain.panda_xml(plain.PANDA_NOMINAL))
     plain.write_csv(folder / "log.csv", plain.noisy(log, seed), plain.PANDA_JOINTS)
-    succeed("fit", folder / "work", "--robot", folder / "panda.xml", "--train", folder / "log.csv", *options)
+    sysid("fit", folder / "work", "--robot", folder / "panda.xml", "--train", folder / "log.csv", *options)
     return summary_of(folder / "work")
 
 
@@ -103,10 +103,8 @@ LACKING = {
 def test_a_missing_effect_is_no_disturbance(tmp_path, effect):
     log = panda_log(**LACKING[effect])
     assert np.abs(log["position"] - panda_log()["position"]).max() > 0.005
-    summary = fit_panda(
-        tmp_path, log, *JOINT_TERMS, "phases.fit.gate.worsen_percent.position=null", "waive=[unexplained]"
-    )
-    assert not summary["disturbances"]
+    summary = fit_panda(tmp_path, log, *JOINT_TERMS)
+    assert not summary["stopped"] and not summary["disturbances"]
 
 
 def test_an_excluded_stretch_may_hold_anything(tmp_path):

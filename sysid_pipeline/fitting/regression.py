@@ -17,12 +17,13 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.free_base import BASE_JOINTS, with_base
 from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.recording import Signal
-from sysid_pipeline.model.rigid_body import gravity_effort, inverse_dynamics, regressor
+from sysid_pipeline.model.rigid_body import gravity_effort, inverse_dynamics, regressor, robot_size
 from sysid_pipeline.model.smoothing import smooth_columns, spread_over
 from sysid_pipeline.model.stance import stance
 from sysid_pipeline.support.arrays import Floats, Mask
 
 _INSTANTS, _ITERATIONS = 1500, 25
+_MAY_BEAR = 0.007  # of the robot's size: a foot that seems this high may still carry a load
 
 
 class SmoothedMotion(NamedTuple):
@@ -152,9 +153,10 @@ def _without_the_ground(experiment: Experiment, smoothed: SmoothedMotion, terms:
 
     `terms` (T, n, ...) are the joints' own. The equations of joints that are not `usable` (T, n) cancel too.
     """
-    free, motion, _, planted, jacobians = stance(
+    free, motion, heights, _, jacobians = stance(
         experiment.robot, experiment.chunk.data, smoothed.motion, smoothed.time
     )
+    planted = heights < _MAY_BEAR * robot_size(experiment.robot)
     moving = np.append(np.arange(BASE_JOINTS), experiment.joints.simulated + BASE_JOINTS)
     shape = (len(usable), len(moving), -1)
     rigid = regressor(free, motion[0], motion[1], motion[2], free.gravity)[:, moving, BASE_JOINTS:].reshape(shape)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +51,7 @@ class Event:
     joints: list[str]
     push: Push
     square_error: float  # rad^2 s, of the replay within it
+    doubtful: bool = False  # a missing effect could leave the same, so only a surface that fits can show it to be real
 
     @property
     def duration(self) -> float:
@@ -159,12 +160,21 @@ def find_events(
         calm[signal] = np.where((level > _EDGE)[:, None], np.nan, signal.demand)
     demands = _pooled(signals, list(calm.values()))
     usual = np.stack([_percentile(demands, percent) for percent in (_EXTREME, 100 - _EXTREME)])
-    events = list(filter(None, (_event(each, dynamics) for each in not_the_models_own(found, usual))))
+    return _judged(found, not_the_models_own(found, usual), dynamics)
+
+
+def _judged(suspects: Sequence[Suspect], cleared: Sequence[Suspect], dynamics: Dynamics) -> list[Event]:
+    """One joint alone cannot tell of a surface, so if that is in doubt it is dropped."""
+    clear = set(map(id, cleared))
+    worth_explaining = [each for each in suspects if id(each) in clear or each.main.sum() > 1]
+    events = [
+        replace(event, doubtful=id(each) not in clear) for each in worth_explaining if (event := _event(each, dynamics))
+    ]
     # Where most such stretches are the model's fault, one that only resembles a push is likelier another of them.
-    suspected = Counter(each.signal.experiment.chunk.data.name for each in found)
-    explained = Counter(each.recording for each in events)
+    suspected = Counter(each.signal.experiment.chunk.data.name for each in suspects)
+    explained = Counter(each.recording for each in events if not each.doubtful)
+    poor = {name for name, count in suspected.items() if count > 2 * explained[name]}
     return [
-        each
+        replace(each, doubtful=True) if each.recording in poor and each.push.share < _BEYOND_DOUBT else each
         for each in events
-        if each.push.share > _BEYOND_DOUBT or suspected[each.recording] <= 2 * explained[each.recording]
     ]

@@ -55,7 +55,9 @@ def sift(bench: ReplayBench, events: Sequence[Event], *, searched: bool = False)
     """`bench` holds the robot from before the fit, on the events' chunks."""
     events = also_before(bench, events)
     chosen = within_cap(bench, events)
-    skipped, kept = ([each.record() for each in events if (each in chosen) == side] for side in (True, False))
+    skipped, kept = (
+        [each.record() for each in events if (each in chosen) == side and not each.doubtful] for side in (True, False)
+    )
     training = [each.record() for each in chosen if each.experiment.chunk.role == "train"]
     findings = [*disturbance_findings(skipped, kept), *surface_findings(events, searched)]
     return Sifted(training, [each for each in skipped if each not in training], findings)

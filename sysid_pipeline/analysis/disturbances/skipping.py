@@ -26,7 +26,7 @@ def within_cap(bench: ReplayBench, events: Sequence[Event], longest: float = LON
         room[chunk.data.name] += MOST_SHARE * chunk.duration
     chosen = set()
     for event in sorted(events, key=lambda each: -each.square_error / each.duration):
-        if event.duration <= min(longest, room[event.recording]):
+        if not event.doubtful and event.duration <= min(longest, room[event.recording]):
             room[event.recording] -= event.duration
             chosen.add(event)
     return [each for each in events if each in chosen]
