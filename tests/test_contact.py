@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from sysid_pipeline import Workspace
-from tests.support import LEG_JOINTS, REPOSITORY, as_json, codes, refused, run, run_example, succeed, summary_of
+from tests.support import LEG_JOINTS, REPOSITORY, as_json, codes, refused, run, run_example, succeed, summary_of, sysid
 
 TABLE = 0.56
 SCENE = f'<geom type="plane" size="0 0 1" pos="0 0 {TABLE}" friction="0.4" priority="1"/>'
@@ -83,7 +83,7 @@ def test_the_default_recipe_finds_a_simulated_table(tmp_path, foot):
 
 @pytest.mark.real
 def test_contacts_at_one_height_are_named_where_no_surface_is_fitted(tmp_path):
-    succeed("fit", tmp_path / "work", *write_tapping_leg(tmp_path, FEET["sphere"]), "--identify", "friction")
+    sysid("fit", tmp_path / "work", *write_tapping_leg(tmp_path, FEET["sphere"]), "--identify", "friction")
     assert "surface_contact" in codes(summary_of(tmp_path / "work")["findings"])
 
 

@@ -53,6 +53,10 @@ def model_xml(experiment: Experiment) -> str:
             contype="0",
         )
     for number, each in enumerate(experiment.touching):
+        if robot.scenery:
+            shift = each.movable * scene_value(robot.dynamics, "tip")[each.link]
+            add_shape(root, bodies[each.link], each.shape, pos=each.shape.shape_to_link[:3, 3] + shift, conaffinity="0")
+            continue
         # A contact's softness scales with the inertia at its body's centre, so each shape has a body of its own.
         speck = _add_speck(bodies[each.link], each.shape.shape_to_link[:3, 3], name=f"sysid_toucher{number}")
         add_shape(root, speck, each.shape, pos=(0, 0, 0), conaffinity="0")
@@ -97,6 +101,7 @@ def candidate_models(experiment: Experiment, template: Any, candidates: Dynamics
     bodies = [template.body("world_link" if name == "world" else name).id for name in robot.link_names]
     moments, axes = principal(candidates.inertia)
     solref, solimp = friction_solver(experiment, candidates)
+    on_surface = experiment.touching and not robot.scenery
     fields = [
         ("dof_armature", dofs, candidates.armature[:, simulated]),
         ("dof_solref", dofs, solref),
@@ -110,7 +115,7 @@ def candidate_models(experiment: Experiment, template: Any, candidates: Dynamics
         ("body_ipos", bodies, candidates.com),
         ("body_inertia", bodies, np.maximum(moments, LEAST_INERTIA)),
         ("body_iquat", bodies, axes),
-        *(_contact_fields(experiment, template, candidates) if experiment.touching else ()),
+        *(_contact_fields(experiment, template, candidates) if on_surface else ()),
     ]
     creep = scene_value(candidates, "surface")[:, 0, SURFACE.index("creep")]
     models, scratch = [], mujoco.MjData(template)
@@ -119,23 +124,22 @@ def candidate_models(experiment: Experiment, template: Any, candidates: Dynamics
         for name, rows, values in fields:
             getattr(model, name)[rows] = values[index]
         model.opt.gravity = gravity
-        if experiment.touching and not robot.scenery:
+        if on_surface:
             model.opt.cone, model.opt.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 1 / creep[index]
         mujoco.mj_setConst(model, scratch)
     return models
 
 
 def _contact_fields(experiment: Experiment, template: Any, candidates: Dynamics) -> Iterator[tuple[str, Any, Floats]]:
-    if not experiment.robot.scenery:
-        plane = template.geom(_SURFACE).id
-        point, axes = surface_pose(experiment.robot.gravity, candidates)
-        values = scene_value(candidates, "surface")[:, 0]
-        yield "geom_pos", plane, point
-        yield "geom_quat", plane, np.array([to_quaternion(each) for each in axes])
-        yield "geom_sameframe", plane, np.zeros(len(candidates))
-        yield "geom_friction", plane, values[:, [3, 6, 7]]
-        yield "geom_condim", plane, np.where(values[:, 6:].any(axis=1), 6, 3)
-        yield "geom_solref", (plane, 0), values[:, 4]
+    plane = template.geom(_SURFACE).id
+    point, axes = surface_pose(experiment.robot.gravity, candidates)
+    values = scene_value(candidates, "surface")[:, 0]
+    yield "geom_pos", plane, point
+    yield "geom_quat", plane, np.array([to_quaternion(each) for each in axes])
+    yield "geom_sameframe", plane, np.zeros(len(candidates))
+    yield "geom_friction", plane, values[:, [3, 6, 7]]
+    yield "geom_condim", plane, np.where(values[:, 6:].any(axis=1), 6, 3)
+    yield "geom_solref", (plane, 0), values[:, 4]
     for number, each in enumerate(experiment.touching):
         shift = each.movable * scene_value(candidates, "tip")[:, each.link]
         yield "body_pos", template.body(f"sysid_toucher{number}").id, each.shape.shape_to_link[:3, 3] + shift

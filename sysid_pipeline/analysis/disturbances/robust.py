@@ -48,10 +48,14 @@ def trimmed(bench: ReplayBench, model: Model, residuals: ResidualSettings, journ
 
 def sifted(bench: ReplayBench, model: Model, *, searched: bool = False) -> Sifted:
     """Under a model that was fitted robustly. `bench` holds the phase's input asset, with nothing found left out."""
-    return sift(bench, _events(model.on(bench), model, STRICT), searched=searched)
+    own = model.on(bench)
+    found = sift(bench, events := _events(own, model, STRICT))
+    # A fit that has bent to a surface shows only the hardest contacts plainly.
+    contacts = _events(own, model, LENIENT) if events else []
+    return found._replace(findings=[*found.findings, *surface_findings(contacts, searched)])
 
 
-def sift(bench: ReplayBench, events: Sequence[Event], *, searched: bool = False) -> Sifted:
+def sift(bench: ReplayBench, events: Sequence[Event]) -> Sifted:
     """`bench` holds the robot from before the fit, on the events' chunks."""
     events = also_before(bench, events)
     chosen = within_cap(bench, events)
@@ -59,5 +63,5 @@ def sift(bench: ReplayBench, events: Sequence[Event], *, searched: bool = False)
         [each.record() for each in events if (each in chosen) == side and not each.doubtful] for side in (True, False)
     )
     training = [each.record() for each in chosen if each.experiment.chunk.role == "train"]
-    findings = [*disturbance_findings(skipped, kept), *surface_findings(events, searched)]
+    findings = list(disturbance_findings(skipped, kept))
     return Sifted(training, [each for each in skipped if each not in training], findings)

@@ -109,6 +109,8 @@ class _ModelSearch:
             self._record("surface", "kept" if model else "dropped", advantage, why)
             if model:
                 report(f"adding a surface, which removes {advantage.share:.0%} of the cost around the contacts")
+                if self.trials.problem(model).engine.name != "featherstone":
+                    self.outside.seconds = _SECONDS_IN_MUJOCO
                 return self._on_new_excerpts(model)
         return fit
 

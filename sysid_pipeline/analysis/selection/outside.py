@@ -42,7 +42,7 @@ class OutsideForces:
         """Contacts are few, and would mostly be missed, so each has an excerpt of its own, at its true weight."""
         around = self._around(self._contacts)
         calm = self.bench.skipping([*self.skipped, *(each.record() for each in self._contacts)])
-        calm = calm.excerpts(self.seconds - sum(each.duration for each in around), abrupt=True)
+        calm = calm.excerpts(max(self.seconds - sum(each.duration for each in around), self.seconds / 2), abrupt=True)
         share = min(self.seconds / sum(each.chunk.duration for each in self.bench.training), 1.0)
         return replace(calm, chunks=[*calm.chunks, *(replace(each, weight=share * each.weight) for each in around)])
 
