@@ -1,7 +1,7 @@
 # Composed from conf/ by `sysid run` or `dvc repro`. Edit conf/, not this file.
 format: 1
 composed:
-  conf: 0be42ac91f31b7231368d6d942f81591c43738383b6a5af0e0e029ff43bcf48a
+  conf: 29897ba265831a81a852b2110248446c77a54dca304737f55268afa9fc6b33e2
   overrides: []
 plan:
   recordings:
@@ -18,6 +18,8 @@ robot:
   variants: {}
   path: data/panda/panda_friction.usda
   base_rpy: [0.0, 0.0, 0.0]
+  base: fixed
+  spheres: []
   controller:
     feedforward: gravity
     clamp: auto
@@ -44,6 +46,8 @@ recordings:
       damping: null}
     manifest: null
     clock: start
+    exclude: []
+    base: null
     path: data/simulated/demo.mcap
     mapping: data/panda/topic_map.yaml
     align: null
@@ -63,6 +67,8 @@ phases:
       loss: squared
       loss_scale: 3.0
       settle: 0.2
+      skip_disturbances: true
+      base: any
     solver:
       optimizer: cma_es
       search: false
@@ -95,6 +101,8 @@ phases:
       loss: squared
       loss_scale: 3.0
       settle: 0.2
+      skip_disturbances: true
+      base: any
     solver:
       optimizer: cma_es
       search: false

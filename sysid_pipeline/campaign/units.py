@@ -6,7 +6,7 @@ import numpy as np
 
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.conclusions import CampaignResult
-from sysid_pipeline.analysis.disturbances.robust import sifted, trimmed
+from sysid_pipeline.analysis.selection.robust_fit import sifted, trimmed
 from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.analysis.selection.unit_fit import fit_unit
 from sysid_pipeline.analysis.uncertainty.identifiability import assess

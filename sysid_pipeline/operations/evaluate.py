@@ -7,7 +7,7 @@ from sysid_pipeline.analysis.bench import ReplayBench, SimulationSettings
 from sysid_pipeline.analysis.checks.setup import missing_gains
 from sysid_pipeline.analysis.checks.signals import check_recording
 from sysid_pipeline.analysis.disturbances.events import find_events
-from sysid_pipeline.analysis.disturbances.robust import sift
+from sysid_pipeline.analysis.selection.robust_fit import sift
 from sysid_pipeline.analysis.validation.correction import unexplained_effort
 from sysid_pipeline.analysis.validation.scoring import Replay, by_joint, errors, replay_all
 from sysid_pipeline.artifacts.disturbances import Disturbance

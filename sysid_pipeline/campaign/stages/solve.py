@@ -6,7 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.disturbances.robust import Sifted, sifted, trimmed
+from sysid_pipeline.analysis.selection.robust_fit import Sifted, sifted, trimmed
 from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.solution import CodeRecord, SolutionRecord, TraceRow
