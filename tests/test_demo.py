@@ -117,7 +117,7 @@ def crowded(tmp_path_factory):
 
 
 @pytest.mark.parametrize("width", [1200, 390])
-@pytest.mark.parametrize("workspace", ["demo", "crowded"])
+@pytest.mark.parametrize("workspace", ["demo", pytest.param("crowded", marks=pytest.mark.installation)])
 def test_the_report_works_offline_in_a_browser(request, workspace, width):
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not on PATH")

@@ -60,7 +60,9 @@ def test_a_released_workspace_opens_audits_evaluates_and_exports(released, tmp_p
     assert as_json("audit", tmp_path / "a.usda")["verified"]
 
 
-@pytest.mark.parametrize("command", [("sysid", "run"), ("dvc", "repro")], ids=" ".join)
+@pytest.mark.parametrize(
+    "command", [("sysid", "run"), pytest.param(("dvc", "repro"), marks=pytest.mark.installation)], ids=" ".join
+)
 def test_a_released_workspace_reruns_on_its_own_pipeline_to_the_same_values(released, command):
     before, pipeline = summary_of(released), (released / "dvc.yaml").read_bytes()
     asset = (released / before["asset"]).read_bytes()
