@@ -210,7 +210,8 @@ class _ModelSearch:
 
     def _pruned(self, fit: Fit) -> Fit:
         """An early addition may only have stood in for a later one."""
-        for extension in [each for each in self.kept if each.sets]:
+        added = [each for each in self.kept if each.sets]
+        for extension in added:
             others = {name for each in self.kept if each is not extension for name in each.sets}
             smaller = fit.model.without(set(extension.sets) - others - self.first.families)
             if "damping" in extension.sets:
@@ -225,6 +226,17 @@ class _ModelSearch:
                 self._record(extension.name, "removed", advantage, "beside the others, it does not earn its values")
             elif extension is not self.kept[-1]:
                 fit = self._tied_if_better(extension, fit)
+        return self._restored(fit, [each for each in added if each not in self.kept][:-1])
+
+    def _restored(self, fit: Fit, removed: Sequence[Extension]) -> Fit:
+        """One that was needless only beside another, which has gone too, gets a last try at the full price."""
+        for extension in reversed(removed):
+            if (trial := self._tried(extension, fit)) is None:
+                continue
+            if (advantage := Advantage.of(trial, fit)).exceeds(self._least(extension, trial, fit, 2.0)):
+                fit = trial
+                self.kept.append(extension)
+                self._record(extension.name, "kept", advantage, "it predicts other stretches better")
         return fit
 
     def _finished(self, fit: Fit) -> Choice:
