@@ -59,6 +59,11 @@ class Event:
         return self.end - self.start
 
     @property
+    def severity(self) -> float:
+        """The replay's mean square error within it, in rad^2."""
+        return self.square_error / self.duration
+
+    @property
     def recording(self) -> str:
         """Its name."""
         return self.experiment.chunk.data.name

@@ -25,7 +25,7 @@ def within_cap(bench: ReplayBench, events: Sequence[Event], longest: float = LON
     for chunk in bench.chunks:
         room[chunk.data.name] += MOST_SHARE * chunk.duration
     chosen = set()
-    for event in sorted(events, key=lambda each: -each.square_error / each.duration):
+    for event in sorted(events, key=lambda each: -each.severity):
         if not event.doubtful and event.duration <= min(longest, room[event.recording]):
             room[event.recording] -= event.duration
             chosen.add(event)

@@ -60,10 +60,10 @@ def choose_model(bench: ReplayBench, first: Sequence[Parameter], scope: Scope, j
 
 class _ModelSearch:
     def __init__(self, bench: ReplayBench, first: Sequence[Parameter], scope: Scope, journal: Journal) -> None:
-        self.bench, self.sizes, self.stated, self.waived = bench, bench.magnitudes, scope.stated, scope.waived
+        self.bench, self.sizes, self.scope = bench, bench.magnitudes, scope
         seconds = _SECONDS if bench.fast_engine().name.startswith("featherstone") else _SECONDS_IN_MUJOCO
         seconds = min(seconds, _SECONDS_STANDING) if self.sizes.standing else seconds
-        self.outside, self.scope = OutsideForces(bench, seconds), scope
+        self.outside = OutsideForces(bench, seconds)
         self.trials = Trials(self.outside.excerpts(), bench, scope.residuals, journal)
         self.first = Model(tuple(each for each in first if self._is_needed(each)) or tuple(first))
         self.patterns = error_patterns(self.trials.bench.training, self.sizes.moves)
@@ -75,7 +75,7 @@ class _ModelSearch:
     def _is_needed(self, parameter: Parameter) -> bool:
         """A joint that hardly moves keeps the asset's values, unless it has none to be driven with."""
         family = family_named(parameter.family)
-        if family.on_links or family.member or parameter.family in (*self.stated, "stiffness", "damping"):
+        if family.on_links or family.member or parameter.family in (*self.scope.stated, "stiffness", "damping"):
             return True
         return bool(self.sizes.moves[list(parameter.members)].any())
 
@@ -84,7 +84,7 @@ class _ModelSearch:
         if not np.isfinite(fit.cost):
             return self._choice(fit.model, [])
         plain, faults = fit, [] if fit.at_floor else likely_faults(self.trials.bench)
-        faults = [fault for fault in faults if fault.code not in self.waived]
+        faults = [fault for fault in faults if fault.code not in self.scope.waived]
         fit, first = self._undisturbed(fit), True
         while better := self._grown(fit):
             if first and not better.at_floor and (found := self._fault(better, faults, _PLAINLY_MENDED)):
@@ -198,8 +198,8 @@ class _ModelSearch:
 
     def _tidied(self, fit: Fit) -> Fit:
         tidiers = (
-            lambda each: widened(each.model, self.stated),
-            lambda each: widened(each.model, self.stated),
+            lambda each: widened(each.model, self.scope.stated),
+            lambda each: widened(each.model, self.scope.stated),
             lambda each: hold_inseparable(each, self.sizes),
             without_idle_values,
         )

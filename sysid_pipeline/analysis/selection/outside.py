@@ -98,7 +98,7 @@ class OutsideForces:
 
     def _around(self, events: Sequence[Event]) -> list[Chunk]:
         parts: list[Chunk] = []
-        for number, event in enumerate(sorted(events, key=lambda each: -each.square_error / each.duration)):
+        for number, event in enumerate(sorted(events, key=lambda each: -each.severity)):
             if len(parts) < 2 or sum(each.duration for each in parts) < _CONTACT_SHARE * self.seconds:
                 end = min(event.end + _LEAD, event.start + _LONGEST)
                 part = event.experiment.chunk.between(event.start - _LEAD, end, f"contact.{number}")
