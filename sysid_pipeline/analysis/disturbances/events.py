@@ -147,10 +147,17 @@ def find_events(
 
     A standing robot has none: the ground takes up a push in ways that its joints cannot tell apart.
     """
+    return _judged(*find_suspects(experiments, engine, dynamics, threshold), dynamics)
+
+
+def find_suspects(
+    experiments: Sequence[Experiment], engine: Engine, dynamics: Dynamics, threshold: Threshold
+) -> tuple[list[Suspect], list[Suspect]]:
+    """Every stretch of unusual effort, and those among them that do not look like the model's own fault."""
     fixed = [each for each in experiments if not each.chunk.standing]
     signals = list(filter(None, in_threads(lambda each: outside_effort(each, engine, dynamics), fixed)))
     if not (trained := [each for each in signals if each.experiment.chunk.role == "train"] or signals):
-        return []
+        return [], []
     spread = _percentile(np.abs(_pooled(trained, [each.effort for each in trained])), 50) / 0.6745
     motor = _percentile(np.abs(_pooled(trained, [each.demand[2] for each in trained])), 90)
     least = np.fmax(
@@ -165,7 +172,7 @@ def find_events(
         calm[signal] = np.where((level > _EDGE)[:, None], np.nan, signal.demand)
     demands = _pooled(signals, list(calm.values()))
     usual = np.stack([_percentile(demands, percent) for percent in (_EXTREME, 100 - _EXTREME)])
-    return _judged(found, not_the_models_own(found, usual), dynamics)
+    return found, not_the_models_own(found, usual)
 
 
 def _judged(suspects: Sequence[Suspect], cleared: Sequence[Suspect], dynamics: Dynamics) -> list[Event]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sysid_pipeline.analysis.bench import BRIEF_SECONDS, ReplayBench
-from sysid_pipeline.analysis.disturbances.events import LENIENT, STRICT, Event, Threshold, find_events
+from sysid_pipeline.analysis.disturbances.events import LENIENT, STRICT, Event, Threshold, find_events, find_suspects
 from sysid_pipeline.analysis.disturbances.skipping import also_before, differ, disturbance_findings, within_cap
 from sysid_pipeline.analysis.disturbances.surface import surface_findings
 from sysid_pipeline.analysis.selection.trials import Model, Trials
@@ -34,6 +34,12 @@ def _events(bench: ReplayBench, model: Model, threshold: Threshold, *, training:
 def trimmed(bench: ReplayBench, model: Model, residuals: ResidualSettings, journal: Journal) -> Model:
     """A robust fit: the model, refitted without whatever looks like a push."""
     own, skipped = model.on(bench), list[Disturbance]()
+    space = model.space(own, own.magnitudes)
+    if not any(find_suspects(own.training, own.fast_engine(), space.dynamics(space.initial[None])[0], LENIENT)):
+        return model
+    # Squared errors bend a fit to hard pushes, until what is left of them does not look like a force.
+    softened = residuals.model_copy(update={"loss": "cauchy"})
+    model = Trials(bench.excerpts(BRIEF_SECONDS), bench, softened, journal).fit(model, _ITERATIONS).model
     for _ in range(_ROUNDS):
         suspected = [
             each.record() for each in within_cap(own, _events(own, model, LENIENT, training=True), float("inf"))
@@ -41,7 +47,7 @@ def trimmed(bench: ReplayBench, model: Model, residuals: ResidualSettings, journ
         if not differ(suspected, skipped):
             break
         skipped = suspected
-        trials = Trials(bench.skipping(skipped).excerpts(BRIEF_SECONDS), bench, residuals, journal)
+        trials = Trials(bench.skipping(skipped).excerpts(BRIEF_SECONDS), bench, softened, journal)
         model = trials.fit(model, _ITERATIONS).model
     return model
 
