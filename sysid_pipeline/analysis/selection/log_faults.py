@@ -37,12 +37,12 @@ class LogFault:
     fix: str
     mend: Callable[[Recording], Recording]
 
-    def refit(self, trials: Trials, fit: Fit, fresh: Model) -> float:
+    def refit(self, trials: Trials, fit: Fit, fresh: Sequence[Model]) -> float:
         """The position error on the mended log, as a share of that on the log as it is."""
         short = trials.bench.excerpts(_SECONDS)
         mended = replace(short, chunks=[replace(each, data=self.mend(each.data)) for each in short.chunks])
         errors = []
-        for bench, starts in ((short, [fit.model]), (mended, [fit.model, fresh])):
+        for bench, starts in ((short, [fit.model]), (mended, [fit.model, *fresh])):
             own = trials.on(bench)
             errors.append(min(own.position_errors(own.fit(start, _ITERATIONS)).rmse for start in starts))
         return errors[1] / errors[0]

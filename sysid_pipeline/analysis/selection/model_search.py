@@ -120,7 +120,8 @@ class _ModelSearch:
         return self.trials.fit(model, _TRIAL)
 
     def _fault(self, fit: Fit, faults: list[LogFault], most: float) -> list[Finding]:
-        fresh = fit.model.adding(self.first.parameters)
+        # The fault has bent the fit, and what the search added or held beside it may be as wrong.
+        fresh = [fit.model.adding(self.first.parameters), self.first]
         shares = [fault.refit(self.trials, fit, fresh) for fault in faults]
         return [faults[int(np.argmin(shares))].finding(min(shares))] if min(shares, default=1.0) < most else []
 
