@@ -27,7 +27,7 @@ _SECONDS_STANDING = 8.0  # the ground joins the limbs, so each value needs a rol
 _SCREENING, _TRIAL = 2, 10  # iterations
 _LOOKS = 2
 _FLOOR_WINS = 10.0
-_STALE = 2.0  # times the present cost
+_STALE = 1.5  # times the present cost
 _SUBTLE = 0.75  # an effect is not tried while a plainer change removes this much
 _NEGLIGIBLE, _BEYOND_INTEGRATION = 0.002, 0.3  # of the tracking error; the share that an effect must then remove
 _MENDED, _PLAINLY_MENDED = 0.6, 0.2  # the share of the position error that a fault's mending may leave
@@ -68,6 +68,7 @@ class _ModelSearch:
         self.first = Model(tuple(each for each in first if self._is_needed(each)) or tuple(first))
         self.patterns = error_patterns(self.trials.bench.training, self.sizes.moves)
         self.kept: list[Extension] = []
+        self.proven: set[Extension] = set()  # came in at the full price, so were not picked by luck
         self.path: dict[str, SearchStep] = {}
         self.extensions = extensions_for(bench, scope.without)
         self.last_tried: dict[Extension, tuple[float, float]] = {}  # the cost before and after
@@ -135,14 +136,15 @@ class _ModelSearch:
         least = extension.least
         if not larger.at_floor or smaller.at_floor:
             # The best of many useless changes gains by luck alone (Foster and George, 1994).
-            values = larger.model.size - smaller.model.size + extension.effect * np.log(len(self.extensions))
+            lucky = extension.effect and extension not in self.proven
+            values = larger.model.size - smaller.model.size + lucky * np.log(len(self.extensions))
             least = max(least, 1 - np.exp(-price * values / self.patterns))
         if extension.effect and self.trials.position_errors(smaller).share < _NEGLIGIBLE:
             least = max(least, _BEYOND_INTEGRATION)
         return float(least)
 
     def _promise(self, extension: Extension, fit: Fit) -> float:
-        """The share of the cost that it may remove. What it did beside a far larger error says nothing."""
+        """The share of the cost that it may remove. What it did beside a much larger error says nothing."""
         before, after = self.last_tried.get(extension, (np.inf, np.inf))
         if extension.last_resort:
             return extension.least
@@ -178,6 +180,8 @@ class _ModelSearch:
         chosen = min(good, key=lambda each: self._score(good[each][0]) + good[each][1].scatter)
         trial, advantage = good[chosen]
         self.kept.append(chosen)
+        if advantage.exceeds(self._least(chosen, trial, fit, 2.0)):
+            self.proven.add(chosen)
         self._record(chosen.name, "kept", advantage, "it predicts other stretches better")
         report(f"adding {chosen.name}, which removes {advantage.share:.0%} of the cross-validated cost")
         return self._tidied(trial)
