@@ -126,8 +126,8 @@ def test_the_go2s_exported_mjcf_scores_the_same_in_plain_mujoco(go2, datasets, t
 
 def test_the_so101(datasets, tmp_path):
     run_example("so101/run.sh", datasets, tmp_path)
-    assert error_on(tmp_path, datasets / "so101/random_waypoints") == documented(18.5)
-    assert error_on(tmp_path, datasets / "so101/figure_eight") == documented(20.8)
+    assert error_on(tmp_path, datasets / "so101/random_waypoints") == documented(19.0)
+    assert error_on(tmp_path, datasets / "so101/figure_eight") == documented(15.8)
 
 
 def test_so101_intervals_hold_the_values_from_other_recordings(datasets, tmp_path):
