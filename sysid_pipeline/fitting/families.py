@@ -13,9 +13,8 @@ from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import from_entries, from_second_moment, to_entries, to_second_moment
 from sysid_pipeline.model.rigid_body import link_poses
+from sysid_pipeline.model.robot import FRAME_MASS
 from sysid_pipeline.support.arrays import Floats, Mask
-
-_LEAST_MASS = 1e-5  # kg; a lighter link is a frame
 
 
 class _Mass(Family):
@@ -149,7 +148,7 @@ def _current_scale(sizes: Magnitudes, joint: int, _: int) -> Range:
 def _moving_links(sizes: Magnitudes) -> Mask:
     robot = sizes.robot
     moved = [sizes.standing or sizes.simulated[robot.joints_above(link)].any() for link in range(len(robot.links))]
-    return np.array(moved) & (robot.source_dynamics.mass > _LEAST_MASS)
+    return np.array(moved) & (robot.source_dynamics.mass > FRAME_MASS)
 
 
 _FACTOR = ("mass", "x", "y", "z", "u_xx", "u_yy", "u_zz", "u_xy", "u_xz", "u_yz")

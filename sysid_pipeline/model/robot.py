@@ -12,6 +12,7 @@ from sysid_pipeline.support.arrays import Floats, Json
 from sysid_pipeline.support.findings import Finding
 
 DEFAULT_TIMESTEP = 0.002  # s, for an asset that states none
+FRAME_MASS = 1e-5  # kg; a link no heavier than this only marks a frame
 
 _SOLREF, _SOLIMP = (0.02, 1.0), (0.9, 0.95, 0.001, 0.5, 2.0)
 # How soft MuJoCo makes a joint's limits and dry friction, by MJCF attribute, where the asset does not say.

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import link_poses, robot_size
-from sysid_pipeline.model.robot import Robot, Shape, Toucher
+from sysid_pipeline.model.robot import FRAME_MASS, Robot, Shape, Toucher
 from sysid_pipeline.model.rotations import transform
 from sysid_pipeline.model.scene import scene_value, surface_pose
 from sysid_pipeline.support.arrays import Floats
@@ -22,7 +22,6 @@ _TIP_RADIUS = 0.01
 NEAR = 0.06  # a real robot's links and gears give by up to this under a load, unseen by its encoders
 _FAR_ENOUGH = 0.7  # of a chain's guessed length, for a point that the model marks to be its end
 _CORNER_RADIUS = 1e-4  # m
-_FRAME_MASS = 1e-5  # kg
 _INSTANTS_AT_ONCE = 2048
 
 
@@ -71,7 +70,7 @@ def chain_ends(robot: Robot) -> Iterator[tuple[int, int, Floats]]:
         reach = [np.linalg.norm(poses[link] @ [*point, 1] - root) for link, point in (*marked, guess)]
         reach[-1] *= _FAR_ENOUGH
         link, point = (*marked, guess)[int(np.argmax(reach))]
-        if source.mass[link] > _FRAME_MASS and not point.any():  # a tool, not a frame
+        if source.mass[link] > FRAME_MASS and not point.any():  # a tool, not a frame
             point = 2 * source.com[link]
         yield joint.link, link, point
 
