@@ -26,6 +26,12 @@ def documented(mrad):
     return pytest.approx(mrad / 1000, rel=0.1)
 
 
+def documented_range(low, high):
+    """The same for a figure that the page gives as a range, in mrad."""
+    least, most = 0.9 * low / 1000, 1.1 * high / 1000
+    return pytest.approx((least + most) / 2, abs=(most - least) / 2)
+
+
 def error_on(root, recording, *options):
     return as_json("evaluate", "-C", root, recording, *options)["position_rmse"]
 
@@ -126,8 +132,8 @@ def test_the_go2s_exported_mjcf_scores_the_same_in_plain_mujoco(go2, datasets, t
 
 def test_the_so101(datasets, tmp_path):
     run_example("so101/run.sh", datasets, tmp_path)
-    assert error_on(tmp_path, datasets / "so101/random_waypoints") == documented(19.0)
-    assert error_on(tmp_path, datasets / "so101/figure_eight") == documented(15.8)
+    assert error_on(tmp_path, datasets / "so101/random_waypoints") == documented_range(17.5, 19.0)
+    assert error_on(tmp_path, datasets / "so101/figure_eight") == documented_range(15.8, 20.8)
 
 
 def test_so101_intervals_hold_the_values_from_other_recordings(datasets, tmp_path):
