@@ -25,7 +25,7 @@ from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, VerdictError, unknown_name
-from sysid_pipeline.support.storage import read_artifact, read_json, read_text
+from sysid_pipeline.support.storage import read_artifact, read_json, read_bytes
 
 ASSET = "robot.usda"
 REJECTED = "rejected.json"  # beside a phase's input asset: the parameters of each phase that was rejected so far
@@ -42,12 +42,12 @@ class WorkspaceFiles:
             )
         self.runs = self.root / "runs"
         self.unit: str | None = None
-        self._parsed: tuple[str, Config] | None = None
+        self._parsed: tuple[bytes, Config] | None = None
 
     @property
     def config(self) -> Config:
         """The config of the last run, or of the one under way: params.yaml."""
-        text = read_text(self.root / "params.yaml")
+        text = read_bytes(self.root / "params.yaml")
         if self._parsed is None or self._parsed[0] != text:
             self._parsed = text, read_params(self.root).config
         return self._parsed[1]

@@ -1,6 +1,5 @@
 """Versioned JSON and npz files, written atomically and byte for byte the same for the same content."""
 
-import codecs
 import csv
 import hashlib
 import json
@@ -19,6 +18,7 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, first_line
 
 FORMAT = 1
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 Artifact = TypeVar("Artifact")
 
 
@@ -61,28 +61,43 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) 
         )
 
 
+def _decoding(content: bytes) -> Any:
+    from charset_normalizer import from_bytes
+
+    return from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf).best()
+
+
 def text_encoding(head: bytes) -> str:
     """The encoding of a user's text file, judged from its first bytes."""
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(head)
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8-sig"
+    return getattr(_decoding(head), "encoding", "utf_8")
 
 
-def read_text(path: Path, most_bytes: int = 1 << 28) -> str:
-    """A user's text file, refused if it is larger than `most_bytes`."""
+def read_bytes(path: Path, most_bytes: int = 1 << 28) -> bytes:
+    """A file, refused if it is larger than `most_bytes`."""
     try:
         if path.stat().st_size > most_bytes:
             raise InputError(
                 path, f"larger than the limit of {most_bytes >> 20} MiB", "Check that it is the right file."
             )
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(path, f"cannot be read ({error.strerror})", "Check the path.") from None
-    return content.decode(text_encoding(content), errors="replace")
+
+
+def read_text(path: Path, most_bytes: int = 1 << 28) -> str:
+    """A user's text file, refused if it is larger than `most_bytes`."""
+    refuse_lfs_pointer(path)
+    if (text := _decoding(read_bytes(path, most_bytes))) is None:
+        raise InputError(path, "it is not a text file", "Check that it is the right file, and save it as UTF-8.")
+    return str(text)
+
+
+def refuse_lfs_pointer(path: Path) -> None:
+    """A clone made without Git LFS holds a few lines of text in place of each large file."""
+    if path.is_file() and path.stat().st_size < 1024 and read_bytes(path).startswith(b"version https://git-lfs."):
+        raise InputError(
+            path, "it is a Git LFS pointer, not the file itself", "Run `git lfs pull` in the repository that holds it."
+        )
 
 
 def plain(value: Any) -> Any:
@@ -108,7 +123,7 @@ def write_json(path: Path, content: Mapping[str, Any]) -> None:
     write_text(path, dump_json(content) + "\n")
 
 
-def parse_json(text: str, where: object) -> Json:
+def parse_json(text: str | bytes, where: object) -> Json:
     """The inverse of `dump_json`. `where` names the text in messages."""
     try:
         content = json.loads(text)
@@ -127,7 +142,7 @@ def check_format(version: object, where: object) -> None:
 
 def read_json(path: Path) -> Json:
     """The inverse of `write_json`."""
-    return parse_json(read_text(_produced(path)), path)
+    return parse_json(read_bytes(_produced(path)), path)
 
 
 def read_artifact(path: Path, kind: type[Artifact]) -> Artifact:

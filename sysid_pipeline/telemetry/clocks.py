@@ -11,10 +11,13 @@ from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table
 from sysid_pipeline.telemetry.mapping import TimeMap
-from sysid_pipeline.telemetry.units import si_factor
+from sysid_pipeline.telemetry.units import TIME_UNITS, si_factor
 from sysid_pipeline.telemetry.vocabulary import time_field
 
 _EPOCH_UNITS = ((1e17, "ns"), (1e14, "us"), (1e11, "ms"))  # only a date since 1970 is this large
+_LONGEST_PERIOD, _HIGHEST_RATE = 0.9, 50e3  # s and Hz
+_SHORTEST_LOG = 0.09  # s, for a hundred samples or more
+_SPREADSHEET_DAYS = (25_569, 73_050)  # the years 1970 to 2099
 _SAME_CLOCK = 1.0  # s between a topic's stamps and its log times
 _RESET = 0.5  # s backwards; less is taken as messages out of order
 _RESET_PAUSE = 5.0  # s put where a clock was reset, so that no chunk spans it
@@ -32,7 +35,7 @@ class Clock:
         return self.seconds + float(self.base - origin)
 
 
-def _read(where: str, field: Field, settings: TimeMap) -> Clock:
+def _read(where: str, field: Field, settings: TimeMap, is_main: bool) -> Clock:
     if field.problem or field.values.shape[1] != 1:
         raise InputError(
             where,
@@ -46,19 +49,42 @@ def _read(where: str, field: Field, settings: TimeMap) -> Clock:
     unit = settings.unit or field.unit or next((name for least, name in _EPOCH_UNITS if abs(first) > least), None)
     factor = Fraction(str(si_factor("time", unit or "s", where))) * Fraction(settings.scale)
     seconds = (raw - first) * float(factor.numerator) / float(factor.denominator)
-    steps = np.abs(np.diff(seconds[np.isfinite(seconds)]))
-    if unit is None and settings.scale == 1 and steps.any() and (usual := np.median(steps[steps > 0])) > 0.9:
-        likely = "ms" if usual < 500 else "us" if usual < 5e5 else "ns"
-        raise InputError(
-            where,
-            f"samples are {usual:g} apart, so time is not in seconds",
-            f"Set `time: {{unit: {likely}}}` in the mapping.",
-        )
+    stated = unit is not None or settings.scale != 1
+    _refuse_implausible(where, raw, float(factor), stated, is_main)
     return Clock(Fraction(first) * factor + Fraction(settings.offset), seconds)
 
 
-def table_clock(log: Log, table: Table, name: str | None, settings: TimeMap, rows: int) -> Clock:
-    """From a table's own time field."""
+def _refuse_implausible(where: str, raw: Floats, unit_seconds: float, stated: bool, is_main: bool) -> None:
+    """`is_main` says that this is the positions' clock. Commands may be few and far between."""
+    steps = np.abs(np.diff(raw[np.isfinite(raw)])).astype(float)
+    if not steps.any():
+        if is_main and len(steps):
+            fix = "Save time with all its digits, or give `time: {rate: HZ}` in the mapping."
+            raise InputError(where, f"every sample has the same time, {np.nanmax(raw):g}", fix)
+        return
+    step = float(np.median(steps[steps > 0]))
+    # Samples may arrive in bursts, so the mean and not the median says how fast they come.
+    rate, duration = len(steps) / (steps.sum() * unit_seconds), steps.sum() * unit_seconds
+    if step * unit_seconds > _LONGEST_PERIOD and (is_main or not stated):
+        cause = f"samples are {step * unit_seconds:g} s apart" if stated else f"samples are {step:g} apart"
+        cause += ", too far for a log of motion" if stated else ", so time is not in seconds"
+    elif is_main and (rate > _HIGHEST_RATE or (duration < _SHORTEST_LOG and len(steps) >= 100)):
+        cause = f"its {len(steps) + 1} samples would last {duration:.3g} s, a rate of {rate:,.0f} Hz"
+    else:
+        return
+    if _SPREADSHEET_DAYS[0] < np.nanmedian(raw) < _SPREADSHEET_DAYS[1] and step < 1e-5:
+        raise InputError(
+            where,
+            f"{cause}: time is a spreadsheet's day number",
+            "Give a mapping file (--mapping) with the line `time: {unit: day}`.",
+        )
+    likely = next((name for name in ("s", "ms", "us", "ns") if 5e-4 <= step * TIME_UNITS[name] < 0.5), None)
+    line = f"`time: {{unit: {likely}}}`" if likely else "`time: {unit: UNIT}` or `time: {rate: HZ}`"
+    raise InputError(where, cause, f"Give a mapping file (--mapping) with the line {line}.")
+
+
+def table_clock(log: Log, table: Table, name: str | None, settings: TimeMap, rows: int, is_main: bool = False) -> Clock:
+    """From a table's own time field. The positions' clock, `is_main`, must have a plausible rate."""
     where = f"{log.path}: {table.name}" if len(log.tables) > 1 else str(log.path)
     if settings.rate is not None and name is None:
         return Clock(Fraction(settings.offset), np.arange(rows) / settings.rate * settings.scale)
@@ -76,7 +102,7 @@ def table_clock(log: Log, table: Table, name: str | None, settings: TimeMap, row
             f"'{name}' has {len(field.values)} rows where a channel has {rows}",
             "Give that channel its own `time` field.",
         )
-    return _read(where, field, settings)
+    return _read(where, field, settings, is_main)
 
 
 def bag_clocks(tables: list[Table], settings: TimeMap, findings: list[Finding]) -> dict[str, Clock]:
@@ -125,7 +151,9 @@ def bag_clocks(tables: list[Table], settings: TimeMap, findings: list[Finding]) 
                 - behind[0]
                 - np.interp(logged[name] - known[0], known - known[0], behind - behind[0]).astype(np.int64)
             )
-    return {name: _read(name, Field(times[:, None], unit="ns"), settings) for name, times in chosen.items()}
+    return {
+        name: _read(name, Field(times[:, None], unit="ns"), settings, name == main) for name, times in chosen.items()
+    }
 
 
 def without_resets(time: Floats, where: str, alone: bool, findings: list[Finding]) -> Floats:

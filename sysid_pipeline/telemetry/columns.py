@@ -110,6 +110,9 @@ def to_si(
         unit = _stated_unit(entry, data, index, name) or (
             angle_unit if channel.startswith(("position", "velocity")) else None
         )
+        named = isinstance(entry.unit, dict) and name in entry.unit
+        if index in data.grippers and not named and spelled(unit or "") in ("normalized", "deg"):
+            unit = "percent"
         if name is None or unit is None or (joint.prismatic and spelled(unit).removesuffix("/s") in ANGLES):
             continue
         if (
@@ -124,8 +127,8 @@ def to_si(
             if not np.isfinite(joint.upper - joint.lower):
                 raise InputError(
                     where,
-                    f"`unit: {unit}` needs the limits of '{name}'",
-                    "Give the robot (--robot), or use `scale` and `offset`.",
+                    f"'{name}' is logged as a share of its range ({unit}), which needs its limits",
+                    "Give the robot (--robot), or give that joint's `unit`, `scale` and `offset` by name.",
                 )
             start = RANGE_UNITS[spelled(unit)]
             factor[index] = (joint.upper - joint.lower) / (100 - start)

@@ -19,7 +19,7 @@ _NOT_JOINTS = ("geometry_msgs", "nav_msgs", "Imu")
 _LARGEST_ANGLE = 7.0  # rad; a LeRobot value beyond this is in other units
 
 
-@dataclass
+@dataclass(eq=False)
 class _Candidate:
     channel: str | None
     table: Table
@@ -166,6 +166,10 @@ def _choose(log: Log, found: list[_Candidate], joints: list[str]) -> dict[str, _
         raise InputError(
             log.path, f"nothing is named like joint positions (it has {fields or 'no decodable fields'})", _FIX
         )
+    # One number for each sample, such as a speed override, is no joint channel of a log with several joints.
+    if max(each.data.values.shape[1] for each in positions) > 1:
+        found = [each for each in found if each.data.values.shape[1] > 1 or each.joints or each.data.names]
+        positions = [each for each in positions if each in found]
     for candidate in found:
         if candidate.channel is None and _tracks(candidate, positions[0]):
             candidate.channel = "position_command"

@@ -231,7 +231,7 @@ def _on_clocks(
             clock = (
                 topics[key[0]]
                 if stamped and key[1] is None
-                else table_clock(log, timed[channel], key[1], mapping.time, key[2])
+                else table_clock(log, timed[channel], key[1], mapping.time, key[2], channel == "position")
             )
             seconds = (
                 clock.seconds

@@ -2,16 +2,18 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
 from sysid_pipeline.support.errors import InputError
 
 MAX_FILE_BYTES = 256 << 30  # bags may hold camera topics, which are skipped
 MAX_BLOCK_BYTES = 1 << 30  # one MCAP record or chunk, once expanded
 MAX_NUMBER_BYTES = 32 << 30  # all numbers read from one log, and never more than half of the memory
-MAX_MESSAGE_BYTES = 1 << 16  # a topic with larger messages is taken to be a sensor, and is skipped
+MAX_MESSAGE_BYTES = 1 << 16  # a topic with larger messages is taken to be a sensor, and is skipped unless it is mapped
 MAX_COLUMNS = 20_000
 MAX_LINE_CHARACTERS = 1 << 20
 MAX_NESTING = 16
+MAX_EXPANSION, FREE_EXPANSION_BYTES = 100, 128 << 20  # measured motion compresses about tenfold at best
 
 
 def check_size(where: object, what: str, size: int, limit: int) -> None:
@@ -26,6 +28,20 @@ def check_size(where: object, what: str, size: int, limit: int) -> None:
 
 def number_budget() -> int:
     """The most bytes of numbers that one log may expand to."""
-    with suppress(AttributeError, ValueError, OSError):
-        return min(MAX_NUMBER_BYTES, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2)
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        memory = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), resource.getrlimit(resource.RLIMIT_AS)[0]]
+        return min(MAX_NUMBER_BYTES, *(size // 2 for size in memory if size > 0))
     return MAX_NUMBER_BYTES
+
+
+def expansion_limit(file: Path) -> int:
+    """The most bytes that this file may expand to."""
+    return FREE_EXPANSION_BYTES + MAX_EXPANSION * file.stat().st_size
+
+
+def check_expansion(file: Path, number_bytes: int) -> None:
+    """Refuse a file whose numbers would not fit in memory, or are out of all proportion to its size."""
+    limit = min(number_budget(), expansion_limit(file))
+    check_size(file, "the expanded size of its numbers in bytes", number_bytes, limit)

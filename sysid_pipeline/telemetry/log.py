@@ -24,6 +24,7 @@ class Field:
     unit: str | None = None  # as the file states it
     problem: str | None = None  # why it cannot be used; reported only if it is mapped
     column_units: tuple[str | None, ...] = ()  # in place of `unit`, for columns that were put side by side
+    grippers: tuple[int, ...] = ()  # columns that LeRobot logs as 0 to 100, whatever the others' unit
 
     def unit_of(self, column: int) -> str | None:
         """The unit that the log states for a column, if any."""

@@ -5,7 +5,7 @@ import re
 
 from sysid_pipeline.support.errors import unknown_name
 
-TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0, "day": 86400.0}
 ANGLES = {"rad": 1.0, "mrad": 1e-3, "deg": math.pi / 180, "rev": 2 * math.pi}
 LENGTHS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3}
 # LeRobot's units: the joint's range as -100 to 100, or for a gripper as 0 to 100.
@@ -33,10 +33,21 @@ _BY_QUANTITY = {
     "pose": LENGTHS,
 }
 _SPELLINGS = {
-    r"degrees?|\u00b0": "deg",
+    r"degrees?|[\u00b0\u00ba]": "deg",
     r"radians?": "rad",
-    r"^(seconds?|secs?)$": "s",
-    r"/sec$": "/s",
+    r"(seconds?|secs?)$": "s",
+    r"^milli": "m",
+    r"^micro": "u",
+    r"^nano": "n",
+    r"^min(ute)?s?$": "min",
+    r"^(hours?|hrs?)$": "h",
+    r"^days$": "day",
+    r"^dps$": "deg/s",
+    r"^rps$": "rev/s",
+    r"^(rev|r)/min$": "rpm",
+    r"revolutions?|turns?": "rev",
+    r"met(er|re)s?": "m",
+    r"[ *\u00b7]s\^?(-1|\u207b\u00b9)$": "/s",
     r"^[\u00b5\u03bc]s$": "us",
     r"normalised": "normalized",
     r"[ .*\u00b7_-]": "",

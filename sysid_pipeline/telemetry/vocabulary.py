@@ -50,8 +50,10 @@ _IRRELEVANT = {
     "tcp",
     "pose",
     "foot",
+    "scaling",
+    "fraction",
 }
-_TIME_WORDS = {"time", "timestamp", "timestamps", "stamp", "t", "ts", "times"}
+_TIME_WORDS = {"time", "timestamp", "timestamps", "stamp", "t", "ts", "times", "tout"}
 
 
 class Reading(NamedTuple):
@@ -113,11 +115,14 @@ def read_name(name: str, joints: Sequence[str], source_words: set[str]) -> Readi
     )
 
 
+def names_time(name: str) -> bool:
+    """Whether a field is named like a clock."""
+    return bool(set(words_of(name)) & _TIME_WORDS)
+
+
 def time_fields(table: Table) -> list[str]:
     """The fields that could be the time, or only `time` itself if there is one."""
-    named = [
-        name for name, field in table.fields.items() if field.values.shape[1] == 1 and set(words_of(name)) & _TIME_WORDS
-    ]
+    named = [name for name, field in table.fields.items() if field.values.shape[1] == 1 and names_time(name)]
     return (
         [name for name in named if name.lower() == "time"]
         or [name for name in named if name.lower() == "timestamp"]

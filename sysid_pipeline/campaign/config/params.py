@@ -9,7 +9,7 @@ import yaml
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, first_line
-from sysid_pipeline.support.storage import FORMAT, check_format, digest, read_text, sha256, write_text
+from sysid_pipeline.support.storage import FORMAT, check_format, digest, read_bytes, sha256, write_text
 
 _HEADER = "# Composed from conf/ by `sysid run` or `dvc repro`. Edit conf/, not this file.\n"
 
@@ -34,7 +34,7 @@ def read_stamp(root: Path) -> Json:
     """params.yaml as plain data, whether or not its config is valid."""
     path = root / "params.yaml"
     try:
-        content = yaml.load(read_text(path), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        content = yaml.load(read_bytes(path), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         check_format(content["format"], path)
     except (yaml.YAMLError, KeyError, TypeError) as error:
         raise InputError(path, f"damaged ({first_line(error)})", "Run `sysid run` to compose it again.") from None
@@ -68,5 +68,5 @@ def write_params(root: Path, config: Config, overrides: Sequence[str]) -> None:
         allow_unicode=True,
         width=120,
     )
-    if not (root / "params.yaml").is_file() or read_text(root / "params.yaml") != text:
+    if not (root / "params.yaml").is_file() or read_bytes(root / "params.yaml") != text.encode():
         write_text(root / "params.yaml", text)

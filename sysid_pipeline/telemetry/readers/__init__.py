@@ -6,10 +6,12 @@ from importlib import import_module
 from pathlib import Path
 
 from sysid_pipeline.support.errors import InputError, SysidError, first_line
+from sysid_pipeline.support.storage import refuse_lfs_pointer
 from sysid_pipeline.telemetry.limits import MAX_FILE_BYTES, check_size
 from sysid_pipeline.telemetry.log import Log
 
 CSV_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
+COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}  # the module that opens a CSV file with this ending
 BAG_SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
 
 
@@ -34,14 +36,29 @@ def files_in(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
     )
 
 
+def csv_files_in(path: Path) -> list[Path]:
+    """The file itself if it is a table of text, or a folder's CSV and TSV files."""
+    plain = CSV_SUFFIXES if path.is_file() else CSV_SUFFIXES[:2]
+    return files_in(path, tuple(suffix + packed for suffix in plain for packed in ("", *COMPRESSORS)))
+
+
+def _is(path: Path, *suffixes: str) -> bool:
+    return path.is_file() and path.suffix.lower() in suffixes
+
+
 # The first whose test passes reads the log.
 READERS: dict[str, Callable[[Path], object]] = {
     "lerobot": lambda path: (path / "meta" / "info.json").is_file(),
     "ros2_bag": lambda path: files_in(path, BAG_SUFFIXES),
     "ros1_bag": lambda path: files_in(path, (".bag",)),
-    "npz": lambda path: path.is_file() and path.suffix.lower() == ".npz",
-    "bam": lambda path: path.is_file() and path.suffix.lower() == ".json",
-    "csv_files": lambda path: files_in(path, CSV_SUFFIXES if path.is_file() else CSV_SUFFIXES[:2]),
+    "npz": lambda path: _is(path, ".npz"),
+    "bam": lambda path: _is(path, ".json"),
+    "excel": lambda path: _is(path, ".xlsx", ".xlsm"),
+    "hdf5": lambda path: (
+        _is(path, ".h5", ".hdf5", ".hdf") or (_is(path, ".mat") and import_module("h5py").is_hdf5(path))
+    ),
+    "matlab": lambda path: _is(path, ".mat"),
+    "csv_files": csv_files_in,
     "parquet": lambda path: files_in(path, (".parquet", ".pq")),
 }
 
@@ -56,10 +73,13 @@ def read_log(path: Path, request: Request | None = None) -> Log:
     path = log_root(path)
     if not path.exists():
         raise InputError(path, "the recording does not exist", "Check the path.")
+    for file in [*path.glob("*"), *path.glob("data/*/*"), *path.glob("meta/*.json")] if path.is_dir() else [path]:
+        if file == path or file.name.lower().endswith((".json", ".bag", ".parquet", *BAG_SUFFIXES, *CSV_SUFFIXES[:2])):
+            refuse_lfs_pointer(file)
     name = next((name for name, accepts in READERS.items() if accepts(path)), None)
     if name is None:
         fix = (
-            "Give CSV, npz, Parquet, MCAP, a ROS bag, a BAM log or a LeRobot folder. "
+            "Give CSV, xlsx, npz, MATLAB, HDF5, Parquet, MCAP, a ROS bag, a BAM log or a LeRobot folder. "
             "Pickles (.pkl, .pt) are never opened: save the arrays as npz."
         )
         raise InputError(path, "not a kind of log that can be read", fix)
@@ -72,5 +92,6 @@ def read_log(path: Path, request: Request | None = None) -> Log:
         cause = f"cannot be read as {name.replace('_', ' ')} ({type(error).__name__}: {first_line(error)})"
         raise InputError(path, cause, "Check that the file is whole, or export it again.") from error
     if not any(table.rows or table.skipped for table in log.tables.values()):
-        raise InputError(path, "it holds no data", "Check that the recording is not empty.")
+        fix = "Save tables and timeseries as plain arrays." if name == "matlab" else "Check that it is not empty."
+        raise InputError(path, "it holds no data", fix)
     return log

@@ -1,108 +1,105 @@
-"""One CSV file, or a folder of them with a table for each."""
+"""One CSV file, plain or compressed, or a folder of them with a table for each."""
 
+import csv
+from collections import deque
 from collections.abc import Iterator
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-import numpy as np
-
-from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.errors import InputError, first_line
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.support.storage import text_encoding
-from sysid_pipeline.telemetry.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, check_size, number_budget
-from sysid_pipeline.telemetry.log import Field, Log, Table
-from sysid_pipeline.telemetry.readers import CSV_SUFFIXES, Request, files_in
-from sysid_pipeline.telemetry.readers.csv_cells import BadCell, parse_column
-from sysid_pipeline.telemetry.readers.csv_layout import Layout, find_layout, is_comment, split, without_unit
+from sysid_pipeline.telemetry.limits import MAX_LINE_CHARACTERS, check_size, expansion_limit
+from sysid_pipeline.telemetry.log import Log, Table
+from sysid_pipeline.telemetry.readers import COMPRESSORS, Request, csv_files_in
+from sysid_pipeline.telemetry.readers.csv_layout import HEAD_LINES, find_layout, is_data, rows_of, split
+from sysid_pipeline.telemetry.readers.text_table import Row, cut_short, to_fields
 
-_HEAD_LINES, _BLOCK_ROWS = 200, 20_000
+_RECENT_ROWS = 50  # with which an unfinished last line is compared
 
 
 def read(path: Path, request: Request) -> Log:
     """A table for the file, or for each CSV file in a folder."""
     tables, findings = {}, list[Finding]()
-    for file in files_in(path, CSV_SUFFIXES if path.is_file() else CSV_SUFFIXES[:2]):
+    for file in csv_files_in(path):
         tables[file.name] = Table(file.name, {}, "not read", skipped=True)
         try:
             if path.is_file() or request.wants(file.name):
                 tables[file.name] = _table(file, findings)
-        except InputError:
+        except InputError as error:
             # A folder may hold notes and event lists beside the signals.
             if path.is_file() or request.sources is not None:
                 raise
+            if "no rows of numbers" not in error.cause:
+                findings.append(
+                    Finding("unread_file", "warning", f"{file.name} is left out: {error.cause}.", error.fix)
+                )
     return Log(path, "CSV", tables, findings)
 
 
-def _lines(path: Path, file: TextIO) -> Iterator[str]:
-    while line := file.readline(MAX_LINE_CHARACTERS + 1):
-        check_size(path, "the length of a line", len(line), MAX_LINE_CHARACTERS)
-        yield line.replace("\0", "").replace("\x1a", "")
+def _open(path: Path, mode: str, **options: Any) -> Any:
+    return import_module(COMPRESSORS.get(path.suffix.lower(), "io")).open(path, mode, **options)
 
 
 def _table(path: Path, findings: list[Finding]) -> Table:
-    with path.open("rb") as raw:
+    with _open(path, "rb") as raw:
         encoding = text_encoding(raw.read(1 << 16))
-    with path.open(encoding=encoding, errors="replace") as file:
-        layout = find_layout(path, list(islice(_lines(path, file), _HEAD_LINES)))
-        check_size(path, "the number of columns", len(layout.names), MAX_COLUMNS)
+        while path.suffix.lower() in COMPRESSORS and raw.read(1 << 22):
+            check_size(path, "its expanded size in bytes", raw.tell(), expansion_limit(path))
+    with _open(path, "rt", encoding=encoding, errors="replace") as file:
+        layout = find_layout(path, list(islice(_Lines(path, file), HEAD_LINES)))
         file.seek(0)
-        blocks: list[list[Any]] = [[] for _ in layout.names]
-        units = list(layout.units)
-        problems = dict[int, str]()
-        size = 0
-        rows = _rows(path, _lines(path, file), layout, findings)
-        while block := list(islice(rows, _BLOCK_ROWS)):
-            numbers, cells = zip(*block)
-            for column, text in enumerate(zip(*cells)):
-                try:
-                    values, implied = (np.empty((len(text), 0)), None) if column in problems else parse_column(text)
-                except BadCell as bad:
-                    problems[column] = f"'{text[bad.row]:.40}' on line {numbers[bad.row]} {bad}"
-                    continue
-                blocks[column].append(values)
-                units[column], size = implied or units[column], size + values.nbytes
-            check_size(path, "the size of its numbers in bytes", size, number_budget())
-    count = max(sum(map(len, parts)) for parts in blocks)
-    fields: dict[str, Field] = {}
-    for column, written in enumerate(layout.names):
-        name = without_unit(written)
-        problem = "two columns have this name" if name in fields else problems.get(column)
-        if name:
-            fields[name] = Field(
-                np.full((count, 1), np.nan) if problem or not count else np.vstack(blocks[column]),
-                unit=units[column],
-                problem=problem,
-            )
-    return Table(path.name, fields)
-
-
-def _rows(path: Path, lines: Iterator[str], layout: Layout, findings: list[Finding]) -> Iterator[tuple[int, list[str]]]:
-    """Line numbers and cells, without empty rows, comments or repeats of the header."""
-    width = len(layout.names)
-    needed = max(index for index, name in enumerate(layout.names) if name) + 1
-    short = None
-    for number, line in islice(enumerate(lines, 1), layout.first_line, None):
-        if not line.strip(f'{layout.delimiter} \t\n"') or is_comment(line):
-            continue
-        cells = split(line, layout.delimiter)
-        if cells[0].strip() == layout.header[0] and [cell.strip() for cell in cells] == layout.header:
-            continue
-        if short or any(cell.strip() for cell in cells[width:]):
-            place, count = short or (number, len(cells))
-            raise InputError(
-                path, f"line {place} has {count} cells, but the header has {needed}", "Correct or remove that line."
-            )
-        if len(cells) < needed:
-            short = number, len(cells)
-        else:
-            yield number, cells if len(cells) == width else (cells + [""] * width)[:width]
-    if short:
-        findings.append(
-            Finding(
-                "cut_short",
-                "warning",
-                f"The last line of {path.name}, {short[0]}, is incomplete and is left out.",
-                "Check that the recorder finished.",
-            )
+        return Table(
+            path.name, to_fields(path, layout, _rows(_Lines(path, file), layout.delimiter, findings), findings)
         )
+
+
+class _Lines:
+    """A file's lines, counted, and without the padding that a power cut or a joined file leaves."""
+
+    def __init__(self, path: Path, file: TextIO) -> None:
+        self.path, self.file, self.count, self.last = path, file, 0, ""
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self.file.readline(MAX_LINE_CHARACTERS + 1):
+            check_size(self.path, "the length of a line", len(line), MAX_LINE_CHARACTERS)
+            self.count += 1
+            self.last = line.replace("\0", "").replace("\x1a", "").replace("\ufeff", "")
+            yield self.last
+
+
+def _rows(lines: _Lines, delimiter: str, findings: list[Finding]) -> Iterator[Row]:
+    recent = deque[list[str]](maxlen=_RECENT_ROWS)
+    line, fix = 1, "Close or remove the quotation mark."
+    try:
+        for cells in rows_of(lines, delimiter):
+            if lines.count > line and _swallows_rows(cells, delimiter):
+                raise InputError(lines.path, f"a quotation mark on line {line} takes in the rows below it", fix)
+            if not lines.last.endswith("\n") and _ends_early(cells, recent):
+                findings.append(cut_short(lines.path, line))
+                return
+            recent.append(cells)
+            yield line, cells
+            line = lines.count + 1
+    except csv.Error as error:
+        raise InputError(lines.path, f"line {line} cannot be split into cells ({first_line(error)})", fix) from None
+
+
+def _swallows_rows(cells: list[str], delimiter: str) -> bool:
+    inner = (split(text, delimiter) for cell in cells if cell[:1] != "[" for text in cell.splitlines()[1:])
+    return any(len(row) >= len(cells) and is_data(row) for row in inner)
+
+
+def _ends_early(cells: list[str], recent: deque[list[str]]) -> bool:
+    """Whether the last cell of a file with no final line end has lost some of its digits."""
+    above = [row[-1] for row in recent if len(row) == len(cells) and row and is_data(row)]
+    if not above:
+        return False
+    last = cells[-1].strip()
+    digits = [sum(map(str.isdigit, cell)) for cell in (*above, last)]
+    unfinished = above[-1].endswith("]") and not last.endswith("]")
+    broken_off = digits[-2] > 0 and last.endswith(tuple(".,eE+-")) and not above[-1].endswith(last[-1])
+    lost_exponent = "e" in above[-1].lower() and digits[-1] < digits[-2] and digits[-1] <= min(digits[:-1])
+    return unfinished or broken_off or lost_exponent or digits[-1] < min(digits[:-1])

@@ -1,40 +1,45 @@
-"""Work out how a CSV file is laid out, as spreadsheets and scripts really save them."""
+"""Work out how a table of text is laid out, as spreadsheets and scripts really save them."""
 
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.telemetry.readers.csv_cells import MISSING
 from sysid_pipeline.telemetry.units import is_unit
 
+HEAD_LINES = 200  # from which the layout is judged
 _DELIMITERS = (";", "\t", ",", "|", " ")
-_NUMERIC = re.compile(r"""['"\[(\s]*[-+\u2212]?(\d|[.,]\d)[\d.,:eE+\-\u2212\sTZ/\])]*""")
-_STATED_UNIT = re.compile(r"(.*?)\s*[\[(]([^\])]+)[\])]")
+_NUMERIC = re.compile(r"""['"\[(\s]*[-+\u2212]?(\d|[.,]\d)[\d.,:eE+\-\u2212\sTZ/\])'\u2019]*([AP]M)?""")
+_STATED_UNIT = re.compile(r"(.*?)\s*[\[(]([^\[\]()]+)[\])]")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|#+[,;\t]\s*[-\d])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """How a CSV file is laid out."""
+    """How a table is laid out."""
 
     delimiter: str
-    first_line: int  # how many lines come before the data
+    first_line: int  # how many rows come before the data
     names: list[str]
     units: list[str | None]
     header: list[str]  # as written, to recognise it if it is repeated
 
 
+def rows_of(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    """The cells of each row. A quoted cell may span lines."""
+    unquoted = (line.replace('"', "") if '"' in line and is_comment(line) else line for line in lines)
+    spaced = (" ".join(line.split()) + "\n" for line in unquoted) if delimiter == " " else unquoted
+    return csv.reader(spaced, delimiter=delimiter, skipinitialspace=True)
+
+
 def split(line: str, delimiter: str) -> list[str]:
     """One line's cells."""
-    if delimiter == " ":
-        line = " ".join(line.split())
-    return (
-        next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-        if '"' in line
-        else line.rstrip("\r\n").split(delimiter)
-    )
+    return next(rows_of([line], delimiter), [])
 
 
 def is_comment(line: str) -> bool:
@@ -43,50 +48,84 @@ def is_comment(line: str) -> bool:
     return text[:1] == "#" and not _SPREADSHEET_ERROR.match(text)
 
 
-def _is_data(cells: list[str]) -> bool:
-    filled = [cell.strip() for cell in cells if cell.strip()]
-    return len(filled) > 1 and 2 * sum(bool(_NUMERIC.fullmatch(cell)) for cell in filled) >= len(filled)
+def is_comment_row(cells: list[str]) -> bool:
+    """`is_comment`, for a line that has been split."""
+    return bool(cells) and "#" in cells[0] and is_comment(",".join(cells[:2]))
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [text for cell in cells if (text := cell.strip())]
+
+
+def is_data(cells: list[str]) -> bool:
+    """Whether a row is mostly numbers."""
+    known = [text for text in _filled(cells) if text.lower() not in MISSING]
+    numbers = sum(bool(_NUMERIC.fullmatch(text)) for text in known)
+    return len(cells) > 1 and numbers > 0 and 2 * numbers >= len(known) and not is_comment_row(cells)
 
 
 def find_layout(path: Path, lines: list[str]) -> Layout:
-    """From the first lines of a file. Titles, comments and empty rows may come before the header."""
-    best: tuple[int, str, int] = (0, ",", 0)
+    """From the first lines of a file."""
+    best: tuple[int, str, list[list[str]]] = (0, ",", [])
     for delimiter in _DELIMITERS:
-        rows = [split(line, delimiter) for line in lines if not is_comment(line)]
-        widths = Counter(len(row) for row in rows if _is_data(row))
-        # The first delimiter that explains most of the data wins, since decimal commas can look like delimiters.
-        if widths and widths.most_common(1)[0][1] > 2 * best[0]:
-            best = widths.most_common(1)[0][1], delimiter, widths.most_common(1)[0][0]
-    count, delimiter, width = best
-    if not count:
-        raise InputError(
-            path, "no rows of numbers were found", "Give a table with a header row and one row for each sample."
-        )
-    rows = [split(line.lstrip("#% ") if is_comment(line) else line, delimiter) for line in lines]
-    first = next(
-        index
-        for index, row in enumerate(rows)
-        if (
-            _is_data(row)
-            and not is_comment(lines[index])
-            and 2 * sum(bool(cell.strip()) for cell in row) > min(width, 4 + width // 4)
-        )
-        or (_is_data(row) and len(row) == width == 2)
-    )
-    above = [[cell.strip() for cell in row] for row in rows[:first] if sum(bool(cell.strip()) for cell in row) > 1]
+        with suppress(csv.Error):
+            rows = list(rows_of(lines, delimiter))
+            count = max(Counter(len(row) for row in rows if is_data(row)).values(), default=0)
+            # The first delimiter that explains most of the data wins, since decimal commas can look like delimiters.
+            if count > 2 * best[0]:
+                best = count, delimiter, rows
+    return replace(layout_of(path, best[2]), delimiter=best[1])
+
+
+def layout_of(where: object, rows: list[list[str]]) -> Layout:
+    """From a table's first rows. Titles, settings, comments and empty rows may come before the header."""
+    data = [index for index, row in enumerate(rows) if is_data(row)]
+    if not data:
+        fix = "Give a table with a header row and one row for each sample."
+        raise InputError(where, "no rows of numbers were found", fix)
+    width = Counter(len(rows[index]) for index in data).most_common(1)[0][0]
+    first = _first_sample(rows, data, width)
+    above = [_without_comment_sign(row) for row in rows[:first] if len(_filled(row)) > 1 and not is_data(row)]
     units: list[str | None] = [None] * (width + 1)
-    if len(above) > 1 and all(is_unit(cell.strip("[]()")) or len(cell) < 2 for cell in above[-1]):
-        units = [cell.strip("[]()") if is_unit(cell.strip("[]()")) else None for cell in above.pop()] + units
-    header = above[-1] if above else [str(column) for column in range(width)]
-    if len(header) < width and any(cell.strip() for cell in rows[first][len(header) :]):
+    if len(above) > 1 and _states_units(above[-1]):
+        units = [cell.strip("[]()") if len(cell) > 1 or is_unit(cell) else None for cell in above.pop()] + units
+    fitting = [row for row in above if len(row) >= width and 2 * len(_filled(row)) > width]
+    header = (fitting or above or [[str(column) for column in range(width)]])[-1]
+    if len(header) < width and _filled(rows[first][len(header) :]):
         cause = f"line {first + 1} has {width} cells, but the header has {len(header)}"
-        raise InputError(path, cause, "If numbers have decimal commas, quote them or separate the cells by semicolons.")
-    names = []
+        raise InputError(
+            where, cause, "If numbers have decimal commas, quote them or separate the cells by semicolons."
+        )
     for column, cell in enumerate(header):
         if (stated := _STATED_UNIT.fullmatch(cell)) and is_unit(stated[2]):
             units[column : column + 1] = [stated[2]]
-        names.append(cell)
-    return Layout(delimiter, first, names, (units + [None] * len(names))[: len(names)], header)
+    return Layout(",", first, header, (units + [None] * len(header))[: len(header)], header)
+
+
+def _first_sample(rows: list[list[str]], data: list[int], width: int) -> int:
+    """Numbers above the first row that names every column are settings, such as `kp,80,80`."""
+    filled = Counter(len(_filled(rows[index])) for index in data).most_common(1)[0][0]
+    for index, row in enumerate(rows[: data[-1]]):
+        if index in data:
+            if len(_filled(row)) >= filled and _NUMERIC.fullmatch(row[0].strip()):
+                break
+        elif sum(text.lower() not in MISSING for text in _filled(row)) >= max(filled, 2) and not is_comment_row(row):
+            return next((later for later in data if later > index and len(rows[later]) >= filled), data[-1])
+    return next(index for index in data if 2 * len(_filled(rows[index])) > min(filled, 4 + filled // 4))
+
+
+def _without_comment_sign(cells: list[str]) -> list[str]:
+    first, *rest = (cell.strip() for cell in cells)
+    if not is_comment_row(cells):
+        return [first, *rest]
+    return [first.lstrip("#% "), *rest] if first.lstrip("#% ") else rest
+
+
+def _states_units(cells: list[str]) -> bool:
+    """One that we do not know is kept, and is refused by name if its column is used."""
+    stated = [text.strip("[]()") for text in cells if len(text) > 1 or is_unit(text)]
+    known = sum(map(is_unit, stated))
+    return known == len(stated) or (known > 0 and all(len(text) < 10 for text in stated) and 3 * known > len(stated))
 
 
 def without_unit(name: str) -> str:

@@ -46,7 +46,8 @@ def read(path: Path, request: Request) -> Log:
     fields["timestamp"] = Field((time + starts[which])[:, None], unit="s")
     for name, feature in info.get("features", {}).items():
         if name in fields and len(names := _names(feature.get("names"))) == fields[name].values.shape[1]:
-            fields[name] = replace(fields[name], names=names)
+            grippers = tuple(column for column, label in enumerate(names) if "gripper" in label.lower())
+            fields[name] = replace(fields[name], names=names, grippers=grippers)
     cause = f"Its {len(episodes)} episodes are read one after another, {_PAUSE:g} s apart."
     findings = (
         [Finding("episodes", "note", cause, "Choose some with `episodes: [0, 2]` in the mapping.")]

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sysid_pipeline.telemetry.limits import MAX_COLUMNS, MAX_NESTING, check_size, number_budget
+from sysid_pipeline.telemetry.limits import MAX_COLUMNS, MAX_NESTING, check_expansion, check_size
 from sysid_pipeline.telemetry.log import Field, Log, Table
 from sysid_pipeline.telemetry.readers import Request, files_in
 
@@ -36,7 +36,7 @@ def read_numbers(path: Path, filters: Any = None) -> Any:
     check_size(path, "the number of columns", metadata.num_columns, MAX_COLUMNS)
     groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
     values = sum(group.column(index).num_values for group in groups for index in range(group.num_columns))
-    check_size(path, "the expanded size of its numbers in bytes", 8 * values, number_budget())
+    check_expansion(path, 8 * values)
     columns = [each.name for each in pq.read_schema(path) if _numeric(each.type)]
     return pq.read_table(path, columns=columns, filters=filters, page_checksum_verification=True)
 

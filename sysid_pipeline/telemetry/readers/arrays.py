@@ -1,0 +1,54 @@
+"""Named arrays, as npz, MATLAB and HDF5 files hold them, as one table."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sysid_pipeline.telemetry.limits import MAX_COLUMNS
+from sysid_pipeline.telemetry.log import Field, Log, Table
+from sysid_pipeline.telemetry.vocabulary import names_time
+
+NAME_ARRAYS = ("joint_names", "dof_names", "names", "joints")
+
+
+def is_image(shape: tuple[int, ...]) -> bool:
+    """Camera frames are saved beside the signals, and are not read."""
+    return len(shape) > 2 and math.prod(shape[1:]) > MAX_COLUMNS // 10
+
+
+def array_log(path: Path, kind: str, arrays: dict[str, Any], problems: dict[str, str]) -> Log:
+    """A field for each array of numbers. `problems` says why others were not read."""
+    labels = [array for name in NAME_ARRAYS for key, array in arrays.items() if key.rpartition(".")[2] == name]
+    names = next((tuple(each.astype(str).ravel().tolist()) for each in labels if each.dtype.kind in "US"), None)
+    numeric = {
+        name: array for name, array in _without_records(arrays).items() if array.dtype.kind in "fiub" and array.size
+    }
+    lengths = {max(array.shape) for name, array in numeric.items() if array.size in array.shape and names_time(name)}
+    numeric = {name: _samples_first(array, lengths) for name, array in numeric.items()}
+    widths = {array.shape[-1] for array in numeric.values() if array.ndim > 1}
+    fields = {name: _field(array, widths, names) for name, array in numeric.items()}
+    unread = {name: Field(np.full((1, 1), np.nan), problem=problem) for name, problem in problems.items()}
+    return Log(path, kind, {path.name: Table(path.name, fields | unread)})
+
+
+def _without_records(arrays: dict[str, Any]) -> dict[str, Any]:
+    flat = {}
+    for name, array in arrays.items():
+        parts = {f"{name}.{part}": array[part] for part in array.dtype.names or ()}
+        flat |= _without_records(parts) if parts else {name: array}
+    return flat
+
+
+def _samples_first(array: Any, lengths: set[int]) -> Any:
+    """MATLAB's users often keep a row for each joint."""
+    return array.T if array.ndim == 2 and len(array) not in lengths and array.shape[1] in lengths else array
+
+
+def _field(array: Any, widths: set[int], names: tuple[str, ...] | None) -> Field:
+    # A vector as long as the signals are wide holds one constant for each joint.
+    constant = array.ndim == 0 or (array.ndim == 1 and len(array) in widths)
+    values = array.reshape(1, -1) if constant else array.reshape(len(array), -1)
+    values = values.astype(np.int64 if array.dtype.kind in "iu" else float, copy=False)
+    return Field(values, names if names and len(names) == values.shape[1] else None)
