@@ -25,7 +25,7 @@ from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, VerdictError, unknown_name
-from sysid_pipeline.support.storage import read_artifact, read_json, read_bytes
+from sysid_pipeline.support.storage import read_artifact, read_bytes, read_json
 
 ASSET = "robot.usda"
 REJECTED = "rejected.json"  # beside a phase's input asset: the parameters of each phase that was rejected so far

@@ -11,9 +11,8 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.canonical import command_leads, sidecar_path, write_canonical
-from sysid_pipeline.telemetry.ingest import interpret, load_recording
+from sysid_pipeline.telemetry.ingest import interpret, load_recording, open_log
 from sysid_pipeline.telemetry.mapping import joint_facts, load_mapping
-from sysid_pipeline.telemetry.readers import Request, read_log
 
 
 def describe_robot(robot: Robot) -> Json:
@@ -50,7 +49,7 @@ def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, pre
     """A log whose mapping cannot be inferred is still listed, with the reason as a finding."""
     given = load_mapping(mapping_file)
     joints = joint_facts(robot) if robot else None
-    log = read_log(path, Request(episodes=given.episodes))
+    log = open_log(path, given, every_source=True)
     description: Json = {"path": str(path), "container": log.format, "sources": log.describe()}
     try:
         recording, mapping = interpret(log, given, joints, path.name)

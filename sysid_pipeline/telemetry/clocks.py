@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -144,16 +145,27 @@ def bag_clocks(tables: list[Table], settings: TimeMap, findings: list[Finding]) 
         chosen[name] = stamps[name] if own_clock else logged[name]
         if not own_clock and usable[main] and abs(latency[main]) >= _SAME_CLOCK:
             # Simulation time, or a robot with the wrong date: carry log times over to the positions' clock.
-            order = np.argsort(logged[main], kind="stable")
-            known, behind = logged[main][order], (logged[main] - stamps[main])[order]
-            chosen[name] = (
-                logged[name]
-                - behind[0]
-                - np.interp(logged[name] - known[0], known - known[0], behind - behind[0]).astype(np.int64)
-            )
+            chosen[name] = _carried_over(logged[name], logged[main], stamps[main])
     return {
         name: _read(name, Field(times[:, None], unit="ns"), settings, name == main) for name, times in chosen.items()
     }
+
+
+def _carried_over(times: Any, logged: Any, stamps: Any) -> Any:
+    order = np.argsort(logged, kind="stable")
+    known, behind = logged[order], (logged - stamps)[order]
+    return times - behind[0] - np.interp(times - known[0], known - known[0], behind - behind[0]).astype(np.int64)
+
+
+def arrivals(positions: Table, other: Table) -> tuple[Any, Any, int]:
+    """In nanoseconds on the positions' clock: their times, when `other` was logged, and how far log times lead."""
+    stamps, logged = (positions.fields[key].values[:, 0] for key in (STAMP, LOG_TIME))
+    received, doubts = other.fields[LOG_TIME].values[:, 0], list[Finding]()
+    bag_clocks([positions], TimeMap(), doubts)
+    if doubts:
+        return logged, received, 0
+    latency = int(np.median(logged - stamps))
+    return stamps, _carried_over(received, logged, stamps) if abs(latency) >= _SAME_CLOCK * 1e9 else received, latency
 
 
 def without_resets(time: Floats, where: str, alone: bool, findings: list[Finding]) -> Floats:

@@ -5,13 +5,23 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sysid_pipeline.model.recording import POSES
+from sysid_pipeline.model.recording import COMMANDS, POSES
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.columns import fetch
-from sysid_pipeline.telemetry.log import LOG_TIME, Field, Log, Table, plain_name
+from sysid_pipeline.telemetry.log import (
+    DUE_IN,
+    LOG_TIME,
+    POINT_FIELDS,
+    SUPPLY_DEFINITIONS,
+    Field,
+    Log,
+    Table,
+    plain_name,
+)
 from sysid_pipeline.telemetry.mapping import CHANNELS, ChannelMap, JointFacts, Mapping
+from sysid_pipeline.telemetry.ros_commands import sent_by_controller
 from sysid_pipeline.telemetry.vocabulary import find_joint, read_name, time_fields, unit_in_name, words_of
 
 _FIX = "Say which in a mapping file, given with --mapping; `sysid inspect` lists every field."
@@ -40,7 +50,7 @@ def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) 
     """`given` may add units, scales, names or constants to what is inferred."""
     names = [joint.name for joint in robot or ()]
     findings = list[Finding]()
-    found = [each for table in log.tables.values() for each in _candidates(table, names)]
+    found = [each for table in log.tables.values() for each in _candidates(table, names, findings)]
     chosen = _choose(log, found, names)
     guessed = "effort" in chosen and not chosen["effort"].canonical and given.effort is None
     if guessed and (reason := _not_torque(chosen["effort"], robot or ())):
@@ -104,7 +114,7 @@ def _unread_columns(position: _Candidate, channels: set[str]) -> Iterator[Findin
         )
 
 
-def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:
+def _candidates(table: Table, joints: list[str], findings: list[Finding]) -> Iterator[_Candidate]:
     if table.kind == "LeRobot":
         known = {
             "position": "observation.state",
@@ -125,6 +135,12 @@ def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:
         return
     if any(word in table.kind for word in _NOT_JOINTS):
         return
+    if DUE_IN in table.fields:
+        if POINT_FIELDS[0] in table.fields:
+            yield _Candidate("position_command", table, {"field": POINT_FIELDS[0]})
+        return
+    sent = sent_by_controller(table, findings) if "ControllerState" in table.kind else {}
+    yield from (_Candidate(channel, table, {"field": name}) for channel, name in sent.items())
     groups: dict[tuple[str | None, tuple[str, ...], str | None], dict[str | int, str]] = {}
     for name, values in table.fields.items():
         # Some distributions publish a controller's state under both its old and its new names.
@@ -134,6 +150,7 @@ def _candidates(table: Table, joints: list[str]) -> Iterator[_Candidate]:
         )
         if (
             reading is None
+            or (sent and name.startswith(("reference.", "desired.", "output.")))
             or (superseded != name and superseded in table.fields)
             or not (values.problem or np.isfinite(values.values).any())
         ):
@@ -159,8 +176,13 @@ def _choose(log: Log, found: list[_Candidate], joints: list[str]) -> dict[str, _
     found = [each for each in found if concerns_robot(each)] or found
     # A controller's own state has commands and motion on one clock, so it is preferred to /joint_states.
     controller = {each.channel for each in found if "ControllerState" in each.table.kind}
+    controller |= {*COMMANDS, None} if controller & set(COMMANDS) else set()
     found = [each for each in found if "ControllerState" in each.table.kind or each.channel not in controller]
     positions = [each for each in found if each.channel == "position"]
+    if not positions and (
+        undefined := [f"{each.name} ({each.kind})" for each in log.tables.values() if each.undefined]
+    ):
+        raise InputError(log.path, f"it does not define the messages on {listing(undefined)}", SUPPLY_DEFINITIONS)
     if not positions:
         fields = listing((name for table in log.tables.values() for name in table.fields), 12)
         raise InputError(

@@ -19,6 +19,7 @@ from sysid_pipeline.telemetry.inference import infer_mapping
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table, plain_name
 from sysid_pipeline.telemetry.mapping import ChannelMap, JointFacts, Mapping
 from sysid_pipeline.telemetry.readers import Request, read_log
+from sysid_pipeline.telemetry.ros_commands import as_received
 from sysid_pipeline.telemetry.turns import without_wraps
 
 
@@ -29,14 +30,13 @@ class _Columns(NamedTuple):
     amperes: bool = False
 
 
-def open_log(path: Path, mapping: Mapping) -> Log:
-    """Only the sources that the mapping needs are decoded."""
+def open_log(path: Path, mapping: Mapping, every_source: bool = False) -> Log:
+    """Unless `every_source` is wanted, only those that the mapping needs are decoded."""
     sources = [entry.source for entry in mapping.channels.values() if entry.value is None]
     everything = not mapping.complete or None in sources
-    return read_log(
-        path,
-        Request(None if everything else frozenset(filter(None, [*sources, mapping.time.source])), mapping.episodes),
-    )
+    mapped = frozenset(filter(None, [*sources, mapping.time.source]))
+    needed = None if everything or every_source else mapped
+    return read_log(path, Request(needed, mapping.episodes, mapped, mapping.definitions))
 
 
 def load_recording(
@@ -52,6 +52,7 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
     if not mapping.complete:
         mapping, inferred = infer_mapping(log, robot, mapping)
         findings += inferred
+    log = as_received(log, mapping, findings)
     columns = _read_channels(log, mapping, {joint.name: joint for joint in robot or ()}, findings)
     joints = columns["position"].joints
     signals, origin = _on_clocks(log, mapping, columns, findings)

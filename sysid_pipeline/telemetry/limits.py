@@ -10,6 +10,7 @@ MAX_FILE_BYTES = 256 << 30  # bags may hold camera topics, which are skipped
 MAX_BLOCK_BYTES = 1 << 30  # one MCAP record or chunk, once expanded
 MAX_NUMBER_BYTES = 32 << 30  # all numbers read from one log, and never more than half of the memory
 MAX_MESSAGE_BYTES = 1 << 16  # a topic with larger messages is taken to be a sensor, and is skipped unless it is mapped
+MAX_MAPPED_MESSAGE_BYTES = 1 << 24  # also for a trajectory
 MAX_COLUMNS = 20_000
 MAX_LINE_CHARACTERS = 1 << 20
 MAX_NESTING = 16

@@ -12,6 +12,10 @@ from sysid_pipeline.support.errors import InputError, listing, unknown_name
 from sysid_pipeline.support.findings import Finding
 
 STAMP, LOG_TIME = "header.stamp", "log_time"  # the two clocks of a bag's topic, in integer nanoseconds
+# A topic of trajectories has a row for each point, with its message's number and its seconds from that one's start.
+TRAJECTORY, DUE_IN = "trajectory", "points.time_from_start"
+POINT_FIELDS = ("points.positions", "points.velocities", "points.accelerations", "points.effort")
+SUPPLY_DEFINITIONS = "Give a mapping file (--mapping) with `definitions: FOLDER`, the ROS package with its .msg files."
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,7 @@ class Table:
     fields: dict[str, Field]
     kind: str = ""  # a message type
     skipped: bool = False  # present, but not decoded
+    undefined: bool = False  # since the definition of its messages is missing
 
     @property
     def rows(self) -> int:
@@ -99,11 +104,12 @@ class Log:
             if found is None:
                 raise unknown_name(f"{self.path}: {channel}", "source", source, self.tables)
             if found.skipped:
-                raise InputError(
-                    f"{self.path}: {channel}",
-                    f"{source} ({found.kind}) cannot be decoded",
-                    "Record it with its definition embedded.",
-                )
+                cause = f"{source} ({found.kind}) cannot be decoded"
+                if found.undefined:
+                    cause, fix = f"{cause}, since that type or one that it uses is not defined", SUPPLY_DEFINITIONS
+                else:
+                    fix = "Check that the recording is whole, and that any `definitions` are the recorded version."
+                raise InputError(f"{self.path}: {channel}", cause, fix)
             return found
         having = [table for table in self.tables.values() if any(table.find(name) for name in field_names)]
         if len(having) > 1:

@@ -11,10 +11,12 @@ from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import Settings, read_settings_file
+from sysid_pipeline.telemetry.definitions import Definitions, read_definitions
 from sysid_pipeline.telemetry.isaac_maps import from_isaac_map
 
 CHANNELS = (*JOINT_CHANNELS, *POSES)
 Joints = tuple[str | None, ...] | dict[str, str | None]  # for each column, or by the log's own names
+Approach = Literal["from_measurement", "from_command", "when_due"]
 Numbers = float | tuple[float, ...] | dict[str, float]  # for all, for each column, or by joint
 
 
@@ -92,6 +94,8 @@ class Mapping(Settings):
     unit: str | None = None  # of every angle and angular speed that states none
     episodes: tuple[int, ...] | None = None  # of a LeRobot dataset
     notes: tuple[str, ...] = ()  # shown with the findings
+    definitions: Definitions = {}  # of ROS messages; a mapping file may give paths in their place
+    trajectories: Literal["auto"] | Approach = "auto"  # how the controller sets off toward a trajectory's first point
     time: TimeMap = TimeMap()
     position: ChannelMap | None = None
     velocity: ChannelMap | None = None
@@ -131,4 +135,8 @@ def load_mapping(given: Path | Json | None) -> Mapping:
     content, where = (read_settings_file(given), given) if isinstance(given, Path) else (given, "mapping")
     if not isinstance(content, dict | None):
         raise InputError(where, "a mapping must be a set of keys and values", "See docs/logs.md for the format.")
+    if content and isinstance(paths := content.get("definitions"), str | list):
+        folder = given.parent if isinstance(given, Path) else Path()
+        found = [read_definitions(folder / Path(str(each)).expanduser()) for each in np.atleast_1d(paths)]
+        content = content | {"definitions": {name: text for each in found for name, text in each.items()}}
     return Mapping.parse(from_isaac_map(content or {}, where) or content or {}, where)

@@ -1,12 +1,13 @@
 """Log formats. To add one, write a module with `read(path, request) -> Log` and give it a line in `READERS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
 from sysid_pipeline.support.errors import InputError, SysidError, first_line
 from sysid_pipeline.support.storage import refuse_lfs_pointer
+from sysid_pipeline.telemetry.definitions import Definitions
 from sysid_pipeline.telemetry.limits import MAX_FILE_BYTES, check_size
 from sysid_pipeline.telemetry.log import Log
 
@@ -21,6 +22,12 @@ class Request:
 
     sources: frozenset[str] | None = None  # topics or files that are needed; None for all
     episodes: tuple[int, ...] | None = None
+    mapped: frozenset[str] = frozenset()  # topics that a mapping names, which are decoded whatever their type and size
+    definitions: Definitions = field(default_factory=dict)
+
+    def insists_on(self, source: str) -> bool:
+        """Whether a mapping names this topic."""
+        return source.lstrip("/") in {name.lstrip("/") for name in self.mapped}
 
     def wants(self, source: str) -> bool:
         """Whether a topic or file is needed."""

@@ -34,7 +34,7 @@ def array_log(path: Path, kind: str, arrays: dict[str, Any], problems: dict[str,
 
 
 def _without_records(arrays: dict[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat = dict[str, Any]()
     for name, array in arrays.items():
         parts = {f"{name}.{part}": array[part] for part in array.dtype.names or ()}
         flat |= _without_records(parts) if parts else {name: array}

@@ -14,7 +14,7 @@ from mcap.records import Channel, Chunk, Schema
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.limits import MAX_BLOCK_BYTES, check_size
-from sysid_pipeline.telemetry.readers.messages import Collector
+from sysid_pipeline.telemetry.readers.messages import Collector, Decoder
 from sysid_pipeline.telemetry.readers.ros_types import make_decoder
 
 _MAGIC = b"\x89MCAP0\r\n"
@@ -79,13 +79,16 @@ class _Records:
         schema = self.schemas.get(channel.schema_id) or Schema(
             id=0, data=b"", encoding="", name=channel.message_encoding
         )
-        definition = schema.data.decode(errors="replace")
-        if self.collector.wants(
-            channel.topic,
-            schema.name,
-            lambda: make_decoder(schema.name, channel.message_encoding, definition, schema.encoding == "ros2idl"),
-        ):
+        if self.collector.wants(channel.topic, schema.name, lambda: self._decoder(schema, channel.message_encoding)):
             self.topics[channel.id] = channel.topic
+
+    def _decoder(self, schema: Any, encoding: str) -> Decoder | None:
+        if encoding == "protobuf":
+            from sysid_pipeline.telemetry.readers.protobuf_types import protobuf_decoder
+
+            return protobuf_decoder(schema)
+        definition, supplied = schema.data.decode(errors="replace"), self.collector.request.definitions
+        return make_decoder(schema.name, encoding, definition, schema.encoding == "ros2idl", supplied)
 
 
 def read_mcap(path: Path, collector: Collector, unwrap: Callable[[bytes], bytes]) -> None:

@@ -9,28 +9,28 @@ from typing import Any
 import numpy as np
 
 from sysid_pipeline.support.findings import Finding
-from sysid_pipeline.telemetry.limits import MAX_COLUMNS, MAX_MESSAGE_BYTES, MAX_NESTING, check_size, number_budget
+from sysid_pipeline.telemetry.limits import (
+    MAX_COLUMNS,
+    MAX_MAPPED_MESSAGE_BYTES,
+    MAX_MESSAGE_BYTES,
+    MAX_NESTING,
+    check_size,
+    number_budget,
+)
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Table
 from sysid_pipeline.telemetry.readers import Request
 from sysid_pipeline.telemetry.readers.byte_template import STAMP_BYTES, Contents, learn_template
+from sysid_pipeline.telemetry.readers.trajectory_points import nanoseconds_of, parts_of, point_rows, trajectory_in
 
 Decoder = Callable[[bytes], Any]
-_BULKY = (
-    "Image",
-    "Video",
-    "PointCloud",
-    "LaserScan",
-    "CameraInfo",
-    "OccupancyGrid",
-    "Marker",
-    "TFMessage",
-    "/Log",
-    "ParameterEvent",
-    "Diagnostic",
+_BULKY = re.compile(
+    r"(Image|Video|PointCloud2?|LaserScan|CameraInfo|OccupancyGrid|Marker(Array)?|TFMessage|[/.]Log|ParameterEvent"
+    r"|Diagnostic(Array|Status))$"
 )
 _NAME_KEYS = ("name", "names", "joint_name", "joint_names")
 _STAMP_PATHS = (STAMP, "stamp", "timestamp")
 _MAX_LAYOUTS = 10_000
+_MAX_ARRAY = 4096  # a longer one is an image or a scan
 
 
 class _Flat:
@@ -46,9 +46,11 @@ class _Flat:
     def add(self, message: Any, prefix: str, depth: int) -> None:
         if depth > MAX_NESTING:
             raise ValueError(f"a message is nested more than {MAX_NESTING} levels deep")
-        for key, value in (message if type(message) is dict else vars(message)).items():
+        for key, value in parts_of(message).items():
             kind = type(value)
             if kind is np.ndarray:
+                if len(value) > _MAX_ARRAY:
+                    continue
                 self.numbers.frombytes(value.astype(float, copy=False).tobytes())
                 self.layout.append((prefix + key, len(value)))
             elif kind is float or kind is int or kind is bool:
@@ -61,14 +63,12 @@ class _Flat:
             elif kind is list:
                 self._add_list(value, prefix + key, key in _NAME_KEYS, depth)
             elif prefix + key in _STAMP_PATHS and value is not None:
-                parts = value if kind is dict else vars(value)
-                nanoseconds = parts.get("nanosec") or parts.get("nsec") or parts.get("nsecs") or 0
-                self.stamp = int(parts.get("sec") or parts.get("secs") or 0) * 10**9 + int(nanoseconds)
+                self.stamp = nanoseconds_of(value)
             elif value is not None:
                 self.add(value, f"{prefix}{key}.", depth + 1)
 
     def _add_list(self, items: list[Any], path: str, holds_names: bool, depth: int) -> None:
-        if not items or type(items[0]) is list:
+        if not items or type(items[0]) in (list, bytes) or len(items) > _MAX_ARRAY:
             return
         if type(items[0]) is str:
             if holds_names and len(self.names) < 2:
@@ -97,8 +97,9 @@ class _Flat:
 
 
 class _Topic:
-    def __init__(self, kind: str, decode: Decoder | None) -> None:
-        self.kind, self.decode, self.failures = kind, decode, 0
+    def __init__(self, kind: str, decode: Decoder | None, most_bytes: int) -> None:
+        self.kind, self.decode, self.most_bytes, self.failures = kind, decode, most_bytes, 0
+        self.trajectories = 0
         self.stamps, self.log_times = array("q"), array("q")
         self.groups: dict[Any, tuple[array[int], array[float]]] = {}  # by names and layout: rows, and their numbers
         self.decoded = 0
@@ -130,9 +131,9 @@ class _Topic:
         self.log_times.append(log_time)
         return len(values)
 
-    def table(self, name: str) -> Table:
+    def table(self, name: str, undefined: bool) -> Table:
         if self.decode is None or (self.failures and not self.groups):
-            return Table(name, {}, self.kind, skipped=True)
+            return Table(name, {}, self.kind, skipped=True, undefined=undefined)
         rows = len(self.stamps)
         pieces = dict[str, list[tuple[Any, Any, tuple[str, ...] | None]]]()
         for (names, layout), (places, numbers) in self.groups.items():
@@ -180,14 +181,19 @@ class Collector:
         self.path = path
         self.request = request
         self.findings = list[Finding]()
+        self.undefined: dict[str, str] = {}  # the type of each wanted topic that has no decoder
         self._topics: dict[str, _Topic] = {}
         self._bytes, self._budget = 0, number_budget()
 
     def wants(self, topic: str, kind: str, make_decoder: Callable[[], Decoder | None]) -> bool:
         """Announce a topic. Camera and other bulky topics are listed but never decoded."""
         if topic not in self._topics:
-            wanted = self.request.wants(topic) and not any(word in kind for word in _BULKY)
-            self._topics[topic] = _Topic(kind, make_decoder() if wanted else None)
+            mapped = self.request.insists_on(topic)
+            wanted = mapped or (self.request.wants(topic) and not _BULKY.search(kind))
+            most_bytes = MAX_MAPPED_MESSAGE_BYTES if mapped or "Trajectory" in kind else MAX_MESSAGE_BYTES
+            self._topics[topic] = _Topic(kind, make_decoder() if wanted else None, most_bytes)
+            if wanted and self._topics[topic].decode is None:
+                self.undefined[topic] = kind
         return self._topics[topic].decode is not None
 
     def add(self, name: str, log_time: int, payload: bytes) -> None:
@@ -200,16 +206,30 @@ class Collector:
         check_size(self.path, "the size of its numbers in bytes", self._bytes, self._budget)
 
     def _decode(self, name: str, log_time: int, payload: bytes) -> None:
-        topic, flat = self._topics[name], _Flat()
-        if topic.decode is None or len(payload) > MAX_MESSAGE_BYTES:
+        topic = self._topics[name]
+        if topic.decode is None or len(payload) > topic.most_bytes:
             topic.failures += 1
             return
         try:
-            flat.add(topic.decode(payload), "", 0)
-            times = array("q", (flat.stamp, log_time))
+            message = topic.decode(payload)
+            trajectory = trajectory_in(message) if topic.trajectories or not topic.groups else None
+            rows = point_rows(trajectory, topic.trajectories) if trajectory else [message]
+            flats = [_Flat() for _ in rows]
+            for flat, row in zip(flats, rows):
+                flat.add(row, "", 0)
+            times = array("q", (flats[0].stamp, log_time))
         except Exception:  # one damaged message must not lose the rest
             topic.failures += 1
             return
+        for flat in flats:
+            self._keep(name, flat, times)
+        if trajectory:
+            topic.trajectories += 1
+        else:
+            topic.learn(payload, flats[0], topic.decode)
+
+    def _keep(self, name: str, flat: _Flat, times: "array[int]") -> None:
+        topic = self._topics[name]
         key = flat.names, tuple(flat.layout)
         if key not in topic.groups:
             check_size(self.path, f"the number of different message layouts on {name}", len(topic.groups), _MAX_LAYOUTS)
@@ -221,7 +241,6 @@ class Collector:
         topic.stamps.append(times[0])
         topic.log_times.append(times[1])
         self._bytes += 8 * len(flat.numbers) + 24
-        topic.learn(payload, flat, topic.decode)
 
     def tables(self) -> dict[str, Table]:
         """By topic."""
@@ -229,4 +248,4 @@ class Collector:
             if topic.failures and topic.groups:
                 cause = f"{topic.failures} messages on {name} could not be decoded and are left out."
                 self.findings.append(Finding("damaged_messages", "warning", cause, "Check the recording."))
-        return {name: topic.table(name) for name, topic in sorted(self._topics.items())}
+        return {name: topic.table(name, name in self.undefined) for name, topic in sorted(self._topics.items())}

@@ -3,12 +3,14 @@
 import sqlite3
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import read_settings_file
-from sysid_pipeline.telemetry.limits import MAX_FILE_BYTES, MAX_MESSAGE_BYTES, check_size
+from sysid_pipeline.telemetry.definitions import read_definitions
+from sysid_pipeline.telemetry.limits import MAX_FILE_BYTES, MAX_MAPPED_MESSAGE_BYTES, check_size
 from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.readers import BAG_SUFFIXES, Request, files_in
 from sysid_pipeline.telemetry.readers.mcap_file import read_mcap
@@ -21,6 +23,8 @@ _MAX_EXPANSION = 1000  # times a compressed file's own size
 
 def read(path: Path, request: Request) -> Log:
     """A table for each topic."""
+    if path.is_dir() and any(path.rglob("*.msg")):
+        request = replace(request, definitions=read_definitions(path) | request.definitions)
     collector = Collector(path, request)
     files = files_in(path, BAG_SUFFIXES)
     _require_listed_files(path)
@@ -62,7 +66,7 @@ def _unwrapped(payload: bytes) -> bytes:
         return payload
     import zstandard
 
-    return zstandard.ZstdDecompressor().stream_reader(payload).read(MAX_MESSAGE_BYTES + 1)
+    return zstandard.ZstdDecompressor().stream_reader(payload).read(MAX_MAPPED_MESSAGE_BYTES + 1)
 
 
 def _read_storage(file: Path, collector: Collector) -> None:
@@ -84,12 +88,13 @@ def _read_storage(file: Path, collector: Collector) -> None:
             kind: (text, encoding == "ros2idl")
             for kind, encoding, text in (database.execute(query) if "message_definitions" in tables else ())
         }
+        decoder = partial(make_decoder, supplied=collector.request.definitions)
         topics = {
             number: name
             for number, name, kind, encoding in database.execute(
                 "SELECT id, name, type, serialization_format FROM topics"
             ).fetchall()
-            if collector.wants(name, kind, partial(make_decoder, kind, encoding, *definitions.get(kind, ("", False))))
+            if collector.wants(name, kind, partial(decoder, kind, encoding, *definitions.get(kind, ("", False))))
         }
         query = (
             "SELECT topic_id, timestamp, data FROM messages WHERE topic_id "

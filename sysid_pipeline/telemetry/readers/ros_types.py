@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from sysid_pipeline.telemetry.definitions import Definitions
 from sysid_pipeline.telemetry.readers.messages import Decoder
 
 CONTROLLER_STATE = "control_msgs/msg/JointTrajectoryControllerState"
@@ -29,7 +30,9 @@ _VERSIONS = (
 )
 
 
-def _ros_decoder(kind: str, encoding: str, definition: str, is_idl: bool, with_standard_types: bool) -> Decoder | None:
+def _ros_decoder(
+    kind: str, encoding: str, definition: str, is_idl: bool, with_standard_types: bool, supplied: Definitions
+) -> Decoder | None:
     from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 
     store = get_typestore(Stores.ROS2_HUMBLE if with_standard_types else Stores.EMPTY)
@@ -39,6 +42,9 @@ def _ros_decoder(kind: str, encoding: str, definition: str, is_idl: bool, with_s
                 store.register(get_types_from_idl(part.partition("\n")[2] if part.startswith("IDL: ") else part))
     elif definition:
         store.register(get_types_from_msg(definition, kind))
+    for name, text in supplied.items() if with_standard_types else ():
+        if name not in store.types:
+            store.register(get_types_from_msg(text, name))
     store.get_msgdef(kind)
     deserialise: Any = store.deserialize_ros1 if encoding == "ros1" else store.deserialize_cdr
     return lambda payload: deserialise(payload, kind)
@@ -56,16 +62,20 @@ def _first_that_fits(decoders: list[Decoder]) -> Decoder:
     return decode
 
 
-def make_decoder(kind: str, encoding: str, definition: str = "", is_idl: bool = False) -> Decoder | None:
-    """None if the type is unknown or its encoding is not CDR, ROS 1 or JSON."""
+def make_decoder(
+    kind: str, encoding: str, definition: str = "", is_idl: bool = False, supplied: Definitions | None = None
+) -> Decoder | None:
+    """None if the type is unknown or its encoding is not CDR, ROS 1 or JSON. A bag's own definition comes first."""
     if encoding == "json":
         return json.loads
     if encoding not in ("cdr", "ros1"):
         return None
     kind = kind if "/msg/" in kind else kind.replace("/", "/msg/", 1)
-    if not definition.strip() and kind == CONTROLLER_STATE:
+    if not definition.strip() and kind == CONTROLLER_STATE and kind not in (supplied or ()):
         return _first_that_fits([each for text in _VERSIONS if (each := make_decoder(kind, encoding, text))])
     for with_standard_types in (False, True) if encoding == "cdr" else (False,):
         with suppress(Exception):  # an incomplete or damaged definition leaves the topic listed, but not decoded
-            return _ros_decoder(kind, encoding, definition.strip() and definition, is_idl, with_standard_types)
+            return _ros_decoder(
+                kind, encoding, definition.strip() and definition, is_idl, with_standard_types, supplied or {}
+            )
     return None

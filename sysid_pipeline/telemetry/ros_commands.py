@@ -1,0 +1,195 @@
+"""A bag's trajectories and controller states, as the commands that the joints really received."""
+
+from dataclasses import replace
+from typing import Any, get_args
+
+import numpy as np
+
+from sysid_pipeline.model.recording import COMMANDS, Signal
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.telemetry.clocks import arrivals, in_order
+from sysid_pipeline.telemetry.columns import fetch, field_names
+from sysid_pipeline.telemetry.limits import check_size, number_budget
+from sysid_pipeline.telemetry.log import DUE_IN, LOG_TIME, POINT_FIELDS, STAMP, TRAJECTORY, Field, Log, Table
+from sysid_pipeline.telemetry.mapping import Approach, Mapping
+from sysid_pipeline.telemetry.trajectories import RESOLUTION, Playback, Points
+
+_TRANSPORT = 0.05  # s; a trajectory logged this soon after its stamp counts as received then
+_OTHER_CLOCK = 600.0  # s between a stamp and its receipt
+_ALIKE = 1e-4  # rad or m, as a root mean square between two readings of the commands
+_CLEARLY_BETTER = 0.8  # of the next reading's squared error
+_JUDGED = 120.0  # s of motion by which the readings are compared
+_APPROACHES: dict[Approach, str] = {
+    "from_measurement": "sets off from the measured position, as the controller does by default",
+    "from_command": "sets off from the last command, as with interpolate_from_desired_state",
+    "when_due": "takes over when its first point is due",
+}
+_OUTPUTS = dict(zip(COMMANDS, ("output.positions", "output.velocities", "output.effort")))
+
+
+def sent_by_controller(table: Table, findings: list[Finding]) -> dict[str, str]:
+    """The fields of a controller's state that hold its commands, by channel."""
+    sent = {
+        channel: name
+        for channel, name in _OUTPUTS.items()
+        if name in table.fields and np.isfinite(table.fields[name].values).any()
+    }
+    if sent and "position_command" not in sent:
+        cause = f"The controller on {table.name} closes its own position loop, so what it sent is replayed."
+        fix = "To fit that loop's gains instead, map its reference.positions and reference.velocities."
+        findings.append(Finding("controller_output", "note", cause, fix))
+    prefix = next((name for name in ("reference", "desired") if f"{name}.positions" in table.fields), None)
+    if sent or not prefix:
+        return sent
+    if f"{prefix}.velocities" in table.fields:
+        cause = f"{table.name} does not show what the controller sent, so it is taken to have sent positions alone."
+        fix = f"If it sends velocities too, or runs a PID, map `velocity_command` to {prefix}.velocities."
+        findings.append(Finding("controller_output", "warning", cause, fix))
+    return {"position_command": f"{prefix}.positions"}
+
+
+def as_received(log: Log, mapping: Mapping, findings: list[Finding]) -> Log:
+    """The log, with each mapped topic of trajectories played out."""
+    tables = dict(log.tables)
+    if not any(DUE_IN in table.fields or "output.positions" in table.fields for table in tables.values()):
+        return log
+    for channel, entry in mapping.channels.items():
+        names = field_names(channel, entry)
+        if entry.value is not None or not set(names) & {*POINT_FIELDS, "reference.velocities", "desired.velocities"}:
+            continue
+        table = tables[log.table(entry.source, [*names, *([DUE_IN] if names[0] in POINT_FIELDS else [])], channel).name]
+        if DUE_IN in table.fields and channel not in COMMANDS:
+            raise InputError(f"{log.path}: {channel}", f"{table.name} holds commands", "Map what the robot measured.")
+        if DUE_IN in table.fields:
+            tables[table.name] = _played(log, table, mapping, findings)
+        elif "output.positions" in table.fields and "velocity_command" not in sent_by_controller(table, []):
+            cause = f"The controller on {table.name} sent positions alone, but its reference velocities are mapped."
+            findings.append(Finding("controller_output", "warning", cause, f"Remove `{channel}` from the mapping."))
+    return replace(log, tables=tables)
+
+
+def _played(log: Log, table: Table, mapping: Mapping, findings: list[Finding]) -> Table:
+    goals = table.fields.get(POINT_FIELDS[0])
+    if goals is None or goals.names is None or mapping.position is None:
+        cause = f"the trajectories on {table.name} do not give a position for each joint that they name"
+        raise InputError(log.path, cause, "Record the controller's state topic, and map its `output`.")
+    states = log.table(mapping.position.source, field_names("position", mapping.position), "position")
+    state_times, received, latency = arrivals(states, table)
+    origin = int(state_times.min())
+    time = (state_times - origin) / 1e9
+    position, velocity = (
+        _measured(states, mapping, channel, goals.names, time) for channel in ("position", "velocity")
+    )
+    assert position is not None
+    points = _points(table, goals.names, received, origin, findings)
+    until = time.max() + 1.0
+    moving = min(until - points.received[0], np.maximum(points.due - points.received, 0).sum())
+    size = 50 * 8 * len(goals.names) * int(max(moving, 0) / RESOLUTION)  # a quintic's terms, as they are summed
+    check_size(log.path, f"the size in bytes of the commands on {table.name}", size, number_budget())
+    approach = mapping.trajectories
+    if approach == "auto":
+        approach = _likeliest_approach(table.name, points, position, velocity, findings)
+    commands = Playback(points, approach, position, velocity).commands(until)
+    stamps = origin + np.round(commands.time * 1e9).astype(np.int64)[:, None]
+    fields = {STAMP: Field(stamps, unit="ns"), LOG_TIME: Field(stamps + latency, unit="ns")}
+    for name, values in zip(POINT_FIELDS, np.split(commands.values, len(POINT_FIELDS), axis=1)):
+        fields[name] = Field(values, goals.names, by_name=True)
+    return Table(table.name, fields, table.kind)
+
+
+def _columns(data: Field | None, names: tuple[str, ...], rows: int) -> Any:
+    own = (data and data.names) or ()
+    columns = [data.values[:, own.index(name)] if data and name in own else np.full(rows, np.nan) for name in names]
+    return np.column_stack(columns)
+
+
+def _measured(states: Table, mapping: Mapping, channel: str, names: tuple[str, ...], time: Any) -> Signal | None:
+    entry = mapping.channels.get(channel)
+    if entry is None or not any(states.find(name) for name in field_names(channel, entry)):
+        return Signal(np.zeros(1), np.full((1, len(names)), np.nan)) if channel == "position" else None
+    return in_order(channel, time, _columns(fetch(states, entry, channel, states.name), names, len(time)), [])
+
+
+def _points(table: Table, names: tuple[str, ...], received: Any, origin: int, findings: list[Finding]) -> Points:
+    number, due_in, stamps = (table.fields[name].values[:, 0] for name in (TRAJECTORY, DUE_IN, STAMP))
+    age = (received - stamps) / 1e9
+    if (foreign := (stamps != 0) & (np.abs(age) > _OTHER_CLOCK)).any():
+        cause = f"{table.name} is stamped by another clock than the positions, so each trajectory starts on receipt."
+        findings.append(Finding("mixed_clocks", "warning", cause, "Set `align: auto`."))
+    start = np.where((stamps == 0) | foreign, received, stamps)
+    receipt = np.where(np.abs(age) < _TRANSPORT, start, received)
+    rows = np.lexsort((number, receipt))
+    if len(unordered := np.unique(number[1:][(np.diff(number) == 0) & (np.diff(due_in) <= 0)])):
+        cause = f"The times of {len(unordered)} trajectories on {table.name} do not increase"
+        if not len(rows := rows[~np.isin(number[rows], unordered)]):
+            raise InputError(table.name, f"{cause}, and a controller rejects those", "Map the controller's state.")
+        findings.append(Finding("damaged_messages", "warning", f"{cause}. As a controller would, we leave them out."))
+    state = np.stack([_columns(table.fields.get(name), names, table.rows) for name in POINT_FIELDS], axis=1)
+    first = np.append(True, np.diff(number[rows]) != 0)
+    return Points((receipt[rows] - origin) / 1e9, (start[rows] - origin) / 1e9 + due_in[rows], first, state[rows])
+
+
+def _likeliest_approach(
+    topic: str, points: Points, position: Signal, velocity: Signal | None, findings: list[Finding]
+) -> Approach:
+    """That is a setting of the controller, which no bag records. The motion shows it."""
+    start = max(points.due[0], position.time[0] if len(position.time) else 0.0)
+    stop = min(start + _JUDGED, position.time[-1] if len(position.time) else 0.0)
+    grid = np.arange(start, stop, RESOLUTION)
+    options = list(get_args(Approach))
+    # Only where most are replaced before their first point is due can trajectories be meant as timed steps.
+    if not (points.due[points.first][:-1] >= points.received[points.first][1:] - 1e-9).sum() > points.first.sum() / 2:
+        options.remove("when_due")
+    kept = points.received < stop
+    if not len(grid) or not position.present.any() or not kept.any():
+        return "from_measurement"
+    early = Points(points.received[kept], points.due[kept], points.first[kept], points.state[kept])
+    joints = np.flatnonzero(position.present & np.isfinite(early.state[:, 0]).any(axis=0))
+    sent = {each: Playback(early, each, position, velocity).commands(stop).held_at(grid)[:, joints] for each in options}
+    if not any(np.mean((each - sent["from_measurement"]) ** 2) > _ALIKE**2 for each in sent.values()):
+        return "from_measurement"
+    measured = position.interpolated_at(grid)[:, joints]
+    errors = {each: _servo_error(commands, measured, position.period) for each, commands in sent.items()}
+    best, runner_up = sorted(options, key=errors.__getitem__)[:2]
+    clear = errors[best] < _CLEARLY_BETTER * errors[runner_up]
+    cause = f"Each trajectory on {topic} {_APPROACHES[best]}"
+    cause += ": the motion fits that best." if clear else f", though the motion fits `{runner_up}` about as well."
+    fix = f"Record the controller's state to be sure, or set `trajectories` in the mapping: {', '.join(_APPROACHES)}."
+    findings.append(Finding("trajectory_start", "note" if clear else "warning", cause, fix))
+    return best
+
+
+def _servo_error(commands: Any, measured: Any, period: float) -> float:
+    """How badly any servo-driven arm turns these commands into this motion, both (T, J) at RESOLUTION.
+
+    Commands enter at one instant only. They may be made of the measured position, whose history would explain itself.
+    """
+    lag = round(max(period, 0.02) / RESOLUTION)
+    if len(measured) < 20 * lag:
+        return 1.0
+    sent, reached = (_averaged(each, lag) for each in (commands, measured))
+    before, now, after = reached[: -2 * lag], reached[lag:-lag], reached[2 * lag :]
+    # A second difference is the acceleration averaged twice over, so the forces are averaged likewise.
+    error, velocity, direction = (
+        _averaged(_averaged(each, lag), lag)[1:-1:lag]
+        for each in (sent - reached, np.gradient(reached, axis=0), np.sign(np.gradient(reached, axis=0)))
+    )
+    acceleration, errors = (before - 2 * now + after)[::lag], []
+    for joint, wanted in enumerate(acceleration.T):
+        near = slice(max(joint - 2, 0), joint + 3)
+        # Gravity and coupling are of unknown size, and vary with the neighbouring joints' angles.
+        angles, others = now[::lag, near], np.delete(acceleration[:, near], joint - near.start, axis=1)
+        postures = np.column_stack([np.ones(len(wanted)), np.sin(angles), np.cos(angles)])
+        rates = np.column_stack([np.ones(len(wanted)), others, velocity[:, near], velocity[:, near] ** 2])
+        dynamics = (postures[:, :, None] * rates[:, None]).reshape(len(wanted), -1)
+        known = np.column_stack([error[:, joint, None] * postures, direction[:, joint], dynamics])
+        if len(wanted) < 2 * known.shape[1]:
+            return 1.0
+        errors.append(np.mean((known @ np.linalg.lstsq(known, wanted)[0] - wanted) ** 2))
+    return float(np.exp(np.mean(np.log(np.array(errors) + 1e-18))))
+
+
+def _averaged(values: Any, rows: int) -> Any:
+    sums = np.cumsum(np.vstack([0 * values[:1], values]), axis=0)
+    return (sums[rows:] - sums[:-rows]) / rows
