@@ -17,7 +17,7 @@ from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.events import Listener, listening
 from sysid_pipeline.support.findings import FindingRecord, as_records
-from sysid_pipeline.support.storage import plain, read_artifact
+from sysid_pipeline.support.storage import plain, protecting, read_artifact
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -268,14 +268,14 @@ def inspect(
     preview: File | None = None,
 ) -> Json:
     """`sysid inspect`: a robot or a log as it was understood, with findings."""
-    from sysid_pipeline.assets.formats import is_robot_file
+    from sysid_pipeline.assets.formats import is_robot_file, robot_files
     from sysid_pipeline.operations.inspect import describe_log, describe_robot
 
     if is_robot_file(Path(path)):
         return plain(describe_robot(_robot(path, prim, variants)))
-    return plain(
-        describe_log(Path(path), _path(mapping), _robot(robot, prim, variants) if robot else None, _path(preview))
-    )
+    model = _robot(robot, prim, variants) if robot else None
+    with protecting(robot_files(Path(robot)) if robot and preview else ()):
+        return plain(describe_log(Path(path), _path(mapping), model, _path(preview)))
 
 
 def convert(
@@ -288,10 +288,12 @@ def convert(
     shift_commands: float = 0.0,
 ) -> list[FindingRecord]:
     """`sysid convert`: write the canonical CSV, with commands moved later by this many seconds."""
+    from sysid_pipeline.assets.formats import robot_files
     from sysid_pipeline.operations.inspect import convert_log
 
     model = _robot(robot, prim, None) if robot else None
-    return as_records(convert_log(Path(recording), Path(output), _path(mapping), model, shift_commands))
+    with protecting(robot_files(Path(robot)) if robot else ()):
+        return as_records(convert_log(Path(recording), Path(output), _path(mapping), model, shift_commands))
 
 
 def install_engine(name: str, *, accept_licence: bool = False) -> Path:

@@ -15,12 +15,13 @@ from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.events import report
+from sysid_pipeline.support.storage import read_text
 from sysid_pipeline.telemetry.canonical import sidecar_path
 from sysid_pipeline.telemetry.inference import infer_mapping
-from sysid_pipeline.telemetry.ingest import open_log
+from sysid_pipeline.telemetry.ingest import interpret, open_log
 from sysid_pipeline.telemetry.manifests import EVENTS, manifest_beside
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
-from sysid_pipeline.telemetry.readers import log_root
+from sysid_pipeline.telemetry.readers import COMPRESSORS, log_root
 
 HOLDOUT = 0.15
 _COMMENTS = {
@@ -47,6 +48,7 @@ def recordings_for(roles: dict[str, list[Path]], mapping: Path | None) -> list[J
 
 def safe_name(path: Path, taken: Sequence[str]) -> str:
     """A name from a file's, fit for a folder and a stage, and not among `taken`."""
+    path = path.with_suffix("") if path.is_file() and path.suffix.lower() in COMPRESSORS else path
     stem = re.sub(r"[^A-Za-z0-9_-]+", "_", path.resolve().name if path.is_dir() else path.stem).strip("_-") or "log"
     stem = stem if stem[0].isalpha() else f"log_{stem}"
     options = (stem if number == 1 else f"{stem}_{number}" for number in range(1, len(taken) + 2))
@@ -100,16 +102,21 @@ def write_recordings(conf: Path, recordings: Sequence[Json], files: UserFiles) -
 
 
 def infer_mappings(draft: Path, config: Config, robot_file: Path, recordings: dict[str, Json]) -> None:
-    """Complete each mapping that needs it, show it, and keep it in the workspace for editing."""
+    """Read each log, so that a bad one is refused first. Show what was inferred, and keep it for editing."""
     joints = joint_facts(
         load_robot(robot_file, ReadOptions(Selection(prim=config.robot.prim, variants=config.robot.variants)))
     )
+    alike: dict[str, list[str]] = {}
     for name, recording in recordings.items():
         stated = config.recordings[name].mapping
-        given = load_mapping(stated if isinstance(stated, dict) else recording.get("mapping"))
-        if given.complete or (isinstance(stated, str) and not recording.get("mapping")):
+        if isinstance(stated, str) and not recording.get("mapping"):
             continue
-        mapping, findings = infer_mapping(open_log(recording["path"], given), joints, given)
+        given = load_mapping(stated if isinstance(stated, dict) else recording.get("mapping"))
+        log = open_log(recording["path"], given)
+        mapping, findings = (given, []) if given.complete else infer_mapping(log, joints, given)
+        interpret(log, mapping, joints, name)
+        if given.complete and not given.definitions:  # those are copied in, so that the workspace holds all it needs
+            continue
         file = f"data/{name}.mapping.yaml"
         header = [
             "Inferred from the log. Correct it if it is wrong; docs/logs.md describes the format.",
@@ -117,7 +124,10 @@ def infer_mappings(draft: Path, config: Config, robot_file: Path, recordings: di
         ]
         write_conf(draft / file, header, mapping.to_json(), interpolates=False)
         set_key(draft / "conf" / "recording" / f"{name}.yaml", ["mapping"], file)
-        report(f"{file}:\n" + "\n".join(f"  {line}" for line in (draft / file).read_text().splitlines()[1:]))
+        lines = [] if given.definitions else read_text(draft / file).splitlines()[1:]
+        alike.setdefault("".join(f"\n  {line}" for line in lines), []).append(file)
+    for text, files in alike.items():
+        report(f"{files[0]}{f' and {len(files) - 1} more alike' * (len(files) > 1)}{text and ':'}{text}")
 
 
 def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | None, copy: bool) -> list[str]:

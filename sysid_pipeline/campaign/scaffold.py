@@ -1,9 +1,8 @@
 """Make a new workspace."""
 
+import os
 import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +14,8 @@ from sysid_pipeline.campaign.config.editing import errors_as_in, save_overrides
 from sysid_pipeline.campaign.config.params import write_params
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.campaign.execution.runner import prepare_dvc
+from sysid_pipeline.campaign.installing import building
+from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
 from sysid_pipeline.campaign.recording_files import UserFiles, infer_mappings, safe_name, write_recordings
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
@@ -47,33 +48,6 @@ def recipes() -> list[str]:
     return sorted(file.stem for file in (template_folder() / "conf" / "recipe").glob("*.yaml") if file.stem != "demo")
 
 
-@contextmanager
-def _building(root: Path) -> Iterator[Path]:
-    """Build beside the target and move in at the end, so that a refusal leaves nothing behind."""
-    if root.exists() and (
-        clash := [
-            name
-            for name in ("dvc.yaml", "params.yaml", "conf", "stages", "runs")
-            if root.is_file() or (root / name).exists()
-        ]
-    ):
-        raise InputError(
-            root, f"it already has {clash[0]}", f"Choose a new folder, or continue this one with `sysid run -C {root}`."
-        )
-    with tempfile.TemporaryDirectory() as scratch:
-        yield Path(scratch)
-        for file in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):
-            target = root / file.relative_to(scratch)
-            if target.exists() and file.name.endswith("ignore"):
-                write_text(target, f"{target.read_text()}\n{file.read_text()}")
-            elif target.exists():
-                raise InputError(target, "it already exists", "Choose a new folder.")
-            else:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(file, target)
-    (root / "data").mkdir(exist_ok=True)
-
-
 def copy_pipeline(template: Path, root: Path) -> None:
     """Copy dvc.yaml and stages/, and write the ignore files."""
     shutil.copytree(
@@ -93,7 +67,7 @@ def create_workspace(root: Path, blueprint: Blueprint) -> Config:
     """Write a new workspace. A refusal leaves nothing behind."""
     if not blueprint.phases and blueprint.recipe not in recipes():
         raise unknown_name("--recipe", "recipe", blueprint.recipe, recipes())
-    with _building(root) as draft:
+    with building(root) as draft:
         copy_pipeline(template_folder(), draft)
         files = UserFiles(root, draft, blueprint.copy)
         names = _write_conf(draft / "conf", blueprint, files)
@@ -102,9 +76,17 @@ def create_workspace(root: Path, blueprint: Blueprint) -> Config:
             config = compose_config(draft)
         infer_mappings(draft, config, blueprint.robot, dict(zip(names, blueprint.recordings)))
         config = compose_config(draft)
+        _require_files(root, draft, config)
         write_params(draft, config, [])
     prepare_dvc(root)
     return config
+
+
+def _require_files(root: Path, draft: Path, config: Config) -> None:
+    """An override may name a file too."""
+    for key, path in named_inputs(config).items():
+        if not (Path(os.path.normpath(root.absolute() / path)).exists() or (draft / path).exists()):
+            raise InputError(root / path, "the file does not exist", f"Correct `{key}`.", key=key)
 
 
 def _write_conf(conf: Path, blueprint: Blueprint, files: UserFiles) -> list[str]:

@@ -16,12 +16,13 @@ from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import with_inherited
 from sysid_pipeline.fitting.settings import Positive
 from sysid_pipeline.model.recording import Recording, Signal
+from sysid_pipeline.operations.outputs import writing
 from sysid_pipeline.operations.simsim import campaign_parameters
 from sysid_pipeline.report.figures import draw_signals
 from sysid_pipeline.support.arrays import Floats, Json, Mask
 from sysid_pipeline.support.errors import InputError, listing, unknown_name
 from sysid_pipeline.support.settings import Settings
-from sysid_pipeline.support.storage import write_json
+from sysid_pipeline.support.storage import refuse_protected, write_json
 from sysid_pipeline.telemetry.command_table import write_commands
 
 SAFETY = (
@@ -132,9 +133,14 @@ def make_designer(workspace: WorkspaceFiles, settings: ExciteSettings) -> Design
 
 def design_motion(workspace: WorkspaceFiles, settings: ExciteSettings, output: Path | None) -> Json:
     """Writes commands.csv (training, then validation at other frequencies), chunks.json and commands.png."""
-    designer = make_designer(workspace, settings)
-    random = np.random.default_rng(settings.seed)
     folder = output or workspace.runs / "excite"
+    with writing(folder / "commands.csv", workspace=workspace.root):
+        refuse_protected(folder / "chunks.json")
+        return _design_into(folder, make_designer(workspace, settings), settings)
+
+
+def _design_into(folder: Path, designer: Designer, settings: ExciteSettings) -> Json:
+    random = np.random.default_rng(settings.seed)
     rate = settings.rate or float(f"{1 / designer.bench.training[0].chunk.data.position.period:.3g}")
     count = len(designer.joints)
     highest = min(settings.max_frequency, rate / 10)

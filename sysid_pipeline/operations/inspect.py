@@ -7,6 +7,7 @@ import numpy as np
 from sysid_pipeline.analysis.checks.lag import response_lag
 from sysid_pipeline.analysis.checks.signals import check_recording
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.operations.outputs import writing
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
@@ -62,8 +63,8 @@ def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, pre
     if preview:
         from sysid_pipeline.report.figures import draw_signals
 
-        _refuse_overwrite(path, preview)
-        draw_signals(preview, recording)
+        with writing(preview, path, mapping_file):
+            draw_signals(preview, recording)
     channels = {
         name: {
             "samples": len(signal.time),
@@ -85,17 +86,10 @@ def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, pre
     }
 
 
-def _refuse_overwrite(source: Path, output: Path) -> None:
-    if output.resolve().is_relative_to(source.resolve()) or (output.exists() and output.samefile(source)):
-        raise InputError(output, "writing here would change the source", "Choose another output path.")
-
-
 def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | None, shift: float) -> list[Finding]:
     """Write the canonical CSV, with commands moved `shift` seconds later."""
     joints = joint_facts(robot) if robot else None
     recording, _ = load_recording(path, load_mapping(mapping), joints)
-    for source in filter(None, (path, mapping)):
-        _refuse_overwrite(source, output)
     if shift and recording.command_shift:
         raise InputError(
             path,
@@ -104,7 +98,8 @@ def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | N
         )
     findings = check_recording(recording, joints)
     moved = recording.shifted(shift)
-    write_canonical(output, moved)
+    with writing(output, path, mapping):
+        write_canonical(output, moved)
     if leads := command_leads(moved):
         cause = (
             f"Commands that fall between rows stand on the next row, about {1000 * max(leads.values()):.3g} ms later. "

@@ -8,6 +8,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -22,9 +23,31 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 Artifact = TypeVar("Artifact")
 
 
+_PROTECTED = ContextVar[tuple[Path, ...]]("protected", default=())
+
+
+@contextmanager
+def protecting(paths: Iterable[Path]) -> Iterator[None]:
+    """Within the block, nothing is written to these files, or into these folders."""
+    token = _PROTECTED.set((*_PROTECTED.get(), *(path.resolve() for path in paths)))
+    try:
+        yield
+    finally:
+        _PROTECTED.reset(token)
+
+
+def refuse_protected(path: Path) -> None:
+    """Raise if `protecting` forbids writing here."""
+    for kept in _PROTECTED.get():
+        if path.resolve().is_relative_to(kept) or (path.is_file() and kept.is_file() and path.samefile(kept)):
+            cause = f"writing here would change the source or workspace file {kept}"
+            raise InputError(path, cause, "Choose another output path.")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path beside `path`, which replaces it only if the block succeeds."""
+    refuse_protected(path)
     scratch = path.with_name(f".{os.getpid()}.{threading.get_ident()}.{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

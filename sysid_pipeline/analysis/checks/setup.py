@@ -134,8 +134,9 @@ def _feedforward(bench: ReplayBench) -> Iterator[Finding]:
 def _lag(bench: ReplayBench) -> Iterator[Finding]:
     lag = simulated_lag(bench)
     against = "the simulated response"
+    longest = max(bench.training, key=lambda each: each.chunk.duration).chunk
     if lag is None:
-        lag = response_lag(max(bench.training, key=lambda each: each.chunk.duration).chunk.data)
+        lag = response_lag(longest.data)
         against = "its commands"
     if lag is not None and not -_PLAUSIBLE_LEAD < lag < _PLAUSIBLE_DELAY:
         cause = f"The motion {'lags' if lag > 0 else 'leads'} {against} by {abs(lag):.3f} s, beyond a plausible delay."
@@ -145,6 +146,7 @@ def _lag(bench: ReplayBench) -> Iterator[Finding]:
             cause,
             "If commands and motion were stamped apart, set `align: auto`. "
             "If the servo is that slow, fit its gains and `delay`.",
+            longest.data.name,
         )
 
 

@@ -92,22 +92,13 @@ def _tracking(recording: Recording) -> Iterator[Finding]:
         return
     lag, match = common_lag(commands[:, moving], positions[:, moving], time[1] - time[0], either_sign=True)
     shifted = Signal(time + lag, commands).interpolated_at(time)
-    swapped = []
+    swapped = _exchanged(commands, shifted, positions)
     for joint, correlation in zip(moving, match):
         sent, reached, name = shifted[:, joint], positions[:, joint], names[joint]
-        misses = np.minimum(
-            *(np.sqrt(((positions - each[:, None]) ** 2).mean(axis=0)) for each in (sent, commands[:, joint]))
-        )
-        ratio, nearest = sent.std() / max(reached.std(), 1e-12), int(np.argmin(misses))
-        # A joint that sags under a load is further from its command than another that gets the same command.
+        ratio = sent.std() / max(reached.std(), 1e-12)
+        if joint in swapped:
+            continue
         if (
-            misses[nearest] < 0.7 * np.sqrt(((positions - shifted)[:, nearest] ** 2).mean())
-            and misses[joint] > 0.7 * sent.std()
-            and misses.min() < min(0.35 * misses[joint], 0.7 * sent.std())
-            and np.ptp(reached) > MOVES
-        ):
-            swapped.append(f"the command for {name} moves {names[nearest]}")
-        elif (
             correlation < -0.8
             and 0.5 < ratio < 2
             and not abs(sent.mean() - reached.mean()) < abs(sent.mean() + reached.mean()) - sent.std()
@@ -126,12 +117,40 @@ def _tracking(recording: Recording) -> Iterator[Finding]:
                 f"Add `unit: deg` to {channel}.",
             )
     if swapped:
+        moved = (f"the command for {names[joint]} moves {names[other]}" for joint, other in swapped.items())
         yield Finding(
             "swapped_joints",
             "error",
-            f"Joints are out of order: {listing(swapped)}.",
+            f"Joints are out of order: {listing(moved)}.",
             "Give position_command its own `joints` list, in the right order.",
         )
+
+
+def _exchanged(commands: Floats, shifted: Floats, positions: Floats) -> dict[int, int]:
+    """The joint that each misplaced command moves. All are (T, J), and `shifted` are the commands less their lag."""
+    every = slice(None, None, len(positions) // 2000 + 1)
+    distances = [
+        [np.sqrt(((positions[every] - column[every, None]) ** 2).mean(axis=0)) for column in sent.T]
+        for sent in (commands, shifted)
+    ]
+    misses, spread = np.nan_to_num(np.min(distances, axis=0)), shifted.std(axis=0)
+    own, moves = np.diag(misses), np.minimum(np.ptp(commands, axis=0) / 2, np.ptp(positions, axis=0)) > MOVES
+    suspects = moves & (own > 0.7 * spread) & (misses.min(axis=1) < np.minimum(0.35 * own, 0.7 * spread))
+    if not suspects.any():
+        return {}
+    from scipy.optimize import linear_sum_assignment
+
+    # Among many joints that move alike, some stranger always follows a command better than a joint that sags or
+    # lags does. Columns are out of order only if passing them round a whole ring brings each much nearer.
+    partner, found = linear_sum_assignment(misses)[1], {}
+    for joint in np.flatnonzero(suspects).tolist():
+        ring = [joint]
+        while partner[ring[-1]] != joint:
+            ring.append(int(partner[ring[-1]]))
+        nearer = misses[ring, partner[ring]] < 0.7 * np.minimum(own[ring], own[partner[ring]])
+        if nearer.all() and misses[joint, partner[joint]] < min(0.35 * own[joint], 0.7 * spread[joint]):
+            found[joint] = int(partner[joint])
+    return found
 
 
 def _motion(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]:

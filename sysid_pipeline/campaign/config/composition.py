@@ -1,5 +1,6 @@
 """Compose conf/ and overrides with Hydra."""
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,9 +18,10 @@ from omegaconf import OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from sysid_pipeline.campaign.config.conf_files import owner_of
+from sysid_pipeline.campaign.config.conf_files import GROUPS, owner_of
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.support.errors import InputError, first_line
+from sysid_pipeline.support.storage import read_text
 
 _COMPOSING = threading.Lock()
 
@@ -63,6 +65,15 @@ def use_hydra() -> None:
     setup_globals()
 
 
+def _require_packages(conf: Path, choosers: str) -> None:
+    """Without its first line, Hydra puts a file's keys where nothing expects them. `choosers` names the files in use."""
+    lines = {file: f"{key}.{file.stem}" for key, group in GROUPS.items() for file in conf.glob(f"{group}/*.yaml")}
+    for file, package in (lines | dict.fromkeys(conf.glob("recipe/*.yaml"), "_global_")).items():
+        if "@package" not in read_text(file) and re.search(rf"\b{re.escape(file.stem)}\b", choosers):
+            cause, fix = "it does not say where its keys belong", f"Make its first line `# @package {package}`."
+            raise InputError(file, cause, fix)
+
+
 def compose_config(root: Path, overrides: Sequence[str] = ()) -> Config:
     """conf/ with the overrides on top, validated. An error names the key, and the file that sets it."""
     where = f"{root / 'conf'}{' with ' + ' '.join(overrides) if overrides else ''}"
@@ -77,6 +88,8 @@ def compose_config(root: Path, overrides: Sequence[str] = ()) -> Config:
     try:
         return Config.parse(content, where)
     except InputError as error:
+        choosers = map(read_text, [root / "conf" / "config.yaml", *(root / "conf").glob("recipe/*.yaml")])
+        _require_packages(root / "conf", " ".join([*choosers, *overrides]))
         stated = [f"{line.lstrip('+~').partition('=')[0]}." for line in overrides]
         if not error.key or any(key.startswith(f"{error.key}.") or f"{error.key}.".startswith(key) for key in stated):
             raise

@@ -88,8 +88,8 @@ def file_record(root: Path, path: Path) -> FileRecord:
     return {"path": named.as_posix(), "sha256": sha256(path)}
 
 
-def require_inputs(root: Path, config: Config) -> None:
-    """Refuse a config that names a missing file."""
+def named_inputs(config: Config) -> dict[str, str]:
+    """The path of each file that a config names, by key."""
     wanted = {"robot.path": config.robot.path} | {
         f"robot.bam.{joint}": file for joint, file in config.robot.bam_files.items()
     }
@@ -101,7 +101,12 @@ def require_inputs(root: Path, config: Config) -> None:
             "simulate": each.simulate,
         }
         wanted |= {f"recordings.{name}.{key}": value for key, value in stated.items() if isinstance(value, str)}
-    for key, path in wanted.items():
+    return wanted
+
+
+def require_inputs(root: Path, config: Config) -> None:
+    """Refuse a config that names a missing file."""
+    for key, path in named_inputs(config).items():
         if not (root / path).exists():
             raise InputError(
                 root / path, "the file does not exist", f"Restore it, or correct `{key}` under conf/.", key=key

@@ -1,0 +1,51 @@
+"""No output may replace an input, or a file of any workspace."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sysid_pipeline.assets.formats import is_robot_file, robot_files
+from sysid_pipeline.support.errors import InputError, SysidError
+from sysid_pipeline.support.storage import protecting, refuse_protected
+from sysid_pipeline.telemetry.canonical import sidecar_path
+from sysid_pipeline.telemetry.manifests import EVENTS
+from sysid_pipeline.telemetry.readers import log_root
+
+_OWN = ("dvc.yaml", "dvc.lock", "params.yaml", "conf", "stages", "history", ".dvc", ".dvcignore", ".gitignore")
+_OWN_RUNS = ("inputs", "source", "ingest", "align", "chunk", "analysis", "checkpoints", "summary.json", "report.html")
+
+
+@contextmanager
+def writing(output: Path, *inputs: Path | None, workspace: Path | None = None) -> Iterator[None]:
+    """Guards `output`, and whatever else the block writes beside it."""
+    around = [folder for folder in output.resolve().parents if (folder / "stages" / "configure.py").is_file()]
+    kept = [file for path in filter(None, inputs) for file in _with_companions(path)]
+    kept += [file for root in filter(None, [workspace, *around]) for file in _files_of(root)]
+    with protecting(kept):
+        refuse_protected(output)
+        yield
+
+
+def _with_companions(path: Path) -> list[Path]:
+    with suppress(InputError):
+        if is_robot_file(path):
+            return robot_files(path)
+    return [log_root(path), sidecar_path(path)]
+
+
+def _files_of(root: Path) -> list[Path]:
+    from sysid_pipeline.campaign.config.composition import compose_config
+    from sysid_pipeline.campaign.config.params import read_params
+
+    files = [root / name for name in (*_OWN, *(f"runs/{name}" for name in _OWN_RUNS))]
+    # conf/ may have changed since the last run, and both name files that must stay.
+    for read in (lambda: read_params(root).config, lambda: compose_config(root)):
+        with suppress(SysidError):
+            config = read()
+            stated: list[object] = [config.robot.path, *config.robot.bam_files.values()]
+            for each in config.recordings.values():
+                events = each.manifest and str(Path(each.manifest).with_name(EVENTS))
+                stated += [each.path, each.mapping, each.manifest, events, each.simulate]
+            files += [file for path in stated if isinstance(path, str) for file in _with_companions(root / path)]
+            files += [root / "runs" / phase for phase in config.phases]
+    return files
