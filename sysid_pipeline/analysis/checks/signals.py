@@ -10,6 +10,7 @@ from sysid_pipeline.analysis.checks.timing import MOVES, check_timing
 from sysid_pipeline.analysis.checks.velocity import check_velocity
 from sysid_pipeline.model.recording import COMMANDS, Recording, Signal
 from sysid_pipeline.model.smoothing import noise_level
+from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding, worst_first
 from sysid_pipeline.telemetry.mapping import JointFacts

@@ -66,7 +66,7 @@ def use_hydra() -> None:
 
 
 def _require_packages(conf: Path, choosers: str) -> None:
-    """Without its first line, Hydra puts a file's keys where nothing expects them. `choosers` names the files in use."""
+    """Without its first line, Hydra puts a file's keys where nothing expects them. `choosers` names those in use."""
     lines = {file: f"{key}.{file.stem}" for key, group in GROUPS.items() for file in conf.glob(f"{group}/*.yaml")}
     for file, package in (lines | dict.fromkeys(conf.glob("recipe/*.yaml"), "_global_")).items():
         if "@package" not in read_text(file) and re.search(rf"\b{re.escape(file.stem)}\b", choosers):
