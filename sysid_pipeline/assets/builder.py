@@ -9,7 +9,8 @@ import numpy as np
 
 from sysid_pipeline.actuator.registry import VALUES
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS, Dynamics
-from sysid_pipeline.model.inertia import to_second_moment
+from sysid_pipeline.model.inertia import from_second_moment, to_second_moment
+from sysid_pipeline.model.rigid_body import mass_matrix
 from sysid_pipeline.model.robot import Coupling, Joint, Link, Robot
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError, listing
@@ -18,6 +19,9 @@ from sysid_pipeline.support.findings import Finding, Severity
 Inertial = tuple[float, Floats, Floats]  # mass, centre of mass, inertia about it
 MASSLESS: Inertial = (0.0, np.zeros(3), np.zeros((3, 3)))
 
+MAX_JOINTS, MAX_LINKS = 200, 2000  # a humanoid with two hands has about 80 joints
+
+_HARMLESS_INERTIA, _HARMLESS_SHARE = 1e-6, 0.05  # kg m^2, and of what a joint feels
 _SIGNED = ("encoder_bias", "lower", "upper")
 # Code to severity, cause and fix. The cause is followed by the joints or links concerned.
 _REMARKS: dict[str, tuple[Severity, str, str]] = {
@@ -25,6 +29,21 @@ _REMARKS: dict[str, tuple[Severity, str, str]] = {
     "empty_limits": ("note", "A position range with no width is read as no limit on", "State the real range."),
     "derived_inertia": ("warning", "Inertia is derived from geometry for", "Give inertials, or fit `inertia`."),
     "impossible_inertia": ("warning", "Inertia breaks the triangle inequality on", "Correct it, or fit `inertia`."),
+    "repaired_inertia": (
+        "warning",
+        "A negative moment of inertia, too small to matter, is repaired to the nearest possible tensor on",
+        "Correct it in the model.",
+    ),
+    "unsimulated_attributes": (
+        "warning",
+        "These attributes are not simulated here:",
+        "A simulator that applies them will move differently from the fit. Remove those that you do not need.",
+    ),
+    "contact_attributes": (
+        "note",
+        "These attributes of contact are not used, since the only surface simulated here has its own:",
+        "",
+    ),
     "acceleration_drive": (
         "warning",
         "Acceleration drives become force drives, scaled by the inertia at the zero pose, on",
@@ -55,6 +74,14 @@ _REMARKS: dict[str, tuple[Severity, str, str]] = {
 }
 
 
+def check_count(path: Path, what: str, count: int, limit: int) -> None:
+    """Refuse a model beyond a stated limit."""
+    if count > limit:
+        raise InputError(
+            path, f"it has more than the limit of {limit:,} {what}", "Give only the robot that was logged."
+        )
+
+
 class RobotBuilder:
     """Collects links and joints from any format's reader, and checks the whole."""
 
@@ -67,6 +94,7 @@ class RobotBuilder:
         self._source_inertials: list[Inertial] = []
         self._values: list[dict[str, float]] = []
         self._remarks: dict[str, list[str]] = {}
+        self._repairs: dict[int, float] = {}  # kg m^2 by which each link's tensor was changed
 
     def remark(self, code: str, name: str) -> None:
         """Note that a finding applies to this link or joint."""
@@ -80,10 +108,16 @@ class RobotBuilder:
         """Add a link after its parent, and return its index."""
         mass, com, inertia = inertial
         finite = all(np.isfinite(part).all() for part in (mass, com, inertia, link.link_to_parent))
-        if not finite or mass < 0 or np.linalg.eigvalsh(inertia)[0] < -1e-6 * abs(np.trace(inertia)):
+        check_count(self.path, "links", len(self.links) + 1, MAX_LINKS)
+        if not finite or mass < 0:
             cause = f"link '{link.name}' has a negative or non-finite mass, inertia or pose"
             raise InputError(self.path, cause, "Correct its inertial.")
-        if np.linalg.eigvalsh(to_second_moment(inertia))[0] < -1e-3 * np.trace(inertia):
+        if np.linalg.eigvalsh(inertia)[0] < -1e-6 * abs(np.trace(inertia)):
+            moments, axes = np.linalg.eigh(to_second_moment(inertia))
+            inertial = mass, com, from_second_moment(axes * np.maximum(moments, 0) @ axes.T)
+            self._repairs[len(self.links)] = float(np.linalg.norm(inertial[2] - inertia, 2))
+            self.remark("repaired_inertia", link.name)
+        elif np.linalg.eigvalsh(to_second_moment(inertia))[0] < -1e-3 * np.trace(inertia):
             self.remark("impossible_inertia", link.name)
         self.links.append(link)
         self._inertials.append(inertial)
@@ -92,6 +126,7 @@ class RobotBuilder:
 
     def add_joint(self, joint: Joint, **given: float) -> None:
         """Add a joint with its values in SI."""
+        check_count(self.path, "joints", len(self.joints) + 1, MAX_JOINTS)
         values = JOINT_DEFAULTS | given
         length = np.linalg.norm(joint.axis)
         if not length > 0:
@@ -133,15 +168,27 @@ class RobotBuilder:
                     self.path, f"{coupling.description} needs {listing(missing)}", "Correct the joint's name."
                 )
         findings = tuple(
-            Finding(code, _REMARKS[code][0], f"{_REMARKS[code][1]} {listing(dict.fromkeys(names))}.", _REMARKS[code][2])
+            Finding(code, severity, f"{cause} {listing(dict.fromkeys(names), 60 if 'attributes' in code else 8)}.", fix)
             for code, names in self._remarks.items()
+            for severity, cause, fix in [_REMARKS[code]]
         )
         dynamics = self._dynamics(self._inertials)
         source = self._dynamics(self._source_inertials)
         links = tuple(self.links)
         joints = tuple(self.joints)
         couplings = tuple(self.couplings)
-        return Robot(name, links, joints, dynamics, source, couplings=couplings, findings=findings, **properties)
+        robot = Robot(name, links, joints, dynamics, source, couplings=couplings, findings=findings, **properties)
+        if self._repairs:
+            self._require_harmless_repairs(robot)
+        return robot
+
+    def _require_harmless_repairs(self, robot: Robot) -> None:
+        felt = np.diag(mass_matrix(robot, robot.dynamics, np.zeros(len(robot.joints))))
+        for link, change in self._repairs.items():
+            turning = [felt[joint] for joint in robot.joints_above(link) if not robot.joints[joint].prismatic]
+            if change > max(_HARMLESS_INERTIA, _HARMLESS_SHARE * min(turning, default=np.inf)):
+                cause = f"link '{robot.links[link].name}' has a negative moment of inertia, too large to repair"
+                raise InputError(self.path, cause, "Correct its inertial: check the products of inertia first.")
 
     def _dynamics(self, inertials: list[Inertial]) -> Dynamics:
         mass, com, inertia = (np.array(column, dtype=float) for column in zip(*inertials))

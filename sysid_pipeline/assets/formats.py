@@ -8,7 +8,7 @@ from typing import Literal
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import Settings
-from sysid_pipeline.support.storage import read_text
+from sysid_pipeline.support.storage import read_text, refuse_lfs_pointer
 
 Kind = Literal["usd", "mjcf", "urdf"]
 USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
@@ -43,10 +43,11 @@ def kind_of(path: Path) -> Kind:
     """`usd`, `mjcf` or `urdf`."""
     if not path.is_file():
         raise InputError(path, "the robot file does not exist", "Check the path.")
+    refuse_lfs_pointer(path)
     if path.suffix.lower() in USD_SUFFIXES:
         return "usd"
     if not is_robot_file(path):
-        raise InputError(path, "not a robot file", f"Use one of {', '.join(USD_SUFFIXES + XML_SUFFIXES[:3])}.")
+        raise InputError(path, "not a robot file", f"Use one of {', '.join(USD_SUFFIXES + XML_SUFFIXES)}.")
     text = read_text(path)
     starts = {kind: text.find(tag) for kind, tag in (("mjcf", "<mujoco"), ("urdf", "<robot")) if tag in text}
     if not starts:

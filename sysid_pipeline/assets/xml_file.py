@@ -15,16 +15,20 @@ _DECLARATION = re.compile(r"<\?xml[^>]*\?>")
 _COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)
 
 
-def parse_xml(path: Path) -> Element:
-    """The root element. Comments from before it become its first children."""
-    text = _DECLARATION.sub("", read_text(path), count=1)
+def parse_xml(path: Path, text: str | None = None) -> Element:
+    """The root element of the file, or of `text` in its place. Comments from before it become its first children."""
+    text = _DECLARATION.sub("", text or read_text(path), count=1)
     # MuJoCo and ROS accept "--" inside a comment, although XML does not.
     text = _COMMENT.sub(lambda match: f"<!--{comment_text(match[1])}-->", text)
     parser = ElementTree.XMLParser(target=ElementTree.TreeBuilder(insert_comments=True))
     try:
         root = ElementTree.fromstring(text, parser)
     except ElementTree.ParseError as error:
-        fix = "Expand it with xacro first." if "xacro" in text else "Correct its syntax."
+        fix = (
+            "Declare xmlns:xacro in its first element."
+            if "unbound prefix" in str(error) and "<xacro:" in text
+            else "Correct its syntax."
+        )
         raise InputError(path, f"not valid XML ({error})", fix) from None
     default_namespace = re.match(r"\{.*?\}", root.tag)
     for element in root.iter() if default_namespace else ():

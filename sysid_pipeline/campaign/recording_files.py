@@ -12,6 +12,8 @@ from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import choose, chosen, set_key, write_conf
 from sysid_pipeline.campaign.config.editing import drafting
 from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.model.robot import DEFAULT_TIMESTEP
+from sysid_pipeline.model.steps import check_steps
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.events import report
@@ -103,9 +105,9 @@ def write_recordings(conf: Path, recordings: Sequence[Json], files: UserFiles) -
 
 def infer_mappings(draft: Path, config: Config, robot_file: Path, recordings: dict[str, Json]) -> None:
     """Read each log, so that a bad one is refused first. Show what was inferred, and keep it for editing."""
-    joints = joint_facts(
-        load_robot(robot_file, ReadOptions(Selection(prim=config.robot.prim, variants=config.robot.variants)))
-    )
+    robot = load_robot(robot_file, ReadOptions(Selection(prim=config.robot.prim, variants=config.robot.variants)))
+    joints, timestep = joint_facts(robot), config.simulation.timestep
+    check_steps(robot_file, 0.0, 0, robot.timestep or DEFAULT_TIMESTEP if timestep == "auto" else timestep)
     alike: dict[str, list[str]] = {}
     for name, recording in recordings.items():
         stated = config.recordings[name].mapping

@@ -15,11 +15,11 @@ from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording, Signal
 from sysid_pipeline.model.rigid_body import inverse_dynamics, mass_matrix
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import smooth_columns
+from sysid_pipeline.model.steps import check_steps
 from sysid_pipeline.support.arrays import Floats, Ints
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.settings import per_joint
 
-_MAX_STEPS = 50_000_000
 _ON_GRID = 1e-3  # of a step: a stamp this near the grid is on it
 
 
@@ -28,9 +28,7 @@ def prepare(
 ) -> Experiment:
     """With a `window` (s), the replay restarts from the smoothed measured state at that interval."""
     data = chunk.data
-    if chunk.duration / timestep > _MAX_STEPS:
-        cause = f"{chunk.duration:.3g} s at a step of {timestep:g} s is more than {_MAX_STEPS} steps"
-        raise InputError(chunk.label, cause, "Check the mapping's time unit, or use shorter chunks.")
+    check_steps(chunk.label, chunk.duration, len(data.joints), timestep)
     joints = joint_roles(robot, data, controller)
     _require_inertia(robot, joints)
     sample_steps, weights = _stencils(chunk, timestep, not controller.interpolates(data))

@@ -18,7 +18,8 @@ def _into(old: str, new: str, names: str) -> dict[str, str]:
 MODULES = {
     **_into("model.", "support.", "errors storage arrays settings findings"),
     "model.progress": "support.events",
-    **_into("assets.usd_", "assets.usd.", "articulation base bodies generator joints layer reader scene stage"),
+    **_into("assets.usd_", "assets.usd.", "articulation base bodies generator layer reader scene stage"),
+    "assets.usd_joints": "assets.usd.joints assets.usd.joint_writer",
     **_into("assets.mjcf_", "assets.mjcf.", "actuators compile couplings names reader"),
     "assets.urdf_reader": "assets.urdf.reader",
     "engines.participation": "engines.joint_roles",

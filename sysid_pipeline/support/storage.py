@@ -115,9 +115,14 @@ def read_text(path: Path, most_bytes: int = 1 << 28) -> str:
     return str(text)
 
 
-def refuse_lfs_pointer(path: Path) -> None:
+def is_lfs_pointer(path: Path) -> bool:
     """A clone made without Git LFS holds a few lines of text in place of each large file."""
-    if path.is_file() and path.stat().st_size < 1024 and read_bytes(path).startswith(b"version https://git-lfs."):
+    return path.is_file() and path.stat().st_size < 1024 and read_bytes(path).startswith(b"version https://git-lfs.")
+
+
+def refuse_lfs_pointer(path: Path) -> None:
+    """Raise if the file is one."""
+    if is_lfs_pointer(path):
         raise InputError(
             path, "it is a Git LFS pointer, not the file itself", "Run `git lfs pull` in the repository that holds it."
         )

@@ -8,8 +8,9 @@ import numpy as np
 
 from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
 from sysid_pipeline.assets.exports.xml_output import child, save, seen_from
+from sysid_pipeline.assets.urdf.macros import parse_urdf
 from sysid_pipeline.assets.urdf.reader import INERTIA_ATTRIBUTES
-from sysid_pipeline.assets.xml_file import numbers_text, parse_xml
+from sysid_pipeline.assets.xml_file import numbers_text
 from sysid_pipeline.model.inertia import to_entries
 from sysid_pipeline.model.robot import Robot, Shape
 from sysid_pipeline.model.rotations import to_rpy, transform
@@ -70,7 +71,7 @@ def _set_joint(element: Element, values: dict[str, float], fields: set[str]) -> 
 
 
 def _edited(result: Result, path: Path) -> Element:
-    robot, root = result.robot, parse_xml(result.source)
+    robot, root = result.robot, parse_urdf(result.source)[0]
     links, joints = ({each.get("name"): each for each in root.findall(tag)} for tag in ("link", "joint"))
     for index in result.changed_links:
         _set_inertial(links[robot.links[index].name], *robot.dynamics.of_link(index))

@@ -6,7 +6,7 @@ from pxr import Sdf, UsdUtils
 
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.formats import Selection
-from sysid_pipeline.assets.usd.joints import write_joint
+from sysid_pipeline.assets.usd.joint_writer import write_joint
 from sysid_pipeline.assets.usd.layer import stamp
 from sysid_pipeline.assets.usd.stage import open_stage
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP

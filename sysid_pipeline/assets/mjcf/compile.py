@@ -1,24 +1,56 @@
 """Compile a user's MJCF with MuJoCo itself, whether or not its meshes and textures are there."""
 
+import math
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import mujoco
 
+from sysid_pipeline.assets.builder import MAX_JOINTS, MAX_LINKS, check_count
 from sysid_pipeline.assets.xml_file import parse_xml
 from sysid_pipeline.support.errors import InputError, first_line
+from sysid_pipeline.support.storage import is_lfs_pointer, read_text, refuse_lfs_pointer
+
+_MAX_ELEMENTS = 20_000
 
 
 def _parse(path: Path) -> Any:
+    check_count(path, "elements, once it is expanded", _expanded_size(path, (path.resolve(),), {}), _MAX_ELEMENTS)
     try:
-        if path.suffix == ".xml":
-            return mujoco.MjSpec.from_file(str(path))
-        spec = mujoco.MjSpec.from_string(path.read_text(encoding="utf-8-sig"))
+        spec = mujoco.MjSpec.from_string(read_text(path))
         spec.modelfiledir = f"{path.resolve().parent}/"
         return spec
     except ValueError as error:
         raise InputError(path, f"MuJoCo cannot read it ({first_line(error)})", "Correct the file.") from None
+
+
+def _expanded_size(main: Path, chain: tuple[Path, ...], known: dict[Path, int]) -> int:
+    """The elements that the last file of `chain` stands for. MuJoCo crashes on a loop, and expands without limit."""
+
+    def size_of_file(name: str) -> int:
+        file = include_target(main, chain[-1], name)
+        if file in chain:
+            loop = " -> ".join(each.name for each in (*chain[chain.index(file) :], file))
+            raise InputError(main, f"it includes or attaches itself in a loop: {loop}", "Remove one of those links.")
+        if file not in known:
+            known[file] = _expanded_size(main, (*chain, file), known) if file.is_file() else 0
+        return known[file]
+
+    root, total = parse_xml(chain[-1]), 0
+    attached = max((size_of_file(each.get("file", "")) for each in root.iterfind("asset/model")), default=0)
+    pending = [(root, 1)]
+    while pending and total <= _MAX_ELEMENTS:
+        element, copies = pending.pop()
+        if element.tag in ("replicate", "composite", "flexcomp"):
+            copies *= math.prod(map(int, re.findall(r"\d+", element.get("count", "1"))))
+        inner = (
+            size_of_file(element.get("file", "")) if element.tag == "include" else attached * (element.tag == "attach")
+        )
+        total += copies * (1 + inner)
+        pending += [(child, copies) for child in element]
+    return total
 
 
 def _mesh_file(path: Path, spec: Any, mesh: Any) -> Path:
@@ -79,14 +111,17 @@ def read_scenery(path: Path, robot_links: Collection[str]) -> Any:
 
 
 def _compiled(path: Path, spec: Any) -> Any:
+    check_count(path, "joints", len(spec.joints) - 1, MAX_JOINTS)  # one may be the base's
+    check_count(path, "links", len(spec.bodies) - 1, MAX_LINKS)
     missing = {}
     for mesh in list(spec.meshes):
-        if mesh.file and not (file := _mesh_file(path, spec, mesh)).is_file():
+        if mesh.file and (not (file := _mesh_file(path, spec, mesh)).is_file() or is_lfs_pointer(file)):
             missing[mesh.name or Path(mesh.file).stem] = file
             spec.delete(mesh)
     for geom in list(spec.geoms):
         if geom.meshname in missing:
             if _gives_inertia(spec, geom):
+                refuse_lfs_pointer(missing[geom.meshname])
                 cause = f"body '{geom.parent.name}' takes its inertia from {missing[geom.meshname]}, which is missing"
                 raise InputError(path, cause, "Add an <inertial>, or supply the mesh.")
             # A speck keeps the geom's name valid for contact pairs and sensors.

@@ -5,10 +5,10 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from sysid_pipeline.assets.builder import MASSLESS, Inertial, RobotBuilder
+from sysid_pipeline.assets.builder import MASSLESS, MAX_LINKS, Inertial, RobotBuilder, check_count
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.assets.geometry import joined, mesh_vertices, solid_inertial
-from sysid_pipeline.assets.xml_file import parse_xml
+from sysid_pipeline.assets.urdf.macros import parse_urdf
 from sysid_pipeline.model.inertia import from_entries
 from sysid_pipeline.model.robot import Joint, Link, Robot, Shape
 from sysid_pipeline.model.rotations import from_rpy, transform
@@ -20,8 +20,9 @@ _JOINT_TYPES = ("revolute", "continuous", "prismatic", "fixed", "floating")
 
 
 def files(path: Path) -> list[Path]:
-    """The mesh files that the model names."""
-    return [mesh_file(path, mesh.get("filename", "")) for mesh in parse_xml(path).iterfind("link/collision//mesh")]
+    """The files that the model includes, and the meshes that it names."""
+    root, included = parse_urdf(path)
+    return included + [mesh_file(path, mesh.get("filename", "")) for mesh in root.iterfind("link/collision//mesh")]
 
 
 def mesh_file(urdf: Path, address: str) -> Path:
@@ -44,9 +45,8 @@ class _Reader:
         self.path = path
         self.options = options
         self.builder = RobotBuilder(path)
-        self.root = parse_xml(path)
-        if any("xacro" in str(element.tag) for element in self.root.iter()):
-            raise InputError(path, "it still has xacro macros", "Expand it first: xacro IN > OUT.urdf.")
+        self.root = parse_urdf(path)[0]
+        check_count(path, "links", len(self.root.findall("link")), MAX_LINKS)
 
     def robot(self) -> Robot:
         links: dict[str, Element | None] = {link.get("name", ""): link for link in self.root.findall("link")}

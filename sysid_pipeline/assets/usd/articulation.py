@@ -54,8 +54,11 @@ def _mechanisms(edges: list[Edge]) -> list[list[Edge]]:
     """The sets of joints that are connected through bodies, in the stage's order."""
     group: dict[Any, set[Any]] = {}
     for edge in edges:
-        merged = set().union(*(group.get(body, {body}) for body in (edge.parent, edge.child) if body))
-        group |= dict.fromkeys(merged, merged)
+        ends = [group.setdefault(body, {body}) for body in (edge.parent, edge.child) if body]
+        smaller, larger = min(ends, key=len), max(reversed(ends), key=len)
+        if smaller is not larger:
+            larger |= smaller
+            group |= dict.fromkeys(smaller, larger)
     found: dict[int, list[Edge]] = {}
     for edge in edges:
         found.setdefault(id(group[edge.parent or edge.child]), []).append(edge)

@@ -7,14 +7,16 @@ import numpy as np
 from pxr import Usd, UsdGeom, UsdPhysics
 
 from sysid_pipeline.assets.builder import MASSLESS, Inertial, RobotBuilder
-from sysid_pipeline.assets.geometry import DEFAULT_DENSITY, joined, solid_inertial
-from sysid_pipeline.assets.usd.stage import Units, authored, put, rotation_of, schemas, world_pose
+from sysid_pipeline.assets.usd.mass import MASS_ATTRIBUTES, derived_inertial
+from sysid_pipeline.assets.usd.stage import Units, authored, note_read, put, rotation_of, schemas, world_pose
 from sysid_pipeline.model.inertia import from_entries, principal, to_entries
 from sysid_pipeline.model.robot import Shape
 from sysid_pipeline.model.rotations import inverse, transform, z_onto
 from sysid_pipeline.model.shapes import hull
 from sysid_pipeline.support.errors import InputError
 
+# Attributes by which a body's weight is carried for it, with the value that switches each off.
+GRAVITY_OFF = {"mjc:gravcomp": 0.0, "mjc:body:gravcomp": 0.0, "physxRigidBody:disableGravity": False}
 # In USD a zero means "compute it", so a massless link is written with these.
 _LEAST_MASS, _LEAST_INERTIA = 1e-6, 1e-9
 _DUMMY_MASS = 1e-3  # a link with no geometry and less than this is a frame, not a part
@@ -32,7 +34,8 @@ def stored_inertial(prim: Any, name: str) -> Inertial | None:
     return float(values[0]), values[1:4], from_entries(values[4:])
 
 
-def _parts(body: Any) -> Iterator[Any]:
+def parts_of(body: Any) -> Iterator[Any]:
+    """A body and the prims below it, less any other bodies."""
     walk = iter(Usd.PrimRange(body, Usd.TraverseInstanceProxies()))
     for prim in walk:
         if prim != body and prim.HasAPI(UsdPhysics.RigidBodyAPI):
@@ -44,7 +47,7 @@ def _parts(body: Any) -> Iterator[Any]:
 def _colliders(body: Any) -> list[Any]:
     return [
         prim
-        for prim in _parts(body)
+        for prim in parts_of(body)
         if prim.IsA(UsdGeom.Gprim) and any(each.HasAPI(UsdPhysics.CollisionAPI) for each in (prim, prim.GetParent()))
     ]
 
@@ -53,7 +56,7 @@ def read_sites(body: Any) -> tuple[np.ndarray, ...]:
     """The points (3,) that a body marks, in metres in its own frame."""
     metres = Units.of(body.GetStage()).metres
     to_body = inverse(world_pose(body, metres)[0])
-    sites = [prim for prim in _parts(body) if {"MjcSiteAPI", "NewtonSiteAPI"} & set(schemas(prim))]
+    sites = [prim for prim in parts_of(body) if {"MjcSiteAPI", "NewtonSiteAPI"} & set(schemas(prim))]
     stored = np.reshape(authored(body, "sysid:sites", []), (-1, 3))
     return (*stored, *((to_body @ world_pose(prim, metres)[0])[:3, 3] for prim in sites))
 
@@ -77,8 +80,29 @@ def _shape(prim: Any, body: Any, metres: float) -> Shape | None:
         radius = np.delete(size, along).max() * prim.GetAttribute("radius").Get()
         half = size[along] * prim.GetAttribute("height").Get() / 2
         return Shape(kind.lower(), (radius, half), pose @ transform(z_onto(np.eye(3)[along])))
-    vertices = hull(np.array(authored(prim, "points")) * scale * metres) if authored(prim, "points") else None
+    points = _round_outline(prim) if kind in ("Cone", "Cylinder_1", "Capsule_1") else authored(prim, "points")
+    vertices = hull(np.array(points) * scale * metres) if points is not None and len(points) else None
     return None if vertices is None else Shape("mesh", (), pose, vertices)
+
+
+def _round_outline(prim: Any) -> np.ndarray:
+    """Points (N, 3) whose hull is a cone, or a cylinder or capsule with two radii."""
+    names = ("radiusBottom", "radiusTop")
+    radii = (
+        [prim.GetAttribute("radius").Get(), 0.0]
+        if prim.IsA(UsdGeom.Cone)
+        else [prim.GetAttribute(name).Get() for name in names]
+    )
+    turn = np.linspace(0, 2 * np.pi, 128, endpoint=False)[:, None]
+    rise = np.linspace(-np.pi / 2, np.pi / 2, 49 if prim.GetTypeName() == "Capsule_1" else 0)
+    rise = rise if len(rise) else np.zeros(1)
+    widen = np.sqrt(turn[1] / np.sin(turn[1]))  # so that the polygon has the circle's area
+    ball = np.stack(
+        [widen * np.cos(turn) * np.cos(rise), widen * np.sin(turn) * np.cos(rise), 0 * turn + np.sin(rise)], -1
+    )
+    half = np.array([0, 0, prim.GetAttribute("height").Get() / 2])
+    points = np.vstack([radius * ball.reshape(-1, 3) + side * half for radius, side in zip(radii, (-1, 1))])
+    return np.roll(points, "ZXY".index(prim.GetAttribute("axis").Get()), axis=1)
 
 
 def read_shapes(body: Any) -> list[tuple[Any, Shape]]:
@@ -102,6 +126,8 @@ def read_inertial(body: Any, name: str, moves: bool, identified: bool, builder: 
 
 def _standard_inertial(body: Any, name: str, moves: bool, builder: RobotBuilder) -> Inertial:
     units = Units.of(body.GetStage())
+    for part in parts_of(body):  # OpenUSD applies them, or the body's own values take their place
+        note_read(part, *MASS_ATTRIBUTES)
     mass = authored(body, "physics:mass", 0.0) * units.kilograms
     com = np.array(authored(body, "physics:centerOfMass", [np.inf] * 3), dtype=float)
     com = com * world_pose(body, units.metres)[1] * units.metres
@@ -112,26 +138,15 @@ def _standard_inertial(body: Any, name: str, moves: bool, builder: RobotBuilder)
     if mass and inertia.any() and np.isfinite(com).all():
         return mass, com, inertia
 
-    parts = []
-    for prim, shape in read_shapes(body):
-        density = (
-            (authored(prim, "physics:density") or authored(body, "physics:density", 0.0))
-            * units.kilograms
-            / units.metres**3
-        )
-        parts.append(
-            solid_inertial(
-                shape, density or DEFAULT_DENSITY, authored(prim, "physics:mass", 0.0) * units.kilograms or None
-            )
-        )
-    solid_mass, solid_com, solid_inertia = joined(parts) if parts else MASSLESS
+    parts = read_shapes(body)
+    solid_mass, solid_com, solid_inertia = derived_inertial(body, parts) if parts else MASSLESS
     if parts and not (mass and inertia.any()):
         builder.remark("derived_inertia", name)
     elif moves and not inertia.any() and (mass > _DUMMY_MASS or (not mass and builder.has_remark("missing_layers"))):
         cause = f"body '{name}' has no physics:diagonalInertia, and no collision geometry to derive it from"
         raise InputError(builder.path, cause, "State its mass and inertia, or supply its meshes.")
     mass = mass or solid_mass
-    derived = solid_inertia * mass / solid_mass if parts else solid_inertia
+    derived = solid_inertia * mass / solid_mass if solid_mass else solid_inertia
     return mass, com if np.isfinite(com).all() else solid_com, inertia if inertia.any() else derived
 
 

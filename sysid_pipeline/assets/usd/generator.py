@@ -10,7 +10,8 @@ from pxr import Gf, Tf, Usd, UsdGeom, UsdPhysics
 
 from sysid_pipeline.assets.usd.base import add_base, needs_base
 from sysid_pipeline.assets.usd.bodies import write_inertial
-from sysid_pipeline.assets.usd.joints import EXTRAS, write_joint
+from sysid_pipeline.assets.usd.joint_writer import write_joint
+from sysid_pipeline.assets.usd.joints import EXTRAS
 from sysid_pipeline.assets.usd.stage import Units, put, quaternion_of
 from sysid_pipeline.model.rigid_body import link_poses
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Joint, Robot, Shape
@@ -170,6 +171,12 @@ def _add_movable(scope: Any, joint: Joint, parent: Any, child: Any, child_to_par
         put(prim, "newton:velocityLimit", "Float", joint.velocity_limit / Units(1.0, 1.0, joint.prismatic).position)
     if joint.motor_compensates:
         put(prim, "mjc:actuatorgravcomp", "Bool", True, uniform=True)
+    if joint.spring_stiffness:
+        prim.AddAppliedSchema("MjcJointAPI")
+        put(prim, "mjc:stiffness", "Double", joint.spring_stiffness, uniform=True)
+        put(
+            prim, "mjc:springref", "Double", joint.spring_rest / Units(1.0, 1.0, joint.prismatic).position, uniform=True
+        )
     plain = Joint(joint.name, joint.link, joint.axis)
     if extras := {name: getattr(joint, name) for name in EXTRAS if getattr(joint, name) != getattr(plain, name)}:
         put(prim, "sysid:joint", "String", json.dumps(extras))

@@ -10,7 +10,7 @@ from pxr import Sdf, Usd
 from sysid_pipeline.artifacts.provenance import Provenance
 from sysid_pipeline.assets.formats import Selection
 from sysid_pipeline.assets.usd.bodies import write_inertial
-from sysid_pipeline.assets.usd.joints import write_joint
+from sysid_pipeline.assets.usd.joint_writer import write_joint
 from sysid_pipeline.assets.usd.stage import editable, open_layer, prims, select_variants
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot

@@ -1,6 +1,7 @@
 """A UsdPhysics articulation to `Robot`."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,23 @@ from typing import Any
 import numpy as np
 from pxr import UsdGeom, UsdPhysics, UsdUtils
 
-from sysid_pipeline.assets.builder import RobotBuilder
+from sysid_pipeline.assets.builder import MAX_JOINTS, MAX_LINKS, RobotBuilder, check_count
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.assets.usd.articulation import MOVABLE, Edge, as_tree, choose_robot
-from sysid_pipeline.assets.usd.bodies import read_inertial, read_shapes, read_sites, stored_inertial
+from sysid_pipeline.assets.usd.bodies import (
+    GRAVITY_OFF,
+    parts_of,
+    read_inertial,
+    read_shapes,
+    read_sites,
+    stored_inertial,
+)
 from sysid_pipeline.assets.usd.joints import name_of, read_joint
 from sysid_pipeline.assets.usd.stage import (
     Units,
     authored,
+    note_read,
+    noting_reads,
     open_layer,
     open_stage,
     prims,
@@ -24,6 +34,7 @@ from sysid_pipeline.assets.usd.stage import (
     target,
     world_pose,
 )
+from sysid_pipeline.assets.usd.unread import name_unread
 from sysid_pipeline.model.rigid_body import mass_matrix
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Coupling, Joint, Link, Robot
 from sysid_pipeline.model.rotations import inverse, transform
@@ -32,6 +43,8 @@ from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import parse_json
 
 _AXES = ("transX", "transY", "transZ", "rotX", "rotY", "rotZ")
+_NEWTON_RATE = 1000  # steps a second, the default of Newton's schema
+_GEARS = ("PhysxPhysicsGearJoint", "PhysxPhysicsRackAndPinionJoint")
 
 
 def files(path: Path) -> list[Path]:
@@ -42,6 +55,11 @@ def files(path: Path) -> list[Path]:
 
 def read(path: Path, options: ReadOptions) -> Robot:
     """The chosen articulation, in SI."""
+    with noting_reads() as asked:
+        return _read(path, options, asked)
+
+
+def _read(path: Path, options: ReadOptions, asked: set[tuple[Any, str]]) -> Robot:
     stage, missing = open_stage(path, options.selection)
     builder = RobotBuilder(path)
     for name in missing:
@@ -54,6 +72,8 @@ def read(path: Path, options: ReadOptions) -> Robot:
     reader = _Reader(stage, builder, options, timestep or DEFAULT_TIMESTEP)
     floating = False
     for mechanism in mechanisms:
+        check_count(path, "joints", sum(edge.joint.GetTypeName() in MOVABLE for edge in mechanism), MAX_JOINTS)
+        check_count(path, "links", len(mechanism), MAX_LINKS)
         tree, loops = as_tree(mechanism, root)
         floating |= tree[0].joint is None
         for edge in tree:
@@ -68,20 +88,26 @@ def read(path: Path, options: ReadOptions) -> Robot:
     name = name_of(
         stage.GetPrimAtPath(root.GetPath().GetPrefixes()[0]) if root.HasAPI(UsdPhysics.RigidBodyAPI) else root
     )
+    name_unread(reader.own_prims(root), asked, builder)
     robot = builder.finish(name, gravity=gravity, timestep=timestep, floating=floating, prim=str(root.GetPath()))
-    return _with_force_drives(robot, reader.acceleration_drives)
+    return _with_damping_ratios(_with_force_drives(robot, reader.acceleration_drives), reader.damping_ratios)
+
+
+def _scene_prim(stage: Any) -> Any:
+    return next((prim for prim in prims(stage) if prim.IsA(UsdPhysics.Scene)), None)
 
 
 def _scene(stage: Any) -> tuple[Floats, float | None]:
     """Gravity, and the time step if the stage states one."""
     down = -np.eye(3)["XYZ".index(UsdGeom.GetStageUpAxis(stage))]
-    scene = next((prim for prim in prims(stage) if prim.IsA(UsdPhysics.Scene)), None)
-    if scene is None:
+    if (scene := _scene_prim(stage)) is None:
         return 9.81 * down, None
     direction = np.array(authored(scene, "physics:gravityDirection", (0, 0, 0)), dtype=float)
     magnitude = authored(scene, "physics:gravityMagnitude", -1.0)
     magnitude = 9.81 if magnitude < 0 else float(f"{magnitude * Units.of(stage).metres:.7g}")
+    magnitude *= authored(scene, "newton:gravityEnabled", True) * authored(scene, "mjc:flag:gravity", True)
     rate = authored(scene, "newton:timeStepsPerSecond") or authored(scene, "physxScene:timeStepsPerSecond")
+    rate = rate or _NEWTON_RATE * any(re.fullmatch(r"Newton\w*SceneAPI", name) for name in schemas(scene))
     timestep = authored(scene, "mjc:option:timestep") or (1 / rate if rate else None)
     return magnitude * (direction / np.linalg.norm(direction) if direction.any() else down), timestep
 
@@ -98,6 +124,17 @@ def _with_force_drives(robot: Robot, joints: list[int]) -> Robot:
     return replace(robot, dynamics=dynamics)
 
 
+def _with_damping_ratios(robot: Robot, ratios: dict[int, float]) -> Robot:
+    """As MuJoCo does, from the inertia that each joint has at the zero pose."""
+    if not ratios:
+        return robot
+    inertia = np.diag(mass_matrix(robot, robot.source_dynamics, np.zeros(len(robot.joints))))
+    damping = robot.dynamics.damping.copy()
+    for joint, ratio in ratios.items():
+        damping[joint] += 2 * ratio * np.sqrt(robot.dynamics.stiffness[joint] * inertia[joint])
+    return replace(robot, dynamics=replace(robot.dynamics, damping=damping))
+
+
 class _Reader:
     def __init__(self, stage: Any, builder: RobotBuilder, options: ReadOptions, timestep: float) -> None:
         self.stage = stage
@@ -108,9 +145,32 @@ class _Reader:
         self.link_of: dict[Any, int] = {None: -1}
         self.acceleration_drives: list[int] = []
         self.actuators: dict[Any, list[Any]] = {}
+        self.damping_ratios: dict[int, float] = {}
+        self.welds: list[Any] = []  # and ball joints
+        self.scene = _scene_prim(stage)
+        self.degrees = not self.scene or authored(self.scene, "mjc:compiler:angle", "degree") == "degree"
+        disabled = list(authored(self.scene, "mjc:option:actuatorgroupdisable", [])) if self.scene else []
         for prim in prims(stage):
-            if prim.GetTypeName() in ("MjcActuator", "NewtonActuator"):
+            if (
+                prim.GetTypeName() in ("MjcActuator", "NewtonActuator")
+                and authored(prim, "mjc:group", 0) not in disabled
+            ):
                 self.actuators.setdefault(target(prim, "mjc:target") or target(prim, "newton:targets"), []).append(prim)
+
+    def own_prims(self, root: Any) -> list[Any]:
+        """The scene, the robot's root, its bodies with their parts, its joints, and whatever acts on those."""
+        parts = [part for body in self.link_of if body for part in parts_of(body)]
+        joints = [self.stage.GetPrimAtPath(joint.prim) for joint in self.builder.joints]
+        own = {prim.GetPath() for prim in (*parts, *joints)}
+        # Only a plain tree's joints are read in full. Any other mechanism is simulated as a coupling or refused.
+        acting = [
+            prim
+            for prim in prims(self.stage)
+            if not any(prim.GetName() in each.description for each in self.builder.couplings)
+            and not prim.IsA(UsdPhysics.Joint)
+            and any(path in own for each in prim.GetAuthoredRelationships() for path in each.GetTargets())
+        ]
+        return list(dict.fromkeys(filter(None, [self.scene, root, *parts, *joints, *self.welds, *acting])))
 
     def _joint_frame(self, joint: Any, side: int, body: Any) -> Floats:
         """The joint's frame on one side, in the frame of that side's body or of the world."""
@@ -132,6 +192,12 @@ class _Reader:
         else:
             in_child = self._joint_frame(joint, int(not edge.flipped), body)
             pose = self._joint_frame(joint, int(edge.flipped), edge.parent) @ inverse(in_child)
+        if edge.parent is None and kind == "PhysicsFixedJoint":  # the base is fixed where it stands, by any means
+            note_read(body, "physics:kinematicEnabled")
+            for mount in filter(None, [joint]):
+                note_read(mount, *mount.GetPropertyNames())
+        elif kind not in MOVABLE:
+            self.welds.append(joint)
         name = self._unique(body, [link.name for link in self.builder.links])
         ball = None
         if kind == "PhysicsSphericalJoint":
@@ -141,7 +207,7 @@ class _Reader:
             self.link_of[edge.parent],
             pose,
             str(body.GetPath()),
-            float(authored(body, "mjc:gravcomp", 0.0) or authored(body, "physxRigidBody:disableGravity", False)),
+            max(float(authored(body, name, 0.0)) for name in GRAVITY_OFF),
             tuple(shape for _, shape in read_shapes(body)) if self.options.shapes else (),
             ball,
             read_sites(body) if self.options.shapes else (),
@@ -181,8 +247,16 @@ class _Reader:
             str(prim.GetPath()),
         )
         joint, values = read_joint(
-            prim, joint, self.actuators.get(prim, []), self.timestep, self.options.identified, self.builder
+            prim,
+            joint,
+            self.actuators.get(prim, []),
+            self.timestep,
+            self.options.identified,
+            self.builder,
+            self.degrees,
         )
+        if ratio := values.pop("damping_ratio", 0.0):
+            self.damping_ratios[len(self.builder.joints)] = ratio
         drive_type = authored(prim, f"drive:{Units.of(self.stage, joint.prismatic).axis}:physics:type")
         if joint.owner == "drive" and drive_type == "acceleration" and (values["stiffness"] or values["damping"]):
             self.builder.remark("acceleration_drive", joint.name)
@@ -208,10 +282,12 @@ class _Reader:
             marks = [prim.GetTypeName(), *schemas(prim)]
             read_as_mimic = target(prim, "newton:mimicJoint") is not None
             if (
-                any(mark.startswith(("MjcTendon", "PhysxTendon", "MjcEqualityJoint")) for mark in marks)
+                any(mark.startswith(("MjcTendon", "PhysxTendon", "MjcEqualityJoint", *_GEARS)) for mark in marks)
                 and not read_as_mimic
             ):
                 paths = [prim.GetPath(), *(path for each in prim.GetRelationships() for path in each.GetTargets())]
                 joints = tuple(names[str(path)] for path in paths if str(path) in names)
-                found.append(Coupling(f"the tendon or equality on {prim.GetPath()}", joints or tuple(names.values())))
+                found.append(
+                    Coupling(f"the tendon, gear or equality on {prim.GetPath()}", joints or tuple(names.values()))
+                )
         return found

@@ -9,7 +9,8 @@ import numpy as np
 from pxr import UsdPhysics
 
 from sysid_pipeline.assets.usd.base import add_base, is_base, needs_base
-from sysid_pipeline.assets.usd.joints import write_joint
+from sysid_pipeline.assets.usd.bodies import GRAVITY_OFF
+from sysid_pipeline.assets.usd.joint_writer import write_joint
 from sysid_pipeline.assets.usd.layer import author, layer_over
 from sysid_pipeline.assets.usd.stage import (
     Units,
@@ -103,7 +104,7 @@ def _isolate(stage: Any, robot: Robot) -> None:
         elif prim.HasAPI(UsdPhysics.ArticulationRootAPI):
             editable(prim).RemoveAPI(UsdPhysics.ArticulationRootAPI)
     for body in (editable(stage.GetPrimAtPath(path)) for path in bodies):
-        for name, off in (("mjc:gravcomp", 0.0), ("physxRigidBody:disableGravity", False)):
+        for name, off in GRAVITY_OFF.items():
             if authored(body, name):
                 body.GetAttribute(name).Set(off)  # gravity is fed forward through the joints instead
 

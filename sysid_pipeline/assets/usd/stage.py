@@ -1,6 +1,10 @@
 """Open a USD stage, and the small helpers that reading and writing share."""
 
 import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,9 +16,11 @@ from sysid_pipeline.assets.formats import Selection
 from sysid_pipeline.model.rotations import from_quaternion, to_quaternion, transform
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError, first_line, unknown_name
+from sysid_pipeline.support.storage import is_lfs_pointer, refuse_lfs_pointer
 
 # USD prints a warning for each missing mesh layer. This collects them instead; they become one finding.
 _QUIET = UsdUtils.CoalescingDiagnosticDelegate()
+_ASKED = ContextVar[set[tuple[Any, str]] | None]("asked", default=None)
 
 
 @dataclass(frozen=True)
@@ -68,13 +74,24 @@ class Units:
 
 def open_layer(path: Path) -> Any:
     """A layer, read afresh from its file."""
+    refuse_lfs_pointer(path)
     try:
         layer = Sdf.Layer.FindOrOpen(str(path.resolve()))
     except Tf.ErrorException as error:
-        raise InputError(path, f"USD cannot read it ({first_line(error)})", "Check that the file is whole.") from None
+        raise _unreadable(path, error) from None
     if layer is None:
         raise InputError(path, "USD cannot read it", "Check that the file exists and is whole.")
     return layer
+
+
+def _unreadable(path: Path, error: Any) -> InputError:
+    """USD's own words, without the places in its C++ source."""
+    said = " ".join(error.args[-1].commentary.split())
+    if place := re.search(r"([^\s:]*):(\d+):(\d+): (.*)", said):
+        fault = re.sub(r"^parse error matching .* at '", "unexpected text at '", place[4])
+        cause = f"it is not valid USD at line {place[2]}, column {place[3]}: {fault[:160]}"
+        return InputError(path, cause, "Correct its syntax there.")
+    return InputError(path, f"USD cannot read it ({said[:200]})", "Check that the file is whole.")
 
 
 def open_stage(path: Path, selection: Selection) -> tuple[Any, list[str]]:
@@ -85,6 +102,11 @@ def open_stage(path: Path, selection: Selection) -> tuple[Any, list[str]]:
         select_variants(stage, selection, path)
     missing = []
     for error in stage.GetCompositionErrors():
+        layer_names = re.findall(r"@([^@]+)@", str(error))
+        file = Path(layer_names[1]).parent / layer_names[0] if len(layer_names) > 1 else Path()
+        # A layer that is there cannot be read. Only a payload, left as a pointer, may be done without.
+        if file.is_file() and (error.errorType == Pcp.ErrorType_InvalidSublayerPath or not is_lfs_pointer(file)):
+            open_layer(file)
         if error.errorType == Pcp.ErrorType_InvalidSublayerPath:
             fix = "Put it back, or use `sysid export --to usd` for a copy that opens anywhere."
             raise InputError(path, f"a sublayer is missing ({first_line(error)})", fix)
@@ -137,8 +159,25 @@ def schemas(prim: Any) -> list[str]:
     return list(prim.GetPrimTypeInfo().GetAppliedAPISchemas())
 
 
+@contextmanager
+def noting_reads() -> Iterator[set[tuple[Any, str]]]:
+    """Yield a set that gathers the prim's path and the name of each property that the block asks for."""
+    token = _ASKED.set(asked := set[tuple[Any, str]]())
+    try:
+        yield asked
+    finally:
+        _ASKED.reset(token)
+
+
+def note_read(prim: Any, *names: str) -> None:
+    """Count these properties as applied."""
+    if (asked := _ASKED.get()) is not None:
+        asked.update((prim.GetPath(), name) for name in names)
+
+
 def authored(prim: Any, name: str, default: Any = None) -> Any:
     """An attribute's value, or the default if it has none."""
+    note_read(prim, name)
     attribute = prim.GetAttribute(name)
     value = attribute.Get(Usd.TimeCode.EarliestTime()) if attribute and attribute.HasAuthoredValue() else None
     return default if value is None else value
@@ -159,6 +198,7 @@ def put(prim: Any, name: str, kind: str, value: Any, uniform: bool = False) -> N
 
 def target(prim: Any, name: str) -> Any:
     """The first prim that a relationship points at, or None."""
+    note_read(prim, name)
     relationship = prim.GetRelationship(name)
     paths = relationship.GetTargets() if relationship else []
     return (prim.GetStage().GetPrimAtPath(paths[0]) or None) if paths else None

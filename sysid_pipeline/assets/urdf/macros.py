@@ -1,0 +1,67 @@
+"""A URDF's elements, with any xacro macros expanded by the `xacro` library."""
+
+import io
+import itertools
+import os
+import threading
+from contextlib import redirect_stderr
+from functools import partial
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from sysid_pipeline.assets.xml_file import parse_xml
+from sysid_pipeline.support.errors import InputError, first_line
+from sysid_pipeline.support.storage import read_text
+
+_MAX_ELEMENTS = 30_000
+_EXPANDING = threading.Lock()  # the library keeps its state in globals
+_SEARCH_PATHS = ("AMENT_PREFIX_PATH", "ROS_PACKAGE_PATH")
+
+
+def parse_urdf(path: Path) -> tuple[Element, list[Path]]:
+    """The root element, and the other files that its macros read."""
+    root = parse_xml(path)
+    if path.suffix.lower() != ".xacro" and not any("xacro" in str(element.tag) for element in root.iter()):
+        return root, []
+    from unittest.mock import patch
+
+    import xacro
+    from xacro import substitution_args
+
+    evaluate, calls = xacro.eval_all, itertools.count()
+
+    def counted(*arguments: Any) -> Any:
+        if next(calls) > _MAX_ELEMENTS:
+            raise OverflowError(f"it expands to more than the limit of {_MAX_ELEMENTS:,} elements")
+        return evaluate(*arguments)
+
+    with (
+        _EXPANDING,
+        patch.multiple(xacro, all_includes=[], eval_all=counted),
+        patch.object(substitution_args, "_eval_find", find := partial(_package_folder, path)),
+        patch.dict(substitution_args._eval_dict, find=find),
+        redirect_stderr(io.StringIO()),
+    ):
+        try:
+            xacro.init_stacks(str(path.resolve()))
+            xacro.process_doc(document := xacro.parse(read_text(path).lstrip()), mappings={})
+        except Exception as error:  # expressions are Python, and can raise anything
+            fix = "Correct it, give each xacro:arg a default, or expand it yourself: xacro IN NAME:=VALUE > OUT.urdf."
+            raise InputError(path, f"xacro cannot expand it ({first_line(error)})", fix) from None
+        return parse_xml(path, document.toxml()), list(map(Path, xacro.all_includes))
+
+
+def _package_folder(path: Path, name: str) -> str:
+    """`$(find NAME)` without ROS: a folder of that name around the file, or on ROS's search paths."""
+    above = list(path.resolve().parents)
+    named = [
+        folder
+        for folder in above
+        if (folder / "package.xml").is_file() and parse_xml(folder / "package.xml").findtext("name", "").strip() == name
+    ]
+    roots = [Path(each) for key in _SEARCH_PATHS for each in os.environ.get(key, "").split(os.pathsep) if each]
+    places = [*named, *(folder / part / name for folder in [*above, *roots] for part in ("", "share"))]
+    if (found := next((place for place in places if place.is_dir()), None)) is None:
+        raise FileNotFoundError(f"the package {name} is neither beside its folders nor on {' or '.join(_SEARCH_PATHS)}")
+    return str(found)
