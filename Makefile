@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/ready
+FRAMEWORKS := .venv/frameworks
 export PATH := $(BIN):$(PATH)
 
 .PHONY: setup demo test test-real test-installation test-engines lint constraints benchmarks
@@ -28,9 +29,16 @@ test-installation: setup
 	$(BIN)/pytest -m installation --numprocesses 2
 
 # PhysX is under NVIDIA's own licence. Its tests run only once you have installed it: see docs/simulators.md.
-test-engines: setup
+test-engines: setup $(FRAMEWORKS)/ready
 	$(BIN)/sysid install-engine newton
 	$(BIN)/pytest -m engines --numprocesses 2 --dist loadfile
+
+# The exports are tested in mjlab and against Isaac Lab's config classes, which need none of its simulators.
+$(FRAMEWORKS)/ready:
+	$(PYTHON) -m venv $(FRAMEWORKS)
+	$(FRAMEWORKS)/bin/pip install --quiet torch==2.13.0 mjlab==1.6.1 gymnasium==1.4.0 lazy-loader==0.6
+	$(FRAMEWORKS)/bin/pip install --quiet --no-deps --no-compile --ignore-requires-python isaaclab==3.0.0
+	touch $@
 
 lint: setup
 	$(BIN)/ruff check .

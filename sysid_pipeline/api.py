@@ -157,11 +157,19 @@ class Workspace(WorkspaceFiles):
         """`evaluate`, with this workspace's settings, and by default its final asset."""
         return evaluate(recording, workspace=self, **options)
 
-    def export(self, to: str, output: File, unit: str | None = None) -> Json:
-        """`sysid export`: what the target cannot represent and, if it can be replayed, its held-out error."""
+    def export(
+        self,
+        to: str,
+        output: File,
+        unit: str | None = None,
+        *,
+        timestep: float | None = None,
+        gains: File | None = None,
+    ) -> Json:
+        """`sysid export`: what the target cannot represent, its held-out error, and whether that is `accepted`."""
         from sysid_pipeline.operations.export import export_result
 
-        return plain(export_result(self.of_unit(unit), to, Path(output)))
+        return plain(export_result(self.of_unit(unit), to, Path(output), timestep, _path(gains)))
 
     def audit(self, asset: File | None = None) -> Audit:
         """`sysid audit`, by default of the final asset."""

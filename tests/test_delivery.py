@@ -1,8 +1,6 @@
 """Audit and exports."""
 
 import json
-import sys
-import types
 from xml.etree import ElementTree
 
 import mujoco
@@ -83,8 +81,10 @@ def rich(tmp_path_factory):
     return folder / "work"
 
 
-def export(root, target, output):
-    return as_json("export", "-C", root, "--to", target, "--output", output)
+def export(root, target, output, *options, status=0):
+    done = sysid("export", "-C", root, "--to", target, "--output", output, "--json", *options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return json.loads(done.stdout)
 
 
 def test_mjcf_is_the_users_file_with_the_values_and_runs_in_plain_mujoco(rich, tmp_path):
@@ -103,7 +103,7 @@ def test_mjcf_is_the_users_file_with_the_values_and_runs_in_plain_mujoco(rich, t
         ).max()
         < 1e-3
     )
-    assert "would change a source" in refused(
+    assert "would change the source" in refused(
         "export", "-C", rich, "--to", "mjcf", "--output", rich.parent / "drives.xml"
     )
 
@@ -167,7 +167,7 @@ def test_usd_opens_anywhere_and_still_audits(rich, tmp_path):
 
 
 def test_urdf_holds_the_inertials_and_lists_what_it_lacks(rich, tmp_path):
-    assert any("delay" in line for line in export(rich, "urdf", tmp_path / "out.urdf")["not_represented"])
+    assert any("delay" in line for line in export(rich, "urdf", tmp_path / "out.urdf", status=3)["not_represented"])
     urdf, usd = load_robot(tmp_path / "out.urdf"), load_robot(rich / ASSET)
     assert np.allclose(urdf.dynamics.friction, usd.dynamics.friction)
     assert np.allclose(
@@ -177,7 +177,7 @@ def test_urdf_holds_the_inertials_and_lists_what_it_lacks(rich, tmp_path):
 
 
 def test_a_urdf_source_is_edited_in_place_and_gives_an_mjcf(rich, tmp_path):
-    export(rich, "urdf", source := tmp_path / "leg.urdf")
+    export(rich, "urdf", source := tmp_path / "leg.urdf", status=3)
     edit(source, "<link ", "<!-- mine --><link ")
     (tmp_path / "map.yaml").write_text("stiffness: {value: 20}\ndamping: {value: 1}")
     succeed(
@@ -192,7 +192,7 @@ def test_a_urdf_source_is_edited_in_place_and_gives_an_mjcf(rich, tmp_path):
         "--identify",
         "friction,armature,gain,delay",
     )
-    export(tmp_path / "work", "urdf", tmp_path / "again.urdf")
+    export(tmp_path / "work", "urdf", tmp_path / "again.urdf", status=3)
     friction = summary_of(tmp_path / "work")["parameters"]["friction"]["elbow"]["value"]
     assert "<!-- mine -->" in (tmp_path / "again.urdf").read_text()
     assert load_robot(tmp_path / "again.urdf").dynamics.friction[1] == pytest.approx(friction)
@@ -200,20 +200,6 @@ def test_a_urdf_source_is_edited_in_place_and_gives_an_mjcf(rich, tmp_path):
     assert mujoco.MjModel.from_xml_path(str(tmp_path / "made.xml")).actuator("elbow").gainprm[0] == pytest.approx(
         16, rel=0.02
     )
-
-
-@pytest.mark.parametrize(
-    ("target", "module", "delay"),
-    [("isaaclab", "isaaclab.actuators", "max_delay"), ("mjlab", "mjlab.actuator", "delay_max_lag")],
-)
-def test_actuator_config_imports_with_delivered_gains(rich, tmp_path, monkeypatch, target, module, delay):
-    export(rich, target, tmp_path / "actuators.py")
-    monkeypatch.setitem(
-        sys.modules, module, types.SimpleNamespace(DelayedPDActuatorCfg=dict, BuiltinPositionActuatorCfg=dict)
-    )
-    exec((tmp_path / "actuators.py").read_text(), found := {})
-    elbow = found["ACTUATORS"]["elbow" if target == "isaaclab" else 1]
-    assert elbow["stiffness"] == pytest.approx(16, rel=0.02) and elbow[delay] == 6
 
 
 def test_ranges_follow_the_uncertainty(leg, tmp_path):

@@ -5,7 +5,7 @@ from typing import Any
 
 import sysid_pipeline
 from sysid_pipeline.assets.exports import EXPORTS
-from sysid_pipeline.cli.arguments import Options, add_command, finite, open_workspace
+from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, finite, open_workspace
 from sysid_pipeline.cli.display import print_json, say, show_findings, table
 
 
@@ -29,6 +29,10 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--unit", help="which physical robot's result (default: the first)")
     parser.add_argument("--to", required=True, choices=[*EXPORTS, "runspec"])
     parser.add_argument("--output", type=Path, required=True, metavar="PATH")
+    parser.add_argument("--timestep", type=finite, metavar="SECONDS", help="the other tool's step (default: the fit's)")
+    parser.add_argument(
+        "--gains", type=Path, metavar="FILE", help="YAML with the stiffness and damping that it will use"
+    )
 
 
 def inspect(options: Options) -> None:
@@ -111,23 +115,23 @@ def convert(options: Options) -> None:
     say(f"Wrote {options.output}")
 
 
-def export(options: Options) -> None:
+def export(options: Options) -> int:
     """Write the accepted result for another tool, and say what that tool cannot represent."""
-    result = open_workspace(options).export(options.to, options.output, options.unit)
-    if options.json:
-        print_json(result)
-        return
+    result = open_workspace(options).export(
+        options.to, options.output, options.unit, timestep=options.timestep, gains=options.gains
+    )
+    (print_json if options.json else _show_export)(result)
+    return 0 if result["accepted"] else VERDICT_NO
+
+
+def _show_export(result: dict[str, Any]) -> None:
     for line in result["not_represented"]:
         say(f"not represented: {line}", "yellow")
     if "held_out" in result:
         table(
-            ("held-out error, SI", "USD", options.to),
+            ("held-out error, SI", "fit", "export"),
             [[key, value, result["held_out"]["export"].get(key)] for key, value in result["held_out"]["usd"].items()],
         )
-        own, exported = (result["held_out"][kind].get("position_rmse", float("inf")) for kind in ("usd", "export"))
-        if not exported <= 1.25 * own + 1e-5:
-            say(
-                "warning: the export does not move like the USD. Supply what is not represented before using it.",
-                "yellow",
-            )
-    say(f"Wrote {options.output}")
+    say(f"Wrote {result['output']}")
+    for reason in result["reasons"]:
+        say(reason, "red")

@@ -9,9 +9,11 @@ from sysid_pipeline.artifacts.analysis import DriveRecord
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import mass_matrix
+from sysid_pipeline.support.arrays import Mask
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.findings import Finding
 
+_POSES = 12
 PER_DEGREE = "If its gains were meant per radian, they are 57 times too high: USD drives are per degree."
 
 
@@ -67,6 +69,21 @@ def stiffest_drive(experiments: list[Experiment], dynamics: Dynamics) -> DriveRe
     """The drive that needs the shortest step."""
     responses = [response for experiment in experiments for response in drive_responses(experiment, dynamics)]
     return min(responses, key=lambda response: response.stable_step, default=None)
+
+
+def is_stable(experiments: list[Experiment], dynamics: Dynamics, timestep: float, explicit: Mask) -> bool:
+    """Whether these drives, `explicit` (J,) or not, stay stable together at poses from all through the logs."""
+    drive = dynamics.gain * dynamics.damping * np.where(explicit, -1, 1)
+    allowance = (drive + dynamics.viscous) * timestep / 2 - dynamics.gain * dynamics.stiffness * timestep**2 / 4
+    for experiment in experiments[:: len(experiments) // _POSES + 1]:
+        joints, chunk, pose = experiment.joints.simulated, experiment.chunk, experiment.joints.held.copy()
+        logged = chunk.data.position.interpolated_at(np.linspace(chunk.time[0], chunk.time[-1], _POSES))
+        for row in np.nan_to_num(experiment.joints.gather(logged)):
+            pose[joints] = row
+            inertia = mass_matrix(experiment.robot, dynamics, pose) + np.diag(allowance)
+            if np.linalg.eigvalsh(inertia[np.ix_(joints, joints)])[0] <= 0:
+                return False
+    return True
 
 
 def step_advice(drive: DriveResponse) -> tuple[str, str]:

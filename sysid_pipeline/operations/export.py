@@ -1,6 +1,5 @@
 """Write the accepted result for another tool, and replay what can be loaded here."""
 
-import json
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -8,28 +7,25 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.actuator.effect import UNLIMITED
 from sysid_pipeline.actuator.registry import features_of
 from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.nearest import nearest_plain
-from sysid_pipeline.analysis.uncertainty.randomisation import randomisation
 from sysid_pipeline.analysis.validation.scoring import errors, replay_all
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.exports import EXPORTS
-from sysid_pipeline.assets.exports.result import Actuators, Result
-from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.campaign.history import way_back
 from sysid_pipeline.campaign.provenance.audit import audit_asset
-from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of, provenance_text
+from sysid_pipeline.campaign.provenance.exported import stamp_export
+from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
-from sysid_pipeline.engines.actuators import actuator_values, friction_solver
-from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
+from sysid_pipeline.model.steps import MIN_TIMESTEP
+from sysid_pipeline.operations.export_result import result_of
+from sysid_pipeline.operations.outputs import writing
+from sysid_pipeline.operations.retuning import at_step, for_isaac_lab, in_whole_steps, read_gains, unstable_drives
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, VerdictError, listing, unknown_name
-from sysid_pipeline.support.settings import read_settings_file
-from sysid_pipeline.support.storage import read_text, sha256
+from sysid_pipeline.support.storage import sha256
 
 # The targets that can be read back and scored, with their suffixes.
 _RELOADED = {
@@ -37,17 +33,37 @@ _RELOADED = {
     "mjcf": (".xml", ".mjcf"),
     "urdf": (".urdf", ".xml"),
 }
+_WITH_DRIVES = ("usd", "mjcf", "isaaclab", "mjlab", "controller")
+_LONGEST_STEP = 0.1  # s
 
 
-def export_result(workspace: WorkspaceFiles, target: str, output: Path) -> Json:
-    """What the target cannot represent and, if it can be reloaded, its held-out error beside the USD's."""
+def export_result(
+    workspace: WorkspaceFiles, target: str, output: Path, timestep: float | None = None, gains: Path | None = None
+) -> Json:
+    """What the target cannot represent, its held-out error beside the fit's, and whether that is `accepted`."""
     if target not in (*EXPORTS, "runspec"):
         raise unknown_name("export", "target", target, (*EXPORTS, "runspec"))
-    _protect_inputs(workspace, output)
-    if target == "runspec":
-        from sysid_pipeline.campaign.runspec.exporting import export_runspec
+    if timestep is not None and not MIN_TIMESTEP <= timestep <= _LONGEST_STEP:
+        fix = f"Give seconds, from {MIN_TIMESTEP:g} to {_LONGEST_STEP:g}."
+        raise InputError("--timestep", f"{timestep:g} is not a simulator's step", fix)
+    with writing(output, gains, workspace=workspace.root):
+        if target == "runspec":
+            from sysid_pipeline.campaign.runspec.exporting import export_runspec
 
-        return {"output": str(output), "not_represented": export_runspec(workspace, output)}
+            outcome: Json = {"not_represented": export_runspec(workspace, output), "reasons": []}
+            outcome["not_represented"] += ["--timestep: Isaac Sim takes the stage's"] * (timestep is not None)
+        else:
+            outcome = _export(workspace, _accepted_summary(workspace), target, output, timestep, gains)
+        if gains and target not in _WITH_DRIVES:
+            outcome["not_represented"].append(f"--gains, since --to {target} sets no drives")
+        if target != "usd":
+            for file in sorted(output.glob("*.json")) if output.is_dir() else [output]:
+                if not file.name.endswith(".provenance.json"):
+                    stamp_export(file, provenance_of(workspace.asset), outcome["not_represented"])
+    return {"output": str(output), "accepted": not outcome["reasons"]} | outcome
+
+
+def _accepted_summary(workspace: WorkspaceFiles) -> Summary:
     if not (summary := workspace.summary())["accepted"]:
         cause = (
             f"the last run stopped at `{summary['stopped']['stage']}`"
@@ -58,8 +74,6 @@ def export_result(workspace: WorkspaceFiles, target: str, output: Path) -> Json:
         )
         instead = way_back(workspace.root) or "See runs/report.html."
         raise VerdictError(f"{workspace.root}: {cause}, so there is nothing to export. {instead}")
-    if target in _RELOADED and output.suffix.lower() not in _RELOADED[target]:
-        raise InputError(output, f"not a name for --to {target}", f"End it in {' or '.join(_RELOADED[target])}.")
     if stale := [
         problem
         for problem in audit_asset(workspace.asset, workspace.root)["problems"]
@@ -70,34 +84,82 @@ def export_result(workspace: WorkspaceFiles, target: str, output: Path) -> Json:
         raise InputError(
             workspace.root, "the last run did not finish, so its summary is of another asset", "Run `sysid run` again."
         )
+    return summary
+
+
+def _export(
+    workspace: WorkspaceFiles, summary: Summary, target: str, output: Path, timestep: float | None, file: Path | None
+) -> Json:
+    if target in _RELOADED and output.suffix.lower() not in _RELOADED[target]:
+        raise InputError(output, f"not a name for --to {target}", f"End it in {' or '.join(_RELOADED[target])}.")
     bench = workspace.bench(workspace.asset)
+    gains = read_gains(file, bench) if file and target in _WITH_DRIVES else {}
+    if gains and target in ("usd", "controller") and "motor" in features_of(bench.robot.dynamics):
+        cause = "this robot's servos are driven through a gain register, not a stiffness"
+        raise InputError(file, cause, "Export --to mjcf, isaaclab or mjlab, where they become plain drives.")
     module = import_module(f"sysid_pipeline.assets.exports.{target}")
     dropped = features_of(bench.robot.dynamics) if module.SUPPORTS is not None else {}
     dropped = {name: joints for name, joints in dropped.items() if name not in module.SUPPORTS}
-    phase = workspace.config.phases[provenance_of(workspace.asset)["phases"][-1]["name"]]
-    plain = (
-        nearest_plain(bench, accepted_parameters(provenance_of(workspace.asset)), phase.residuals, dropped)
-        if dropped
-        else bench
-    )
-    result = _result(workspace, plain, summary, bench.robot.dynamics if dropped else None)
-    names = np.array(bench.robot.joint_names)
-    refitted = [
+    names, own = np.array(bench.robot.joint_names), _held_out(bench)
+    lost = [
         f"the {name} of {listing(names[joints], 4)}: the other values were refitted without it"
         for name, joints in dropped.items()
     ]
-    result = replace(result, header=[*result.header, *(f"Not represented: {phrase}" for phrase in refitted)])
-    outcome: Json = {"output": str(output), "not_represented": refitted + module.write(result, output)}
-    if dropped or target in _RELOADED:
-        outcome["held_out"] = {
-            "usd": _held_out(bench),
-            "export": _held_out(_as_exported(workspace, plain, target, output, bool(dropped))),
-        }
+    provenance = provenance_of(workspace.asset)
+    refit = partial(
+        nearest_plain,
+        fitted=accepted_parameters(provenance),
+        residuals=workspace.config.phases[provenance["phases"][-1]["name"]].residuals,
+        dropped=dropped,
+    )
+    plain = at_step(bench, timestep) if timestep else bench
+    plain = refit(plain) if dropped else plain
+    run, limits = in_whole_steps(plain) if target == "mjlab" else plain, list[str]()
+    if target == "isaaclab":
+        run, limits = for_isaac_lab(plain, gains, timestep is not None)
+    # A fit absorbs the integration error of its own step. It must not absorb a delay that users are told to add.
+    keeps_delay = not (plain.robot.dynamics.delay - run.robot.dynamics.delay > run.timestep / 2 + 1e-9).any()
+    if run.timestep != bench.timestep and keeps_delay:
+        replayed = _held_out(run)
+        if _clearly_worse(workspace, own, replayed) and np.isfinite(replayed.get("position_rmse", np.inf)):
+            plain = run = refit(run, fixed=() if run is plain else ("delay", "integral"))
+            limits.append(f"the values at a step of {bench.timestep:g} s: they were refitted at {run.timestep:g} s")
+    lost += limits
+    whole = bench.robot.dynamics.with_values(**gains) if dropped else None
+    integral = (
+        bench if target in ("isaaclab", "mjlab") else run
+    ).robot.dynamics.integral  # each target names it as lost for itself
+    written = (
+        run
+        if run is bench and not gains
+        else run.with_dynamics(run.robot.dynamics.with_values(**gains, integral=integral))
+    )
+    result = result_of(workspace, written, summary, whole, plain)
+    header = [*result.header, *(f"Not represented: {phrase}" for phrase in lost)]
+    lost += module.write(replace(result, header=header, retuned=written is not bench), output)
+    outcome: Json = {"not_represented": lost, "timestep": run.timestep, "reasons": unstable_drives(run, gains)}
+    if run is not bench or target in _RELOADED:
+        exported = _held_out(_as_exported(workspace, run, target, output, bool(dropped), bool(gains)))
+        outcome["held_out"] = {"usd": own, "export": exported}
+        outcome["reasons"] += _clearly_worse(workspace, own, exported)
     return outcome
 
 
+def _clearly_worse(workspace: WorkspaceFiles, own: Json, exported: Json) -> list[str]:
+    """By the measure that parity applies to another engine."""
+    limits = workspace.config.parity
+    fitted, replayed = (each.get("position_rmse", np.inf) for each in (own, exported))
+    if replayed <= (1 + limits.error_percent / 100) * fitted + limits.error_slack:
+        return []
+    how = f"is {1000 * replayed:.3g} mrad off" if np.isfinite(replayed) else "diverges"
+    return [
+        f"The export {how} on held-out motion, where the fit is {1000 * fitted:.3g} mrad off. "
+        "Supply what is not represented, or export --to controller at the fit's step, which holds all of it."
+    ]
+
+
 def _as_exported(
-    workspace: WorkspaceFiles, plain: ReplayBench, target: str, output: Path, refitted: bool
+    workspace: WorkspaceFiles, plain: ReplayBench, target: str, output: Path, refitted: bool, other_gains: bool
 ) -> ReplayBench:
     """The written file where it can be read back and driven by the logs; otherwise the values that went into it."""
     if target not in _RELOADED or (target == "usd" and refitted) or "motor" in features_of(plain.robot.dynamics):
@@ -115,119 +177,9 @@ def _as_exported(
     )
     if target == "mjcf" and plain.controller.feedforward == "gravity":  # the file holds it
         reloaded = replace(reloaded, controller=plain.controller.model_copy(update={"feedforward": "auto"}))
-    return reloaded if target == "usd" else _as_its_reader_would(reloaded, plain, target == "mjcf")
-
-
-def _protect_inputs(workspace: WorkspaceFiles, output: Path) -> None:
-    config, real = workspace.config, output.resolve()
-    stated = [
-        config.robot.path,
-        *(
-            value
-            for each in config.recordings.values()
-            for value in (each.path, each.mapping, each.manifest)
-            if isinstance(value, str)
-        ),
-    ]
-    layers = [each["path"] for each in provenance_of(workspace.source_asset)["source"]["files"]]
-    own = [f"runs/{name}" for name in ("source", *config.campaign)]
-    if any(real.is_relative_to((workspace.root / path).resolve()) for path in (*stated, *layers, *own)):
-        raise InputError(
-            output, "writing here would change a source or a result of the campaign", "Choose another --output."
-        )
-
-
-def _controller_terms(bench: ReplayBench) -> dict[str, str]:
-    """What the fit's controller did beyond PD, by the names of `CONTROLLER_TERMS`."""
-    controller, terms = bench.controller, {}
-    if controller.feedforward in ("gravity", "inverse_dynamics"):
-        terms["feedforward"] = f"the controller's {controller.feedforward} feedforward"
-    if controller.feedforward == "inverse_dynamics":
-        terms["path_feedforward"] = terms["feedforward"]
-    if controller.clamp == "none" and np.isfinite(bench.robot.dynamics.effort_limit).any():
-        terms["clamp"] = "`clamp: none`: the fit ignored the effort limits, and the export has them"
-    if controller.commands == "interpolate":
-        terms["interpolation"] = "the interpolation of commands"
-    for experiment in bench.training:
-        actuation, speed_targets = experiment.actuation, experiment.commands.velocity
-        if actuation.gravity_compensation.any():
-            terms.setdefault("feedforward", "the asset's gravity compensation")
-        if np.isfinite(actuation.stall_effort).any():
-            terms["clamp"] = "the DC motors' torque-speed curve"
-        if speed_targets is not None and speed_targets[:, actuation.servo].any():
-            terms["velocity_targets"] = "velocity targets, which a position actuator lacks"
-        if "torque_enable" in experiment.commands.servo_settings:
-            terms["torque_enable"] = "switching the torque off, which also takes away the motor's braking"
-        if "duty_gain" in experiment.commands.servo_settings:
-            terms["register"] = "other values of the gain register than the first training log's"
-        if actuation.explicit.any():
-            terms["explicit"] = "the explicit integration of some drives"
-    return terms
-
-
-def _result(workspace: WorkspaceFiles, bench: ReplayBench, summary: Summary, whole: Dynamics | None) -> Result:
-    provenance = provenance_of(workspace.asset)
-    terms = _controller_terms(bench)
-    if any(tilt := workspace.config.robot.base_rpy):
-        terms["tilt"] = f"the stand's tilt, base_rpy {list(tilt)}, which the replay of the logs needs"
-    if "mount" in (scene := bench.robot.dynamics.scene):
-        terms["tilt"] = f"the fitted tilt of the mount, roll and pitch {scene['mount'][0].round(4).tolist()} rad"
-    if bench.robot.touching:
-        terms["surface"] = "the surface, which belongs to the scene"
-    robot = load_robot(workspace.asset, ReadOptions(shapes=True))
-    return Result(
-        asset=workspace.asset,
-        robot=replace(robot, dynamics=bench.robot.dynamics),
-        original=load_robot(workspace.source_asset),
-        source=workspace.root / workspace.config.robot.path,
-        source_kind=provenance["source"]["kind"],
-        commanded=bench.magnitudes.commanded,
-        servo=bench.magnitudes.servo,
-        speed_servo=bench.magnitudes.speed_commanded & ~bench.magnitudes.servo,
-        gravity_compensation=bench.training[0].actuation.gravity_compensation,
-        motor_compensates=np.array([bench.controller.compensates_by_motor(each) for each in bench.robot.joints]),
-        timestep=bench.timestep,
-        controller_terms=terms,
-        parameters=summary["parameters"],
-        provenance=provenance,
-        header=provenance_text(provenance, sha256(workspace.asset)),
-        actuators=_actuators(bench.training[0], bench.robot.dynamics),
-        randomisation=partial(
-            randomisation,
-            bench,
-            accepted_parameters(provenance),
-            summary["parameters"],
-            [unit["parameters"] for unit in summary.get("units", {}).values()],
-        ),
-        whole=whole,
-        servo_name=_servo_name(workspace),
-    )
-
-
-def _actuators(experiment: Experiment, dynamics: Dynamics) -> Actuators:
-    joints, batch = experiment.joints.simulated, dynamics.batch()
-    solref, solimp = friction_solver(experiment, batch)
-    values = {name: each[0] for name, each in actuator_values(experiment, batch).items()}
-    for name, logged in (("stiffness", experiment.commands.stiffness), ("damping", experiment.commands.damping)):
-        values[name] = values[name] * (logged[0] != 0)
-    more = {
-        "delay": dynamics.delay[joints],
-        "solref": solref[0],
-        "solimp": solimp[0],
-        "range": np.column_stack([dynamics.lower, dynamics.upper])[joints],
-        "target_range": np.array([experiment.robot.joints[index].target_range for index in joints]),
-        "motor_compensates": experiment.actuation.motor_compensates,
-    }
-    values |= {name: np.clip(each, -UNLIMITED, UNLIMITED) for name, each in more.items()}
-    return Actuators(joints.tolist(), values, experiment.actuation.mixing)
-
-
-def _servo_name(workspace: WorkspaceFiles) -> str | None:
-    config = workspace.config
-    if files := list(config.robot.bam_files.values()):
-        return read_settings_file(workspace.root / files[0]).get("actuator")
-    log = workspace.root / config.first_training.path
-    return json.loads(read_text(log)).get("motor") if log.suffix.lower() == ".json" else None
+    reloaded = reloaded if target == "usd" else _as_its_reader_would(reloaded, plain, target == "mjcf")
+    # The logs can only be replayed with the gains that made them.
+    return _as_its_reader_would(reloaded, plain, False) if other_gains else reloaded
 
 
 def _as_its_reader_would(reloaded: ReplayBench, original: ReplayBench, has_drives: bool) -> ReplayBench:

@@ -45,7 +45,7 @@ MODULES = {
     "campaign.runspec_import": "campaign.runspec.importing",
     "campaign.runspec_names": "campaign.runspec.names",
     "campaign.evaluation": "operations.evaluate",
-    "campaign.exporting": "operations.export",
+    "campaign.exporting": "operations.export operations.export_result",
     "campaign.excite": "operations.excite",
     "campaign.inspection": "operations.inspect",
     "campaign.simsim": "operations.simsim",

@@ -17,18 +17,26 @@ _SECONDS, _ITERATIONS = 240.0, 20
 
 
 def nearest_plain(
-    bench: ReplayBench, fitted: Sequence[Parameter], residuals: ResidualSettings, dropped: Collection[str]
+    bench: ReplayBench,
+    fitted: Sequence[Parameter],
+    residuals: ResidualSettings,
+    dropped: Collection[str],
+    fixed: Collection[str] = (),
 ) -> ReplayBench:
-    """Refit the joints and drives on the training data, without these features. Inertials stay as they are."""
+    """Refit the joints and drives on the training data, without the `dropped` features.
+
+    Inertials and the `fixed` families stay as they are.
+    """
     start = replace(bench, simulation=bench.simulation.model_copy(update={"friction": "auto"}))
     start = start.with_dynamics(without(bench.robot.dynamics, dropped))
     excerpts = start.excerpts(_SECONDS)
     kept = [
         each
         for each in fitted
-        if each.family not in dropped and not (family_named(each.family).on_links or family_named(each.family).member)
+        if each.family not in (*dropped, *fixed)
+        and not (family_named(each.family).on_links or family_named(each.family).member)
     ]
-    opened = {name: FamilySettings(when="useful") for name in _STAND_INS}
+    opened = {name: FamilySettings(when="useful") for name in _STAND_INS if name not in fixed}
     if "motor" in dropped:
         opened |= {"gain": FamilySettings(when="gain_register"), "effort_limit": FamilySettings(when="useful")}
     parameters = with_inherited(

@@ -8,6 +8,7 @@ import numpy as np
 from sysid_pipeline.assets.exports.events import Event, Spans, events_code
 from sysid_pipeline.assets.exports.python_module import call, pattern, write_module
 from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.support.errors import listing
 
 SUPPORTS = ("sticking",)  # PhysX's static friction holds
 
@@ -28,14 +29,17 @@ def write(result: Result, path: Path) -> list[str]:
             "tilt",
             "surface",
             "tendon",
+            "spring",
         )
     )
+    if doubled := [joint.name for joint in result.robot.joints if joint.owner == "newton_actuator"]:
+        lost.append(f"the removal of the NewtonActuator of {listing(doubled)}: deactivate it, or it acts beside these")
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():
         name = result.robot.joints[index].name
         values = result.delivered(index)
         arguments = {
-            "joint_names_expr": [pattern(name)],
+            "joint_names_expr": [_prim_pattern(result.robot.joints[index].prim)],
             "stiffness": values["stiffness"] if result.servo[index] else 0.0,
             "damping": values["damping"] if result.servo[index] or result.speed_servo[index] else 0.0,
             "armature": values["armature"],
@@ -52,14 +56,12 @@ def write(result: Result, path: Path) -> list[str]:
         entries.append(f"    {name!r}: {call(kind, arguments)},")
         classes.add(kind)
     if result.robot.dynamics.delay.any():
-        lost.append(
-            f"a delay finer than the {result.timestep:g} s step; "
-            "a delayed drive is explicit, so it needs a step that its damping allows"
-        )
+        lost.append(f"a delay finer than the {result.timestep:g} s step")
     code = [
+        "# Joints and bodies go by the names of their prims in the USD that `sysid export --to usd` writes.",
         f"from isaaclab.actuators import {', '.join(sorted(classes))}",
         "",
-        f"PHYSICS_DT = {result.timestep!r}  # the step of the fit; delays count these",
+        f"PHYSICS_DT = {result.timestep!r}  # set sim.dt to this: delays count these steps",
         "",
         "ACTUATORS = {",
         *entries,
@@ -71,9 +73,14 @@ def write(result: Result, path: Path) -> list[str]:
     return lost
 
 
+def _prim_pattern(prim: str) -> str:
+    return pattern(prim.rpartition("/")[2])
+
+
 def _events(spans: Spans) -> Iterator[Event]:
-    for name in spans.result.robot.joint_names:
-        joint, function = {"joint_names": [pattern(name)]}, "mdp.randomize_joint_parameters"
+    robot = spans.result.robot
+    for name, prim in ((joint.name, joint.prim) for joint in robot.joints):
+        joint, function = {"joint_names": [_prim_pattern(prim)]}, "mdp.randomize_joint_parameters"
         # One range serves dry and viscous friction alike, so only a scale is safe.
         if factors := spans.scale(name, "friction", "viscous"):
             yield Event(
@@ -85,7 +92,7 @@ def _events(spans: Spans) -> Iterator[Event]:
             gains = {"stiffness_distribution_params": drive[0], "damping_distribution_params": drive[1]}
             yield Event(f"gains_{name}", "mdp.randomize_actuator_gains", joint, {**gains, "operation": "scale"})
     for name, factors, offsets in spans.links():
-        body = {"body_names": [pattern(name)]}
+        body = {"body_names": [_prim_pattern(robot.links[robot.link_names.index(name)].prim)]}
         if factors:
             yield Event(
                 f"mass_{name}",

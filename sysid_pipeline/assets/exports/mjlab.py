@@ -12,20 +12,36 @@ from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
 SUPPORTS = ()
 _JOINT_EVENTS = {"friction": "dr.joint_friction", "viscous": "dr.joint_damping", "armature": "dr.joint_armature"}
 _NO_LIMIT = 1e9  # a motor's config requires a number
+_REPLACING = '''
+
+class Replacing:
+    """mjlab adds its actuators to a model's own, so those of the same joints are removed first."""
+
+    def build(self, entity, target_ids, target_names):
+        for actuator in list(entity.spec.actuators):
+            if "JOINT" in actuator.trntype.name and actuator.target.rpartition("/")[2] in target_names:
+                entity.spec.delete(actuator)
+        for key in entity.spec.keys:
+            key.ctrl = []
+        return super().build(entity, target_ids, target_names)
+'''
 
 
 def write(result: Result, path: Path) -> list[str]:
     """Write the module, and return what mjlab cannot represent."""
-    lost = result.lost(
-        ("integral", "encoder_bias", "inertials", "limits", "passive", "target_range", "tendon", *CONTROLLER_TERMS)
-    )
+    terms = [term for term in CONTROLLER_TERMS if term != "velocity_targets"]
+    lost = result.lost(("integral", "encoder_bias", "inertials", "limits", "passive", "target_range", "tendon", *terms))
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():
         values = result.delivered(index)
         limit = float(result.robot.dynamics.effort_limit[index])
         steps = round(values["delay"] / result.timestep)
         if result.servo[index]:
-            kind = "BuiltinPositionActuatorCfg"
+            kind = (
+                "BuiltinPdActuatorCfg"
+                if "velocity_targets" in result.controller_terms
+                else "BuiltinPositionActuatorCfg"
+            )
             drive = {
                 "stiffness": values["stiffness"],
                 "damping": values["damping"],
@@ -44,16 +60,17 @@ def write(result: Result, path: Path) -> list[str]:
             "delay_min_lag": steps,
             "delay_max_lag": steps,
         }
-        entries.append(
-            f"    {call(kind, {'target_names_expr': (pattern(result.robot.joints[index].name),)} | drive | joint)},"
-        )
+        target = {"target_names_expr": (_pattern(result.robot.joints[index].name),)}
+        entries.append(f"    {call(kind.replace('Builtin', 'Fitted'), target | drive | joint)},")
         classes.add(kind)
     if result.robot.dynamics.delay.any():
         lost.append(f"a delay finer than the {result.timestep:g} s step")
     code = [
         f"from mjlab.actuator import {', '.join(sorted(classes))}",
         "",
-        f"PHYSICS_DT = {result.timestep!r}  # the step of the fit; delays count these",
+        f"PHYSICS_DT = {result.timestep!r}  # set the simulation's timestep to this: delays count these steps",
+        _REPLACING,
+        *(f"\nclass {kind.replace('Builtin', 'Fitted')}(Replacing, {kind}):\n    pass\n" for kind in sorted(classes)),
         "",
         "ACTUATORS = (",
         *entries,
@@ -69,20 +86,28 @@ def write(result: Result, path: Path) -> list[str]:
     return lost
 
 
+def _pattern(name: str) -> str:
+    """mjlab takes whatever comes before a slash for the name of an entity."""
+    return pattern(name.rpartition("/")[2])
+
+
 def _events(spans: Spans) -> Iterator[Event]:
     result = spans.result
     for name in result.robot.joint_names:
         for family, function in _JOINT_EVENTS.items():
             if span := spans.absolute(family, name):
                 yield Event(
-                    f"{family}_{name}", function, {"joint_names": [pattern(name)]}, {"ranges": span, "operation": "abs"}
+                    f"{family}_{name}",
+                    function,
+                    {"joint_names": [_pattern(name)]},
+                    {"ranges": span, "operation": "abs"},
                 )
     for place, joint in enumerate(np.flatnonzero(result.commanded).tolist()):
         if result.servo[joint] and (drive := spans.drive(name := result.robot.joints[joint].name)):
             gains = {"kp_range": drive[0], "kd_range": drive[1], "operation": "scale"}
             yield Event(f"gains_{name}", "dr.pd_gains", {"actuator_ids": [place]}, gains)
     for name, factors, offsets in spans.links():
-        body = {"body_names": [pattern(name)]}
+        body = {"body_names": [_pattern(name)]}
         if factors:
             yield Event(f"mass_{name}", "dr.body_mass", body, {"ranges": factors, "operation": "scale"})
         if offsets:

@@ -61,6 +61,7 @@ class Result:
     randomisation: Callable[[], Randomisation]  # takes many rollouts, so only a target that needs it calls
     whole: Dynamics | None = None  # the accepted values, if `robot` was refitted without some of their effects
     servo_name: str | None = None  # as BAM calls it, if a log or a parameter file says
+    retuned: bool = False  # its step or values are not the accepted asset's
 
     @property
     def fitted_joints(self) -> list[int]:
@@ -109,6 +110,11 @@ class Result:
         if field == "target_range":
             clipped = self.servo & np.isfinite([joint.target_range for joint in self.robot.joints]).any(axis=1)
             what, joints = "the range that clips the position commands of", set(np.flatnonzero(clipped).tolist())
+        elif field == "spring":
+            what, joints = (
+                "the spring of",
+                {index for index, each in enumerate(self.robot.joints) if each.spring_stiffness},
+            )
         elif field == "tendon":
             what, joints = (
                 "the tendon servos of",

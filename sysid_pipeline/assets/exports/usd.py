@@ -1,14 +1,15 @@
 """One flattened layer that needs no other file."""
 
 from pathlib import Path
+from typing import Any
 
-from pxr import Sdf, UsdUtils
+from pxr import Sdf, UsdPhysics, UsdUtils
 
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.formats import Selection
 from sysid_pipeline.assets.usd.joint_writer import write_joint
 from sysid_pipeline.assets.usd.layer import stamp
-from sysid_pipeline.assets.usd.stage import open_stage
+from sysid_pipeline.assets.usd.stage import editable, open_stage, prims, put
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.storage import replacing
@@ -20,11 +21,13 @@ SUPPORTS = ("sticking",)
 def write(result: Result, path: Path) -> list[str]:
     """Write one flattened layer, and return what standard USD attributes cannot represent."""
     stage, missing = open_stage(result.asset, Selection())
-    if result.whole is not None:
-        stage.SetEditTarget(stage.GetSessionLayer())
-        for index in result.fitted_joints:
-            exact, plain = (each.of_joint(index) for each in (result.whole, result.robot.dynamics))
-            write_joint(stage, result.robot.joints[index], exact, result.robot.timestep or DEFAULT_TIMESTEP, plain)
+    stage.SetEditTarget(stage.GetSessionLayer())
+    if other_step := result.timestep != (result.robot.timestep or DEFAULT_TIMESTEP):
+        _state_step(stage, result.timestep)
+    for index in result.fitted_joints if result.retuned or other_step else ():
+        values = result.robot.dynamics.of_joint(index)
+        exact, plain = (values, None) if result.whole is None else (result.whole.of_joint(index), values)
+        write_joint(stage, result.robot.joints[index], exact, result.timestep, plain)
     layer = Sdf.Layer.CreateAnonymous(".usda")
     textures = set()
     layer.TransferContent(stage.Flatten(False))
@@ -39,6 +42,10 @@ def write(result: Result, path: Path) -> list[str]:
         for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain", "tendon"))
     ]
     lost += result.lost(("feedforward", "clamp", "tilt", "surface"))
+    lost += [
+        f"{phrase}, for readers of standard attributes alone; it is kept as mjc:stiffness"
+        for phrase in result.lost(("spring",))
+    ]
     if result.source_kind != "usd":
         lost += [f"{each.description}, kept as sysid:couplings" for each in result.robot.couplings]
         lost += [f"{phrase}, kept as sysid:joint" for phrase in result.lost(("target_range",))]
@@ -52,3 +59,12 @@ def write(result: Result, path: Path) -> list[str]:
         if not layer.Export(str(scratch)):
             raise InputError(path, "USD could not write it", "Check the path and the free space.")
     return lost
+
+
+def _state_step(stage: Any, timestep: float) -> None:
+    scenes = [editable(prim) for prim in prims(stage) if prim.IsA(UsdPhysics.Scene)]
+    for scene in scenes or [stage.DefinePrim("/PhysicsScene", "PhysicsScene")]:
+        for schema, prefix, kind in (("NewtonSceneAPI", "newton", "Int"), ("PhysxSceneAPI", "physxScene", "UInt")):
+            scene.AddAppliedSchema(schema)
+            put(scene, f"{prefix}:timeStepsPerSecond", kind, round(1 / timestep))
+        put(scene, "mjc:option:timestep", "Double", timestep, uniform=True)

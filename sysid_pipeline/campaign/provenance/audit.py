@@ -7,6 +7,7 @@ from sysid_pipeline.artifacts.provenance import Audit, Provenance
 from sysid_pipeline.artifacts.verdicts import Verdict
 from sysid_pipeline.assets.usd.layer import opinions, seal
 from sysid_pipeline.assets.usd.stage import open_layer
+from sysid_pipeline.campaign.provenance.exported import content_digest
 from sysid_pipeline.campaign.provenance.record import provenance_of, set_by, sidecar_of
 from sysid_pipeline.campaign.workspace import ASSET, is_workspace
 from sysid_pipeline.support.errors import listing
@@ -40,7 +41,11 @@ def audit_asset(asset: Path, workspace: Path | None) -> Audit:
 def _in_the_file(asset: Path, provenance: Provenance) -> Iterator[str]:
     if seal(provenance) != provenance.get("seal"):
         yield "the provenance record itself was edited"
-    if sidecar_of(asset).is_file() and read_json(sidecar_of(asset)) != provenance:
+    if digests := provenance.get("export", {}).get("sha256"):
+        if content_digest(asset) not in digests:
+            yield "edited since it was exported"
+        return
+    if "export" not in provenance and sidecar_of(asset).is_file() and read_json(sidecar_of(asset)) != provenance:
         yield f"{sidecar_of(asset).name} differs from the provenance in the asset"
     written = provenance["opinions"]
     present = opinions(open_layer(asset))

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from sysid_pipeline.artifacts.provenance import Provenance, SetBy
+from sysid_pipeline.assets.formats import USD_SUFFIXES
 from sysid_pipeline.assets.usd.layer import read_provenance
+from sysid_pipeline.campaign.provenance.exported import exported_provenance
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import write_json
@@ -13,11 +15,12 @@ def provenance_of(asset: Path) -> Provenance:
     """The record in an asset. It must have one."""
     if not asset.is_file():
         raise InputError(asset, "the asset does not exist", "Check the path, or run `sysid run` first.")
-    if (provenance := read_provenance(asset)) is None:
+    read = read_provenance if asset.suffix.lower() in USD_SUFFIXES else exported_provenance
+    if (provenance := read(asset)) is None:
         raise InputError(
             asset,
-            "it holds no provenance, so this pipeline did not write it",
-            "Give an asset from runs/, or one from `sysid export --to usd`.",
+            "it holds no provenance record",
+            "Give an asset from runs/, or a file from `sysid export`. JSON needs its .provenance.json beside it.",
         )
     return provenance
 

@@ -5,16 +5,20 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of, provenance_text
+import numpy as np
+
+from sysid_pipeline.actuator.registry import features_of
+from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.runspec import names
+from sysid_pipeline.campaign.runspec.indices import indexed_links, prim_names, top_prim
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.parameters import Parameter
-from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
-from sysid_pipeline.support.errors import listing
-from sysid_pipeline.support.storage import plain, sha256, write_text
+from sysid_pipeline.support.errors import InputError, listing
+from sysid_pipeline.support.storage import plain, write_text
 from sysid_pipeline.telemetry.canonical import write_canonical
 from sysid_pipeline.telemetry.isaac_maps import column_map
 
@@ -34,25 +38,31 @@ def export_runspec(workspace: WorkspaceFiles, output: Path) -> list[str]:
     lost = [f"the recording {other}: a RunSpec has one" for other in reports if other != name]
     lost += [f"the channel {channel}" for channel in recording.channels if channel not in kept]
     lost += ["the gates, and the order of the phases: every family is fitted at once"]
-    recording = replace(
-        recording, channels={channel: signal for channel, signal in recording.channels.items() if channel in kept}
-    )
-    joints = [joint for joint, commanded in zip(recording.joints, recording.has("position_command")) if commanded]
+    driven = recording.has("position_command") & recording.has("position")
+    if not (joints := [joint for joint, commanded in zip(recording.joints, driven) if commanded]):
+        cause = f"a RunSpec needs position commands, and the recording '{name}' has none"
+        raise InputError(workspace.root, cause, "Export --to usd instead.")
+    whole = [channel for channel in kept if recording.has(channel)[driven].all()]
+    recording = replace(recording, channels={channel: _without_gaps(recording, channel) for channel in whole})
     table = output.with_suffix(".telemetry.csv")
     mapping = output.with_suffix(".columns.json")
+    columns = column_map(joints, whole) | {"joint_names": [prim_names(robot)[joint] for joint in joints]}
     write_canonical(table, recording)
-    write_text(mapping, json.dumps(column_map(joints, list(recording.channels)), indent=2) + "\n")
+    write_text(mapping, json.dumps(columns, indent=2) + "\n")
 
     parameters = {
         each.name: each for each in accepted_parameters(provenance) or workspace.parameters(config.campaign[0])
     }
-    selected = {name: _selected(each, robot, joints) for name, each in parameters.items()}
-    if missing := [name for name, entries in selected.items() if not entries]:
+    bodies = indexed_links(workspace.asset, robot)
+    selected = {name: _selected(each, robot, joints, bodies) for name, each in parameters.items()}
+    entries = [entry for own in selected.values() for entry in own]
+    if missing := [name for name, own in selected.items() if not own]:
         lost.append(f"the parameters {listing(missing)}")
-    phase, controller = config.phases[config.campaign[-1]], config.robot.controller
+    phase, controller = config.phases[config.campaign[-1]], workspace.controller(workspace.asset)
     solver = {
         "optimizer": {ours: theirs for theirs, ours in names.OPTIMIZERS.items()}.get(phase.solver.optimizer, "auto"),
         "max_iterations": phase.solver.max_iterations,
+        "max_rollout_steps": max(chunk["samples"] for chunk in reports[name]["chunks"]),  # or it cuts them short
     }
     solver |= {
         theirs: getattr(phase.solver, ours)
@@ -60,12 +70,22 @@ def export_runspec(workspace: WorkspaceFiles, output: Path) -> list[str]:
     }
     if any(config.robot.base_rpy):
         lost.append("the stand's tilt, base_rpy")
+    if robot.on_ground or robot.dynamics.scene.keys() & {"surface", "mount"}:
+        lost.append("the ground, the surface and the fitted mount: Isaac Sim replays on a fixed base, with no contact")
+    lost += [f"the actuator's {feature}" for feature in features_of(robot.dynamics) if feature != "sticking"]
     if phase.residuals.by_noise:
         lost.append("weighting by noise: set the residual weights yourself")
     compensated = any(link.gravity_compensation for link in robot.links)
+    integrates = robot.dynamics.integral.any() or any(each["param_type"] == "joint_integral_gain" for each in entries)
+    space = {
+        flag: any(each["param_type"].startswith(kind) for each in entries) for flag, kind in names.SPACE_FLAGS.items()
+    }
+    space["include_per_link_mass"] = any(
+        each["param_type"] == "link_mass" and each["link_index"] >= 0 for each in entries
+    )
+    weights: Json = {"position": 1.0, "velocity": 1.0} if phase.residuals.by_noise else plain(phase.residuals.weights)
     spec = {
         "schema_version": names.SCHEMA_VERSION,
-        "provenance": provenance_text(provenance, sha256(workspace.asset)),
         "stage": {"input_path": Path(os.path.relpath(workspace.asset.resolve(), output.resolve().parent)).as_posix()},
         "telemetry": {
             "source_type": "csv",
@@ -80,8 +100,9 @@ def export_runspec(workspace: WorkspaceFiles, output: Path) -> list[str]:
         },
         "simulation": {
             "engine": "newton",
-            "robot_prim_path": robot.prim,
+            "robot_prim_path": top_prim(robot),
             "newton": {
+                "controller": "pid" if integrates else "pd",
                 "feedforward": ("gravity" if compensated else "none")
                 if controller.feedforward == "auto"
                 else controller.feedforward,
@@ -95,20 +116,24 @@ def export_runspec(workspace: WorkspaceFiles, output: Path) -> list[str]:
                 if ours == controller.commands.replace("auto", "hold")
             )
         },
-        "parameters": {"selected": [entry for entries in selected.values() for entry in entries]},
+        "parameters": {"space": {"include_basic": True, **space}, "selected": entries},
         "solver": {key: value for key, value in solver.items() if value is not None},
-        "residuals": {
-            theirs: weight
-            for theirs, ours in names.WEIGHTS.items()
-            for channel, weight in phase.residuals.weights.items()
-            if channel == ours
-        },
+        "residuals": {theirs: weights.get(ours, 0.0) * (ours in whole) for theirs, ours in names.WEIGHTS.items()},
     }
     write_text(output, json.dumps(plain(spec), indent=2) + "\n")
     return lost
 
 
-def _selected(parameter: Parameter, robot: Robot, joints: list[str]) -> list[Json]:
+def _without_gaps(recording: Recording, channel: str) -> Signal:
+    """Isaac Sim needs a number in every cell."""
+    signal, time = recording.channels[channel], recording.position.time
+    if channel != "position_command":
+        return Signal(time, signal.interpolated_at(time))
+    time = np.union1d(time[:1], signal.time) if signal.time[0] > time[0] else signal.time
+    return Signal(time, signal.held_at(time))
+
+
+def _selected(parameter: Parameter, robot: Robot, joints: list[str], bodies: list[str | None]) -> list[Json]:
     """No entries if a RunSpec cannot say it."""
     family = family_named(parameter.family)
     value = parameter.value_in(robot.dynamics)
@@ -121,17 +146,20 @@ def _selected(parameter: Parameter, robot: Robot, joints: list[str]) -> list[Jso
         (theirs for theirs, each in ours.items() if each == (parameter.family, family.components[parameter.component])),
         None,
     )
-    order = [robot.joint_names.index(name) for name in joints]
-    order = [robot.joints[joint].link for joint in order] if family.on_links else order
+    order = bodies if family.on_links else joints
+    members = [(robot.link_names if family.on_links else robot.joint_names)[member] for member in parameter.members]
     if kind is None or (kind not in names.ABSOLUTE | names.COM_OFFSETS and not 0 < abs(value) < float("inf")):
         return []
-    ends = parameter.lower, value, parameter.upper
-    low, start, high = sorted(
-        end if kind in names.ABSOLUTE else end - value if kind in names.COM_OFFSETS else end / value for end in ends
+    start, *ends = (
+        end if kind in names.ABSOLUTE else end - value if kind in names.COM_OFFSETS else end / value
+        for end in (value, parameter.lower, parameter.upper)
     )
-    indices = (
-        [-1] if parameter.key == "all" else [order.index(member) for member in parameter.members if member in order]
-    )
+    low, high = min(start, *ends), max(start, *ends)
+    if not -np.inf < low < high < np.inf:
+        return []
+    # Isaac Sim has one value for all only of the delay.
+    shared = parameter.key == "all" and parameter.family == "delay"
+    indices = [-1] if shared else [order.index(name) for name in members if name in order]
     return [
         {
             "param_type": kind,

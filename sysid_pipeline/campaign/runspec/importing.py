@@ -7,6 +7,7 @@ from typing import Any
 from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
 from sysid_pipeline.campaign.recording_files import HOLDOUT
 from sysid_pipeline.campaign.runspec import names
+from sysid_pipeline.campaign.runspec.indices import indexed_links, prim_names
 from sysid_pipeline.campaign.scaffold import Blueprint, create_workspace
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
@@ -79,6 +80,7 @@ def _blueprint(spec: _Spec, overrides: Sequence[str]) -> Blueprint:
     assert robot_file is not None
     robot = load_robot(robot_file, ReadOptions(Selection(prim=prim)))
     recording = _recording(spec)
+    _use_own_joint_names(recording, robot)
     logged = load_recording(recording["path"], load_mapping(recording["mapping"]), joint_facts(robot))[0]
     span = (
         recording.get("start"),
@@ -101,11 +103,15 @@ def _blueprint(spec: _Spec, overrides: Sequence[str]) -> Blueprint:
         for theirs, ours in names.SOLVER_KEYS.get(optimizer, {}).items()
         if (value := spec.take(f"solver.{theirs}")) is not None
     }
-    weights = {
-        ours: value for theirs, ours in names.WEIGHTS.items() if (value := spec.take(f"residuals.{theirs}")) is not None
+    stated = {
+        ours: spec.take(f"residuals.{theirs}", names.DEFAULT_WEIGHTS.get(theirs))
+        for theirs, ours in names.WEIGHTS.items()
     }
+    weights = {channel: value for channel, value in stated.items() if value is not None}
+    for key in [key for key in spec.left if key.startswith("parameters.space.include_")]:
+        spec.take(key)  # they only decide what can be selected
     phase = {
-        "parameters": _parameters(spec, robot, list(logged.joints)),
+        "parameters": _parameters(spec, robot, list(logged.joints), indexed_links(robot_file, robot)),
         "residuals": {"weights": weights},
         "solver": solver,
     }
@@ -118,6 +124,13 @@ def _blueprint(spec: _Spec, overrides: Sequence[str]) -> Blueprint:
         settings=settings,
         overrides=overrides,
     )
+
+
+def _use_own_joint_names(recording: Json, robot: Robot) -> None:
+    """Isaac Sim's maps name joints as their prims are named."""
+    mapping, own = load_mapping(recording["mapping"]), {prim: name for name, prim in prim_names(robot).items()}
+    if isinstance(mapping.joints, tuple) and set(mapping.joints) & (set(own) - set(robot.joint_names)):
+        recording["mapping"] = mapping.to_json() | {"joints": [own.get(name or "", name) for name in mapping.joints]}
 
 
 def _hold_out(spec: _Spec, recording: Json, first: float, duration: float) -> None:
@@ -172,9 +185,10 @@ def _recording(spec: _Spec) -> Json:
     )
 
 
-def _parameters(spec: _Spec, robot: Robot, joints: list[str]) -> Json:
-    """Joint indices count the log's joints, and link indices the links that those joints move."""
-    links = [robot.links[robot.joints[robot.joint_names.index(name)].link].name for name in joints]
+def _parameters(spec: _Spec, robot: Robot, joints: list[str], bodies: list[str | None]) -> Json:
+    """Joint indices count the log's joints, and link indices count `bodies`."""
+    logged = {robot.joint_names.index(name) for name in joints}
+    links = [link.name for index, link in enumerate(robot.links) if logged & set(robot.joints_above(index))]
     families: Json = {}
     for entry in spec.take("parameters.selected", []):
         kind = entry["param_type"]
@@ -187,17 +201,23 @@ def _parameters(spec: _Spec, robot: Robot, joints: list[str]) -> Json:
         on_links = kind.startswith("link_")
         members = links if on_links else joints
         index = entry.get("link_index" if on_links else "dof_index", -1)
-        if not -1 <= index < len(members):
-            raise InputError(
-                spec.path, f"{kind} has the index {index}, but the log has {len(members)} joints", "Correct the index."
-            )
+        counted = bodies if on_links else joints
+        if not -1 <= index < len(counted):
+            there = f"the robot has {len(bodies)} bodies" if on_links else f"the log has {len(joints)} joints"
+            raise InputError(spec.path, f"{kind} has the index {index}, but {there}", "Correct the index.")
+        if index >= 0 and counted[index] not in members:
+            spec.remarks.append(f"{kind} of link {index}, {counted[index] or 'no link'}: no logged joint moves it")
+            continue
+        members = members if index < 0 else [str(counted[index])]
+        if index < 0 and family in ("com", "inertia"):
+            spec.remarks.append(f"one {kind} for all links: each link gets its own")
         settings = families.setdefault(family, {"links" if on_links else "joints": []})
         listed = settings["links" if on_links else "joints"]
-        listed += [name for name in (members if index < 0 else [members[index]]) if name not in listed]
+        listed += [name for name in members if name not in listed]
         # One entry is one number: a delay or a mass scale for all is shared, and anything else is fitted for each.
         shared = index < 0 and family in ("mass", "delay")
         settings |= {"shared": shared} if family in ("mass", "delay") else {}
-        chosen = ["all"] if shared else members if index < 0 else [members[index]]
+        chosen = ["all"] if shared else members
         keys = [f"{name}.{component}" if component else name for name in chosen]
         if component:
             settings["components"] = list(dict.fromkeys([*settings.get("components", ()), *keys]))
@@ -214,7 +234,9 @@ def _parameters(spec: _Spec, robot: Robot, joints: list[str]) -> Json:
                     link for link in families.pop(family)["links"] if link not in families["inertia"]["links"]
                 ]
     if not families:
-        raise InputError(spec.path, "parameters.selected is empty", "Select the parameters to fit.")
+        raise InputError(
+            spec.path, "parameters.selected holds nothing that can be fitted", "Select the parameters to fit."
+        )
     return families
 
 

@@ -26,4 +26,11 @@ WEIGHTS = {
     "torque_weight": "effort",
     "end_effector_pose_weight": "pose",
 }
+DEFAULT_WEIGHTS = {"position_weight": 1.0, "velocity_weight": 1.0, "torque_weight": 0.0}
+# The flag of `parameters.space` that offers the parameters whose type starts so.
+SPACE_FLAGS = {
+    "include_com_offsets": "link_com_offset",
+    "include_joint_limit_scales": "joint_limit",
+    "include_command_delay": "actuator_command_delay",
+}
 INTERPOLATION = {"zero_order_hold": "hold", "linear": "interpolate"}

@@ -1,0 +1,117 @@
+"""Gather what an export is made from."""
+
+import json
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from sysid_pipeline.actuator.effect import UNLIMITED
+from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.analysis.uncertainty.randomisation import randomisation
+from sysid_pipeline.artifacts.summary import Summary
+from sysid_pipeline.assets.exports.result import Actuators, Result
+from sysid_pipeline.assets.formats import ReadOptions, load_robot
+from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of, provenance_text
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.engines.actuators import actuator_values, friction_solver
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.support.settings import read_settings_file
+from sysid_pipeline.support.storage import read_text, sha256
+
+
+def _controller_terms(bench: ReplayBench) -> dict[str, str]:
+    """What the fit's controller did beyond PD, by the names of `CONTROLLER_TERMS`."""
+    controller, terms = bench.controller, {}
+    if controller.feedforward in ("gravity", "inverse_dynamics"):
+        terms["feedforward"] = f"the controller's {controller.feedforward} feedforward"
+    if controller.feedforward == "inverse_dynamics":
+        terms["path_feedforward"] = terms["feedforward"]
+    if controller.clamp == "none" and np.isfinite(bench.robot.dynamics.effort_limit).any():
+        terms["clamp"] = "`clamp: none`: the fit ignored the effort limits, and the export has them"
+    if controller.commands == "interpolate":
+        terms["interpolation"] = "the interpolation of commands"
+    for experiment in bench.training:
+        actuation, speed_targets = experiment.actuation, experiment.commands.velocity
+        if actuation.gravity_compensation.any():
+            terms.setdefault("feedforward", "the asset's gravity compensation")
+        if np.isfinite(actuation.stall_effort).any():
+            terms["clamp"] = "the DC motors' torque-speed curve"
+        if speed_targets is not None and speed_targets[:, actuation.servo].any():
+            terms["velocity_targets"] = "velocity targets, which a position actuator lacks"
+        if "torque_enable" in experiment.commands.servo_settings:
+            terms["torque_enable"] = "switching the torque off, which also takes away the motor's braking"
+        if "duty_gain" in experiment.commands.servo_settings:
+            terms["register"] = "other values of the gain register than the first training log's"
+        if actuation.explicit.any():
+            terms["explicit"] = "the explicit integration of some drives"
+    return terms
+
+
+def result_of(
+    workspace: WorkspaceFiles, bench: ReplayBench, summary: Summary, whole: Dynamics | None, as_logged: ReplayBench
+) -> Result:
+    """`bench` has the values to write, and `as_logged` the logs' gains. `whole` has any effects that were dropped."""
+    provenance = provenance_of(workspace.asset)
+    terms = _controller_terms(bench)
+    if any(tilt := workspace.config.robot.base_rpy):
+        terms["tilt"] = f"the stand's tilt, base_rpy {list(tilt)}, which the replay of the logs needs"
+    if "mount" in (scene := bench.robot.dynamics.scene):
+        terms["tilt"] = f"the fitted tilt of the mount, roll and pitch {scene['mount'][0].round(4).tolist()} rad"
+    if bench.robot.touching:
+        terms["surface"] = "the surface, which belongs to the scene"
+    robot = load_robot(workspace.asset, ReadOptions(shapes=True))
+    return Result(
+        asset=workspace.asset,
+        robot=replace(robot, dynamics=bench.robot.dynamics),
+        original=load_robot(workspace.source_asset),
+        source=workspace.root / workspace.config.robot.path,
+        source_kind=provenance["source"]["kind"],
+        commanded=bench.magnitudes.commanded,
+        servo=bench.magnitudes.servo,
+        speed_servo=bench.magnitudes.speed_commanded & ~bench.magnitudes.servo,
+        gravity_compensation=bench.training[0].actuation.gravity_compensation,
+        motor_compensates=np.array([bench.controller.compensates_by_motor(each) for each in bench.robot.joints]),
+        timestep=bench.timestep,
+        controller_terms=terms,
+        parameters=summary["parameters"],
+        provenance=provenance,
+        header=provenance_text(provenance, sha256(workspace.asset)),
+        actuators=_actuators(bench.training[0], bench.robot.dynamics),
+        randomisation=partial(
+            randomisation,
+            as_logged,
+            accepted_parameters(provenance),
+            summary["parameters"],
+            [unit["parameters"] for unit in summary.get("units", {}).values()],
+        ),
+        whole=whole,
+        servo_name=_servo_name(workspace),
+    )
+
+
+def _actuators(experiment: Experiment, dynamics: Dynamics) -> Actuators:
+    joints, batch = experiment.joints.simulated, dynamics.batch()
+    solref, solimp = friction_solver(experiment, batch)
+    values = {name: each[0] for name, each in actuator_values(experiment, batch).items()}
+    for name, logged in (("stiffness", experiment.commands.stiffness), ("damping", experiment.commands.damping)):
+        values[name] = values[name] * (logged[0] != 0)
+    more = {
+        "delay": dynamics.delay[joints],
+        "solref": solref[0],
+        "solimp": solimp[0],
+        "range": np.column_stack([dynamics.lower, dynamics.upper])[joints],
+        "target_range": np.array([experiment.robot.joints[index].target_range for index in joints]),
+        "motor_compensates": experiment.actuation.motor_compensates,
+    }
+    values |= {name: np.clip(each, -UNLIMITED, UNLIMITED) for name, each in more.items()}
+    return Actuators(joints.tolist(), values, experiment.actuation.mixing)
+
+
+def _servo_name(workspace: WorkspaceFiles) -> str | None:
+    config = workspace.config
+    if files := list(config.robot.bam_files.values()):
+        return read_settings_file(workspace.root / files[0]).get("actuator")
+    log = workspace.root / config.first_training.path
+    return json.loads(read_text(log)).get("motor") if log.suffix.lower() == ".json" else None

@@ -1,0 +1,102 @@
+"""An accepted model as another tool will run it: at that tool's step, with its gains, and within its means."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.fitting.stability import is_stable
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.recording import GAINS
+from sysid_pipeline.model.steps import MIN_TIMESTEP
+from sysid_pipeline.support.arrays import Mask
+from sysid_pipeline.support.errors import InputError, listing
+from sysid_pipeline.support.settings import Settings, per_joint, read_settings_file
+
+_Gain = Annotated[float, Field(ge=0)]
+_NAMES = {"stiffness": "stiffness", "damping": "damping", "kp": "stiffness", "kd": "damping"}
+_MARGIN = 1.5  # on the step at which an explicit drive turns unstable, for poses that the logs lack
+
+
+class Gains(Settings):
+    """A gains file: what the controller will be set to, before the motors' fitted `gain`."""
+
+    stiffness: _Gain | dict[str, _Gain] | None = None  # N m/rad, for all joints or by name
+    damping: _Gain | dict[str, _Gain] | None = None  # N m s/rad
+
+
+def _by_gain(file: Path, given: Any) -> Any:
+    """A file may also be laid out by joint, or as a mapping's constants."""
+    if not isinstance(given, dict) or not given:
+        raise InputError(file, "it holds no gains", "Give `stiffness` and `damping`, each one number or some by joint.")
+    if all(key not in _NAMES and isinstance(own, dict) for key, own in given.items()):
+        kinds = dict.fromkeys(kind for own in given.values() for kind in own)
+        given = {kind: {joint: own[kind] for joint, own in given.items() if kind in own} for kind in kinds}
+    return {
+        _NAMES.get(key, key): own["value"] if isinstance(own, dict) and list(own) == ["value"] else own
+        for key, own in given.items()
+    }
+
+
+def read_gains(file: Path, bench: ReplayBench) -> dict[str, Any]:
+    """Stiffness and damping (J,). Joints that the file leaves out keep the fit's."""
+    gains = Gains.parse(_by_gain(file, read_settings_file(file)), file)
+    names, values = bench.robot.joint_names, bench.robot.dynamics
+    return {name: per_joint(getattr(gains, name), names, getattr(values, name), f"{file}: {name}") for name in GAINS}
+
+
+def at_step(bench: ReplayBench, timestep: float) -> ReplayBench:
+    """The same model and logs, at another step (s)."""
+    return replace(bench, simulation=bench.simulation.model_copy(update={"timestep": timestep}))
+
+
+def in_whole_steps(bench: ReplayBench, delayed: Mask | bool = True) -> ReplayBench:
+    """As Isaac Lab and mjlab run it: no integral term, and whole steps of delay on the `delayed` joints (J,)."""
+    values = bench.robot.dynamics
+    steps = np.round(values.delay / bench.timestep) * delayed
+    return bench.with_dynamics(values.with_values(delay=steps * bench.timestep, integral=0 * values.integral))
+
+
+def for_isaac_lab(bench: ReplayBench, gains: dict[str, Any], step_is_given: bool) -> tuple[ReplayBench, list[str]]:
+    """Only its explicit drives can be delayed. One that is unstable takes a shorter step, or else loses its delay."""
+    values, names = bench.robot.dynamics.with_values(**gains), np.array(bench.robot.joint_names)
+    delayed, asked = (values.delay > bench.timestep / 2) & bench.magnitudes.commanded, bench.timestep
+
+    def holds(explicit: Mask, timestep: float) -> bool:
+        return not explicit.any() or is_stable(bench.training, _driving(bench, values), _MARGIN * timestep, explicit)
+
+    lost = []
+    if not holds(delayed, asked):
+        steps = (asked / parts for parts in (2, 4, 5, 8, 10, 20, 40) if asked / parts >= MIN_TIMESTEP)
+        shorter = next((step for step in steps if holds(delayed, step)), None)
+        why = f"a delayed drive is explicit in Isaac Lab, and would be unstable at {asked:g} s"
+        if shorter and not step_is_given:
+            bench = at_step(bench, shorter)
+            lost.append(f"the fit's step: {why}, so PHYSICS_DT is {shorter:g} s. --timestep gives up the delay instead")
+        else:
+            kept = np.zeros_like(delayed)
+            for joint in np.flatnonzero(delayed):
+                kept[joint] = holds(kept | (np.arange(len(kept)) == joint), asked)
+            remedy = f"step at {shorter:g} s, or delay" if shorter else "delay"
+            lost.append(f"the delay of {listing(names[delayed & ~kept])}: {why}. To keep it, {remedy} the actions")
+            delayed = kept
+    explicit = bench.controller.model_copy(update={"explicit": tuple(names[delayed].tolist())})
+    return replace(in_whole_steps(bench, delayed), controller=explicit), lost
+
+
+def _driving(bench: ReplayBench, values: Dynamics) -> Dynamics:
+    sizes = bench.magnitudes
+    return values.with_values(
+        stiffness=values.stiffness * sizes.servo, damping=values.damping * (sizes.servo | sizes.speed_commanded)
+    )
+
+
+def unstable_drives(bench: ReplayBench, gains: dict[str, Any]) -> list[str]:
+    """The reason, if other gains than the logged ones, which no replay can try, are too stiff for the step."""
+    values = _driving(bench, bench.robot.dynamics.with_values(**gains))
+    if not gains or is_stable(bench.training, values, bench.timestep, np.zeros(len(values.gain), dtype=bool)):
+        return []
+    return [f"These gains are too stiff for a step of {bench.timestep:g} s. Lower them, or shorten --timestep."]
