@@ -5,7 +5,7 @@ READY := .venv/ready
 FRAMEWORKS := .venv/frameworks
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo test test-real test-installation test-engines lint constraints benchmarks
+.PHONY: setup demo test test-real test-installation test-engines fuzz lint constraints benchmarks
 
 setup: $(READY)
 	@$(BIN)/python -m compileall -q sysid_pipeline  # every stage is a new process, so imports must be quick
@@ -39,6 +39,11 @@ $(FRAMEWORKS)/ready:
 	$(FRAMEWORKS)/bin/pip install --quiet torch==2.13.0 mjlab==1.6.1 gymnasium==1.4.0 lazy-loader==0.6
 	$(FRAMEWORKS)/bin/pip install --quiet --no-deps --no-compile --ignore-requires-python isaaclab==3.0.0
 	touch $@
+
+# The property tests of the parsers, on fresh random input and for longer.
+fuzz: setup
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m hypothesis --hypothesis-profile fuzz \
+		tests/test_tables.py tests/test_logs.py tests/test_physics_attributes.py tests/test_usd.py
 
 lint: setup
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ from hypothesis import settings
 from tests import support
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile("fuzz", deadline=None, max_examples=2000, database=None, derandomize=False)
 settings.load_profile("quick")
 os.environ["DVC_NO_ANALYTICS"] = "1"
 

@@ -1,14 +1,19 @@
 """One small motion, saved in every format by the formats' own libraries."""
 
+import gzip
 import json
+import lzma
 import sqlite3
 
+import h5py
 import numpy as np
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 from mcap.writer import CompressionType, Writer
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from scipy.io import savemat
 
 from benchmarks import plain_mujoco as plain
 from tests.support import LEG_JOINTS
@@ -208,7 +213,68 @@ def csv_folder(path):
     return path
 
 
+def compressed_csv(path, suffix, module):
+    with module.open(file := path.with_suffix(f".csv{suffix}"), "wb") as stream:
+        stream.write(csv(path).read_bytes())
+    return file
+
+
+def xlsx(path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on the run"])
+    sheet = book.create_sheet("Signals")
+    for row in (["kp", 80], [], ["Time", *(f"{name}.{joint}" for name in list(LOG)[1:] for joint in LEG_JOINTS)]):
+        sheet.append(row)
+    for row in np.column_stack(list(LOG.values())).tolist():
+        sheet.append(row)
+    book.save(file := path.with_suffix(".xlsx"))
+    return file
+
+
+def matlab(path):
+    """With a row for each joint, inside a struct."""
+    signals = {"q": LOG["position"].T, "qd": LOG["velocity"].T, "q_des": COMMANDS.T}
+    savemat(
+        file := path.with_suffix(".mat"), {"log": {"t": TIME, **signals}, "joint_names": np.array(LEG_JOINTS, object)}
+    )
+    return file
+
+
+def matlab_hdf5(path):
+    """Laid out as version 7.3 is: columns first, and text as references to UTF-16."""
+    with h5py.File(file := path.with_suffix(".mat"), "w", userblock_size=512) as stored:
+        for name, values in {
+            "t": TIME[:, None],
+            "q": LOG["position"],
+            "qd": LOG["velocity"],
+            "q_des": COMMANDS,
+        }.items():
+            stored.create_dataset(name, data=values.T).attrs["MATLAB_class"] = np.bytes_("double")
+        texts = [
+            stored.create_dataset(f"#refs#/{name}", data=np.uint16([list(map(ord, name))]).T) for name in LEG_JOINTS
+        ]
+        names = stored.create_dataset("joint_names", data=[[each.ref] for each in texts], dtype=h5py.ref_dtype)
+        names.attrs["MATLAB_class"] = np.bytes_("cell")
+    return file
+
+
+def hdf5(path):
+    with h5py.File(file := path.with_suffix(".h5"), "w") as stored:
+        stored.attrs["joint_names"] = LEG_JOINTS
+        stored.create_dataset("observations/camera", (len(TIME), 4800, 6400, 3), "u1", chunks=True)
+        signals = {"observations/qpos": LOG["position"], "observations/qvel": LOG["velocity"], "action": COMMANDS}
+        for name, values in ({"time": TIME} | signals).items():
+            stored[name] = values
+    return file
+
+
 FORMATS = {
+    "csv.gz": lambda path: compressed_csv(path, ".gz", gzip),
+    "csv.xz": lambda path: compressed_csv(path, ".xz", lzma),
+    "xlsx": xlsx,
+    "matlab": matlab,
+    "matlab 7.3": matlab_hdf5,
+    "hdf5": hdf5,
     "csv": csv,
     "csv folder": csv_folder,
     "npz": npz,

@@ -244,7 +244,7 @@ def test_a_runspec_opens_only_the_components_that_it_selects_and_always_holds_da
     spec["telemetry"]["chunks"] = [chunk for chunk in spec["telemetry"]["chunks"] if chunk["role"] == "train"]
     spec["parameters"]["selected"] = [
         {"param_type": f"link_com_offset_{axis}", "link_index": link, "min": -0.01, "max": 0.01}
-        for link, axis in ((1, "x"), (1, "z"), (2, "x"))
+        for link, axis in ((2, "x"), (2, "z"), (3, "x"))
     ]
     (tmp_path / "spec.json").write_text(json.dumps(spec))
     assert "none is for validation" in succeed("import-runspec", tmp_path / "spec.json", tmp_path / "work").stdout

@@ -133,12 +133,12 @@ def test_the_awkward_arm_exports_and_its_runspec_names_the_right_link(awkward_lo
     phase = imported.config.phases["fit"]
     assert list(phase.parameters["mass"].links) == ["upper"]
     assert phase.residuals.weights == {"position": 1, "velocity": 1, "effort": 0}
-    assert "mass.upper" in {each["name"] for each in imported.run(until="check")["parameters"]}
+    assert "mass.upper" in imported.run(until="check")["parameters"]
 
 
 def test_no_output_replaces_an_input_or_a_workspaces_file(arm):
     robot, log = arm.parent / "arm.xml", arm.parent / "log.csv"
-    files = [robot, log, *(arm / name for name in ("conf/config.yaml", "params.yaml", "dvc.lock", "runs/summary.json"))]
+    files = [robot, log, *(arm / name for name in ("conf/config.yaml", "params.yaml", "dvc.yaml", "runs/summary.json"))]
     before = [file.read_bytes() for file in files]
     for file in files:
         with pytest.raises(InputError, match="would change the source"):

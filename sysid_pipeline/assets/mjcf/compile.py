@@ -11,7 +11,7 @@ import mujoco
 from sysid_pipeline.assets.builder import MAX_JOINTS, MAX_LINKS, check_count
 from sysid_pipeline.assets.xml_file import parse_xml
 from sysid_pipeline.support.errors import InputError, first_line
-from sysid_pipeline.support.storage import is_lfs_pointer, read_text, refuse_lfs_pointer
+from sysid_pipeline.support.storage import is_lfs_pointer, read_bytes, read_text, refuse_lfs_pointer
 
 _MAX_ELEMENTS = 20_000
 
@@ -19,7 +19,14 @@ _MAX_ELEMENTS = 20_000
 def _parse(path: Path) -> Any:
     check_count(path, "elements, once it is expanded", _expanded_size(path, (path.resolve(),), {}), _MAX_ELEMENTS)
     try:
-        spec = mujoco.MjSpec.from_string(read_text(path))
+        if path.suffix == ".xml":
+            return mujoco.MjSpec.from_file(str(path))
+        # MuJoCo opens no other suffix, and finds no includes from text.
+        names = [
+            each.get("file", "") for file in (path, *included_files(path)) for each in parse_xml(file).iter("include")
+        ]
+        included = {name: read_bytes(path.parent / name) for name in names}
+        spec = mujoco.MjSpec.from_string(read_text(path), include=included)
         spec.modelfiledir = f"{path.resolve().parent}/"
         return spec
     except ValueError as error:

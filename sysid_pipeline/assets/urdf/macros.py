@@ -14,7 +14,7 @@ from sysid_pipeline.assets.xml_file import parse_xml
 from sysid_pipeline.support.errors import InputError, first_line
 from sysid_pipeline.support.storage import read_text
 
-_MAX_ELEMENTS = 30_000
+_MAX_ELEMENTS = 15_000
 _EXPANDING = threading.Lock()  # the library keeps its state in globals
 _SEARCH_PATHS = ("AMENT_PREFIX_PATH", "ROS_PACKAGE_PATH")
 

@@ -13,7 +13,7 @@ _PHYSICS = re.compile(r"(physics|drive|limit|physx\w*|omniphysics|newton|mjc):")
 # How a solver works and where a simulation starts. Neither is a property of the robot.
 _SOLVER_OR_START = re.compile(
     r"physxScene:|physx\w+:(solver|sleep|stabilization|enable\w*CCD|enableProjection|cfmScale|retainAccelerations)"
-    r"|newton:(maxSolverIterations|kamino|mpm|vbd|xpbd:\w*Relaxation|jointsAddMobility)"
+    r"|newton:(maxSolverIterations|kamino|mpm|vbd|xpbd:\w*(Relaxation|Weighting)|jointsAddMobility)"
     r"|mjc:option:(\w*iterations|\w*tolerance|integrator|jacobian|solver|sdf_|magnetic)"
     r"|mjc:flag:(autoreset|energy|eulerdamp|fwdinv|invdiscrete|island|midphase|\w+ccd|refsafe|sensor|warmstart)"
     r"|mjc:compiler:(alignFree|angle|fitAABB|fuseStatic|saveInertial|useThread)|mjc:(group|jointInParent|lengthRange)"
