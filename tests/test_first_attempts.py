@@ -118,5 +118,6 @@ OVERSIZED = {
 def test_oversized_input_is_refused_within_a_gigabyte(leg_files, tmp_path, name):
     OVERSIZED[name](file := tmp_path / name)
     robot, log = (file, leg_files.log) if name.endswith(("xml", "usda", "xacro")) else (leg_files.robot, file)
-    done = run("prlimit", f"--as={2**30}", BIN / "sysid", "fit", tmp_path / "work", "--robot", robot, "--train", log)
+    cap = "--data" if name.endswith("usda") else "--as"  # OpenUSD reserves more addresses than that, and uses few
+    done = run("prlimit", f"{cap}={2**30}", BIN / "sysid", "fit", tmp_path / "work", "--robot", robot, "--train", log)
     assert done.returncode == 2 and "limit" in done.stderr and name in done.stderr and "Traceback" not in done.stderr

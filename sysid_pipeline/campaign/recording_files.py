@@ -122,7 +122,7 @@ def infer_mappings(draft: Path, config: Config, robot_file: Path, recordings: di
         file = f"data/{name}.mapping.yaml"
         header = [
             "Inferred from the log. Correct it if it is wrong; docs/logs.md describes the format.",
-            *(finding.message for finding in findings),
+            *dict.fromkeys(finding.message for finding in findings),
         ]
         write_conf(draft / file, header, mapping.to_json(), interpolates=False)
         set_key(draft / "conf" / "recording" / f"{name}.yaml", ["mapping"], file)

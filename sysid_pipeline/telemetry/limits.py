@@ -32,7 +32,8 @@ def number_budget() -> int:
     with suppress(ImportError, ValueError, OSError):
         import resource
 
-        memory = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), resource.getrlimit(resource.RLIMIT_AS)[0]]
+        memory = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+        memory += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
         return min(MAX_NUMBER_BYTES, *(size // 2 for size in memory if size > 0))
     return MAX_NUMBER_BYTES
 

@@ -19,13 +19,13 @@ _MAX_ELEMENTS = 20_000
 def _parse(path: Path) -> Any:
     check_count(path, "elements, once it is expanded", _expanded_size(path, (path.resolve(),), {}), _MAX_ELEMENTS)
     try:
-        if path.suffix == ".xml":
+        if path.suffix == ".xml" and read_bytes(path).endswith(read_text(path).encode()):
             return mujoco.MjSpec.from_file(str(path))
-        # MuJoCo opens no other suffix, and finds no includes from text.
+        # MuJoCo opens no other suffix or encoding, and finds no includes from text.
         names = [
             each.get("file", "") for file in (path, *included_files(path)) for each in parse_xml(file).iter("include")
         ]
-        included = {name: read_bytes(path.parent / name) for name in names}
+        included = {name: read_text(path.parent / name).encode() for name in names}
         spec = mujoco.MjSpec.from_string(read_text(path), include=included)
         spec.modelfiledir = f"{path.resolve().parent}/"
         return spec

@@ -66,6 +66,7 @@ class _Lines:
         while line := self.file.readline(MAX_LINE_CHARACTERS + 1):
             check_size(self.path, "the length of a line", len(line), MAX_LINE_CHARACTERS)
             self.count += 1
+            line = "\n" if line.startswith("```") else line  # copied from a chat or a README
             self.last = line.replace("\0", "").replace("\x1a", "").replace("\ufeff", "")
             yield self.last
 
