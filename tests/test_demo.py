@@ -70,6 +70,7 @@ def test_a_runspec_gives_the_demos_friction_and_goes_back(demo, tmp_path):
                 for index in range(7)
             ]
         },
+        "residuals": {"velocity_weight": 4e-4, "torque_weight": 2.5e-5},  # as the demo's noise weighs them
         "solver": {
             "optimizer": "cma_es",
             "max_iterations": 48,

@@ -88,7 +88,7 @@ def test_ranges_of_values_that_stand_in_for_each_other_replay_in_plain_mujoco(tm
 @pytest.mark.parametrize(("target", "key"), [("isaaclab", "friction_distribution_params"), ("mjlab", "ranges")])
 def test_ranges_are_written_as_events(fitted_leg, tmp_path, target, key):
     succeed("export", "-C", fitted_leg, "--to", target, "--output", tmp_path / "robot.py")
-    library = mock.MagicMock(EventTermCfg=dict)
+    library = mock.MagicMock(EventTermCfg=dict, BuiltinPositionActuatorCfg=dict)
     parts = (
         "actuators",
         "actuator",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -144,7 +145,8 @@ def test_bad_input_exits_2_with_the_cause_and_the_fix(tmp_path, change, words):
 
 
 def test_a_shifted_file_is_not_shifted_again_unless_waived(leg, leg_files):
-    succeed("convert", leg_files.log, leg / "data/log/log.csv", "--shift-commands", 0.01)
+    succeed("convert", leg_files.log, leg / "shifted" / "log.csv", "--shift-commands", 0.01)
+    shutil.copytree(leg / "shifted", leg / "data/log", dirs_exist_ok=True)
     assert "shifted_twice" in refused("run", "-C", leg, "align=-0.01")
     succeed("run", "-C", leg, "align=-0.01", "waive=[shifted_twice]")
     assert summary_of(leg)["alignment"]["log"] == -0.01 and "shifted_twice" in codes(

@@ -22,10 +22,11 @@ float newton:armature = 0.05\n float physics:lowerLimit = -90\n float physics:up
 
 
 def arm(name="arm", joint=DRIVE, body=INERTIAL, kind="Revolute", extra="", axis="Y"):
+    drive = "linear" if kind == "Prismatic" else "angular"
     return f"""def Xform "{name}" (apiSchemas = ["PhysicsArticulationRootAPI"]) {{
         def Xform "base" (apiSchemas = ["PhysicsRigidBodyAPI"]) {{\n {INERTIAL}\n }}
         def Xform "link" (apiSchemas = ["PhysicsRigidBodyAPI"]) {{\n {body}\n }}
-        def Physics{kind}Joint "hinge" {{
+        def Physics{kind}Joint "hinge" (apiSchemas = ["PhysicsDriveAPI:{drive}"]) {{
             rel physics:body0 = </{name}/base>\n rel physics:body1 = </{name}/link>
             uniform token physics:axis = "{axis}"\n {joint}\n }}
         {extra}\n }}\n"""

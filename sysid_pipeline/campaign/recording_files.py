@@ -7,22 +7,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
 from sysid_pipeline.campaign.config.composition import compose_config
-from sysid_pipeline.campaign.config.conf_files import choose, chosen, set_key, write_conf
+from sysid_pipeline.campaign.config.conf_files import choose, chosen, write_conf
 from sysid_pipeline.campaign.config.editing import drafting
 from sysid_pipeline.campaign.config.schema import Config
-from sysid_pipeline.model.robot import DEFAULT_TIMESTEP
-from sysid_pipeline.model.steps import check_steps
+from sysid_pipeline.campaign.inferred_mappings import infer_mappings
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.events import report
-from sysid_pipeline.support.storage import read_text
 from sysid_pipeline.telemetry.canonical import sidecar_path
-from sysid_pipeline.telemetry.inference import infer_mapping
-from sysid_pipeline.telemetry.ingest import interpret, open_log
+from sysid_pipeline.telemetry.ingest import open_log
 from sysid_pipeline.telemetry.manifests import EVENTS, manifest_beside
-from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
+from sysid_pipeline.telemetry.mapping import Mapping, load_mapping
 from sysid_pipeline.telemetry.readers import COMPRESSORS, log_root
 
 HOLDOUT = 0.15
@@ -101,35 +97,6 @@ def write_recordings(conf: Path, recordings: Sequence[Json], files: UserFiles) -
         }
         write_conf(conf / "recording" / f"{name}.yaml", [f"@package recordings.{name}"], content, _COMMENTS)
     return names
-
-
-def infer_mappings(draft: Path, config: Config, robot_file: Path, recordings: dict[str, Json]) -> None:
-    """Read each log, so that a bad one is refused first. Show what was inferred, and keep it for editing."""
-    robot = load_robot(robot_file, ReadOptions(Selection(prim=config.robot.prim, variants=config.robot.variants)))
-    joints, timestep = joint_facts(robot), config.simulation.timestep
-    check_steps(robot_file, 0.0, 0, robot.timestep or DEFAULT_TIMESTEP if timestep == "auto" else timestep)
-    alike: dict[str, list[str]] = {}
-    for name, recording in recordings.items():
-        stated = config.recordings[name].mapping
-        if isinstance(stated, str) and not recording.get("mapping"):
-            continue
-        given = load_mapping(stated if isinstance(stated, dict) else recording.get("mapping"))
-        log = open_log(recording["path"], given)
-        mapping, findings = (given, []) if given.complete else infer_mapping(log, joints, given)
-        interpret(log, mapping, joints, name)
-        if given.complete and not given.definitions:  # those are copied in, so that the workspace holds all it needs
-            continue
-        file = f"data/{name}.mapping.yaml"
-        header = [
-            "Inferred from the log. Correct it if it is wrong; docs/logs.md describes the format.",
-            *dict.fromkeys(finding.message for finding in findings),
-        ]
-        write_conf(draft / file, header, mapping.to_json(), interpolates=False)
-        set_key(draft / "conf" / "recording" / f"{name}.yaml", ["mapping"], file)
-        lines = [] if given.definitions else read_text(draft / file).splitlines()[1:]
-        alike.setdefault("".join(f"\n  {line}" for line in lines), []).append(file)
-    for text, files in alike.items():
-        report(f"{files[0]}{f' and {len(files) - 1} more alike' * (len(files) > 1)}{text and ':'}{text}")
 
 
 def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | None, copy: bool) -> list[str]:

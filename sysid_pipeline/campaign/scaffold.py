@@ -14,9 +14,10 @@ from sysid_pipeline.campaign.config.editing import errors_as_in, save_overrides
 from sysid_pipeline.campaign.config.params import write_params
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.campaign.execution.runner import prepare_dvc
+from sysid_pipeline.campaign.inferred_mappings import infer_mappings
 from sysid_pipeline.campaign.installing import building
 from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
-from sysid_pipeline.campaign.recording_files import UserFiles, infer_mappings, safe_name, write_recordings
+from sysid_pipeline.campaign.recording_files import UserFiles, safe_name, write_recordings
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.settings import read_settings_file

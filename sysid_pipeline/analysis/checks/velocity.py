@@ -14,6 +14,7 @@ from sysid_pipeline.telemetry.breaks import segments
 from sysid_pipeline.telemetry.resampling import on_clock
 
 _SPAN = 0.1  # s over which travel is compared
+_FAR_OFF = 1.5
 _LEAST_LAG = 0.005  # s; and at least one sample, since a plain difference is half a sample late
 
 
@@ -44,26 +45,37 @@ def _agreement(time: Floats, position: Floats, velocity: Floats, period: float) 
     return _Agreement(float(match), float(np.sign(match) * np.sqrt(travel @ travel / power)), float(lag))
 
 
-def check_velocity(recording: Recording) -> Iterator[Finding]:
-    """Where logged velocity disagrees with position, in size or in time."""
+def _agreements(recording: Recording) -> dict[str, _Agreement]:
     if "velocity" not in recording.channels:
-        return
+        return {}
     run = max(segments(recording), key=lambda rows: rows.stop - rows.start)
     time, position = recording.position.time[run], recording.position.values[run]
     velocity = Signal(time, on_clock(recording.channels["velocity"], time)).interpolated_at(time)
     period = recording.position.period
-    found = {
+    return {
         name: agreement
         for index, name in enumerate(recording.joints)
         if (agreement := _agreement(time, position[:, index], velocity[:, index], period))
     }
+
+
+def odd_joints(recording: Recording) -> dict[str, float]:
+    """Travel over integrated velocity, for those joints where it is far from 1 although it is 1 on most."""
+    ratios = {name: each.ratio for name, each in _agreements(recording).items() if each.related}
+    odd = {name: ratio for name, ratio in ratios.items() if not 1 / _FAR_OFF < ratio < _FAR_OFF}
+    return odd if 2 * len(odd) < len(ratios) else {}
+
+
+def check_velocity(recording: Recording) -> Iterator[Finding]:
+    """Where logged velocity disagrees with position, in size or in time."""
+    found, period = _agreements(recording), recording.position.period
     ratios = {name: each.ratio for name, each in found.items() if each.related and not 0.8 < each.ratio < 1.25}
     usual = float(np.median(list(ratios.values()) or [0]))
     if ratios and len(ratios) == len(found) and np.allclose(list(ratios.values()), usual, rtol=0.05):
         yield _on_every_joint(usual)
         return
     # Sampled slowly and in step with held commands, a stiff joint's true velocity is off its average too.
-    ratios = {name: ratio for name, ratio in ratios.items() if not 1 / 1.5 < ratio < 1.5}
+    ratios = {name: ratio for name, ratio in ratios.items() if not 1 / _FAR_OFF < ratio < _FAR_OFF}
     details = [f"{name} (by {ratio:.3g})" for name, ratio in ratios.items()]
     details += [f"{name} (unrelated)" for name, each in found.items() if not each.related]
     if details:

@@ -27,8 +27,9 @@ _CONTACT = re.compile(
 )
 # The schemas' defaults, where those are not zero, false, empty or unlimited.
 _DEFAULTS: dict[str, Any] = {
-    r"mjc:flag:(?!override).*|mjc:compiler:autoLimits|.*(rigidBody|articulation|joint|mimic)Enabled": True,
-    r"physxRigidBody:enableGyroscopicForces": True,
+    r"mjc:flag:(?!override).*|mjc:compiler:autoLimits": True,
+    r".*(rigidBody|articulation|joint|mimic|selfCollision)Enabled": True,
+    r"physxRigidBody:enableGyroscopicForces|physxArticulation:enabledSelfCollisions": True,
     r"physxRigidBody:angularDamping": 0.05,
     r"physxRigidBody:maxAngularVelocity": 5729.578,
     r"physics:coneAngle.*|mjc:actDim|mjc:compiler:setTotalMass": -1,

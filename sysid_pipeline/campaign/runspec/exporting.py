@@ -73,8 +73,11 @@ def export_runspec(workspace: WorkspaceFiles, output: Path) -> list[str]:
     if robot.on_ground or robot.dynamics.scene.keys() & {"surface", "mount"}:
         lost.append("the ground, the surface and the fitted mount: Isaac Sim replays on a fixed base, with no contact")
     lost += [f"the actuator's {feature}" for feature in features_of(robot.dynamics) if feature != "sticking"]
+    weights: Json = plain(phase.residuals.weights)
     if phase.residuals.by_noise:
-        lost.append("weighting by noise: set the residual weights yourself")
+        lost.append("weighting each joint by its own noise: each channel is weighted by its median")
+        noise = {channel: np.nanmedian(levels) for channel, levels in workspace.bench(workspace.asset).noise.items()}
+        weights = {channel: (noise["position"] / level) ** 2 for channel, level in noise.items()} | weights
     compensated = any(link.gravity_compensation for link in robot.links)
     integrates = robot.dynamics.integral.any() or any(each["param_type"] == "joint_integral_gain" for each in entries)
     space = {
@@ -83,7 +86,6 @@ def export_runspec(workspace: WorkspaceFiles, output: Path) -> list[str]:
     space["include_per_link_mass"] = any(
         each["param_type"] == "link_mass" and each["link_index"] >= 0 for each in entries
     )
-    weights: Json = {"position": 1.0, "velocity": 1.0} if phase.residuals.by_noise else plain(phase.residuals.weights)
     spec = {
         "schema_version": names.SCHEMA_VERSION,
         "stage": {"input_path": Path(os.path.relpath(workspace.asset.resolve(), output.resolve().parent)).as_posix()},
