@@ -121,3 +121,13 @@ def test_oversized_input_is_refused_within_a_gigabyte(leg_files, tmp_path, name)
     cap = "--data" if name.endswith("usda") else "--as"  # OpenUSD reserves more addresses than that, and uses few
     done = run("prlimit", f"{cap}={2**30}", BIN / "sysid", "fit", tmp_path / "work", "--robot", robot, "--train", log)
     assert done.returncode == 2 and "limit" in done.stderr and name in done.stderr and "Traceback" not in done.stderr
+
+
+def test_the_so101_needs_only_the_line_that_its_first_message_gives(datasets, tmp_path):
+    logs = [datasets / "so101" / name for name in ("chirp_sweep", "step_response")]
+    command = ("fit", tmp_path / "work", "--robot", datasets / "so101/so101_new_calib.xml", "--train", *logs)
+    first = support.sysid(*command)
+    assert first.returncode == 2 and len(first.stderr.splitlines()) == 1
+    (tmp_path / "line.yaml").write_text(first.stderr.split("`")[1])
+    shown = succeed(*command, "--mapping", tmp_path / "line.yaml", "--until", "check").stderr
+    assert shown.count("Columns with no names") == 1 and "wrist_roll, null]" in shown
