@@ -148,3 +148,7 @@ def test_no_output_replaces_an_input_or_a_workspaces_file(arm):
         with pytest.raises(InputError, match="would change the source"):
             sysid_pipeline.inspect(log, robot=robot, preview=file)
     assert [file.read_bytes() for file in files] == before
+
+
+def test_no_export_replaces_the_original_of_a_copied_robot(fitted_leg, leg_files):
+    assert "would change the source" in refused("export", "-C", fitted_leg, "--to", "mjcf", "--output", leg_files.robot)

@@ -242,5 +242,5 @@ def test_xacro_is_expanded_without_ros_and_its_includes_are_tracked(tmp_path):
     assert (robot.joint_names, robot.dynamics.mass[1], robot.dynamics.upper[0]) == (["left_joint"], 3, np.pi / 2)
     assert [each.name for each in robot_files(file)] == ["leg.urdf.xacro", "limb.xacro", "masses.yaml"]
     edit(file, "find leg_description", "find another")
-    with pytest.raises(InputError, match="the package another is neither"):
+    with pytest.raises(InputError, match="needs the package another"):
         load_robot(file)

@@ -218,3 +218,14 @@ def test_ros_logs_give_the_true_values_with_no_mapping(awkward_logs, tmp_path, n
     for family, values in truth.items():
         assert [each["value"] for each in fitted[family].values()] == pytest.approx(values, rel=0.1), family
     assert all(each["value"] < 1e-3 for each in fitted.get("delay", {}).values())
+
+
+def test_a_trajectory_sets_off_from_the_position_in_its_own_units_and_on_the_bags_clock(tmp_path):
+    bag = trajectory_bag(
+        tmp_path / "bag", [(1, None, [point(1, [0.1, 0.1])])], position=np.full((400, 2), np.degrees(0.1))
+    )
+    assert np.allclose(load(bag, {"position": {"unit": "deg"}}, PAIR).channels["position_command"].values, 0.1)
+    with pytest.raises(InputError, match="timed by the bag's own clock"):
+        load(bag, {"time": {"rate": 100}}, PAIR)
+    with pytest.raises(InputError, match="comes after the last position"):
+        load(trajectory_bag(tmp_path / "late", [(9, None, [point(1, [0, 0])])]), robot=PAIR)

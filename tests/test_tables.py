@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 
+import h5py
 import numpy as np
 import pytest
 from hypothesis import given
@@ -200,3 +201,21 @@ def test_lerobots_gripper_is_a_percentage(tables, unit):
     robot = joint_facts(load_robot(tables / "lerobot_gripper.urdf"))
     gripper = load(tables / "lerobot_gripper", {"unit": unit}, robot).channels["position_command"].values[:, 1]
     assert (gripper.min(), gripper.max()) == pytest.approx((-0.17, 1.75), abs=0.02)
+
+
+def test_a_point_among_decimal_commas_is_never_silently_a_thousand(tmp_path):
+    rows = [[f"{100 + step / 50:.3f}", "0,5", "2.383"] for step in range(30)]
+    file = saved(tmp_path, [["time", "position.a", "position_command.a"], *rows], ";")
+    assert load(file, {"position": "position"}, None).position.time[-1] == pytest.approx(0.58)
+    with pytest.raises(InputError, match=r"'2\.383' on line 2 could be thousands"):
+        load(file, robot=None)
+
+
+def test_each_hdf5_group_has_its_own_names_and_units(tmp_path):
+    with h5py.File(tmp_path / "log.h5", "w") as file:
+        file["time"] = np.arange(30) / 100
+        file["command/joint_names"], file["command/position"] = ["b", "a"], np.tile([0.2, 0.1], (30, 1))
+        file["state/position"] = np.degrees(np.tile([0.1, 0.2], (30, 1)))
+        file["state/position"].attrs.update(units="deg", joint_names=["a", "b"])
+    channels = load(tmp_path / "log.h5", robot=None).channels
+    assert np.allclose(channels["position"].values, channels["position_command"].values)

@@ -51,6 +51,9 @@ def building(root: Path) -> Iterator[Path]:
         for name in files.keys() - {*ignores, _COMPOSED}:
             blocked = any((root / folder).is_file() for folder in Path(name).parents)
             if blocked or ((root / name).exists() and sha256(root / name) not in (earlier.get(name), files[name])):
+                if name in earlier and name.endswith(".mapping.yaml"):
+                    fix = f"Go on with it: `sysid run -C {shlex.quote(str(root))}`. Or delete it to start again."
+                    raise InputError(root / name, "you have edited this mapping, and it would be replaced", fix)
                 raise InputError(root / name, "another file is in its place", "Move that, or choose a new folder.")
         for name in (name for name in earlier.keys() - files.keys() if name.startswith("conf/")):
             (root / name).unlink(missing_ok=True)

@@ -47,6 +47,7 @@ def export_result(
         fix = f"Give seconds, from {MIN_TIMESTEP:g} to {_LONGEST_STEP:g}."
         raise InputError("--timestep", f"{timestep:g} is not a simulator's step", fix)
     with writing(output, gains, workspace=workspace.root):
+        before = _inodes(output)
         if target == "runspec":
             from sysid_pipeline.campaign.runspec.exporting import export_runspec
 
@@ -57,10 +58,15 @@ def export_result(
         if gains and target not in _WITH_DRIVES:
             outcome["not_represented"].append(f"--gains, since --to {target} sets no drives")
         if target != "usd":
-            for file in sorted(output.glob("*.json")) if output.is_dir() else [output]:
-                if not file.name.endswith(".provenance.json"):
-                    stamp_export(file, provenance_of(workspace.asset), outcome["not_represented"])
+            replaced = [file for file, inode in _inodes(output).items() if inode != before.get(file)]
+            for file in replaced if output.is_dir() else [output]:
+                stamp_export(file, provenance_of(workspace.asset), outcome["not_represented"])
     return {"output": str(output), "accepted": not outcome["reasons"]} | outcome
+
+
+def _inodes(folder: Path) -> dict[Path, int]:
+    """A file that is written afresh gets a new one."""
+    return {file: file.stat().st_ino for file in folder.glob("*.json")} if folder.is_dir() else {}
 
 
 def _accepted_summary(workspace: WorkspaceFiles) -> Summary:
@@ -122,7 +128,10 @@ def _export(
     if run.timestep != bench.timestep and keeps_delay:
         replayed = _held_out(run)
         if _clearly_worse(workspace, own, replayed) and np.isfinite(replayed.get("position_rmse", np.inf)):
-            plain = run = refit(run, fixed=() if run is plain else ("delay", "integral"))
+            # No simulator has a delay of less than a step.
+            short = ("delay",) * bool(run.robot.dynamics.delay.max() < run.timestep)
+            fixed = short if run is plain else ("delay", "integral")
+            plain = run = refit(run, fixed=fixed)
             limits.append(f"the values at a step of {bench.timestep:g} s: they were refitted at {run.timestep:g} s")
     lost += limits
     whole = bench.robot.dynamics.with_values(**gains) if dropped else None

@@ -1,5 +1,6 @@
 """No output may replace an input, or a file of any workspace."""
 
+import filecmp
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,6 +22,9 @@ def writing(output: Path, *inputs: Path | None, workspace: Path | None = None) -
     around = [folder for folder in output.resolve().parents if (folder / "stages" / "configure.py").is_file()]
     kept = [file for path in filter(None, inputs) for file in _with_companions(path)]
     kept += [file for root in filter(None, [workspace, *around]) for file in _files_of(root)]
+    if workspace and output.is_file():  # the original of a file that the workspace copied
+        copies = (file for file in kept if file.is_file() and file.is_relative_to(workspace / "data"))
+        kept += [output] * any(filecmp.cmp(file, output, shallow=False) for file in copies)
     with protecting(kept):
         refuse_protected(output)
         yield

@@ -19,7 +19,7 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, first_line
 
 FORMAT = 1
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 Artifact = TypeVar("Artifact")
 
 

@@ -52,8 +52,9 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
     if not mapping.complete:
         mapping, inferred = infer_mapping(log, robot, mapping)
         findings += inferred
-    log = as_received(log, mapping, findings)
-    columns = _read_channels(log, mapping, {joint.name: joint for joint in robot or ()}, findings)
+    facts = {joint.name: joint for joint in robot or ()}
+    log = as_received(log, mapping, facts, findings)
+    columns = _read_channels(log, mapping, facts, findings)
     joints = columns["position"].joints
     signals, origin = _on_clocks(log, mapping, columns, findings)
     for channel, signal in signals.items():
@@ -78,7 +79,7 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
                 )
     if len(signals["position"].time) < 2:
         raise InputError(log.path, "it has fewer than two position samples", "Check the recording and its mapping.")
-    findings += without_wraps(signals, joints, {joint.name: joint for joint in robot or ()})
+    findings += without_wraps(signals, joints, facts)
     sidecar = read_sidecar(log.path)
     for channel, lead in sidecar.get("command_leads", {}).items():
         if channel in signals:

@@ -9,10 +9,10 @@ from sysid_pipeline.model.recording import COMMANDS, Signal
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.clocks import arrivals, in_order
-from sysid_pipeline.telemetry.columns import fetch, field_names
+from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names, to_si
 from sysid_pipeline.telemetry.limits import check_size, number_budget
 from sysid_pipeline.telemetry.log import DUE_IN, LOG_TIME, POINT_FIELDS, STAMP, TRAJECTORY, Field, Log, Table
-from sysid_pipeline.telemetry.mapping import Approach, Mapping
+from sysid_pipeline.telemetry.mapping import Approach, ChannelMap, JointFacts, Mapping
 from sysid_pipeline.telemetry.trajectories import RESOLUTION, Playback, Points
 
 _TRANSPORT = 0.05  # s; a trajectory logged this soon after its stamp counts as received then
@@ -49,7 +49,7 @@ def sent_by_controller(table: Table, findings: list[Finding]) -> dict[str, str]:
     return {"position_command": f"{prefix}.positions"}
 
 
-def as_received(log: Log, mapping: Mapping, findings: list[Finding]) -> Log:
+def as_received(log: Log, mapping: Mapping, robot: dict[str, JointFacts], findings: list[Finding]) -> Log:
     """The log, with each mapped topic of trajectories played out."""
     tables = dict(log.tables)
     if not any(DUE_IN in table.fields or "output.positions" in table.fields for table in tables.values()):
@@ -62,28 +62,35 @@ def as_received(log: Log, mapping: Mapping, findings: list[Finding]) -> Log:
         if DUE_IN in table.fields and channel not in COMMANDS:
             raise InputError(f"{log.path}: {channel}", f"{table.name} holds commands", "Map what the robot measured.")
         if DUE_IN in table.fields:
-            tables[table.name] = _played(log, table, mapping, findings)
+            tables[table.name] = _played(log, table, mapping, robot, findings)
         elif "output.positions" in table.fields and "velocity_command" not in sent_by_controller(table, []):
             cause = f"The controller on {table.name} sent positions alone, but its reference velocities are mapped."
             findings.append(Finding("controller_output", "warning", cause, f"Remove `{channel}` from the mapping."))
     return replace(log, tables=tables)
 
 
-def _played(log: Log, table: Table, mapping: Mapping, findings: list[Finding]) -> Table:
+def _played(log: Log, table: Table, mapping: Mapping, robot: dict[str, JointFacts], findings: list[Finding]) -> Table:
     goals = table.fields.get(POINT_FIELDS[0])
     if goals is None or goals.names is None or mapping.position is None:
         cause = f"the trajectories on {table.name} do not give a position for each joint that they name"
         raise InputError(log.path, cause, "Record the controller's state topic, and map its `output`.")
+    if mapping.time.rate is not None or mapping.time.field not in (None, STAMP, LOG_TIME):
+        cause = f"the trajectories on {table.name} are timed by the bag's own clock, which the mapping replaces"
+        raise InputError(log.path, cause, f"Remove `time`, or give `time: {{field: {LOG_TIME}}}`.")
     states = log.table(mapping.position.source, field_names("position", mapping.position), "position")
     state_times, received, latency = arrivals(states, table)
     origin = int(state_times.min())
     time = (state_times - origin) / 1e9
     position, velocity = (
-        _measured(states, mapping, channel, goals.names, time) for channel in ("position", "velocity")
+        _measured(states, mapping, robot, channel, goals, time) for channel in ("position", "velocity")
     )
-    assert position is not None
+    if position is None:
+        return table  # reading the positions names the fault
     points = _points(table, goals.names, received, origin, findings)
     until = time.max() + 1.0
+    if points.received[0] >= time.max():
+        cause = f"the first trajectory on {table.name} comes after the last position"
+        raise InputError(log.path, cause, "Record the joints' states while the robot moves.")
     moving = min(until - points.received[0], np.maximum(points.due - points.received, 0).sum())
     size = 50 * 8 * len(goals.names) * int(max(moving, 0) / RESOLUTION)  # a quintic's terms, as they are summed
     check_size(log.path, f"the size in bytes of the commands on {table.name}", size, number_budget())
@@ -104,11 +111,26 @@ def _columns(data: Field | None, names: tuple[str, ...], rows: int) -> Any:
     return np.column_stack(columns)
 
 
-def _measured(states: Table, mapping: Mapping, channel: str, names: tuple[str, ...], time: Any) -> Signal | None:
-    entry = mapping.channels.get(channel)
+def _measured(
+    states: Table, mapping: Mapping, robot: dict[str, JointFacts], channel: str, goals: Field, time: Any
+) -> Signal | None:
+    """In the trajectories' own columns and units."""
+    entry, sent = mapping.channels.get(channel), mapping.position_command or ChannelMap()
     if entry is None or not any(states.find(name) for name in field_names(channel, entry)):
-        return Signal(np.zeros(1), np.full((1, len(names)), np.nan)) if channel == "position" else None
-    return in_order(channel, time, _columns(fetch(states, entry, channel, states.name), names, len(time)), [])
+        return None
+
+    def in_si(kind: str, own: ChannelMap, data: Field, rows: Any) -> tuple[Field, list[str | None]]:
+        joints = column_joints(data, own.joints or mapping.joints, f"{states.name}: {kind}")
+        values = to_si(kind, own, replace(data, values=rows), joints, mapping.unit, robot, f"{states.name}: {kind}")
+        return Field(values, tuple(filter(None, joints))), joints
+
+    data = fetch(states, entry, channel, states.name)
+    ends, joints = in_si("position_command", sent, goals, np.outer([0, 1], np.ones(goals.values.shape[1])))
+    names = tuple(joint or "" for joint in joints)
+    zero, one = _columns(ends, names, 2)
+    measured = _columns(in_si(channel, entry, data, data.values)[0], names, len(time))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return in_order(channel, time, (measured - zero * (channel == "position")) / (one - zero), [])
 
 
 def _points(table: Table, names: tuple[str, ...], received: Any, origin: int, findings: list[Finding]) -> Points:

@@ -58,7 +58,7 @@ class Playback:
         held = np.flatnonzero(arrival < stop - 1e-9)
         values = np.concatenate([self._state(rows, time + step / 2), self._state(held, arrival[held])])
         time = np.concatenate([time, arrival[held]])
-        return Signal(time, values.reshape(len(time), -1)).rows(np.argsort(time, kind="stable"))
+        return Signal(time, values.reshape(len(time), self.end[0].size)).rows(np.argsort(time, kind="stable"))
 
     def _state(self, rows: Any, time: Floats) -> Floats:
         """(T, 4, J) on a line, a cubic or a quintic, as both ends give positions, velocities or accelerations."""

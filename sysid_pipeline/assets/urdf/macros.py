@@ -3,6 +3,7 @@
 import io
 import itertools
 import os
+import re
 import threading
 from contextlib import redirect_stderr
 from functools import partial
@@ -48,6 +49,9 @@ def parse_urdf(path: Path) -> tuple[Element, list[Path]]:
             xacro.process_doc(document := xacro.parse(read_text(path).lstrip()), mappings={})
         except Exception as error:  # expressions are Python, and can raise anything
             fix = "Correct it, give each xacro:arg a default, or expand it yourself: xacro IN NAME:=VALUE > OUT.urdf."
+            if missing := re.search(r"/missing_package/([\w-]+)", str(error)):
+                fix = f"Put it beside this one, or on {' or '.join(_SEARCH_PATHS)}."
+                raise InputError(path, f"it needs the package {missing[1]}, which was not found", fix) from None
             raise InputError(path, f"xacro cannot expand it ({first_line(error)})", fix) from None
         return parse_xml(path, document.toxml()), list(map(Path, xacro.all_includes))
 
@@ -62,6 +66,5 @@ def _package_folder(path: Path, name: str) -> str:
     ]
     roots = [Path(each) for key in _SEARCH_PATHS for each in os.environ.get(key, "").split(os.pathsep) if each]
     places = [*named, *(folder / part / name for folder in [*above, *roots] for part in ("", "share"))]
-    if (found := next((place for place in places if place.is_dir()), None)) is None:
-        raise FileNotFoundError(f"the package {name} is neither beside its folders nor on {' or '.join(_SEARCH_PATHS)}")
-    return str(found)
+    # One that only a mesh or a Gazebo plug-in needs may be absent.
+    return str(next((place for place in places if place.is_dir()), f"/missing_package/{name}"))

@@ -127,7 +127,7 @@ def read_inertial(body: Any, name: str, moves: bool, identified: bool, builder: 
 def _standard_inertial(body: Any, name: str, moves: bool, builder: RobotBuilder) -> Inertial:
     units = Units.of(body.GetStage())
     for part in parts_of(body):  # OpenUSD applies them, or the body's own values take their place
-        note_read(part, *MASS_ATTRIBUTES)
+        note_read(part, *MASS_ATTRIBUTES * (part.HasAPI(UsdPhysics.MassAPI) or part.HasAPI(UsdPhysics.MaterialAPI)))
     mass = authored(body, "physics:mass", 0.0) * units.kilograms
     com = np.array(authored(body, "physics:centerOfMass", [np.inf] * 3), dtype=float)
     com = com * world_pose(body, units.metres)[1] * units.metres

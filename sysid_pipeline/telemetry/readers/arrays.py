@@ -18,19 +18,35 @@ def is_image(shape: tuple[int, ...]) -> bool:
     return len(shape) > 2 and math.prod(shape[1:]) > MAX_COLUMNS // 10
 
 
-def array_log(path: Path, kind: str, arrays: dict[str, Any], problems: dict[str, str]) -> Log:
+def array_log(
+    path: Path, kind: str, arrays: dict[str, Any], problems: dict[str, str], units: dict[str, str] | None = None
+) -> Log:
     """A field for each array of numbers. `problems` says why others were not read."""
-    labels = [array for name in NAME_ARRAYS for key, array in arrays.items() if key.rpartition(".")[2] == name]
-    names = next((tuple(each.astype(str).ravel().tolist()) for each in labels if each.dtype.kind in "US"), None)
+    labels = {
+        key: tuple(array.astype(str).ravel().tolist())
+        for name in NAME_ARRAYS
+        for key, array in arrays.items()
+        if key.rpartition(".")[2] == name and array.dtype.kind in "US"
+    }
     numeric = {
         name: array for name, array in _without_records(arrays).items() if array.dtype.kind in "fiub" and array.size
     }
     lengths = {max(array.shape) for name, array in numeric.items() if array.size in array.shape and names_time(name)}
     numeric = {name: _samples_first(array, lengths) for name, array in numeric.items()}
     widths = {array.shape[-1] for array in numeric.values() if array.ndim > 1}
-    fields = {name: _field(array, widths, names) for name, array in numeric.items()}
+    fields = {
+        name: _field(array, widths, _nearest(labels, name), (units or {}).get(name)) for name, array in numeric.items()
+    }
     unread = {name: Field(np.full((1, 1), np.nan), problem=problem) for name, problem in problems.items()}
     return Log(path, kind, {path.name: Table(path.name, fields | unread)})
+
+
+def _nearest(labels: dict[str, tuple[str, ...]], name: str) -> tuple[str, ...] | None:
+    """The names in the array's own group, or in the nearest above it. Those of other groups count if they all agree."""
+    above = [key for key in labels if f"{name}.".startswith(key[: key.rfind(".") + 1])]
+    if above:
+        return labels[max(above, key=lambda key: key.count("."))]
+    return next(iter(labels.values())) if len(set(labels.values())) == 1 else None
 
 
 def _without_records(arrays: dict[str, Any]) -> dict[str, Any]:
@@ -46,9 +62,9 @@ def _samples_first(array: Any, lengths: set[int]) -> Any:
     return array.T if array.ndim == 2 and len(array) not in lengths and array.shape[1] in lengths else array
 
 
-def _field(array: Any, widths: set[int], names: tuple[str, ...] | None) -> Field:
+def _field(array: Any, widths: set[int], names: tuple[str, ...] | None, unit: str | None) -> Field:
     # A vector as long as the signals are wide holds one constant for each joint.
     constant = array.ndim == 0 or (array.ndim == 1 and len(array) in widths)
     values = array.reshape(1, -1) if constant else array.reshape(len(array), -1)
     values = values.astype(np.int64 if array.dtype.kind in "iu" else float, copy=False)
-    return Field(values, names if names and len(names) == values.shape[1] else None)
+    return Field(values, names if names and len(names) == values.shape[1] else None, unit=unit)

@@ -37,6 +37,11 @@ def _tidied(cell: str) -> str:
     return "nan" if text.lower() in MISSING else text
 
 
+def is_number(cell: str) -> bool:
+    """Whether a cell is one number, with either decimal mark."""
+    return any(number.fullmatch(_tidied(cell)) for number in _NUMBER_WITH.values())
+
+
 def proved_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark of the first cell that reads one way only, as 0,5 and 1,234.5 do and 1,234 does not."""
     for text in (_tidied(cell) for cell in cells if "," in cell or "." in cell):

@@ -41,4 +41,4 @@ def _rows(path: Path, sheet: Any, width: int) -> Iterator[list[str]]:
     for row in sheet.iter_rows(values_only=True):
         cells += len(row)
         check_expansion(path, 8 * cells)
-        yield ["" if value is None else str(value) for value in row] + [""] * (width - len(row))
+        yield ["" if value is None else str(value) for value in row[: width or None]] + [""] * (width - len(row))

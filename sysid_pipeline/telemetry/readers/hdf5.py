@@ -10,6 +10,7 @@ from sysid_pipeline.telemetry.limits import check_expansion
 from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.readers import Request
 from sysid_pipeline.telemetry.readers.arrays import NAME_ARRAYS, array_log, is_image
+from sysid_pipeline.telemetry.units import is_unit
 
 
 def read(path: Path, request: Request) -> Log:
@@ -17,7 +18,8 @@ def read(path: Path, request: Request) -> Log:
     datasets, arrays = {}, {}
 
     def visit(name: str, item: Any) -> None:
-        arrays.update({key: np.array(item.attrs[key]).astype(str) for key in NAME_ARRAYS if key in item.attrs})
+        prefix = f"{name.replace('/', '.')}." if name else ""
+        arrays.update({prefix + key: np.array(item.attrs[key]).astype(str) for key in NAME_ARRAYS if key in item.attrs})
         is_data = isinstance(item, h5py.Dataset) and item.shape is not None and not name.startswith("#")
         if is_data and not (item.external or item.is_virtual or is_image(item.shape)):
             datasets[name.replace("/", ".")] = item
@@ -27,7 +29,13 @@ def read(path: Path, request: Request) -> Log:
         file.visititems(visit)
         check_expansion(path, sum(each.size * max(each.dtype.itemsize, 8) for each in datasets.values()))
         arrays |= {name: _values(name, dataset) for name, dataset in datasets.items()}
-    return array_log(path, "HDF5", arrays, {})
+        stated = {
+            name: str(np.array(each.attrs[key]).astype(str))
+            for name, each in datasets.items()
+            for key in ("unit", "units")
+            if key in each.attrs
+        }
+    return array_log(path, "HDF5", arrays, {}, {name: unit for name, unit in stated.items() if is_unit(unit)})
 
 
 def _values(name: str, dataset: Any) -> Any:

@@ -11,8 +11,10 @@ from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.limits import MAX_COLUMNS, check_expansion, check_size
 from sysid_pipeline.telemetry.log import Field
-from sysid_pipeline.telemetry.readers.csv_cells import BadCell, parse_column, proved_mark
+from sysid_pipeline.telemetry.readers.csv_cells import BadCell, is_number, parse_column, proved_mark
 from sysid_pipeline.telemetry.readers.csv_layout import Layout, is_comment_row, without_unit
+from sysid_pipeline.telemetry.units import spelled
+from sysid_pipeline.telemetry.vocabulary import names_time, unit_in_name
 
 Row = tuple[int, list[str]]  # its line number, and its cells
 _BLOCK_CELLS = 400_000
@@ -30,13 +32,25 @@ class _Column:
         if self.problem:
             return 0
         try:
-            values, implied = parse_column(cells, self.mark or usual_mark)
+            values, implied = parse_column(cells, self.mark or self._borrowed(cells, usual_mark))
         except BadCell as bad:
             self.problem = f"'{cells[bad.row]:.40}' on line {lines[bad.row]} {bad}"
             return 0
         self.blocks.append(values)
         self.unit = implied or self.unit
         return int(values.nbytes)
+
+    def _borrowed(self, cells: Sequence[str], mark: str | None) -> str | None:
+        """The other columns' decimal mark. It turns 2.383 or 2,383 into thousands only where more speaks for that."""
+        other = "." if mark == "," else ","
+        row = next((row for row, cell in enumerate(cells) if other in cell), None) if mark else None
+        if row is None or not is_number(cells[row]) or any(len(cell) == 3 and cell.isdigit() for cell in cells):
+            self.mark = self.mark if row is None else mark  # later blocks may hold no such sign
+            return mark
+        if names_time(self.name):  # a clock that is misread has an implausible rate
+            in_seconds = spelled(self.unit or unit_in_name(self.name) or "s") == "s"
+            return "." if in_seconds else mark
+        raise BadCell(row, f"could be thousands, as the other columns' decimal mark is '{mark}', or a decimal")
 
     def field(self, rows: int) -> Field:
         widths = {block.shape[1] for block in self.blocks if np.isfinite(block).any()} or {1}
