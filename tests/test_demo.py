@@ -70,7 +70,6 @@ def test_a_runspec_gives_the_demos_friction_and_goes_back(demo, tmp_path):
                 for index in range(7)
             ]
         },
-        "residuals": {"velocity_weight": 4e-4, "torque_weight": 2.5e-5},  # as the demo's noise weighs them
         "solver": {
             "optimizer": "cma_es",
             "max_iterations": 48,
@@ -82,7 +81,7 @@ def test_a_runspec_gives_the_demos_friction_and_goes_back(demo, tmp_path):
     (tmp_path / "spec.json").write_text(json.dumps(spec))
     listed = succeed("import-runspec", tmp_path / "spec.json", tmp_path / "work").stdout
     assert "parallel_clones" in listed and "max_rollout_steps" in listed and "cma_seed" not in listed
-    succeed("run", "-C", tmp_path / "work")
+    succeed("run", "-C", tmp_path / "work", "~phases.fit.residuals.weights")  # the demo weighs by noise
     assert np.allclose(values(summary_of(tmp_path / "work"), "friction"), values(summary, "friction"), rtol=0.01)
 
     succeed("export", "-C", demo, "--to", "runspec", "--output", tmp_path / "back.json")
