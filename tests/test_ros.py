@@ -204,7 +204,7 @@ def test_protobuf_messages_keep_their_stamps_names_and_zeros(tmp_path):
     assert_is_the_motion(load(tmp_path / "log.mcap"))
 
 
-ON_ITS_ARM = {"damping": [4, 4], "friction": [0.3, 0.3], "viscous": [0.2, 0.2]}
+ON_ITS_ARM = {"friction": [0.3, 0.3], "viscous": [0.2, 0.2]}
 ON_SETUPS_ARM = {"friction": [0.4, 0.2], "viscous": [0.3, 0.1], "armature": [0.05, 0.02]}
 
 
@@ -217,7 +217,10 @@ def test_ros_logs_give_the_true_values_with_no_mapping(awkward_logs, tmp_path, n
     fitted = summary_of(tmp_path)["parameters"]
     for family, values in truth.items():
         assert [each["value"] for each in fitted[family].values()] == pytest.approx(values, rel=0.1), family
-    assert all(each["value"] < 1e-3 for each in fitted.get("delay", {}).values())
+    assert "damping" not in fitted  # the source's is right
+    # The controller of the planned motion was simulated at 50 Hz, so its commands are half a period late on average.
+    delay = fitted["delay"]["all"]["value"] if "delay" in fitted else 0.0
+    assert delay == pytest.approx(0.01 if name == "planned" else 0.0, abs=1e-3)
 
 
 def test_a_trajectory_sets_off_from_the_position_in_its_own_units_and_on_the_bags_clock(tmp_path):
