@@ -31,6 +31,7 @@ test-installation: setup
 # PhysX is under NVIDIA's own licence. Its tests run only once you have installed it: see docs/simulators.md.
 test-engines: setup $(FRAMEWORKS)/ready
 	$(BIN)/sysid install-engine newton
+	$(BIN)/sysid install-engine warp
 	$(BIN)/pytest -m engines --numprocesses 2 --dist loadfile
 
 # The exports are tested in mjlab and against Isaac Lab's config classes, which need none of its simulators.

@@ -50,6 +50,23 @@ def test_a_failed_job_does_not_lose_the_rest_and_recipes_can_be_swept(leg):
     assert "simulation.timestep" in rows_of(leg)[-1]["error"]
 
 
+@pytest.mark.installation
+def test_a_rejected_job_shows_what_it_found_and_an_ignored_seed_is_named(leg):
+    strict = "phases.fit.gate.cost_falls_percent=99.9999"
+    for settings in ([], ["phases.fit.required=true"]):
+        done = sysid("sweep", "-C", leg, strict, "phases.fit.solver.seed=0,1", *settings, dvc=True)
+        assert done.returncode == 3 and "phases.fit.solver.seed changed nothing" in done.stderr
+        for row in rows_of(leg):
+            assert row["status"] == "rejected" and row["reasons"] in done.stdout and "cost" in row["reasons"]
+            assert float(row["friction.elbow"]) == pytest.approx(0.25, rel=0.02) and float(row["position_rmse"]) < 3e-4
+    settings = (
+        "phases.fit.solver.optimizer=cma_es",
+        "phases.fit.solver.max_iterations=3",
+        "phases.fit.solver.seed=0,1",
+    )
+    assert "changed nothing" not in sysid("sweep", "-C", leg, *settings, dvc=True).stderr
+
+
 def test_simsim_passes_on_the_shipped_pendulum_and_fails_when_it_should(tmp_path):
     run_example("simulated_pendulum/run.sh", tmp_path / "work")
     result = json.loads((tmp_path / "work/runs/simsim.json").read_text())

@@ -10,6 +10,7 @@ from sysid_pipeline.analysis.validation.parity import compare_engines
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS
+from sysid_pipeline.engines.registry import EXTERNAL_ENGINES
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
@@ -17,15 +18,16 @@ from sysid_pipeline.support.storage import write_json
 
 
 def parity_of(workspace: WorkspaceFiles, asset: Path, settings: ParitySettings) -> Json:
-    """MuJoCo replays the values that the fit identified.
+    """MuJoCo and MuJoCo Warp replay the values that the fit identified.
 
     Newton and PhysX replay what their importers find in the file.
     """
     bench = workspace.bench(asset, options=ReadOptions(identified=True))
-    # No other simulator can read these from the file, so all replay without them.
-    if unread := sorted(set(features_of(bench.robot.dynamics)) - set(EXTERNAL_SUPPORTS)):
+    imported = bool(set(settings.engines) & set(EXTERNAL_ENGINES))
+    # No importer reads these from the file, so all replay without them.
+    if unread := sorted(set(features_of(bench.robot.dynamics)) - set(EXTERNAL_SUPPORTS)) if imported else []:
         bench = bench.with_dynamics(without(bench.robot.dynamics, unread))
-    if bench.robot.touching:
+    if imported and bench.robot.touching:
         unread.append("contact")
         scene = {name: rows for name, rows in bench.robot.dynamics.scene.items() if name not in ("surface", "tip")}
         asset_alone = replace(bench.asset, dynamics=replace(bench.asset.dynamics, scene=scene), on_ground=False)

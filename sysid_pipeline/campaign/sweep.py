@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shlex
 import shutil
 import threading
 from collections.abc import Iterator, Sequence
@@ -19,7 +18,6 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.types import Quote, QuotedString
 
-from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.campaign.config.composition import compose_config, forced, hydra_errors, parse_overrides, use_hydra
 from sysid_pipeline.campaign.config.params import write_params
 from sysid_pipeline.campaign.config.schema import Config
@@ -27,15 +25,15 @@ from sysid_pipeline.campaign.execution.runner import reproduce
 from sysid_pipeline.campaign.linked_workspace import make_linked_workspace
 from sysid_pipeline.campaign.processes import exclusive, exit_with_parent
 from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
+from sysid_pipeline.campaign.sweep_table import write_table
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.base import thread_count
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, SysidError
 from sysid_pipeline.support.events import Message, as_line, current_listener, listening, report
-from sysid_pipeline.support.storage import digest, read_artifact, read_json, write_csv, write_json
+from sysid_pipeline.support.storage import digest, read_json, write_json
 
 _MULTIRUN = threading.Lock()  # Hydra's multirun works on global state
-_STATUSES = ("accepted", "rejected", "failed")
 
 
 def run_sweep(
@@ -83,19 +81,7 @@ def run_sweep(
         task = partial(_job, root, combinations, threads, os.getpid())
         with _reporting_jobs(folder, combinations):
             _multirun(root, [*chosen.values(), *forced(root, swept)], task)
-        rows = _ranked([_row(folder / str(number), number, each) for number, each in enumerate(combinations)])
-        columns = list(dict.fromkeys(key for row in rows for key in row))
-        write_csv(root / "runs" / "sweep.csv", columns, [[row.get(column) for column in columns] for row in rows])
-        from sysid_pipeline.report.figures import draw_spread
-
-        draw_spread(
-            root / "runs" / "sweep.png",
-            [
-                read_artifact(folder / str(row["job"]) / "runs" / "summary.json", Summary)
-                for row in rows
-                if row["status"] == "accepted"
-            ],
-        )
+        rows = write_table(root, combinations)
     return rows
 
 
@@ -188,29 +174,3 @@ def _job(root: Path, combinations: list[list[str]], threads: int | None, launche
     except (SysidError, OSError) as error:
         failure = {"message": str(error), "rejected": getattr(error, "exit_status", 2) == 3}
     write_json(folder / "job.json", {"failure": failure})
-
-
-def _row(folder: Path, number: int, overrides: list[str]) -> Json:
-    failure = (
-        read_json(folder / "job.json")["failure"]
-        if (folder / "job.json").is_file()
-        else {"message": "the job did not finish", "rejected": False}
-    )
-    summary = {} if failure else read_json(folder / "runs" / "summary.json")
-    status = "accepted" if summary.get("accepted") else "rejected" if not failure or failure["rejected"] else "failed"
-    row: Json = {"rank": None, "job": number, "status": status} | dict(
-        line.lstrip("+").partition("=")[::2] for line in overrides
-    )
-    row |= {"position_rmse": None, "cost": None} | summary.get("held_out", {}).get("after", {})
-    row |= {"overrides": shlex.join(overrides), "error": failure and failure["message"]}
-    return row | {
-        f"{family}.{key}": entry["value"]
-        for family, entries in summary.get("parameters", {}).items()
-        for key, entry in entries.items()
-    }
-
-
-def _ranked(rows: list[Json]) -> list[Json]:
-    """By held-out position error, which unlike cost means the same under any weights."""
-    rows = sorted(rows, key=lambda row: (_STATUSES.index(row["status"]), row["position_rmse"] or float("inf")))
-    return [row | {"rank": rank} for rank, row in enumerate(rows, 1)]

@@ -155,6 +155,8 @@ def sweep(options: Options) -> int:
     for row in rows:
         if row["error"]:
             say(f"job {row['job']}: {row['error']}", "red")
+        elif row["reasons"]:
+            say(f"job {row['job']} was rejected: {row['reasons']}", "yellow")
     say(f"table: {workspace.runs / 'sweep.csv'}")
     if rows[0]["status"] != "accepted":
         return VERDICT_NO if any(row["status"] == "rejected" for row in rows) else 2

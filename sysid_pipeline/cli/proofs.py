@@ -16,7 +16,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--mapping", type=Path, metavar="FILE", help="default: the first training recording's")
     parser.add_argument("--asset", type=Path, metavar="FILE", help="default: the final asset")
     parser.add_argument(
-        "--engine", default="mujoco", metavar="NAME", help="mujoco (default), featherstone, newton or physx"
+        "--engine", default="mujoco", metavar="NAME", help="mujoco (default), featherstone, newton, physx or warp"
     )
     parser.add_argument(
         "--window", type=positive, metavar="SECONDS", help="restart from the measured state at this interval"
@@ -96,7 +96,7 @@ def add_commands(commands: Any) -> None:
     )
 
     parser = add_command(commands, install_engine)
-    parser.add_argument("engine", choices=("newton", "physx"))
+    parser.add_argument("engine", choices=("newton", "physx", "warp"))
     parser.add_argument(
         "--accept-licence",
         "--accept-license",
@@ -262,6 +262,6 @@ def parity(options: Options) -> int:
 
 
 def install_engine(options: Options) -> None:
-    """Create the environment in which Newton or PhysX runs. This is the one command that downloads, through pip."""
+    """Create the environment for Newton, PhysX or MuJoCo Warp. This is the one command that downloads, with pip."""
     folder = sysid_pipeline.install_engine(options.engine, accept_licence=options.accept_licence)
     say(f"{options.engine} is installed in {folder}")

@@ -1,6 +1,6 @@
 """The numbers that `actuator`'s steps read, for one experiment and a batch of candidates."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.softness import softness
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.robot import DEFAULT_SOFTNESS
-from sysid_pipeline.support.arrays import Floats, Mask
+from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.support.errors import listing
 
 _COPIED = ("friction", "viscous", "armature", "stiffness", "damping", "gain", "encoder_bias")
@@ -50,6 +50,22 @@ def acting(values: dict[str, Floats]) -> dict[Effect, Mask]:
     shape = values["gain"].shape
     found = {effect: np.broadcast_to(switched_on(effect, values), shape).any(axis=0) for effect in EFFECTS.values()}
     return {effect: np.asarray(joints) for effect, joints in found.items() if joints.any()}
+
+
+def acting_bits(effects: dict[Effect, Mask]) -> Ints:
+    """(n,) a bit for each effect that acts on a joint, in the registry's order."""
+    order = list(EFFECTS.values())
+    return np.sum([joints.astype(int) << order.index(effect) for effect, joints in effects.items()], axis=0)
+
+
+def has_memory(effects: Iterable[Effect]) -> bool:
+    """Whether any of them needs the commands from before the replay."""
+    return any("first_command" in effect.steps for effect in effects)
+
+
+def delay_steps(experiment: Experiment, lag: Floats) -> Floats:
+    """The whole steps in a lag (..., n). The bounds keep every read inside the command table."""
+    return np.clip(np.floor(np.nan_to_num(lag) + 1e-9), 0, experiment.commands.history - 1)
 
 
 def unsupported(experiment: Experiment, supported: Collection[str] | None) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import cache
-from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -18,6 +18,7 @@ EXTERNAL_SUPPORTS = ("sticking", "target_lag", "target_speed", "target_accelerat
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+Loss = Literal["squared", "soft_l1", "cauchy"]
 
 
 class Motion(NamedTuple):
@@ -48,6 +49,25 @@ class Differentiable(Protocol):
 
     def differentiate(self, experiment: Experiment, below: Dynamics, above: Dynamics) -> Iterator[Motion]:
         """Roll out midway between two nearby batches, with exact tangents along half their difference."""
+
+
+class Target(NamedTuple):
+    """A cost: the sum of the losses of weights (scale * rollout + offset - measured)."""
+
+    measured: Floats  # (S, C, n)
+    weights: Floats  # (S, C, n)
+    scale: Floats  # (B, C, n)
+    offset: Floats  # (B, C, n)
+    loss: Loss
+    loss_scale: float
+
+
+@runtime_checkable
+class Reducing(Protocol):
+    """An engine that sums a cost where it simulates, since fetching the motion would take longer."""
+
+    def costs(self, experiment: Experiment, candidates: Dynamics, target: Target) -> Floats:
+        """(B,), NaN for a candidate that diverged."""
 
 
 def thread_count() -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from sysid_pipeline.engines.joint_roles import JointRoles
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.recording import SETTINGS
 from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
 from sysid_pipeline.model.robot import Robot, Toucher
 from sysid_pipeline.model.scene import scene_value
@@ -54,6 +55,12 @@ class Commands:
     def settings(self) -> dict[str, Floats]:
         """Every setting that has a schedule."""
         return {"stiffness": self.stiffness, "damping": self.damping} | self.servo_settings
+
+    @cached_property
+    def logged_settings(self) -> Floats:
+        """(G, n, SETTINGS), and -1 where the candidate's applies."""
+        logged = [self.settings.get(name, np.nan * self.stiffness) for name in SETTINGS]
+        return np.nan_to_num(np.stack(logged, axis=-1), nan=-1.0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 from sysid_pipeline.engines.base import Engine
 from sysid_pipeline.engines.experiment import Experiment
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Imported on use, since each brings heavy libraries.
 ENGINES = {"mujoco": "mujoco_engine:MujocoEngine", "featherstone": "featherstone.engine:FeatherstoneEngine"}
 EXTERNAL_ENGINES = ("newton", "physx")  # each has a script in external/workers
-EngineName = Literal["auto", "mujoco", "featherstone", "newton", "physx"]
+EngineName = Literal["auto", "mujoco", "featherstone", "newton", "physx", "warp"]
 
 
 def engine_named(name: str, write_scene: "SceneWriter | None" = None) -> Engine:
@@ -28,8 +28,12 @@ def engine_named(name: str, write_scene: "SceneWriter | None" = None) -> Engine:
                 f"engine '{name}'", "it reads only USD", "Give a USD asset, such as runs/source/asset/robot.usda."
             )
         return ExternalEngine(name, write_scene)
+    if name == "warp":
+        from sysid_pipeline.engines.warp.engine import WarpEngine
+
+        return WarpEngine()
     if name not in ENGINES:
-        raise unknown_name("simulation.engine", "engine", name, ["auto", *ENGINES, *EXTERNAL_ENGINES])
+        raise unknown_name("simulation.engine", "engine", name, get_args(EngineName))
     module, _, attribute = ENGINES[name].partition(":")
     return getattr(import_module(f"{__package__}.{module}"), attribute)()
 

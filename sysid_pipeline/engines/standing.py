@@ -26,10 +26,17 @@ def with_free_base(
     if experiment.restarts.base is None:
         yield from run(experiment, batches)
         return
+    for samples, values, tangents in run(*as_simulated(experiment, batches)):
+        yield Motion(samples, values[..., BASE_JOINTS:], None if tangents is None else tangents[..., BASE_JOINTS:])
+
+
+def as_simulated(experiment: Experiment, batches: Sequence[Dynamics]) -> tuple[Experiment, Sequence[Dynamics]]:
+    """With a free base's joints first, if it stands."""
+    if experiment.restarts.base is None:
+        return experiment, batches
     if experiment not in _FREED:
         _FREED[experiment] = _freed(experiment)
-    for samples, values, tangents in run(_FREED[experiment], [freed_dynamics(each, _NEUTRAL) for each in batches]):
-        yield Motion(samples, values[..., BASE_JOINTS:], None if tangents is None else tangents[..., BASE_JOINTS:])
+    return _FREED[experiment], [freed_dynamics(each, _NEUTRAL) for each in batches]
 
 
 def _freed(experiment: Experiment) -> Experiment:

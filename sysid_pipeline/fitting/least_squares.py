@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from sysid_pipeline.actuator.registry import EFFECT_OF, features_of
-from sysid_pipeline.engines.base import Differentiable, Engine, Motion, in_threads
+from sysid_pipeline.engines.base import Differentiable, Engine, Motion, Reducing, in_threads
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.choices import Choices
 from sysid_pipeline.fitting.limbs import Limb, plan_perturbations
@@ -21,6 +21,7 @@ from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.support.errors import InputError
 
 _BATCH = 128  # candidates simulated at once, which bounds memory
+_WORLDS = 4096  # the same, where the engine keeps no motion
 _TANGENT_STEP = 1e-6  # for the smooth maps on either side of the exactly differentiated rollout
 _ROUGH_STEP = 2e-4  # where impacts and switches ripple the cost, a secant is a better guide than the slope
 # Real residuals are so correlated that a joint gives about this many independent errors a second.
@@ -98,14 +99,19 @@ class LeastSquares:
 
     def chunk_costs(self, candidates: Floats) -> dict[Comparison, Floats]:
         """Each chunk's part (B,) of the data's cost."""
-        batches = [
-            self.space.dynamics(candidates[first : first + _BATCH]) for first in range(0, len(candidates), _BATCH)
-        ]
+        engine, objective = self.engine, self.objective
+        reduces = isinstance(engine, Reducing) and not any("pose" in each.channels for each in objective.comparisons)
+        most = _WORLDS if reduces else _BATCH
+        batches = [self.space.dynamics(candidates[first : first + most]) for first in range(0, len(candidates), most)]
+
+        def batch_cost(comparison: Comparison, batch: Dynamics) -> Floats:
+            if reduces and isinstance(engine, Reducing):
+                losses = engine.costs(comparison.experiment, batch, objective.whole_target(comparison, batch))
+                return objective.share(comparison) * losses
+            return np.asarray(sum(sum_of_squares(rows) for _, rows in self._chunk_slabs(comparison, batch)))
 
         def cost(comparison: Comparison) -> Floats:
-            return np.concatenate(
-                [sum(sum_of_squares(rows) for _, rows in self._chunk_slabs(comparison, each)) for each in batches]
-            )
+            return np.concatenate([batch_cost(comparison, each) for each in batches])
 
         return dict(zip(self.objective.comparisons, self._for_each_chunk(cost)))
 

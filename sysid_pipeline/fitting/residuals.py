@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sysid_pipeline.engines.base import Motion
+from sysid_pipeline.engines.base import Motion, Target
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.model.dynamics import Dynamics
@@ -222,10 +222,28 @@ class Objective:
         counted = np.isfinite(measured) & settled[:, None]
         return np.where(counted, measured, 0.0), counted * weights
 
+    def share(self, comparison: Comparison) -> float:
+        """What multiplies a chunk's sum of losses."""
+        return comparison.experiment.chunk.weight / self._total
+
+    def whole_target(self, comparison: Comparison, candidates: Dynamics) -> Target:
+        """A chunk's losses, for an engine that sums them itself. The comparison must hold no pose."""
+        experiment, joints = comparison.experiment, comparison.experiment.joints.simulated
+        shape = (len(experiment.channels), experiment.size)
+        tables = np.zeros((2, len(experiment.sample_steps), *shape))
+        kept = [experiment.channels.index(name) for name in comparison.channels]
+        for _, samples in experiment.slabs():
+            tables[:, samples, kept] = np.reshape(self.target(comparison, samples), (2, -1, len(kept), len(joints)))
+        scale, offset = np.ones((len(candidates), *shape)), np.zeros((len(candidates), *shape))
+        offset[:, 0] = candidates.encoder_bias[:, joints]
+        if experiment.effort and experiment.chunk.data.effort_meaning == "current":
+            scale[:, 2] = candidates.current_scale[:, joints]
+        return Target(tables[0], tables[1], scale, offset, self.settings.loss, self.settings.loss_scale)
+
     def residuals(self, comparison: Comparison, motion: Motion, candidates: Dynamics) -> Floats:
         """(B, S, K). May overwrite `motion`."""
         measured, weights = self.target(comparison, motion.samples)
-        share = np.sqrt(comparison.experiment.chunk.weight / self._total)
+        share = np.sqrt(self.share(comparison))
         with np.errstate(over="ignore", invalid="ignore"):
             errors = comparison.simulated(motion, candidates)
             errors -= measured

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from sysid_pipeline.engines.base import Loss
 from sysid_pipeline.support.settings import Settings
 
 Positive = Annotated[float, Field(gt=0)]
@@ -52,7 +53,7 @@ class ResidualSettings(Settings):
 
     # Of squared error in SI. With none above zero, channels are weighted by their noise and a zero drops one.
     weights: dict[Channel, NotNegative] = {}
-    loss: Literal["squared", "soft_l1", "cauchy"] = "squared"
+    loss: Loss = "squared"
     loss_scale: Positive = 3.0  # weighted errors beyond this count as outliers
     settle: NotNegative = 0.2  # s left out of the cost at the start of a chunk, up to a tenth of it
     skip_disturbances: bool = True  # find where an outside force acts, and leave that out

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from sysid_pipeline.actuator.effect import Effect, signature_of
-from sysid_pipeline.actuator.registry import EFFECTS
-from sysid_pipeline.engines.actuators import acting, actuator_values
+from sysid_pipeline.engines.actuators import acting, acting_bits, actuator_values, delay_steps, has_memory
 from sysid_pipeline.engines.base import Motion, in_threads
 from sysid_pipeline.engines.compiled.layout import EFFORT_CODES, WIDTH, Drives, Joints, Schedule, Slab, slot_names
 from sysid_pipeline.engines.compiled.records import LaneRecords, Record
@@ -71,8 +70,7 @@ class Rollout:
         steps = as_parts(batches, lambda each: {"": each.delay[:, experiment.joints.simulated] / experiment.timestep})[
             ""
         ]
-        # The bounds keep every read inside the command table, whatever the caller asked for.
-        whole = np.clip(np.floor(np.nan_to_num(steps[:1]) + 1e-9), 0, experiment.commands.history - 1)
+        whole = delay_steps(experiment, steps[:1])
         steps[:1] -= whole
         self.joints.fill("delay_whole", whole)
         self.joints.fill("delay_fraction", steps)
@@ -107,13 +105,13 @@ class Rollout:
 
 
 def _pack_drives(experiment: Experiment, effects: dict[Effect, Mask]) -> Record:
-    actuation, order = experiment.actuation, list(EFFECTS.values())
+    actuation = experiment.actuation
     return Record(
         Drives(
             size=experiment.size,
             timestep=experiment.timestep,
-            acting=sum(joints.astype(int) << order.index(effect) for effect, joints in effects.items()),
-            has_memory=int(any("first_command" in effect.steps for effect in effects)),
+            acting=acting_bits(effects),
+            has_memory=int(has_memory(effects)),
             mixes=int(actuation.mixing is not None),
             mixing=[] if actuation.mixing is None else actuation.mixing,
             motor_compensates=actuation.motor_compensates,
@@ -127,14 +125,13 @@ def _pack_schedule(experiment: Experiment, effects: Iterable[Effect]) -> Record:
     for name in ("velocity", "effort", "feedforward"):
         table = getattr(commands, name)
         optional |= {f"has_{name}": int(table is not None), name: [] if table is None else table}
-    logged = np.stack([commands.settings.get(name, np.nan * commands.stiffness) for name in SETTINGS], axis=-1)
     needs_load = any("load" in signature_of(effect.steps["start"])[0] for effect in effects if "start" in effect.steps)
     return Record(
         Schedule(
             history=commands.history,
             position=commands.position,
             gain_steps=np.append(commands.gain_steps, -1),
-            settings=np.nan_to_num(logged, nan=-1.0),
+            settings=commands.logged_settings,
             restart_steps=np.append(restarts.steps, -1),
             restart_position=restarts.position,
             restart_velocity=restarts.velocity,

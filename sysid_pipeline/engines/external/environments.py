@@ -4,15 +4,18 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.events import report
 from sysid_pipeline.support.storage import cache_folder, write_text
 
+_MUJOCO = metadata.version("mujoco-core")  # MuJoCo Warp is handed compiled models, which only this version reads
 PACKAGES = {
     "newton": ("newton[sim,onnx]==1.9.*", "newton-usd-schemas", "usd-core"),
     "physx": ("ovphysx==0.7.*", "physx-usd-schemas", "newton-usd-schemas", "numpy"),
+    "warp": (f"mujoco-warp=={_MUJOCO.rpartition('.')[0]}.*", f"mujoco-core=={_MUJOCO}"),
 }
 _LICENCE = (
     "PhysX (the ovphysx package, 1.1 GB) is not open source: "

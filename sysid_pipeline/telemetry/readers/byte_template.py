@@ -1,14 +1,17 @@
-"""Skip the decoder for a message that differs from an earlier one only in its stamp and its float64 numbers."""
+"""Read many messages at once, and without their decoder, where they differ only in the bytes of their numbers."""
 
-import math
-import re
-import struct
+import random
 from array import array
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-STAMP_BYTES = struct.Struct("<iI")  # seconds and nanoseconds
-_PROBE_STAMP = (1_234_567_891, 123_456_789)
+import numpy as np
+
+from sysid_pipeline.support.arrays import Floats, Ints
+
+_KINDS = tuple(map(np.dtype, ("<f8", "<f4", "<i8", "<u8", "<i4", "<u4", "<i2", "<u2", "i1", "u1", "?")))
+_STAMP = np.dtype([("seconds", "<i4"), ("nanoseconds", "<u4")])
+_PROBES = 24  # each has an even chance of telling a signed number from an unsigned one
 
 
 class Contents(NamedTuple):
@@ -19,31 +22,88 @@ class Contents(NamedTuple):
     numbers: "array[float]"
 
 
-def learn_template(
-    payload: bytes, run_lengths: Sequence[int], decode: Callable[[bytes], Contents]
-) -> re.Pattern[bytes] | None:
-    """A pattern whose groups are the stamp's bytes (empty if it is zero) and then each run of numbers.
+def _read(payloads: Any, ends: Any, kind: np.dtype) -> Any:
+    """(M, N) from bytes (M, L): the numbers of one kind that end at these places (N,)."""
+    columns = (np.reshape(ends, (-1, 1)) + np.arange(-kind.itemsize, 0)).ravel()
+    values = payloads.take(columns, axis=1, mode="clip")
+    return values != 0 if kind.kind == "b" else values.view(kind)
 
-    The places are guessed by searching the payload, then proved: other values put there must decode as themselves.
+
+def _floats(payloads: Any, ends: Any, kind: np.dtype) -> Floats:
+    with np.errstate(invalid="ignore"):  # a NaN
+        return _read(payloads, ends, kind).astype(float)
+
+
+class Template(NamedTuple):
+    """Payloads of one length are taken as little-endian integers, which compares them quickly."""
+
+    mask: int  # the bits that are the same in every message
+    fixed: int
+    stamp_end: int  # 0 if there is none
+    ends: Ints  # (N,) of each number's bytes
+    kinds: Ints  # (N,) in `_KINDS`
+
+    def matches(self, payload: bytes) -> bool:
+        """Whether a payload of the right length can be read."""
+        return int.from_bytes(payload, "little") & self.mask == self.fixed
+
+    def read(self, payloads: Any) -> tuple[Ints, Floats]:
+        """Stamps (M,) in ns and numbers (M, N), from bytes (M, L)."""
+        numbers, stamps = np.empty((len(payloads), len(self.ends))), np.zeros(len(payloads), dtype=np.int64)
+        for kind in np.unique(self.kinds):
+            numbers[:, self.kinds == kind] = _floats(payloads, self.ends[self.kinds == kind], _KINDS[kind])
+        if self.stamp_end:
+            parts = _read(payloads, self.stamp_end, _STAMP)[:, 0]
+            stamps = parts["seconds"].astype(np.int64) * 10**9 + parts["nanoseconds"]
+        return stamps, numbers
+
+
+def learn_template(payload: bytes, decode: Callable[[bytes], Contents]) -> Template | None:
+    """Costs about one decoding for each byte.
+
+    Changing a byte shows which number it belongs to. Random bytes in all those places then show each number's kind,
+    and prove the whole.
     """
     found = decode(payload)
-    stamp = STAMP_BYTES.pack(*divmod(found.stamp, 10**9)) if 0 < found.stamp < 2**31 * 10**9 else b""
-    marks = array("d", ((index + 1) * math.pi for index in range(len(found.numbers))))
-    pieces = [(stamp, STAMP_BYTES.pack(*_PROBE_STAMP)[: len(stamp)])]
-    first = 0
-    for length in filter(None, run_lengths):
-        pieces.append((found.numbers[first : first + length].tobytes(), marks[first : first + length].tobytes()))
-        first += length
-    pattern, probe, place = b"", b"", 0
-    for original, replacement in pieces:
-        if (start := payload.find(original, place)) < 0:
+
+    def attempt(changed: bytes) -> Contents | None:
+        try:
+            return contents if (contents := decode(changed)).shape == found.shape else None
+        except Exception:  # the change was to a length or a name
             return None
-        pattern += re.escape(payload[place:start]) + b"(.{%d})" % len(original)
-        probe += payload[place:start] + replacement
-        place = start + len(original)
-    expected = Contents(found.shape, (_PROBE_STAMP[0] * 10**9 + _PROBE_STAMP[1]) * bool(stamp), marks)
-    try:
-        proved = decode(probe + payload[place:]) == expected
-    except Exception:  # a wrong guess can overwrite a length
+
+    free, ends = _free_bytes(payload, found, attempt)
+    whole, chance = int.from_bytes(payload, "little"), random.Random(0)
+    mask = int.from_bytes(np.where(free, 0, 255).astype(np.uint8).tobytes(), "little")
+    probes = [payload]
+    for number in range(_PROBES):
+        noise = chance.getrandbits(8 * len(payload)) * bool(number)  # zeros tell truth values from other bytes
+        probes.append((whole & mask | noise & ~mask).to_bytes(len(payload), "little"))
+    decoded = [contents for contents in map(attempt, probes) if contents]
+    if len(decoded) < len(probes):
         return None
-    return re.compile(pattern + re.escape(payload[place:]), re.DOTALL) if proved else None
+    table = np.frombuffer(b"".join(probes), np.uint8).reshape(len(probes), -1)
+    numbers = np.array([each.numbers for each in decoded])
+    fits = np.array(
+        [np.isclose(_floats(table, ends[1:], kind), numbers, 0, 0, equal_nan=True).all(axis=0) for kind in _KINDS]
+    )
+    template = Template(mask, whole & mask, int(ends[0]), ends[1:], fits.argmax(axis=0))
+    proved = fits.any(axis=0).all() and template.read(table)[0].tolist() == [each.stamp for each in decoded]
+    return template if proved else None
+
+
+def _free_bytes(payload: bytes, found: Contents, attempt: Callable[[bytes], Contents | None]) -> tuple[Any, Ints]:
+    """Which bytes (L,) are numbers or padding, and where the stamp and then each number (1 + N,) ends."""
+    free, ends = np.zeros(len(payload), dtype=bool), np.zeros(1 + len(found.numbers), dtype=np.int64)
+    bits = np.frombuffer(found.numbers, np.int64)
+    for place, byte in enumerate(payload):
+        for flip in (1, 255):
+            contents = attempt(payload[:place] + bytes([byte ^ flip]) + payload[place + 1 :])
+            free[place] = contents is not None
+            if contents is None:
+                break
+            moved = np.append(contents.stamp != found.stamp, np.frombuffer(contents.numbers, np.int64) != bits)
+            if moved.any():
+                ends[moved] = place + 1
+                break
+    return free, ends

@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from sysid_pipeline.telemetry.limits import (
 )
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Table
 from sysid_pipeline.telemetry.readers import Request
-from sysid_pipeline.telemetry.readers.byte_template import STAMP_BYTES, Contents, learn_template
+from sysid_pipeline.telemetry.readers.byte_template import Contents, Template, learn_template
 from sysid_pipeline.telemetry.readers.trajectory_points import nanoseconds_of, parts_of, point_rows, trajectory_in
 
 Decoder = Callable[[bytes], Any]
@@ -31,6 +32,8 @@ _NAME_KEYS = ("name", "names", "joint_name", "joint_names")
 _STAMP_PATHS = (STAMP, "stamp", "timestamp")
 _MAX_LAYOUTS = 10_000
 _MAX_ARRAY = 4096  # a longer one is an image or a scan
+_BYTES_AT_ONCE = 1 << 18
+_Group = tuple["array[int]", "array[float]"]  # rows, in any order, and their numbers
 
 
 class _Flat:
@@ -96,48 +99,66 @@ class _Flat:
             first += length
 
 
+class _Alike:
+    """Messages that share a template, and wait to be read together."""
+
+    def __init__(self, template: Template, group: _Group) -> None:
+        self.template, self.group = template, group
+        self.places, self.payloads = array("q"), bytearray()
+
+    def read(self, stamps: "array[int]") -> None:
+        if self.places:
+            found, numbers = self.template.read(np.frombuffer(self.payloads, np.uint8).reshape(len(self.places), -1))
+            np.frombuffer(stamps, np.int64)[self.places] = found
+            self.group[0].extend(self.places)
+            self.group[1].frombytes(numbers.tobytes())
+            self.places, self.payloads = array("q"), bytearray()
+
+
 class _Topic:
     def __init__(self, kind: str, decode: Decoder | None, most_bytes: int) -> None:
         self.kind, self.decode, self.most_bytes, self.failures = kind, decode, most_bytes, 0
         self.trajectories = 0
         self.stamps, self.log_times = array("q"), array("q")
-        self.groups: dict[Any, tuple[array[int], array[float]]] = {}  # by names and layout: rows, and their numbers
-        self.decoded = 0
-        self.template_group = (array("q"), array("d"))
-        self.template: re.Pattern[bytes] | None = None
+        self.groups: dict[Any, _Group] = {}  # by names and layout
+        self.decoded = Counter[int]()  # this and the next are by the payload's length
+        self.alike: dict[int, _Alike] = {}
 
     def learn(self, payload: bytes, flat: _Flat, decode: Decoder) -> None:
-        """Tried on ever rarer messages, so that a topic that has no template loses little."""
+        """Tried once decoding has cost as much as this does, and then ever more rarely."""
 
         def contents(data: bytes) -> Contents:
             (found := _Flat()).add(decode(data), "", 0)
             return Contents((found.names, found.layout), found.stamp, found.numbers)
 
-        self.decoded += 1
-        if self.decoded.bit_count() == 1 and (
-            template := learn_template(payload, [length for _, length in flat.layout], contents)
-        ):
-            self.template = template
-            self.template_group = self.groups[flat.names, tuple(flat.layout)]
+        self.decoded[length := len(payload)] += 1
+        due = self.decoded[length] >= length and self.decoded[length].bit_count() == 1
+        if due and (template := learn_template(payload, contents)):
+            if length in self.alike:
+                self.alike[length].read(self.stamps)
+            self.alike[length] = _Alike(template, self.groups[flat.names, tuple(flat.layout)])
 
-    def add_alike(self, match: re.Match[bytes], log_time: int) -> int:
-        """Returns the bytes of numbers added."""
-        stamp, *runs = match.groups()
-        places, numbers = self.template_group
-        seconds, nanoseconds = STAMP_BYTES.unpack(stamp) if stamp else (0, 0)
-        places.append(len(self.stamps))
-        numbers.frombytes(values := b"".join(runs))
-        self.stamps.append(seconds * 10**9 + nanoseconds)
+    def add_alike(self, alike: _Alike, payload: bytes, log_time: int) -> None:
+        alike.places.append(len(self.stamps))
+        alike.payloads += payload
+        self.stamps.append(0)
         self.log_times.append(log_time)
-        return len(values)
+        if len(alike.payloads) > _BYTES_AT_ONCE:
+            alike.read(self.stamps)
 
     def table(self, name: str, undefined: bool) -> Table:
         if self.decode is None or (self.failures and not self.groups):
             return Table(name, {}, self.kind, skipped=True, undefined=undefined)
+        for alike in self.alike.values():
+            alike.read(self.stamps)
         rows = len(self.stamps)
         pieces = dict[str, list[tuple[Any, Any, tuple[str, ...] | None]]]()
         for (names, layout), (places, numbers) in self.groups.items():
             values = np.frombuffer(numbers).reshape(len(places), len(numbers) // len(places))
+            order = np.frombuffer(places, np.int64)
+            if (np.diff(order) < 0).any():
+                values[:] = values[np.argsort(order)]
+                order.sort()
             first = 0
             for path, length in layout:
                 if length:
@@ -199,8 +220,9 @@ class Collector:
     def add(self, name: str, log_time: int, payload: bytes) -> None:
         """Take one message, logged at `log_time` in nanoseconds."""
         topic = self._topics[name]
-        if topic.template and log_time < 2**63 and (match := topic.template.fullmatch(payload)):
-            self._bytes += topic.add_alike(match, log_time) + 24
+        if (alike := topic.alike.get(len(payload))) and log_time < 2**63 and alike.template.matches(payload):
+            topic.add_alike(alike, payload, log_time)
+            self._bytes += 8 * len(alike.template.ends) + 24
         else:
             self._decode(name, log_time, payload)
         check_size(self.path, "the size of its numbers in bytes", self._bytes, self._budget)

@@ -1,0 +1,1 @@
+"""MuJoCo Warp: one world for each candidate, on a GPU if there is one."""
