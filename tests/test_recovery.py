@@ -137,6 +137,13 @@ def test_each_optimizer_recovers_a_truth_and_is_repeatable(optimizer):
     assert len(short[0].trace) == 3 and np.array_equal(short[0].values, short[1].values)
 
 
+@pytest.mark.parametrize("stiffness", [0.4, 1000])
+def test_cma_es_survives_a_start_fifty_times_off(stiffness):
+    bench = leg_bench(leg_log(4, noise={"position": 1e-4}), NOMINAL.replace('kp="20.0"', f'kp="{stiffness}"'))
+    found = fitted(bench, "stiffness,friction", optimizer="cma_es", max_iterations=80)
+    assert np.allclose(found.stiffness, 20, rtol=0.02)
+
+
 def test_auto_survives_a_start_fifty_times_off():
     found = fitted(
         leg_bench(leg_log(noise={"position": 1e-4}), NOMINAL.replace('kp="20.0"', 'kp="1000"')), "stiffness,friction"

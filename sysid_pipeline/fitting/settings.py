@@ -77,5 +77,5 @@ class SolverSettings(Settings):
     population: Annotated[int, Field(ge=2)] | None = None
     tolerance: NotNegative = 1e-4  # a relative fall in cost below this is no progress
     patience: Count | None = None  # iterations without progress before stopping
-    step: Positive | None = None  # CMA-ES's sigma or Adam's learning rate, as a share of the range
+    step: Positive | None = None  # CMA-ES's widest first step or Adam's learning rate, as a share of the range
     restarts: Count = 3  # of Adam
