@@ -44,7 +44,7 @@ $(FRAMEWORKS)/ready:
 # The property tests of the parsers, on fresh random input and for longer.
 fuzz: setup
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m hypothesis --hypothesis-profile fuzz \
-		tests/test_tables.py tests/test_logs.py tests/test_physics_attributes.py tests/test_usd.py
+		tests/test_tables.py tests/test_logs.py tests/test_byte_templates.py tests/test_physics_attributes.py tests/test_usd.py
 
 lint: setup
 	$(BIN)/ruff check .

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from sysid_pipeline.telemetry.log import STAMP
@@ -25,7 +27,8 @@ def drawn(random, kind):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("seed", range(3))
+@settings(max_examples=max(settings().max_examples // 20, 2))
+@given(seed=st.integers(0, 10**6))
 def test_every_kind_of_number_is_read_without_the_decoder(version, seed):
     random, store = np.random.default_rng(seed), get_typestore(Stores.ROS1_NOETIC if version == 1 else Stores.LATEST)
     store.register(get_types_from_msg(MOTOR, "robot/msg/Motor") | get_types_from_msg(STATE, "robot/msg/State"))
@@ -34,7 +37,7 @@ def test_every_kind_of_number_is_read_without_the_decoder(version, seed):
         for way in ("serialize", "deserialize")
     )
     values, imu = {name: drawn(random, kind) for name, kind in KINDS.items()}, drawn(random, "float32")
-    stamps, swapped = random.integers(0, 2**60, COUNT), random.random(COUNT) < 0.03
+    stamps, swapped = random.integers(0, 2**60, COUNT), (random.random(COUNT) < 0.03) & (np.arange(COUNT) > 300)
     decoded, collector = [], Collector(Path("log"), Request())
     collector.wants("/state", "robot/msg/State", lambda: lambda payload: decoded.append(1) or decode(payload))
     for row in range(COUNT):

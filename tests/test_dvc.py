@@ -16,6 +16,7 @@ def repro(root):
     return stages_run(done)
 
 
+@pytest.mark.installation
 def test_only_what_changed_reruns(leg):
     assert repro(leg) == []
     edit(leg / "conf/phase/fit.yaml", "optimizer: auto", "optimizer: levenberg_marquardt")

@@ -49,6 +49,7 @@ def stop_at(root, stage, how):
     return process.returncode
 
 
+@pytest.mark.installation
 def test_kills_at_several_points_then_a_rerun_give_the_same_bytes(leg, unbroken):
     assert stop_at(leg, "chunk", signal.SIGKILL) == -signal.SIGKILL
     assert stop_at(leg, "baseline", signal.SIGINT) == 130

@@ -3,13 +3,11 @@
 import json
 import shutil
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rosbags.typesys import Stores, get_typestore
 
 from benchmarks.harness import recording_from
 from sysid_pipeline.analysis.checks.signals import check_recording
@@ -19,8 +17,6 @@ from sysid_pipeline.telemetry.canonical import write_canonical
 from sysid_pipeline.telemetry.chunking import SplitSettings, cut
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import JointFacts, load_mapping
-from sysid_pipeline.telemetry.readers import Request
-from sysid_pipeline.telemetry.readers.messages import Collector
 from tests import logs
 from tests.support import LEG_JOINTS, as_json, codes, refused, succeed
 
@@ -147,26 +143,6 @@ def test_each_column_keeps_its_own_unit_and_a_current_is_no_torque(tmp_path):
     np.savez(tmp_path / "log.npz", time=np.arange(9) / 100, a=np.zeros(9), b=np.zeros(8))
     with pytest.raises(InputError, match="8 and 9 rows"):
         load(tmp_path / "log.npz", {"position": {"field": ["a", "b"]}, "joints": ["arm", "tip"]}, robot)
-
-
-@given(st.integers(0, 10**6))
-def test_messages_that_skip_the_decoder_read_the_same(seed):
-    store, random, kind = get_typestore(Stores.ROS2_HUMBLE), np.random.default_rng(seed), "sensor_msgs/msg/JointState"
-    decoded, collector = [], Collector(Path("bag"), Request())
-    collector.wants("/a", kind, lambda: lambda data: decoded.append(data) or store.deserialize_cdr(data, kind))
-    values = random.normal(size=(300, 3, 2)) * (random.random((300, 3, 1)) < 0.9) * random.integers(0, 2, (3, 1))
-    stamps, swapped = random.integers(1, 10**18, 300), random.random(300) < 0.05
-    for row, stamp, swap in zip(values, stamps.tolist(), swapped):
-        header = store.types["std_msgs/msg/Header"](
-            store.types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9)), ""
-        )
-        order = slice(None, None, -1 if swap else 1)
-        message = store.types[kind](header, ["one", "two"][order], *row[:, order].copy())
-        collector.add("/a", 0, bytes(store.serialize_cdr(message, kind)))
-    fields = collector.tables()["/a"].fields
-    assert np.array_equal(fields["header.stamp"].values[:, 0], stamps) and len(decoded) < 300
-    for index, name in enumerate(("position", "velocity", "effort")):
-        assert np.array_equal(fields[name].values[:, np.argsort(fields[name].names)], values[:, index])
 
 
 def test_a_chunk_takes_its_recordings_role():

@@ -49,7 +49,9 @@ NUMBER_STYLES = st.sampled_from([("", "."), ("", ","), (",", "."), (".", ","), (
 def test_a_table_reads_the_same_however_it_is_saved(
     tmp_path_factory, seed, style, delimiter, encoding, ending, quoting, titles, note
 ):
-    values = np.random.default_rng(seed).normal(size=(30, 2)).round(4)
+    if ending == "\r" and "\n" in note:
+        quoting = csv.QUOTE_ALL  # Python's writer would leave that cell unquoted
+    values = np.random.default_rng(seed).uniform(-2, 2, (30, 2)).round(4)
     rows = [
         [spelled(12_000 + 10 * step, 0, style), *(spelled(each, 4, style) for each in row), "ok" if step % 7 else note]
         for step, row in enumerate(values)

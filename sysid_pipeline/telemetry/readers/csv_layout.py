@@ -13,7 +13,7 @@ from sysid_pipeline.telemetry.readers.csv_cells import MISSING
 from sysid_pipeline.telemetry.units import is_unit
 
 HEAD_LINES = 200  # from which the layout is judged
-_DELIMITERS = (";", "\t", ",", "|", " ")
+_DELIMITERS = (";", "\t", "|", ",", " ")
 _NUMERIC = re.compile(r"""['"\[(\s]*[-+\u2212]?(\d|[.,]\d)[\d.,:eE+\-\u2212\sTZ/\])'\u2019]*([AP]M)?""")
 _STATED_UNIT = re.compile(r"(.*?)\s*[\[(]([^\[\]()]+)[\])]")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|#+[,;\t]\s*[-\d])", re.IGNORECASE)

@@ -3,7 +3,7 @@
 The step's number lives on the device, so that one captured graph serves every step.
 """
 
-from typing import Any
+from typing import Any, TypeAlias, cast
 
 import actuator_hooks as hooks  # written by `engines.warp.actuator_source`
 import numpy as np
@@ -15,7 +15,7 @@ wp.set_module_options({"enable_backward": False}, hooks)
 NO_EFFORT, COMMANDED, MOTOR, LINK = range(4)
 SOFT_L1, CAUCHY = 1, 2
 _DIVERGED = 1e6
-Real = wp.float64
+Real: TypeAlias = wp.float64
 BiasParameters = wp.types.vector(10, float)
 
 
@@ -82,7 +82,7 @@ def new_replay(arrays: dict[str, Any], model: Any, data: Any, output_shape: tupl
     shapes = dict.fromkeys(("speed", "outside", "cost"), (count, size))
     zeros = {"step": 1, "first_sample": 1, "recent": (count, size, 4, 3), "output": output_shape, **shapes}
     given, replay = {name: np.zeros(shape) for name, shape in zeros.items()} | arrays, Replay()
-    for name, field in Replay.vars.items():
+    for name, field in cast(Any, Replay).vars.items():
         if name in given:
             values = given[name]
             setattr(replay, name, wp.array(values, dtype=field.type.dtype) if values.ndim else values.item())
