@@ -99,14 +99,15 @@ class LeastSquares:
 
     def chunk_costs(self, candidates: Floats) -> dict[Comparison, Floats]:
         """Each chunk's part (B,) of the data's cost."""
-        engine, objective = self.engine, self.objective
-        reduces = isinstance(engine, Reducing) and not any("pose" in each.channels for each in objective.comparisons)
-        most = _WORLDS if reduces else _BATCH
+        objective = self.objective
+        has_pose = any("pose" in each.channels for each in objective.comparisons)
+        reducer = self.engine if isinstance(self.engine, Reducing) and not has_pose else None
+        most = _WORLDS if reducer else _BATCH
         batches = [self.space.dynamics(candidates[first : first + most]) for first in range(0, len(candidates), most)]
 
         def batch_cost(comparison: Comparison, batch: Dynamics) -> Floats:
-            if reduces and isinstance(engine, Reducing):
-                losses = engine.costs(comparison.experiment, batch, objective.whole_target(comparison, batch))
+            if reducer:
+                losses = reducer.costs(comparison.experiment, batch, objective.whole_target(comparison, batch))
                 return objective.share(comparison) * losses
             return np.asarray(sum(sum_of_squares(rows) for _, rows in self._chunk_slabs(comparison, batch)))
 

@@ -21,7 +21,8 @@ def writing(output: Path, *inputs: Path | None, workspace: Path | None = None) -
     """Guards `output`, and whatever else the block writes beside it."""
     around = [folder for folder in output.resolve().parents if (folder / "stages" / "configure.py").is_file()]
     kept = [file for path in filter(None, inputs) for file in _with_companions(path)]
-    kept += [file for root in filter(None, [workspace, *around]) for file in _files_of(root)]
+    roots = [workspace, *(folder for folder in around if folder != workspace.resolve())] if workspace else around
+    kept += [file for root in roots for file in _files_of(root)]
     if workspace and output.is_file():  # the original of a file that the workspace copied
         copies = (file for file in kept if file.is_file() and file.is_relative_to(workspace / "data"))
         kept += [output] * any(filecmp.cmp(file, output, shallow=False) for file in copies)
@@ -40,16 +41,19 @@ def _with_companions(path: Path) -> list[Path]:
 def _files_of(root: Path) -> list[Path]:
     from sysid_pipeline.campaign.config.composition import compose_config
     from sysid_pipeline.campaign.config.params import read_params
+    from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
 
     files = [root / name for name in (*_OWN, *(f"runs/{name}" for name in _OWN_RUNS))]
     # conf/ may have changed since the last run, and both name files that must stay.
     for read in (lambda: read_params(root).config, lambda: compose_config(root)):
         with suppress(SysidError):
             config = read()
-            stated: list[object] = [config.robot.path, *config.robot.bam_files.values()]
-            for each in config.recordings.values():
-                events = each.manifest and str(Path(each.manifest).with_name(EVENTS))
-                stated += [each.path, each.mapping, each.manifest, events, each.simulate]
-            files += [file for path in stated if isinstance(path, str) for file in _with_companions(root / path)]
+            manifests = filter(None, (each.manifest for each in config.recordings.values()))
+            stated: list[str | Path] = [
+                *named_inputs(config).values(),
+                *(Path(each).with_name(EVENTS) for each in manifests),
+            ]
+            stated += [each.path for each in config.recordings.values() if each.simulate]
+            files += [file for path in stated for file in _with_companions(root / path)]
             files += [root / "runs" / phase for phase in config.phases]
     return files

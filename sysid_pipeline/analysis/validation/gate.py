@@ -23,9 +23,8 @@ _SCORE_GAP = 0.02
 class ParitySettings(Settings):
     """How closely other simulators must agree with MuJoCo."""
 
-    engines: tuple[Literal["mujoco", "featherstone", "newton", "physx", "warp"], ...] = (
-        "newton",
-    )  # compared with MuJoCo
+    # Compared with MuJoCo.
+    engines: tuple[Literal["mujoco", "featherstone", "newton", "physx", "warp"], ...] = ("newton",)
     difference: Positive = 0.005  # rad RMS between any two engines
     error_percent: NotNegative = 25.0  # by which an engine's error against the recording may exceed MuJoCo's,
     error_slack: NotNegative = 0.001  # plus this many rad
