@@ -17,7 +17,7 @@ from sysid_pipeline.engines.base import Motion, thread_count
 from sysid_pipeline.engines.compiled.compiler import kernel
 from sysid_pipeline.engines.compiled.layout import WIDTH
 from sysid_pipeline.engines.compiled.records import Record
-from sysid_pipeline.engines.compiled.rollouts import Batches, Rollout
+from sysid_pipeline.engines.compiled.rollouts import Batches, Physics, Rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.mujoco_model import candidate_models, compile_model
 from sysid_pipeline.engines.mujoco_steps.layout import DATA_ARRAYS, MODEL_ARRAYS, Library, Simulations
@@ -70,9 +70,8 @@ class MujocoEngine:
         flags = int(experiment.actuation.gravity_compensation.any()), int(bool(experiment.touching))
         library = Record(Library._make([*addresses, *flags, mujoco.mjNBIAS, template.jnt_qposadr[joints], dofs]))
         blocks = [_block(simulations[first : first + per_block]) for first in range(0, len(simulations), per_block)]
-        for motion in rollout.run(
-            kernel(f"{__package__}.mujoco_steps.kernel"), library, lambda block: blocks[block].address
-        ):
+        physics = Physics(kernel(f"{__package__}.mujoco_steps.kernel"), library, lambda block: blocks[block].address)
+        for motion in rollout.run(physics):
             # MuJoCo freezes or resets a simulation that diverges, so only its warning counters tell.
             motion.values[[data.warning.number.any() for _, data in simulations]] = np.nan
             yield motion

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sysid_pipeline.actuator.registry import VALUES
-from sysid_pipeline.engines.base import Motion
+from sysid_pipeline.engines.base import Motion, Target
 from sysid_pipeline.engines.experiment import Actuation, Experiment, Restarts
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.free_base import BASE_JOINTS, freed, freed_dynamics, freed_touchers, with_base
@@ -37,6 +37,14 @@ def as_simulated(experiment: Experiment, batches: Sequence[Dynamics]) -> tuple[E
     if experiment not in _FREED:
         _FREED[experiment] = _freed(experiment)
     return _FREED[experiment], [freed_dynamics(each, _NEUTRAL) for each in batches]
+
+
+def target_as_simulated(experiment: Experiment, target: Target) -> Target:
+    """With no weight on a free base's joints, if it stands."""
+    if experiment.restarts.base is None:
+        return target
+    measured, weights, scale, offset = map(with_base, target[:4])
+    return target._replace(measured=measured, weights=weights, scale=scale, offset=offset)
 
 
 def _freed(experiment: Experiment) -> Experiment:

@@ -21,7 +21,7 @@ from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.support.errors import InputError
 
 _BATCH = 128  # candidates simulated at once, which bounds memory
-_WORLDS = 4096  # the same, where the engine keeps no motion
+_WORLDS = 4096  # the same, where a whole population takes no longer than one rollout
 _TANGENT_STEP = 1e-6  # for the smooth maps on either side of the exactly differentiated rollout
 _ROUGH_STEP = 2e-4  # where impacts and switches ripple the cost, a secant is a better guide than the slope
 # Real residuals are so correlated that a joint gives about this many independent errors a second.
@@ -102,7 +102,7 @@ class LeastSquares:
         objective = self.objective
         has_pose = any("pose" in each.channels for each in objective.comparisons)
         reducer = self.engine if isinstance(self.engine, Reducing) and not has_pose else None
-        most = _WORLDS if reducer else _BATCH
+        most = _WORLDS if reducer and not self.engine.fast else _BATCH
         batches = [self.space.dynamics(candidates[first : first + most]) for first in range(0, len(candidates), most)]
 
         def batch_cost(comparison: Comparison, batch: Dynamics) -> Floats:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sysid_pipeline.engines.base import Motion, Target
+from sysid_pipeline.engines.compiled.layout import DIVERGED
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.model.dynamics import Dynamics
@@ -20,7 +21,6 @@ from sysid_pipeline.model.smoothing import noise_level
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.support.errors import InputError, unknown_name
 
-DIVERGED = 1e6  # no robot's position or speed reaches this, in SI
 # Simulated logs have no noise. This share of a signal's spread stands in for the error of the time step.
 _LEAST_NOISE = 1e-4
 

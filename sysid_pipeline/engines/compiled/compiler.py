@@ -8,7 +8,7 @@ import hashlib
 import os
 import platform
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -105,8 +105,24 @@ def kernel(module: str, dual: bool = False) -> Callable[..., None]:
 
 @cache
 def _kernel(module: str, dual: bool) -> Callable[..., None]:
+    def compiled() -> bytes:
+        from sysid_pipeline.support.events import report
+
+        report("compiling an engine's time loop, once for this installation")
+        return _machine_code(module, dual)
+
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(*_load((module, dual), compiled, [_ENTRY]))
+
+
+def functions_from_ir(identity: str, source: Callable[[], str], names: Sequence[str]) -> list[int]:
+    """The addresses of functions in LLVM IR. `source` is called only if no code is kept for this identity."""
+    with _COMPILING:
+        return _load(identity, lambda: _target_machine().emit_object(llvm.parse_assembly(source())), names)
+
+
+def _load(identity: object, compiled: Callable[[], bytes], names: Sequence[str]) -> list[int]:
     key = hashlib.sha256(
-        _sources() + repr((module, dual, SETTINGS, _cpu(), llvmlite.__version__, platform.system())).encode()
+        _sources() + repr((identity, SETTINGS, _cpu(), llvmlite.__version__, platform.system())).encode()
     )
     file, code = cache_folder() / "kernels" / f"{key.hexdigest()[:32]}.bin", b""
     with suppress(OSError):
@@ -114,14 +130,11 @@ def _kernel(module: str, dual: bool) -> Callable[..., None]:
         if stored[:_DIGEST_BYTES] == hashlib.sha256(stored[_DIGEST_BYTES:]).digest():
             code = stored[_DIGEST_BYTES:]
     if not code:
-        from sysid_pipeline.support.events import report
-
-        report("compiling an engine's time loop, once for this installation")
-        code = _machine_code(module, dual)
+        code = compiled()
         with suppress(SysidError):  # with nowhere to keep it, each process compiles
             write_bytes(file, hashlib.sha256(code).digest() + code)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     _loaded.append(engine)
-    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(engine.get_function_address(_ENTRY))
+    return [engine.get_function_address(name) for name in names]

@@ -8,19 +8,19 @@ import math
 import operator
 from collections.abc import Callable
 from functools import partial
+from types import FunctionType, ModuleType
 from typing import Any
 
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
 
-from sysid_pipeline.engines.compiled.layout import WIDTH
+from sysid_pipeline.engines.compiled.layout import WIDTH, Lanes
+from sysid_pipeline.engines.compiled.symbols import constant
 
-Lanes = Any  # what annotations call a value of `LanesType`
-inline: Any = partial(
-    njit, forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False
-)()
+_INLINED = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+inline: Any = njit(no_cpython_wrapper=True, **_INLINED)
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(1), WIDTH)
@@ -175,14 +175,34 @@ def any_of(_: Any, mask: Any) -> Any:
     return types.boolean(mask), emit
 
 
+@type_callable(constant)
+def _type_constant(_: Any) -> Any:
+    return lambda like, value: like
+
+
+@lower_builtin(constant, LanesType, types.Any)
+def _constant(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _pack(builder, signature.return_type, _unpack(context, builder, signature.args[1], arguments[1])[0], None)
+
+
 @intrinsic
-def constant(_: Any, like: Any, value: Any) -> Any:
-    """A number or lanes as lanes of the same type as `like`, with no tangent."""
+def call(_: Any, function: Any, first: Any, second: Any) -> Any:
+    """Call the C function at an address with two addresses or pointers."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _pack(builder, like, _unpack(context, builder, signature.args[1], arguments[1])[0], None)
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments[1:]])
+        builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+        return context.get_dummy_value()
 
-    return like(like, value), emit
+    return types.none(types.int64, first, second), emit
+
+
+def compile_too(*modules: ModuleType) -> None:
+    """Let compiled code call these modules' plain functions, which `symbols` can run without Numba."""
+    for module in modules:
+        for function in vars(module).values():
+            if isinstance(function, FunctionType) and function.__module__ == module.__name__:
+                register_jitable(**_INLINED)(function)
 
 
 @intrinsic

@@ -15,6 +15,10 @@ WIDTH = 8  # lanes; LLVM splits them on a CPU with narrower registers
 EFFORT_CODES = {None: 0, "commanded": 1, "motor": 2, "link": 3}
 NO_EFFORT, COMMANDED, MOTOR, LINK = EFFORT_CODES.values()
 
+LOSSES = ("squared", "soft_l1", "cauchy")
+DIVERGED = 1e6  # no robot's position or speed reaches this, in SI
+
+Lanes = Any  # one number for each of WIDTH candidates
 IntArray = Annotated[Any, "int"]
 FloatArray = Annotated[Any, "float"]
 LaneArray = Annotated[Any, "lanes"]
@@ -93,6 +97,8 @@ class Joints(NamedTuple):
     inertia: LaneArray
     drive_damping: LaneArray
     recent: LaneVectors  # 4 * size: position, velocity and effort at the last steps, by step mod 4
+    sensors: Annotated[Any, "lanes", 2, 3]  # a `Target`'s scale and offset
+    loss: LaneArray  # summed so far
 
 
 class Slab(NamedTuple):
@@ -104,3 +110,7 @@ class Slab(NamedTuple):
     stop_sample: int
     output: FloatArray  # (WIDTH, samples, channels, size)
     tangent_offset: int  # from a value in `output` to its tangent
+    loss: int = -1  # a place in LOSSES, to sum a `Target`'s losses and write no output
+    loss_scale: float = 1.0
+    measured: FloatArray = ()  # (all samples, channels, size)
+    weights: FloatArray = ()

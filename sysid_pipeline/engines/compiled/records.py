@@ -15,7 +15,7 @@ class Record:
     """A `layout` record in memory, which keeps its arrays alive."""
 
     def __init__(self, fields: Any) -> None:
-        self._arrays = []
+        self.fields, self._arrays = fields, []
         self._words = np.zeros(len(fields), dtype=np.int64)
         for index, (annotation, value) in enumerate(zip(type(fields).__annotations__.values(), fields)):
             if annotation in (int, float):
@@ -35,6 +35,7 @@ class LaneRecords:
     """
 
     def __init__(self, kind: Any, size: int, lengths: dict[str, int], rows: Ints, dual: bool) -> None:
+        self.kind = kind
         counts = [
             lengths.get(name, size) * math.prod(get_args(each)[2:]) for name, each in kind.__annotations__.items()
         ]
@@ -47,15 +48,20 @@ class LaneRecords:
             + np.arange(len(rows))[:, None] * self._lanes.strides[0]
             + starts * self._lanes.strides[1]
         )
-        self._starts, self._rows = dict(zip(kind._fields, starts.tolist())), rows
+        self.starts, self._rows = dict(zip(kind._fields, starts.tolist())), rows
 
     def fill(self, name: str, parts: Floats, offset: int = 0, stride: int = 1) -> None:
         """Set entries of one array from (1 or 2, B, ...): each candidate's values, and any tangents."""
         flat = parts.reshape(*parts.shape[:2], -1)
-        first = self._starts[name] + offset
+        first = self.starts[name] + offset
         self._lanes[:, first : first + stride * flat.shape[2] : stride, : len(parts)] = flat[:, self._rows].transpose(
             1, 3, 0, 2
         )
+
+    def read(self, name: str, count: int) -> Floats:
+        """(blocks * WIDTH, count) the first entries of one array, without tangents."""
+        first = self.starts[name]
+        return np.ascontiguousarray(np.swapaxes(self._lanes[:, first : first + count, 0], 1, 2)).reshape(-1, count)
 
     def address(self, block: int) -> int:
         """Of one block's record."""

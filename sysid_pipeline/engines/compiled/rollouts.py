@@ -2,14 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sysid_pipeline.actuator.effect import Effect, signature_of
 from sysid_pipeline.engines.actuators import acting, acting_bits, actuator_values, delay_steps, has_memory
-from sysid_pipeline.engines.base import Motion, in_threads
-from sysid_pipeline.engines.compiled.layout import EFFORT_CODES, WIDTH, Drives, Joints, Schedule, Slab, slot_names
+from sysid_pipeline.engines.base import Motion, Target, in_threads
+from sysid_pipeline.engines.compiled.layout import (
+    EFFORT_CODES,
+    LOSSES,
+    WIDTH,
+    Drives,
+    Joints,
+    Schedule,
+    Slab,
+    slot_names,
+)
 from sysid_pipeline.engines.compiled.records import LaneRecords, Record
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
@@ -31,6 +40,14 @@ def lane_rows(count: int, per_block: int = WIDTH) -> Ints:
     """(blocks, WIDTH) the candidate in each lane. A block's last one fills the lanes that are left over."""
     firsts = np.arange(0, count, per_block)[:, None]
     return np.minimum(firsts + np.minimum(np.arange(WIDTH), per_block - 1), count - 1)
+
+
+class Physics(NamedTuple):
+    """An engine's compiled time loop, and its two records."""
+
+    run_slab: Callable[..., None]
+    shared: Record
+    block_address: Callable[[int], int]
 
 
 class Rollout:
@@ -75,23 +92,36 @@ class Rollout:
         self.joints.fill("delay_whole", whole)
         self.joints.fill("delay_fraction", steps)
 
-    def run(
-        self, run_slab: Callable[..., None], physics: Record, block_address: Callable[[int], int]
-    ) -> Iterator[Motion]:
-        """The experiment's slabs, in order."""
-        experiment, blocks, each = self.experiment, len(self.rows), self._per_block
+    def _advance(self, physics: Physics, slabs: list[Record]) -> None:
+        """Take each block through its slab."""
 
-        def run_block(numbered: tuple[int, Record]) -> None:
-            block, slab = numbered
-            run_slab(
+        def run_block(block: int) -> None:
+            physics.run_slab(
                 self._drives.address,
                 self._schedule.address,
                 self.joints.address(block),
-                slab.address,
-                physics.address,
-                block_address(block),
+                slabs[block].address,
+                physics.shared.address,
+                physics.block_address(block),
             )
 
+        in_threads(run_block, range(len(slabs)), "blocks")
+
+    def costs(self, physics: Physics, target: Target) -> Floats:
+        """(B,) as `Reducing.costs`. Every block must be full."""
+        experiment = self.experiment
+        sensors = np.zeros((1, self._count, experiment.size, 2, 3))
+        sensors[0, ..., : len(experiment.channels)] = np.transpose([target.scale, target.offset], (1, 3, 0, 2))
+        self.joints.fill("sensors", sensors)
+        summed = (LOSSES.index(target.loss), target.loss_scale, target.measured, target.weights)
+        for steps, samples in experiment.slabs():
+            slab = Record(Slab(steps.start, steps.stop, samples.start, samples.stop, (), 0, *summed))
+            self._advance(physics, [slab] * len(self.rows))
+        return self.joints.read("loss", experiment.size)[: self._count].sum(axis=1)
+
+    def run(self, physics: Physics) -> Iterator[Motion]:
+        """The experiment's slabs, in order."""
+        experiment, blocks, each = self.experiment, len(self.rows), self._per_block
         for steps, samples in experiment.slabs():
             shape = (samples.stop - samples.start, len(experiment.channels), experiment.size)
             output = np.empty((1 + self.dual, blocks, WIDTH, *shape))
@@ -99,7 +129,7 @@ class Rollout:
                 Record(Slab(steps.start, steps.stop, samples.start, samples.stop, block, output[0].size))
                 for block in output[0]
             ]
-            in_threads(run_block, list(enumerate(slabs)), "blocks")
+            self._advance(physics, slabs)
             used = output[:, :, :each].reshape(len(output), blocks * each, *shape)[:, : self._count]
             yield Motion(samples, used[0], used[1] if self.dual else None)
 

@@ -3,14 +3,29 @@
 Engines add the physics.
 """
 
+import math
 from typing import Any
 
 from sysid_pipeline.engines.compiled import hooks
 from sysid_pipeline.engines.compiled.hooks import SLOTS
-from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, clip, constant, first_lane, gather, inline, scatter
+from sysid_pipeline.engines.compiled.lanes import (
+    Lanes,
+    any_of,
+    clip,
+    constant,
+    first_lane,
+    gather,
+    inline,
+    log,
+    scatter,
+    sqrt,
+    where,
+)
 from sysid_pipeline.engines.compiled.layout import (
     COMMANDED,
+    DIVERGED,
     LINK,
+    LOSSES,
     NO_EFFORT,
     Drives,
     FloatArray,
@@ -22,6 +37,7 @@ from sysid_pipeline.engines.compiled.layout import (
 from sysid_pipeline.model.recording import SETTINGS
 
 _SETTINGS = len(SETTINGS)
+_SQUARED, _SOFT_L1 = LOSSES.index("squared"), LOSSES.index("soft_l1")
 ARMATURE = slot_names().index("armature")
 
 
@@ -163,6 +179,20 @@ def _restart(drives: Drives, schedule: Schedule, joints: Joints, window: int) ->
 
 
 @inline
+def _loss(slab: Slab, joints: Joints, joint: int, channel: int, place: int, value: Lanes) -> Lanes:
+    """`fitting.residuals` defines these."""
+    scale, offset = joints.sensors[joint]
+    error = (scale[channel] * value + offset[channel] - slab.measured[place]) * slab.weights[place]
+    if slab.loss == _SQUARED:
+        return error * error
+    square = error * error * (1.0 / (slab.loss_scale * slab.loss_scale))
+    if slab.loss == _SOFT_L1:
+        return 2.0 * error * error / (sqrt(1.0 + square) + 1.0)
+    # The kernel's logarithm loses a small argument's digits, and the first terms of its series do not.
+    return slab.loss_scale * slab.loss_scale * where(square < 1e-5, square - 0.5 * square * square, log(1.0 + square))
+
+
+@inline
 def _write_sample(size: int, schedule: Schedule, joints: Joints, slab: Slab, sample: int) -> None:
     channels = 2 if schedule.recorded_effort == NO_EFFORT else 3
     first = schedule.sample_steps[sample]
@@ -173,11 +203,21 @@ def _write_sample(size: int, schedule: Schedule, joints: Joints, slab: Slab, sam
         a = joints.recent[4 * joint + (first & 3)]
         b = joints.recent[4 * joint + ((first + 1) & 3)]
         c = joints.recent[4 * joint + ((first + 2) & 3)]
-        scatter(slab.output, start + joint, stride, slab.tangent_offset, state[0] * a[0] + state[1] * b[0])
-        scatter(slab.output, start + size + joint, stride, slab.tangent_offset, state[0] * a[1] + state[1] * b[1])
+        position, velocity = state[0] * a[0] + state[1] * b[0], state[0] * a[1] + state[1] * b[1]
+        force = effort[0] * a[2] + effort[1] * b[2] + effort[2] * c[2]
+        if slab.loss >= 0:
+            place = sample * channels * size + joint
+            loss = _loss(slab, joints, joint, 0, place, position) + _loss(
+                slab, joints, joint, 1, place + size, velocity
+            )
+            if channels == 3:
+                loss += _loss(slab, joints, joint, 2, place + 2 * size, force)
+            joints.loss[joint] += where(position * position + velocity * velocity < DIVERGED**2, loss, math.nan)
+            continue
+        scatter(slab.output, start + joint, stride, slab.tangent_offset, position)
+        scatter(slab.output, start + size + joint, stride, slab.tangent_offset, velocity)
         if channels == 3:
-            value = effort[0] * a[2] + effort[1] * b[2] + effort[2] * c[2]
-            scatter(slab.output, start + 2 * size + joint, stride, slab.tangent_offset, value)
+            scatter(slab.output, start + 2 * size + joint, stride, slab.tangent_offset, force)
 
 
 @inline

@@ -6,16 +6,26 @@ limits push, a is the solution of one linear system; last step's answer is nearl
 """
 
 from sysid_pipeline.engines.compiled.hooks import SLOTS
-from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, clip, constant, inline, where
+from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, call, clip, constant, inline, where
 from sysid_pipeline.engines.compiled.layout import Drives, Joints
 from sysid_pipeline.engines.compiled.stepping import ARMATURE
 from sysid_pipeline.engines.featherstone.contacts import add_contacts, find_contacts, revise_contacts, size_contacts
+from sysid_pipeline.engines.featherstone.factors import factorise, load_matrix, solve
 from sysid_pipeline.engines.featherstone.impedance import impedance_at
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
-from sysid_pipeline.engines.featherstone.rigid_tree import factorise, inward_pass, load_matrix, outward_pass, solve
+from sysid_pipeline.engines.featherstone.rigid_tree import rigid_dynamics
 
 # Changing every wrong guess at once is fast but can cycle. Changing only the first always ends (Murty's rule).
 _BOLD_ROUNDS = 4
+
+
+@inline
+def update_dynamics(drives: Drives, joints: Joints, tree: Tree, work: Work) -> None:
+    """`rigid_dynamics`, by the tree's own code if it has any."""
+    if tree.unrolled_dynamics:
+        call(tree.unrolled_dynamics, joints[0], work[0])
+    else:
+        rigid_dynamics(tree, joints, work)
 
 
 @inline
@@ -23,18 +33,15 @@ def size_constraints(drives: Drives, joints: Joints, tree: Tree, work: Work) -> 
     """MuJoCo scales constraints by the inverse mass matrix at the reference pose."""
     zero = constant(work.mass[0], 0.0)
     for joint in range(tree.size):
-        joints.position[joint], work.diagonal[joint] = (
-            zero + tree.reference[joint],
-            joints.slots[joint * SLOTS + ARMATURE],
-        )
-    outward_pass(tree, joints, work)
-    inward_pass(tree, work)
+        joints.position[joint] = zero + tree.reference[joint]
+        work.diagonal[joint] = joints.slots[joint * SLOTS + ARMATURE]
+    update_dynamics(drives, joints, tree, work)
     load_matrix(tree, work)
     factorise(tree, work)
     for joint in range(tree.size):
         for other in range(tree.size):
             work.acceleration[other] = zero + (1.0 if other == joint else 0.0)
-        solve(tree, work, work.acceleration)
+        solve(tree, work)
         work.inverse_weight[joint] = work.acceleration[joint]
         impedance = joints.stick_impedance[joint]
         joints.stick_weight[joint] = impedance / (1.0 - impedance) / work.acceleration[joint]
@@ -44,22 +51,24 @@ def size_constraints(drives: Drives, joints: Joints, tree: Tree, work: Work) -> 
 @inline
 def _find_stops(tree: Tree, joints: Joints, work: Work) -> bool:
     """Set up the limit constraints, and say whether any lane has a joint past a limit."""
-    found = False
+    past = constant(joints.position[0], 0.0) > 0.0
     for joint in range(tree.size):
-        below = work.lower[joint] + tree.limit_margin[joint] - joints.position[joint]
-        above = joints.position[joint] + tree.limit_margin[joint] - work.upper[joint]
+        past = past | (joints.position[joint] < work.lower[joint]) | (joints.position[joint] > work.upper[joint])
+    if not any_of(past):
+        return False
+    for joint in range(tree.size):
+        below, above = work.lower[joint] - joints.position[joint], joints.position[joint] - work.upper[joint]
         zero = constant(below, 0.0)
         side = where(below > 0.0, 1.0, where(above > 0.0, -1.0, zero))
         work.stop_side[joint] = side
         work.stop_active[joint] = where(side != 0.0, work.stop_active[joint], 0.0)
         if any_of(side != 0.0):
-            found = True
             depth = where(below > 0.0, below, where(above > 0.0, above, 0.0))
             spring, rate, touching, deep, width, midpoint = tree.limit_softness[joint]
             impedance = impedance_at(depth, touching, deep, width, midpoint)
             work.stop_weight[joint] = impedance / ((1.0 - impedance) * work.inverse_weight[joint])
             work.stop_acceleration[joint] = side * spring * impedance * depth - rate * joints.velocity[joint]
-    return found
+    return True
 
 
 @inline
@@ -76,11 +85,14 @@ def constrained_acceleration(tree: Tree, joints: Joints, work: Work) -> None:
                 force = where(pushing, force + work.stop_weight[joint] * work.stop_acceleration[joint], force)
                 weight = where(pushing, weight + work.stop_weight[joint], weight)
             work.diagonal[joint], work.acceleration[joint] = weight + joints.inertia[joint], force
-        load_matrix(tree, work)
-        if touches:
-            add_contacts(tree, work)
-        factorise(tree, work)
-        solve(tree, work, work.acceleration)
+        if tree.unrolled_solve and not touches:
+            call(tree.unrolled_solve, joints[0], work[0])
+        else:
+            load_matrix(tree, work)
+            if touches:
+                add_contacts(tree, work)
+            factorise(tree, work)
+            solve(tree, work)
         changed = _revise_guesses(tree, joints, work, stops, attempt < _BOLD_ROUNDS)
         if touches:
             changed = revise_contacts(tree, work, changed)

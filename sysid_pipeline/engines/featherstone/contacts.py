@@ -9,9 +9,9 @@ Vectors here are in the surface's frame: along the normal, then the two tangents
 
 from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, constant, inline, sqrt, where
 from sysid_pipeline.engines.featherstone import spatial as sp
+from sysid_pipeline.engines.featherstone.factors import entry, solve
 from sysid_pipeline.engines.featherstone.impedance import impedance_at
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
-from sysid_pipeline.engines.featherstone.rigid_tree import solve
 
 _TOLERANCE = 1e-5  # of the normal force
 
@@ -45,7 +45,7 @@ def size_contacts(tree: Tree, work: Work) -> None:
             while joint >= 0:
                 work.force[joint] = work.acceleration[joint] = _velocity_at(work.screw[joint], centre)[axis]
                 joint = tree.parent[joint]
-            solve(tree, work, work.acceleration)
+            solve(tree, work)
             for joint in range(tree.size):
                 total += work.force[joint] * work.acceleration[joint]
         work.sphere_inverse_weight[sphere] = total / 3.0
@@ -128,7 +128,7 @@ def add_contacts(tree: Tree, work: Work) -> None:
             force, above = _response(work, sphere, work.contact_jacobian[sphere * tree.size + joint]), joint
             work.acceleration[joint] += sp.power(force, work.contact_reference[sphere])
             while above >= 0:
-                work.factor[joint * tree.size + above] += sp.power(
+                work.factor[entry(tree, joint, above)] += sp.power(
                     force, work.contact_jacobian[sphere * tree.size + above]
                 )
                 above = tree.parent[above]

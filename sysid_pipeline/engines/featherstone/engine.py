@@ -4,21 +4,22 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from sysid_pipeline.engines.actuators import unsupported
-from sysid_pipeline.engines.base import Motion
+from sysid_pipeline.engines.base import Motion, Target
 from sysid_pipeline.engines.compiled.compiler import kernel
 from sysid_pipeline.engines.compiled.records import LaneRecords
-from sysid_pipeline.engines.compiled.rollouts import Batches, Rollout, as_parts
+from sysid_pipeline.engines.compiled.rollouts import Batches, Physics, Rollout, as_parts
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.featherstone.layout import Work, work_lengths
 from sysid_pipeline.engines.featherstone.packing import Bodies
 from sysid_pipeline.engines.softness import unsupported_softness
-from sysid_pipeline.engines.standing import with_free_base
+from sysid_pipeline.engines.standing import as_simulated, target_as_simulated, with_free_base
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
 
 
 class FeatherstoneEngine:
-    """An `Engine` that is also `Differentiable`."""
+    """An `Engine` that is also `Differentiable` and `Reducing`."""
 
     name = "featherstone"
     fast = True
@@ -52,13 +53,23 @@ class FeatherstoneEngine:
         """See `Differentiable`."""
         return with_free_base(self._run, experiment, [below, above])
 
+    def costs(self, experiment: Experiment, candidates: Dynamics, target: Target) -> Floats:
+        """See `Reducing`."""
+        rollout, physics = self._packed(*as_simulated(experiment, [candidates]))
+        return rollout.costs(physics, target_as_simulated(experiment, target))
+
     def _run(self, experiment: Experiment, batches: Batches) -> Iterator[Motion]:
+        rollout, physics = self._packed(experiment, batches)
+        return rollout.run(physics)
+
+    def _packed(self, experiment: Experiment, batches: Batches) -> tuple[Rollout, Physics]:
         if experiment not in self._bodies:
             self._bodies[experiment] = Bodies(experiment)
         batches = [experiment.as_driven(each) for each in batches]
         bodies, rollout = self._bodies[experiment], Rollout(experiment, batches)
-        lengths = work_lengths(experiment.size, len(experiment.touching))
+        lengths = work_lengths(experiment.size, len(bodies.columns), len(experiment.touching))
         work = LaneRecords(Work, experiment.size, lengths, rollout.rows, rollout.dual)
         for name, parts in as_parts(batches, bodies.candidate_values).items():
             work.fill(name, parts)
-        return rollout.run(kernel(f"{__package__}.kernel", rollout.dual), bodies.tree, work.address)
+        tree = bodies.tree if rollout.dual else bodies.unrolled_tree(rollout.joints, work)
+        return rollout, Physics(kernel(f"{__package__}.kernel", rollout.dual), tree, work.address)

@@ -1,26 +1,14 @@
 """One step of MuJoCo's `implicitfast`, for one block of lanes."""
 
-from sysid_pipeline.engines.compiled.lanes import inline
+from sysid_pipeline.engines.compiled.lanes import call, compile_too, inline
 from sysid_pipeline.engines.compiled.layout import Drives, Joints
 from sysid_pipeline.engines.compiled.stepping import record_effort, time_loop
-from sysid_pipeline.engines.featherstone.constraints import constrained_acceleration, size_constraints
+from sysid_pipeline.engines.featherstone import factors, rigid_tree, spatial
+from sysid_pipeline.engines.featherstone.constraints import constrained_acceleration, size_constraints, update_dynamics
+from sysid_pipeline.engines.featherstone.factors import entry, factorise, load_matrix, solve
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
-from sysid_pipeline.engines.featherstone.rigid_tree import (
-    factorise,
-    gravity_feedforward,
-    inward_pass,
-    load_matrix,
-    outward_pass,
-    solve,
-)
 
-
-@inline
-def _prepare(drives: Drives, joints: Joints, tree: Tree, work: Work) -> None:
-    outward_pass(tree, joints, work)
-    inward_pass(tree, work)
-    if tree.compensates:
-        gravity_feedforward(tree, joints, work)
+compile_too(spatial, rigid_tree, factors)
 
 
 @inline
@@ -32,7 +20,7 @@ def _add_tendon_damping(drives: Drives, joints: Joints, tree: Tree, work: Work) 
             above = joint if drives.mixing[drive * size + joint] != 0 else -1
             while above >= 0:
                 share = drives.timestep * drives.mixing[drive * size + joint] * drives.mixing[drive * size + above]
-                work.factor[joint * size + above] += share * joints.drive_damping[drive]
+                work.factor[entry(tree, joint, above)] += share * joints.drive_damping[drive]
                 above = tree.parent[above]
 
 
@@ -55,15 +43,18 @@ def _integrate(drives: Drives, joints: Joints, tree: Tree, work: Work, step: int
         work.acceleration[joint] = force + work.pushed[joint]
         damping = joints.drag[joint] if drives.mixes else joints.drag[joint] + joints.drive_damping[joint]
         work.diagonal[joint] = joints.inertia[joint] + drives.timestep * damping
-    load_matrix(tree, work)
-    if drives.mixes:
-        _add_tendon_damping(drives, joints, tree, work)
-    factorise(tree, work)
-    solve(tree, work, work.acceleration)
+    if tree.unrolled_solve and not drives.mixes:
+        call(tree.unrolled_solve, joints[0], work[0])
+    else:
+        load_matrix(tree, work)
+        if drives.mixes:
+            _add_tendon_damping(drives, joints, tree, work)
+        factorise(tree, work)
+        solve(tree, work)
     for joint in range(tree.size):
         joints.velocity[joint] += drives.timestep * work.acceleration[joint]
         joints.position[joint] += drives.timestep * joints.velocity[joint]
 
 
 RECORDS = (Tree, Work)
-run_slab = time_loop(size_constraints, _prepare, _integrate)
+run_slab = time_loop(size_constraints, update_dynamics, _integrate)

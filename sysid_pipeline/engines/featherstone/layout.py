@@ -5,6 +5,7 @@ from typing import Annotated, Any, NamedTuple
 from sysid_pipeline.engines.compiled.layout import FloatArray, IntArray, LaneArray, LaneVectors
 
 Vectors = Annotated[Any, "float", 3]
+Turns = Annotated[Any, "float", 2]  # sine, cosine
 Matrices = Annotated[Any, "float", 3, 3]
 LaneMatrices = Annotated[Any, "lanes", 3, 3]
 LaneSpatial = Annotated[Any, "lanes", 2, 3]
@@ -12,47 +13,55 @@ LaneTensors = Annotated[Any, "lanes", 6]
 
 
 class Tree(NamedTuple):
-    """One body for each simulated joint, parents first. A body's frame is on its joint, with z along the axis."""
+    """One body for each simulated joint, parents first.
+
+    A body's frame is on its joint, with z along the axis. From its parent's, it is moved by `offset`, turned about z by
+    `swivel`, about x by `tilt`, and about z by `phase` and the joint's angle. A first child has no swivel.
+    """
 
     size: int
     parent: IntArray  # -1 for the base
+    depth: IntArray  # how many joints are above
+    row: IntArray  # where a joint's row starts in a matrix; it has an entry for each of those, then the diagonal
+    column: IntArray  # the joint of each entry
     prismatic: IntArray
-    rotation: Matrices  # body to parent, at zero
     offset: Vectors
+    swivels: IntArray
+    swivel: Turns
+    tilt: Turns
+    phase: FloatArray
+    rotation: Matrices  # the swivel and the tilt
     reference: FloatArray
     spring_stiffness: FloatArray
     spring_rest: FloatArray
     compensates: int
-    compensated_mass: FloatArray  # the source's, for gravity feedforward
-    compensated_moment: Vectors  # that mass times its centre
+    compensated_mass: FloatArray  # the source's, with all that the body carries, for gravity feedforward
+    compensated_moment: Vectors  # of the body alone
     limit_softness: Annotated[Any, "float", 6]  # each a `Softness`
-    limit_margin: FloatArray
     spheres: int  # that can touch the surface
     sphere_body: IntArray
     sphere_radius: FloatArray
+    unrolled_dynamics: int = 0  # addresses of code for this tree alone, if it has any: see `unrolling`
+    unrolled_solve: int = 0
 
 
 class Work(NamedTuple):
-    """One block's values, state and scratch space. Spatial quantities are about the world's origin, on its axes."""
+    """One block's values, state and scratch space. A body's are about its own origin, on its own axes."""
 
-    lower: LaneArray
+    lower: LaneArray  # the limits, drawn in by their margin
     upper: LaneArray
     mass: LaneArray
-    com: LaneVectors
-    inertia: LaneTensors  # about the centre of mass: xx, yy, zz, xy, xz, yz
-    gravity: LaneVectors  # one entry
+    moment: LaneVectors  # the mass times its centre
+    inertia: LaneTensors  # xx, yy, zz, xy, xz, yz
+    lift: LaneVectors  # one entry: minus gravity
     inverse_weight: LaneArray  # MuJoCo's dof_invweight0
-    rotation: LaneMatrices  # body to world
-    origin: LaneVectors
-    screw: LaneSpatial  # the joint's axis of motion
-    twist: LaneSpatial
-    drift: LaneSpatial  # acceleration when no joint accelerates, less gravity
+    turn: Annotated[Any, "lanes", 2]
+    offset: LaneVectors
+    motion: LaneMatrices  # angular velocity; angular and linear acceleration, less gravity, when no joint accelerates
     wrench: LaneSpatial
     subtree_mass: LaneArray
     subtree_moment: LaneVectors
     subtree_inertia: LaneTensors
-    carried_mass: LaneArray
-    carried_moment: LaneVectors
     force: LaneArray  # all joint forces but those of constraints
     bias: LaneArray  # Coriolis, centrifugal and gravity
     diagonal: LaneArray  # added to the mass matrix before factoring
@@ -64,9 +73,14 @@ class Work(NamedTuple):
     stop_weight: LaneArray
     stop_acceleration: LaneArray
     pushed: LaneArray  # by stops and contacts
-    pivot: LaneArray  # 1 / D of the factorisation
-    mass_matrix: LaneArray  # size * size, lower triangle, without armature
-    factor: LaneArray  # size * size
+    mass_matrix: LaneArray  # without armature; see `Tree.row`
+    factor: LaneArray
+    carried_lift: LaneVectors
+    carried_moment: LaneVectors
+    rotation: LaneMatrices  # body to world; this and the next three are about the world's origin, on its axes
+    origin: LaneVectors
+    screw: LaneSpatial  # the joint's axis of motion
+    twist: LaneSpatial
     surface_frame: LaneMatrices  # one entry; its rows are the normal and two tangents
     surface_offset: LaneArray  # one entry: normal . point, on the surface
     surface_friction: LaneArray  # one entry
@@ -83,12 +97,8 @@ class Work(NamedTuple):
     cone_direction: LaneSpatial
 
 
-def work_lengths(size: int, spheres: int) -> dict[str, int]:
+def work_lengths(size: int, entries: int, spheres: int) -> dict[str, int]:
     """How many entries those arrays of `Work` have that do not have one for each joint."""
     lengths = dict.fromkeys((name for name in Work._fields if name.startswith(("sphere", "contact", "cone"))), spheres)
-    lengths |= dict.fromkeys((name for name in Work._fields if name.startswith(("surface", "gravity"))), 1)
-    return lengths | {
-        "mass_matrix": size**2,
-        "factor": size**2,
-        "contact_jacobian": spheres * size,
-    }
+    lengths |= dict.fromkeys((name for name in Work._fields if name.startswith(("surface", "lift"))), 1)
+    return lengths | dict.fromkeys(("mass_matrix", "factor"), entries) | {"contact_jacobian": spheres * size}

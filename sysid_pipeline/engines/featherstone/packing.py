@@ -1,20 +1,48 @@
 """Turn an experiment and its candidates into the fast engine's records."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from sysid_pipeline.actuator.effect import UNLIMITED
-from sysid_pipeline.engines.compiled.records import Record
+from sysid_pipeline.engines.compiled.records import LaneRecords, Record
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.featherstone.layout import Tree
+from sysid_pipeline.engines.featherstone.unrolling import with_unrolled_code
 from sysid_pipeline.engines.softness import limit_margin, limit_softness, softness
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.inertia import combine, to_entries
+from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.rigid_body import joint_motion
-from sysid_pipeline.model.rotations import inverse, transform, z_onto
+from sysid_pipeline.model.rotations import about_axis, inverse, transform, z_onto
 from sysid_pipeline.model.scene import CONTACT_SOLIMP, gravity_on, scene_value, surface_pose
 from sysid_pipeline.support.arrays import Floats
+
+_X, _, _Z = np.eye(3)
+
+
+def _tidy(values: Floats) -> Floats:
+    """Zeros and ones as such, so that unrolled code can leave them out."""
+    return np.round(values, 14)
+
+
+def _sine_and_cosine(angles: Floats) -> Floats:
+    return _tidy(np.stack([np.sin(angles), np.cos(angles)], axis=1))
+
+
+def _as_turns(parents: list[int], placements: Floats) -> tuple[Floats, ...]:
+    """`Tree`'s offset, swivel, tilt and phase from poses (n, 4, 4), and the angle by which each frame was turned.
+
+    Turning a body's frame about its own axis takes away its first child's swivel.
+    """
+    rotations = placements[:, :3, :3]
+    x, y, z = rotations[:, :, 2].T
+    swivels, tilts = np.arctan2(x, -y), np.arctan2(np.hypot(x, y), z)
+    rest = about_axis(_X, -tilts) @ about_axis(_Z, -swivels) @ rotations
+    turns = np.array([swivels[parents.index(body)] if body in parents else 0.0 for body in range(len(parents))])
+    above = np.append(turns, 0.0)[parents]
+    offsets = (about_axis(_Z, -above) @ placements[:, :3, 3:])[..., 0]
+    return offsets, swivels - above, tilts, np.arctan2(rest[:, 1, 0], rest[:, 0, 0]) + turns, turns
 
 
 class Bodies:
@@ -26,7 +54,7 @@ class Bodies:
         joint_of = robot.joint_of_link()
         owners = list[int]()
         frames = list[Floats]()
-        parents = []
+        parents = list[int]()
         placements = []
         for index, link in enumerate(robot.links):
             owner = owners[link.parent] if link.parent >= 0 else -1
@@ -46,19 +74,29 @@ class Bodies:
             owners.append(owner)
             frames.append(frame)
         self.owners = owners
+        self._unrolled: Record | None = None
         self.parents = np.array(parents)
-        self.placements = np.array(placements)
-        self.link_to_body = np.array(frames)
+        self.offsets, self.swivels, self.tilts, self.phases, turns = _as_turns(parents, np.array(placements))
+        self.link_to_body = np.array(
+            [transform(about_axis(_Z, -turns[owner] * (owner >= 0))) @ frame for owner, frame in zip(owners, frames)]
+        )
+        self.chains = list[list[int]]()  # from the base to each body
+        for body, parent in enumerate(parents):
+            self.chains.append([*(self.chains[parent] if parent >= 0 else ()), body])
+        self.columns = np.concatenate(self.chains)
         self.members = [np.flatnonzero(np.array(owners) == body) for body in range(experiment.size)]
 
-    def inertials(self, mass: Floats, com: Floats, inertia: Floats) -> tuple[Floats, Floats, Floats]:
-        """Mass (B, n), centre (B, n, 3) and tensor entries (B, n, 6) from the links' (B, L, ...)."""
+    def inertials(self, mass: Floats, com: Floats, inertia: Floats) -> dict[str, Floats]:
+        """Those arrays of `Work`, each (B, n, ...), from the links' (B, L, ...)."""
         rotation = self.link_to_body[:, :3, :3]
         com = (rotation @ com[..., None])[..., 0] + self.link_to_body[:, :3, 3]
         inertia = rotation @ inertia @ np.swapaxes(rotation, 1, 2)
-        merged = [combine(mass[:, links], com[:, links], inertia[:, links]) for links in self.members]
-        total, centre, tensor = (np.stack(column, axis=1) for column in zip(*merged))
-        return total, centre, to_entries(tensor)
+        links = linear_parameters(mass, com, inertia)
+        bodies = np.stack([links[:, members].sum(axis=1) for members in self.members], axis=1)
+        carried = bodies[..., 0].copy()
+        for body in np.flatnonzero(self.parents >= 0)[::-1]:
+            carried[:, self.parents[body]] += carried[:, body]
+        return {"mass": bodies[..., 0], "moment": bodies[..., 1:4], "inertia": bodies[..., 4:], "subtree_mass": carried}
 
     @cached_property
     def tree(self) -> Record:
@@ -66,39 +104,52 @@ class Bodies:
         experiment = self.experiment
         source = experiment.robot.source_dynamics
         joints = [experiment.robot.joints[index] for index in experiment.joints.simulated]
-        mass, centre, _ = self.inertials(
+        lengths = np.array([len(chain) for chain in self.chains])
+        carried = self.inertials(
             (source.mass * experiment.actuation.gravity_compensation)[None], source.com[None], source.inertia[None]
         )
-        copied = ("prismatic", "reference", "spring_stiffness", "spring_rest")
+        names = ("prismatic", "reference", "spring_stiffness", "spring_rest")
+        copied: dict[str, Any] = {name: [getattr(joint, name) for joint in joints] for name in names}
         return Record(
             Tree(
                 size=experiment.size,
                 parent=self.parents,
-                rotation=self.placements[:, :3, :3],
-                offset=self.placements[:, :3, 3],
-                compensates=int(mass.any()),
-                compensated_mass=mass,
-                compensated_moment=mass[..., None] * centre,
+                depth=lengths - 1,
+                row=np.cumsum(lengths) - lengths,
+                column=self.columns,
+                offset=_tidy(self.offsets),
+                swivels=self.swivels != 0,
+                swivel=_sine_and_cosine(self.swivels),
+                tilt=_sine_and_cosine(self.tilts),
+                phase=self.phases,
+                rotation=_tidy(about_axis(_Z, self.swivels) @ about_axis(_X, self.tilts)),
+                compensates=int(carried["mass"].any()),
+                compensated_mass=carried["subtree_mass"][0],
+                compensated_moment=carried["moment"][0],
                 limit_softness=[limit_softness(joint, experiment.timestep) for joint in joints],
-                limit_margin=[limit_margin(joint) for joint in joints],
                 spheres=len(experiment.touching),
                 sphere_body=[self.owners[each.link] for each in experiment.touching],
                 sphere_radius=[each.shape.size[0] for each in experiment.touching],
-                **{name: [getattr(joint, name) for joint in joints] for name in copied},
+                **copied,
             )
         )
+
+    def unrolled_tree(self, joints: LaneRecords, work: LaneRecords) -> Record:
+        """The same, with code of its own for records that are laid out as these."""
+        if self._unrolled is None:
+            self._unrolled = Record(with_unrolled_code(self.tree.fields, joints, work))
+        return self._unrolled
 
     def candidate_values(self, candidates: Dynamics) -> dict[str, Floats]:
         """Those arrays of `Work` that hold a candidate's values, each (B, ...)."""
         experiment = self.experiment
-        values = {
-            name: np.clip(getattr(candidates, name)[:, experiment.joints.simulated], -UNLIMITED, UNLIMITED)
-            for name in ("lower", "upper")
+        simulated = experiment.joints.simulated
+        margin = np.array([limit_margin(experiment.robot.joints[index]) for index in simulated])
+        values = self.inertials(candidates.mass, candidates.com, candidates.inertia) | {
+            "lower": np.clip(candidates.lower[:, simulated], -UNLIMITED, UNLIMITED) + margin,
+            "upper": np.clip(candidates.upper[:, simulated], -UNLIMITED, UNLIMITED) - margin,
+            "lift": -gravity_on(experiment.robot.gravity, candidates),
         }
-        values["mass"], values["com"], values["inertia"] = self.inertials(
-            candidates.mass, candidates.com, candidates.inertia
-        )
-        values["gravity"] = gravity_on(experiment.robot.gravity, candidates)
         return values | (self._contact_values(candidates) if experiment.touching else {})
 
     def _contact_values(self, candidates: Dynamics) -> dict[str, Floats]:

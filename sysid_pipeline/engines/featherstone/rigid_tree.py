@@ -1,142 +1,149 @@
-"""M(q) and c(q, v): recursive Newton-Euler and composite rigid bodies, in the world frame.
+"""M(q) and c(q, v): recursive Newton-Euler and composite rigid bodies, each body in its own frame.
 
-See Featherstone, Rigid Body Dynamics Algorithms (2008), chapters 5 and 6.
+See Featherstone, Rigid Body Dynamics Algorithms (2008), chapters 5 and 6. `Tree` says how a frame lies in its parent's.
 """
 
-from sysid_pipeline.engines.compiled.lanes import constant, inline
-from sysid_pipeline.engines.compiled.layout import Joints, LaneArray
+from sysid_pipeline.engines.compiled.layout import Joints, Lanes
+from sysid_pipeline.engines.compiled.symbols import constant
 from sysid_pipeline.engines.featherstone import spatial as sp
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
 
 
-@inline
-def outward_pass(tree: Tree, joints: Joints, work: Work) -> None:
-    """Each body's pose, velocity and inertia, and the force that it needs if no joint accelerates."""
+def _to_body(tree: Tree, body: int, turn: sp.Turn, vector: sp.Vector) -> sp.Vector:
+    if tree.swivels[body]:
+        vector = sp.about_z(vector, sp.back(tree.swivel[body]))
+    return sp.about_z(sp.about_x(vector, sp.back(tree.tilt[body])), sp.back(turn))
+
+
+def _to_parent(tree: Tree, body: int, turn: sp.Turn, vector: sp.Vector) -> sp.Vector:
+    vector = sp.about_x(sp.about_z(vector, turn), tree.tilt[body])
+    return sp.about_z(vector, tree.swivel[body]) if tree.swivels[body] else vector
+
+
+def _wrench_to_parent(tree: Tree, work: Work, body: int, wrench: sp.Spatial) -> sp.Spatial:
+    turn = work.turn[body]
+    moment, force = _to_parent(tree, body, turn, wrench[0]), _to_parent(tree, body, turn, wrench[1])
+    return sp.plus_cross(moment, work.offset[body], force), force
+
+
+def _on_joint(tree: Tree, body: int, wrench: sp.Spatial) -> Lanes:
+    return wrench[1][2] if tree.prismatic[body] else wrench[0][2]
+
+
+def _place_joints(tree: Tree, joints: Joints, work: Work) -> None:
+    """Each body's `turn` and `offset` at the present positions."""
     for body in range(tree.size):
-        position, parent = joints.position[body], tree.parent[body]
-        zero = sp.spread(position, (0.0, 0.0, 0.0))
-        if parent < 0:
-            x, y, z = tree.rotation[body]
-            rotation = sp.spread(position, x), sp.spread(position, y), sp.spread(position, z)
-            origin = sp.spread(position, tree.offset[body])
-            twist = (zero, zero)
-            drift = (zero, sp.subtract(zero, work.gravity[0]))
-        else:
-            rotation = sp.compose(work.rotation[parent], tree.rotation[body])
-            origin = sp.add(work.origin[parent], sp.rotate(work.rotation[parent], tree.offset[body]))
-            twist, drift = work.twist[parent], work.drift[parent]
-
-        axis = rotation[0][2], rotation[1][2], rotation[2][2]
+        position = joints.position[body]
+        work.offset[body] = sp.spread(position, tree.offset[body])
         if tree.prismatic[body]:
-            origin = sp.add(origin, sp.scale(axis, position))
-            screw = zero, axis
+            x, y, z = tree.rotation[body]
+            work.offset[body] = sp.add(tree.offset[body], sp.scale((x[2], y[2], z[2]), position))
+            position = constant(position, 0.0)
+        work.turn[body] = sp.sine_and_cosine(position + tree.phase[body])
+
+
+def _outward_pass(tree: Tree, joints: Joints, work: Work) -> None:
+    """Each body's motion, and the force that it needs, if no joint accelerates."""
+    for body in range(tree.size):
+        parent, turn, speed = tree.parent[body], work.turn[body], joints.velocity[body]
+        mass, moment, inertia = work.mass[body], work.moment[body], work.inertia[body]
+        work.subtree_moment[body], work.subtree_inertia[body] = moment, inertia
+        if parent < 0:
+            # Of all that acts on a body at the base, only its weight reaches a joint.
+            zero, linear = sp.spread(speed, (0.0, 0.0, 0.0)), _to_body(tree, body, turn, work.lift[0])
+            work.motion[body] = zero if tree.prismatic[body] else (zero[0], zero[0], speed), zero, linear
+            work.wrench[body] = (
+                (zero[0], zero[0], sp.cross(moment, linear)[2]),
+                (zero[0], zero[0], mass * linear[2]),
+            )
+            continue
+        (spin, angular, linear), offset = work.motion[parent], work.offset[body]
+        linear = sp.plus_cross(sp.plus_cross(linear, angular, offset), spin, sp.cross(spin, offset))
+        spin, angular = _to_body(tree, body, turn, spin), _to_body(tree, body, turn, angular)
+        linear = _to_body(tree, body, turn, linear)
+        if tree.prismatic[body]:
+            linear = linear[0] + 2.0 * speed * spin[1], linear[1] - 2.0 * speed * spin[0], linear[2]
         else:
-            rotation = sp.turn_about_z(rotation, position)
-            screw = axis, sp.cross(origin, axis)
-        joint_twist = sp.scale_spatial(screw, joints.velocity[body])
-        drift = sp.add_spatial(drift, sp.cross_motion(twist, joint_twist))
-        twist = sp.add_spatial(twist, joint_twist)
-        work.rotation[body] = rotation
-        work.origin[body] = origin
-        work.screw[body] = screw
-        work.twist[body], work.drift[body] = twist, drift
-
-        mass = work.mass[body]
-        centre = sp.add(origin, sp.rotate(rotation, work.com[body]))
-        moment = sp.scale(centre, mass)
-        inertia = sp.inertia_about_origin(rotation, work.inertia[body], centre, moment)
-        work.subtree_mass[body] = mass
-        work.subtree_moment[body] = moment
-        work.subtree_inertia[body] = inertia
-        gyroscopic = sp.cross_force(twist, sp.momentum(mass, moment, inertia, twist))
-        work.wrench[body] = sp.add_spatial(sp.momentum(mass, moment, inertia, drift), gyroscopic)
+            angular = angular[0] + speed * spin[1], angular[1] - speed * spin[0], angular[2]
+            spin = spin[0], spin[1], spin[2] + speed
+        work.motion[body] = spin, angular, linear
+        torque = sp.plus_cross(sp.tensor_times(inertia, angular), spin, sp.tensor_times(inertia, spin))
+        force = sp.plus_cross(sp.scale(linear, mass), angular, moment)
+        work.wrench[body] = sp.plus_cross(torque, moment, linear), sp.plus_cross(force, spin, sp.cross(spin, moment))
 
 
-@inline
-def inward_pass(tree: Tree, work: Work) -> None:
+def _inward_pass(tree: Tree, work: Work) -> None:
     """Sum forces and inertias towards the base, and project them on the joints."""
     for body in range(tree.size - 1, -1, -1):
-        screw, parent = work.screw[body], tree.parent[body]
-        mass = work.subtree_mass[body]
-        moment = work.subtree_moment[body]
-        inertia = work.subtree_inertia[body]
-        work.bias[body] = sp.power(screw, work.wrench[body])
-        unit_force = sp.momentum(mass, moment, inertia, screw)
-        work.mass_matrix[body * tree.size + body] = sp.power(screw, unit_force)
-        above = parent
-        while above >= 0:
-            work.mass_matrix[body * tree.size + above] = sp.power(work.screw[above], unit_force)
-            above = tree.parent[above]
-        if parent >= 0:
-            work.wrench[parent] = sp.add_spatial(work.wrench[parent], work.wrench[body])
-            work.subtree_mass[parent] += mass
-            work.subtree_moment[parent] = sp.add(work.subtree_moment[parent], moment)
-            work.subtree_inertia[parent] = sp.add_tensors(work.subtree_inertia[parent], inertia)
+        parent, turn, wrench = tree.parent[body], work.turn[body], work.wrench[body]
+        mass, moment, inertia = work.subtree_mass[body], work.subtree_moment[body], work.subtree_inertia[body]
+        work.bias[body], zero = _on_joint(tree, body, wrench), constant(mass, 0.0)
+        if tree.prismatic[body]:
+            unit_force = (moment[1], -moment[0], zero), (zero, zero, mass)
+        else:
+            unit_force = (inertia[4], inertia[5], inertia[2]), (-moment[1], moment[0], zero)
+        entry = tree.row[body] + tree.depth[body]
+        work.mass_matrix[entry] = _on_joint(tree, body, unit_force)
+        if parent < 0:
+            continue
+        work.wrench[parent] = sp.add_spatial(work.wrench[parent], _wrench_to_parent(tree, work, body, wrench))
+        moment, offset = _to_parent(tree, body, turn, moment), work.offset[body]
+        inertia = sp.tensor_about_x(sp.tensor_about_z(inertia, turn), tree.tilt[body])
+        if tree.swivels[body]:
+            inertia = sp.tensor_about_z(inertia, tree.swivel[body])
+        work.subtree_inertia[parent] = sp.plus_shifted(work.subtree_inertia[parent], inertia, mass, moment, offset)
+        work.subtree_moment[parent] = sp.add(sp.add(work.subtree_moment[parent], moment), sp.scale(offset, mass))
+        below = body
+        while parent >= 0:
+            unit_force, entry = _wrench_to_parent(tree, work, below, unit_force), entry - 1
+            work.mass_matrix[entry] = _on_joint(tree, parent, unit_force)
+            below, parent = parent, tree.parent[parent]
 
 
-@inline
-def gravity_feedforward(tree: Tree, joints: Joints, work: Work) -> None:
+def _gravity_feedforward(tree: Tree, joints: Joints, work: Work) -> None:
     """The effort that carries the source asset's weight at the present pose."""
     for body in range(tree.size):
-        mass = tree.compensated_mass[body]
-        work.carried_mass[body] = constant(joints.position[body], mass)
-        work.carried_moment[body] = sp.add(
-            sp.scale(work.origin[body], mass), sp.rotate(work.rotation[body], tree.compensated_moment[body])
-        )
-    for body in range(tree.size - 1, -1, -1):
-        mass = work.carried_mass[body]
-        moment = work.carried_moment[body]
         parent = tree.parent[body]
-        joints.carried[body] = -sp.power(
-            work.screw[body], (sp.cross(moment, work.gravity[0]), sp.scale(work.gravity[0], mass))
-        )
+        above = work.lift[0] if parent < 0 else work.carried_lift[parent]
+        work.carried_lift[body] = _to_body(tree, body, work.turn[body], above)
+        work.carried_moment[body] = sp.spread(above[0], tree.compensated_moment[body])
+    for body in range(tree.size - 1, -1, -1):
+        parent, mass = tree.parent[body], tree.compensated_mass[body]
+        moment, lift = work.carried_moment[body], work.carried_lift[body]
+        joints.carried[body] = _on_joint(tree, body, (sp.cross(moment, lift), sp.scale(lift, mass)))
         if parent >= 0:
-            work.carried_mass[parent] += mass
+            moment = sp.add(_to_parent(tree, body, work.turn[body], moment), sp.scale(work.offset[body], mass))
             work.carried_moment[parent] = sp.add(work.carried_moment[parent], moment)
 
 
-@inline
-def load_matrix(tree: Tree, work: Work) -> None:
-    """Set `work.factor` to M + diag(work.diagonal)."""
-    size, parent, factor = tree.size, tree.parent, work.factor
-    for row in range(size):
-        factor[row * size + row] = work.mass_matrix[row * size + row] + work.diagonal[row]
-        column = parent[row]
-        while column >= 0:
-            factor[row * size + column] = work.mass_matrix[row * size + column]
-            column = parent[column]
+def _world_pass(tree: Tree, joints: Joints, work: Work) -> None:
+    """Each body's pose and velocity in the world, which only contacts need."""
+    for body in range(tree.size):
+        parent, speed = tree.parent[body], joints.velocity[body]
+        zero, (x, y, z) = sp.spread(speed, (0.0, 0.0, 0.0)), tree.rotation[body]
+        if parent < 0:
+            rotation = sp.spread(speed, x), sp.spread(speed, y), sp.spread(speed, z)
+            origin, twist = work.offset[body], (zero, zero)
+        else:
+            rotation, twist = sp.compose(work.rotation[parent], (x, y, z)), work.twist[parent]
+            origin = sp.add(work.origin[parent], sp.rotate(work.rotation[parent], work.offset[body]))
+        turn, axis = sp.back(work.turn[body]), (rotation[0][2], rotation[1][2], rotation[2][2])
+        screw = (zero, axis) if tree.prismatic[body] else (axis, sp.cross(origin, axis))
+        work.rotation[body] = (
+            sp.about_z(rotation[0], turn),
+            sp.about_z(rotation[1], turn),
+            sp.about_z(rotation[2], turn),
+        )
+        work.origin[body], work.screw[body] = origin, screw
+        work.twist[body] = sp.add_spatial(twist, sp.scale_spatial(screw, speed))
 
 
-@inline
-def factorise(tree: Tree, work: Work) -> None:
-    """Replace `work.factor` by its L^T D L. A joint couples only with its ancestors, so nothing fills in."""
-    size, parent, factor = tree.size, tree.parent, work.factor
-    for last in range(size - 1, -1, -1):
-        pivot = 1.0 / factor[last * size + last]
-        work.pivot[last] = pivot
-        row = parent[last]
-        while row >= 0:
-            multiplier = factor[last * size + row] * pivot
-            column = row
-            while column >= 0:
-                factor[row * size + column] -= multiplier * factor[last * size + column]
-                column = parent[column]
-            factor[last * size + row] = multiplier
-            row = parent[row]
-
-
-@inline
-def solve(tree: Tree, work: Work, vector: LaneArray) -> None:
-    """Replace a force by the acceleration that it causes, using the last factorisation."""
-    size, parent, factor = tree.size, tree.parent, work.factor
-    for row in range(size - 1, -1, -1):
-        value, column = vector[row], parent[row]
-        while column >= 0:
-            vector[column] -= factor[row * size + column] * value
-            column = parent[column]
-    for row in range(size):
-        value, column = vector[row] * work.pivot[row], parent[row]
-        while column >= 0:
-            value -= factor[row * size + column] * vector[column]
-            column = parent[column]
-        vector[row] = value
+def rigid_dynamics(tree: Tree, joints: Joints, work: Work) -> None:
+    """`work.mass_matrix`, `work.bias` and `joints.carried` at the present state."""
+    _place_joints(tree, joints, work)
+    _outward_pass(tree, joints, work)
+    _inward_pass(tree, work)
+    if tree.compensates:
+        _gravity_feedforward(tree, joints, work)
+    if tree.spheres:
+        _world_pass(tree, joints, work)

@@ -6,21 +6,22 @@ A matrix is a tuple of rows. A spatial vector is (angular, linear). A symmetric 
 import math
 from typing import Any
 
-from sysid_pipeline.engines.compiled.lanes import Lanes, constant, inline
+from sysid_pipeline.engines.compiled.layout import Lanes
+from sysid_pipeline.engines.compiled.symbols import constant
 
 Vector = Any
 Matrix = Any
 Spatial = Any
 Tensor = Any
+Turn = Any  # the sine and cosine of an angle
 
 _ROUNDER = 1.5 * 2.0**52  # adding and subtracting this rounds to a whole number
-_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(9, -1, -1))
-_COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(9, -1, -1))
+_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(7, -1, -1))
+_COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(7, -1, -1))
 
 
-@inline
-def sine_and_cosine(angle: Lanes) -> tuple[Lanes, Lanes]:
-    """Taylor series of the half angle, good to 1e-14."""
+def sine_and_cosine(angle: Lanes) -> Turn:
+    """Taylor series of the half angle, good to 2e-10."""
     turns = (constant(angle, angle) * (0.5 / math.pi) + _ROUNDER) - _ROUNDER
     half = 0.5 * angle - math.pi * turns
     square = half * half
@@ -31,136 +32,121 @@ def sine_and_cosine(angle: Lanes) -> tuple[Lanes, Lanes]:
     return 2.0 * sine * cosine, 1.0 - 2.0 * sine * sine
 
 
-@inline
 def add(a: Vector, b: Vector) -> Vector:
     """a + b."""
     return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
 
-@inline
 def subtract(a: Vector, b: Vector) -> Vector:
     """a - b."""
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@inline
 def scale(a: Vector, factor: Lanes) -> Vector:
     """a times a number."""
     return a[0] * factor, a[1] * factor, a[2] * factor
 
 
-@inline
 def dot(a: Vector, b: Vector) -> Lanes:
     """The scalar product."""
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@inline
 def cross(a: Vector, b: Vector) -> Vector:
     """The vector product a x b."""
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@inline
 def spread(like: Lanes, a: Vector) -> Vector:
     """A vector of plain numbers, the same in every lane."""
     return constant(like, a[0]), constant(like, a[1]), constant(like, a[2])
 
 
-@inline
 def rotate(matrix: Matrix, a: Vector) -> Vector:
     """The matrix times a column."""
     return dot(matrix[0], a), dot(matrix[1], a), dot(matrix[2], a)
 
 
-@inline
 def row_times(row: Vector, matrix: Matrix) -> Vector:
     """A row times the matrix."""
     return add(add(scale(matrix[0], row[0]), scale(matrix[1], row[1])), scale(matrix[2], row[2]))
 
 
-@inline
 def compose(a: Matrix, b: Matrix) -> Matrix:
     """The matrix product a b."""
     return row_times(a[0], b), row_times(a[1], b), row_times(a[2], b)
 
 
-@inline
-def turn_about_z(matrix: Matrix, angle: Lanes) -> Matrix:
-    """`matrix` times the rotation by `angle` about z."""
-    s, c = sine_and_cosine(angle)
-    x, y, z = matrix
+def plus_cross(total: Vector, a: Vector, b: Vector) -> Vector:
+    """total + a x b, in six fused operations."""
     return (
-        (x[0] * c + x[1] * s, x[1] * c - x[0] * s, x[2]),
-        (y[0] * c + y[1] * s, y[1] * c - y[0] * s, y[2]),
-        (z[0] * c + z[1] * s, z[1] * c - z[0] * s, z[2]),
+        total[0] + a[1] * b[2] - a[2] * b[1],
+        total[1] + a[2] * b[0] - a[0] * b[2],
+        total[2] + a[0] * b[1] - a[1] * b[0],
     )
 
 
-@inline
+def about_z(a: Vector, turn: Turn) -> Vector:
+    """A vector turned about z."""
+    sine, cosine = turn
+    return a[0] * cosine - a[1] * sine, a[1] * cosine + a[0] * sine, a[2]
+
+
+def about_x(a: Vector, turn: Turn) -> Vector:
+    """A vector turned about x."""
+    y, z, x = about_z((a[1], a[2], a[0]), turn)
+    return x, y, z
+
+
+def back(turn: Turn) -> Turn:
+    """The opposite turn."""
+    return -turn[0], turn[1]
+
+
+def tensor_about_z(t: Tensor, turn: Turn) -> Tensor:
+    """R t R^T, for a turn about z."""
+    sine, cosine = turn
+    square, mixed, difference = sine * sine, sine * cosine, t[0] - t[1]
+    moved = square * difference + (mixed + mixed) * t[3]
+    xz, yz, _ = about_z((t[4], t[5], t[2]), turn)
+    return t[0] - moved, t[1] + moved, t[2], mixed * difference + (1.0 - 2.0 * square) * t[3], xz, yz
+
+
+def tensor_about_x(t: Tensor, turn: Turn) -> Tensor:
+    """R t R^T, for a turn about x."""
+    yy, zz, xx, yz, xy, xz = tensor_about_z((t[1], t[2], t[0], t[5], t[3], t[4]), turn)
+    return xx, yy, zz, xy, xz, yz
+
+
+def plus_shifted(total: Tensor, inertia: Tensor, mass: Lanes, moment: Vector, offset: Vector) -> Tensor:
+    """Add the inertia of a body whose inertia and first moment are about the point `offset`."""
+    r, k = offset, add(moment, scale(offset, 0.5 * mass))
+    xx, yy = r[0] * k[0], r[1] * k[1]
+    return (
+        total[0] + inertia[0] + 2.0 * (yy + r[2] * k[2]),
+        total[1] + inertia[1] + 2.0 * (xx + r[2] * k[2]),
+        total[2] + inertia[2] + 2.0 * (xx + yy),
+        total[3] + inertia[3] - r[0] * k[1] - r[1] * k[0],
+        total[4] + inertia[4] - r[0] * k[2] - r[2] * k[0],
+        total[5] + inertia[5] - r[1] * k[2] - r[2] * k[1],
+    )
+
+
 def tensor_times(t: Tensor, a: Vector) -> Vector:
     """A symmetric tensor times a column."""
     return rotate(((t[0], t[3], t[4]), (t[3], t[1], t[5]), (t[4], t[5], t[2])), a)
 
 
-@inline
-def add_tensors(a: Tensor, b: Tensor) -> Tensor:
-    """a + b, for symmetric tensors."""
-    return a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3], a[4] + b[4], a[5] + b[5]
-
-
-@inline
-def inertia_about_origin(rotation: Matrix, central: Tensor, centre: Vector, moment: Vector) -> Tensor:
-    """R I R^T plus the parallel-axis term; `moment` is mass times `centre`."""
-    x, y, z = rotation
-    ix = tensor_times(central, x)
-    iy = tensor_times(central, y)
-    iz = tensor_times(central, z)
-    xx, yy, zz = moment[0] * centre[0], moment[1] * centre[1], moment[2] * centre[2]
-    return (
-        dot(x, ix) + yy + zz,
-        dot(y, iy) + xx + zz,
-        dot(z, iz) + xx + yy,
-        dot(x, iy) - moment[0] * centre[1],
-        dot(x, iz) - moment[0] * centre[2],
-        dot(y, iz) - moment[1] * centre[2],
-    )
-
-
-@inline
 def add_spatial(a: Spatial, b: Spatial) -> Spatial:
     """a + b, for spatial vectors."""
     return add(a[0], b[0]), add(a[1], b[1])
 
 
-@inline
 def scale_spatial(a: Spatial, factor: Lanes) -> Spatial:
     """A spatial vector times a number."""
     return scale(a[0], factor), scale(a[1], factor)
 
 
-@inline
 def power(motion: Spatial, force: Spatial) -> Lanes:
     """The scalar product of a motion and a force."""
     return dot(motion[0], force[0]) + dot(motion[1], force[1])
-
-
-@inline
-def cross_motion(twist: Spatial, motion: Spatial) -> Spatial:
-    """The rate of change of a motion that moves with `twist`."""
-    return cross(twist[0], motion[0]), add(cross(twist[0], motion[1]), cross(twist[1], motion[0]))
-
-
-@inline
-def cross_force(twist: Spatial, force: Spatial) -> Spatial:
-    """The rate of change of a force that moves with `twist`."""
-    return add(cross(twist[0], force[0]), cross(twist[1], force[1])), cross(twist[0], force[1])
-
-
-@inline
-def momentum(mass: Lanes, moment: Vector, inertia: Tensor, motion: Spatial) -> Spatial:
-    """A spatial inertia times a spatial motion."""
-    angular, linear = motion
-    return add(tensor_times(inertia, angular), cross(moment, linear)), subtract(
-        scale(linear, mass), cross(moment, angular)
-    )

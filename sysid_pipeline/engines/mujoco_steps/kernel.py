@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from sysid_pipeline.engines.compiled.lanes import Lanes, clip, constant, inline, lane_of, with_lane
+from sysid_pipeline.engines.compiled.lanes import Lanes, call, clip, constant, inline, lane_of, with_lane
 from sysid_pipeline.engines.compiled.layout import Drives, Joints
 from sysid_pipeline.engines.compiled.stepping import record_effort, time_loop
 from sysid_pipeline.engines.mujoco_steps.layout import ADDRESSES, Library, Simulations
@@ -36,20 +35,10 @@ def _floats_at(_: Any, address: Any) -> Any:
     return types.CPointer(types.float64)(types.int64), emit
 
 
-@intrinsic
-def _call(_: Any, function: Any, model: Any, data: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * 2)
-        builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
-        return context.get_dummy_value()
-
-    return types.none(types.int64, types.int64, types.int64), emit
-
-
 @inline
 def _call_each(function: int, block: Simulations) -> None:
     for lane in range(block.used):
-        _call(function, block.addresses[lane * ADDRESSES], block.addresses[lane * ADDRESSES + 1])
+        call(function, block.addresses[lane * ADDRESSES], block.addresses[lane * ADDRESSES + 1])
 
 
 @inline

@@ -17,7 +17,7 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.external.environments import engine_python
 from sysid_pipeline.engines.external.worker_process import Worker
 from sysid_pipeline.engines.mujoco_model import compile_model
-from sysid_pipeline.engines.standing import as_simulated
+from sysid_pipeline.engines.standing import as_simulated, target_as_simulated
 from sysid_pipeline.engines.warp.actuator_source import actuator_source
 from sysid_pipeline.engines.warp.packing import drive_arrays, target_arrays, world_arrays
 from sysid_pipeline.model.dynamics import Dynamics
@@ -70,7 +70,9 @@ class WarpEngine:
         mujoco.mj_saveModel(model, str(folder / "model.mjb"))
         np.savez(folder / "worlds.npz", **worlds)
         arrays = drive_arrays(experiment, model, batch, worlds["dof_invweight0"])
-        np.savez(folder / "replay.npz", **arrays, **(target_arrays(experiment, target) if target else {}))
+        np.savez(
+            folder / "replay.npz", **arrays, **(target_arrays(target_as_simulated(given, target)) if target else {})
+        )
         slabs = [[each.steps.stop, each.samples.start, each.samples.stop] for each in experiment.slabs()]
         self._worker.call("run", str(folder), slabs)
         return np.load(folder / "result.npy", mmap_mode="r")

@@ -1,14 +1,14 @@
 """An experiment and its candidates as the arrays that the worker puts on the device. `warp_kernels` gives shapes."""
 
 import copy
-from typing import Any, get_args
+from typing import Any
 
 import mujoco
 import numpy as np
 
 from sysid_pipeline.engines.actuators import acting, acting_bits, actuator_values, delay_steps, has_memory
-from sysid_pipeline.engines.base import Loss, Target
-from sysid_pipeline.engines.compiled.layout import EFFORT_CODES, slot_names
+from sysid_pipeline.engines.base import Target
+from sysid_pipeline.engines.compiled.layout import EFFORT_CODES, LOSSES, slot_names
 from sysid_pipeline.engines.experiment import STENCIL, Experiment
 from sysid_pipeline.engines.mujoco_model import candidate_models
 from sysid_pipeline.model.dynamics import Dynamics
@@ -83,8 +83,7 @@ def drive_arrays(experiment: Experiment, model: Any, candidates: Dynamics, inver
     }
 
 
-def target_arrays(experiment: Experiment, target: Target) -> dict[str, Any]:
-    """The fields of `Replay` that concern the cost. A free base's joints come first, and have no weight."""
-    base = [(0, 0), (0, 0), (experiment.size - target.measured.shape[2], 0)]
-    padded = {name: np.pad(getattr(target, name), base) for name in ("measured", "weights", "scale", "offset")}
-    return padded | {"loss": get_args(Loss).index(target.loss), "loss_scale": target.loss_scale}
+def target_arrays(target: Target) -> dict[str, Any]:
+    """The fields of `Replay` that concern the cost."""
+    arrays: dict[str, Any] = target._asdict()
+    return arrays | {"loss": LOSSES.index(target.loss)}

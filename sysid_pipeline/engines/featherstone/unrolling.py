@@ -1,0 +1,45 @@
+"""Machine code for one robot's rigid-body passes, which is several times as fast as the kernel's own loops."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from sysid_pipeline.engines.compiled.compiler import functions_from_ir
+from sysid_pipeline.engines.compiled.layout import Joints
+from sysid_pipeline.engines.compiled.records import LaneRecords
+from sysid_pipeline.engines.compiled.symbols import unrolled
+from sysid_pipeline.engines.featherstone.factors import factorise, load_matrix, solve
+from sysid_pipeline.engines.featherstone.layout import Tree, Work
+from sysid_pipeline.engines.featherstone.rigid_tree import rigid_dynamics
+
+# The time to compile grows faster than the code. A humanoid has about 200 entries, and a chain of 24 joints 300.
+_MOST_ENTRIES = 300
+_FOR_CONTACTS = ("rotation", "origin", "screw", "twist")
+_addresses: dict[str, list[int]] = {}
+
+
+def _accelerate(tree: Tree, _: Joints, work: Work) -> None:
+    load_matrix(tree, work)
+    factorise(tree, work)
+    solve(tree, work)
+
+
+def _as_python(value: Any) -> Any:
+    return tuple(map(_as_python, value)) if isinstance(value, list) else value
+
+
+def with_unrolled_code(tree: Tree, joints: LaneRecords, work: LaneRecords) -> Tree:
+    """The tree with the addresses of its own code, unless it is too large. The records must hold no tangents."""
+    if len(tree.column) > _MOST_ENTRIES:
+        return tree
+    known = Tree._make(_as_python(np.asarray(field).tolist()) for field in tree)
+
+    def source() -> str:
+        kept = ("mass_matrix", "bias", "carried", *_FOR_CONTACTS)
+        dynamics = unrolled("dynamics", partial(rigid_dynamics, known), (joints, work), kept)
+        return dynamics + unrolled("accelerate", partial(_accelerate, known), (joints, work), ["acceleration"])
+
+    if (key := repr(known)) not in _addresses:
+        _addresses[key] = functions_from_ir(key, source, ("dynamics", "accelerate"))
+    return tree._replace(unrolled_dynamics=_addresses[key][0], unrolled_solve=_addresses[key][1])
