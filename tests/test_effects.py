@@ -123,8 +123,7 @@ def test_derivatives_match_differences_in_mujoco(family):
 def test_true_values_come_back(family):
     # MuJoCo's limits, of which the true backlash is made, are hard only at a fine step.
     xml = LEG.replace('timestep="0.002"', 'timestep="0.0005"') if EFFECT_OF[family].name == "transmission" else LEG
-    # Rattling gears are chaotic: on 8 s of log, round-off alone moves the fitted play by 3%.
-    log, truth = true_log(family, 30 if family == "backlash" else 8, xml=xml, encoder_side=1)
+    log, truth = true_log(family, xml=xml, encoder_side=1)
     # What an effect takes from the data, such as the logged range of angles, is the truth's too.
     known = {each.name: value_of(truth, each.name) for each in EFFECT_OF[family].values if each.from_data}
     problem = problem_from(bench_from(robot_from(xml), log), f"friction,{family}").with_fixed(**known)

@@ -6,14 +6,11 @@ import shutil
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sysid_pipeline.artifacts.history import ListedRun, RunEntry, RunRecord
 from sysid_pipeline.artifacts.summary import Summary
-from sysid_pipeline.campaign.config.composition import compose_config
-from sysid_pipeline.campaign.config.conf_files import write_conf
-from sysid_pipeline.campaign.config.editing import as_changes, edit_config
 from sysid_pipeline.campaign.config.params import conf_digest, read_params, read_stamp, write_params
-from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.campaign.processes import dvc_cache, exclusive
 from sysid_pipeline.support.errors import InputError, listing, unknown_name
 from sysid_pipeline.support.events import report
@@ -27,6 +24,9 @@ from sysid_pipeline.support.storage import (
     write_json,
     write_text,
 )
+
+if TYPE_CHECKING:
+    from sysid_pipeline.campaign.config.schema import Config
 
 _SUMMARY = "runs/summary.json"
 _PER_RECORDING = ("ingest", "align", "chunk")
@@ -75,7 +75,7 @@ def _finished(root: Path) -> tuple[Summary, str] | None:
     return summary, digest([summary, config])
 
 
-def _output_files(root: Path, config: Config) -> list[Path]:
+def _output_files(root: Path, config: "Config") -> list[Path]:
     folders = ["inputs", "source", "analysis", *config.campaign]
     folders += [f"{stage}/{name}" for stage in _PER_RECORDING for name in config.recordings]
     files = [root / _SUMMARY, root / "runs" / "report.html"]
@@ -88,7 +88,7 @@ def _conf_files(root: Path) -> list[str]:
     return [file.relative_to(root).as_posix() for file in sorted((root / "conf").rglob("*.yaml"))]
 
 
-def _own_mappings(config: Config) -> list[str]:
+def _own_mappings(config: "Config") -> list[str]:
     """The mapping files that were written for this workspace. A user's own are never overwritten."""
     return [
         f"data/{name}.mapping.yaml"
@@ -183,6 +183,9 @@ def check_out(root: Path, run: RunRecord, folder: Path) -> None:
 
 def restore_run(root: Path, number: int) -> None:
     """Bring back a run's config and outputs. Its overrides are saved in conf/, so that the next run repeats it."""
+    from sysid_pipeline.campaign.config.conf_files import write_conf
+    from sysid_pipeline.campaign.config.editing import as_changes, edit_config
+
     with exclusive(root):
         adopt_current_run(root)
         run = kept_run(root, number)
@@ -203,7 +206,9 @@ def restore_run(root: Path, number: int) -> None:
         write_params(root, config, [])
 
 
-def _composes_to(root: Path, config: Config) -> bool:
+def _composes_to(root: Path, config: "Config") -> bool:
+    from sysid_pipeline.campaign.config.composition import compose_config
+
     try:
         return compose_config(root) == config
     except InputError:

@@ -19,8 +19,11 @@ from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
 _HEADER = "Inferred from the log. Correct it if it is wrong; docs/logs.md describes the format."
 
 
-def infer_mappings(draft: Path, config: Config, robot_file: Path, recordings: dict[str, Json]) -> None:
-    """A bad log is refused here. What was inferred is shown, and written under data/ for editing."""
+def infer_mappings(draft: Path, config: Config, robot_file: Path, recordings: dict[str, Json]) -> Config:
+    """A bad log is refused here. What was inferred is shown, and written under data/ for editing.
+
+    Returns the config, which now names those files.
+    """
     robot = load_robot(robot_file, ReadOptions(Selection(prim=config.robot.prim, variants=config.robot.variants)))
     joints, timestep = joint_facts(robot), config.simulation.timestep
     check_steps(robot_file, 0.0, 0, robot.timestep or DEFAULT_TIMESTEP if timestep == "auto" else timestep)
@@ -39,15 +42,18 @@ def infer_mappings(draft: Path, config: Config, robot_file: Path, recordings: di
         if not given.complete or given.definitions:  # those are copied in, so that the workspace holds all it needs
             inferred[name] = mapping, findings
     alike: dict[str, list[str]] = {}
+    named = dict(config.recordings)
     for name, (mapping, findings) in inferred.items():
         mapping = _without_odd_tips(mapping, robot, odd) if _order_is_assumed(findings) else mapping
         file, header = f"data/{name}.mapping.yaml", [_HEADER, *dict.fromkeys(each.message for each in findings)]
         write_conf(draft / file, header, mapping.to_json(), interpolates=False)
         set_key(draft / "conf" / "recording" / f"{name}.yaml", ["mapping"], file)
+        named[name] = named[name].model_copy(update={"mapping": file})
         lines = [] if mapping.definitions else read_text(draft / file).splitlines()[1:]
         alike.setdefault("".join(f"\n  {line}" for line in lines), []).append(file)
     for text, files in alike.items():
         report(f"{files[0]}{f' and {len(files) - 1} more alike' * (len(files) > 1)}{text and ':'}{text}")
+    return config.model_copy(update={"recordings": named})
 
 
 def _order_is_assumed(findings: list[Finding]) -> bool:

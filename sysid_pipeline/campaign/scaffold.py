@@ -11,7 +11,7 @@ from sysid_pipeline.assets.formats import robot_files
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import set_key, write_conf
 from sysid_pipeline.campaign.config.editing import errors_as_in, save_overrides
-from sysid_pipeline.campaign.config.params import write_params
+from sysid_pipeline.campaign.config.params import note_composed, write_params
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.campaign.execution.runner import prepare_dvc
 from sysid_pipeline.campaign.inferred_mappings import infer_mappings
@@ -75,11 +75,11 @@ def create_workspace(root: Path, blueprint: Blueprint) -> Config:
         with errors_as_in(root, draft):
             save_overrides(draft / "conf", blueprint.overrides)
             config = compose_config(draft)
-        infer_mappings(draft, config, blueprint.robot, dict(zip(names, blueprint.recordings)))
-        config = compose_config(draft)
+        config = infer_mappings(draft, config, blueprint.robot, dict(zip(names, blueprint.recordings)))
         _require_files(root, draft, config)
         write_params(draft, config, [])
     prepare_dvc(root)
+    note_composed(root, [])
     return config
 
 

@@ -1,31 +1,35 @@
 """A workspace: a folder with dvc.yaml, params.yaml, conf/, stages/, data/ and runs/."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.recordings import RecordingReport
 from sysid_pipeline.artifacts.scores import Scores
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome, VerdictFile
-from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.campaign.config.params import read_params
-from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
-from sysid_pipeline.campaign.surroundings import found_controller, found_disturbances, with_scene, with_touchers
-from sysid_pipeline.fitting.parameters import Parameter
-from sysid_pipeline.fitting.problem import Problem
-from sysid_pipeline.model.chunk import Chunk, load_chunks
-from sysid_pipeline.model.controller import Controller
-from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, VerdictError, unknown_name
 from sysid_pipeline.support.storage import read_artifact, read_bytes, read_json
+
+# A run with nothing to do needs none of these, and would spend a third of its time importing them.
+if TYPE_CHECKING:
+    from sysid_pipeline.analysis.bench import ReplayBench
+    from sysid_pipeline.analysis.selection.trials import Model
+    from sysid_pipeline.assets.formats import ReadOptions
+    from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
+    from sysid_pipeline.fitting.parameters import Parameter
+    from sysid_pipeline.fitting.problem import Problem
+    from sysid_pipeline.model.chunk import Chunk
+    from sysid_pipeline.model.controller import Controller
+    from sysid_pipeline.model.robot import Robot
 
 ASSET = "robot.usda"
 REJECTED = "rejected.json"  # beside a phase's input asset: the parameters of each phase that was rejected so far
@@ -122,6 +126,8 @@ class WorkspaceFiles:
 
     def disturbances(self, phase: str) -> list[Disturbance]:
         """The stretches that a phase's solve left out; until it has run, those that its input's did."""
+        from sysid_pipeline.campaign.surroundings import found_disturbances
+
         if (self.runs / phase / "solve" / "solution.json").is_file():
             return self.solution(phase).get("disturbances", [])
         return found_disturbances(self.input_asset(phase))
@@ -132,12 +138,16 @@ class WorkspaceFiles:
 
     def opened(self, phase: str) -> list[Parameter]:
         """Those that a phase's check opened."""
+        from sysid_pipeline.fitting.parameters import Parameter
+
         return [
             Parameter.from_json(entry)
             for entry in read_json(self.runs / phase / "check" / "parameters.json")["parameters"]
         ]
 
     def _chosen_model(self, phase: str) -> Model | None:
+        from sysid_pipeline.analysis.selection.trials import Model
+
         solved = self.config.phases[phase].solver.search and (self.runs / phase / "solve" / "solution.json").is_file()
         return Model.of(self.solution(phase)) if solved else None
 
@@ -152,6 +162,9 @@ class WorkspaceFiles:
 
     def robot(self, asset: Path, options: ReadOptions | None = None) -> Robot:
         """An asset as the campaign simulates it: on its stand, or on the ground."""
+        from sysid_pipeline.assets.formats import load_robot
+        from sysid_pipeline.campaign.surroundings import with_scene, with_touchers
+
         config = self.config
         robot = with_scene(load_robot(asset, options), asset).tilted(config.robot.base_rpy)
         on_ground = any(config.recording(name).base == "free" for name in config.recordings)
@@ -159,6 +172,8 @@ class WorkspaceFiles:
 
     def controller(self, asset: Path) -> Controller:
         """The config's, with what the campaign behind an asset found of it."""
+        from sysid_pipeline.campaign.surroundings import found_controller
+
         return self.config.robot.controller.with_found(found_controller(asset))
 
     def chunks(self) -> list[Chunk]:
@@ -181,6 +196,8 @@ class WorkspaceFiles:
         return view
 
     def _all_chunks(self) -> list[Chunk]:
+        from sysid_pipeline.model.chunk import load_chunks
+
         return [
             chunk for name in self.config.recordings for chunk in load_chunks(self.runs / "chunk" / name / "chunks.npz")
         ]
@@ -196,6 +213,9 @@ class WorkspaceFiles:
         self, asset: Path, chunks: Sequence[Chunk] | None = None, options: ReadOptions | None = None
     ) -> ReplayBench:
         """An asset, ready to replay these chunks, by default the campaign's without what its fit left out."""
+        from sysid_pipeline.analysis.bench import ReplayBench
+        from sysid_pipeline.campaign.surroundings import found_disturbances
+
         own = self.chunks() if chunks is None else chunks
         bench = ReplayBench(self.robot(asset, options), own, self.controller(asset), self.config.simulation, asset)
         return bench.skipping(found_disturbances(asset)) if chunks is None else bench

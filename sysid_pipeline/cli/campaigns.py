@@ -11,6 +11,7 @@ import sysid_pipeline
 from sysid_pipeline.campaign.execution.dvc_child import starting_ahead
 from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, add_overrides, names, open_workspace
 from sysid_pipeline.cli.display import say, show_check, show_summary, table
+from sysid_pipeline.cli.progress_bar import progress_bar
 from sysid_pipeline.support.events import Event
 
 _ROLES = ("train", "validation", "test")
@@ -100,16 +101,16 @@ def _print_event(event: Event) -> None:
 
 
 def _run(options: Options, overrides: list[str]) -> int:
-    workspace, listener = open_workspace(options), _print_event if options.events else None
+    workspace = open_workspace(options)
+    with progress_bar() as bar:
+        result: Any = workspace.run(overrides, until=options.until, on_event=_print_event if options.events else bar)
     if options.until:
-        check = workspace.run(overrides, until="check", on_event=listener)
         if not options.events:
-            show_check(check)
+            show_check(result)
         return 0
-    summary = workspace.run(overrides, on_event=listener)
     if not options.events:
-        show_summary(workspace.root, summary)
-    return 0 if summary["accepted"] else VERDICT_NO
+        show_summary(workspace.root, result)
+    return 0 if result["accepted"] else VERDICT_NO
 
 
 def init(options: Options) -> None:
@@ -141,7 +142,7 @@ def add(options: Options) -> None:
 
 def fit(options: Options) -> int:
     """init, then run."""
-    with starting_ahead():
+    with starting_ahead(busy=True):
         _create(options)
         return _run(options, [])
 

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sysid_pipeline.support.arrays import Json
-
 if TYPE_CHECKING:
     from sysid_pipeline.artifacts.analysis import Check
     from sysid_pipeline.artifacts.scores import BeforeAndAfter
     from sysid_pipeline.artifacts.summary import PhaseSummary, Summary
+    from sysid_pipeline.support.arrays import Json
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "dim"}
 _TRUST_STYLES = {"values": "bold green", "motion": "bold yellow", "none": "bold red"}
@@ -146,13 +145,17 @@ def _reasons(phase: "PhaseSummary") -> list[str]:
     return faults or phase["reasons"]
 
 
-def _show_parameters(parameters: Json) -> None:
-    def change(entry: Json | None) -> str:
+def _show_parameters(parameters: "Json") -> None:
+    def change(entry: "Json | None") -> str:
         return f"{cell(entry['initial'], 3)} > {cell(entry['value'], 3)}{_MARKS[entry['verdict']]}" if entry else ""
 
-    from sysid_pipeline.fitting.families import FAMILIES
+    def has_components(family: str) -> bool:
+        from sysid_pipeline.fitting.families import FAMILIES
 
-    several = [name for name in parameters if FAMILIES[name].components[0]]
+        return bool(FAMILIES[family].components[0])
+
+    # The families are slow to import, and only a key with a dot can name a component.
+    several = [name for name, keys in parameters.items() if any("." in key for key in keys) and has_components(name)]
     single = [name for name, entries in parameters.items() if name not in several and list(entries) != ["all"]]
     for families in ([name for name in single if name != "mass"], [name for name in single if name == "mass"]):
         if keys := list(dict.fromkeys(key for name in families for key in parameters[name])):

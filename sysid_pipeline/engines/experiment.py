@@ -111,6 +111,18 @@ class Experiment:
         position = self.all_positions(self.restarts.position)
         return gravity_effort(self.robot, self.robot.source_dynamics, position)[:, self.joints.simulated]
 
+    @cached_property
+    def setup(self) -> tuple[object, ...]:
+        """Equal for two experiments that differ only in their commands, restarts, samples and `link_inertia`."""
+        simulated, data = self.joints.simulated, self.chunk.data
+        arrays = [simulated, np.delete(self.joints.held, simulated), *vars(self.actuation).values()]
+        return (
+            self.robot,
+            (self.timestep, self.commands.history, data.replays_effort, data.effort_meaning),
+            [id(each) for each in self.touching],
+            [each.tobytes() if isinstance(each, np.ndarray) else each for each in arrays],
+        )
+
     @property
     def steps(self) -> int:
         """How many steps the replay takes."""

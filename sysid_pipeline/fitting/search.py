@@ -8,7 +8,9 @@ from sysid_pipeline.artifacts.solution import TraceRow
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.least_squares import LeastSquares
 from sysid_pipeline.support.arrays import Floats
-from sysid_pipeline.support.events import Iteration, emit
+from sysid_pipeline.support.events import Iteration, StageProgress, emit
+
+_USUAL_STEPS_LEFT = 6
 
 
 class Quadratic(NamedTuple):
@@ -92,6 +94,13 @@ class Search:
         self._record(cost)
         if not self._quiet:
             emit(Iteration(None, None, self.iterations, self.best_cost if np.isfinite(self.best_cost) else None))
+            emit(StageProgress(None, None, self._share_done()))
+
+    def _share_done(self) -> float:
+        """A population spends its budget. A descent usually ends long before that."""
+        descends = self.settings.optimizer in ("auto", "levenberg_marquardt")
+        expected = min(self.iterations + _USUAL_STEPS_LEFT, self.max_iterations) if descends else self.max_iterations
+        return min(max(self.iterations / expected, self.evaluations / (self.settings.max_evaluations or np.inf)), 1.0)
 
     def _record(self, cost: float) -> None:
         self.trace.append(

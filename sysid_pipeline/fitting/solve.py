@@ -12,7 +12,7 @@ from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.least_squares import LeastSquares
 from sysid_pipeline.fitting.optimizers import auto
-from sysid_pipeline.fitting.optimizers.levenberg_marquardt import descend
+from sysid_pipeline.fitting.optimizers.levenberg_marquardt import average_ripples, descend
 from sysid_pipeline.fitting.search import Search
 from sysid_pipeline.fitting.stability import divergence_error
 from sysid_pipeline.support.arrays import Floats, Mask
@@ -72,6 +72,8 @@ def solved(problem: LeastSquares, journal: Journal) -> Solution:
             raise divergence_error(problem.experiments, problem.space.dynamics(problem.initial[None])[0])
         if name in ("auto", "levenberg_marquardt") and _probe_flat_parameters(search):
             descend(search, search.best)
+        if name in ("auto", "levenberg_marquardt"):
+            _smooth_rattle(search)
         _drop_idle_stops(search, problem.initial)
         values, cost, held = _restore_idle(search, problem.initial)
     return Solution(
@@ -122,6 +124,15 @@ def _opening(problem: LeastSquares, journal: Journal) -> LeastSquares:
             )
             best = trial if trial.best_cost < _WORTH_MOVING * best.best_cost else best
     return problem.with_fixed(**best.problem.space.robot.dynamics.effects).starting_at(best.best)
+
+
+def _smooth_rattle(search: Search) -> None:
+    """Where gears bounce, a minute change in their fitted play moves the cost."""
+    play = np.array([each.family == "backlash" for each in search.space.parameters])
+    if play.any() and not search.exhausted:
+        costs = search.costs(search.best * (1 - 1e-4 * np.outer(np.arange(8), play)))
+        if np.isfinite(costs).all() and costs.min() < _WORTH_KEEPING * costs.max():
+            average_ripples(search, costs.max() + 2 * np.ptp(costs))
 
 
 def _flat(search: Search) -> Mask:

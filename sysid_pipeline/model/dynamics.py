@@ -85,6 +85,11 @@ class Dynamics:
         """`size` writable copies of one robot's values."""
         return self.map(lambda values: np.repeat(values[None], size, axis=0))
 
+    def as_bytes(self) -> list[tuple[str, bytes]]:
+        """Every value as it is now, for comparing exactly."""
+        plain = {name: each for name, each in vars(self).items() if not isinstance(each, dict)}
+        return [(name, each.tobytes()) for part in (plain, self.effects, self.scene) for name, each in part.items()]
+
     def of_joint(self, joint: int) -> dict[str, float]:
         """One joint's values by name."""
         arrays = {name: getattr(self, name) for name in JOINT_DEFAULTS} | self.effects

@@ -36,13 +36,14 @@ def local_cubic(time: Floats, values: Floats, at: Floats, width: int) -> tuple[F
     rows = first[:, None] + np.arange(width)
     span = np.maximum(time[rows[:, -1]] - time[rows[:, 0]], 1e-12)
     offsets = np.clip((time[rows] - at[:, None]) / span[:, None], -1.5, 1.5)
-    powers = offsets[..., None] ** np.arange(degree + 1)
+    powers = np.vander(offsets.ravel(), degree + 1, increasing=True).reshape(*rows.shape, degree + 1)
     transposed = np.swapaxes(powers, 1, 2)
     centre = values[rows[:, width // 2]]
     relative = values[rows] - centre[:, None]
     coefficients = np.linalg.solve(transposed @ powers + 1e-13 * np.eye(degree + 1), transposed @ relative[..., None])
     misfit = np.sqrt(((relative - (powers @ coefficients)[..., 0]) ** 2).sum(axis=1) / max(width - degree - 1, 1))
-    padded = np.pad(coefficients[..., 0], ((0, 0), (0, 3 - degree)))
+    padded = np.zeros((len(at), 4))
+    padded[:, : degree + 1] = coefficients[..., 0]
     return np.stack([padded[:, 0] + centre, padded[:, 1] / span, 2 * padded[:, 2] / span**2]), misfit
 
 
@@ -60,6 +61,8 @@ def smooth(time: Floats, values: Floats, at: Floats) -> Floats:
         fits = misfit <= (1 + 2 / math.sqrt(width - 4)) * noise
         widening = widening[fits]
         best[:, widening] = estimate[:, fits]
+        if not len(widening):
+            break
     return best
 
 

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from sysid_pipeline.support.findings import Severity
 
 _LOGGER = logging.getLogger("sysid_pipeline")
-_QUIET_SECONDS = 2.0
+_QUIET_SECONDS, _PROGRESS_SECONDS = 2.0, 10.0
 _last_report = time.monotonic()
 
 
@@ -54,9 +54,18 @@ class Iteration(Event):
 
 @dataclass(frozen=True)
 class Progress(Event):
-    """The share of the run's stages that are done, from 0 to 1."""
+    """The share of the run that is done, from 0 to 1, and once a solve is under way, a rough time to its end."""
 
     kind = "progress"
+    share: float
+    seconds_left: float | None = None
+
+
+@dataclass(frozen=True)
+class StageProgress(Event):
+    """A long stage's guess at the share of its own work that is done. A run turns this into `Progress`."""
+
+    kind = "stage_progress"
     share: float
 
 
@@ -108,12 +117,21 @@ def emit(event: Event) -> None:
     current_listener()(event)
 
 
+def time_left(seconds: float) -> str:
+    """An estimate, no more exact than it deserves."""
+    return (
+        f"about {round(seconds / 60)} min left" if seconds >= 90 else f"about {5 * max(round(seconds / 5), 1)} s left"
+    )
+
+
 def as_line(event: Event) -> str:
     """An event as a line for a person, with its newline; empty if it is not worth one."""
     if isinstance(event, Iteration) and event.cost is not None:
         text = f"iteration {event.iteration}, cost {event.cost:.5g}"
     elif isinstance(event, StageStarted) and event.stage != "configure":
         text = "running"
+    elif isinstance(event, Progress) and event.seconds_left is not None:
+        text = f"{event.share:.0%} of the run is done, {time_left(event.seconds_left)}"
     elif isinstance(event, Message):
         text = event.text
     else:
@@ -123,15 +141,12 @@ def as_line(event: Event) -> str:
 
 
 def log_event(event: Event) -> None:
-    """Log an event's line. Iterations are logged only when nothing else has been for a while."""
+    """Log an event's line. Iterations and progress are logged only when nothing else has been for a while."""
     global _last_report
-    if (line := as_line(event)) and (_is_due() or not isinstance(event, Iteration)):
+    wait = _PROGRESS_SECONDS if isinstance(event, Progress) else _QUIET_SECONDS * isinstance(event, Iteration)
+    if (line := as_line(event)) and time.monotonic() - _last_report >= wait:
         _last_report = time.monotonic()
         _LOGGER.info(line.rstrip("\n"))
-
-
-def _is_due() -> bool:
-    return time.monotonic() - _last_report > _QUIET_SECONDS
 
 
 def report(message: str) -> None:
@@ -143,7 +158,7 @@ def report(message: str) -> None:
 
 def report_if_due(message: str) -> None:
     """`report`, unless something was said in the last two seconds."""
-    if _is_due():
+    if time.monotonic() - _last_report > _QUIET_SECONDS:
         report(message)
 
 

@@ -13,8 +13,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, first_line
 
@@ -130,8 +128,10 @@ def refuse_lfs_pointer(path: Path) -> None:
 
 def plain(value: Any) -> Any:
     """Arrays and tuples as lists, and numbers that JSON cannot hold as null."""
-    if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist())
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if hasattr(value, "dtype"):
+        return value.tolist() if value.dtype.kind in "iub" else plain(value.tolist())
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -185,6 +185,8 @@ def restricted(record: Mapping[str, Any], kind: type[Artifact]) -> Artifact:
 
 def write_npz(path: Path, header: Json, arrays: Mapping[str, Any]) -> None:
     """Write arrays with a JSON header."""
+    import numpy as np
+
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, header=np.array(dump_json(header)), **arrays)
 
@@ -192,6 +194,8 @@ def write_npz(path: Path, header: Json, arrays: Mapping[str, Any]) -> None:
 def read_npz(path: Path) -> tuple[Json, dict[str, Any]]:
     """The inverse of `write_npz`."""
     from zipfile import BadZipFile
+
+    import numpy as np
 
     try:
         with np.load(_produced(path), allow_pickle=False) as file:

@@ -19,13 +19,14 @@ from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.support.errors import listing
-from sysid_pipeline.support.events import report
+from sysid_pipeline.support.events import StageProgress, emit, report
 from sysid_pipeline.support.findings import Finding
 
 _SECONDS, _SECONDS_IN_MUJOCO = 100.0, 12.0  # of training data on which models are compared
 _SECONDS_STANDING = 8.0  # the ground joins the limbs, so each value needs a rollout of its own
 _SCREENING, _TRIAL = 2, 10  # iterations
 _LOOKS = 2
+_USUAL_ROUNDS = 4  # in which extensions are tried; only the time left depends on this
 _FLOOR_WINS = 10.0
 _STALE = 1.5  # times the present cost
 _SUBTLE = 0.75  # an effect is not tried while a plainer change removes this much
@@ -155,7 +156,11 @@ class _ModelSearch:
     def _grown(self, fit: Fit) -> Fit | None:
         """The best extension that earns its place. One that did poorly before is tried only if the others fail."""
         good: dict[Extension, tuple[Fit, Advantage]] = {}
-        for extension in sorted(self.extensions, key=lambda each: (each.last_resort, -self._promise(each, fit))):
+        ordered = sorted(self.extensions, key=lambda each: (each.last_resort, -self._promise(each, fit)))
+        for place, extension in enumerate(ordered):
+            # Pruning and the last descent count as one more round.
+            rounds = len(self.kept) + place / len(ordered)
+            emit(StageProgress(None, None, rounds / (max(_USUAL_ROUNDS, rounds + 0.5) + 1)))
             best = min((trial for trial, _ in good.values()), key=lambda trial: trial.cost, default=None)
             promise, gained = self._promise(extension, fit), 1 - best.cost / fit.cost if best else 0.0
             if promise <= gained or (best and (best.at_floor or extension.last_resort)):

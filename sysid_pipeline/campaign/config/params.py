@@ -1,23 +1,29 @@
 """params.yaml: the composed config, which DVC tracks key by key and every stage reads."""
 
+import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import yaml
 
-from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, first_line
 from sysid_pipeline.support.storage import FORMAT, check_format, digest, read_bytes, sha256, write_text
 
+if TYPE_CHECKING:
+    from sysid_pipeline.campaign.config.schema import Config
+
+_RECEIPT = ".dvc/tmp/sysid-composed"
+_REACHES_OUTSIDE = re.compile(rb"\$\{|searchpath")
 _HEADER = "# Composed from conf/ by `sysid run` or `dvc repro`. Edit conf/, not this file.\n"
 
 
 class Params(NamedTuple):
     """The content of params.yaml."""
 
-    config: Config
+    config: "Config"
     plan: Json
     conf_digest: str  # of conf/ when this was composed
     overrides: list[str]
@@ -43,6 +49,8 @@ def read_stamp(root: Path) -> Json:
 
 def read_params(root: Path) -> Params:
     """params.yaml, validated."""
+    from sysid_pipeline.campaign.config.schema import Config
+
     content = read_stamp(root)
     _, plan, composed = (content.pop(key, {}) for key in ("format", "plan", "composed"))
     return Params(
@@ -50,7 +58,7 @@ def read_params(root: Path) -> Params:
     )
 
 
-def write_params(root: Path, config: Config, overrides: Sequence[str]) -> None:
+def write_params(root: Path, config: "Config", overrides: Sequence[str]) -> None:
     """Write params.yaml, unless it already has this content."""
     content: Json = {
         "format": FORMAT,
@@ -70,3 +78,23 @@ def write_params(root: Path, config: Config, overrides: Sequence[str]) -> None:
     )
     if not (root / "params.yaml").is_file() or read_bytes(root / "params.yaml") != text.encode():
         write_text(root / "params.yaml", text)
+
+
+def _receipt(root: Path, overrides: Sequence[str]) -> str:
+    code = [(file.name, file.stat().st_mtime_ns) for file in sorted(Path(__file__).parents[2].rglob("*.py"))]
+    return digest([conf_digest(root), list(overrides), sha256(root / "params.yaml"), code])
+
+
+def note_composed(root: Path, overrides: Sequence[str]) -> None:
+    """Record that params.yaml is what this code makes of conf/ and these overrides."""
+    write_text(root / _RECEIPT, _receipt(root, overrides))
+
+
+def is_composed(root: Path, overrides: Sequence[str]) -> bool:
+    """Whether composing would write the same params.yaml again. Hydra takes as long as the rest of an idle run."""
+    if not ((root / _RECEIPT).is_file() and (root / "params.yaml").is_file()):
+        return False
+    texts = [read_bytes(file) for file in (root / "conf").rglob("*.yaml") if file.is_file()]
+    if any(map(_REACHES_OUTSIDE.search, [*texts, *map(os.fsencode, overrides)])):
+        return False
+    return read_bytes(root / _RECEIPT) == _receipt(root, overrides).encode()

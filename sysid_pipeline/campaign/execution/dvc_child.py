@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
+BUSY = "--busy"  # tells the child that stages are sure to run
 _waiting: ContextVar["list[subprocess.Popen[str]]"] = ContextVar("waiting")
 
 
@@ -19,9 +20,9 @@ def _end(child: "subprocess.Popen[str]") -> None:
 
 
 @contextmanager
-def _started() -> Iterator["subprocess.Popen[str]"]:
+def _started(busy: bool) -> Iterator["subprocess.Popen[str]"]:
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.dvc_process"],
+        [sys.executable, "-P", "-m", f"{__package__}.dvc_process", *[BUSY] * busy],
         env=os.environ | {"DVC_NO_ANALYTICS": "1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -37,12 +38,12 @@ def _started() -> Iterator["subprocess.Popen[str]"]:
 
 
 @contextmanager
-def starting_ahead() -> Iterator[None]:
-    """Have a child ready for the first `dvc_child` within the block."""
+def starting_ahead(*, busy: bool = False) -> Iterator[None]:
+    """Have a child ready for the first `dvc_child` within the block. If `busy`, it loads every stage's libraries."""
     if _waiting.get(None):
         yield
         return
-    with _started() as child:
+    with _started(busy) as child:
         token = _waiting.set([child])
         try:
             yield

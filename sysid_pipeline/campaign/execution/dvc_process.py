@@ -1,18 +1,20 @@
 """`dvc repro`, as a child that ends with its parent. It imports DVC, then waits for one line of JSON on what to run.
 
-DVC decides what runs, as ever. Three costs that it has for each stage are taken away here: a shell and a new Python,
-a rewrite of dvc.lock, and parsing params.yaml several times.
+DVC decides what runs, as ever. Four costs that it has for each stage are taken away here: a shell and a new Python,
+a rewrite of dvc.lock, its own lock file, and parsing params.yaml several times.
 """
 
 import json
 import os
 import re
 import sys
+from contextlib import nullcontext
 from copy import deepcopy
 from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
+from sysid_pipeline.campaign.execution.dvc_child import BUSY
 from sysid_pipeline.campaign.execution.fork_server import ForkServer
 from sysid_pipeline.campaign.execution.stage_process import tune_process
 from sysid_pipeline.campaign.processes import exit_with_parent
@@ -47,11 +49,13 @@ def _parse_each_text_once() -> None:
 
 def _reproduce(targets: list[str]) -> None:
     """A run that is killed leaves the old dvc.lock, and DVC's run cache then supplies the stages that had finished."""
+    from dvc import rwlock
     from dvc.repo import Repo
     from dvc.stage import Stage
 
     finished: list[Any] = []
     Stage.dump = lambda stage, **_: finished.append(stage)
+    rwlock.rwlock = lambda *_, **__: nullcontext()  # our caller holds the whole workspace
     with Repo() as repo:
         try:
             repo.reproduce(targets or None)
@@ -65,7 +69,7 @@ def main() -> int:
     exit_with_parent()
     tune_process()
     if sys.platform == "linux":
-        _fork_stages(ForkServer())
+        _fork_stages(ForkServer(busy=BUSY in sys.argv))
     _parse_each_text_once()
     for module in (
         "dvc.repo.reproduce",

@@ -11,35 +11,42 @@ import select
 import sys
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 
 from sysid_pipeline.campaign.processes import exit_with_parent
 
 # In the order in which a run needs them.
 _PRELOADED = (
-    "campaign.execution.stage_process",
-    "campaign.stages.configure",
-    "campaign.stages.source",
     "assets.mjcf.reader",
     "assets.usd.reader",
+    "campaign.stages.source",
     "campaign.stages.ingest",
+    "telemetry.readers.csv_files",
+    "campaign.stages.align",
     "campaign.stages.chunk",
     "campaign.stages.check",
     "engines.mujoco_engine",
     "engines.featherstone.engine",
+    "campaign.stages.replay",
+    "campaign.stages.solve",
+    "campaign.stages.apply",
+    "campaign.stages.gate",
     "campaign.stages.analyse",
     "campaign.stages.report",
 )
+# What libraries import only when they are first used.
+_ALSO = ("charset_normalizer", "numpy.ma", "encodings.cp437", "threadpoolctl")
 
 
 class ForkServer:
     """Make this before any thread exists."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, busy: bool) -> None:
         (requests, self._requests), (self._replies, replies) = os.pipe(), os.pipe()
         if os.fork() == 0:
             try:
-                _serve(requests, replies)
+                _serve(requests, replies, busy)
             finally:
                 os._exit(1)
         os.close(requests)
@@ -52,21 +59,30 @@ class ForkServer:
         return int(os.read(self._replies, 16) or 1)
 
 
-def _preparations() -> Iterator[object]:
+def _first_preparations() -> Iterator[object]:
     """One step of getting ready for each item."""
+    yield import_module("sysid_pipeline.campaign.stages.configure")
+    yield import_module("sysid_pipeline.campaign.config.schema").Config.model_rebuild()
+    yield import_module("sysid_pipeline.campaign.provenance.fingerprints").code_of("solve")
+
+
+def _later_preparations() -> Iterator[object]:
+    yield from map(import_module, _ALSO)
     for module in _PRELOADED:
         yield import_module(f"sysid_pipeline.{module}")
-        if module == "campaign.stages.configure":
-            yield import_module("sysid_pipeline.campaign.config.schema").Config.model_rebuild()
-            yield import_module("sysid_pipeline.campaign.provenance.fingerprints").code_of("solve")
+        if module == "engines.mujoco_engine":
+            yield import_module("sysid_pipeline.engines.compiled.layout").slot_names()
         elif module == "assets.usd.reader":
             yield import_module("pxr.Usd").Stage.CreateInMemory().DefinePrim("/a", "Xform")
 
 
-def _serve(requests: int, replies: int) -> None:
+def _serve(requests: int, replies: int, busy: bool) -> None:
     exit_with_parent()
     os.environ["PXR_WORK_THREAD_LIMIT"] = "1"  # USD's threads would not survive a fork
-    lines, steps, done = os.fdopen(requests), _preparations(), object()
+    # `configure` always runs. Loading the rest would slow a run in which nothing else does.
+    later = _later_preparations()
+    lines, done = os.fdopen(requests), object()
+    steps = chain(_first_preparations(), later if busy else ())
     child = 0
     while True:
         # Getting ready goes on while a stage runs, and gives way to a request.
@@ -77,6 +93,8 @@ def _serve(requests: int, replies: int) -> None:
             child = _reply(replies, os.waitpid(child, 0)[1])
             continue
         request = json.loads(lines.readline())
+        if not busy and Path(request[0][0]).stem != "configure":
+            steps, busy = chain(steps, later), True
         if (child := os.fork()) == 0:
             os.close(replies)
             _run_script(*request)

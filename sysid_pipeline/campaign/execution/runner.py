@@ -14,14 +14,11 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from sysid_pipeline.artifacts.summary import Summary
-from sysid_pipeline.campaign.config.composition import compose_config
-from sysid_pipeline.campaign.config.conf_files import locate
-from sysid_pipeline.campaign.config.params import write_params
+from sysid_pipeline.campaign.config.params import is_composed, note_composed, read_stamp, write_params
 from sysid_pipeline.campaign.execution.dvc_child import dvc_child
 from sysid_pipeline.campaign.execution.progress import RunProgress
 from sysid_pipeline.campaign.history import adopt_current_run, keep_run
 from sysid_pipeline.campaign.processes import EVENT_MARK, LOCK_HELD, exclusive, git
-from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
 from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, error_from_json
 from sysid_pipeline.support.events import StageCached, emit, event_from_json, listening
 from sysid_pipeline.support.storage import read_artifact, write_text
@@ -63,17 +60,29 @@ def run_campaign(
         raise InputError("until", f"a run cannot stop at '{until}'", "Use `check`, or leave it out.")
     with exclusive(root):
         try:
-            config = compose_config(root, overrides)
-            require_inputs(root, config)
             current = adopt_current_run(root)
-            write_params(root, config, overrides)
-            with listening(progress := RunProgress(config, until)):
-                reproduce(root, [f"check@{config.campaign[0]}"] if until else [], cancel=cancel)
+            if not is_composed(root, overrides):
+                _compose(root, overrides)
+            plan = read_stamp(root)["plan"]
+            with listening(progress := RunProgress(plan, until)):
+                reproduce(root, [f"check@{next(iter(plan['phases']))}"] if until else [], cancel=cancel)
             if not until:
                 keep_run(root, unless=current)
             progress.finish([] if until else read_artifact(root / "runs" / "summary.json", Summary)["findings"])
         except SysidError as error:
+            from sysid_pipeline.campaign.config.conf_files import locate
+
             raise locate(error, root) from None
+
+
+def _compose(root: Path, overrides: Sequence[str]) -> None:
+    from sysid_pipeline.campaign.config.composition import compose_config
+    from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
+
+    config = compose_config(root, overrides)
+    require_inputs(root, config)
+    write_params(root, config, overrides)
+    note_composed(root, overrides)
 
 
 def reproduce(

@@ -1,7 +1,8 @@
 """`layout` records in memory."""
 
+import copy
 import math
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 
@@ -39,16 +40,24 @@ class LaneRecords:
         counts = [
             lengths.get(name, size) * math.prod(get_args(each)[2:]) for name, each in kind.__annotations__.items()
         ]
-        shape = (len(rows), sum(counts), 1 + dual, WIDTH)
+        self.starts, self._rows = dict(zip(kind._fields, np.cumsum([0, *counts[:-1]]).tolist())), rows
+        self._allocate((len(rows), sum(counts), 1 + dual, WIDTH))
+
+    def _allocate(self, shape: tuple[int, ...]) -> None:
         memory = np.zeros(math.prod(shape) + WIDTH)
         self._lanes = memory[-memory.ctypes.data % _ALIGNMENT // 8 :][: math.prod(shape)].reshape(shape)
-        starts = np.cumsum([0, *counts[:-1]])
         self._words = (
             self._lanes.ctypes.data
-            + np.arange(len(rows))[:, None] * self._lanes.strides[0]
-            + starts * self._lanes.strides[1]
+            + np.arange(shape[0])[:, None] * self._lanes.strides[0]
+            + np.array(list(self.starts.values())) * self._lanes.strides[1]
         )
-        self.starts, self._rows = dict(zip(kind._fields, starts.tolist())), rows
+
+    def copy(self) -> Self:
+        """The same values in other memory."""
+        other = copy.copy(self)
+        other._allocate(self._lanes.shape)
+        other._lanes[:] = self._lanes
+        return other
 
     def fill(self, name: str, parts: Floats, offset: int = 0, stride: int = 1) -> None:
         """Set entries of one array from (1 or 2, B, ...): each candidate's values, and any tangents."""

@@ -1,8 +1,9 @@
 """Pack an experiment and its candidates, and run an engine's compiled time loop: a thread for each block of lanes."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -80,7 +81,18 @@ class Rollout:
         self.joints.fill("stick_rate", values["friction_rate"])
         self._fill_delay(batches)
         self._drives = _pack_drives(experiment, effects)
+        self._effects, self._needs_inertia = effects, "link_inertia" in values
         self._schedule = _pack_schedule(experiment, effects)
+
+    def repeated_on(self, experiment: Experiment) -> Self:
+        """A rollout that has not begun, for another experiment with the same `setup`."""
+        other = copy.copy(self)
+        other.experiment, other.joints = experiment, self.joints.copy()
+        other._schedule = _pack_schedule(experiment, self._effects)
+        if self._needs_inertia:
+            inertia = np.tile(experiment.link_inertia, (1, self._count, 1))
+            other.joints.fill("slots", inertia, slot_names().index("link_inertia"), len(slot_names()))
+        return other
 
     def _fill_delay(self, batches: Batches) -> None:
         experiment = self.experiment

@@ -1,12 +1,13 @@
 """Run the compiled kernel."""
 
+import threading
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from sysid_pipeline.engines.actuators import unsupported
 from sysid_pipeline.engines.base import Motion, Target
 from sysid_pipeline.engines.compiled.compiler import kernel
-from sysid_pipeline.engines.compiled.records import LaneRecords
+from sysid_pipeline.engines.compiled.records import LaneRecords, Record
 from sysid_pipeline.engines.compiled.rollouts import Batches, Physics, Rollout, as_parts
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.featherstone.layout import Work, work_lengths
@@ -27,6 +28,8 @@ class FeatherstoneEngine:
 
     def __init__(self) -> None:
         self._bodies: WeakKeyDictionary[Experiment, Bodies] = WeakKeyDictionary()
+        self._packing = threading.Lock()
+        self._last: tuple[object, Rollout, Record, LaneRecords] | None = None
 
     def refusal(self, experiment: Experiment) -> str | None:
         """See `Engine`."""
@@ -63,6 +66,18 @@ class FeatherstoneEngine:
         return rollout.run(physics)
 
     def _packed(self, experiment: Experiment, batches: Batches) -> tuple[Rollout, Physics]:
+        """A search replays one batch on many short chunks, and packing it takes longer than such a replay."""
+        values = [each.as_bytes() for each in batches]
+        with self._packing:
+            if self._last is None or self._last[0] != (experiment.setup, values):
+                self._last = (experiment.setup, values), *self._pack(experiment, batches)
+            _, rollout, tree, unused = self._last
+        work = unused.copy()
+        return rollout.repeated_on(experiment), Physics(
+            kernel(f"{__package__}.kernel", rollout.dual), tree, work.address
+        )
+
+    def _pack(self, experiment: Experiment, batches: Batches) -> tuple[Rollout, Record, LaneRecords]:
         if experiment not in self._bodies:
             self._bodies[experiment] = Bodies(experiment)
         batches = [experiment.as_driven(each) for each in batches]
@@ -71,5 +86,4 @@ class FeatherstoneEngine:
         work = LaneRecords(Work, experiment.size, lengths, rollout.rows, rollout.dual)
         for name, parts in as_parts(batches, bodies.candidate_values).items():
             work.fill(name, parts)
-        tree = bodies.tree if rollout.dual else bodies.unrolled_tree(rollout.joints, work)
-        return rollout, Physics(kernel(f"{__package__}.kernel", rollout.dual), tree, work.address)
+        return rollout, bodies.tree if rollout.dual else bodies.unrolled_tree(rollout.joints, work), work

@@ -12,6 +12,7 @@ ITERATIONS = 60
 _DAMPING_FACTORS = np.array([0.01, 0.1, 1.0, 10.0])
 _LEAST_DAMPING, _MOST_DAMPING = 1e-7, 1e4
 WIDE_SECANT, _WIDE_PROGRESS = 0.01, 0.98
+_AVERAGED_STEPS, _AVERAGING_SECANT = 8, 0.03
 _KEPT_PROMISE = 0.99  # of the predicted fall in cost
 
 
@@ -33,6 +34,18 @@ def descend(search: Search, values: Floats, most: int = ITERATIONS * 1000) -> tu
     for secant in (WIDE_SECANT, 0.0) if search.problem.rough else (0.0,):
         values, cost = _descend(search, values, stop - search.iterations, secant, cost)
     return values, cost
+
+
+def average_ripples(search: Search, most_cost: float) -> None:
+    """Where rollouts are chaotic, the lowest point is a lucky ripple. Take the mean of full steps around it instead."""
+    visited = [search.best]
+    for _ in range(_AVERAGED_STEPS):
+        if not (model := search.quadratic(visited[-1], secant=_AVERAGING_SECANT)).finite:
+            return
+        visited.append(_moved(search, visited[-1], _step(search, visited[-1], model, _LEAST_DAMPING)))
+    mean = np.mean(visited[1:], axis=0)
+    if (cost := float(search.costs(mean[None])[0])) <= most_cost:
+        search.best, search.best_cost = mean, cost
 
 
 def _descend(search: Search, values: Floats, most: int, secant: float, cost: float) -> tuple[Floats, float]:
