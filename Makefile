@@ -58,4 +58,4 @@ constraints:
 		pyproject.toml --output-file constraints.txt
 
 benchmarks: setup
-	for name in rollouts fits long_logs ingest coverage excitation; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in "rollouts --avx2" fits release limbs long_logs ingest coverage excitation; do $(BIN)/python -m benchmarks.$$name || exit; done

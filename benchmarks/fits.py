@@ -1,5 +1,6 @@
 """A 21-parameter Panda fit against `mujoco.sysid` at its best, and the whole command against that bare solve."""
 
+import contextlib
 import logging
 import shutil
 import tempfile
@@ -12,6 +13,7 @@ from mujoco import sysid as peer
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, fastest, problem_from, robot_from, sysid
+from sysid_pipeline.support.storage import read_json
 
 FAMILIES = "friction,viscous,armature"
 TRUTH = np.concatenate(list(plain.PANDA_TRUTH.values()))
@@ -57,7 +59,12 @@ def peer_solver(log: plain.Log) -> Any:
         return (predicted.data[::5][: len(measured)] - measured) * weights, predicted, observed
 
     residual = peer.build_residual_fn(models_sequences=[sequences], modify_residual=weighted)
-    return lambda: peer.optimize(parameters, residual, verbose=False, x_scale="jac", xtol=1e-3)[1].x
+
+    def solve() -> plain.Floats:
+        with contextlib.redirect_stdout(None):
+            return peer.optimize(parameters, residual, verbose=False, x_scale="jac", xtol=1e-3)[1].x
+
+    return solve
 
 
 def accuracy(values: plain.Floats) -> str:
@@ -78,7 +85,7 @@ if __name__ == "__main__":
         (folder / "panda.xml").write_text(nominal)
         plain.write_csv(folder / "log.csv", log, plain.PANDA_JOINTS)
 
-        def fit(*overrides: str) -> None:
+        def fit() -> None:
             shutil.rmtree(folder / "work", ignore_errors=True)
             sysid(
                 "fit",
@@ -89,12 +96,14 @@ if __name__ == "__main__":
                 folder / "log.csv",
                 "--identify",
                 FAMILIES,
-                *overrides,
             )
 
-        whole = fastest(fit)[0]
-        without = fastest(lambda: fit("analysis.enabled=false"))[0]
-    print(
-        f"sysid fit: {whole:.1f} s, {whole / theirs:.2f}x the peer's bare solve; "
-        f"the default analysis adds {whole / without - 1:.0%}"
-    )
+        # In turns, so that a spell in which the machine is slow falls on all of them.
+        solve, idle = peer_solver(log), lambda: sysid("run", "-C", folder / "work")
+        theirs, whole, nothing = np.min(
+            [[fastest(each, 1)[0] for each in (solve, fit, idle)] for _ in range(7)], axis=0
+        )
+        fitted = read_json(folder / "work/runs/summary.json")["parameters"]
+    values = [fitted[family][joint]["value"] for family in FAMILIES.split(",") for joint in plain.PANDA_JOINTS]
+    print(f"sysid fit: {whole:.2f} s, {whole / theirs:.2f}x the peer's {theirs:.2f} s; {accuracy(np.array(values))}")
+    print(f"sysid run with nothing to do: {nothing:.2f} s, {nothing / theirs:.2f}x")

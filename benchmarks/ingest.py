@@ -3,16 +3,20 @@
 import struct
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from mcap.reader import make_reader
 from mcap.writer import Writer
 from mcap_ros2.decoder import DecoderFactory
-from rosbags.typesys import Stores, get_typestore
+from rosbags.rosbag1 import Writer as Ros1Writer
+from rosbags.rosbag2 import StoragePlugin
+from rosbags.rosbag2 import Writer as Ros2Writer
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from benchmarks.harness import fastest, in_new_process, peak_gigabytes
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.ingest import load_recording, open_log
 from sysid_pipeline.telemetry.mapping import Mapping
 
 MINUTES = (6, 20, 60)
@@ -43,6 +47,29 @@ def write_log(path: Path, minutes: float) -> None:
         writer.finish()
 
 
+def write_motor_states(path: Path, minutes: float, number: str, ros1: bool) -> None:
+    """Twelve nested motor states in each message at 500 Hz, as a Unitree robot logs them."""
+    store, kind = get_typestore(Stores.EMPTY), "legs/msg/LowState"
+    store.register(get_types_from_msg(f"uint8 mode\n{number} q\n{number} dq\n{number} tau", "legs/msg/Motor"))
+    store.register(get_types_from_msg("legs/Motor[12] motors", kind))
+    serialise = store.serialize_ros1 if ros1 else store.serialize_cdr
+    states = np.random.default_rng(0).normal(size=(499, 12, 3))
+    messages = [store.types[kind]([store.types["legs/msg/Motor"](1, *row) for row in each]) for each in states]
+    payloads = [bytes(serialise(message, kind)) for message in messages]
+    with Ros1Writer(path) if ros1 else Ros2Writer(path, version=9, storage_plugin=StoragePlugin.MCAP) as writer:
+        connection = writer.add_connection("/lowstate", kind, typestore=store)
+        for index in range(round(minutes * 30_000)):
+            writer.write(connection, 1_780_000_000 * 10**9 + index * 2 * 10**6, payloads[index % len(payloads)])
+
+
+def compare_encodings(folder: Path) -> None:
+    times = {}
+    for name, number in (("ros2_float64", "float64"), ("ros2_float32", "float32"), ("ros1_float32.bag", "float32")):
+        write_motor_states(path := folder / name, MINUTES[0], number, name.endswith(".bag"))
+        times[name] = fastest(partial(open_log, path, Mapping()), 3)[0]
+        print(f"{name}: {times[name]:.2f} s, {times[name] / times['ros2_float64']:.1f}x the time of the first")
+
+
 def read_with_peer(path: Path) -> int:
     with path.open("rb") as file:
         return len(
@@ -58,6 +85,7 @@ if __name__ == "__main__":
         print(fastest(lambda: load_recording(Path(sys.argv[1]), Mapping(), None), 1)[0], peak_gigabytes())
         sys.exit()
     with tempfile.TemporaryDirectory() as scratch:
+        compare_encodings(Path(scratch))
         for minutes in MINUTES:
             write_log(file := Path(scratch) / "log.mcap", minutes)
             seconds, peak = in_new_process("benchmarks.ingest", file)

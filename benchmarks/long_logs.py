@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, fastest, in_new_process, peak_gigabytes, problem_from, robot_from
 
-MINUTES = (2.5, 5, 10, 20)
+MINUTES = (2, 20)
 
 
 def measure(minutes: float) -> None:
@@ -20,7 +20,7 @@ def measure(minutes: float) -> None:
         bench_from(nominal, log),
         {"friction": {}, "viscous": {}, "armature": {}, "gain": {}, "delay": {"shared": False}},
     )
-    seconds, solution = fastest(problem.solve, 1)
+    seconds, solution = fastest(problem.solve, 2)
     print(seconds, solution.evaluations, peak_gigabytes(), solution.cost)
 
 
@@ -28,10 +28,13 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         measure(float(sys.argv[1]))
         sys.exit()
+    times = []
     for minutes in MINUTES:
         seconds, rollouts, peak, cost = in_new_process("benchmarks.long_logs", minutes)
+        times.append(seconds)
         rate = 1000 * seconds / rollouts / minutes
         print(
             f"{minutes} min: {seconds:.1f} s for {rollouts:.0f} rollouts, {rate:.1f} ms "
             f"for each minute rolled out; peak {peak:.2f} GB; cost {cost:.2f}"
         )
+    print(f"{MINUTES[1] / MINUTES[0]:.0f}x the data takes {times[1] / times[0]:.1f}x the time")

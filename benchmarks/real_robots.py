@@ -85,7 +85,7 @@ def campaigns(data: Path) -> dict[str, tuple[list[object], str]]:
     }
 
 
-def _peak_memory(process: psutil.Popen) -> float:
+def peak_memory(process: psutil.Popen) -> float:
     """GB, of a process and all that it starts, until it ends."""
     peak = 0
     while process.poll() is None:
@@ -100,7 +100,7 @@ def fitted(options: list[object]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         command = [sys.executable, "-m", "sysid_pipeline", "fit", folder, *map(str, options)]
-        gigabytes = _peak_memory(psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+        gigabytes = peak_memory(psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
         summary = read_json(Path(folder) / "runs/summary.json")
     before, after = (
         1000 * (summary["test"] or summary["held_out"])[when]["position_rmse"] for when in ("before", "after")

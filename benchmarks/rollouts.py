@@ -1,6 +1,9 @@
 """`problem.cost` against a bare `mujoco.batch` rollout of the same candidates, on the same cores."""
 
 import os
+import platform
+import subprocess
+import sys
 from pathlib import Path
 
 import mujoco
@@ -54,6 +57,13 @@ def go2_xml(file: Path) -> str:
     return spec.to_xml()
 
 
+def on_avx2() -> None:
+    """The same again, with our kernel held to the vectors that most laptops have. MuJoCo uses no wider ones."""
+    narrow = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+    print("With AVX2 alone:", flush=True)
+    subprocess.run([sys.executable, "-m", "benchmarks.rollouts"], env=os.environ | narrow, check=True)
+
+
 if __name__ == "__main__":
     panda = plain.panda_xml(plain.PANDA_TRUTH)
     compare("Panda", panda, plain.PANDA_HOME, 64, 12_000)
@@ -64,3 +74,5 @@ if __name__ == "__main__":
         compare("Go2", go2_xml(Path(datasets) / "go2" / "go2.xml"), np.tile([0.0, 0.9, -1.8], 4), 64, 12_000)
     else:
         print("Go2 skipped: SYSID_DATASETS is not set")
+    if "--avx2" in sys.argv and platform.machine() == "x86_64":
+        on_avx2()

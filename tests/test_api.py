@@ -19,7 +19,20 @@ from sysid_pipeline.artifacts.scores import Scores
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.artifacts.verdicts import VerdictFile
-from sysid_pipeline.support.events import FindingRaised, Iteration, Progress, StageCached, StageStarted
+from sysid_pipeline.campaign.config.params import is_composed, note_composed
+from sysid_pipeline.campaign.execution import progress
+from sysid_pipeline.cli import progress_bar
+from sysid_pipeline.support.events import (
+    FindingRaised,
+    Iteration,
+    Message,
+    Progress,
+    StageCached,
+    StageProgress,
+    StageStarted,
+    as_line,
+    listening,
+)
 from tests.support import (
     BIN,
     LEG_JOINTS,
@@ -51,10 +64,45 @@ def test_a_run_tells_its_events_and_prints_nothing(leg_files, tmp_path, capfd):
     costs = [each.cost for each in events if isinstance(each, Iteration) and each.stage == "solve"]
     shares = [each.share for each in events if isinstance(each, Progress)]
     assert costs == sorted(costs, reverse=True) and costs[-1] < costs[0]
-    assert shares == pytest.approx(np.linspace(0, 1, 14))
+    assert shares == sorted(shares) and (shares[0], shares[-1]) == (0, 1) and len(set(shares)) > 14
     told = [each.message for each in events if isinstance(each, FindingRaised)]
     assert told and sorted(told) == sorted(each["message"] for each in summary["findings"])
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_time_left_follows_the_solves_pace(monkeypatch):
+    events, now = [], [0.0]
+    monkeypatch.setattr(progress.time, "monotonic", lambda: now[0])
+    with listening(events.append):
+        run = progress.RunProgress({"recordings": {}, "simulated": {}, "phases": {"a": {}, "b": {}}}, None)
+    run(StageStarted("solve", "a"))
+    now[0] = 20.0
+    run(StageProgress("solve", "a", 0.25))
+    # 60 s remain of this solve, and the next is taken to last 80 s too.
+    assert events[-1].seconds_left == pytest.approx(140) and "about 2 min left" in as_line(events[-1])
+
+
+def test_a_long_run_shows_a_bar_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(progress_bar, "_QUICK_SECONDS", 0)
+    with progress_bar.progress_bar() as bar:
+        bar(Progress("solve", "fit", 0.5, 30.0))
+        bar(Message("solve", "fit", "adding [stiffness]"))
+    shown = capsys.readouterr().err
+    assert "about 30 s left" in shown and "adding [stiffness]" in shown
+
+
+def test_a_config_is_composed_again_when_anything_behind_it_changes(leg):
+    note_composed(leg, [])
+    assert is_composed(leg, []) and not is_composed(leg, ["align=auto"])
+    for file in (leg / "params.yaml", leg / "conf/phase/fit.yaml"):
+        file.write_text(f"{file.read_text()}# edited\n")
+        assert not is_composed(leg, [])
+        note_composed(leg, [])
+    (leg / "conf/extra.yaml").write_text("align: ${oc.env:ALIGN}")
+    note_composed(leg, [])
+    assert not is_composed(leg, [])
 
 
 def test_events_are_printed_as_json_lines(leg):

@@ -56,3 +56,15 @@ def test_every_kind_of_number_is_read_without_the_decoder(version, seed):
     for name, expected in ({f"motors.{name}": each for name, each in values.items()} | {"imu": imu}).items():
         columns = [fields[name].names.index(side) for side in "lr"]
         np.testing.assert_array_equal(fields[name].values[:, columns], expected.astype(float), name)
+
+
+def test_a_message_of_numbers_alone_is_read_without_the_decoder():
+    """With no length in it, such a message also decodes in the other byte order."""
+    store, kind = get_typestore(Stores.EMPTY), "robot/msg/Angles"
+    store.register(get_types_from_msg("float32[12] q", kind))
+    angles = np.random.default_rng(0).normal(size=(COUNT, 12)).astype(np.float32)
+    decoded, collector = [], Collector(Path("log"), Request())
+    collector.wants("/q", kind, lambda: lambda payload: decoded.append(1) or store.deserialize_cdr(payload, kind))
+    for row, each in enumerate(angles):
+        collector.add("/q", row, bytes(store.serialize_cdr(store.types[kind](each), kind)))
+    assert np.array_equal(collector.tables()["/q"].fields["q"].values, angles) and len(decoded) < 0.2 * COUNT

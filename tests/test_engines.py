@@ -13,6 +13,7 @@ from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.analysis.bench import SimulationSettings
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.engines.base import whole_rollout
+from sysid_pipeline.engines.featherstone import unrolling
 from sysid_pipeline.engines.registry import ENGINES, engine_named
 from sysid_pipeline.fitting.families import FAMILIES
 from tests.support import REPOSITORY, leg_log, run
@@ -95,6 +96,31 @@ def test_engines_agree_on_random_trees(seed):
 )
 def test_engines_agree_on_softer_and_harder_constraints(softness):
     assert_agree_at_limits(random_tree(0, softness), 60, 4)
+
+
+def test_a_tree_too_large_to_unroll_gives_the_same_motion(monkeypatch):
+    bench = bench_from(robot := random_tree(2), overdriven(robot, 40, 2), feedforward="gravity")
+    (experiment,), candidates = bench.training, robot.dynamics.batch()
+    unrolled = rollout("featherstone", experiment, candidates)
+    monkeypatch.setattr(unrolling, "_MOST_ENTRIES", 0)
+    assert rollout("featherstone", experiment, candidates) == pytest.approx(unrolled, abs=1e-7)
+
+
+@pytest.mark.parametrize("loss", ["squared", "soft_l1", "cauchy"])
+def test_the_kernel_sums_the_cost_that_the_residuals_define(loss):
+    bench = bench_from(robot_from(plain.legs_xml(1)), leg_log(2), leg_log(3), meaning="current")
+    problem = problem_from(bench, "friction,encoder_bias", residuals={"loss": loss})
+    candidates = problem.space.from_unit(np.random.default_rng(0).uniform(0.4, 0.6, (9, len(problem.names))))
+    assert problem.cost(candidates) == pytest.approx((problem.residuals(candidates) ** 2).sum(axis=1), rel=1e-9)
+
+
+def test_a_batch_that_is_changed_in_place_is_packed_again():
+    (experiment,), engine = bench_from(robot_from(plain.legs_xml(1)), leg_log(2)).training, engine_named("featherstone")
+    candidates = experiment.robot.dynamics.batch()
+    list(engine.rollout(experiment, candidates))
+    candidates.friction[:] = 0.3
+    (again,) = engine.rollout(experiment, candidates)
+    assert np.array_equal(again.values, rollout("featherstone", experiment, candidates))
 
 
 def test_a_limit_curve_that_the_kernel_lacks_falls_back_to_mujoco():

@@ -19,6 +19,14 @@ from sysid_pipeline.campaign.execution.fork_server import ForkServer
 from sysid_pipeline.campaign.execution.stage_process import tune_process
 from sysid_pipeline.campaign.processes import exit_with_parent
 
+# What DVC would import once it has its orders.
+_NEEDED = (
+    *(
+        f"dvc.{name}"
+        for name in ("repo.reproduce", "repo.index", "stage.cache", "stage.loader", "fs.data", "scm", "lock")
+    ),
+    *("dvc.repo.plots", "dvc_data.index", "networkx", "ruamel.yaml", "configobj"),
+)
 _STAGE_COMMAND = re.compile(r"python stages/\w+\.py(?: [\w-]+)?")
 
 
@@ -58,7 +66,9 @@ def _reproduce(targets: list[str]) -> None:
     rwlock.rwlock = lambda *_, **__: nullcontext()  # our caller holds the whole workspace
     with Repo() as repo:
         try:
-            repo.reproduce(targets or None)
+            # With no other pipeline in the workspace this is the same, and DVC reads dvc.yaml once, not twice.
+            alone = not targets and {stage.relpath for stage in repo.index.stages} == {"dvc.yaml"}
+            repo.reproduce(targets or None, all_pipelines=alone)
         finally:
             if any(not stage.always_changed for stage in finished):
                 finished[0].dvcfile.dump_stages(finished, update_pipeline=False)
@@ -71,15 +81,9 @@ def main() -> int:
     if sys.platform == "linux":
         _fork_stages(ForkServer(busy=BUSY in sys.argv))
     _parse_each_text_once()
-    for module in (
-        "dvc.repo.reproduce",
-        "dvc.repo.index",
-        "dvc.stage.cache",
-        "dvc.fs.data",
-        "dvc_data.index",
-        "networkx",
-    ):
+    for module in _NEEDED:
         import_module(module)
+    import_module("dvc.parsing.interpolate").get_parser()
     if not (line := sys.stdin.readline()):
         return 0
     folder, targets, environment = json.loads(line)

@@ -36,9 +36,10 @@ class RunProgress:
     def __call__(self, event: Event) -> None:
         """Take one event."""
         if isinstance(event, StageProgress):
-            self._within = max(self._within, event.share)
-            share = self._before + self._within * _SOLVE_WEIGHT / self._total
-            self._forward(Progress(event.stage, event.name, min(share, 1.0), self._seconds_left()))
+            if event.stage == "solve":
+                self._within = max(self._within, event.share)
+                share = self._before + self._within * (_SOLVE_WEIGHT - 1) / self._total
+                self._forward(Progress(event.stage, event.name, min(share, 1.0), self._seconds_left()))
             return
         if isinstance(event, FindingRaised):
             if event.message in self._told:

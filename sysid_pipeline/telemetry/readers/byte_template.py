@@ -103,6 +103,9 @@ def _free_bytes(payload: bytes, found: Contents, attempt: Callable[[bytes], Cont
             if contents is None:
                 break
             moved = np.append(contents.stamp != found.stamp, np.frombuffer(contents.numbers, np.int64) != bits)
+            if moved.sum() > 1:  # such as the flag for the byte order
+                free[place] = False
+                break
             if moved.any():
                 ends[moved] = place + 1
                 break
