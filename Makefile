@@ -1,11 +1,12 @@
-# Needs only Python 3.11 to 3.13 and make. Everything is installed into .venv.
+# Needs only Python 3.11 to 3.13 and make, and for `lint` and `vendor`, Node 20. Python packages go into .venv.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/ready
+VENDOR := sysid_pipeline/report/frontend/vendor
 FRAMEWORKS := .venv/frameworks
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo test test-real test-installation test-engines fuzz lint constraints benchmarks
+.PHONY: setup demo vendor test test-page test-real test-installation test-engines fuzz lint constraints benchmarks
 
 setup: $(READY)
 	@$(BIN)/python -m compileall -q sysid_pipeline  # every stage is a new process, so imports must be quick
@@ -21,6 +22,9 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+test-page: setup
+	$(BIN)/pytest -m page --numprocesses 2 --dist worksteal
 
 test-real: setup
 	$(BIN)/pytest -m real --numprocesses 2 --dist worksteal
@@ -46,11 +50,25 @@ fuzz: setup
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m hypothesis --hypothesis-profile fuzz \
 		tests/test_tables.py tests/test_logs.py tests/test_byte_templates.py tests/test_physics_attributes.py tests/test_usd.py
 
-lint: setup
+node_modules: package.json package-lock.json
+	npm ci --silent
+	touch $@
+
+# Each NAME.d.ts there lists what the page uses of a library. This bundles that, at package.json's versions.
+vendor: node_modules
+	for name in preact three uplot; do \
+		npx esbuild --bundle --minify --format=esm --legal-comments=none --log-level=warning \
+			--outfile=$(VENDOR)/$$name.js < $(VENDOR)/$$name.d.ts || exit; done
+	cp node_modules/uplot/dist/uPlot.min.css $(VENDOR)/uplot.css
+	for name in htm preact three uplot; do cp node_modules/$$name/LICENSE $(VENDOR)/LICENSE.$$name; done
+
+lint: setup node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx biome ci --error-on-warnings
+	npx tsc
 
 # Pin the newest versions that pyproject.toml allows. Run every test before committing the result.
 constraints:
@@ -58,4 +76,4 @@ constraints:
 		pyproject.toml --output-file constraints.txt
 
 benchmarks: setup
-	for name in "rollouts --avx2" fits release limbs long_logs ingest coverage excitation; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in "rollouts --avx2" fits release limbs page long_logs ingest coverage excitation; do $(BIN)/python -m benchmarks.$$name || exit; done

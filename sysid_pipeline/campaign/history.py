@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from sysid_pipeline.artifacts.history import ListedRun, RunEntry, RunRecord
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.campaign.config.params import conf_digest, read_params, read_stamp, write_params
+from sysid_pipeline.campaign.freshness import note_reached
 from sysid_pipeline.campaign.processes import dvc_cache, exclusive
 from sysid_pipeline.support.errors import InputError, listing, unknown_name
 from sysid_pipeline.support.events import report
@@ -204,6 +205,7 @@ def restore_run(root: Path, number: int) -> None:
                 config.model_dump(mode="json", exclude_defaults=True),
             )
         write_params(root, config, [])
+        note_reached(root, "end")
 
 
 def _composes_to(root: Path, config: "Config") -> bool:

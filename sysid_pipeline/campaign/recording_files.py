@@ -29,7 +29,7 @@ _COMMENTS = {
 }
 
 
-def recordings_for(roles: dict[str, list[Path]], mapping: Path | None) -> list[Json]:
+def recordings_for(roles: dict[str, list[Path]], mapping: Path | Json | None) -> list[Json]:
     """Without validation logs or a manifest, the end of each training log is held out."""
     found = []
     for role, paths in roles.items():
@@ -99,7 +99,7 @@ def write_recordings(conf: Path, recordings: Sequence[Json], files: UserFiles) -
     return names
 
 
-def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | None, copy: bool) -> list[str]:
+def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | Json | None, copy: bool) -> list[str]:
     """Add logs by role, and return their names. One laid out like a log of the campaign takes that log's mapping."""
     config = compose_config(root)
     recordings = recordings_for(roles, mapping)
@@ -121,7 +121,7 @@ def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | Non
         names = write_recordings(draft / "conf", recordings, UserFiles(root, draft, copy))
         earlier = chosen(draft / "conf", "recording") or []
         choose(draft / "conf", "recording", [*([earlier] if isinstance(earlier, str) else earlier), *names])
-        unmapped = {name: each for name, each in zip(names, recordings) if not isinstance(each["mapping"], str | dict)}
+        unmapped = {name: each for name, each in zip(names, recordings) if not isinstance(each["mapping"], str)}
         infer_mappings(draft, compose_config(draft), root / config.robot.path, unmapped)
     return names
 

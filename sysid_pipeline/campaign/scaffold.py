@@ -21,7 +21,7 @@ from sysid_pipeline.campaign.recording_files import UserFiles, safe_name, write_
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.settings import read_settings_file
-from sysid_pipeline.support.storage import write_text
+from sysid_pipeline.support.storage import write_bytes, write_text
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,17 @@ def create_workspace(root: Path, blueprint: Blueprint) -> Config:
     prepare_dvc(root)
     note_composed(root, [])
     return config
+
+
+def create_demo(root: Path) -> None:
+    """Write the demo's workspace: a Franka Panda, and the scenario from which its log is simulated."""
+    with building(root) as draft:
+        copy_pipeline(template_folder(), draft)
+        for folder in ("conf", "data/panda"):
+            for file in (template_folder() / folder).rglob("*.*"):
+                write_bytes(draft / file.relative_to(template_folder()), file.read_bytes())
+        write_params(draft, compose_config(draft), [])
+    prepare_dvc(root)
 
 
 def _require_files(root: Path, draft: Path, config: Config) -> None:

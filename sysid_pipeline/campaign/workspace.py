@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from sysid_pipeline.model.robot import Robot
 
 ASSET = "robot.usda"
+PREVIEW = ".dvc/tmp/sysid-best.npz"  # the best rollout of the solve that is under way, or of the last
 REJECTED = "rejected.json"  # beside a phase's input asset: the parameters of each phase that was rejected so far
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from sysid_pipeline import __version__
-from sysid_pipeline.cli import campaigns, files, history, proofs
+from sysid_pipeline.cli import campaigns, files, history, page, proofs
 from sysid_pipeline.support.errors import SysidError, from_os_error
 from sysid_pipeline.support.events import show_progress
 
@@ -25,7 +25,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"sysid-pipeline {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (campaigns, history, files, proofs):
+    for group in (page, campaigns, history, files, proofs):
         group.add_commands(commands)
     return parser
 

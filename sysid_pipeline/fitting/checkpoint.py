@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sysid_pipeline.fitting.preview import Preview
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.events import report
@@ -21,8 +22,8 @@ _HEADER = struct.Struct("<32s32sQ")  # digests of the question and of the answer
 class Journal:
     """An append-only file of answers. The caller names it after a digest of the solve's inputs."""
 
-    def __init__(self, path: Path | None) -> None:
-        self.path, self._place = path, 0
+    def __init__(self, path: Path | None, preview: Preview | None = None) -> None:
+        self.path, self.preview, self._place = path, preview, 0
         self._stored = path.read_bytes() if path and path.is_file() else b""
         if self._stored:
             report("resuming from the checkpoint")

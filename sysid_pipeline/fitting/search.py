@@ -92,6 +92,8 @@ class Search:
     def end_iteration(self, cost: float) -> None:
         """`cost` is where the optimizer now stands, which may be worse than the best so far."""
         self._record(cost)
+        if self._journal.preview:
+            self._journal.preview.offer(self.problem, self.best, self.best_cost)
         if not self._quiet:
             emit(Iteration(None, None, self.iterations, self.best_cost if np.isfinite(self.best_cost) else None))
             emit(StageProgress(None, None, self._share_done()))

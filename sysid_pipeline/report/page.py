@@ -1,62 +1,61 @@
-"""runs/report.html: one offline file. Tables are rendered here, and charts by its own script from embedded data."""
+"""runs/report.html: one offline file, drawn by the components that the guided page uses."""
 
-import math
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from sysid_pipeline.artifacts.summary import Summary
+from sysid_pipeline.assets.visuals import Visuals
+from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.report.artifacts import Artifacts
-from sysid_pipeline.report.chart_data import chart_data
+from sysid_pipeline.report.bundle import FRONTEND, bundled
+from sysid_pipeline.report.replays import replays
+from sysid_pipeline.report.scene import scene_of
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.storage import plain, write_text
 
-
-def number(value: float | None, digits: int = 3) -> str:
-    """A figure as a table shows it."""
-    if value is None or not math.isfinite(value):
-        return "\N{EN DASH}"
-    return f"{value:.0f}" if 1000 <= abs(value) < 1e6 else f"{value:.{digits}g}"
+_MOST_FACES = 30_000
+_OF_A_SOLUTION = ("reason", "evaluations", "engine", "timestep", "path", "trace")
+_OF_A_RECORDING = ("duration", "rate", "channels", "alignment", "response_lag", "sha256", "chunks")
 
 
-def change(before: float | None, after: float | None) -> str:
-    """The relative change, as a signed percentage."""
-    return f"{after / before - 1:+.0%}" if before and after is not None else ""
+def _joints(robot: Robot) -> list[Json]:
+    return [
+        {"name": joint.name, "type": "prismatic" if joint.prismatic else "revolute"} | robot.dynamics.of_joint(index)
+        for index, joint in enumerate(robot.joints)
+    ]
 
 
-def interval_bar(entry: Json) -> dict[str, float]:
-    """Places in percent along a bar that spans the start, the result and its interval, and any bound that is near."""
-    marks = {key: entry[key] for key in ("initial", "value", "low", "high") if entry[key] is not None}
-    least, most = min(marks.values()), max(marks.values())
-    room = 0.35 * (most - least) or 0.05 * (entry["bounds"][1] - entry["bounds"][0])
-    start = min(least, max(entry["bounds"][0], least - room))
-    stop = max(most, min(entry["bounds"][1], most + room))
-    marks |= {key: bound for key, bound in zip(("lower", "upper"), entry["bounds"]) if start <= bound <= stop}
-    return {key: round(3 + 94 * (value - start) / (stop - start or 1.0), 1) for key, value in marks.items()}
+def report_content(
+    summary: Summary, artifacts: Artifacts, robot: Robot | None, visuals: Visuals, chunks: Sequence[Chunk]
+) -> Json:
+    """All that the report shows. `robot` is the final asset's, or None if it could not be read."""
+    return plain(
+        {
+            "summary": summary,
+            "robot": robot and {"name": robot.name, "joints": _joints(robot), "mass": robot.dynamics.mass.sum()},
+            "scene": robot and scene_of(robot, visuals, _MOST_FACES),
+            "recordings": {
+                name: {key: dict(each)[key] for key in _OF_A_RECORDING} for name, each in artifacts.recordings.items()
+            },
+            "solves": [
+                {"name": phase.name} | {key: dict(phase.solution).get(key) for key in _OF_A_SOLUTION}
+                for phase in artifacts.phases
+                if phase.solution and phase.solution["trace"]
+            ],
+            "scores": {
+                when: found[1]["roles"] if found else {}
+                for when, found in (("before", artifacts.before), ("after", artifacts.after))
+            },
+            "chunks": replays(artifacts, robot, chunks) if robot else [],
+        }
+    )
 
 
-def write_report(path: Path, summary: Summary, artifacts: Artifacts, robot: Robot | None) -> None:
+def write_report(path: Path, content: Json) -> None:
     """Write the page."""
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    summary, name = content["summary"], content["robot"]["name"] if content["robot"] else "Robot"
+    verdict = "stopped" if summary["stopped"] else "was accepted" if summary["accepted"] else "was rejected"
+    write_text(
+        path, bundled(f"{name}: system identification", FRONTEND / "report.js", (), content, f"The run {verdict}.")
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"number": number, "interval_bar": interval_bar}
-    scores: dict[str, Any] = {
-        when: found[1]["roles"] if (found := getattr(artifacts, when)) else {} for when in ("before", "after")
-    }
-    page = environment.get_template("report.html").render(
-        summary=plain(summary),
-        artifacts=artifacts,
-        robot=robot,
-        scores=scores,
-        change=change,
-        charts=plain(chart_data(artifacts, robot)),
-    )
-    write_text(path, page)

@@ -145,6 +145,28 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
     return chunks, findings
 
 
+def planned_chunks(recording: Recording, settings: SplitSettings, root: Path) -> list[ChunkSettings]:
+    """The chunks that `cut` would make before it splits them at breaks, in seconds from the recording's start."""
+    recording, time = recording.replayable(), recording.position.time
+    offset = recording.origin if settings.clock == "log" else 0.0
+    usable = _rows(recording, settings, offset, "start and end") & _commanded(recording, [])
+    planned, from_start = _planned(recording, settings, usable if usable.any() else ~usable, root)
+    shift = 0.0 if from_start else offset
+    first, last = (
+        each if given is None else given - offset for each, given in ((0.0, settings.start), (time[-1], settings.end))
+    )
+    return [
+        each.model_copy(
+            update={
+                "role": each.role or settings.role,
+                "start": float(first if each.start is None else each.start - shift),
+                "end": float(last if each.end is None else each.end - shift),
+            }
+        )
+        for each in planned
+    ]
+
+
 def _excluded(recording: Recording, settings: SplitSettings, offset: float) -> list[Stretch]:
     """In seconds from the recording's start."""
     last = recording.position.time[-1]

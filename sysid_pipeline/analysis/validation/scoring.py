@@ -19,7 +19,7 @@ from sysid_pipeline.model.free_base import BASE_JOINTS
 from sysid_pipeline.model.recording import MEASURED
 from sysid_pipeline.support.arrays import Floats
 
-TRACE_POINTS = 1200  # of each chunk, kept for plots
+TRACE_POINTS = 12_000  # of each chunk, kept for plots
 
 
 @dataclass(frozen=True, eq=False)

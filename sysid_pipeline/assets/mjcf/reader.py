@@ -17,7 +17,7 @@ from sysid_pipeline.model.rigid_body import joint_motion
 from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Coupling, Joint, Link, Robot, Shape
 from sysid_pipeline.model.rotations import from_quaternion, transform
 from sysid_pipeline.model.shapes import hull
-from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.arrays import Floats, Json
 from sysid_pipeline.support.storage import plain
 
 _SIZE_COUNT: dict[Any, int] = {"sphere": 1, "capsule": 2, "cylinder": 2, "ellipsoid": 3, "box": 3}
@@ -140,16 +140,28 @@ def _refuse_odd_joints(model: Any, builder: RobotBuilder) -> None:
             builder.couplings.append(Coupling(f"the polynomial spring or damper of '{name}'", (name,)))
 
 
+def geom_pose(model: Any, geom: int) -> Floats:
+    """(4, 4) in its body's frame."""
+    return transform(from_quaternion(model.geom_quat[geom]), model.geom_pos[geom])
+
+
+def primitive(model: Any, geom: int) -> Shape | None:
+    """A geom that its size alone describes."""
+    kind: Any = mujoco.mjtGeom(model.geom_type[geom]).name.removeprefix("mjGEOM_").lower()
+    if kind not in _SIZE_COUNT:
+        return None
+    return Shape(kind, tuple(model.geom_size[geom, : _SIZE_COUNT[kind]].tolist()), geom_pose(model, geom))
+
+
 def _shapes(model: Any, body: int) -> tuple[Shape, ...]:
     shapes = []
-    for geom in np.flatnonzero((model.geom_bodyid == body) & ((model.geom_contype | model.geom_conaffinity) != 0)):
-        kind: Any = mujoco.mjtGeom(model.geom_type[geom]).name.removeprefix("mjGEOM_").lower()
-        pose = transform(from_quaternion(model.geom_quat[geom]), model.geom_pos[geom])
-        if kind in _SIZE_COUNT:
-            shapes.append(Shape(kind, tuple(model.geom_size[geom, : _SIZE_COUNT[kind]].tolist()), pose))
-        elif kind == "mesh":
+    solid = (model.geom_bodyid == body) & ((model.geom_contype | model.geom_conaffinity) != 0)
+    for geom in np.flatnonzero(solid).tolist():
+        if shape := primitive(model, geom):
+            shapes.append(shape)
+        elif model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_MESH:
             first = model.mesh_vertadr[model.geom_dataid[geom]]
             count = model.mesh_vertnum[model.geom_dataid[geom]]
             if (vertices := hull(model.mesh_vert[first : first + count])) is not None:
-                shapes.append(Shape("mesh", (), pose, vertices))
+                shapes.append(Shape("mesh", (), geom_pose(model, geom), vertices))
     return tuple(shapes)

@@ -37,10 +37,12 @@ def mesh_file(urdf: Path, address: str) -> Path:
 
 def read(path: Path, options: ReadOptions) -> Robot:
     """The robot, in SI."""
-    return _Reader(path, options).robot()
+    return Reader(path, options).robot()
 
 
-class _Reader:
+class Reader:
+    """Reads one file's elements."""
+
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self.path = path
         self.options = options
@@ -49,6 +51,7 @@ class _Reader:
         check_count(path, "links", len(self.root.findall("link")), MAX_LINKS)
 
     def robot(self) -> Robot:
+        """The whole model."""
         links: dict[str, Element | None] = {link.get("name", ""): link for link in self.root.findall("link")}
         if len(links) < len(self.root.findall("link")):
             raise InputError(self.path, "two links share a name", "Give each its own name.")
@@ -76,7 +79,8 @@ class _Reader:
             raise unknown_name(f"{self.path}: joint '{joint.get('name')}'", f"{end} link", name, links)
         return name
 
-    def _numbers(self, element: Element | None, attribute: str, *default: float) -> Floats:
+    def numbers(self, element: Element | None, attribute: str, *default: float) -> Floats:
+        """As many as there are defaults."""
         text = None if element is None else element.get(attribute)
         if element is None or text is None or not text.strip():
             return np.array(default)
@@ -87,24 +91,25 @@ class _Reader:
             raise InputError(self.path, cause, "Separate numbers by spaces and use decimal points.") from None
 
     def _number(self, element: Element | None, attribute: str, default: float) -> float:
-        return float(self._numbers(element, attribute, default)[0])
+        return float(self.numbers(element, attribute, default)[0])
 
-    def _origin(self, element: Element | None) -> Floats:
+    def origin(self, element: Element | None) -> Floats:
+        """(4, 4) the pose that an element states."""
         origin = None if element is None else element.find("origin")
-        return transform(from_rpy(self._numbers(origin, "rpy", 0, 0, 0)), self._numbers(origin, "xyz", 0, 0, 0))
+        return transform(from_rpy(self.numbers(origin, "rpy", 0, 0, 0)), self.numbers(origin, "xyz", 0, 0, 0))
 
     def _add(self, name: str, link: Element | None, joint: Element | None, parent: int) -> int:
         assert link is not None
         inertial = link.find("inertial")
         derived = inertial is None or inertial.find("inertia") is None
-        found = [self._shape(each) for each in link.findall("collision")] if derived or self.options.shapes else []
+        found = [self.shape(each) for each in link.findall("collision")] if derived or self.options.shapes else []
         shapes = tuple(shape for shape in found if shape is not None)
         moves = joint is not None and joint.get("type") not in ("fixed", "floating")
         if derived and moves and len(shapes) < len(found):
             cause = f"link '{name}' has no inertial, and its collision mesh is missing or is not STL or OBJ"
             raise InputError(self.path, cause, "Add an <inertial>, or supply the mesh.")
         index = self.builder.add_link(
-            Link(name, parent, self._origin(joint), shapes=shapes), self._inertial(name, inertial, shapes)
+            Link(name, parent, self.origin(joint), shapes=shapes), self._inertial(name, inertial, shapes)
         )
         if joint is not None:
             self._add_joint(joint, index)
@@ -113,7 +118,7 @@ class _Reader:
     def _inertial(self, name: str, element: Element | None, shapes: tuple[Shape, ...]) -> Inertial:
         mass = 0.0 if element is None else self._number(element.find("mass"), "value", 0.0)
         tensor = None if element is None else element.find("inertia")
-        origin = self._origin(element)
+        origin = self.origin(element)
         if tensor is not None or not shapes:
             inertia = from_entries(np.array([self._number(tensor, entry, 0.0) for entry in INERTIA_ATTRIBUTES]))
             return (
@@ -123,10 +128,11 @@ class _Reader:
         solid, com, inertia = joined([solid_inertial(shape) for shape in shapes])
         return (solid, com, inertia) if element is None else (mass, origin[:3, 3], inertia * mass / solid)
 
-    def _shape(self, collision: Element) -> Shape | None:
-        pose = self._origin(collision)
+    def shape(self, collision: Element) -> Shape | None:
+        """An element's geometry, or None if it cannot be read."""
+        pose = self.origin(collision)
         if (box := collision.find("geometry/box")) is not None:
-            shape = Shape("box", tuple(self._numbers(box, "size", 0, 0, 0) / 2), pose)
+            shape = Shape("box", tuple(self.numbers(box, "size", 0, 0, 0) / 2), pose)
         elif (sphere := collision.find("geometry/sphere")) is not None:
             shape = Shape("sphere", (self._number(sphere, "radius", 0),), pose)
         elif (rod := collision.find("geometry/*[@length]")) is not None:
@@ -134,7 +140,7 @@ class _Reader:
             shape = Shape("capsule" if rod.tag == "capsule" else "cylinder", size, pose)
         elif (mesh := collision.find("geometry/mesh")) is not None:
             file = mesh_file(self.path, mesh.get("filename", ""))
-            vertices = mesh_vertices(file, self._numbers(mesh, "scale", 1, 1, 1)) if file.is_file() else None
+            vertices = mesh_vertices(file, self.numbers(mesh, "scale", 1, 1, 1)) if file.is_file() else None
             return None if vertices is None else Shape("mesh", (), pose, vertices)
         else:
             return None
@@ -155,7 +161,7 @@ class _Reader:
         joint = Joint(
             name,
             link,
-            self._numbers(element.find("axis"), "xyz", 1, 0, 0),
+            self.numbers(element.find("axis"), "xyz", 1, 0, 0),
             prismatic=kind == "prismatic",
             velocity_limit=self._number(limit, "velocity", 0) or np.inf,
         )

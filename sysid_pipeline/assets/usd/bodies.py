@@ -61,7 +61,8 @@ def read_sites(body: Any) -> tuple[np.ndarray, ...]:
     return (*stored, *((to_body @ world_pose(prim, metres)[0])[:3, 3] for prim in sites))
 
 
-def _shape(prim: Any, body: Any, metres: float) -> Shape | None:
+def shape_of(prim: Any, body: Any, metres: float) -> Shape | None:
+    """A geometric prim in its body's frame."""
     world, scale = world_pose(prim, metres)
     pose = inverse(world_pose(body, metres)[0]) @ world
     size = np.abs(scale) * metres
@@ -107,7 +108,7 @@ def _round_outline(prim: Any) -> np.ndarray:
 
 def read_shapes(body: Any) -> list[tuple[Any, Shape]]:
     """A body's colliders, each with its prim."""
-    found = [(prim, _shape(prim, body, Units.of(body.GetStage()).metres)) for prim in _colliders(body)]
+    found = [(prim, shape_of(prim, body, Units.of(body.GetStage()).metres)) for prim in _colliders(body)]
     return [(prim, shape) for prim, shape in found if shape is not None and min(shape.size, default=1) > 0]
 
 

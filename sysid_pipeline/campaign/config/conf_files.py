@@ -93,6 +93,16 @@ def set_key(path: Path, keys: Sequence[str], value: Any) -> None:
     _dump(path, "", document)
 
 
+def update_mapping(path: Path, content: dict[str, Any]) -> None:
+    """Give a mapping file this content. Keys that stay as they were keep their comments."""
+    document = read_conf(path) if path.is_file() else CommentedMap()
+    document.fa.set_block_style()
+    for key in set(document) - set(content):
+        del document[key]
+    document.update(_as_text({key: each for key, each in content.items() if document.get(key) != each}, False))
+    _dump(path, "", document)
+
+
 def chosen(conf: Path, group: str) -> Any:
     """What the defaults of config.yaml choose from a group: a name, a list of names, or None."""
     entries = read_conf(conf / "config.yaml").get("defaults", ())

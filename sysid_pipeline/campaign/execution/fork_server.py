@@ -34,6 +34,7 @@ _PRELOADED = (
     "campaign.stages.gate",
     "campaign.stages.analyse",
     "campaign.stages.report",
+    "assets.mjcf.visuals",
 )
 # What libraries import only when they are first used.
 _ALSO = ("charset_normalizer", "numpy.ma", "encodings.cp437", "threadpoolctl")

@@ -17,6 +17,7 @@ from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.campaign.config.params import is_composed, note_composed, read_stamp, write_params
 from sysid_pipeline.campaign.execution.dvc_child import dvc_child
 from sysid_pipeline.campaign.execution.progress import RunProgress
+from sysid_pipeline.campaign.freshness import reaching
 from sysid_pipeline.campaign.history import adopt_current_run, keep_run
 from sysid_pipeline.campaign.processes import EVENT_MARK, LOCK_HELD, exclusive, git
 from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, error_from_json
@@ -64,7 +65,8 @@ def run_campaign(
             if not is_composed(root, overrides):
                 _compose(root, overrides)
             plan = read_stamp(root)["plan"]
-            with listening(progress := RunProgress(plan, until)):
+            goal = reaching(root, until or "end", overridden=bool(overrides))
+            with goal, listening(progress := RunProgress(plan, until)):
                 reproduce(root, [f"check@{next(iter(plan['phases']))}"] if until else [], cancel=cancel)
             if not until:
                 keep_run(root, unless=current)

@@ -40,9 +40,11 @@ def run_here(stage: str, names: list[str]) -> None:
         with nullcontext() if supervised else exclusive(Path()):
             perform(Path(), stage, names, _send_event if supervised else log_event)
             if stage == "report" and not supervised:
+                from sysid_pipeline.campaign.freshness import note_reached
                 from sysid_pipeline.campaign.history import keep_run
 
                 keep_run(Path())
+                note_reached(Path(), "end", Path("runs/inputs/robot.json").stat().st_mtime)
     except SysidError as error:
         print(EVENT_MARK + json.dumps(error.to_json()) if supervised else f"error: {error}", file=sys.stderr)
         status = error.exit_status

@@ -10,9 +10,10 @@ from sysid_pipeline.analysis.selection.robust_fit import Sifted, sifted, trimmed
 from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.solution import CodeRecord, SolutionRecord, TraceRow
-from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.campaign.workspace import PREVIEW, WorkspaceFiles
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.parameters import ParameterSpace
+from sysid_pipeline.fitting.preview import Preview
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.residuals import Objective
 from sysid_pipeline.fitting.solve import Solution, solved
@@ -63,7 +64,7 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
         / phase
         / f"{digest([record, config.waive, [sha256(file) for file in files]])}.journal"
     )
-    journal = Journal(checkpoint)
+    journal = Journal(checkpoint, Preview(workspace.root / PREVIEW, phase))
     with threadpool_limits(1):
         problem, solution = (_searched if phase_config.solver.search else _solved)(workspace, phase, journal, record)
     if "surface" in (scene := problem.space.robot.dynamics.scene):

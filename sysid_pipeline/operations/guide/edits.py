@@ -1,0 +1,113 @@
+"""The page's changes to a folder. Each is refused whole, or written as a person would write it."""
+
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from sysid_pipeline.campaign.config.composition import compose_config
+from sysid_pipeline.campaign.config.conf_files import UNSET, choose, update_mapping, write_conf
+from sysid_pipeline.campaign.config.editing import apply_changes, drafting
+from sysid_pipeline.campaign.config.schema import Config, RecordingConfig, RobotConfig
+from sysid_pipeline.campaign.execution.runner import reproduce
+from sysid_pipeline.campaign.processes import exclusive
+from sysid_pipeline.campaign.recording_files import add_recordings, recordings_for
+from sysid_pipeline.campaign.scaffold import Blueprint, create_demo, create_workspace
+from sysid_pipeline.operations.guide.log_store import VIEW
+from sysid_pipeline.operations.guide.logs import recording_named, stored
+from sysid_pipeline.operations.guide.project import DRAFT, Project
+from sysid_pipeline.operations.guide.robots import robot_view, settings_of
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError, error_from_json
+from sysid_pipeline.support.storage import read_json, write_json
+from sysid_pipeline.telemetry.mapping import load_mapping
+
+
+def change_config(
+    project: Project, changes: Mapping[str, Any], unset: Sequence[str], vet: Callable[[Config], None]
+) -> None:
+    """As `Workspace.edit`, if `vet` does not raise at the result."""
+    with drafting(project.root) as draft:
+        apply_changes(draft / "conf", dict.fromkeys(unset, UNSET))
+        apply_changes(draft / "conf", changes)
+        vet(compose_config(draft))
+
+
+def change_robot(project: Project, changes: Json) -> None:
+    """Set keys of `robot`, if the robot can then be read. Another file starts with no prim or variants."""
+    present = robot.model_dump(mode="json", exclude_defaults=True) if (robot := project.robot) else {}
+    changes = {key: None for key in ("prim", "variants") if "path" in changes and key in present} | changes
+    stated = {key: value for key, value in (present | changes).items() if value is not None}
+    robot_view(project, RobotConfig.parse(stated, "robot"))
+    if project.exists:
+        replaced = [f"robot.{key}" for key, value in changes.items() if value is None or isinstance(value, dict)]
+        kept = {f"robot.{key}": value for key, value in changes.items() if value is not None}
+        change_config(project, kept, replaced, lambda _: None)
+    else:
+        write_json(project.root / DRAFT, {"robot": stated})
+
+
+def add_logs(project: Project, paths: list[Path], role: str, mapping: Path | Json | None) -> None:
+    """The first logs make the workspace."""
+    roles = {"train": [], "validation": [], role: paths}
+    if project.exists:
+        add_recordings(project.root, roles, mapping, copy=False)
+        return
+    stated = settings_of(project).model_dump(mode="json", exclude_defaults=True)
+    robot = project.root / stated.pop("path")
+    create_workspace(project.root, Blueprint(robot, recordings_for(roles, mapping), robot_settings=stated))
+    (project.root / DRAFT).unlink()
+
+
+def try_log(project: Project, path: Path, mapping: Path | Json | None) -> Json:
+    """The view of a log that is not in the config, from which a mapping can be written for it."""
+    return read_json(stored(project, RecordingConfig(path=str(path)), load_mapping(mapping)) / VIEW)
+
+
+def change_mapping(project: Project, names: Sequence[str], content: Json) -> None:
+    """Save a mapping for these recordings, if it reads them all. A user's own mapping file is left as it is."""
+    mapping = load_mapping(content)
+    for name in names:
+        if error := read_json(stored(project, recording_named(project, name), mapping) / VIEW)["error"]:
+            raise error_from_json(error)
+    for name in names:
+        file, recordings = f"data/{name}.mapping.yaml", project.config.recordings
+        with drafting(project.root) as draft:
+            # A log that was read with this one's mapping keeps what it had.
+            for other in (each for each in recordings if recordings[each].mapping == file and each not in names):
+                shutil.copyfile(project.root / file, _in_data(draft, f"{other}.mapping.yaml"))
+                apply_changes(draft / "conf", {f"recordings.{other}.mapping": f"data/{other}.mapping.yaml"})
+            if (project.root / file).is_file():
+                shutil.copyfile(project.root / file, _in_data(draft, Path(file).name))
+            update_mapping(draft / file, mapping.to_json())
+            apply_changes(draft / "conf", {f"recordings.{name}.mapping": file})
+
+
+def _in_data(draft: Path, name: str) -> Path:
+    (draft / "data").mkdir(exist_ok=True)
+    return draft / "data" / name
+
+
+def choose_recipe(project: Project, name: str) -> None:
+    """`custom` is made on first use, from the phases that are in the campaign then."""
+    with drafting(project.root) as draft:
+        if name == "custom" and not (file := draft / "conf" / "recipe" / "custom.yaml").exists():
+            config = project.config
+            phases = {
+                phase: each.model_dump(mode="json", exclude_defaults=True) for phase, each in config.phases.items()
+            }
+            write_conf(
+                file, ["@package _global_", "Phases built by hand."], {"campaign": config.campaign, "phases": phases}
+            )
+            choose(draft / "conf", "recipe", name)
+        apply_changes(draft / "conf", {"recipe": name})
+
+
+def start_demo(project: Project) -> None:
+    """Make the folder the demo's workspace, and simulate its log."""
+    if project.exists:
+        raise InputError(project.root, "it is already a workspace", "Start the page in an empty folder.")
+    create_demo(project.root)
+    (project.root / DRAFT).unlink(missing_ok=True)
+    with exclusive(project.root):
+        reproduce(project.root, ["generate"])

@@ -1,0 +1,87 @@
+"""A log on disk in a form from which any stretch can be plotted at once, without holding the log in memory."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sysid_pipeline.analysis.checks.lag import response_lag
+from sysid_pipeline.analysis.checks.signals import check_recording
+from sysid_pipeline.model.recording import COMMANDS, MEASURED, Recording
+from sysid_pipeline.report.series import envelope, extremes, series
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.storage import write_json
+from sysid_pipeline.telemetry.chunking import SplitSettings, planned_chunks, within_span
+from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names
+from sysid_pipeline.telemetry.ingest import interpret, open_log
+from sysid_pipeline.telemetry.log import Log
+from sysid_pipeline.telemetry.mapping import JointFacts, Mapping
+
+VIEW = "view.json"  # written last
+_BLOCK = 64  # samples whose least and greatest values are kept, for wide views
+_CHECKED_SAMPLES = 200_000  # beyond these, findings wait for the run's own check
+
+
+def _columns(log: Log, mapping: Mapping) -> list[Json]:
+    """Each column of the position: its `name` in the log if it has one, and the `joint` that it is taken for."""
+    if (entry := mapping.position) is None:
+        return []
+    try:
+        data = fetch(log.table(entry.source, field_names("position", entry), "position"), entry, "position", "")
+    except InputError:
+        return []
+    names = data.names or (None,) * data.values.shape[1]
+    joints: list[str | None] = [None] * len(names)
+    with suppress(InputError):
+        joints = column_joints(data, entry.joints or mapping.joints, "")
+    return [{"name": name, "joint": joint, "by_name": data.by_name} for name, joint in zip(names, joints)]
+
+
+def _save_signals(recording: Recording, folder: Path) -> None:
+    for name, signal in recording.channels.items():
+        if name in MEASURED + COMMANDS:
+            values: Any = signal.values.astype(np.float32)
+            low, high = extremes(values, values, np.arange(0, len(values), _BLOCK))
+            for part, array in (("time", signal.time), ("values", values), ("low", low), ("high", high)):
+                np.save(folder / f"{name}.{part}.npy", array)
+
+
+def store_log(
+    path: Path, given: Mapping, joints: list[JointFacts], split: SplitSettings, root: Path, folder: Path
+) -> None:
+    """Read a log into `folder`. If the mapping does not fit it, the view has its `sources` and an `error`."""
+    log = open_log(path, given, every_source=True)
+    view: Json = {"sources": log.describe(), "mapping": given.to_json(), "columns": _columns(log, given), "error": None}
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        recording, mapping = interpret(log, given, joints, path.name)
+        view |= {"mapping": mapping.to_json(), "columns": _columns(log, mapping)}
+        del log
+        _save_signals(recording, folder)
+        time = recording.position.time
+        checked = within_span(recording, 0.0, time[:_CHECKED_SAMPLES][-1])
+        view |= {"joints": recording.joints, "channels": list(recording.channels), "origin": recording.origin}
+        view |= {"duration": time[-1], "rate": 1 / recording.position.period, "response_lag": response_lag(checked)}
+        view |= {"findings": check_recording(checked, joints), "chunks": []}
+        view["chunks"] = [each.model_dump(exclude_none=True) for each in planned_chunks(recording, split, root)]
+    except InputError as error:
+        view["error"] = error.to_json()
+    write_json(folder / VIEW, view)
+
+
+def _mapped(folder: Path, channel: str, part: str) -> Any:
+    return np.load(folder / f"{channel}.{part}.npy", mmap_mode="r")
+
+
+def window(folder: Path, channel: str, start: float, end: float, points: int, *, sampled: bool = False) -> Json:
+    """A `series` named after the channel, reaching one sample past each end. `sampled` thins by skipping samples."""
+    time = _mapped(folder, channel, "time")
+    first, stop = max(int(np.searchsorted(time, start)) - 1, 0), min(int(np.searchsorted(time, end)) + 1, len(time))
+    if sampled or stop - first <= _BLOCK * points:
+        rows = slice(first, stop, max(-(-(stop - first) // points), 1) if sampled else 1)
+        return series(np.array(time[rows]), {channel: np.array(_mapped(folder, channel, "values")[rows])}, points)
+    blocks = slice(first // _BLOCK, -(-stop // _BLOCK))
+    low, high = (np.array(_mapped(folder, channel, part)[blocks]) for part in ("low", "high"))
+    return envelope(time[::_BLOCK][blocks], {channel: (low, high)}, points)

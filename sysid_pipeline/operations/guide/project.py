@@ -1,0 +1,93 @@
+"""A folder that is a workspace, or that becomes one once it has a robot and a log."""
+
+import threading
+from pathlib import Path
+
+from sysid_pipeline.campaign.config.composition import compose_config
+from sysid_pipeline.campaign.config.conf_files import chosen
+from sysid_pipeline.campaign.config.params import conf_digest
+from sysid_pipeline.campaign.config.schema import Config, RobotConfig
+from sysid_pipeline.campaign.freshness import changed_at, reached_at
+from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
+from sysid_pipeline.campaign.workspace import is_workspace
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError, SysidError
+from sysid_pipeline.support.storage import digest, read_json, read_text, sha256
+
+DRAFT = ".sysid-robot.json"  # the robot's settings, until a first log makes a valid config possible
+
+
+class Project:
+    """Reads the folder as it is now, so that edits made by hand show."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._composed: tuple[str, Config] | None = None
+        self._composing = threading.Lock()
+
+    @property
+    def exists(self) -> bool:
+        """Whether it is a workspace yet."""
+        return is_workspace(self.root)
+
+    @property
+    def config(self) -> Config:
+        """What the next run would use."""
+        if not self.exists:
+            raise InputError(self.root, "it has no log yet", "Choose a robot, then add a log.")
+        with self._composing:
+            stamp = conf_digest(self.root)
+            if self._composed is None or self._composed[0] != stamp:
+                self._composed = stamp, compose_config(self.root)
+            return self._composed[1]
+
+    @property
+    def robot(self) -> RobotConfig | None:
+        """None until one is chosen."""
+        if self.exists:
+            return self.config.robot
+        return (
+            RobotConfig.parse(read_json(self.root / DRAFT)["robot"], DRAFT) if (self.root / DRAFT).is_file() else None
+        )
+
+    @property
+    def revision(self) -> str:
+        """A digest of every file that the page edits."""
+        files = [file for file in (self.root / DRAFT, *self.root.glob("data/*.mapping.yaml")) if file.is_file()]
+        return digest([conf_digest(self.root), {file.name: sha256(file) for file in files}])[:16]
+
+    def inputs(self) -> list[Path]:
+        """The files that the config names."""
+        if not self.exists:
+            return [self.root / robot.path] if (robot := self.robot) else []
+        return [self.root / path for path in named_inputs(self.config).values()]
+
+    def state(self) -> Json:
+        """The config, and how far its runs have come. An invalid config is an `error` here, and is not raised."""
+        summary = self.root / "runs" / "summary.json"
+        state: Json = {"root": str(self.root), "revision": self.revision, "robot": None, "config": None, "error": None}
+        state |= {"changed": 0.0, "fresh": {}, "results": summary.stat().st_mtime if summary.is_file() else None}
+        try:
+            state["robot"] = (robot := self.robot) and robot.model_dump(mode="json")
+            state["robot_changed"] = robot and (file := self.root / robot.path).is_file() and file.stat().st_mtime
+            if self.exists:
+                changed = changed_at(self.root, self.inputs())
+                fresh = {
+                    "check": reached_at(self.root, "check") >= changed,
+                    "end": reached_at(self.root, "end") >= changed,
+                }
+                state |= {"config": self.config.model_dump(mode="json"), "changed": changed, "fresh": fresh}
+        except SysidError as error:
+            state["error"] = error.to_json()
+        return state
+
+    def recipes(self) -> Json:
+        """The chosen recipe, and each one's first comment."""
+        about = {
+            file.stem: next(iter(comments), "")
+            for file in sorted(self.root.glob("conf/recipe/*.yaml"))
+            for comments in [
+                [line[2:] for line in read_text(file).splitlines() if line[:2] == "# " and "@" not in line]
+            ]
+        }
+        return {"recipe": chosen(self.root / "conf", "recipe"), "recipes": about}

@@ -1,0 +1,1 @@
+"""The guided page: its server, its routes and its script. docs/page.md describes them."""

@@ -1,0 +1,111 @@
+"""What every route is given, and how a function becomes a route."""
+
+import json
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from sysid_pipeline.api import Workspace
+from sysid_pipeline.operations.guide.project import Project
+from sysid_pipeline.operations.guide.remedies import remedy_in
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError, SysidError, VerdictError, first_line, from_os_error
+from sysid_pipeline.support.events import listening
+from sysid_pipeline.support.settings import MAX_SETTINGS_BYTES, Settings
+from sysid_pipeline.support.storage import dump_json
+from sysid_pipeline.web.folders import Forbidden, OpenedFolders
+from sysid_pipeline.web.jobs import Conflict, Jobs
+
+_STATUSES: dict[type, int] = {Forbidden: 403, Conflict: 409, VerdictError: 409}
+
+
+class Edit(Settings):
+    """The body of a request that changes the config. `revision` is that of the state on which it is based."""
+
+    revision: str
+
+
+class Context:
+    """One folder's server."""
+
+    def __init__(self, root: Path, folders: Iterable[Path] = ()) -> None:
+        self.project, self.jobs = Project(root), Jobs()
+        self.folders = OpenedFolders(self.project, folders)
+        self._changing = threading.Lock()
+
+    @property
+    def workspace(self) -> Workspace:
+        """The library's view of the folder."""
+        return Workspace(self.project.root)
+
+    def state(self) -> Json:
+        """The project's, with the latest job."""
+        job = self.jobs.all[-1].to_json() if self.jobs.all else None
+        return self.project.state() | {"job": job, "folders": list(map(str, self.folders.folders))}
+
+    @contextmanager
+    def changing(self, edit: Edit | None = None) -> Iterator[None]:
+        """One change at a time, none during a job, and none over a config that the caller has not seen."""
+        with self._changing:
+            self.jobs.require_idle()
+            if edit and edit.revision != self.project.revision:
+                cause = "the config was changed on disk meanwhile, so this edit was not saved"
+                raise Conflict(
+                    self.project.root / "conf", cause, "Look at its present values, then make the edit again."
+                )
+            yield
+
+
+def error_record(error: SysidError) -> Json:
+    """As the page shows it."""
+    return error.to_json() | {"remedy": remedy_in(error.fix)}
+
+
+def json_response(content: Json, status: int = 200) -> Response:
+    """With the format's version, as every file has."""
+    return Response(dump_json(content, compact=True), status, media_type="application/json")
+
+
+async def _given(request: Request) -> Json:
+    """The path's parameters, with the query's or those of a JSON body."""
+    body = b""
+    async for part in request.stream():
+        if len(body := body + part) > MAX_SETTINGS_BYTES:
+            raise InputError("the request", f"it is larger than {MAX_SETTINGS_BYTES >> 20} MiB", "Send less.")
+    try:
+        content = json.loads(body or "{}")
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            "the request", f"its body is not JSON ({first_line(error)})", "Send one JSON object."
+        ) from None
+    if not isinstance(content, dict):
+        raise InputError("the request", "its body is not a JSON object", "Send one.")
+    return {key: each for key, each in request.query_params.items() if key != "token"} | content | request.path_params
+
+
+def route(method: str, path: str, handle: Callable[..., Json | Response]) -> Route:
+    """`handle` takes the `Context` and, if it has an argument `given`, the request parsed as that argument's type."""
+    kind = get_type_hints(handle).get("given")
+
+    def answer(context: Context, given: Json) -> Any:
+        with listening(lambda _: None):
+            result = handle(context, *([kind.parse(given, "the request")] if kind else []))
+        return result if isinstance(result, Response) else json_response(result)
+
+    async def endpoint(request: Request) -> Response:
+        try:
+            return await run_in_threadpool(answer, request.app.state.context, await _given(request))
+        except (SysidError, OSError) as caught:
+            error = from_os_error(caught) if isinstance(caught, OSError) else caught
+            # A browser logs every status of 400 or more as a fault of the page.
+            status = 200 if "x-errors-in-body" in request.headers else _STATUSES.get(type(error), 400)
+            return json_response({"refused": error_record(error)}, status)
+
+    return Route(f"/api/{path}", endpoint, methods=[method])

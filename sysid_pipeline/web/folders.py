@@ -1,0 +1,88 @@
+"""The folders that the user has opened. The server reads no other file."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from sysid_pipeline.assets.formats import is_robot_file
+from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
+from sysid_pipeline.operations.guide.project import Project
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError, SysidError
+from sysid_pipeline.telemetry.readers import READERS
+
+_MOST_ENTRIES = 1000
+
+
+class Forbidden(InputError):
+    """A path outside the opened folders."""
+
+
+class OpenedFolders:
+    """The workspace is always open. So is a file that its config already names."""
+
+    def __init__(self, project: Project, folders: Iterable[Path]) -> None:
+        self._project, self.folders = project, [project.root]
+        for folder in folders:
+            self.open(folder)
+
+    def open(self, folder: Path) -> Path:
+        """Let the page read in and below a folder."""
+        if not (real := folder.expanduser().resolve()).is_dir():
+            raise InputError(folder, "there is no such folder", "Check the path.", key="folder")
+        self.folders += [real] * (real not in self.folders)
+        return real
+
+    def allowed(self, given: str | Path, key: str | None = None) -> Path:
+        """The path, which may be relative to the workspace. Links are followed before it is judged."""
+        path, named = self._project.root / given, []
+        with suppress(SysidError):
+            named = [each.resolve() for each in self._project.inputs()]
+        if not any(path.resolve().is_relative_to(each) for each in (*self.folders, *named)):
+            raise Forbidden(path, "it is not in a folder that you have opened", "Open its folder first.", key=key)
+        return path
+
+    def vet(self, config: Config) -> None:
+        """Refuse a config that names a file elsewhere."""
+        for key, path in named_inputs(config).items():
+            self.allowed(path, key)
+        for name, each in config.recordings.items():
+            self.allowed(each.path, f"recordings.{name}.path")
+            self.vet_mapping(each.mapping)
+
+    def vet_mapping(self, mapping: object) -> None:
+        """A mapping can name the files that define its ROS messages."""
+        named = mapping.get("definitions") if isinstance(mapping, dict) else None
+        for path in [named] if isinstance(named, str) else named if isinstance(named, list) else ():
+            self.allowed(Path(str(path)).expanduser().absolute(), "definitions")
+
+    def listing(self, given: str) -> Json:
+        """A folder's entries, each marked if it could be a `robot` or a `log`."""
+        folder = self.allowed(given).resolve()
+        paths = sorted(
+            (each for each in folder.iterdir() if each.name[0] != "."), key=lambda each: each.name.casefold()
+        )
+        above = any(folder.parent.is_relative_to(each) for each in self.folders) and folder.parent != folder
+        return {
+            "path": str(folder),
+            "parent": str(folder.parent) if above else None,
+            "entries": sorted(map(self._entry, paths[:_MOST_ENTRIES]), key=lambda entry: not entry["folder"]),
+            "more": max(len(paths) - _MOST_ENTRIES, 0),
+        }
+
+    def _entry(self, path: Path) -> Json:
+        entry: Json = {
+            "name": path.name,
+            "path": str(path),
+            "folder": False,
+            "robot": False,
+            "log": False,
+            "size": None,
+        }
+        with suppress(OSError):
+            entry |= {"folder": path.is_dir(), "robot": path.is_file() and is_robot_file(path)}
+            if any(path.resolve().is_relative_to(each) for each in self.folders):
+                entry["size"] = path.stat().st_size if path.is_file() else None
+                entry["log"] = any(reads(path) for reads in READERS.values())
+        return entry

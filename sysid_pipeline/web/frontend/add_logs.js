@@ -1,0 +1,66 @@
+// The dialog that adds logs. One that cannot be read stays in it, with what is needed to correct its mapping.
+import { counted } from "../../report/frontend/format.js";
+import { Switch } from "../../report/frontend/parts.js";
+import { html, useState } from "../../report/frontend/vendor/preact.js";
+import { Action, Busy, Problem, useAttempt } from "./controls.js";
+import { Dialog, FileBrowser } from "./files.js";
+import { MappingEditor, patched } from "./mapping.js";
+import { edit, post, useLoaded } from "./server.js";
+
+const ROLES = {
+  train: "The fit learns from these.",
+  validation: "These decide whether a fit is accepted.",
+  test: "These are only reported.",
+};
+
+/** @param {{joints: string[], onClose: Function}} props */
+export function AddLogs({ joints, onClose }) {
+  const [paths, setPaths] = useState(/** @type {string[]} */ ([]));
+  const [role, setRole] = useState("train");
+  const [mapping, setMapping] = useState(/** @type {Json} */ (null)); // a file's path, or the mapping itself
+  const [step, setStep] = useState("logs");
+  const { busy, error, attempt } = useAttempt();
+  const tried = useLoaded(
+    () => (step === "correct" ? post("inspect", { paths, mapping }) : null),
+    [step, paths, mapping],
+  );
+  const add = (own) => attempt(() => edit("recordings", { paths, role, mapping: own }).then(() => onClose()));
+  const choose = (chosen) => attempt(() => setPaths(chosen));
+  const view = tried.data;
+  const problem = step === "correct" && !tried.loading ? (tried.error ?? view?.error ?? null) : error;
+  const remedy = problem?.remedy?.mapping && problem.remedy;
+  const applyRemedy = async () => {
+    const next = patched(view ?? (await post("inspect", { paths, mapping })), remedy.mapping);
+    setMapping(next);
+    if (step !== "correct") await add(next);
+  };
+  const bodies = {
+    logs: () => html`<${FileBrowser} key="logs" kind="log" chosen=${paths} onChange=${choose} />`,
+    file: () =>
+      html`<${FileBrowser} key="file" kind="mapping" chosen=${[mapping]} onChange=${([file]) => setMapping(file)} />`,
+    correct: () =>
+      view &&
+      html`<${MappingEditor} view=${view} joints=${joints} mapping=${tried.loading && mapping ? mapping : view.mapping} onChange=${setMapping} />`,
+  };
+  const steps = [
+    ["logs", `Logs (${paths.length})`],
+    ["file", "Use a mapping file"],
+    ...(paths.length ? [["correct", "Edit the mapping"]] : []),
+  ];
+  return html`<${Dialog} title="Add logs" onClose=${onClose}>
+    <${Switch} kind="tabs" label="Step" options=${steps} value=${step} onChange=${setStep} />
+    ${bodies[step]()}
+    ${(busy || (step === "correct" && tried.loading)) && html`<${Busy}>Reading…<//>`}
+    ${step === "correct" && error && !problem && html`<${Problem} error=${error} />`}
+    <${Problem} error=${problem}><div class="row">
+      ${remedy && html`<${Action} onClick=${applyRemedy}>${remedy.label}<//>`}
+      ${step !== "correct" && html`<button onClick=${() => setStep("correct")}>Correct the mapping</button>`}
+    </div><//>
+    <footer>
+      <${Switch} label="Role" options=${Object.keys(ROLES)} value=${role} onChange=${setRole} />
+      <span class="muted grow">${ROLES[role]}</span>
+      ${mapping && html`<button class="link" onClick=${() => setMapping(null)}>Infer the mapping instead</button>`}
+      <button class="primary" disabled=${!paths.length || busy} onClick=${() => add(mapping)}>Add ${counted(paths.length, "log")}</button>
+    </footer>
+  <//>`;
+}

@@ -1,0 +1,167 @@
+// Step 2: the logs, how they are read, and which parts of them are used.
+import { number } from "../../report/frontend/format.js";
+import { Card, Empty, Findings, Switch, Tag } from "../../report/frontend/parts.js";
+import { html, useRef, useState } from "../../report/frontend/vendor/preact.js";
+import { AddLogs } from "./add_logs.js";
+import { ChunkTable, piecesOf, ROLES } from "./chunks.js";
+import {
+  Action,
+  Busy,
+  Choice,
+  Editable,
+  Field,
+  Labelled,
+  Loaded,
+  Problem,
+  parsed,
+  Toggle,
+  useAttempt,
+} from "./controls.js";
+import { MappingEditor, patched } from "./mapping.js";
+import { edit, get, setConfig, useLoaded } from "./server.js";
+import { Signals } from "./signals.js";
+
+/** A button for a finding's fix, if it is mechanical. @param {{finding: Json, recording?: string}} props */
+export function Remedy({ finding: { remedy }, recording }) {
+  const apply = async () => {
+    if (remedy.changes) return setConfig(remedy.changes);
+    return edit("mapping", {
+      names: [recording],
+      mapping: patched(await get(`recordings/${recording}`), remedy.mapping),
+    });
+  };
+  return (remedy?.changes || (remedy && recording)) && html`<${Action} onClick=${apply}>${remedy.label}<//>`;
+}
+
+function Mapping({ state, name, view, joints }) {
+  const [draft, setDraft] = useState(/** @type {Json} */ (null));
+  const [everyLog, setEveryLog] = useState(false);
+  const { busy, error, attempt } = useAttempt();
+  const names = Object.keys(state.config.recordings);
+  const saved = /** @type {Json} */ (useRef(null));
+  const save = (mapping, base = draft?.base ?? JSON.stringify(view.mapping)) => {
+    setDraft({ mapping, base });
+    attempt(async () => {
+      if (![base, saved.current].includes(JSON.stringify(view.mapping))) {
+        setDraft({ mapping, base: JSON.stringify(view.mapping) });
+        throw { cause: "The mapping was changed on disk meanwhile", fix: "Save yours over it, or discard yours." };
+      }
+      await edit("mapping", { names: everyLog ? names : [name], mapping });
+      saved.current = JSON.stringify((await get(`recordings/${name}`)).mapping);
+      setDraft((now) => (now?.mapping === mapping ? { ...now, saved: saved.current } : now));
+    });
+  };
+  if (draft?.saved && draft.saved === JSON.stringify(view.mapping)) setDraft(null);
+  return html`
+    <div class="row toolbar">
+      <span class="muted grow">A change is saved once it reads the log, and the plots show its effect.</span>
+      ${busy && html`<${Busy}>Reading the log…<//>`}
+      ${names.length > 1 && html`<${Toggle} value=${everyLog} onSave=${setEveryLog}>Save changes for every log<//>`}
+    </div>
+    <${Problem} error=${error}><div class="row">
+      <button onClick=${() => save(draft.mapping)}>Save again</button>
+      <button onClick=${() => attempt(() => setDraft(null))}>Discard</button>
+    </div><//>
+    <${MappingEditor} view=${view} mapping=${draft?.mapping ?? view.mapping} joints=${joints} onChange=${save} />`;
+}
+
+function Alignment({ name, config, view }) {
+  const settings = config.recordings[name];
+  const align = settings.align ?? config.align;
+  const set = (key) => (value) => setConfig({ [`recordings.${name}.${key}`]: value });
+  const modes = [
+    ["none", "As logged"],
+    ["auto", "Estimate the offset"],
+    ["stated", "Move by a stated time"],
+  ];
+  const moved =
+    view.shift == null
+      ? "The next check estimates the offset."
+      : `Commands are drawn ${number(1000 * view.shift)} ms later than logged.`;
+  return html`<div class="form">
+    <${Labelled} text="Commands' clock"><${Choice} label="Alignment" options=${modes} value=${typeof align === "number" ? "stated" : align}
+      onSave=${(mode) => set("align")(mode === "stated" ? (view.shift ?? 0) : mode)} /><//>
+    ${
+      typeof align === "number" &&
+      html`<${Labelled} text="Later by, ms"><${Field} label="Offset in ms" value=${number(1000 * align, 8)}
+        onSave=${(text) => set("align")((parsed(text) ?? 0) / 1000)} /><//>`
+    }
+    ${
+      !settings.chunks.length &&
+      html`<${Labelled} text="Role"><${Choice} label="Role of the log" options=${ROLES} value=${settings.role} onSave=${set("role")} /><//>`
+    }
+    <${Labelled} text="Base in this log"><${Choice} label="Base in this log" value=${settings.base} onSave=${set("base")}
+      options=${[[null, "As the robot's"], "fixed", "free"]} /><//>
+  </div>
+  <p class="muted">${moved} ${
+    view.response_lag != null &&
+    `As logged, the motion lags them by ${number(1000 * view.response_lag)} ms, which includes the drive's own lag.`
+  }</p>`;
+}
+
+function Recording({ state, name, robot, route }) {
+  const settings = state.config.recordings[name];
+  const log = useLoaded(() => get(`recordings/${name}`), [state.revision, state.changed, state.job?.status]);
+  const [tab, setTab] = useState(route.get("tab") ?? "Chunks");
+  const shown = (view) => {
+    const read = Boolean(view.joints);
+    const pieces = read ? piecesOf(settings, view) : [];
+    const version = JSON.stringify([view.mapping, view.shift, view.duration]);
+    const panels = {
+      Chunks: () => html`<${ChunkTable} name=${name} pieces=${pieces} view=${view} />`,
+      Mapping: () =>
+        html`<${Mapping} state=${state} name=${name} view=${view} joints=${robot.joints.map((joint) => joint.name)} />`,
+      Alignment: () => html`<${Alignment} name=${name} config=${state.config} view=${view} />`,
+      Findings: () =>
+        view.findings.length
+          ? html`<${Findings} findings=${view.findings} actions=${(finding) => html`<${Remedy} finding=${finding} recording=${name} />`} />`
+          : html`<p class="muted">Nothing looks wrong in this log.</p>`,
+    };
+    const serious = view.findings.filter((finding) => finding.severity !== "note").length;
+    const label = (each) =>
+      each === "Findings" && serious ? html`${each} <span class="count">${serious}</span>` : each;
+    const open = read && tab in panels ? tab : "Mapping";
+    return html`
+      <${Problem} error=${view.error}><${Remedy} finding=${view.error} recording=${name} /><//>
+      ${
+        read &&
+        html`<${Card}><${Signals} state=${state} name=${name} view=${view} version=${version} pieces=${pieces} robot=${robot}
+          moment=${route.has("time") ? Number(route.get("time")) : null} /><//>`
+      }
+      <${Card}>
+        <${Switch} kind="tabs" label="Settings of the log" options=${Object.keys(panels).map((each) => [each, label(each)])} value=${open} onChange=${setTab} />
+        <${Editable} state=${state}><div class="panel">${panels[open]()}</div><//>
+        ${read && html`<small>${settings.path}: ${number(view.duration, 4)} s at ${number(view.rate)} Hz</small>`}
+      <//>`;
+  };
+  return html`<${Loaded} of=${log} what="Reading the log…">${shown}<//>`;
+}
+
+/** @param {{state: Json, robot: Json, route: URLSearchParams}} props */
+export function DataPage({ state, robot: { data: robot }, route }) {
+  const [adding, setAdding] = useState(false);
+  const recordings = state.config?.recordings ?? {};
+  const names = Object.keys(recordings);
+  const name = names.find((each) => each === route.get("recording")) ?? names[0];
+  const add = html`<button class=${name ? "" : "primary"} onClick=${() => setAdding(true)}>Add logs</button>`;
+  const dialog =
+    adding &&
+    html`<${AddLogs} key="add" joints=${robot.joints.map((joint) => joint.name)} onClose=${() => setAdding(false)} />`;
+  if (!name) {
+    return html`<${Card}><${Empty} title="Add what the real robot did">
+      <p>A log needs joint positions, and the commands or efforts that caused them. ROS bags, MCAP, CSV, NumPy, HDF5,
+        Parquet and LeRobot are read. The end of each training log is held out, unless you choose otherwise.</p>${add}<//><//>${dialog}`;
+  }
+  const label = (each) =>
+    html`${each} ${recordings[each].role !== "train" && html`<${Tag}>${recordings[each].role}<//>`}`;
+  return html`
+    <div class="row heading">
+      <h1>Data</h1>
+      <div class="grow"><${Switch} label="Log" options=${names.map((each) => [each, label(each)])} value=${name}
+        onChange=${(each) => location.assign(`#data?recording=${each}`)} /></div>
+      <${Editable} state=${state}><div class="row">
+        ${names.length > 1 && html`<${Action} onClick=${() => setConfig({ [`recordings.${name}`]: undefined })}>Remove this log<//>`}${add}
+      </div><//>
+    </div>
+    <${Recording} key=${name} state=${state} name=${name} robot=${robot} route=${route} />${dialog}`;
+}

@@ -1,0 +1,192 @@
+// Which field of a log is which channel of which joint.
+import { spaced } from "../../report/frontend/format.js";
+import { Table } from "../../report/frontend/parts.js";
+import { html, useState } from "../../report/frontend/vendor/preact.js";
+import { Choice, Field, Fields, parsed, Toggle } from "./controls.js";
+
+const [ANGLES, EFFORTS] = [
+  ["rad", "deg", "mrad", "rev", "m", "mm", "normalized", "percent"],
+  ["Nm", "mNm", "N", "A", "mA"],
+];
+const SPEEDS = ["rad/s", "deg/s", "rpm", "rev/s", "m/s", "mm/s"];
+const UNITS = {
+  position: ANGLES,
+  position_command: ANGLES,
+  velocity: SPEEDS,
+  velocity_command: SPEEDS,
+  effort: EFFORTS,
+  effort_command: EFFORTS,
+  stiffness: [],
+  damping: [],
+};
+const RARE = ["duty_gain", "voltage", "max_duty", "torque_enable", "pose", "base_pose", "base_orientation"];
+const SIGNED = Object.keys(UNITS).slice(0, 6);
+
+/** A channel's scale for each joint. */
+function scales(entry, columns) {
+  const { scale = 1 } = entry ?? {};
+  const kept = columns.filter((column) => column.joint);
+  const listed = scale.length === kept.length ? kept : columns;
+  const of = (column) =>
+    typeof scale === "number" ? scale : (scale[Array.isArray(scale) ? listed.indexOf(column) : column.joint] ?? 1);
+  return Object.fromEntries(kept.map((column) => [column.joint, of(column)]));
+}
+
+function withScales(mapping, channel, columns, factors) {
+  const all = Object.entries(scales(mapping[channel], columns)).map(([joint, own]) => [
+    joint,
+    own * (factors[joint] ?? 1),
+  ]);
+  const scale = Object.fromEntries(all.filter(([, own]) => own !== 1));
+  return { ...mapping, [channel]: { ...mapping[channel], scale: Object.keys(scale).length ? scale : undefined } };
+}
+
+/** With these joints for the columns. A scale that names a joint which is gone goes too. */
+function withJoints(mapping, columns, joints) {
+  const byName = columns.every((column) => column.by_name);
+  const listed = byName ? Object.fromEntries(columns.map((column, index) => [column.name, joints[index]])) : joints;
+  const next = structuredClone({ ...mapping, joints: listed });
+  if (next.position) next.position.joints = undefined;
+  for (const setting of SIGNED.flatMap((channel) => [next[channel]?.scale, next[channel]?.offset])) {
+    for (const name of setting?.constructor === Object ? Object.keys(setting) : [])
+      if (!joints.includes(name)) delete setting[name];
+  }
+  return next;
+}
+
+/** The mapping with a finding's remedy. Scales multiply those that it has. @param {Json} view @param {Json} patch */
+export function patched({ mapping, columns }, patch) {
+  let next = mapping;
+  for (const [key, part] of Object.entries(patch)) {
+    if (key === "joints")
+      next = withJoints(
+        next,
+        columns,
+        columns.map(({ joint }) => part[joint] ?? joint),
+      );
+    else if (key === "unit") next = { ...next, unit: part };
+    else if (part.scale?.constructor === Object) next = withScales(next, key, columns, part.scale);
+    else
+      next = {
+        ...next,
+        [key]: { ...next[key], ...part, ...(part.scale && { scale: part.scale * (next[key]?.scale ?? 1) }) },
+      };
+  }
+  return next;
+}
+
+function Origin({ channel, entry, sources, onSave }) {
+  const several = sources.length > 1;
+  const found = sources.flatMap(({ name, fields }) =>
+    Object.entries(fields).map(([field, width]) => ({ source: several ? name : undefined, field, width })),
+  );
+  const label = ({ source, field, width }) => `${source ? `${source}: ` : ""}${field}${width > 1 ? ` [${width}]` : ""}`;
+  const own = found.findIndex(
+    (each) =>
+      each.field === (entry?.field ?? channel) &&
+      [undefined, each.source].includes(several ? entry?.source : undefined),
+  );
+  const stated =
+    entry?.value !== undefined
+      ? `constant ${JSON.stringify(entry.value)}`
+      : [entry?.field ?? "inferred"].flat().join(", ");
+  const options = [
+    ["none", channel === "time" ? "inferred" : "not used"],
+    ...found.map((each, index) => [index, label(each)]),
+  ];
+  const choose = (index) => {
+    const { source, field } = found[index] ?? {};
+    onSave(
+      field && {
+        ...entry,
+        field,
+        source: channel === "time" ? undefined : source,
+        value: undefined,
+        alternatives: undefined,
+      },
+    );
+  };
+  return html`<${Choice} label="Field of ${spaced(channel)}" options=${options} value=${!entry ? "none" : own >= 0 ? own : stated} onSave=${choose} />`;
+}
+
+function Channels({ view, mapping, onChange }) {
+  const [all, setAll] = useState(false);
+  const rows = ["time", ...Object.keys(UNITS), ...RARE.filter((channel) => all || mapping[channel])].map((channel) => {
+    const entry = mapping[channel];
+    const set = (changes) => onChange({ ...mapping, [channel]: { ...entry, ...changes } });
+    const units = channel === "time" ? ["s", "ms", "us", "ns"] : (UNITS[channel] ?? []);
+    const plain = (value) => typeof value !== "object";
+    const setColumns = (text) => set({ field: text.split(",").map((name) => name.trim() || null), value: undefined });
+    const used = entry || channel === "time";
+    return [
+      spaced(channel),
+      html`<${Origin} channel=${channel} entry=${entry} sources=${view.sources} onSave=${(next) => onChange({ ...mapping, [channel]: next })} />`,
+      channel !== "time" &&
+        html`<${Field} label="Columns of ${spaced(channel)}" kind="wide" hint="a, b, c" value=${Array.isArray(entry?.field) ? entry.field.join(", ") : ""}
+          onSave=${(text) => text && setColumns(text)} />`,
+      used &&
+        units.length > 0 &&
+        html`<${Choice} label="Unit of ${spaced(channel)}" options=${[[undefined, "default"], ...units]}
+          value=${plain(entry?.unit) ? entry?.unit : "by joint"} onSave=${(unit) => unit !== "by joint" && set({ unit })} />`,
+      used &&
+        html`<${Fields} labels=${[`Scale of ${spaced(channel)}`, `Offset of ${spaced(channel)}`]}
+          values=${[entry?.scale, entry?.offset].map((each) => (plain(each) ? each : ""))}
+          hints=${[plain(entry?.scale) ? "1" : "by joint", plain(entry?.offset) ? "0" : "by joint"]}
+          onSave=${(...texts) => {
+            const [scale, offset] = [entry?.scale, entry?.offset].map(
+              (own, index) => parsed(texts[index]) ?? (plain(own) ? undefined : own),
+            );
+            set({ scale, offset });
+          }} />`,
+    ];
+  });
+  const meanings = [[undefined, "the default"], "commanded", "motor", "link", "current"];
+  return html`<div>
+    <${Table} kind="text tight" head=${["Channel", "Field", "Or columns", "Unit", "Scale and offset"]} rows=${rows} />
+    <div class="row foot">
+      ${
+        mapping.effort &&
+        html`<span class="muted">Effort means</span><${Choice} label="Meaning of effort" options=${meanings} value=${mapping.effort.meaning}
+          onSave=${(meaning) => onChange({ ...mapping, effort: { ...mapping.effort, meaning } })} />`
+      }
+      ${!all && html`<button class="link" onClick=${() => setAll(true)}>More channels</button>`}
+    </div>
+  </div>`;
+}
+
+function Joints({ view, mapping, joints, onChange }) {
+  const stated = (column, index) =>
+    Array.isArray(mapping.joints) && mapping.joints.length === view.columns.length && !column.name
+      ? mapping.joints[index]
+      : column.name in (mapping.joints ?? {})
+        ? mapping.joints[column.name]
+        : column.joint;
+  const columns = view.columns.map((column, index) => ({ ...column, joint: stated(column, index) }));
+  const channels = SIGNED.filter((channel) => mapping[channel] && mapping[channel].value === undefined);
+  const assign = (index, joint) => {
+    // Taking another column's joint exchanges the two.
+    const others = columns.map((column) => (joint && column.joint === joint ? columns[index].joint : column.joint));
+    onChange(withJoints(mapping, columns, others.with(index, joint)));
+  };
+  const rows = columns.map(({ name, joint }, index) => [
+    name ?? `column ${index + 1}`,
+    html`<${Choice} label="Joint of ${name ?? `column ${index + 1}`}" options=${[[null, "leave out"], ...joints]} value=${joint}
+      onSave=${(chosen) => assign(index, chosen)} />`,
+    ...channels.map(
+      (channel) =>
+        joint &&
+        html`<${Toggle} label="Reverse the ${spaced(channel)} of ${joint}" value=${scales(mapping[channel], columns)[joint] < 0}
+          onSave=${() => onChange(withScales(mapping, channel, columns, { [joint]: -1 }))} />`,
+    ),
+  ]);
+  const head = [
+    "In the log",
+    "Robot's joint",
+    ...channels.map((channel) => html`Reverse<small>${spaced(channel).replace("command", "cmd")}</small>`),
+  ];
+  return rows.length > 0 && html`<${Table} kind="text tight" head=${head} rows=${rows} />`;
+}
+
+/** `view` has the log's `sources` and `columns`. @param {{view: Json, mapping: Json, joints: string[], onChange: Function}} props */
+export const MappingEditor = (props) =>
+  html`<div class="mapping"><${Channels} ...${props} /><${Joints} ...${props} /></div>`;

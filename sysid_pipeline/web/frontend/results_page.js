@@ -1,0 +1,47 @@
+// Step 6: the result, and what can be done with it.
+import { Outcome } from "../../report/frontend/outcome.js";
+import { html, useMemo, useRef } from "../../report/frontend/vendor/preact.js";
+import { Action, Editable, Loaded, Problem } from "./controls.js";
+import { download, Exports } from "./exports.js";
+import { Audit, History, Sweeps } from "./history.js";
+import { get, setConfig, submit, useLoaded } from "./server.js";
+
+function NextStep({ state, content: { summary, next_changes: changes } }) {
+  const job = state.job?.kind === "excite" ? state.job : null;
+  const apply = async () => {
+    await setConfig(changes);
+    await submit("run");
+    location.assign("#solve");
+  };
+  if (changes)
+    return state.fresh.end && html`<${Editable} state=${state}><${Action} onClick=${apply}>Apply and solve<//><//>`;
+  if (!summary.advice.some((advice) => advice.text === summary.next && advice.action === "record")) return null;
+  if (job?.status === "done") {
+    return html`<button onClick=${() => download("excite")}>Download the motion</button><small>It is not certified safe for hardware.</small>`;
+  }
+  return html`<${Editable} state=${state}><${Action} onClick=${() => submit("excite")}>
+    ${job?.status === "running" ? "Designing…" : "Design that motion"}<//><//><${Problem} brief error=${job?.error} />`;
+}
+
+/** @param {{state: Json}} props */
+export function ResultsPage({ state }) {
+  const results = useLoaded(() => get("results"), [state.results]);
+  const latest = useRef(state);
+  latest.current = state;
+  const more = useMemo(() => {
+    const withState = (Tab) => (props) => html`<${Tab} state=${latest.current} ...${props} />`;
+    return { Export: Exports, History: withState(History), Sweep: withState(Sweeps), Audit: withState(Audit) };
+  }, []);
+  const page = (content) => {
+    const action = (open) =>
+      content.summary.accepted && html`<button class="primary" onClick=${() => open("Export")}>Get the asset</button>`;
+    return html`<${Outcome} key=${content.summary.asset_sha256} content=${content} more=${more} action=${action}
+      step=${html`<${NextStep} state=${state} content=${content} />`} />`;
+  };
+  return html`
+    ${
+      !state.fresh.end &&
+      html`<div class="notice warn"><p class="grow">The config or a file has changed since this result.</p><a href="#check">Check and solve again</a></div>`
+    }
+    <${Loaded} of=${results} what="Loading the result…">${page}<//>`;
+}

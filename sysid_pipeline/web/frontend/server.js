@@ -1,0 +1,132 @@
+// Requests to our own server, and the state of the workspace that they keep up to date.
+import { useEffect, useState } from "../../report/frontend/vendor/preact.js";
+
+const TOKEN = new URLSearchParams(location.search).get("token") ?? "";
+const POLL_MS = 1500;
+const UNREACHABLE = {
+  cause: "The server does not answer",
+  fix: "Start `sysid ui` again, and open the address that it prints.",
+};
+
+/** The address of a route, for what cannot send a header. @param {string} path @param {Json} query */
+export const address = (path, query = {}) => `/api/${path}?${new URLSearchParams({ ...query, token: TOKEN })}`;
+
+/** Rejects with the server's own record of the error. */
+async function request(url, options) {
+  const response = await fetch(url, { ...options, headers: { "X-Errors-In-Body": "1" } }).catch(() =>
+    Promise.reject(UNREACHABLE),
+  );
+  const failed = { refused: { cause: `The server failed (${response.status})`, fix: "Its terminal has the details." } };
+  const content = await response.json().catch(() => failed);
+  if (content.refused) throw content.refused;
+  return content;
+}
+
+/** @param {string} path @param {Json} query */
+export const get = (path, query = {}) => request(address(path, query), {});
+
+/** @param {string} path @param {Json} body */
+export const post = (path, body = {}) => request(address(path), { method: "POST", body: JSON.stringify(body) });
+
+/** @type {{state: Json, listener: Function, edits: number, queue: Promise<Json>}} */
+const store = { state: null, listener: () => {}, edits: 0, queue: Promise.resolve() };
+
+function publish(state) {
+  if (JSON.stringify(state) === JSON.stringify(store.state)) return;
+  store.state = state;
+  store.listener(state);
+}
+
+/** Read the state again. An answer that an edit has overtaken is dropped. */
+export async function refresh() {
+  await store.queue;
+  const edits = store.edits;
+  const state = await get("state").catch((error) => ({ ...store.state, unreachable: error }));
+  if (edits === store.edits) publish(state);
+}
+
+/** Edits go one at a time. `body` may be a function of the state that the earlier ones left.
+ * @param {string} path @param {Json} body */
+export function edit(path, body) {
+  const sent = store.queue.then(async () => {
+    store.edits++;
+    const given = typeof body === "function" ? body(store.state) : body;
+    try {
+      publish(await post(path, { ...given, revision: store.state.revision }));
+    } catch (error) {
+      refresh();
+      throw error;
+    } finally {
+      store.edits++;
+    }
+  });
+  store.queue = sent.catch(() => {});
+  return sent;
+}
+
+/** Save values under dotted keys, in place of what is there. `undefined` removes a key. @param {Json} changes */
+export function setConfig(changes) {
+  return edit("config", (state) => {
+    const given = typeof changes === "function" ? changes(state.config) : changes;
+    const replaced = (key) => given[key] === undefined || given[key]?.constructor === Object;
+    return { changes: given, unset: Object.keys(given).filter(replaced) };
+  });
+}
+
+/** Submit a job. @param {string} kind @param {string[]} overrides */
+export async function submit(kind, overrides = []) {
+  await store.queue;
+  await post("runs", { kind, overrides });
+  await refresh();
+}
+
+/** The state, which follows edits made by hand too. */
+export function useWorkspace() {
+  const [state, setState] = useState(store.state);
+  useEffect(() => {
+    store.listener = setState;
+    const poll = () =>
+      (document.hidden && store.state ? Promise.resolve() : refresh()).then(() => setTimeout(poll, POLL_MS));
+    poll();
+  }, []);
+  return state;
+}
+
+/** What `load` gives, again whenever a key changes. The last `data` stays meanwhile.
+ * @param {() => Promise<Json> | null} load @param {Json[]} keys
+ * @returns {{data?: Json, error?: Json, loading: boolean}} */
+export function useLoaded(load, keys) {
+  const [found, setFound] = useState(/** @type {Json} */ ({}));
+  const key = JSON.stringify(keys);
+  useEffect(() => {
+    let wanted = true;
+    Promise.resolve(load()).then(
+      (data) => wanted && setFound({ data, key }),
+      (error) => wanted && setFound({ error, key }),
+    );
+    return () => {
+      wanted = false;
+    };
+  }, [key]);
+  return { ...found, loading: found.key !== key };
+}
+
+/** A job's events from its start, whenever the page was opened. @param {Json} job */
+export function useEvents(job) {
+  const [events, setEvents] = useState(/** @type {Json[]} */ ([]));
+  useEffect(() => {
+    setEvents([]);
+    if (!job) return;
+    const source = new EventSource(address(`runs/${job.number}/events`));
+    source.onopen = () => setEvents([]);
+    source.onmessage = ({ data }) => {
+      const event = JSON.parse(data);
+      setEvents((earlier) => [...earlier, event]);
+      if (event.event !== "ended") return;
+      source.close();
+      refresh();
+    };
+    return () => source.close();
+  }, [job?.number]);
+  return events;
+}

@@ -1,0 +1,91 @@
+// Step 5: the run.
+import { number, unitOf, unpacked } from "../../report/frontend/format.js";
+import { Card, Empty, JointPicker } from "../../report/frontend/parts.js";
+import { Plot, useCursor } from "../../report/frontend/plot.js";
+import { html, useEffect, useMemo, useState } from "../../report/frontend/vendor/preact.js";
+import { Failure } from "./check_page.js";
+import { Action } from "./controls.js";
+import { Messages, RunningBar, Stages } from "./progress.js";
+import { get, submit, useEvents, useLoaded } from "./server.js";
+
+const PREVIEW_MS = 1000;
+
+function Cost({ preview }) {
+  const lines = useMemo(() => {
+    const [time, values] = [0, 1].map((column) => preview.costs.map((row) => row[column]));
+    return [{ label: "best", tone: "after", time, values, stepped: true }];
+  }, [preview]);
+  const [{ time, values }] = lines;
+  const whole = [0, Math.max(time.at(-1), 1)];
+  return html`<${Plot} title="Training cost ${number(values.at(-1), 4)}" unit="against seconds" lines=${lines} range=${whole} whole=${whole}
+    logarithmic=${values.every((value) => value > 0)} height=${190} />`;
+}
+
+function BestRollout({ preview, robot }) {
+  const [[shown, setShown], [zoomed, setRange], cursor] = [useState([0, 1]), useState(null), useCursor()];
+  const { time, columns } = useMemo(() => unpacked(preview.series), [preview]);
+  const lines = useMemo(
+    () =>
+      preview.joints.map((_, joint) => [
+        { label: "measured", tone: "measured", time, values: columns.measured[joint] },
+        { label: "best so far", tone: "after", time, values: columns.best[joint] },
+      ]),
+    [columns],
+  );
+  const whole = [time[0], time[time.length - 1]];
+  useEffect(() => setRange(null), whole);
+  const slides = (name) => robot.joints.find((joint) => joint.name === name)?.type === "prismatic";
+  return html`<${Card} title="Best rollout so far" note="A stretch of ${preview.chunk}">
+    <${JointPicker} joints=${preview.joints} shown=${shown} onChange=${setShown} />
+    ${shown.map(
+      (joint) =>
+        lines[joint] &&
+        html`<${Plot} key=${joint} title=${preview.joints[joint]} unit=${unitOf("position", slides(preview.joints[joint]))}
+          lines=${lines[joint]} range=${zoomed ?? whole} whole=${whole} onRange=${setRange} cursor=${cursor} />`,
+    )}
+  <//>`;
+}
+
+function Status({ state, job, events }) {
+  const start = (label, kind = "primary") => html`<${Action} kind=${kind} onClick=${() => submit("run")}>${label}<//>`;
+  const banner = (tone, title, text, action) =>
+    html`<section class="trust ${tone}"><div class="grow"><h1>${title}</h1><p>${text}</p></div>${action}</section>`;
+  if (state.job?.status === "running") {
+    return html`<${Card}><${RunningBar} job=${state.job} events=${events} />
+      <small>You can close this tab. The run goes on as long as <code>sysid ui</code> does.</small><//>`;
+  }
+  if (job?.status === "cancelled")
+    return banner("warn", "Cancelled", "Finished stages and the solver's checkpoint are kept.", start("Resume"));
+  if (job?.status === "failed")
+    return html`${banner("bad", "The run stopped", "Finished stages are kept.", start("Run again"))}<${Failure} error=${job.error} />`;
+  if (state.fresh.end && state.results)
+    return banner("good", "The run is finished", "Its result is on the next page.", start("Run again", ""));
+  return html`<${Card}><${Empty} title="Ready to solve">
+    <p>This fits the training data, then replays the written asset on motion that the fit never saw. What is unchanged comes from the cache.</p>
+    ${start("Solve")}<//><//>`;
+}
+
+/** @param {{state: Json, robot: Json}} props */
+export function SolvePage({ state, robot: { data: robot } }) {
+  const running = state.job?.status === "running";
+  const job = state.job?.kind === "run" && (running || state.job.started >= state.changed) ? state.job : null;
+  const [events, [tick, setTick]] = [useEvents(state.job), useState(0)];
+  useEffect(() => {
+    const timer = running ? setInterval(() => setTick(Date.now()), PREVIEW_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [running]);
+  const preview = useLoaded(() => job && get("preview"), [job?.number, job?.status, tick]).data;
+  const solving = job && preview?.series;
+  return html`<${Status} state=${state} job=${job} events=${events} />
+    ${
+      job &&
+      html`<div class="halves even">
+        <${Card} title="Stages"><${Stages} config=${state.config} job=${job} events=${events} /><//>
+        <${Card} title="Cost">
+          ${solving ? html`<${Cost} preview=${preview} />` : html`<p class="muted">${running ? "It shows once a solve begins." : "No solve had to run."}</p>`}
+          <${Messages} events=${events} />
+        <//>
+      </div>`
+    }
+    ${solving && html`<${BestRollout} preview=${preview} robot=${robot} />`}`;
+}

@@ -1,0 +1,196 @@
+"""Routes for the robot, the logs and the config. Each edit answers with the new state."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from sysid_pipeline.fitting.families import CURRENT_SCALE, FAMILIES
+from sysid_pipeline.operations.guide import edits, logs, robots
+from sysid_pipeline.operations.guide.remedies import located, remedy_in
+from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.settings import Settings
+from sysid_pipeline.web.context import Context, Edit, route
+from sysid_pipeline.web.folders import Forbidden
+
+
+class Folder(Settings):
+    """A folder's path."""
+
+    path: str
+
+
+class Named(Settings):
+    """A recording's name."""
+
+    name: str
+
+
+class Window(Named):
+    """Seconds from the recording's first sample."""
+
+    channel: str = "position"
+    start: float
+    end: float
+    points: Annotated[int, Field(ge=2, le=20_000)] = 2400
+    sampled: bool = False
+
+
+class RobotEdit(Edit):
+    """Keys of `robot`; null resets one."""
+
+    robot: Json
+
+
+class ConfigEdit(Edit):
+    """As `Workspace.edit`."""
+
+    changes: dict[str, Any] = {}
+    unset: list[str] = []
+
+
+class RecipeEdit(Edit):
+    """A file of conf/recipe."""
+
+    recipe: str
+
+
+class MappingEdit(Edit):
+    """A whole mapping, for one or more recordings."""
+
+    names: list[str]
+    mapping: Json
+
+
+class Logs(Settings):
+    """`mapping` is a file or the mapping itself, and by default inferred."""
+
+    paths: Annotated[list[str], Field(min_length=1)]
+    role: Literal["train", "validation", "test"] = "train"
+    mapping: str | Json | None = None
+
+
+class LogsEdit(Logs, Edit):
+    """Logs to add."""
+
+
+def refuse_hydra(keys: list[str]) -> None:
+    """Hydra's own keys, and its defaults list, can name any file or class."""
+    for key in keys:
+        if key.lstrip("+~").startswith(("hydra", "defaults")):
+            raise Forbidden(key, "Hydra's own settings cannot be changed from here", "Edit conf/ itself.", key=key)
+
+
+def _open_folder(context: Context, given: Folder) -> Json:
+    return context.folders.listing(str(context.folders.open(Path(given.path))))
+
+
+def _files(context: Context, given: Folder) -> Json:
+    return context.folders.listing(given.path)
+
+
+def _places(context: Context) -> Json:
+    return {"opened": list(map(str, context.folders.folders)), "suggested": [str(Path.cwd()), str(Path.home())]}
+
+
+def _robot(context: Context) -> Json:
+    return robots.robot_view(context.project, robots.settings_of(context.project))
+
+
+def _edit_robot(context: Context, given: RobotEdit) -> Json:
+    with context.changing(given):
+        for key in set(given.robot) - {"path", "prim", "variants", "base", "base_rpy"}:
+            raise InputError(f"robot.{key}", "this route does not set it", "Use /api/config.", key=f"robot.{key}")
+        if "path" in given.robot:
+            context.folders.allowed(str(given.robot["path"]), "robot.path")
+        edits.change_robot(context.project, given.robot)
+    return context.state()
+
+
+def _edit_config(context: Context, given: ConfigEdit) -> Json:
+    with context.changing(given):
+        refuse_hydra([*given.changes, *given.unset])
+        edits.change_config(context.project, given.changes, given.unset, context.folders.vet)
+    return context.state()
+
+
+def _choices(context: Context) -> Json:
+    described = ("unit", "units", "exposed_by", "components", "on_links", "shared", "member")
+    families = {
+        name: {key: getattr(each, key) for key in described} for name, each in FAMILIES.items() if name != CURRENT_SCALE
+    }
+    return {"families": families} | context.project.recipes()
+
+
+def _edit_recipe(context: Context, given: RecipeEdit) -> Json:
+    with context.changing(given):
+        edits.choose_recipe(context.project, given.recipe)
+    return context.state()
+
+
+def _demo(context: Context, given: Edit) -> Json:
+    with context.changing(given):
+        edits.start_demo(context.project)
+    return context.state()
+
+
+def _mapping_in(context: Context, given: Logs) -> Path | Json | None:
+    context.folders.vet_mapping(given.mapping)
+    return (
+        context.folders.allowed(given.mapping, "mapping") if isinstance(given.mapping, str) else given.mapping or None
+    )
+
+
+def _add_logs(context: Context, given: LogsEdit) -> Json:
+    with context.changing(given):
+        paths = [context.folders.allowed(path, "paths") for path in given.paths]
+        edits.add_logs(context.project, paths, given.role, _mapping_in(context, given))
+    return context.state()
+
+
+def _with_remedies(view: Json) -> Json:
+    error = view["error"] and view["error"] | {"remedy": remedy_in(view["error"]["fix"])}
+    return view | {"error": error, "findings": [located(each, []) for each in view.get("findings", ())]}
+
+
+def _try_log(context: Context, given: Logs) -> Json:
+    path = context.folders.allowed(given.paths[0], "paths")
+    return _with_remedies(edits.try_log(context.project, path, _mapping_in(context, given)))
+
+
+def _log(context: Context, given: Named) -> Json:
+    return _with_remedies(logs.log_view(context.project, given.name))
+
+
+def _signals(context: Context, given: Window) -> Json:
+    span = sorted((given.start, given.end))
+    return logs.log_signals(
+        context.project, given.name, given.channel, span[0], span[1], given.points, sampled=given.sampled
+    )
+
+
+def _edit_mapping(context: Context, given: MappingEdit) -> Json:
+    with context.changing(given):
+        context.folders.vet_mapping(given.mapping)
+        edits.change_mapping(context.project, given.names, given.mapping)
+    return context.state()
+
+
+ROUTES = [
+    route("GET", "state", Context.state),
+    route("GET", "folders", _places),
+    route("POST", "folders", _open_folder),
+    route("GET", "files", _files),
+    route("POST", "demo", _demo),
+    route("GET", "robot", _robot),
+    route("POST", "robot", _edit_robot),
+    route("POST", "config", _edit_config),
+    route("GET", "choices", _choices),
+    route("POST", "recipe", _edit_recipe),
+    route("POST", "recordings", _add_logs),
+    route("POST", "inspect", _try_log),
+    route("GET", "recordings/{name}", _log),
+    route("GET", "recordings/{name}/signals", _signals),
+    route("POST", "mapping", _edit_mapping),
+]
