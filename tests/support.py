@@ -24,6 +24,7 @@ from sysid_pipeline.campaign.config.params import read_params
 from sysid_pipeline.campaign.execution.stage_process import perform
 from sysid_pipeline.campaign.processes import LOCK_HELD
 from sysid_pipeline.cli.main import main
+from sysid_pipeline.report.bundle import content_of
 from sysid_pipeline.support.events import current_listener
 
 REPOSITORY = Path(__file__).parent.parent
@@ -122,6 +123,11 @@ def stages_run(done):
 
 def summary_of(root):
     return json.loads((root / "runs" / "summary.json").read_text())
+
+
+def report_of(root):
+    """The data that runs/report.html draws."""
+    return json.loads(content_of((root / "runs/report.html").read_text()))
 
 
 def codes(findings, *severities):

@@ -1,6 +1,5 @@
 """Surfaces, scenes and standing robots, against logs that plain MuJoCo made and against a real table."""
 
-import json
 import sys
 
 import numpy as np
@@ -8,7 +7,19 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from sysid_pipeline import Workspace
-from tests.support import LEG_JOINTS, REPOSITORY, as_json, codes, refused, run, run_example, succeed, summary_of, sysid
+from tests.support import (
+    LEG_JOINTS,
+    REPOSITORY,
+    as_json,
+    codes,
+    refused,
+    report_of,
+    run,
+    run_example,
+    succeed,
+    summary_of,
+    sysid,
+)
 
 TABLE = 0.56
 SCENE = f'<geom type="plane" size="0 0 1" pos="0 0 {TABLE}" friction="0.4" priority="1"/>'
@@ -40,11 +51,8 @@ def surface_of(summary):
     return {key.removeprefix("plane."): each["value"] for key, each in summary["parameters"]["surface"].items()}
 
 
-def players(root):
-    page = (root / "runs/report.html").read_text()
-    return [
-        each["player"] for each in json.loads(page.partition('id="charts">')[2].partition("</script>")[0])["chunks"]
-    ]
+def surfaces(root):
+    return [each["surface"] for each in report_of(root)["chunks"]]
 
 
 def test_a_table_is_fitted_and_replayed_alike_by_both_engines_and_in_a_scene(tmp_path):
@@ -53,7 +61,7 @@ def test_a_table_is_fitted_and_replayed_alike_by_both_engines_and_in_a_scene(tmp
     summary = summary_of(root)
     assert surface_of(summary)["height"] == pytest.approx(TABLE, abs=0.003) and not summary["disturbances"]
     assert surface_of(summary)["friction"] == pytest.approx(0.4, rel=0.25)
-    assert np.array(players(root)[0]["surface"])[:, 2] == pytest.approx(1000 * TABLE, abs=5)
+    assert surfaces(root)[0]["point"][2] == pytest.approx(TABLE, abs=0.005)
     fitted, fast = (as_json("evaluate", "-C", root, log, "--engine", name) for name in ("mujoco", "featherstone"))
     assert fitted["position_rmse"] == pytest.approx(fast["position_rmse"], rel=1e-3) and fitted["scene"] == "surface"
     assert fitted["position_rmse"] < 1e-3 < fitted["before"]["position_rmse"]
@@ -135,4 +143,4 @@ def test_a_campaign_takes_the_joints_from_the_air_and_the_load_from_the_ground(d
     assert summary["parameters"]["payload"]["base.mass"]["value"] == pytest.approx(3.0, rel=0.05)
     weighing = summary["analysis"]["weighing"]
     assert weighing["from_torque"] == pytest.approx(weighing["mass"], rel=0.05)
-    assert [each["surface"] is not None for each in players(tmp_path / "work")] == [True, False, True, False]
+    assert [each is not None for each in surfaces(tmp_path / "work")] == [True, False, True, False]

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import yaml
 
-from benchmarks import plain_mujoco as plain
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.params import conf_digest, read_params
 from tests.support import REPOSITORY, as_json, edit, stages_run, succeed, summary_of
@@ -88,56 +87,3 @@ def test_a_runspec_gives_the_demos_friction_and_goes_back(demo, tmp_path):
     succeed("import-runspec", tmp_path / "back.json", tmp_path / "back", "phases.fit.solver.optimizer=auto")
     succeed("run", "-C", tmp_path / "back")
     assert set(summary_of(tmp_path / "back")["parameters"]) == {"friction", "damping"}
-
-
-@pytest.fixture(scope="module")
-def crowded(tmp_path_factory):
-    """Thirty joints, one of them named <script>, and ten recordings."""
-    folder, hostile = tmp_path_factory.mktemp("crowded"), "<script>"
-    (folder / "legs.xml").write_text(plain.legs_xml(10).replace('"elbow0"', '"&lt;script&gt;"'))
-    joints = [
-        hostile if (part, leg) == ("elbow", 0) else f"{part}{leg}"
-        for leg in range(10)
-        for part in ("shoulder", "elbow", "wrist")
-    ]
-    log = plain.record(plain.legs_xml(10, friction=0.2), *plain.multisine(12, np.zeros(30)))
-    files = [plain.write_csv(folder / f"log{seed}.csv", plain.noisy(log, seed), joints) for seed in range(10)]
-    succeed(
-        "fit",
-        folder / "work",
-        "--robot",
-        folder / "legs.xml",
-        "--train",
-        *files,
-        "--identify",
-        "friction",
-        "analysis.enabled=false",
-    )
-    return folder / "work"
-
-
-@pytest.mark.parametrize("width", [1200, 390])
-@pytest.mark.parametrize("workspace", ["demo", pytest.param("crowded", marks=pytest.mark.installation)])
-def test_the_report_works_offline_in_a_browser(request, workspace, width):
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
-
-    report, errors, requests = request.getfixturevalue(workspace) / "runs/report.html", [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking", "--disable-component-update"]
-        ).new_page(viewport={"width": width, "height": 900})
-        page.on("console", lambda message: errors.append(message.text))
-        page.on("pageerror", errors.append)
-        page.on("request", lambda made: requests.append(made.url))
-        page.goto(report.as_uri())
-        page.select_option("#result-channel", "effort")
-        page.check("#residuals")
-        page.click("#play")
-        page.wait_for_timeout(400)
-        assert int(page.input_value("#frame")) > 0 and page.evaluate("document.documentElement.scrollWidth") == width
-        assert page.locator("h2").all_inner_texts() == ["Robot", "Data", "Parameters", "Check", "Solve", "Results"]
-        assert page.locator("script").count() == 2
-        assert ("<script>" in page.locator("#comparison figcaption").all_inner_texts()) == (workspace == "crowded")
-    assert errors == [] and requests == [report.as_uri()] and report.stat().st_size < 10e6

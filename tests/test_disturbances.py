@@ -1,13 +1,11 @@
 """Pushes are found and left out. A model's own faults are not."""
 
-import json
-
 import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
 from sysid_pipeline import Workspace
-from tests.support import LEG_JOINTS, as_json, codes, leg_log, refused, succeed, summary_of, sysid
+from tests.support import LEG_JOINTS, as_json, codes, leg_log, refused, report_of, succeed, summary_of, sysid
 
 PANDA = plain.panda_xml(plain.PANDA_TRUTH)
 PUSHES = [(5.0, 6.0, "link7", (12.0, 0.0, -16.0)), (11.5, 12.0, "link5", (0.0, 20.0, 0.0))]
@@ -41,9 +39,7 @@ def test_two_pushes_are_found_and_do_not_bend_the_values(tmp_path, options):
         assert found["links"][0] == link and found["force"] == pytest.approx(force, abs=3)
     whole = summary["every_sample"]["train"]["after"]["position_rmse"]
     assert whole > 10 * summary["train"]["after"]["position_rmse"] and "disturbed" in codes(summary["findings"])
-    page = (tmp_path / "work/runs/report.html").read_text()
-    charts = json.loads(page.partition('id="charts">')[2].partition("</script>")[0])
-    assert sum(len(chunk["skipped"]) for chunk in charts["chunks"]) == len(PUSHES)
+    assert sum(len(chunk["skipped"]) for chunk in report_of(tmp_path / "work")["chunks"]) == len(PUSHES)
 
     every, calm = (
         as_json("evaluate", "-C", tmp_path / "work", tmp_path / "log.csv", *more)

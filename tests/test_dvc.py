@@ -36,7 +36,7 @@ def test_only_what_changed_reruns(leg):
 
 def test_library_code_invalidates_its_stages(leg, tmp_path):
     package = shutil.copytree(REPOSITORY / "sysid_pipeline", tmp_path / "other" / "sysid_pipeline")
-    edit(package / "report/page.py", "import math", "import math  # edited")
+    edit(package / "report/page.py", "import Path", "import Path  # edited")
     assert stages_run(sysid_process("run", "-C", leg, PYTHONPATH=str(package.parent))) == ["report"]
 
 

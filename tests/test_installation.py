@@ -6,13 +6,15 @@ import sysconfig
 
 import pytest
 
-from tests.support import BIN, REPOSITORY, run, summary_of
+from benchmarks.browser import serving
+from sysid_pipeline import inspect
+from tests.pages import opened
+from tests.support import BIN, REPOSITORY, run, stages_run, summary_of
 
 pytestmark = pytest.mark.installation
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_fits_the_go2(datasets, tmp_path, source):
+def installed_python(tmp_path, source):
     if not (uv := shutil.which("uv", path=BIN) or shutil.which("uv")):
         pytest.skip("uv is not installed")
     if source == "git" and not (REPOSITORY / ".git").exists():
@@ -30,6 +32,12 @@ def test_an_installed_copy_fits_the_go2(datasets, tmp_path, source):
     assert run(python, "-c", "import sysid_pipeline; print(sysid_pipeline.__file__)", cwd=tmp_path).stdout.startswith(
         str(site)
     )
+    return python
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_fits_the_go2(datasets, tmp_path, source):
+    python = installed_python(tmp_path, source)
     robot, log = datasets / "usd/go2/go2.usda", datasets / "go2/iit_2026-04.npz"
     done = run(
         python.with_name("sysid"),
@@ -44,3 +52,37 @@ def test_an_installed_copy_fits_the_go2(datasets, tmp_path, source):
         cwd=tmp_path,
     )
     assert done.returncode == 0 and summary_of(tmp_path / "work")["accepted"], done.stderr
+
+
+@pytest.mark.parametrize(
+    ("robot", "log", "remedy"),
+    [
+        ("go2/go2.xml", "go2/xing_traj_0.npz", None),
+        ("so101/so101_new_calib.xml", "so101/step_response", "Set time: {unit: us}"),
+    ],
+)
+def test_an_installed_page_takes_a_real_robot_to_an_asset(datasets, tmp_path, robot, log, remedy):
+    python, root = installed_python(tmp_path, "wheel"), tmp_path / "work"
+    with serving(root, python=python) as served, opened(served.address) as tab:
+        tab.choose_robot(datasets / robot)
+        tab.pick_logs(datasets / log)
+        if remedy:
+            tab.press(remedy)
+        tab.sees("with every peak kept")
+        tab.check_and_solve()
+        tab.go("results")
+        asset = tab.download("USD", tmp_path / "robot.usda")
+    name, fitted = next(iter(summary_of(root)["parameters"]["friction"].items()))
+    assert {each["name"]: each["friction"] for each in inspect(asset)["joints"]}[name] == pytest.approx(fitted["value"])
+    again = run(python.with_name("sysid"), "run", cwd=root)
+    assert again.returncode == 0 and stages_run(again) == []
+
+
+def test_an_installed_page_holds_the_demo(tmp_path):
+    with (
+        serving(tmp_path / "work", python=installed_python(tmp_path, "wheel")) as served,
+        opened(served.address) as tab,
+    ):
+        tab.press("Try the demo")
+        tab.sees("7 joints")
+    assert (tmp_path / "work/data/simulated/demo.mcap").is_file()

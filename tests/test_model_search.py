@@ -9,7 +9,7 @@ import yaml
 from benchmarks import plain_mujoco as plain
 from benchmarks.coverage import coverage
 from sysid_pipeline import Workspace
-from tests.support import LEG_JOINTS, as_json, codes, leg_log, succeed, summary_of, sysid
+from tests.support import LEG_JOINTS, as_json, codes, leg_log, report_of, succeed, summary_of, sysid
 
 ARM = {"friction": (0.4, 0.2), "viscous": (0.3, 0.1), "armature": (0.05, 0.02)}
 PANDA = plain.panda_xml(plain.PANDA_TRUTH)
@@ -215,7 +215,7 @@ def test_the_search_adds_what_a_leg_lacks_and_every_later_command_uses_it(tmp_pa
     assert {step["change"] for step in solution["path"] if step["outcome"] == "kept"} == {"feedforward", "delay"}
     assert values(summary, "friction") == pytest.approx([0.25] * 3, rel=0.02)
     assert done.stdout.split()[:2] == ["trust:", "values."] and done.stdout.count("next:") == 1
-    assert "cross-validated" in (root / "runs/report.html").read_text()
+    assert "kept" in [step["outcome"] for step in report_of(root)["solves"][0]["path"]]
     assert as_json("evaluate", "-C", root, file)["position_rmse"] < 2e-4
     assert Workspace(root).problem("joints").solve().values == pytest.approx(solution["values"])
     exported = as_json("export", "-C", root, "--to", "mjcf", "--output", tmp_path / "out.xml")["held_out"]["export"]

@@ -69,7 +69,7 @@ def test_a_rejected_phase_passes_its_input_on(leg):
     assert done.returncode == 3 and "phase 'second' was rejected" in done.stdout
     done = sysid("run", "-C", leg, *strict, "phases.second.required=true")
     assert done.returncode == 3 and "required phase 'second'" in done.stderr and not summary_of(leg)["accepted"]
-    assert "stopped" in (leg / "runs/report.html").read_text()
+    assert "The run stopped." in (leg / "runs/report.html").read_text()
 
 
 def test_a_fit_that_is_worse_on_held_out_data_exits_3(leg_files, tmp_path):
@@ -89,7 +89,7 @@ def test_a_fit_that_is_worse_on_held_out_data_exits_3(leg_files, tmp_path):
     assert (
         done.returncode == 3
         and "no phase was accepted" in done.stdout
-        and "rejected" in (tmp_path / "work/runs/report.html").read_text()
+        and "The run was rejected." in (tmp_path / "work/runs/report.html").read_text()
     )
     assert sysid("export", "-C", tmp_path / "work", "--to", "mjcf", "--output", tmp_path / "out.xml").returncode == 3
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.fitting.least_squares import LeastSquares
-from sysid_pipeline.fitting.residuals import Objective
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.storage import write_npz
 
@@ -20,14 +19,14 @@ class Preview:
         self._path, self._phase = path, phase
         self._started = self._due = time.monotonic()
         self._costs: list[tuple[float, float]] = []
-        self._objective: Objective | None = None
+        self._residuals = 0  # of the best fit so far
         self._unshown: tuple[LeastSquares, Floats] | None = None
 
     def offer(self, problem: LeastSquares, values: Floats, cost: float) -> None:
-        """Take a search's best values (P,). Costs compare only on the same data."""
+        """Take a search's best values (P,). A fit to more of the data takes over, whatever its cost."""
         now = time.monotonic()
-        if np.isfinite(cost) and (problem.objective is not self._objective or cost < self._costs[-1][1]):
-            self._objective, self._unshown = problem.objective, (problem, values)
+        if np.isfinite(cost) and (problem.objective.count > self._residuals or cost < self._costs[-1][1]):
+            self._residuals, self._unshown = max(problem.objective.count, self._residuals), (problem, values)
             self._costs.append((now - self._started, cost))
         if self._unshown and now >= self._due and problem.engine.fast:
             self._write(*self._unshown)

@@ -76,9 +76,9 @@ class LogsEdit(Logs, Edit):
 
 
 def refuse_hydra(keys: list[str]) -> None:
-    """Hydra's own keys, and its defaults list, can name any file or class."""
+    """Hydra's own keys, its defaults list and its interpolations can name any file or class."""
     for key in keys:
-        if key.lstrip("+~").startswith(("hydra", "defaults")):
+        if key.lstrip("+~").startswith(("hydra", "defaults")) or "${" in key:
             raise Forbidden(key, "Hydra's own settings cannot be changed from here", "Edit conf/ itself.", key=key)
 
 

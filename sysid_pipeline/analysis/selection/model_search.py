@@ -26,7 +26,7 @@ _SECONDS, _SECONDS_IN_MUJOCO = 100.0, 12.0  # of training data on which models a
 _SECONDS_STANDING = 8.0  # the ground joins the limbs, so each value needs a rollout of its own
 _SCREENING, _TRIAL = 2, 10  # iterations
 _LOOKS = 2
-_USUAL_ROUNDS = 4  # in which extensions are tried; only the time left depends on this
+_USUAL_ROUNDS = 4.5  # in which extensions are tried; only the time left depends on this
 _FLOOR_WINS = 10.0
 _STALE = 1.5  # times the present cost
 _SUBTLE = 0.75  # an effect is not tried while a plainer change removes this much
@@ -158,8 +158,8 @@ class _ModelSearch:
         good: dict[Extension, tuple[Fit, Advantage]] = {}
         ordered = sorted(self.extensions, key=lambda each: (each.last_resort, -self._promise(each, fit)))
         for place, extension in enumerate(ordered):
-            # Pruning and the last descent count as one more round.
-            rounds = len(self.kept) + place / len(ordered)
+            # The first fit counts as half a round, and pruning with the last descent as one.
+            rounds = 0.5 + len(self.kept) + place / len(ordered)
             emit(StageProgress(None, None, rounds / (max(_USUAL_ROUNDS, rounds + 0.5) + 1)))
             best = min((trial for trial, _ in good.values()), key=lambda trial: trial.cost, default=None)
             promise, gained = self._promise(extension, fit), 1 - best.cost / fit.cost if best else 0.0

@@ -27,6 +27,8 @@ def apply_changes(conf: Path, changes: Mapping[str, Any]) -> None:
     """Put each value in the file that owns its key, so that a later edit of that file is not masked."""
     for key, value in changes.items():
         keys = key.split(".")
+        if any("/" in name or "\\" in name for name in keys[:2]):  # these name files
+            raise InputError(key, "this is not a key of the config", "Join names with dots, not slashes.", key=key)
         file, inside = owner_of(conf, keys)
         if len(keys) == 1 and (conf / key).is_dir() and isinstance(value, str | list):
             options = sorted(option.stem for option in (conf / key).glob("*.yaml"))

@@ -35,7 +35,7 @@ function Recording({ name, recording, disturbances }) {
       moved ${number(1000 * alignment.offset)} ms (${alignment.method})${lag != null && `; the motion lags them by ${number(1000 * lag)} ms`}.
       SHA-256 <code>${recording.sha256.slice(0, 12)}</code>.</p>
     <div class="track">
-      ${recording.chunks.map((chunk) => piece(chunk, chunk.role, `${chunk.name} (${chunk.role})`))}
+      ${recording.chunks.map((chunk) => piece(chunk, chunk.role, [...new Set([chunk.name, chunk.role])].join(", ")))}
       ${disturbances.filter((each) => each.recording === name).map((each) => piece(each, "excluded", "disturbed"))}
     </div>`;
 }

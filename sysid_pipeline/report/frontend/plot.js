@@ -48,11 +48,8 @@ export function ZoomButtons({ range, whole, onRange }) {
   </div>`;
 }
 
-/** Tick labels with as many decimals as tell them apart. @param {Json} _ @param {number[]} ticks */
-export function tickLabels(_, ticks) {
-  const decimals = Math.max(0, Math.ceil(-Math.log10(Math.abs(ticks[1] - ticks[0]) || 1) + 0.31));
-  return ticks.map((tick) => (tick == null ? "" : String(Number(tick.toFixed(Math.min(decimals, 12))))));
-}
+/** Tick labels without round-off, whatever the locale. @param {Json} _ @param {number[]} ticks */
+const tickLabels = (_, ticks) => ticks.map((tick) => (tick == null ? "" : String(Number(tick.toFixed(10)))));
 
 /** An axis in the theme's colours. */
 export const axis = () => ({

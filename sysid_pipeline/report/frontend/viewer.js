@@ -46,8 +46,8 @@ function floor(box, up, surface) {
   const height = surface
     ? centre.clone().sub(new Vector3().fromArray(surface.point)).dot(normal)
     : Math.abs(size.dot(up)) / 2;
-  const tone = colour(surface ? "test" : "line");
-  const grid = new GridHelper(1.8 * size.length(), 12, tone, tone);
+  const grid = new GridHelper(1.8 * size.length(), 12);
+  grid.material.setValues({ vertexColors: false, color: colour(surface ? "test" : "line") });
   grid.position.copy(centre).addScaledVector(normal, -height);
   grid.quaternion.setFromUnitVectors(new Vector3(0, 1, 0), normal);
   return grid;

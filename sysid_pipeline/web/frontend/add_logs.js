@@ -17,7 +17,7 @@ const ROLES = {
 export function AddLogs({ joints, onClose }) {
   const [paths, setPaths] = useState(/** @type {string[]} */ ([]));
   const [role, setRole] = useState("train");
-  const [mapping, setMapping] = useState(/** @type {Json} */ (null)); // a file's path, or the mapping itself
+  const [mapping, storeMapping] = useState(/** @type {Json} */ (null)); // a file's path, or the mapping itself
   const [step, setStep] = useState("logs");
   const { busy, error, attempt } = useAttempt();
   const tried = useLoaded(
@@ -25,13 +25,14 @@ export function AddLogs({ joints, onClose }) {
     [step, paths, mapping],
   );
   const add = (own) => attempt(() => edit("recordings", { paths, role, mapping: own }).then(() => onClose()));
+  const setMapping = (next) => attempt(() => storeMapping(next));
   const choose = (chosen) => attempt(() => setPaths(chosen));
   const view = tried.data;
-  const problem = step === "correct" && !tried.loading ? (tried.error ?? view?.error ?? null) : error;
+  const problem = (step === "correct" && !tried.loading && (tried.error ?? view?.error)) || error;
   const remedy = problem?.remedy?.mapping && problem.remedy;
   const applyRemedy = async () => {
     const next = patched(view ?? (await post("inspect", { paths, mapping })), remedy.mapping);
-    setMapping(next);
+    await setMapping(next);
     if (step !== "correct") await add(next);
   };
   const bodies = {
@@ -51,7 +52,6 @@ export function AddLogs({ joints, onClose }) {
     <${Switch} kind="tabs" label="Step" options=${steps} value=${step} onChange=${setStep} />
     ${bodies[step]()}
     ${(busy || (step === "correct" && tried.loading)) && html`<${Busy}>Reading…<//>`}
-    ${step === "correct" && error && !problem && html`<${Problem} error=${error} />`}
     <${Problem} error=${problem}><div class="row">
       ${remedy && html`<${Action} onClick=${applyRemedy}>${remedy.label}<//>`}
       ${step !== "correct" && html`<button onClick=${() => setStep("correct")}>Correct the mapping</button>`}

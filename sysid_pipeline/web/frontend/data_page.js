@@ -33,13 +33,15 @@ export function Remedy({ finding: { remedy }, recording }) {
   return (remedy?.changes || (remedy && recording)) && html`<${Action} onClick=${apply}>${remedy.label}<//>`;
 }
 
-function Mapping({ state, name, view, joints }) {
+function Mapping({ state, name, view, joints, onJoint }) {
   const [draft, setDraft] = useState(/** @type {Json} */ (null));
   const [everyLog, setEveryLog] = useState(false);
   const { busy, error, attempt } = useAttempt();
   const names = Object.keys(state.config.recordings);
   const saved = /** @type {Json} */ (useRef(null));
-  const save = (mapping, base = draft?.base ?? JSON.stringify(view.mapping)) => {
+  const save = (mapping, joint) => {
+    const base = draft?.base ?? JSON.stringify(view.mapping);
+    if (joint) onJoint(joint);
     setDraft({ mapping, base });
     attempt(async () => {
       if (![base, saved.current].includes(JSON.stringify(view.mapping))) {
@@ -102,6 +104,7 @@ function Alignment({ name, config, view }) {
 function Recording({ state, name, robot, route }) {
   const settings = state.config.recordings[name];
   const log = useLoaded(() => get(`recordings/${name}`), [state.revision, state.changed, state.job?.status]);
+  const [joint, setJoint] = useState(null);
   const [tab, setTab] = useState(route.get("tab") ?? "Chunks");
   const shown = (view) => {
     const read = Boolean(view.joints);
@@ -110,7 +113,7 @@ function Recording({ state, name, robot, route }) {
     const panels = {
       Chunks: () => html`<${ChunkTable} name=${name} pieces=${pieces} view=${view} />`,
       Mapping: () =>
-        html`<${Mapping} state=${state} name=${name} view=${view} joints=${robot.joints.map((joint) => joint.name)} />`,
+        html`<${Mapping} onJoint=${setJoint} state=${state} name=${name} view=${view} joints=${robot.joints.map((each) => each.name)} />`,
       Alignment: () => html`<${Alignment} name=${name} config=${state.config} view=${view} />`,
       Findings: () =>
         view.findings.length
@@ -126,7 +129,7 @@ function Recording({ state, name, robot, route }) {
       ${
         read &&
         html`<${Card}><${Signals} state=${state} name=${name} view=${view} version=${version} pieces=${pieces} robot=${robot}
-          moment=${route.has("time") ? Number(route.get("time")) : null} /><//>`
+          joint=${joint} compact=${open === "Mapping"} moment=${route.has("time") ? Number(route.get("time")) : null} /><//>`
       }
       <${Card}>
         <${Switch} kind="tabs" label="Settings of the log" options=${Object.keys(panels).map((each) => [each, label(each)])} value=${open} onChange=${setTab} />

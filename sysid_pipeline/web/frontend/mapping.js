@@ -76,11 +76,13 @@ export function patched({ mapping, columns }, patch) {
 }
 
 function Origin({ channel, entry, sources, onSave }) {
-  const several = sources.length > 1;
-  const found = sources.flatMap(({ name, fields }) =>
+  const several = sources.length > 1 && channel !== "time"; // each source has its own time
+  const every = sources.flatMap(({ name, fields }) =>
     Object.entries(fields).map(([field, width]) => ({ source: several ? name : undefined, field, width })),
   );
-  const label = ({ source, field, width }) => `${source ? `${source}: ` : ""}${field}${width > 1 ? ` [${width}]` : ""}`;
+  const label = ({ source, field, width }) =>
+    `${field}${width > 1 ? ` [${width}]` : ""}${source ? ` in ${source}` : ""}`;
+  const found = [...new Map(every.map((each) => [label(each), each])).values()];
   const own = found.findIndex(
     (each) =>
       each.field === (entry?.field ?? channel) &&
@@ -100,7 +102,7 @@ function Origin({ channel, entry, sources, onSave }) {
       field && {
         ...entry,
         field,
-        source: channel === "time" ? undefined : source,
+        source,
         value: undefined,
         alternatives: undefined,
       },
@@ -166,7 +168,7 @@ function Joints({ view, mapping, joints, onChange }) {
   const assign = (index, joint) => {
     // Taking another column's joint exchanges the two.
     const others = columns.map((column) => (joint && column.joint === joint ? columns[index].joint : column.joint));
-    onChange(withJoints(mapping, columns, others.with(index, joint)));
+    onChange(withJoints(mapping, columns, others.with(index, joint)), joint);
   };
   const rows = columns.map(({ name, joint }, index) => [
     name ?? `column ${index + 1}`,
@@ -176,13 +178,13 @@ function Joints({ view, mapping, joints, onChange }) {
       (channel) =>
         joint &&
         html`<${Toggle} label="Reverse the ${spaced(channel)} of ${joint}" value=${scales(mapping[channel], columns)[joint] < 0}
-          onSave=${() => onChange(withScales(mapping, channel, columns, { [joint]: -1 }))} />`,
+          onSave=${() => onChange(withScales(mapping, channel, columns, { [joint]: -1 }), joint)} />`,
     ),
   ]);
   const head = [
     "In the log",
     "Robot's joint",
-    ...channels.map((channel) => html`Reverse<small>${spaced(channel).replace("command", "cmd")}</small>`),
+    ...channels.map((channel) => html`Reverse<small>${spaced(channel)}</small>`),
   ];
   return rows.length > 0 && html`<${Table} kind="text tight" head=${head} rows=${rows} />`;
 }

@@ -37,11 +37,11 @@ function Rules({ name, phase: { gate, solver, required, refit } }) {
   return html`<aside class="column">
     <${Card} title="Gate" note="Judged on held-out data.">
       <div class="rules">
-        ${figure("Cost falls by at least, %", "gate.cost_falls_percent", gate.cost_falls_percent)}
-        ${figure("Position error falls by at least, %", "gate.improve_percent.position", gate.improve_percent.position)}
-        <${Labelled} text="Position error rises by at most, %"><${Field} label="Position error rises by at most, %" hint="no rule"
+        ${figure("Cost falls by at least (%)", "gate.cost_falls_percent", gate.cost_falls_percent)}
+        ${figure("Error falls by at least (%)", "gate.improve_percent.position", gate.improve_percent.position)}
+        <${Labelled} text="Error rises by at most (%)"><${Field} label="Error rises by at most (%)" hint="no rule"
           value=${gate.worsen_percent.position} onSave=${(text) => set("gate.worsen_percent")({ ...gate.worsen_percent, position: parsed(text) ?? null })} /><//>
-        ${figure("A joint's error rises by at most, %", "gate.joint_worsen_percent", gate.joint_worsen_percent)}
+        ${figure("A joint's error rises by at most (%)", "gate.joint_worsen_percent", gate.joint_worsen_percent)}
         <${Toggle} value=${gate.no_bound_hits} onSave=${set("gate.no_bound_hits")}>No value ends at a bound<//>
         <${Toggle} value=${gate.no_regression} onSave=${set("gate.no_regression")}>No joint or chunk gets worse<//>
         <${Toggle} value=${required} onSave=${set("required")}>A rejection stops the campaign<//>

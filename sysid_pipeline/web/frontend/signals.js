@@ -56,9 +56,11 @@ function linesOf(data, joints, shift) {
   );
 }
 
-/** `version` changes when the signals do. `moment` is a time to show first.
- * @param {{state: Json, name: string, view: Json, version: string, pieces: Json[], robot: Json, moment: number | null}} props */
-export function Signals({ state, name, view, version, pieces, robot, moment }) {
+/** `version` changes when the signals do. `moment` is a time to show, and `joint` one to put on top.
+ * `compact` leaves room for an editor below.
+ * @param {{state: Json, name: string, view: Json, version: string, pieces: Json[], robot: Json, moment: number | null,
+ *   joint: string | null, compact: boolean}} props */
+export function Signals({ state, name, view, version, pieces, robot, moment, joint, compact }) {
   /** @type {Span} */
   const whole = [0, view.duration];
   const [zoomed, setRange] = useState(/** @type {Span | null} */ (null));
@@ -71,6 +73,9 @@ export function Signals({ state, name, view, version, pieces, robot, moment }) {
     setRange([moment - MOMENT, moment + MOMENT]);
     cursor.set(moment);
   }, [moment]);
+  useEffect(() => {
+    if (view.joints.includes(joint)) setShown([...new Set([view.joints.indexOf(joint), ...picked])]);
+  }, [joint, version]);
   const channels = ["position", "velocity", "effort"].filter((each) =>
     view.channels.some((own) => own.startsWith(each)),
   );
@@ -85,7 +90,7 @@ export function Signals({ state, name, view, version, pieces, robot, moment }) {
   const onChange = (change) => attempt(() => changePieces(name, view, change));
   const mark = ([start, end]) => onChange((latest) => withPiece(latest, { role: tool, start, end }, view));
   const bands = pieces.filter((piece) => piece.role !== "train").map((piece) => ({ ...piece, tone: piece.role }));
-  const slides = (joint) => robot.joints.find((each) => each.name === joint)?.type === "prismatic";
+  const slides = (own) => robot.joints.find((each) => each.name === own)?.type === "prismatic";
   const exact = signals.data?.series.every((each) => each.exact);
   return html`
     <div class="row toolbar">
@@ -101,7 +106,7 @@ export function Signals({ state, name, view, version, pieces, robot, moment }) {
     </div>
     <${Problem} error=${error ?? signals.error} />
     <${JointPicker} joints=${view.joints} shown=${shown} onChange=${setShown} />
-    <div class="beside">
+    <div class="beside ${compact ? "compact" : ""}">
       <div>
         <${Timeline} pieces=${pieces} view=${view} range=${range} onChange=${onChange} />
         ${shown.map(

@@ -18,7 +18,7 @@ function Cost({ preview }) {
   const [{ time, values }] = lines;
   const whole = [0, Math.max(time.at(-1), 1)];
   return html`<${Plot} title="Training cost ${number(values.at(-1), 4)}" unit="against seconds" lines=${lines} range=${whole} whole=${whole}
-    logarithmic=${values.every((value) => value > 0)} height=${190} />`;
+    logarithmic=${Math.min(...values) > 0 && Math.max(...values) > 20 * Math.min(...values)} height=${190} />`;
 }
 
 function BestRollout({ preview, robot }) {

@@ -1,0 +1,260 @@
+"""The guided page, in real Chromium."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from benchmarks import plain_mujoco as plain
+from benchmarks.browser import serving
+from sysid_pipeline import Workspace, audit
+from sysid_pipeline.telemetry.mapping import load_mapping
+from tests.pages import opened
+from tests.support import LEG_JOINTS, edit, leg_log, stages_run, succeed, summary_of
+
+pytestmark = pytest.mark.page
+STAGE = """#usda 1.0
+(metersPerUnit = 1)
+def Xform "{name}" (
+    apiSchemas = ["PhysicsArticulationRootAPI"]
+    variants = {{string size = "light"}}
+    variantSets = "size"
+) {{
+    def Xform "link" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"]) {{
+        float3 physics:diagonalInertia = (1, 1, 1)
+    }}
+    def PhysicsRevoluteJoint "{name}_joint" {{
+        rel physics:body1 = </{name}/link>
+    }}
+    variantSet "size" = {{
+        "light" {{
+            over "link" {{
+                float physics:mass = 2
+            }}
+        }}
+        "heavy" {{
+            over "link" {{
+                float physics:mass = 7
+            }}
+        }}
+    }}
+}}
+"""
+
+
+@pytest.fixture
+def tab(leg):
+    with serving(leg) as served, opened(served.address) as tab:
+        yield tab
+
+
+def config_of(root):
+    return Workspace(root).compose()
+
+
+def test_an_empty_folder_becomes_an_asset(tmp_path, leg_files):
+    (files := tmp_path / "<img src=x> files").mkdir()
+    (broken := files / "<b>broken.xml").write_text("<mujoco><worldbody>")
+    robot, log = (files / shutil.copy(each, files) for each in (leg_files.robot, leg_files.log))
+    with serving(root := tmp_path / "work") as served, opened(served.address) as tab:
+        tab.go("solve")
+        tab.sees("Choose a robot.")
+        tab.go("robot")
+        tab.choose_robot(broken)
+        tab.page.locator("dialog [role=alert]").wait_for()
+        tab.field(robot.name).check()
+        tab.press("Use this robot")
+        tab.enter("Mount yaw", "90")
+        tab.page.wait_for_timeout(500)
+        tab.page.reload()
+        tab.sees("3 joints")
+        tab.pick_logs(log)
+        tab.sees("Every sample is drawn")
+        assert config_of(root).robot.base_rpy == pytest.approx((0, 0, np.pi / 2))
+        tab.check_and_solve()
+        tab.go("results")
+        tab.sees("Trust the motion")
+        assert audit(tab.download("USD", tmp_path / "robot.usda"))["phases"][0]["name"] == "joints"
+        tab.press("Audit")
+        tab.sees("Phase joints")
+        assert tab.page.locator("img, b > b").count() == 0
+    assert stages_run(succeed("run", "-C", root, dvc=True)) == []
+
+
+def test_the_demo_starts_with_one_click(tmp_path):
+    with serving(tmp_path) as served, opened(served.address, webgl=False) as tab:
+        tab.press("Try the demo")
+        tab.sees("7 joints")
+        tab.check_and_solve()
+        tab.go("data")
+        tab.press("Alignment")
+        tab.sees(f"drawn {1000 * summary_of(tmp_path)['alignment']['demo']:.0f} ms later")
+
+
+def test_a_stage_with_two_robots_offers_its_prims_and_variants(tmp_path):
+    (file := tmp_path / "two.usda").write_text(STAGE.format(name="left") + STAGE.format(name="right").split("\n", 2)[2])
+    with serving(tmp_path / "work") as served, opened(served.address) as tab:
+        tab.choose_robot(file)
+        tab.sees("holds several robots")
+        tab.choose("Prim", "/right")
+        tab.sees("right_joint")
+        tab.choose("Variant /right:size", "heavy")
+        tab.sees("7 kg")
+
+
+def test_dragging_zooms_and_edits_chunks(tab, leg):
+    def recording():
+        return config_of(leg).recordings["log"]
+
+    tab.go("data")
+    tab.sees("Every sample is drawn")
+    ((_, last),) = set(tab.ranges())
+    tab.drag(".u-over", 0.5, 0.6)
+    tab.until(lambda: set(tab.ranges()) != {(0, last)})
+    assert tab.ranges() == [pytest.approx((0.5 * last, 0.6 * last), abs=0.05)] * 3
+    assert tab.page.locator(".playhead:visible").count() == 3
+    tab.page.locator(".plot [tabindex]").first.press("0")
+    tab.press("Exclude")
+    tab.drag(".u-over", 0.1, 0.2)
+    tab.until(lambda: recording().exclude)
+    assert recording().exclude[0] == pytest.approx((0.1 * last, 0.2 * last), abs=0.05) and not recording().chunks
+    tab.press("Test")
+    tab.drag(".u-over", 0.4, 0.5)
+    tab.enter("Weight of train_2", "2")
+    tab.enter("Tag of test", "<chirp>")
+    tab.until(lambda: recording().chunks[1].excitation == "<chirp>")
+    tab.drag(".timeline", 0.497, 0.6)
+    tab.until(lambda: recording().chunks[1].end > 0.55 * last)
+    _, test, after, _ = recording().chunks
+    assert (test.role, test.end, after.start, after.weight) == (
+        "test",
+        pytest.approx(0.6 * last, abs=0.05),
+        test.end,
+        2,
+    )
+    tab.enter("End of test", "7")
+    tab.sees("would overlap")
+    assert tab.field("End of test").input_value() == "7" and recording().chunks[1] == test
+    tab.check_and_solve()
+    assert summary_of(leg)["test"]
+
+
+def test_a_wrong_mapping_is_found_by_the_check_and_mended_by_its_button(tab, leg):
+    def scale():
+        return load_mapping(leg / config_of(leg).recordings["log"].mapping).position_command.scale
+
+    def command_at_cursor():
+        return float(tab.page.locator(".plot", has_text="elbow").locator("output").first.inner_text() or "nan")
+
+    tab.go("data")
+    tab.press("Mapping")
+    tab.field("Time").fill("3")
+    tab.until(lambda: abs(command_at_cursor()) > 0)
+    logged = command_at_cursor()
+    tab.enter("Columns of position", "no_such_column")
+    tab.sees("unknown field 'no_such_column'")
+    assert tab.field("Columns of position").input_value() == "no_such_column"
+    tab.press("Discard")
+    tab.field("Reverse the position command of elbow").check()
+    tab.until(lambda: command_at_cursor() == -logged)
+    assert scale() == {"elbow": -1}
+    tab.go("check")
+    tab.sees("The check is stale")
+    tab.go("solve")
+    tab.sees("has not passed since the last change")
+    tab.go("check")
+    tab.press("Check again")
+    tab.sees("elbow moves opposite to its command")
+    tab.page.get_by_role("button", name="Set position_command").click()
+    tab.sees("The check is stale")
+    assert scale() == 1
+    tab.press("Check again")
+    tab.sees("What the data can determine")
+
+
+def test_parameters_are_validated_at_the_field_and_follow_edits_made_by_hand(tab, leg):
+    def friction():
+        return config_of(leg).phases["fit"].parameters["friction"]
+
+    tab.go("parameters")
+    tab.field("Lower bound of every friction").fill("2")
+    tab.enter("Upper bound of every friction", "1")
+    tab.sees("Give the lower bound first")
+    assert tab.field("Upper bound of every friction").input_value() == "1" and friction().bounds is None
+    tab.enter("Lower bound of every friction", "0")
+    tab.until(lambda: tab.field("Upper bound of the friction of wrist").input_value() == "1")
+    tab.enter("Start of the friction of wrist", "1,5")
+    tab.sees("is not a number")
+    tab.enter("Start of the friction of wrist", "1.5")
+    tab.sees("is outside 0 to 1")
+    tab.field("Start of the friction of wrist").press("Escape")
+    for joint in LEG_JOINTS[:2]:
+        tab.enter(f"Tie group of the friction of {joint}", "upper")
+    tab.field("Fit the friction of wrist").uncheck()
+    tab.until(lambda: friction().joints == ("shoulder", "elbow"))
+    assert (friction().tie, friction().bounds) == ({"upper": ("shoulder", "elbow")}, (0, 1))
+
+    tab.field("Most iterations").fill("9")
+    edit(leg / "conf/phase/fit.yaml", "optimizer: auto", "optimizer: adam, max_iterations: 4")
+    tab.until(lambda: tab.field("Optimizer").locator("option:checked").inner_text() == "adam")
+    tab.field("Most iterations").press("Enter")
+    tab.sees("changed on disk to 4")
+    assert config_of(leg).phases["fit"].solver.max_iterations == 4
+    tab.field("Most iterations").press("Enter")
+    tab.until(lambda: config_of(leg).phases["fit"].solver.max_iterations == 9)
+
+    tab.enter("Name of a new phase", "late")
+    tab.sees("2. late")
+    tab.choose("Add a family", "delay")
+    tab.press("Remove friction")
+    tab.until(lambda: list(config_of(leg).phases["late"].parameters) == ["delay"])
+    tab.choose("Plan", "Automatic")
+    tab.sees("1. joints")
+
+
+def test_a_run_outlasts_its_tab_and_can_be_cancelled_and_resumed(leg):
+    solver = {"optimizer": "cma_es", "max_iterations": 1200, "patience": 100_000, "tolerance": 0}
+    Workspace(leg).edit({"phases.fit.solver": solver, "phases.fit.parameters.mass": {}, "simulation.engine": "mujoco"})
+    with serving(leg) as served:
+        with opened(served.address) as tab:
+            tab.go("check")
+            tab.press("Check again")
+            tab.sees("The check passed")
+            tab.go("solve")
+            tab.press("Solve")
+            tab.sees("Best rollout so far")
+        with opened(served.address) as tab:
+            tab.sees(" left")
+            assert tab.field("ingest: cached").count() == tab.field("solve: running").count() == 1
+            tab.press("Cancel")
+            tab.sees("Cancelled")
+            tab.page.reload()
+            tab.press("Resume")
+            tab.sees("resuming from the checkpoint")
+
+
+def test_the_next_step_is_applied_and_its_run_compared_and_undone(tmp_path, leg_files):
+    plain.write_csv(log := tmp_path / "log.csv", leg_log(delay=0.02, friction=0.3), LEG_JOINTS)
+    succeed(
+        "fit", root := tmp_path / "work", "--robot", leg_files.robot, "--train", log, "--identify", "friction", dvc=True
+    )
+    first = summary_of(root)
+    with serving(root) as served, opened(served.address) as tab:
+        tab.page.get_by_role("button", name=" mrad at ").first.click()
+        tab.press("Apply and solve")
+        tab.sees("The run is finished")
+        assert summary_of(root)["held_out"]["after"]["position_rmse"] < first["held_out"]["after"]["position_rmse"] / 2
+        tab.go("results")
+        tab.press("History")
+        for number in (1, 2):
+            tab.field(f"Compare run {number}").check()
+        tab.sees("Settings that differ")
+        tab.press("Restore run 1")
+        tab.until(lambda: summary_of(root) == first and config_of(root).campaign == ("fit",))
+        tab.until(lambda: tab.page.get_by_text("1 of 1 phases accepted").count())
+        tab.press("Sweep")
+        tab.enter("Settings to sweep", "align=none,0.02")
+        tab.press("Adopt job 1")
+        tab.sees("has changed since this result")
+    assert config_of(root).align == 0.02 and json.loads((root / "history/2.json").read_text())["accepted"]

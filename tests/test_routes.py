@@ -1,0 +1,168 @@
+"""The guided page's routes, as a script uses them."""
+
+import json
+import socket
+import tarfile
+from urllib.error import HTTPError
+from urllib.parse import urlencode, urlsplit
+from urllib.request import ProxyHandler, Request, build_opener
+
+import numpy as np
+import psutil
+import pytest
+
+from benchmarks.browser import serving
+from sysid_pipeline import Workspace
+from sysid_pipeline.operations.guide.remedies import located, next_changes
+from sysid_pipeline.support.findings import Finding
+from tests.support import REPOSITORY, edit, refused, summary_of
+from tests.test_report import unpacked
+
+
+class Client:
+    def __init__(self, served):
+        self.parts, self.process = urlsplit(served.address), served.process
+        self.token = self.parts.query.removeprefix("token=")
+
+    def raw(self, path, /, body=None, headers=None, **query):
+        headers = {"Authorization": f"Bearer {self.token}"} | (headers or {})
+        data = body if isinstance(body, bytes | None) else json.dumps(body).encode()
+        request = Request(f"http://{self.parts.netloc}{path}?{urlencode(query)}", data, headers)
+        try:
+            with build_opener(ProxyHandler({})).open(request) as response:
+                return response.status, response.read()
+        except HTTPError as error:
+            return error.code, error.read()
+
+    def __call__(self, route, body=None, status=200, **query):
+        got, content = self.raw(f"/api/{route}", body, **query)
+        assert got == status, content
+        return json.loads(content)
+
+    def edit(self, route, status=200, **body):
+        return self(route, {"revision": self("state")["revision"]} | body, status)
+
+    def follow(self, job):
+        lines = self.raw(f"/api/runs/{job['number']}/events")[1].decode().split("\n\n")
+        return [json.loads(line.removeprefix("data: ")) for line in lines if line]
+
+
+@pytest.fixture
+def api(leg):
+    with serving(leg) as served:
+        yield Client(served)
+
+
+def test_only_this_machines_page_with_the_token_is_answered(api, leg):
+    assert api("summary") == summary_of(leg)
+    for path in ("/", "/api/summary", "/api/downloads/report"):
+        assert api.raw(path)[0] == api.raw(path, headers={"Authorization": ""}, token=api.token)[0] == 200
+        assert api.raw(path, headers={"Authorization": ""})[0] == api.raw(path, token="wr\xf6ng")[0] == 401
+        assert api.raw(path, headers={"Host": f"rebound.example:{api.parts.port}"})[0] == 403
+        assert api.raw(path, headers={"Origin": "http://127.0.0.1:1"})[0] == 403
+    listening = [each.laddr.ip for each in psutil.Process(api.process.pid).net_connections() if each.status == "LISTEN"]
+    assert listening == ["127.0.0.1"]
+    assert "not JSON" in api("runs", b"{", 400)["refused"]["cause"]
+    assert api("runs", {"knd": "run"}, 400)["refused"]["key"] == "knd"
+
+
+def test_only_opened_folders_are_read(api, leg, leg_files, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    (outside / "notes.yaml").write_text("role: train\n")
+    (leg / "shortcut").symlink_to(outside)
+    for path in (outside, "..", "shortcut"):
+        api("files", status=403, path=path)
+    api.edit("robot", 403, robot={"path": str(leg_files.robot)})
+    api.edit("recordings", 403, paths=[str(leg_files.log)])
+    api.edit("config", 403, changes={"recordings.log.path": str(leg_files.log)})
+    api.edit("config", 403, changes={"hydra.searchpath": [str(outside)]})
+    api.edit("config", 400, changes={f"recordings.{outside}/notes.role": "test"})
+    api.edit("mapping", 403, names=["log"], mapping={"definitions": str(outside)})
+    api("runs", {"kind": "sweep", "overrides": [f"recordings.log.path=data/log/log.csv,{leg_files.log}"]}, 403)
+    assert (outside / "notes.yaml").read_text() == "role: train\n" and api("runs")["runs"] == []
+    api("folders", {"path": str(outside)})
+    assert [each["name"] for each in api("files", path="shortcut")["entries"]] == ["notes.yaml"]
+
+
+def test_a_script_submits_follows_and_cancels(api, leg):
+    slow = [
+        "phases.fit.solver.optimizer=cma_es",
+        "phases.fit.solver.max_iterations=100000",
+        "phases.fit.solver.patience=100000",
+    ]
+    job = api("runs", {"overrides": slow})
+    assert "under way" in api("runs", {}, 409)["refused"]["cause"] == api.edit("config", 409)["refused"]["cause"]
+    api(f"runs/{job['number']}/cancel", {})
+    assert api.follow(job)[-1]["status"] == "cancelled" and not api("state")["fresh"]["check"]
+    api.edit("config", changes={"phases.fit.solver.seed": 3})
+    events = api.follow(api("runs", {}))
+    assert events[-1]["status"] == "done" and {"stage_cached", "iteration"} <= {each["event"] for each in events}
+    assert api("state")["fresh"] == {"check": True, "end": True} and len(api("history")["runs"]) == 2
+    assert api("preview")["costs"][-1][1] >= Workspace(leg).solution("fit")["cost"]
+    (log := leg / "data/log/log.csv").write_text("nothing")
+    assert not api("state")["fresh"]["check"] and log.name in api.follow(api("runs", {}))[-1]["error"]["message"]
+
+
+def test_an_edit_never_overwrites_one_made_on_disk(api, leg):
+    seen = api("state")["revision"]
+    edit(leg / "conf/phase/fit.yaml", "seed: 0", "seed: 5")
+    api("config", {"revision": seen, "changes": {"phases.fit.solver.seed": 1}}, 409)
+    error = api.edit("config", 400, changes={"phases.fit.parameters.friction.bounds": [2, 1]})["refused"]
+    assert error["key"] == "phases.fit.parameters.friction" and "lower bound first" in error["fix"]
+    assert api("state")["config"]["phases"]["fit"]["solver"]["seed"] == 5
+    edit(leg / "conf/phase/fit.yaml", "seed: 5", "sed: 5")
+    assert api("state")["error"]["file"] == str(leg / "conf/phase/fit.yaml")
+
+
+def test_a_wide_window_keeps_a_lone_peak_and_a_narrow_one_every_sample(api, leg):
+    time = np.arange(300_000) / 1000
+    position = np.sin(time)[:, None] * [0.1, 0.2, 0.3]
+    position[123_457, 1] = 0.9
+    np.savez(leg / "long.npz", time=time, position=position, position_command=position)
+    api.edit("recordings", paths=["long.npz"], role="test")
+    for start, end, exact in ((0, 300, False), (100, 200, False), (123.45, 123.46, True)):
+        measured, _ = api("recordings/long/signals", start=start, end=end)["series"]
+        at, values = unpacked(measured, "position")
+        assert measured["exact"] == exact and values[:, 1].max() == np.float32(0.9)
+        assert at[values[:, 1].argmax()] == pytest.approx(123.457, abs=(end - start) / 1000)
+
+
+def test_a_workspace_of_the_first_release_shows_its_result(tmp_path):
+    with tarfile.open(REPOSITORY / "tests/released/workspace_a292420.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="tar")
+    root = next(tmp_path.rglob("dvc.yaml")).parent
+    with serving(root) as served:
+        content = Client(served)("results")
+    assert content["summary"]["held_out"] == summary_of(root)["held_out"] and content["chunks"][0]["worst"]
+
+
+def test_a_port_in_use_is_refused(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "--port 0" in refused("ui", tmp_path / "new", "--port", taken.getsockname()[1], "--no-browser")
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(
+    ("fix", "remedy"),
+    [
+        ("Add `unit: deg` to position_command.", {"mapping": {"position_command": {"unit": "deg"}}}),
+        ("Set `time: {scale: 0.5}` in the mapping.", {"mapping": {"time": {"scale": 0.5}}}),
+        ("Set robot.controller.feedforward=none if so.", {"changes": {"robot.controller.feedforward": "none"}}),
+        ("If so, set 'recordings.a.exclude=[[1.5,2]]'.", {"changes": {"recordings.a.exclude": [[1.5, 2]]}}),
+        ("Record more.", {}),
+    ],
+)
+def test_a_fix_that_spells_out_an_edit_becomes_one(fix, remedy):
+    found = located(Finding("code", "error", "Position jumps at 3.25 s, so.", fix, "a/train").to_json(), ["a"])
+    assert (found["recording"], found["time"]) == ("a", 3.25)
+    assert {key: each for key, each in (found["remedy"] or {}).items() if key != "label"} == remedy
+
+
+def test_the_next_step_widens_a_bound_that_stopped_the_fit(leg):
+    workspace, place = Workspace(leg), "phases.fit.parameters.friction"
+    summary = workspace.summary()
+    summary["parameters"]["friction"]["elbow"] |= {"value": 0.1, "bounds": [0.0, 0.1]}
+    summary |= {"next": "Widen.", "advice": [{"action": "widen", "text": "Widen.", "parameters": ["friction.elbow"]}]}
+    workspace.edit(changes := next_changes(summary, workspace.compose()))
+    assert changes[f"{place}.bounds"]["elbow"] == [0.0, 0.2]
+    assert workspace.compose().phases["fit"].parameters["friction"].bounds["elbow"] == (0.0, 0.2)
