@@ -66,8 +66,10 @@ if __name__ == "__main__":
                 seconds, page = opening(browser, f"{served.address}#{step}", selector)
                 print(f"{label} in {seconds:.2f} s")
             page.get_by_text("Show all").click()
-            page.wait_for_timeout(2000)
-            zooms = [page.evaluate(_ZOOM) for _ in range(14)]
+            zooms = []
+            for _ in range(14):
+                page.wait_for_timeout(1000)
+                zooms.append(page.evaluate(_ZOOM))
             assert page.inner_text("#detail") == "Every sample is drawn"
         print(f"14 zooms to single samples, on 12 plots: median {np.median(zooms):.0f} ms, worst {max(zooms):.0f} ms")
         print(f"peak memory: {peaks['server']:.2f} GB in the server, {peaks['all']:.2f} GB with the log's reader")

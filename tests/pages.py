@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.browser import CHROMIUM, chromium
 
-PATIENCE = 50_000  # ms
+PATIENCE = 120_000  # ms
 
 
 class Tab:

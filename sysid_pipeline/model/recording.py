@@ -37,7 +37,8 @@ class Signal:
     @property
     def present(self) -> Mask:
         """(J,) which columns have any value."""
-        return np.asarray(np.isfinite(self.values).any(axis=0))
+        early = np.asarray(np.isfinite(self.values[:16]).any(axis=0))
+        return early if early.all() else np.asarray(np.isfinite(self.values).any(axis=0))
 
     def column(self, index: int) -> tuple[Floats, Floats]:
         """One column's times and values, without its missing samples."""

@@ -250,7 +250,9 @@ def _planned(
         return [ChunkSettings.parse(entry, settings.manifest) for entry in listed], True
     if settings.role != "train" or not settings.holdout:
         return [ChunkSettings(name="all", role=settings.role, excitation=settings.excitation)], True
-    time = _without_long_rests(recording.position.rows(usable), settings.holdout)
+    time = _without_long_rests(
+        recording.position if usable.all() else recording.position.rows(usable), settings.holdout
+    )
     boundary = float(time[min(round(len(time) * (1 - settings.holdout)), len(time) - 1)])
     return [
         ChunkSettings(name="train", end=boundary, excitation=settings.excitation),
@@ -260,10 +262,14 @@ def _planned(
 
 def _without_long_rests(position: Signal, holdout: float) -> Floats:
     """The times over which the share is counted. A recorder that ran long would leave one side with no motion."""
-    values = np.nan_to_num(position.interpolated_at(position.time))
-    away = np.maximum(_AT_REST * np.ptp(values, axis=0).max(), [8 * noise_level(column) for column in values.T])
-    first, after = (int((np.abs(side - side[0]) > away).any(axis=1).argmax()) for side in (values, values[::-1]))
-    count = len(values)
+    count, moved = len(position.time), np.zeros((2, len(position.time)), dtype=bool)
+    columns = np.flatnonzero(position.present).tolist()
+    travel = max((np.ptp(position.column(index)[1]) for index in columns), default=0.0)
+    for index in columns:  # one at a time, since a long log fills much of the memory
+        values = np.interp(position.time, *position.column(index))
+        away = max(_AT_REST * travel, 8 * noise_level(values))
+        moved |= [np.abs(side - side[0]) > away for side in (values, values[::-1])]
+    first, after = moved.argmax(axis=1).tolist()
     moving = position.time[first if first > count / 3 else 0 : count - after if after > count * holdout / 3 else count]
     return moving if len(moving) * holdout >= _LEAST_SAMPLES else position.time
 

@@ -139,7 +139,9 @@ def to_si(
     offset = for_columns(entry.offset, 0.0, columns, f"{where}.offset")
     kept = [index for index, name in enumerate(columns) if name is not None]
     with np.errstate(over="ignore", invalid="ignore"):
-        values = data.values[:, kept] * (factor * scale)[kept]
+        values = data.values[:, kept].astype(float, copy=False)
+        values *= (factor * scale)[kept]
         values += (shift * scale + offset)[kept]
-    values[~(np.abs(values) < 1e100)] = np.nan
+    for column in values.T:  # one at a time, since a long log fills much of the memory
+        column[~(np.abs(column) < 1e100)] = np.nan
     return values

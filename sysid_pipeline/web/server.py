@@ -84,6 +84,7 @@ def serve(root: Path, port: int, folders: Iterable[Path], on_ready: Callable[[st
         proxy_headers=False,
         timeout_graceful_shutdown=1,
     )
+    context.state()  # composes the config, so that the page opens at once
     on_ready(f"http://{_HOST}:{port}/?token={token}")
     try:
         uvicorn.Server(settings).run([listener])

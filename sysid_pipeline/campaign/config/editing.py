@@ -57,7 +57,7 @@ def errors_as_in(root: Path, draft: Path) -> Iterator[None]:
         yield
     except InputError as error:
         where, file = (text and text.replace(str(draft), str(root)) for text in (error.where, error.file))
-        raise InputError(where, error.cause, error.fix, file=file, key=error.key) from None
+        raise type(error)(where, error.cause, error.fix, file=file, key=error.key) from None
 
 
 @contextmanager

@@ -5,6 +5,8 @@ import { html, useEffect, useLayoutEffect, useMemo, useRef, useState } from "./v
 import { uPlot } from "./vendor/uplot.js";
 
 const AXIS_WIDTH = 58; // px; `.timeline` in the style sheet lines up with it
+const BUSY_TRAVEL = 8; // px up and down for each px across
+const OFF_SCREEN_MS = 400;
 const DIVERGED = 1e6;
 const LEAST_SPAN = 1e-3; // s
 
@@ -84,13 +86,51 @@ function drawBands(chart, bands, tones) {
   ctx.restore();
 }
 
+/** [x, top, height] in each pixel, for a signal that swings within single pixels; otherwise null. */
+function bars(chart, series, first, last) {
+  const [times, values, found] = [chart.data[0], chart.data[series], /** @type {number[][]} */ ([])];
+  let [column, low, high, previous, travel] = [Number.NaN, 0, 0, Number.NaN, 0];
+  for (let row = first; row <= last; row++) {
+    if (values[row] == null) continue;
+    const [x, y] = [Math.round(chart.valToPos(times[row], "x", true)), chart.valToPos(values[row], "y", true)];
+    if (x !== column) {
+      found.push([column, Math.floor(low), Math.ceil(high - low) + 1]);
+      [column, low, high] = x - column <= 2 ? [x, previous, previous] : [x, y, y];
+    }
+    [low, high, travel, previous] = [Math.min(low, y), Math.max(high, y), travel + (Math.abs(y - previous) || 0), y];
+  }
+  found.push([column, Math.floor(low), Math.ceil(high - low) + 1]);
+  return travel > BUSY_TRAVEL * chart.bbox.width ? found : null;
+}
+
+/** A line, or `bars` for `drawBars`: stroking such a signal takes a second without a GPU. */
+function pathsOf(index, latest) {
+  const [stepped, linear] = /** @type {Json[]} */ ([uPlot.paths.stepped?.({ align: 1 }), uPlot.paths.linear?.()]);
+  return (chart, series, first, last) => {
+    const { lines, range } = latest.current;
+    const { time } = lines[index];
+    const dense = rowAt(time, range[1]) - rowAt(time, range[0]) > chart.bbox.width;
+    chart.series[series].bars = dense && bars(chart, series, first, last);
+    return chart.series[series].bars ? {} : (lines[index].stepped ? stepped : linear)(chart, series, first, last);
+  };
+}
+
+function drawBars({ ctx, bbox, series }, index) {
+  ctx.save();
+  ctx.fillStyle = series[index].stroke();
+  for (const [x, top, height] of series[index].bars || []) {
+    if (x >= bbox.left && x < bbox.left + bbox.width) ctx.fillRect(x, top, 1, height);
+  }
+  ctx.restore();
+}
+
 function makeChart(holder, latest) {
   const { lines, height = 170, logarithmic } = latest.current;
   const tones = Object.fromEntries(["validation", "test", "excluded"].map((tone) => [tone, colour(tone)]));
-  const series = lines.map((line) => ({
+  const series = lines.map((line, index) => ({
     stroke: colour(line.tone),
     width: line.tone === "measured" ? 1.75 : 1.25,
-    paths: line.stepped ? uPlot.paths.stepped?.({ align: 1 }) : undefined,
+    paths: pathsOf(index, latest),
     points: { size: 5, space: 9, fill: colour(line.tone) },
   }));
   const selected = (chart) => {
@@ -115,11 +155,23 @@ function makeChart(holder, latest) {
         { ...axis(), size: AXIS_WIDTH, values },
       ],
       series: [{}, ...series],
-      hooks: { setSelect: [selected], drawClear: [(chart) => drawBands(chart, latest.current.bands ?? [], tones)] },
+      hooks: {
+        setSelect: [selected],
+        drawSeries: [drawBars],
+        drawClear: [(chart) => drawBands(chart, latest.current.bands ?? [], tones)],
+      },
     },
     [[], ...lines.map(() => [])],
     holder,
   );
+}
+
+/** Draw now if the element is on screen, and otherwise a little later. Returns what calls that off. */
+function inSightFirst(element, draw) {
+  const { top, bottom } = element.getBoundingClientRect();
+  if (bottom > 0 && top < innerHeight) return void draw();
+  const timer = setTimeout(draw, OFF_SCREEN_MS);
+  return () => clearTimeout(timer);
 }
 
 function listen(chart, latest) {
@@ -174,12 +226,16 @@ export function Plot(props) {
   }, [look]);
   useLayoutEffect(() => {
     const shown = (line) => (value) => (Math.abs(value) < DIVERGED && !hidden.includes(line.label) ? value : null);
-    const tables = lines.map((line) => [Array.from(line.time), Array.from(line.values, shown(line))]);
-    if (lines.length) chart.current.setData(uPlot.join(/** @type {Json} */ (tables)));
+    const table = (line) => [Array.from(line.time), Array.from(line.values, shown(line))];
+    return inSightFirst(
+      holder.current,
+      () => lines.length && chart.current.setData(uPlot.join(/** @type {Json} */ (lines.map(table)))),
+    );
   }, [look, lines, hidden]);
-  useLayoutEffect(() => {
-    chart.current.setScale("x", { min: range[0], max: range[1] });
-  }, [look, range[0], range[1], JSON.stringify(bands)]);
+  useLayoutEffect(
+    () => inSightFirst(holder.current, () => chart.current.setScale("x", { min: range[0], max: range[1] })),
+    [look, range[0], range[1], JSON.stringify(bands)],
+  );
   useEffect(
     () =>
       cursor?.follow(() => {
