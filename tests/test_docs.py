@@ -7,6 +7,7 @@ import pytest
 
 from sysid_pipeline.cli.main import build_parser
 from sysid_pipeline.fitting.families import FAMILIES
+from sysid_pipeline.web import result_routes, run_routes, setup_routes
 from tests.support import REPOSITORY, copy_demo, run, summary_of
 
 
@@ -54,3 +55,9 @@ def test_links_lead_somewhere():
     for file in (REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md")):
         for target in re.findall(r"\]\(([^)#]+)", file.read_text()):
             assert target.startswith("https://") or (file.parent / target).exists(), f"{file.name}: {target}"
+
+
+def test_every_route_is_documented():
+    paths = {each.path for module in (result_routes, run_routes, setup_routes) for each in module.ROUTES}
+    patterns = [re.sub(r"{.*?}", "[A-Z]+", path) + "[`?]" for path in paths]
+    assert len(paths) > 20 and [each for each in patterns if not re.search(each, page("docs/page.md"))] == []
