@@ -10,6 +10,9 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from sysid_pipeline import Workspace
 from sysid_pipeline.campaign.processes import exclusive
+from sysid_pipeline.campaign.stages import replay
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.support.storage import sha256
 from tests import logs, support
 from tests.support import (
     LEG_JOINTS,
@@ -213,3 +216,19 @@ def test_held_out_data_at_rest_is_reported(leg_files, tmp_path):
     files = ("--robot", leg_files.robot, "--train", leg_files.log, "--validation", rest)
     sysid("fit", tmp_path / "work", *files, "--identify", "friction")
     assert "held_out_still" in codes(summary_of(tmp_path / "work")["findings"], "warning")
+
+
+def test_a_baseline_takes_the_last_phases_replay_only_if_it_is_the_same(leg, monkeypatch):
+    scored, score = [], replay._score
+    monkeypatch.setattr(
+        replay, "_score", lambda *given: scored.append(given[3].relative_to(leg).as_posix()) or score(*given)
+    )
+    phases = ["campaign=[fit,more]", "phases.more.parameters=[armature]"]
+    succeed("run", "-C", leg, *phases)
+    taken = sha256(leg / "runs/more/baseline")
+    assert "runs/more/replay" in scored and "runs/more/baseline" not in scored
+    (leg / "runs/fit/replay/inputs.json").unlink()
+    replay.baseline(WorkspaceFiles(leg), "more")
+    assert scored.pop() == "runs/more/baseline" and sha256(leg / "runs/more/baseline") == taken
+    succeed("run", "-C", leg, *phases, "phases.more.residuals.loss=cauchy")
+    assert "runs/more/baseline" in scored

@@ -3,9 +3,12 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
+
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.storage import read_json
 
 Goal = Literal["check", "end"]
 
@@ -42,4 +45,9 @@ def changed_at(root: Path, inputs: Iterable[Path]) -> float:
 
 def reached_at(root: Path, goal: Goal) -> float:
     """0 if it never was. A workspace that an earlier release ran has only its summary to tell."""
-    return next((file.stat().st_mtime for file in (_mark(root, goal), root / "runs/summary.json") if file.exists()), 0)
+    if (mark := _mark(root, goal)).exists():
+        return mark.stat().st_mtime
+    with suppress(InputError):
+        if not read_json(summary := root / "runs" / "summary.json")["stopped"]:
+            return summary.stat().st_mtime
+    return 0.0

@@ -41,6 +41,7 @@ export function ResultsPage({ state }) {
   return html`
     ${
       !state.fresh.end &&
+      !(results.data?.summary.stopped && state.results >= state.changed) &&
       html`<div class="notice warn"><p class="grow">The config or a file has changed since this result.</p><a href="#check">Check and solve again</a></div>`
     }
     <${Loaded} of=${results} what="Loading the result…">${page}<//>`;
