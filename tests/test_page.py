@@ -11,7 +11,7 @@ from benchmarks.browser import serving
 from sysid_pipeline import Workspace, audit
 from sysid_pipeline.telemetry.mapping import load_mapping
 from tests.pages import opened
-from tests.support import LEG_JOINTS, edit, leg_log, stages_run, succeed, summary_of
+from tests.support import LEG_JOINTS, codes, edit, leg_log, stages_run, succeed, summary_of
 
 pytestmark = pytest.mark.page
 STAGE = """#usda 1.0
@@ -189,11 +189,13 @@ def test_parameters_are_validated_at_the_field_and_follow_edits_made_by_hand(tab
     tab.enter("Start of the friction of wrist", "1.5")
     tab.sees("is outside 0 to 1")
     tab.field("Start of the friction of wrist").press("Escape")
+    tab.enter("Start of the friction of shoulder", "0.5")
     for joint in LEG_JOINTS[:2]:
         tab.enter(f"Tie group of the friction of {joint}", "upper")
     tab.field("Fit the friction of wrist").uncheck()
     tab.until(lambda: friction().joints == ("shoulder", "elbow"))
     assert (friction().tie, friction().bounds) == ({"upper": ("shoulder", "elbow")}, (0, 1))
+    assert friction().initial is None
 
     tab.field("Most iterations").fill("9")
     edit(leg / "conf/phase/fit.yaml", "optimizer: auto", "optimizer: adam, max_iterations: 4")
@@ -206,7 +208,8 @@ def test_parameters_are_validated_at_the_field_and_follow_edits_made_by_hand(tab
 
     tab.enter("Name of a new phase", "late")
     tab.sees("2. late")
-    tab.choose("Add a family", "delay")
+    tab.choose("Family to add", "delay")
+    tab.press("Add the family")
     tab.press("Remove friction")
     tab.until(lambda: list(config_of(leg).phases["late"].parameters) == ["delay"])
     tab.choose("Plan", "Automatic")
@@ -258,3 +261,28 @@ def test_the_next_step_is_applied_and_its_run_compared_and_undone(tmp_path, leg_
         tab.press("Adopt job 1")
         tab.sees("has changed since this result")
     assert config_of(root).align == 0.02 and json.loads((root / "history/2.json").read_text())["accepted"]
+
+
+def test_a_rejected_fit_shows_its_own_error_and_the_gate(leg):
+    Workspace(leg).edit({"phases.fit.gate.improve_percent.position": 99.999})
+    summary = Workspace(leg).run()
+    assert "at_bound" not in codes(summary["findings"]) and "Widen" not in summary["next"]
+    with serving(leg) as served, opened(served.address) as tab:
+        tab.sees("Do not trust this fit")
+        shown = float(tab.page.locator(".tile strong").inner_text().split()[0])
+        assert shown == pytest.approx(1000 * summary["phases"][0]["after"]["position_rmse"], rel=0.01)
+        tab.press("Export")
+        tab.sees("There is nothing to export")
+
+
+def test_a_log_with_no_clock_is_mapped_in_the_dialog(tab, leg):
+    log = leg_log()
+    np.savez(leg / "bare.npz", position=log["position"], position_command=log["position_command"])
+    tab.pick_logs(leg / "bare.npz")
+    tab.press("Correct the mapping")
+    tab.field("Sample rate in Hz").fill("5")
+    tab.field("Sample rate in Hz").press("Escape")
+    tab.enter("Sample rate in Hz", "100")
+    tab.field("Joint of column 1").wait_for()
+    tab.press("Add 1 log")
+    tab.sees("bare.npz: 7.99 s at 100 Hz")

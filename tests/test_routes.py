@@ -1,6 +1,7 @@
 """The guided page's routes, as a script uses them."""
 
 import json
+import shutil
 import socket
 import tarfile
 from urllib.error import HTTPError
@@ -127,6 +128,29 @@ def test_a_wide_window_keeps_a_lone_peak_and_a_narrow_one_every_sample(api, leg)
         assert at[values[:, 1].argmax()] == pytest.approx(123.457, abs=(end - start) / 1000)
 
 
+def test_phases_built_by_hand_take_their_edits_and_leave_the_recipes_alone(leg_files, tmp_path):
+    Workspace.create(root := tmp_path / "auto", robot=leg_files.robot, train=leg_files.log)
+    with serving(root) as served:
+        (own := Client(served)).edit("recipe", recipe="custom")
+        changes = {"phases.joints.parameters.viscous.bounds": [0.1, 0.6], "phases.payload.parameters.delay": {}}
+        phases = own.edit("config", changes=changes | {"campaign": ["joints", "payload"]})["config"]["phases"]
+        assert phases["joints"]["parameters"]["viscous"]["bounds"] == [0.1, 0.6]
+        assert list(phases["payload"]["parameters"]) == ["delay"]
+        assert (
+            own.edit("recipe", recipe="auto")["config"]["phases"]["joints"]["parameters"]["viscous"]["bounds"] is None
+        )
+
+
+def test_a_change_to_every_mapping_keeps_what_each_has_of_its_own(api, leg):
+    shutil.copy(leg / "data/log/log.csv", leg / "other.csv")
+    api.edit("recordings", paths=["other.csv"], role="test")
+    mapping = api("recordings/log")["mapping"]
+    api.edit("mapping", names=["other"], mapping=mapping | {"unit": "deg"})
+    mapping["position"]["scale"] = {"elbow": -1}
+    api.edit("mapping", names=["log", "other"], mapping=mapping)
+    assert [api(f"recordings/{name}")["mapping"] for name in ("log", "other")] == [mapping, mapping | {"unit": "deg"}]
+
+
 def test_a_workspace_of_the_first_release_shows_its_result(tmp_path):
     with tarfile.open(REPOSITORY / "tests/released/workspace_a292420.tar.xz") as archive:
         archive.extractall(tmp_path, filter="tar")
@@ -149,7 +173,8 @@ def test_a_port_in_use_is_refused(tmp_path):
         ("Set `time: {scale: 0.5}` in the mapping.", {"mapping": {"time": {"scale": 0.5}}}),
         ("Set robot.controller.feedforward=none if so.", {"changes": {"robot.controller.feedforward": "none"}}),
         ("If so, set 'recordings.a.exclude=[[1.5,2]]'.", {"changes": {"recordings.a.exclude": [[1.5, 2]]}}),
-        ("Record more.", {}),
+        ("Leave velocity out of the mapping.", {"mapping": {"velocity": None}}),
+        ("Give `time: {field: NAME}`, or `time: {rate: HZ}`.", {}),
     ],
 )
 def test_a_fix_that_spells_out_an_edit_becomes_one(fix, remedy):

@@ -70,7 +70,11 @@ def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> Analysis:
     fit = LocalFit.at(problem, problem.initial)
     if not np.isfinite(fit.data.hessian).all():
         return {}
-    result: Analysis = {**assess(fit), **distance_from_noise(bench, scores), "noise": plain(bench.noise)}
+    result: Analysis = {
+        **assess(fit, solved=campaign.accepted),
+        **distance_from_noise(bench, scores),
+        "noise": plain(bench.noise),
+    }
     for parameter in parameters:
         initial, value = parameter.value_in(campaign.source), parameter.value_in(bench.robot.dynamics)
         moved = parameter.name in campaign.fitted and not np.isclose(value, initial, 1e-6, 1e-12)

@@ -28,8 +28,9 @@ class OpenedFolders:
             self.open(folder)
 
     def open(self, folder: Path) -> Path:
-        """Let the page read in and below a folder."""
-        if not (real := folder.expanduser().resolve()).is_dir():
+        """Let the page read in and below a folder, or a file's."""
+        real = folder.expanduser().resolve()
+        if not (real := real.parent if real.is_file() else real).is_dir():
             raise InputError(folder, "there is no such folder", "Check the path.", key="folder")
         self.folders += [real] * (real not in self.folders)
         return real

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sysid_pipeline.operations.guide.remedies import with_remedy
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, first_line, unknown_name
 from sysid_pipeline.support.events import Event, Message
@@ -85,7 +86,7 @@ def _carry_out(job: Job, work: Callable[[Job], object]) -> None:
     except Cancelled:
         status = "cancelled"
     except SysidError as error:
-        job.error = error.to_json()
+        job.error = with_remedy(error.to_json())
     except Exception as error:
         job.error = SysidError(f"The run stopped: {first_line(error)}").to_json()
         raise

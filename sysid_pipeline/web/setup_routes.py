@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sysid_pipeline.fitting.families import CURRENT_SCALE, FAMILIES
 from sysid_pipeline.operations.guide import edits, logs, robots
-from sysid_pipeline.operations.guide.remedies import located, remedy_in
+from sysid_pipeline.operations.guide.remedies import located, with_remedy
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import Settings
@@ -57,9 +57,9 @@ class RecipeEdit(Edit):
 
 
 class MappingEdit(Edit):
-    """A whole mapping, for one or more recordings."""
+    """The first recording's whole mapping. The others get the same changes."""
 
-    names: list[str]
+    names: Annotated[list[str], Field(min_length=1)]
     mapping: Json
 
 
@@ -150,7 +150,7 @@ def _add_logs(context: Context, given: LogsEdit) -> Json:
 
 
 def _with_remedies(view: Json) -> Json:
-    error = view["error"] and view["error"] | {"remedy": remedy_in(view["error"]["fix"])}
+    error = view["error"] and with_remedy(view["error"])
     return view | {"error": error, "findings": [located(each, []) for each in view.get("findings", ())]}
 
 

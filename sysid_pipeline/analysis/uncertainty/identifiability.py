@@ -36,9 +36,8 @@ def assess(fit: LocalFit, solved: bool = True) -> Assessment:
     wide = (found.half_width + displaced > WIDE * size) | _never_moves(fit)
     inflation = np.diag(hessian) * np.diag(found.covariance) / found.variance
     coupled = ~idle & (inflation > np.where(wide, _COUPLED_IF_WIDE, _COUPLED))
-    verdicts = np.select(
-        [idle, coupled, space.at_bound(fit.values), wide], ["no_effect", "coupled", "at_bound", "weak"], "identifiable"
-    )
+    stopped = space.at_bound(fit.values) & solved  # a start at a bound says nothing of the data
+    verdicts = np.select([idle, coupled, stopped, wide], ["no_effect", "coupled", "at_bound", "weak"], "identifiable")
     sensitivity = np.sqrt(np.diag(hessian)) * 0.1 * size / space.stretch(fit.values)
     prior_width = np.full(len(space), np.inf)
     prior_width[space.with_prior] = 2 / space.prior_jacobian(fit.values).sum(axis=1)
@@ -53,7 +52,7 @@ def assess(fit: LocalFit, solved: bool = True) -> Assessment:
             "bounds": [space.lower[index], space.upper[index]],
             "relative_interval": found.half_width[index] / size[index],
             "sensitivity": sensitivity[index],
-            "at_bound": space.at_bound(fit.values)[index],
+            "at_bound": stopped[index],
             "held_by_prior": found.half_width[index] > prior_width[index] / 2,
             "recordings_differ": found.between_recordings[index],
             "joint_refit": found.refit[index],

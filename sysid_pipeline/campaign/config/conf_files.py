@@ -129,15 +129,26 @@ def _states(path: Path, keys: Sequence[str]) -> bool:
     return True
 
 
+def _is_included(file: Path, *choosers: Path) -> bool:
+    """A file of a group takes effect only if a defaults list names it."""
+    lists = [str(read_conf(each).get("defaults", "")) for each in choosers if each.is_file()]
+    return bool(re.search(rf"(?<![\w-]){re.escape(file.stem)}(?![\w-])", " ".join(lists)))
+
+
 def owner_of(conf: Path, keys: Sequence[str]) -> tuple[Path, Sequence[str]]:
     """The file in which setting a key takes effect, and the key within that file."""
-    for later in (conf / "config.yaml", conf / "recipe" / f"{chosen(conf, 'recipe')}.yaml"):
+    recipe = conf / "recipe" / f"{chosen(conf, 'recipe')}.yaml"
+    for later in (conf / "config.yaml", recipe):
         if _states(later, keys):
             return later, keys
     if keys[0] == "robot" and len(keys) > 1 and (file := conf / "robot" / f"{chosen(conf, 'robot')}.yaml").is_file():
         return file, keys[1:]
-    if keys[0] in GROUPS and len(keys) > 1 and (file := conf / GROUPS[keys[0]] / f"{keys[1]}.yaml").is_file():
-        return file, keys[2:]
+    if keys[0] in GROUPS and len(keys) > 1:
+        group = GROUPS[keys[0]]
+        if (file := conf / group / f"{keys[1]}.yaml").is_file() and _is_included(file, conf / "config.yaml", recipe):
+            return file, keys[2:]
+        if group == "phase" and (_states(recipe, keys[:2]) or recipe.stem == "custom") and recipe.is_file():
+            return recipe, keys
     return conf / "config.yaml", keys
 
 

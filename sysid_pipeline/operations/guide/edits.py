@@ -14,7 +14,7 @@ from sysid_pipeline.campaign.processes import exclusive
 from sysid_pipeline.campaign.recording_files import add_recordings, recordings_for
 from sysid_pipeline.campaign.scaffold import Blueprint, create_demo, create_workspace
 from sysid_pipeline.operations.guide.log_store import VIEW
-from sysid_pipeline.operations.guide.logs import recording_named, stored
+from sysid_pipeline.operations.guide.logs import log_view, recording_named, stored
 from sysid_pipeline.operations.guide.project import DRAFT, Project
 from sysid_pipeline.operations.guide.robots import robot_view, settings_of
 from sysid_pipeline.support.arrays import Json
@@ -64,13 +64,32 @@ def try_log(project: Project, path: Path, mapping: Path | Json | None) -> Json:
     return read_json(stored(project, RecordingConfig(path=str(path)), load_mapping(mapping)) / VIEW)
 
 
+def _likewise(own: Json, before: Json, after: Json) -> Json:
+    """`own`, changed as `before` was changed into `after`."""
+    changed = dict(own)
+    for key in (key for key in before | after if before.get(key) != after.get(key)):
+        if key not in after:
+            changed.pop(key, None)
+        elif all(isinstance(each.get(key), dict) for each in (own, after)):
+            changed[key] = _likewise(own[key], before[key] if isinstance(before.get(key), dict) else {}, after[key])
+        else:
+            changed[key] = after[key]
+    return changed
+
+
 def change_mapping(project: Project, names: Sequence[str], content: Json) -> None:
-    """Save a mapping for these recordings, if it reads them all. A user's own mapping file is left as it is."""
-    mapping = load_mapping(content)
-    for name in names:
+    """Give the first recording this mapping, and the others the same changes, if they can then all be read.
+
+    A user's own mapping file is left as it is.
+    """
+    mappings = {names[0]: load_mapping(content)}
+    for name in names[1:]:
+        own, before = (log_view(project, each)["mapping"] for each in (name, names[0]))
+        mappings[name] = load_mapping(_likewise(own, before, mappings[names[0]].to_json()))
+    for name, mapping in mappings.items():
         if error := read_json(stored(project, recording_named(project, name), mapping) / VIEW)["error"]:
             raise error_from_json(error)
-    for name in names:
+    for name, mapping in mappings.items():
         file, recordings = f"data/{name}.mapping.yaml", project.config.recordings
         with drafting(project.root) as draft:
             # A log that was read with this one's mapping keeps what it had.

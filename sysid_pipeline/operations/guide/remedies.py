@@ -14,14 +14,19 @@ from sysid_pipeline.telemetry.mapping import CHANNELS
 
 _SETTING = re.compile(r"\b((?:robot|recordings|phases|simulation)\.[\w.-]+)=(\[[\d.,\[\] ]*\]|[\w-]+)")
 _MAPPING_LINE = re.compile(rf"`((?:{'|'.join((*CHANNELS, 'time', 'joints'))}): {{[^`]*}}|unit: \w+)`(?: to (\w+))?")
+_PLACEHOLDER = re.compile(r"\b(NAME|HZ|LOG_NAME)\b|\.\.\.")
+_LEFT_OUT = re.compile(r"Leave (\w+) out of the mapping")
 _MOMENT = re.compile(r"(?:\b(?:at|from) (\d+(?:\.\d+)?)(?:, [\d., ]+)?|\b(\d+\.\d+) to \d+\.\d+) s\b")
 
 
 def remedy_in(fix: str) -> Json | None:
     """A `label`, with either config `changes` or a `mapping` patch."""
     with suppress(yaml.YAMLError):  # a joint's name may not be YAML
-        if lines := _MAPPING_LINE.findall(fix):
-            patch = Json()
+        if left := _LEFT_OUT.match(fix):
+            return {"label": f"Leave {left[1]} out", "mapping": {left[1]: None}}
+        if lines := [each for each in _MAPPING_LINE.findall(fix) if not _PLACEHOLDER.search(each[0])]:
+            # Several lines are one joint's sign in each channel, or else alternatives.
+            lines, patch = lines if all("scale: {" in line for line, _ in lines) else lines[:1], Json()
             for line, channel in lines:
                 patch |= {channel: yaml.safe_load(line)} if channel in CHANNELS else yaml.safe_load(line)
             return {"label": f"Set {lines[0][0]}{' in every channel' * (len(lines) > 1)}", "mapping": patch}
@@ -31,6 +36,11 @@ def remedy_in(fix: str) -> Json | None:
                 "changes": {key: yaml.safe_load(text) for key, text in settings},
             }
     return None
+
+
+def with_remedy(error: Json) -> Json:
+    """An error's record, with its `remedy`."""
+    return error | {"remedy": remedy_in(error["fix"])}
 
 
 def located(finding: Mapping[str, Any], recordings: Sequence[str]) -> Json:

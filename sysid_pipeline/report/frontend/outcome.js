@@ -20,8 +20,7 @@ function trustOf({ stopped, trust, accepted }) {
 }
 
 function Tiles({ summary, joints }) {
-  const tile = (label, key, channel) => {
-    const { before, after } = summary[key];
+  const tile = (label, key, channel, { before, after } = summary[key]) => {
     const whole = summary.every_sample?.[key]?.after;
     const differs = whole && whole[`${channel}_rmse`] !== after[`${channel}_rmse`];
     return html`<div class="tile">
@@ -32,6 +31,10 @@ function Tiles({ summary, joints }) {
       }</span>
     </div>`;
   };
+  if (!summary.phases.some((phase) => phase.accepted)) {
+    const tried = summary.phases.filter((phase) => !phase.skipped);
+    return html`<div class="tiles">${tried.map((phase) => tile(`Rejected phase ${phase.name}: held-out`, "", "position", phase))}</div>`;
+  }
   const values = Object.values(summary.parameters).flatMap(Object.values);
   const sure = values.filter((entry) => entry.verdict === "identifiable").length;
   return html`<div class="tiles">
@@ -60,7 +63,13 @@ export function Outcome({ content, more = {}, step, action }) {
   const [tone, headline, reasons] = trustOf(summary);
   const warnings = summary.findings.filter((finding) => finding.severity !== "note").length;
   const tabs = { Motion, Values, Errors, "Model search": Search, Findings: AllFindings, Inputs, ...more };
-  const [tab, setTab] = useState(summary.accepted ? "Motion" : "Findings");
+  const [tab, setTab] = useState(
+    summary.accepted
+      ? "Motion"
+      : summary.phases.some((phase) => phase.accepted) || summary.stopped
+        ? "Findings"
+        : "Errors",
+  );
   const label = (name) =>
     name === "Findings" && warnings ? html`${name} <span class="count">${warnings}</span>` : name;
   return html`

@@ -29,6 +29,9 @@ export const CoupledGroups = ({ groups = [] }) =>
 
 /** @param {{content: Json}} props the report's */
 export function Values({ content: { summary } }) {
+  if (!summary.phases.some((phase) => phase.accepted)) {
+    return html`<${Empty} title="No value was changed"><p>No phase was accepted, so the asset keeps its own.</p><//>`;
+  }
   const families = Object.entries(summary.parameters).map(([family, entries]) => {
     const rows = Object.entries(entries).map(([key, entry]) => [
       key,

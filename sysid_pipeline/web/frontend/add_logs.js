@@ -1,7 +1,7 @@
 // The dialog that adds logs. One that cannot be read stays in it, with what is needed to correct its mapping.
 import { counted } from "../../report/frontend/format.js";
 import { Switch } from "../../report/frontend/parts.js";
-import { html, useState } from "../../report/frontend/vendor/preact.js";
+import { html, useRef, useState } from "../../report/frontend/vendor/preact.js";
 import { Action, Busy, Problem, useAttempt } from "./controls.js";
 import { Dialog, FileBrowser } from "./files.js";
 import { MappingEditor, patched } from "./mapping.js";
@@ -13,8 +13,8 @@ const ROLES = {
   test: "These are only reported.",
 };
 
-/** @param {{joints: string[], onClose: Function}} props */
-export function AddLogs({ joints, onClose }) {
+/** @param {{joints: string[], onAdded: () => void, onClose: Function}} props */
+export function AddLogs({ joints, onAdded, onClose }) {
   const [paths, setPaths] = useState(/** @type {string[]} */ ([]));
   const [role, setRole] = useState("train");
   const [mapping, storeMapping] = useState(/** @type {Json} */ (null)); // a file's path, or the mapping itself
@@ -24,14 +24,16 @@ export function AddLogs({ joints, onClose }) {
     () => (step === "correct" ? post("inspect", { paths, mapping }) : null),
     [step, paths, mapping],
   );
-  const add = (own) => attempt(() => edit("recordings", { paths, role, mapping: own }).then(() => onClose()));
+  const last = /** @type {Json} */ (useRef(null));
+  const add = (own) => attempt(() => edit("recordings", { paths, role, mapping: own }).then(onAdded));
   const setMapping = (next) => attempt(() => storeMapping(next));
   const choose = (chosen) => attempt(() => setPaths(chosen));
-  const view = tried.data;
+  const view = tried.data ?? last.current; // a mapping that is not valid must not take its editor away
+  last.current = view;
   const problem = (step === "correct" && !tried.loading && (tried.error ?? view?.error)) || error;
   const remedy = problem?.remedy?.mapping && problem.remedy;
   const applyRemedy = async () => {
-    const next = patched(view ?? (await post("inspect", { paths, mapping })), remedy.mapping);
+    const next = patched(await post("inspect", { paths, mapping }), remedy.mapping);
     await setMapping(next);
     if (step !== "correct") await add(next);
   };
@@ -41,7 +43,7 @@ export function AddLogs({ joints, onClose }) {
       html`<${FileBrowser} key="file" kind="mapping" chosen=${[mapping]} onChange=${([file]) => setMapping(file)} />`,
     correct: () =>
       view &&
-      html`<${MappingEditor} view=${view} joints=${joints} mapping=${tried.loading && mapping ? mapping : view.mapping} onChange=${setMapping} />`,
+      html`<${MappingEditor} view=${view} joints=${joints} mapping=${(tried.loading || tried.error) && mapping?.constructor === Object ? mapping : view.mapping} onChange=${setMapping} />`,
   };
   const steps = [
     ["logs", `Logs (${paths.length})`],
@@ -54,6 +56,7 @@ export function AddLogs({ joints, onClose }) {
     ${(busy || (step === "correct" && tried.loading)) && html`<${Busy}>Reading…<//>`}
     <${Problem} error=${problem}><div class="row">
       ${remedy && html`<${Action} onClick=${applyRemedy}>${remedy.label}<//>`}
+      ${step === "correct" && html`<small>What it asks of a mapping file can be set in the tables above.</small>`}
       ${step !== "correct" && html`<button onClick=${() => setStep("correct")}>Correct the mapping</button>`}
     </div><//>
     <footer>

@@ -26,7 +26,7 @@ function trains({ role, chunks, manifest }) {
 }
 
 /** What each step still lacks; nothing if it is valid. */
-function lacking(state, robot) {
+function lacking(state, robot, unreadable) {
   const { config, fresh, job } = state;
   const recordings = Object.values(config?.recordings ?? {});
   const solving = job?.kind === "run" && (job.status === "running" || job.started >= state.changed);
@@ -34,7 +34,11 @@ function lacking(state, robot) {
     robot: !state.robot
       ? "Choose a robot."
       : (robot.error || robot.data?.error) && "The robot cannot be read as it is.",
-    data: !recordings.length ? "Add a log." : !recordings.some(trains) && "No log or chunk has the role train.",
+    data: config?.recordings[unreadable]
+      ? `The log ${unreadable} cannot be read.`
+      : !recordings.length
+        ? "Add a log."
+        : !recordings.some(trains) && "No log or chunk has the role train.",
     parameters:
       config?.campaign.every((name) => !Object.keys(config.phases[name].parameters).length) &&
       "Choose a family to fit.",
@@ -63,7 +67,8 @@ function Steps({ current, lacks, blocker, state }) {
 function Guide({ state }) {
   const { name: asked, route } = useRoute();
   const robot = useLoaded(() => state.robot && get("robot"), [state.robot, state.robot_changed]);
-  const lacks = lacking(state, robot);
+  const [unreadable, setUnreadable] = useState(null); // the log last seen to be
+  const lacks = lacking(state, robot, unreadable);
   // An earlier result stays open, since its history can undo the edits made since.
   const blocker = (name) =>
     name === "results" && state.results ? null : NAMES.slice(0, NAMES.indexOf(name)).find((each) => lacks[each]);
@@ -83,7 +88,7 @@ function Guide({ state }) {
         <a class="button primary" href="#${blocked}">Go to ${titleOf(blocked)}</a><//><//>`;
     }
     if (!robot.data && ["data", "parameters", "solve"].includes(name)) return html`<${Busy}>Reading the robot…<//>`;
-    return html`<${PAGES[name]} state=${state} robot=${robot} route=${route} />`;
+    return html`<${PAGES[name]} state=${state} robot=${robot} route=${route} onUnreadable=${setUnreadable} />`;
   };
   return html`
     <header class="top">

@@ -32,7 +32,9 @@ export function Failure({ error }) {
     simulation: "#parameters",
     robot: "#robot",
   }[group];
-  return html`<${Problem} error=${error}>${target && html`<a href=${target}>Open ${error.key}</a>`}<//>`;
+  return html`<${Problem} error=${error}><div class="row">
+    <${Remedy} finding=${error} recording=${group === "recordings" ? name : undefined} />
+    ${target && html`<a href=${target}>Open ${error.key}</a>`}</div><//>`;
 }
 
 function Determined({ check }) {

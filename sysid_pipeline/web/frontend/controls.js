@@ -86,7 +86,9 @@ export function Fields({ labels, values, hints = [], onSave, kind = "", list }) 
   }
   const pressed = (event) => {
     if (event.key === "Enter") save();
-    if (event.key === "Escape" && draft) attempt(() => setDraft(null));
+    if (event.key !== "Escape" || !draft) return;
+    event.preventDefault(); // or a dialog around the field would close
+    attempt(() => setDraft(null));
   };
   const left = (event) =>
     !event.currentTarget.contains(event.relatedTarget) && !(error && tried.current === draft?.join()) && save();

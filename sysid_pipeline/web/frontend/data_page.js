@@ -1,7 +1,7 @@
 // Step 2: the logs, how they are read, and which parts of them are used.
 import { number } from "../../report/frontend/format.js";
 import { Card, Empty, Findings, Switch, Tag } from "../../report/frontend/parts.js";
-import { html, useRef, useState } from "../../report/frontend/vendor/preact.js";
+import { html, useEffect, useRef, useState } from "../../report/frontend/vendor/preact.js";
 import { AddLogs } from "./add_logs.js";
 import { ChunkTable, piecesOf, ROLES } from "./chunks.js";
 import {
@@ -48,7 +48,7 @@ function Mapping({ state, name, view, joints, onJoint }) {
         setDraft({ mapping, base: JSON.stringify(view.mapping) });
         throw { cause: "The mapping was changed on disk meanwhile", fix: "Save yours over it, or discard yours." };
       }
-      await edit("mapping", { names: everyLog ? names : [name], mapping });
+      await edit("mapping", { names: everyLog ? [name, ...names.filter((each) => each !== name)] : [name], mapping });
       saved.current = JSON.stringify((await get(`recordings/${name}`)).mapping);
       setDraft((now) => (now?.mapping === mapping ? { ...now, saved: saved.current } : now));
     });
@@ -58,7 +58,7 @@ function Mapping({ state, name, view, joints, onJoint }) {
     <div class="row toolbar">
       <span class="muted grow">A change is saved once it reads the log, and the plots show its effect.</span>
       ${busy && html`<${Busy}>Reading the log…<//>`}
-      ${names.length > 1 && html`<${Toggle} value=${everyLog} onSave=${setEveryLog}>Save changes for every log<//>`}
+      ${names.length > 1 && html`<${Toggle} value=${everyLog} onSave=${setEveryLog}>Make the same change in every log<//>`}
     </div>
     <${Problem} error=${error}><div class="row">
       <button onClick=${() => save(draft.mapping)}>Save again</button>
@@ -101,9 +101,11 @@ function Alignment({ name, config, view }) {
   }</p>`;
 }
 
-function Recording({ state, name, robot, route }) {
+function Recording({ state, name, robot, route, onUnreadable }) {
   const settings = state.config.recordings[name];
   const log = useLoaded(() => get(`recordings/${name}`), [state.revision, state.changed, state.job?.status]);
+  const unreadable = Boolean(log.error ?? log.data?.error);
+  useEffect(() => onUnreadable(unreadable ? name : null), [unreadable]);
   const [joint, setJoint] = useState(null);
   const [tab, setTab] = useState(route.get("tab") ?? "Chunks");
   const shown = (view) => {
@@ -140,16 +142,24 @@ function Recording({ state, name, robot, route }) {
   return html`<${Loaded} of=${log} what="Reading the log…">${shown}<//>`;
 }
 
-/** @param {{state: Json, robot: Json, route: URLSearchParams}} props */
-export function DataPage({ state, robot: { data: robot }, route }) {
+/** @param {{state: Json, robot: Json, route: URLSearchParams, onUnreadable: Function}} props */
+export function DataPage({ state, robot: { data: robot }, route, onUnreadable }) {
   const [adding, setAdding] = useState(false);
   const recordings = state.config?.recordings ?? {};
   const names = Object.keys(recordings);
-  const name = names.find((each) => each === route.get("recording")) ?? names[0];
+  const name = names.find((each) => each === route.get("recording")) ?? names[Number(route.get("number"))] ?? names[0];
   const add = html`<button class=${name ? "" : "primary"} onClick=${() => setAdding(true)}>Add logs</button>`;
+  const added = () => {
+    setAdding(false);
+    location.assign(`#data?number=${names.length}`);
+  };
   const dialog =
     adding &&
-    html`<${AddLogs} key="add" joints=${robot.joints.map((joint) => joint.name)} onClose=${() => setAdding(false)} />`;
+    html`<${AddLogs} key="add" joints=${robot.joints.map((joint) => joint.name)} onAdded=${added} onClose=${() => setAdding(false)} />`;
+  const remove = () => {
+    if (names.length > 1) return setConfig({ [`recordings.${name}`]: undefined });
+    throw { cause: "A workspace needs a log", fix: "Add another, then remove this one." };
+  };
   if (!name) {
     return html`<${Card}><${Empty} title="Add what the real robot did">
       <p>A log needs joint positions, and the commands or efforts that caused them. ROS bags, MCAP, CSV, NumPy, HDF5,
@@ -163,8 +173,8 @@ export function DataPage({ state, robot: { data: robot }, route }) {
       <div class="grow"><${Switch} label="Log" options=${names.map((each) => [each, label(each)])} value=${name}
         onChange=${(each) => location.assign(`#data?recording=${each}`)} /></div>
       <${Editable} state=${state}><div class="row">
-        ${names.length > 1 && html`<${Action} onClick=${() => setConfig({ [`recordings.${name}`]: undefined })}>Remove this log<//>`}${add}
+        <${Action} key=${name} onClick=${remove}>Remove this log<//>${add}
       </div><//>
     </div>
-    <${Recording} key=${name} state=${state} name=${name} robot=${robot} route=${route} />${dialog}`;
+    <${Recording} key=${name} state=${state} name=${name} robot=${robot} route=${route} onUnreadable=${onUnreadable} />${dialog}`;
 }

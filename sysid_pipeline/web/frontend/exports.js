@@ -30,7 +30,7 @@ function Made({ made, joints }) {
     ${made.held_out && html`<p>Held-out error ${error(made.held_out.export)}, against the fit's ${error(made.held_out.usd)}.</p>`}
     ${
       made.not_represented.length
-        ? html`<b>It loses</b><ul class="losses">${made.not_represented.map((text) => html`<li><${Prose} text=${text} /></li>`)}</ul>`
+        ? html`<p><b>It loses</b></p><ul class="losses">${made.not_represented.map((text) => html`<li><${Prose} text=${text} /></li>`)}</ul>`
         : html`<p>It loses nothing.</p>`
     }
     <small>Saved as ${made.output}</small>`;

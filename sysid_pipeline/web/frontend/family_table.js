@@ -42,23 +42,45 @@ function requireWithin(start, bounds) {
   }
 }
 
+/** Which members are fitted, and the key under which each one's start and bounds stand. */
+function grouping(settings, family, names) {
+  const listed = (patterns, member) => patterns?.some((pattern) => matches(pattern, member));
+  const included = (member) => listed(settings[family.on_links ? "links" : "joints"], member) ?? true;
+  const shared = settings.shared ?? family.shared;
+  const groupOf = (member) => Object.keys(settings.tie).find((group) => listed(settings.tie[group], member));
+  const keyOf = (member) => (shared ? "all" : (groupOf(member) ?? member));
+  return { included, shared, groupOf, keyOf, keys: [...new Set(names.filter(included).map(keyOf))] };
+}
+
+/** The starts and bounds, less those under a key that is gone. */
+function withoutStrays(settings, before, after) {
+  const stray = (key) => before.includes(key) && !after.includes(key);
+  const affected = ["initial", "initial_scale", ...Object.keys(LIMITS)].filter(
+    (each) => isTable(settings[each]) && Object.keys(settings[each]).some(stray),
+  );
+  const kept = (table) => Object.entries(table).filter(([key]) => !stray(key));
+  return Object.fromEntries(
+    affected.map((each) => [each, kept(settings[each]).length ? Object.fromEntries(kept(settings[each])) : null]),
+  );
+}
+
 function Family({ phase, name, settings, family, robot, opened }) {
   const listKey = family.on_links ? "links" : "joints";
   const members = family.member ? [] : robot[listKey];
+  const names = members.map((member) => member.name);
+  const { included, shared, groupOf, keyOf, keys } = grouping(settings, family, names);
   const set = (changes) =>
     setConfig((config) => {
-      const own = typeof changes === "function" ? changes(config.phases[phase].parameters[name]) : changes;
+      const latest = config.phases[phase].parameters[name];
+      const own = typeof changes === "function" ? changes(latest) : changes;
+      const all = {
+        ...own,
+        ...withoutStrays({ ...latest, ...own }, keys, grouping({ ...latest, ...own }, family, names).keys),
+      };
       return Object.fromEntries(
-        Object.entries(own).map(([key, value]) => [`phases.${phase}.parameters.${name}.${key}`, value ?? null]),
+        Object.entries(all).map(([key, value]) => [`phases.${phase}.parameters.${name}.${key}`, value ?? null]),
       );
     });
-  const included = (member) => settings[listKey]?.some((pattern) => matches(pattern, member)) ?? true;
-  const chosen = members.map((member) => member.name).filter(included);
-  const shared = settings.shared ?? family.shared;
-  const groupOf = (member) =>
-    Object.keys(settings.tie).find((group) => settings.tie[group]?.some((pattern) => matches(pattern, member)));
-  const keyOf = (member) => (shared ? "all" : (groupOf(member) ?? member));
-  const keys = [...new Set(chosen.map(keyOf))];
   const kind = Object.keys(LIMITS).find((key) => settings[key] != null) ?? "bounds";
   const single = !family.components[0];
   const own = (setting, key) => (isTable(setting) ? setting[key] : setting);

@@ -20,6 +20,7 @@ const UNITS = {
   damping: [],
 };
 const RARE = ["duty_gain", "voltage", "max_duty", "torque_enable", "pose", "base_pose", "base_orientation"];
+const CONSTANTS = ["stiffness", "damping", ...RARE.slice(0, 4)];
 const SIGNED = Object.keys(UNITS).slice(0, 6);
 
 /** A channel's scale for each joint. */
@@ -64,7 +65,7 @@ export function patched({ mapping, columns }, patch) {
         columns,
         columns.map(({ joint }) => part[joint] ?? joint),
       );
-    else if (key === "unit") next = { ...next, unit: part };
+    else if (key === "unit" || part === null) next = { ...next, [key]: part ?? undefined };
     else if (part.scale?.constructor === Object) next = withScales(next, key, columns, part.scale);
     else
       next = {
@@ -119,12 +120,22 @@ function Channels({ view, mapping, onChange }) {
     const units = channel === "time" ? ["s", "ms", "us", "ns"] : (UNITS[channel] ?? []);
     const plain = (value) => typeof value !== "object";
     const setColumns = (text) => set({ field: text.split(",").map((name) => name.trim() || null), value: undefined });
+    const constant = CONSTANTS.includes(channel);
+    const setConstant = (text) => {
+      const numbers = text.split(",").map(parsed);
+      onChange({ ...mapping, [channel]: text ? { value: numbers.length > 1 ? numbers : numbers[0] } : undefined });
+    };
     const used = entry || channel === "time";
     return [
       spaced(channel),
       html`<${Origin} channel=${channel} entry=${entry} sources=${view.sources} onSave=${(next) => onChange({ ...mapping, [channel]: next })} />`,
-      channel !== "time" &&
-        html`<${Field} label="Columns of ${spaced(channel)}" kind="wide" hint="a, b, c" value=${Array.isArray(entry?.field) ? entry.field.join(", ") : ""}
+      channel === "time"
+        ? html`<${Field} label="Sample rate in Hz" kind="wide" hint="rate, Hz" value=${entry?.rate}
+          onSave=${(text) => onChange({ ...mapping, time: text ? { rate: parsed(text) } : undefined })} />`
+        : constant
+          ? html`<${Field} label="Constant ${spaced(channel)}" kind="wide" hint="constant" onSave=${setConstant}
+          value=${entry?.value?.constructor === Object ? "" : [entry?.value ?? []].flat().join(", ")} />`
+          : html`<${Field} label="Columns of ${spaced(channel)}" kind="wide" hint="columns: a, b" value=${Array.isArray(entry?.field) ? entry.field.join(", ") : ""}
           onSave=${(text) => text && setColumns(text)} />`,
       used &&
         units.length > 0 &&
@@ -144,7 +155,7 @@ function Channels({ view, mapping, onChange }) {
   });
   const meanings = [[undefined, "the default"], "commanded", "motor", "link", "current"];
   return html`<div>
-    <${Table} kind="text tight" head=${["Channel", "Field", "Or columns", "Unit", "Scale and offset"]} rows=${rows} />
+    <${Table} kind="text tight" head=${["Channel", "Field", "Or by hand", "Unit", "Scale and offset"]} rows=${rows} />
     <div class="row foot">
       ${
         mapping.effort &&

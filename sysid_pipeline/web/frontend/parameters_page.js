@@ -12,7 +12,7 @@ function Plan({ config, choices: { recipe, recipes } }) {
   const others = Object.keys(recipes).filter((name) => !["auto", "custom"].includes(name));
   const options = [
     ["auto", "Automatic"],
-    ...others.map((name) => [name, `Recipe: ${spaced(name)}`]),
+    ...others.map((name) => [name, `Recipe: ${spaced(name).replace("inair", "in the air")}`]),
     ["custom", "Phases built by hand"],
   ];
   const set = (key) => (value) => setConfig({ [key]: value });
@@ -58,6 +58,13 @@ function Rules({ name, phase: { gate, solver, required, refit } }) {
   </aside>`;
 }
 
+function AddFamily({ phase, absent }) {
+  const [wanted, setWanted] = useState("");
+  const family = absent.includes(wanted) ? wanted : absent[0];
+  return html`<${Choice} label="Family to add" value=${family} options=${absent.map((each) => [each, spaced(each)])} onSave=${setWanted} />
+    <${Action} label="Add the family" onClick=${() => setConfig({ [`phases.${phase}.parameters.${family}`]: {} })}>Add<//>`;
+}
+
 function Phases({ config, name, onChoose, byHand }) {
   const { campaign } = config;
   const place = campaign.indexOf(name);
@@ -97,8 +104,7 @@ export function ParametersPage({ state, robot: { data: robot } }) {
   const phase = config.phases[name];
   const page = (data) => {
     const absent = Object.keys(data.families).filter((family) => !phase.parameters[family]);
-    const adding = html`<${Choice} label="Add a family" value="" options=${[["", "Add a family…"], ...absent.map((family) => [family, spaced(family)])]}
-      onSave=${(family) => setConfig({ [`phases.${name}.parameters.${family}`]: {} })} />`;
+    const adding = html`<${AddFamily} phase=${name} absent=${absent} />`;
     return html`<${Editable} state=${state}><div class="column">
       <${Plan} config=${config} choices=${data} />
       <${Phases} config=${config} name=${name} onChoose=${setChosen} byHand=${data.recipe === "custom"} />

@@ -13,6 +13,7 @@ function NextStep({ state, content: { summary, next_changes: changes } }) {
     await submit("run");
     location.assign("#solve");
   };
+  if (!summary.accepted && !changes) return html`<a href="#parameters">Open the gate's rules</a>`;
   if (changes)
     return state.fresh.end && html`<${Editable} state=${state}><${Action} onClick=${apply}>Apply and solve<//><//>`;
   if (!summary.advice.some((advice) => advice.text === summary.next && advice.action === "record")) return null;

@@ -58,7 +58,7 @@ function Understood({ state, robot }) {
     <//>
     <div class="column">
       ${robot.findings.length > 0 && html`<${Card} title="Findings"><${Findings} findings=${robot.findings} /><//>`}
-      <${Card} title="Joints" note="As the file states them."><${JointTable} joints=${robot.joints} /><//>
+      <${Card} title="Joints" note="As they will be simulated, before any fit."><${JointTable} joints=${robot.joints} /><//>
     </div>
   </div>`;
 }

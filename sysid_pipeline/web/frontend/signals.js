@@ -80,7 +80,10 @@ export function Signals({ state, name, view, version, pieces, robot, moment, joi
     view.channels.some((own) => own.startsWith(each)),
   );
   const channel = channels.includes(wanted) ? wanted : "position";
-  const [range, shown] = [within(zoomed ?? whole, whole), picked.filter((index) => index < view.joints.length)];
+  const [range, shown] = [
+    within(zoomed ?? whole, whole),
+    picked.filter((index) => index < view.joints.length).slice(0, compact ? 1 : undefined),
+  ];
   const signals = useLoaded(
     () => get(`recordings/${name}/signals`, { channel, start: range[0], end: range[1] }),
     [version, channel, range],
@@ -105,7 +108,7 @@ export function Signals({ state, name, view, version, pieces, robot, moment, joi
       <small role="status" id="detail">${signals.loading ? "Loading…" : exact ? "Every sample is drawn" : "Thinned, with every peak kept"}</small>
     </div>
     <${Problem} error=${error ?? signals.error} />
-    <${JointPicker} joints=${view.joints} shown=${shown} onChange=${setShown} />
+    <${JointPicker} joints=${view.joints} shown=${shown} onChange=${compact ? (all) => setShown([all.find((each) => !shown.includes(each)) ?? shown[0]]) : setShown} />
     <div class="beside ${compact ? "compact" : ""}">
       <div>
         <${Timeline} pieces=${pieces} view=${view} range=${range} onChange=${onChange} />
