@@ -149,6 +149,7 @@ def test_a_wrong_mapping_is_found_by_the_check_and_mended_by_its_button(tab, leg
 
     tab.go("data")
     tab.press("Mapping")
+    tab.press("elbow")
     tab.field("Time").fill("3")
     tab.until(lambda: abs(command_at_cursor()) > 0)
     logged = command_at_cursor()
