@@ -115,10 +115,13 @@ class WorkspaceFiles:
             return chosen.problem(bench, settings.residuals, settings.solver, engine)
         return bench.problem(parameters, settings.residuals, bench.engine(engine)[0], settings.solver)
 
-    def fitting_bench(self, phase: str) -> ReplayBench:
-        """A phase's input asset on the chunks that it uses, with no disturbance left out yet."""
+    def fitting_bench(self, phase: str, whole: ReplayBench | None = None) -> ReplayBench:
+        """A phase's input asset on the chunks that it uses, with no disturbance left out yet.
+
+        `whole` is that asset on every chunk, if the caller has read it already.
+        """
         settings = self.config.phases[phase]
-        bench = self.bench(self.input_asset(phase), self.chunks()).on_base(settings.residuals.base)
+        bench = (whole or self.bench(self.input_asset(phase), self.chunks())).on_base(settings.residuals.base)
         if {"surface", "tip"} & set(settings.parameters) and bench.experiments("train"):
             from sysid_pipeline.analysis.disturbances.surface import starting_scene
 

@@ -4,6 +4,7 @@ Under `sysid run` on Linux, one process imports them and then only forks. Each s
 it, so a stage is still a new process that has seen no other's data.
 """
 
+import gc
 import json
 import os
 import runpy
@@ -96,6 +97,7 @@ def _serve(requests: int, replies: int, busy: bool) -> None:
         request = json.loads(lines.readline())
         if not busy and Path(request[0][0]).stem != "configure":
             steps, busy = chain(steps, later), True
+        gc.freeze()  # a collection in the child would copy every page that it looked at
         if (child := os.fork()) == 0:
             os.close(replies)
             _run_script(*request)

@@ -20,13 +20,13 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
     settings = workspace.config.phases[phase]
     folder = workspace.runs / phase / "check"
     asset = workspace.input_asset(phase)
-    bench = workspace.bench(asset)
+    whole, disturbed = workspace.bench(asset, workspace.chunks()), found_disturbances(asset)
     recordings = workspace.recording_reports()
     findings = [Finding.from_json(entry) for each in recordings.values() for entry in each["findings"]] + list(
-        check_held_out(bench, recordings)
+        check_held_out(whole.skipping(disturbed), recordings)
     )
     _block_on_errors(workspace, phase, findings)
-    bench = workspace.fitting_bench(phase).skipping(found_disturbances(asset))
+    bench = workspace.fitting_bench(phase, whole).skipping(disturbed)
     has_data = settings.residuals.base == "any" or bool(bench.experiments("train"))
     parameters = (
         select_parameters(settings.parameters, bench.magnitudes, f"phases.{phase}.parameters") if has_data else []
