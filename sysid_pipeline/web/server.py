@@ -3,6 +3,7 @@
 import secrets
 import socket
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
@@ -13,8 +14,9 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from sysid_pipeline.operations.guide.robots import read_robot, settings_of
 from sysid_pipeline.report.bundle import bundled
-from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.errors import InputError, SysidError
 from sysid_pipeline.web import result_routes, run_routes, setup_routes
 from sysid_pipeline.web.context import Context, json_response
 
@@ -62,6 +64,12 @@ def _page(request: Request) -> Response:
     return HTMLResponse(bundled("System identification", _FRONTEND / "app.js", [_FRONTEND / "app.css"]))
 
 
+def _get_ready(context: Context) -> None:
+    """Compose the config and import the robot's reader, so that the page opens at once. It shows any error itself."""
+    with suppress(SysidError, OSError):
+        read_robot(context.project, settings_of(context.project))
+
+
 def serve(root: Path, port: int, folders: Iterable[Path], on_ready: Callable[[str], object]) -> None:
     """Serve until interrupted, then cancel any run. `on_ready` gets the page's address. Port 0 takes a free one."""
     if root.is_file():
@@ -84,7 +92,7 @@ def serve(root: Path, port: int, folders: Iterable[Path], on_ready: Callable[[st
         proxy_headers=False,
         timeout_graceful_shutdown=1,
     )
-    context.state()  # composes the config, so that the page opens at once
+    _get_ready(context)
     on_ready(f"http://{_HOST}:{port}/?token={token}")
     try:
         uvicorn.Server(settings).run([listener])
