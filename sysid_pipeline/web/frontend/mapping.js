@@ -135,7 +135,7 @@ function Channels({ view, mapping, onChange }) {
         : constant
           ? html`<${Field} label="Constant ${spaced(channel)}" kind="wide" hint="constant" onSave=${setConstant}
           value=${entry?.value?.constructor === Object ? "" : [entry?.value ?? []].flat().join(", ")} />`
-          : html`<${Field} label="Columns of ${spaced(channel)}" kind="wide" hint="columns: a, b" value=${Array.isArray(entry?.field) ? entry.field.join(", ") : ""}
+          : html`<${Field} label="Columns of ${spaced(channel)}" kind="wide" hint="columns" value=${Array.isArray(entry?.field) ? entry.field.join(", ") : ""}
           onSave=${(text) => text && setColumns(text)} />`,
       used &&
         units.length > 0 &&
