@@ -21,7 +21,7 @@ from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.support.errors import InputError
 
 _BATCH = 128  # candidates simulated at once, which bounds memory
-_WORLDS = 4096  # the same, where a whole population takes no longer than one rollout
+_WORLDS = 4096  # candidates simulated at once by an engine that runs a population in parallel, as on a GPU
 _TANGENT_STEP = 1e-6  # for the smooth maps on either side of the exactly differentiated rollout
 _ROUGH_STEP = 2e-4  # where impacts and switches ripple the cost, a secant is a better guide than the slope
 # Real residuals are so correlated that a joint gives about this many independent errors a second.

@@ -3,7 +3,7 @@ import { counted, spaced } from "../../report/frontend/format.js";
 import { Card, Empty, Findings, Table, Verdict } from "../../report/frontend/parts.js";
 import { CoupledGroups } from "../../report/frontend/values.js";
 import { html } from "../../report/frontend/vendor/preact.js";
-import { Action, Editable, Loaded, Problem } from "./controls.js";
+import { Action, banner, Editable, Loaded, Problem } from "./controls.js";
 import { Remedy } from "./data_page.js";
 import { RunningBar } from "./progress.js";
 import { get, setConfig, submit, useEvents, useLoaded } from "./server.js";
@@ -87,8 +87,6 @@ export function CheckPage({ state }) {
   const run = (label, kind) => html`<${Action} kind=${kind} onClick=${() => submit("check")}>${label}<//>`;
   const page = (check) => {
     const errors = check.findings.filter((finding) => finding.severity === "error").length;
-    const banner = (tone, title, text, action) =>
-      html`<section class="trust ${tone}"><div class="grow"><h1>${title}</h1><p>${text}</p></div>${action}</section>`;
     const details = html`<${Checked} state=${state} check=${check} />`;
     if (running) return html`<${Card}><${RunningBar} job=${job} events=${events} /><//>`;
     if (failed && !errors)

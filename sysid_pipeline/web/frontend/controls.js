@@ -146,3 +146,7 @@ export const Labelled = ({ text, children }) =>
 /** Nothing in here can be edited while a job uses the workspace. @param {{state: Json, children: Json}} props */
 export const Editable = ({ state, children }) =>
   html`<fieldset disabled=${state.job?.status === "running"}>${children}</fieldset>`;
+
+/** How a step stands, with what to do about it. @param {string} tone @param {string} title @param {string} text @param {Json} action */
+export const banner = (tone, title, text, action) =>
+  html`<section class="trust ${tone}"><div class="grow"><h1>${title}</h1><p>${text}</p></div>${action}</section>`;

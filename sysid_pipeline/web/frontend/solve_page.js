@@ -4,7 +4,7 @@ import { Card, Empty, JointPicker } from "../../report/frontend/parts.js";
 import { Plot, useCursor } from "../../report/frontend/plot.js";
 import { html, useEffect, useMemo, useState } from "../../report/frontend/vendor/preact.js";
 import { Failure } from "./check_page.js";
-import { Action } from "./controls.js";
+import { Action, banner } from "./controls.js";
 import { Messages, RunningBar, Stages } from "./progress.js";
 import { get, submit, useEvents, useLoaded } from "./server.js";
 
@@ -48,8 +48,6 @@ function BestRollout({ preview, robot }) {
 
 function Status({ state, job, events }) {
   const start = (label, kind = "primary") => html`<${Action} kind=${kind} onClick=${() => submit("run")}>${label}<//>`;
-  const banner = (tone, title, text, action) =>
-    html`<section class="trust ${tone}"><div class="grow"><h1>${title}</h1><p>${text}</p></div>${action}</section>`;
   if (state.job?.status === "running") {
     return html`<${Card}><${RunningBar} job=${state.job} events=${events} />
       <small>You can close this tab. The run goes on as long as <code>sysid ui</code> does.</small><//>`;
