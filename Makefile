@@ -76,4 +76,4 @@ constraints:
 		pyproject.toml --output-file constraints.txt
 
 benchmarks: setup
-	for name in "rollouts --avx2" fits release limbs page long_logs ingest coverage excitation; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in "rollouts --avx2" fits release limbs page long_logs ingest coverage wrong_models excitation; do $(BIN)/python -m benchmarks.$$name || exit; done

@@ -3,6 +3,7 @@ format: 1
 composed:
   conf: 29897ba265831a81a852b2110248446c77a54dca304737f55268afa9fc6b33e2
   overrides: []
+  settings: b6f807ef3877e608
 plan:
   recordings:
     demo: {path: data/simulated/demo.mcap}
@@ -31,6 +32,8 @@ robot:
     hold: {}
     encoder: auto
     target_release: auto
+  uncertainty: {mass: 0.1, com: 0.005, gain: 0.12, friction: 1.0, viscous: 1.0, armature: 1.0, damping: 1.0, delay: 0.01,
+    clock: 0.02, period: 0.004, step: 0.35, velocity_lag: 0.003, effort_lag: 0.003, laws: 0.005, logging: 0.25}
   bam: null
 recordings:
   demo:

@@ -5,10 +5,10 @@ import numpy as np
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, problem_from, robot_from
 from sysid_pipeline.analysis.selection.model_search import Scope, choose_model
-from sysid_pipeline.analysis.uncertainty.identifiability import assess
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.settings import ResidualSettings, SolverSettings
+from sysid_pipeline.identification.identifiability import assess
+from sysid_pipeline.identification.intervals import LocalFit
 
 FITS = 40
 

@@ -1,16 +1,27 @@
 """What the benchmarks, and the tests that need no workspace, share."""
 
+import contextlib
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from benchmarks.plain_mujoco import Log
-from sysid_pipeline.analysis.bench import ReplayBench, SimulationSettings
+from sysid_pipeline import Workspace
+from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.formats import load_robot
+from sysid_pipeline.campaign.config.params import read_params
+from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.campaign.execution.stage_process import perform
+from sysid_pipeline.campaign.processes import LOCK_HELD
+from sysid_pipeline.fitting.bench import ReplayBench, SimulationSettings
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.selection import nuisance_parameters, select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings, SolverSettings
@@ -18,6 +29,10 @@ from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import EffortMeaning, Recording, Signal
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.support.errors import SysidError
+from sysid_pipeline.support.events import current_listener
+
+PHASE_STAGES = ["check", "baseline", "solve", "apply", "replay", "gate"]
 
 
 def robot_from(xml: str) -> Robot:
@@ -89,3 +104,45 @@ def peak_gigabytes() -> float:
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+def _every_stage(config: Config) -> Iterator[str]:
+    yield from ("configure", "source")
+    yield from (f"generate@{name}" for name, each in config.recordings.items() if each.simulate)
+    yield from (f"{stage}@{name}" for stage in ("ingest", "align", "chunk") for name in config.recordings)
+    yield from (f"{stage}@{name}" for name in config.campaign for stage in PHASE_STAGES)
+    yield from ("analyse", "report")
+
+
+def reproduce_in_process(
+    root: Path, targets: Sequence[str] = (), threads: int | None = None, cancel: object = None
+) -> None:
+    """What `dvc repro` does with an empty cache, with no new process. `test_dvc.py` holds the two to the same bytes."""
+    config = read_params(root).config
+    stages = list(_every_stage(config))
+    wanted = [index for index, stage in enumerate(stages) if {stage, stage.partition("@")[0]} & set(targets)]
+    for entry in stages[: max(wanted, default=len(stages)) + 1]:
+        stage, *names = entry.split("@")
+        if stage == "generate":
+            (root / config.recordings[names[0]].path).unlink(missing_ok=True)
+        elif stage in PHASE_STAGES:
+            shutil.rmtree(root / "runs" / names[0] / stage, ignore_errors=True)
+        with mock.patch.dict(os.environ, {LOCK_HELD: "1"}):
+            perform(root, stage, names, current_listener())
+
+
+@contextmanager
+def without_dvc() -> Iterator[None]:
+    with (
+        mock.patch("sysid_pipeline.campaign.execution.runner.reproduce", reproduce_in_process),
+        mock.patch("sysid_pipeline.campaign.execution.dvc_child._started", contextlib.nullcontext),
+        mock.patch("sysid_pipeline.operations.simsim.reproduce", reproduce_in_process),
+    ):
+        yield
+
+
+def fit_in_process(root: Path, robot: Path, log: Path) -> Summary:
+    """`sysid fit` on defaults, however it ends."""
+    with without_dvc(), contextlib.suppress(SysidError):
+        Workspace.create(root, robot=robot, train=[log]).run()
+    return Workspace(root).summary()

@@ -1,4 +1,4 @@
-"""Each real robot with default settings, beside a plain model, on logs that decided nothing.
+"""Each real robot with default settings, beside a plain model, on logs that it was not fitted to.
 
 Usage: python -m benchmarks.real_robots DATASETS [ROBOT...]
 """

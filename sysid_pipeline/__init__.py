@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from sysid_pipeline.support.released import serve_released_paths
-
 if TYPE_CHECKING:
     from sysid_pipeline.api import Workspace, audit, convert, evaluate, inspect, install_engine
     from sysid_pipeline.support import events
@@ -25,8 +23,6 @@ __all__ = [
     "inspect",
     "install_engine",
 ]
-
-serve_released_paths()
 
 
 def __getattr__(name: str) -> Any:

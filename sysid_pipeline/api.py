@@ -13,17 +13,20 @@ from sysid_pipeline.artifacts.history import ListedRun, RunComparison
 from sysid_pipeline.artifacts.provenance import Audit
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.campaign.execution.dvc_child import starting_ahead
+from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import VerdictError
 from sysid_pipeline.support.events import Listener, listening
 from sysid_pipeline.support.findings import FindingRecord, as_records
-from sysid_pipeline.support.storage import plain, protecting, read_artifact
+from sysid_pipeline.support.storage import plain, protecting
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from sysid_pipeline.campaign.config.schema import Config
     from sysid_pipeline.campaign.execution.runner import CancelFlag
+    from sysid_pipeline.fitting.problem import Problem
     from sysid_pipeline.model.robot import Robot
 
 File = str | PathLike[str]
@@ -41,8 +44,37 @@ def _by_role(**given: Files) -> dict[str, list[Path]]:
     }
 
 
-class Workspace(WorkspaceFiles):
-    """A folder that holds a campaign's config, pipeline and results. Threads may each use one of their own."""
+class Workspace:
+    """A folder that holds a campaign's config, pipeline and results. Threads may each use one of their own.
+
+    Its result is the run that last finished or was restored. Edits, checks, failures and cancels leave that as it was.
+    """
+
+    def __init__(self, root: File = ".") -> None:
+        self.root = WorkspaceFiles(Path(root)).root
+        self.runs = self.root / "runs"
+
+    def _result(self, run: int | None = None) -> WorkspaceFiles:
+        return open_run(self.root, run)
+
+    @property
+    def config(self) -> "Config":
+        """The config of the result. `compose` gives that of the next run."""
+        return self._result().config
+
+    @property
+    def asset(self) -> Path:
+        """The result's final asset."""
+        result = self._result()
+        return result.shown(result.asset)
+
+    def summary(self) -> Summary:
+        """The result's summary. Until a run has finished, that of the attempt which stopped."""
+        return self._result().summary()
+
+    def problem(self, phase: str, engine: str | None = None) -> "Problem":
+        """A phase's least-squares problem, as its solve stage saw it."""
+        return self._result().problem(phase, engine)
 
     @classmethod
     def create(
@@ -59,7 +91,10 @@ class Workspace(WorkspaceFiles):
         overrides: Sequence[str] = (),
         copy: bool = False,
     ) -> Self:
-        """`sysid init`. `identify` makes one phase, named `fit`, of these families. Overrides are saved."""
+        """`sysid init`. `identify` makes one phase, named `fit`, of these families. Overrides are saved.
+
+        If a log needs a mapping that can be guessed, the error has `edits`, and the workspace is kept for `fix`.
+        """
         from sysid_pipeline.campaign.recording_files import recordings_for
         from sysid_pipeline.campaign.scaffold import Blueprint, create_workspace
 
@@ -67,7 +102,11 @@ class Workspace(WorkspaceFiles):
         phase = {"parameters": {family: {} for family in families or ()}, "solver": {"optimizer": "auto", "seed": 0}}
         recordings = recordings_for(_by_role(train=train, validation=validation, test=test), _path(mapping))
         phases = {} if identify is None else {"fit": phase}
-        create_workspace(Path(root), Blueprint(Path(robot), recordings, recipe, phases, overrides=overrides, copy=copy))
+        create_workspace(
+            Path(root),
+            Blueprint(Path(robot), recordings, recipe, phases, overrides=overrides, copy=copy),
+            keep_mendable=True,
+        )
         return cls(Path(root))
 
     @classmethod
@@ -101,8 +140,14 @@ class Workspace(WorkspaceFiles):
 
         edit_config(self.root, changes if isinstance(changes, Mapping) else as_changes(changes), unset)
 
+    def fix(self) -> Json:
+        """`sysid fix`. Returns the `finding` that it mended, and the `edits` that it made."""
+        from sysid_pipeline.operations.fix import fix
+
+        return fix(self.root)
+
     def compose(self, overrides: Sequence[str] = ()) -> "Config":
-        """The config that the next run would use. `config` is the last run's."""
+        """The config that the next run would use."""
         from sysid_pipeline.campaign.config.composition import compose_config
 
         return compose_config(self.root, overrides)
@@ -142,18 +187,26 @@ class Workspace(WorkspaceFiles):
         with starting_ahead(), listening(on_event):
             from sysid_pipeline.campaign.execution.runner import run_campaign
 
-            run_campaign(self.root, overrides or (), until, cancel)
+            try:
+                run_campaign(self.root, overrides or (), until, cancel)
+            except VerdictError:
+                summary = None if until else WorkspaceFiles(self.root).summary()
+                if not (summary and summary["stopped"] and summary["stopped"]["stage"] == "check"):
+                    raise
+                return summary  # the logs are not of this robot
         if until:
-            return read_artifact(self.runs / self.config.campaign[0] / "check" / "check.json", Check)
+            from sysid_pipeline.campaign.edits import last_check
+
+            return last_check(WorkspaceFiles(self.root))
         return self.summary()
 
     def traces(self, recording: str, channel: str = "position") -> "pd.DataFrame":
         """A row for each sample and joint: time, joint, chunk, role, command, measured, before and after, in SI."""
         from sysid_pipeline.operations.traces import traces
 
-        return traces(self, recording, channel)
+        return traces(self._result(), recording, channel)
 
-    def evaluate(self, recording: File, **options: Any) -> Json:
+    def evaluate(self, recording: File | None = None, **options: Any) -> Json:
         """`evaluate`, with this workspace's settings, and by default its final asset."""
         return evaluate(recording, workspace=self, **options)
 
@@ -165,11 +218,12 @@ class Workspace(WorkspaceFiles):
         *,
         timestep: float | None = None,
         gains: File | None = None,
+        run: int | None = None,
     ) -> Json:
         """`sysid export`: what the target cannot represent, its held-out error, and whether that is `accepted`."""
         from sysid_pipeline.operations.export import export_result
 
-        return plain(export_result(self.of_unit(unit), to, Path(output), timestep, _path(gains)))
+        return plain(export_result(self._result(run).of_unit(unit), to, Path(output), timestep, _path(gains)))
 
     def audit(self, asset: File | None = None) -> Audit:
         """`sysid audit`, by default of the final asset."""
@@ -177,7 +231,7 @@ class Workspace(WorkspaceFiles):
 
     def history(self) -> list[ListedRun]:
         """`sysid history`: the finished runs, oldest first."""
-        from sysid_pipeline.campaign.history import list_runs
+        from sysid_pipeline.campaign.history.records import list_runs
 
         return list_runs(self.root)
 
@@ -189,7 +243,7 @@ class Workspace(WorkspaceFiles):
 
     def restore(self, run: int) -> Summary:
         """`sysid restore`. Returns that run's summary."""
-        from sysid_pipeline.campaign.history import restore_run
+        from sysid_pipeline.campaign.restoring import restore_run
 
         restore_run(self.root, run)
         return self.summary()
@@ -198,19 +252,19 @@ class Workspace(WorkspaceFiles):
         """`sysid sweep`: the rows of runs/sweep.csv, best first."""
         from sysid_pipeline.campaign.sweep import run_sweep
 
-        return run_sweep(self, overrides, launcher, jobs)
+        return run_sweep(WorkspaceFiles(self.root), overrides, launcher, jobs)
 
     def simsim(self, overrides: Sequence[str] = (), *, commands: File | None = None) -> Json:
         """`sysid simsim`: how well a known truth is recovered from simulated logs."""
         from sysid_pipeline.operations.simsim import run_simsim
 
-        return plain(run_simsim(self, overrides, _path(commands)))
+        return plain(run_simsim(WorkspaceFiles(self.root), overrides, _path(commands)))
 
     def excite(self, output: File | None = None, **settings: Any) -> Json:
         """`sysid excite`. The settings are its options, such as `max_reach`."""
         from sysid_pipeline.operations.excite import ExciteSettings, design_motion
 
-        return plain(design_motion(self, ExciteSettings.parse(settings, "excite"), _path(output)))
+        return plain(design_motion(self._result(), ExciteSettings.parse(settings, "excite"), _path(output)))
 
     def parity(
         self, *, asset: File | None = None, engines: Sequence[str] | None = None, tolerance: float | None = None
@@ -218,11 +272,11 @@ class Workspace(WorkspaceFiles):
         """`sysid parity`. `tolerance` is the RMS difference between engines, in rad."""
         from sysid_pipeline.campaign.parity import run_parity
 
-        return plain(run_parity(self, _path(asset), engines, tolerance))
+        return plain(run_parity(self._result(), _path(asset), engines, tolerance))
 
 
 def evaluate(
-    recording: File,
+    recording: File | None = None,
     *,
     workspace: Workspace | None = None,
     asset: File | None = None,
@@ -233,14 +287,16 @@ def evaluate(
     scene: File | None = None,
     base: Literal["fixed", "free"] | None = None,
     skip_disturbances: bool = False,
+    role: Literal["train", "validation", "test"] | None = None,
+    run: int | None = None,
 ) -> Json:
     """`sysid evaluate`. `window` is in seconds and `correction` in Hz. Without a workspace, give `asset`."""
     from sysid_pipeline.operations import evaluate as operation
 
     return plain(
         operation.evaluate(
-            workspace,
-            Path(recording),
+            open_run(workspace.root, run) if workspace else None,
+            _path(recording),
             _path(mapping),
             _path(asset),
             engine,
@@ -249,6 +305,7 @@ def evaluate(
             scene=_path(scene),
             base=base,
             skip_disturbances=skip_disturbances,
+            role=role,
         )
     )
 

@@ -10,7 +10,6 @@ import runpy
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -20,17 +19,16 @@ import mujoco
 import numpy as np
 
 from benchmarks import plain_mujoco as plain
-from sysid_pipeline.campaign.config.params import read_params
-from sysid_pipeline.campaign.execution.stage_process import perform
-from sysid_pipeline.campaign.processes import LOCK_HELD
+from benchmarks.harness import without_dvc
 from sysid_pipeline.cli.main import main
+from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.report.bundle import content_of
-from sysid_pipeline.support.events import current_listener
 
 REPOSITORY = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
-PHASE_STAGES = ["check", "baseline", "solve", "apply", "replay", "gate"]
 LEG_JOINTS = ["shoulder", "elbow", "wrist"]
+# For a simulated robot that is its model in all that is not fitted.
+ALL_KNOWN = f"robot.uncertainty={{{','.join(f'{name}:0' for name in Uncertainty.model_fields)}}}"
 LEG_NOISE = {"position": 1e-4, "velocity": 5e-3, "effort": 0.01}
 
 
@@ -45,39 +43,6 @@ def run(*command, cwd=None, **extra):
 def sysid_process(*arguments, **options):
     """The real command, through DVC."""
     return run(BIN / "sysid", *arguments, **options)
-
-
-def _every_stage(config):
-    yield from ("configure", "source")
-    yield from (f"generate@{name}" for name, each in config.recordings.items() if each.simulate)
-    yield from (f"{stage}@{name}" for stage in ("ingest", "align", "chunk") for name in config.recordings)
-    yield from (f"{stage}@{name}" for name in config.campaign for stage in PHASE_STAGES)
-    yield from ("analyse", "report")
-
-
-def reproduce_in_process(root, targets=(), threads=None, cancel=None):
-    """What `dvc repro` does with an empty cache, with no new process. `test_dvc.py` holds the two to the same bytes."""
-    config = read_params(root).config
-    stages = list(_every_stage(config))
-    wanted = [index for index, stage in enumerate(stages) if {stage, stage.partition("@")[0]} & set(targets)]
-    for entry in stages[: max(wanted, default=len(stages)) + 1]:
-        stage, *names = entry.split("@")
-        if stage == "generate":
-            (root / config.recordings[names[0]].path).unlink(missing_ok=True)
-        elif stage in PHASE_STAGES:
-            shutil.rmtree(root / "runs" / names[0] / stage, ignore_errors=True)
-        with mock.patch.dict(os.environ, {LOCK_HELD: "1"}):
-            perform(root, stage, names, current_listener())
-
-
-@contextmanager
-def without_dvc():
-    with (
-        mock.patch("sysid_pipeline.campaign.execution.runner.reproduce", reproduce_in_process),
-        mock.patch("sysid_pipeline.campaign.execution.dvc_child._started", contextlib.nullcontext),
-        mock.patch("sysid_pipeline.operations.simsim.reproduce", reproduce_in_process),
-    ):
-        yield
 
 
 def sysid(*arguments, cwd=".", dvc=False, **variables):

@@ -9,18 +9,18 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from benchmarks.coverage import coverage
 from benchmarks.harness import bench_from, problem_from, recording_from, robot_from
-from sysid_pipeline.analysis.bench import SimulationSettings
 from sysid_pipeline.analysis.checks.alignment import estimate_offset
 from sysid_pipeline.analysis.checks.effort_gain import gain_findings, regress_gain
 from sysid_pipeline.analysis.selection.advice import advise
 from sysid_pipeline.analysis.selection.diagnosis import rank_families
-from sysid_pipeline.analysis.uncertainty.identifiability import assess, verdict_findings
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.analysis.uncertainty.robustness import leave_one_out, step_dependence
 from sysid_pipeline.analysis.validation.correction import unexplained_effort
 from sysid_pipeline.analysis.validation.gate import GatePolicy, judge
+from sysid_pipeline.fitting.bench import SimulationSettings
 from sysid_pipeline.fitting.selection import with_inherited
 from sysid_pipeline.fitting.stability import drive_responses
+from sysid_pipeline.identification.identifiability import assess, verdict_findings
+from sysid_pipeline.identification.intervals import LocalFit
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.telemetry.chunking import SplitSettings
 from tests.support import LEG_NOISE, leg_log

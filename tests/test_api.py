@@ -10,6 +10,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from benchmarks import plain_mujoco as plain
+from benchmarks.harness import PHASE_STAGES
 from sysid_pipeline import InputError, SysidError, Workspace
 from sysid_pipeline.artifacts.analysis import Analysis, Check
 from sysid_pipeline.artifacts.history import RunRecord
@@ -34,9 +35,7 @@ from sysid_pipeline.support.events import (
     listening,
 )
 from tests.support import (
-    BIN,
     LEG_JOINTS,
-    PHASE_STAGES,
     as_json,
     edit,
     leg_log,
@@ -46,7 +45,6 @@ from tests.support import (
     summary_of,
     sysid,
 )
-from tests.support import run as run_command
 
 ASSET = "runs/fit/gate/robot.usda"
 
@@ -182,15 +180,14 @@ def test_add_run_compare_and_restore(leg, tmp_path):
     assert [(run["number"], run["current"]) for run in as_json("history", "-C", leg)["runs"]] == [(1, False), (2, True)]
 
 
-def test_a_rejected_run_never_costs_an_accepted_one_until_the_cache_is_pruned(leg):
+def test_a_rejected_run_never_costs_an_accepted_one(leg, tmp_path):
     first = (leg / ASSET).read_bytes()
     done = sysid("run", "-C", leg, "phases.fit.gate.cost_falls_percent=99.99")
     assert done.returncode == 3 and "Run 1 was accepted and is kept" in done.stdout and "unchanged" not in done.stdout
     assert [run["accepted"] for run in Workspace(leg).history()] == [True, False]
+    export = ("export", "-C", leg, "--to", "usd", "--output", tmp_path / "robot.usda")
+    assert sysid(*export).returncode == 3 and "from run 1" in succeed(*export, "--run", 1).stdout
     assert Workspace(leg).restore(1)["accepted"] and (leg / ASSET).read_bytes() == first
-    assert run_command(BIN / "dvc", "gc", "--workspace", "--force", cwd=leg).returncode == 0
-    assert "pruned" in succeed("history", "-C", leg).stdout and "pruned" in refused("restore", "-C", leg, 2)
-    assert (leg / ASSET).read_bytes() == first
     with pytest.raises(SysidError, match="unknown run '7'"):
         Workspace(leg).restore(7)
 

@@ -9,7 +9,7 @@ from scipy.signal import lfilter
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, recording_from, robot_from
 from sysid_pipeline.analysis.checks.setup import check_setup
-from sysid_pipeline.analysis.checks.signals import check_recording
+from sysid_pipeline.identification.reading.registry import read_meaning
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts
 from tests.support import LEG_JOINTS, codes, leg_log
@@ -44,7 +44,7 @@ FAULTS = {
     "low_rate": rows(ROWS[::60]),
     "missing_values": changed("position", 1, np.where(ROWS % 9, LOG["position"][:, 1], np.nan)),
     "stale_samples": rows(ROWS - (ROWS % 7 == 3)) | {"time": LOG["time"]},
-    "flat_stretch": changed("position", 0, np.where(ROWS > 300, LOG["position"][300, 0], LOG["position"][:, 0])),
+    "frozen_sensor": changed("position", 0, np.where(ROWS > 300, LOG["position"][300, 0], LOG["position"][:, 0])),
     "jumps": rows(np.append(ROWS[:300], ROWS[550:])) | {"time": LOG["time"][:550]},
     "unwrapped": changed("position", 0, LOG["position"][:, 0] % (2 * np.pi)),
     "clipping": LOG | {"velocity": np.clip(LOG["velocity"], -1, 1)},
@@ -68,7 +68,7 @@ def test_a_fault_is_found(tmp_path, code):
     recording, _ = load_recording(
         plain.write_csv(tmp_path / "log.csv", FAULTS[code], LEG_JOINTS), Mapping(), joint_facts(LEG)
     )
-    found = {finding.code: finding for finding in check_recording(recording, joint_facts(LEG))}
+    found = {finding.code: finding for finding in list(read_meaning(recording, joint_facts(LEG)).findings)}
     assert code in found and (found[code].fix or found[code].severity == "note")
 
 
@@ -80,7 +80,7 @@ def test_clean_logs_raise_nothing(seed):
         (LEG, leg_log(seed=seed, friction=0.2, delay=0.01)),
         (panda, plain.noisy(plain.record(plain.panda_xml(plain.PANDA_TRUTH), *motion), seed, 0.85 * (seed % 2))),
     ):
-        assert check_recording(recording_from(log, robot.joint_names), joint_facts(robot)) == []
+        assert list(read_meaning(recording_from(log, robot.joint_names), joint_facts(robot)).findings) == []
         assert list(check_setup(bench_from(robot, log), [])) == []
 
 
@@ -107,5 +107,5 @@ def test_gains_that_cannot_work(stiffness, code):
 def test_a_fast_wheel_is_only_suspected_of_degrees():
     time = LOG["time"][:, None]
     wheel = {"time": LOG["time"], "position": 40 * time, "velocity_command": 40 + 0 * time}
-    findings = check_recording(recording_from(wheel, ["wheel"]), None)
+    findings = list(read_meaning(recording_from(wheel, ["wheel"]), None).findings)
     assert "degrees" in codes(findings, "warning") and not codes(findings, "error")

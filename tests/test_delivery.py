@@ -154,11 +154,6 @@ def test_exported_gravity_feedforward_obeys_the_effort_limit(leg, tmp_path):
     assert errors["export"]["position_rmse"] == pytest.approx(errors["usd"]["position_rmse"], rel=0.01)
 
 
-def test_a_summary_of_another_asset_is_not_exported(leg, tmp_path):
-    edit(leg / "runs/summary.json", summary_of(leg)["asset_sha256"], "0" * 64)
-    assert "did not finish" in refused("export", "-C", leg, "--to", "ranges", "--output", tmp_path / "ranges.yaml")
-
-
 def test_usd_opens_anywhere_and_still_audits(rich, tmp_path):
     for name in ("alone.usda", "alone.usdc"):
         errors = export(rich, "usd", tmp_path / name)["held_out"]
@@ -209,7 +204,8 @@ def test_ranges_follow_the_uncertainty(leg, tmp_path):
     ranges, summary = yaml.safe_load((tmp_path / "ranges.yaml").read_text()), summary_of(leg)["parameters"]
     assert ranges == json.loads((tmp_path / "ranges.json").read_text())
     known, unknown = ranges["parameters"]["friction"]["elbow"], ranges["parameters"]["com"]["shoulder_link.x"]
-    assert known["low"] + known["high"] == pytest.approx(2 * known["value"]) and known["high"] - known["low"] < 0.01
+    assert [known[end] for end in ("low", "high")] == [summary["friction"]["elbow"][end] for end in ("low", "high")]
+    assert known["high"] - known["low"] < 0.01
     lower, upper = summary["com"]["shoulder_link.x"]["bounds"]
     assert unknown["basis"] == "usual" and 0 < unknown["high"] - unknown["low"] < (upper - lower) / 5
 

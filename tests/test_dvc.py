@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
+from benchmarks.harness import PHASE_STAGES
 from sysid_pipeline import Workspace
-from tests.support import BIN, PHASE_STAGES, REPOSITORY, as_json, edit, run, stages_run, succeed, sysid_process
+from tests.support import BIN, REPOSITORY, as_json, edit, run, stages_run, succeed, sysid_process
 
 ASSET = "runs/fit/gate/robot.usda"
 
@@ -28,7 +29,7 @@ def test_only_what_changed_reruns(leg):
     # An override lasts for one run, whatever starts the next.
     assert repro(leg) == [] and "velocity" not in Workspace(leg).config.phases["fit"].gate.worsen_percent
     edit(leg / "data/robot/leg.xml", 'mass="0.4"', 'mass="0.401"')
-    assert stages_run(succeed("run", "-C", leg, dvc=True))[:7] == ["source", *PHASE_STAGES]
+    assert stages_run(succeed("run", "-C", leg, dvc=True))[:8] == ["source", "chunk", *PHASE_STAGES]
     log = leg / "data/log/log.csv"
     log.write_text("".join(log.read_text().splitlines(True)[:-5]))
     assert stages_run(succeed("run", "-C", leg, dvc=True))[:9] == ["ingest", "align", "chunk", *PHASE_STAGES]
@@ -51,6 +52,7 @@ def test_dvc_views_and_a_changed_plan(leg):
     assert "Run `dvc repro` again" in run(BIN / "dvc", "repro", cwd=leg).stderr
 
 
+@pytest.mark.installation
 def test_the_same_inputs_give_the_same_bytes(fitted_leg, leg_files, tmp_path):
     options = leg_files.fit_options
     succeed("init", tmp_path / "again", *options)

@@ -10,11 +10,11 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, problem_from, robot_from
 from sysid_pipeline.actuator.registry import EFFECT_OF
-from sysid_pipeline.analysis.bench import SimulationSettings
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.engines.featherstone import unrolling
 from sysid_pipeline.engines.registry import ENGINES, engine_named
+from sysid_pipeline.fitting.bench import SimulationSettings
 from sysid_pipeline.fitting.families import FAMILIES
 from tests.support import REPOSITORY, leg_log, run
 

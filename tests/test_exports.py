@@ -13,7 +13,7 @@ from benchmarks import plain_mujoco as plain
 from sysid_pipeline import Workspace
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.support.errors import InputError
-from tests.support import REPOSITORY, as_json, edit, refused, run, succeed
+from tests.support import REPOSITORY, edit, refused, run, succeed
 from tests.test_delivery import export
 
 FRAMEWORKS = REPOSITORY / ".venv" / "frameworks" / "bin" / "python"
@@ -75,8 +75,8 @@ def test_isaac_labs_own_classes_take_the_module_and_find_its_prims(arm, tmp_path
     wrist = outcome["actuators"]["arm_wrist_roll"]
     assert wrist["max_delay"] * outcome["step"] == pytest.approx(0.01) and outcome["events"] == 4
     assert wrist["damping"] * outcome["step"] < 2 * 0.002 and wrist["friction"] == pytest.approx(0.3, rel=0.1)
-    export(arm, "isaaclab", tmp_path / "lab.py", "--timestep", 0.005, status=3)
-    actuators = in_framework("in_isaac_lab.py", tmp_path / "lab.py", *names)["actuators"]
+    export(arm, "isaaclab", tmp_path / "coarse.py", "--timestep", 0.005, status=3)
+    actuators = in_framework("in_isaac_lab.py", tmp_path / "coarse.py", *names)["actuators"]
     assert actuators["_1"]["max_delay"] == 2 and "max_delay" not in actuators["arm_wrist_roll"]
 
 
@@ -102,9 +102,10 @@ def test_every_export_can_be_audited_and_an_edit_shows(arm, tmp_path, name):
     outcome = Workspace(arm).export(name.partition(".")[0], file := tmp_path / name)
     assert outcome["accepted"] == (name != "urdf.urdf")  # which has neither the spring nor the delay
     file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
-    assert Workspace(arm).audit(file)["verified"] and as_json("audit", file)["values"]["friction.1"]["phase"] == "fit"
+    audit = Workspace(arm).audit(file)
+    assert audit["verified"] == outcome["accepted"] and audit["values"]["friction.1"]["phase"] == "fit"
     edit(file, "0", "1")
-    assert Workspace(arm).audit(file)["problems"] == ["edited since it was exported"]
+    assert Workspace(arm).audit(file)["problems"] == [*audit["problems"], "edited since it was exported"]
 
 
 def test_a_runspec_keeps_isaac_sims_rules_and_comes_back(arm, tmp_path):

@@ -11,7 +11,7 @@ from scipy.io import savemat
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import recording_from
-from sysid_pipeline.analysis.checks.signals import check_recording
+from sysid_pipeline.identification.reading.registry import read_meaning
 from tests import support
 from tests.support import BIN, LEG_JOINTS, codes, edit, refused, run, succeed, summary_of
 
@@ -21,10 +21,10 @@ def test_a_refused_init_writes_nothing(leg_files, tmp_path):
     for more in (["--mapping", tmp_path / "wrong.yaml"], ["robot.bam=absent.json"], ["simulation.timestep=2e-7"]):
         refused("init", tmp_path / "work", "--robot", leg_files.robot, "--train", leg_files.log, *more)
         assert not (tmp_path / "work").exists()
-    (tmp_path / "work" / "data").mkdir(parents=True)
-    (tmp_path / "work" / "data" / "log.mapping.yaml").write_text("# mine")
-    assert "another file" in refused("init", tmp_path / "work", "--robot", leg_files.robot, "--train", leg_files.log)
-    assert [file.name for file in (tmp_path / "work").rglob("*")] == ["data", "log.mapping.yaml"]
+    (tmp_path / "work" / "data" / "log").mkdir(parents=True)
+    (tmp_path / "work" / "data" / "log" / "log.csv").write_text("mine")
+    assert "another file" in refused("init", tmp_path / "work", *leg_files.fit_options)
+    assert [file.name for file in (tmp_path / "work").rglob("*")] == ["data", "log", "log.csv"]
 
 
 def test_a_failed_fit_can_be_repeated_unless_its_config_was_edited(leg_files, tmp_path):
@@ -62,9 +62,9 @@ def test_many_joints_that_move_alike_are_not_called_swapped_until_two_are(seed):
         "position_command": commands,
     }
     names = [f"j{number}" for number in range(100)]
-    assert "swapped_joints" not in codes(check_recording(recording_from(log, names), None))
+    assert "swapped_joints" not in codes(list(read_meaning(recording_from(log, names), None).findings))
     log["position_command"][:, [3, 7]] = log["position"][:, [7, 3]] = 0.5 * np.sin(time[:, None] * [7, 2])
-    assert "swapped_joints" in codes(check_recording(recording_from(log, names), None))
+    assert "swapped_joints" in codes(list(read_meaning(recording_from(log, names), None).findings))
 
 
 def chain(joints, timestep=0.002):
@@ -127,7 +127,7 @@ def test_the_so101_needs_only_the_line_that_its_first_message_gives(datasets, tm
     logs = [datasets / "so101" / name for name in ("chirp_sweep", "step_response")]
     command = ("fit", tmp_path / "work", "--robot", datasets / "so101/so101_new_calib.xml", "--train", *logs)
     first = support.sysid(*command)
-    assert first.returncode == 2 and len(first.stderr.splitlines()) == 1
+    assert first.returncode == 2 and first.stderr.splitlines()[1].startswith("To make that edit: sysid fix")
     (tmp_path / "line.yaml").write_text(first.stderr.split("`")[1])
     shown = succeed(*command, "--mapping", tmp_path / "line.yaml", "--until", "check").stderr
     assert shown.count("Columns with no names") == 1 and "wrist_roll, null]" in shown

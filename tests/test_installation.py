@@ -58,7 +58,7 @@ def test_an_installed_copy_fits_the_go2(datasets, tmp_path, source):
     ("robot", "log", "remedy"),
     [
         ("go2/go2.xml", "go2/xing_traj_0.npz", None),
-        ("so101/so101_new_calib.xml", "so101/step_response", "Set time: {unit: us}"),
+        ("so101/so101_new_calib.xml", "so101/step_response", "Set time.unit to us"),
     ],
 )
 def test_an_installed_page_takes_a_real_robot_to_an_asset(datasets, tmp_path, robot, log, remedy):

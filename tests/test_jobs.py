@@ -62,7 +62,7 @@ def test_each_unit_gets_its_own_values_and_asset(tmp_path, leg_files):
     )
 
 
-def test_ranges_of_values_that_stand_in_for_each_other_replay_in_plain_mujoco(tmp_path, leg_files):
+def test_samples_of_values_that_stand_in_for_each_other_replay_in_plain_mujoco(tmp_path, leg_files):
     log, root = leg_log(6, friction=0.25, delay=0.004, noise={"position": 1e-3}), tmp_path / "work"
     file = plain.write_csv(tmp_path / "log.csv", log, LEG_JOINTS)
     families = ("--identify", "friction,viscous,damping,delay", "analysis.enabled=false")
@@ -74,10 +74,11 @@ def test_ranges_of_values_that_stand_in_for_each_other_replay_in_plain_mujoco(tm
     samples = dict(zip(content["samples"]["names"], np.transpose(content["samples"]["values"])))
     assert np.corrcoef(samples["viscous.elbow"], samples["damping.elbow"])[0, 1] < -0.5
 
-    for _ in range(5):
+    assert "use `samples`" in " ".join(content["not_represented"])
+    for row in random.integers(len(content["samples"]["values"]), size=5):
         spec = mujoco.MjSpec.from_string(plain.legs_xml(1))
         for name in LEG_JOINTS:
-            drawn = {family: random.uniform(own[name]["low"], own[name]["high"]) for family, own in ranges.items()}
+            drawn = {family: samples[f"{family}.{name}"][row] for family in ranges}
             spec.joint(name).frictionloss = drawn["friction"]
             spec.joint(name).damping[0] = drawn["viscous"]
             spec.actuator(name).biasprm[2] = -drawn["damping"]

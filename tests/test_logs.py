@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.harness import recording_from
-from sysid_pipeline.analysis.checks.signals import check_recording
+from sysid_pipeline.identification.reading.registry import read_meaning
 from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.telemetry.canonical import write_canonical
@@ -59,7 +59,7 @@ def test_damage_gives_data_or_a_message(tmp_path, name):
         victim.write_bytes(damaged if trial else b"")
         try:
             recording = load(whole)
-            check_recording(recording, ROBOT)
+            list(read_meaning(recording, ROBOT).findings)
             outcomes.add(bool(cut(recording, SplitSettings())[0]))
         except InputError:
             outcomes.add("refused")
@@ -270,7 +270,7 @@ def test_awkward_logs_read_as_the_clean_one(awkward_logs, name):
         clean,
     )
     assert len(recording.position.time) == (128 if "cut" in name else 200)
-    findings = check_recording(recording, None)
+    findings = list(read_meaning(recording, None).findings)
     assert codes(findings) == SAME_AS_CLEAN[name] and codes(findings, "warning", "error") <= {"cut_short"}
 
 

@@ -10,8 +10,8 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import robot_from
-from sysid_pipeline.analysis.uncertainty.intervals import student
 from sysid_pipeline.fitting.quadratic import bounded_step
+from sysid_pipeline.identification.intervals import student
 from sysid_pipeline.model import rotations
 from sysid_pipeline.model.rigid_body import inverse_dynamics
 from sysid_pipeline.model.smoothing import noise_level, smooth

@@ -9,7 +9,8 @@ import yaml
 from benchmarks import plain_mujoco as plain
 from benchmarks.coverage import coverage
 from sysid_pipeline import Workspace
-from tests.support import LEG_JOINTS, as_json, codes, leg_log, report_of, succeed, summary_of, sysid
+from sysid_pipeline.campaign.history.frozen import open_run
+from tests.support import ALL_KNOWN, LEG_JOINTS, as_json, codes, leg_log, report_of, succeed, summary_of, sysid
 
 ARM = {"friction": (0.4, 0.2), "viscous": (0.3, 0.1), "armature": (0.05, 0.02)}
 PANDA = plain.panda_xml(plain.PANDA_TRUTH)
@@ -51,7 +52,7 @@ SETUPS = {
 def test_a_setup_gives_its_true_values_and_no_other_family(awkward_logs, tmp_path, name):
     robot, truth = SETUPS[name]
     folder = awkward_logs / "setups"
-    succeed("fit", tmp_path, "--robot", folder / f"{robot}.xml", "--train", folder / f"{name}.csv")
+    succeed("fit", tmp_path, "--robot", folder / f"{robot}.xml", "--train", folder / f"{name}.csv", ALL_KNOWN)
     summary = summary_of(tmp_path)
     # With no commands, viscous friction nearly stands in for the hidden servo's stiffness.
     assert_true_values(summary, truth, 0.08 if name == "no_commands" else 0.01)
@@ -198,7 +199,7 @@ def test_no_joint_of_a_humanoid_gets_worse_although_half_of_them_hardly_move(tmp
         tmp_path / "new.csv",
     )
     before, after = (
-        Workspace(tmp_path / "work").scores("joints", stage)["roles"]["test"]["joints"]
+        open_run(tmp_path / "work").scores("joints", stage)["roles"]["test"]["joints"]
         for stage in ("baseline", "replay")
     )
     ratios = {name: after[name]["position_rmse"] / before[name]["position_rmse"] for name in names}
@@ -210,8 +211,8 @@ def test_the_search_adds_what_a_leg_lacks_and_every_later_command_uses_it(tmp_pa
     truth = plain.legs_xml(1, friction=0.25).replace("<body ", '<body gravcomp="1" ')
     log = plain.noisy(plain.record(truth, *plain.multisine(6, np.zeros(3)), delay=0.014), levels={"position": 1e-4})
     file, root = plain.write_csv(tmp_path / "log.csv", log, LEG_JOINTS), tmp_path / "work"
-    done = succeed("fit", root, "--robot", robot, "--train", file)
-    summary, solution = summary_of(root), Workspace(root).solution("joints")
+    done = succeed("fit", root, "--robot", robot, "--train", file, ALL_KNOWN)
+    summary, solution = summary_of(root), open_run(root).solution("joints")
     assert {step["change"] for step in solution["path"] if step["outcome"] == "kept"} == {"feedforward", "delay"}
     assert values(summary, "friction") == pytest.approx([0.25] * 3, rel=0.02)
     assert done.stdout.split()[:2] == ["trust:", "values."] and done.stdout.count("next:") == 1
@@ -224,7 +225,7 @@ def test_the_search_adds_what_a_leg_lacks_and_every_later_command_uses_it(tmp_pa
 
 def test_an_explicit_fit_that_explains_nothing_is_not_accepted(tmp_path, leg_files):
     log = plain.write_csv(tmp_path / "log.csv", exchanged(leg_log(4, noise={"position": 1e-4})), LEG_JOINTS)
-    options = ("--identify", "stiffness,damping", "analysis.enabled=false")
+    options = ("--identify", "stiffness,damping", "analysis.enabled=false", "waive=[exchanged_channels,commands_late]")
     assert sysid("fit", tmp_path / "work", "--robot", leg_files.robot, "--train", log, *options).returncode == 3
     summary = summary_of(tmp_path / "work")
     assert summary["phases"][0]["accepted"] and summary["trust"]["level"] == "none"

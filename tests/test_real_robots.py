@@ -10,10 +10,10 @@ import pytest
 import yaml
 
 from benchmarks.real_robots import campaigns
-from sysid_pipeline import Workspace
-from sysid_pipeline.analysis.validation.explained import position_errors
+from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.engines.registry import engine_named
 from sysid_pipeline.fitting.parameters import ParameterSpace
+from sysid_pipeline.identification.explained import position_errors
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import load_mapping
 from tests.support import REPOSITORY, as_json, codes, replay_in_plain_mujoco, run_example, succeed, summary_of
@@ -48,13 +48,21 @@ def test_the_go2_from_zero_with_the_default_recipe(datasets, tmp_path):
 
 
 def assert_ranges_replay(root):
-    """Draws of our own, replayed in MuJoCo."""
+    """The ranges cover the intervals, and the joint samples replay in MuJoCo."""
     succeed("export", "-C", root, "--to", "ranges", "--output", root / "ranges.json")
-    ranges, workspace = json.loads((root / "ranges.json").read_text())["parameters"], Workspace(root)
-    bench = workspace.bench(workspace.asset)
-    fitted = workspace.parameters("joints")
-    own = [ranges[each.family].get(each.key) or ranges[each.family][bench.robot.joint_names[0]] for each in fitted]
-    draws = np.random.default_rng(7).uniform(*np.array([[each["low"], each["high"]] for each in own]).T, (20, len(own)))
+    found, workspace = json.loads((root / "ranges.json").read_text()), open_run(root)
+    bench, fitted, estimates = (
+        workspace.bench(workspace.asset),
+        workspace.parameters("joints"),
+        summary_of(root)["parameters"],
+    )
+    keys = [each.key if each.key in found["parameters"][each.family] else bench.robot.joint_names[0] for each in fitted]
+    for each, key in zip(fitted, keys):
+        span, entry = found["parameters"][each.family][key], estimates[each.family][each.key]
+        assert entry["verdict"] == "no_effect" or (span["low"] <= entry["low"] and entry["high"] <= span["high"])
+    assert found["verified"]["share_within"] >= 0.95 or "use `samples`" in " ".join(found["not_represented"])
+    columns = [found["samples"]["names"].index(f"{each.family}.{key}") for each, key in zip(fitted, keys)]
+    draws = np.array(found["samples"]["values"])[:20, columns]
     robots = ParameterSpace(bench.robot, fitted).dynamics(draws)
     errors = [
         position_errors(bench.experiments("validation"), engine_named("mujoco"), robots[row]).rmse for row in range(20)
@@ -159,7 +167,7 @@ def test_so101_intervals_hold_the_values_from_other_recordings(datasets, tmp_pat
             for family in own
             for key, entry in own[family].items()
         ]
-        assert np.mean(held) > 0.5
+        assert np.mean(held) >= 0.9
 
 
 def test_the_so101s_unsigned_torque_and_jaw_velocity_are_reported(datasets, tmp_path):
@@ -263,6 +271,6 @@ def test_the_go2s_friction_varies_with_angle(datasets, tmp_path):
 def test_load_friction_cuts_the_xl330s_error_at_another_gain(datasets, tmp_path):
     run_example("xl330/run.sh", datasets, tmp_path)
     before, after = (
-        Workspace(tmp_path).scores("gears", stage)["roles"]["test"]["position_rmse"] for stage in ("baseline", "replay")
+        open_run(tmp_path).scores("gears", stage)["roles"]["test"]["position_rmse"] for stage in ("baseline", "replay")
     )
     assert after < 0.75 * before and after == documented(51)

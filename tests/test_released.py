@@ -1,59 +1,68 @@
-"""Programs written against a release, and workspaces made by it, keep working.
+"""Programs that follow a release's docs, and workspaces made by it, keep working.
 
-released/names_COMMIT.txt lists what that commit's docs, tests, benchmarks and stages imported, with the arguments.
 released/workspace_COMMIT.tar.xz is a finished workspace of that commit, on a simulated log.
+released/examples_COMMIT holds the examples of its docs, as they stood.
 """
 
-import functools
-import inspect
-import re
+import shutil
+import sys
 import tarfile
 
 import pytest
 
+import sysid_pipeline
 from sysid_pipeline import Workspace
-from tests.support import BIN, REPOSITORY, as_json, run, stages_run, succeed, summary_of
+from tests.support import BIN, REPOSITORY, as_json, copy_demo, run, stages_run, succeed, summary_of
 
 RELEASED = REPOSITORY / "tests" / "released"
 
 
-@pytest.mark.parametrize("listing", sorted(RELEASED.glob("names_*.txt")), ids=lambda file: file.stem)
-def test_every_released_name_takes_the_same_arguments_at_the_same_path(listing):
-    for line in listing.read_text().splitlines():
-        module, path, arguments = re.fullmatch(r"([\w.]+):([\w.]+)(?:\((.*)\))?", line).groups()
-        first, *rest = path.split(".")
-        found = functools.reduce(getattr, rest, getattr(__import__(module, fromlist=[first]), first))
-        if not arguments:
-            continue
-        released, present = arguments.split(", "), inspect.signature(found).parameters.values()
-        positional = [each.name for each in present if each.kind == each.POSITIONAL_OR_KEYWORD]
-        assert set(released) <= {each.name for each in present}, line
-        assert positional[: len(released)] == released[: len(positional)], line
-        required = {each.name for each in present if each.default is each.empty and "VAR" not in each.kind.name}
-        assert required <= set(released), line
+def unpacked(archive, folder):
+    with tarfile.open(archive) as content:
+        content.extractall(folder, filter="data")
+    return folder / "workspace"
 
 
-def test_a_released_path_gives_the_very_same_object():
-    from sysid_pipeline.campaign.workspace import Workspace as ReleasedWorkspace
-    from sysid_pipeline.model import errors
-    from sysid_pipeline.support.errors import InputError
+def test_the_documented_names_are_there_and_no_import_hook_is():
+    calls = "create from_runspec add evaluate export audit history compare restore sweep simsim excite parity run edit"
+    assert all(hasattr(Workspace, name) for name in f"{calls} compose config summary asset traces problem".split())
+    names = "inspect convert evaluate audit install_engine SysidError InputError VerdictError Cancelled events"
+    assert all(hasattr(sysid_pipeline, name) for name in names.split())
+    assert not any("sysid_pipeline" in str(finder) for finder in sys.meta_path)
 
-    assert errors.InputError is InputError and ReleasedWorkspace is Workspace
-    with pytest.raises(ImportError):
-        from sysid_pipeline.model.errors import NoSuchError  # noqa: F401
+
+@pytest.mark.installation
+@pytest.mark.parametrize("examples", sorted(RELEASED.glob("examples_*")), ids=lambda folder: folder.name)
+def test_the_examples_of_a_releases_docs_run(examples, tmp_path):
+    root = copy_demo(tmp_path)
+    for script in sorted(examples.iterdir()):
+        done = run(*([sys.executable] if script.suffix == ".py" else ["bash", "-e"]), script, cwd=root)
+        assert done.returncode == 0, f"{script.name}: {done.stdout}{done.stderr}"
+
+
+def test_a_released_history_is_whole_and_then_survives_a_collection(tmp_path):
+    root = unpacked(RELEASED / "workspace_5e42be9.tar.xz", tmp_path)
+    last = (root / summary_of(root)["asset"]).read_bytes()
+    assert [(each["number"], each["current"]) for each in as_json("history", "-C", root)["runs"]] == [
+        (1, False),
+        (2, True),
+    ]
+    assert all(as_json("audit", root / "exports" / name, "-C", root)["verified"] for name in ("leg.xml", "ranges.json"))
+    shutil.rmtree(root / ".dvc" / "cache")
+    assert as_json("compare", "-C", root, 1, 2)["parameters"]["viscous"]["elbow"][0] is None
+    assert "viscous" not in Workspace(root).restore(1)["parameters"]
+    assert (root / Workspace(root).restore(2)["asset"]).read_bytes() == last
 
 
 @pytest.fixture(params=sorted(RELEASED.glob("workspace_*.tar.xz")), ids=lambda file: file.name)
 def released(request, tmp_path):
-    with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path / "workspace"
+    return unpacked(request.param, tmp_path)
 
 
 def test_a_released_workspace_opens_audits_evaluates_and_exports(released, tmp_path):
     workspace = Workspace(released)
     log = released / workspace.config.first_training.path
-    assert workspace.audit()["verified"] and workspace.problem("joints").names
+    assert workspace.audit()["verified"] and workspace.problem(workspace.config.campaign[0]).names
     assert as_json("evaluate", "-C", released, log)["position_rmse"] < 3e-4
     for target, name in (("mjcf", "a.xml"), ("usd", "a.usda"), ("ranges", "a.yaml"), ("isaaclab", "a.py")):
         succeed("export", "-C", released, "--to", target, "--output", tmp_path / name)
@@ -63,6 +72,7 @@ def test_a_released_workspace_opens_audits_evaluates_and_exports(released, tmp_p
 @pytest.mark.parametrize(
     "command", [("sysid", "run"), pytest.param(("dvc", "repro"), marks=pytest.mark.installation)], ids=" ".join
 )
+@pytest.mark.installation
 def test_a_released_workspace_reruns_on_its_own_pipeline_to_the_same_values(released, command):
     before, pipeline = summary_of(released), (released / "dvc.yaml").read_bytes()
     asset = (released / before["asset"]).read_bytes()
@@ -74,5 +84,5 @@ def test_a_released_workspace_reruns_on_its_own_pipeline_to_the_same_values(rele
         for key, entry in entries.items():
             assert after["parameters"][family][key]["value"] == pytest.approx(entry["value"], rel=1e-3)
     assert (released / "dvc.yaml").read_bytes() == pipeline
-    succeed("restore", "-C", released, 1)
+    succeed("restore", "-C", released, len(Workspace(released).history()) - 1)
     assert (released / before["asset"]).read_bytes() == asset

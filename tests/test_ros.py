@@ -85,11 +85,11 @@ def test_a_trajectory_replaces_the_running_one_on_receipt_and_counts_from_its_st
     assert np.allclose(commands.held_at(np.array([0.4995, 0.5, 1, 3]))[:, 0], expected, atol=2e-3)
 
 
-def test_an_empty_trajectory_stops_and_one_out_of_order_is_rejected(tmp_path):
+def test_an_empty_trajectory_and_one_out_of_order_are_rejected(tmp_path):
     ramp, disordered = [point(0, [0, 0]), point(2, [2, 2])], [point(1, [5, 5]), point(0.5, [6, 6])]
     recording = load(trajectory_bag(tmp_path / "bag", [(0, 0, ramp), (0.5, 0.5, disordered), (1, 1, [])]), robot=PAIR)
-    assert np.allclose(recording.channels["position_command"].held_at(np.array([0.75, 3]))[:, 0], [0.75, 1], atol=2e-3)
-    assert "damaged_messages" in codes(recording.findings)
+    assert np.allclose(recording.channels["position_command"].held_at(np.array([0.75, 3]))[:, 0], [0.75, 2], atol=2e-3)
+    assert {"damaged_messages", "rejected_trajectories"} <= codes(recording.findings)
 
 
 ARM = """<mujoco><option timestep="0.001" integrator="implicitfast"/>

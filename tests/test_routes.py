@@ -1,21 +1,25 @@
 """The guided page's routes, as a script uses them."""
 
+import io
 import json
+import os
 import shutil
 import socket
 import tarfile
+import zipfile
 from urllib.error import HTTPError
 from urllib.parse import urlencode, urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
+import mujoco
 import numpy as np
 import psutil
 import pytest
 
 from benchmarks.browser import serving
 from sysid_pipeline import Workspace
-from sysid_pipeline.operations.guide.remedies import located, next_changes
-from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.campaign.history.frozen import open_run
+from tests.meshed import fit_with_meshes
 from tests.support import REPOSITORY, edit, refused, summary_of
 from tests.test_report import unpacked
 
@@ -99,7 +103,7 @@ def test_a_script_submits_follows_and_cancels(api, leg):
     events = api.follow(api("runs", {}))
     assert events[-1]["status"] == "done" and {"stage_cached", "iteration"} <= {each["event"] for each in events}
     assert api("state")["fresh"] == {"check": True, "end": True} and len(api("history")["runs"]) == 2
-    assert api("preview")["costs"][-1][1] >= Workspace(leg).solution("fit")["cost"]
+    assert api("preview")["costs"][-1][1] >= open_run(leg).solution("fit")["cost"]
     (log := leg / "data/log/log.csv").write_text("nothing")
     assert not api("state")["fresh"]["check"] and log.name in api.follow(api("runs", {}))[-1]["error"]["message"]
 
@@ -166,28 +170,44 @@ def test_a_port_in_use_is_refused(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
-@pytest.mark.parametrize(
-    ("fix", "remedy"),
-    [
-        ("Add `unit: deg` to position_command.", {"mapping": {"position_command": {"unit": "deg"}}}),
-        ("Set `time: {scale: 0.5}` in the mapping.", {"mapping": {"time": {"scale": 0.5}}}),
-        ("Set robot.controller.feedforward=none if so.", {"changes": {"robot.controller.feedforward": "none"}}),
-        ("If so, set 'recordings.a.exclude=[[1.5,2]]'.", {"changes": {"recordings.a.exclude": [[1.5, 2]]}}),
-        ("Leave velocity out of the mapping.", {"mapping": {"velocity": None}}),
-        ("Give `time: {field: NAME}`, or `time: {rate: HZ}`.", {}),
-    ],
-)
-def test_a_fix_that_spells_out_an_edit_becomes_one(fix, remedy):
-    found = located(Finding("code", "error", "Position jumps at 3.25 s, so.", fix, "a/train").to_json(), ["a"])
-    assert (found["recording"], found["time"]) == ("a", 3.25)
-    assert {key: each for key, each in (found["remedy"] or {}).items() if key != "label"} == remedy
+def test_freshness_goes_by_content_and_the_result_needs_nothing_in_runs(api, leg):
+    def fresh():
+        return api("state")["fresh"]["end"]
+
+    def move_over(file, text):
+        (older := leg / "older").write_text(text)
+        os.utime(older, (1e9, 1e9))
+        older.replace(file)
+
+    (leg / "conf/.config.yaml.swp").write_text("an editor's")
+    (leg / "runs/report.html").rename(leg / "for a colleague.html")
+    assert fresh() and api("results")["summary"]["accepted"] and b"<html" in api.raw("/api/downloads/report")[1]
+    for name, old, new in (("conf/phase/fit.yaml", "seed: 0", "seed: 4"), ("data/log/log.csv", "0.01,", "0.011,")):
+        text = (leg / name).read_text()
+        move_over(leg / name, text.replace(old, new, 1))
+        assert api("state")["fresh"] == {"check": False, "end": False}
+        if name.endswith(".csv"):
+            assert api.edit("restore", number=1)["changed_files"] == [name] and not fresh()
+        move_over(leg / name, text)
+        assert fresh()
 
 
-def test_the_next_step_widens_a_bound_that_stopped_the_fit(leg):
-    workspace, place = Workspace(leg), "phases.fit.parameters.friction"
-    summary = workspace.summary()
-    summary["parameters"]["friction"]["elbow"] |= {"value": 0.1, "bounds": [0.0, 0.1]}
-    summary |= {"next": "Widen.", "advice": [{"action": "widen", "text": "Widen.", "parameters": ["friction.elbow"]}]}
-    workspace.edit(changes := next_changes(summary, workspace.compose()))
-    assert changes[f"{place}.bounds"]["elbow"] == [0.0, 0.2]
-    assert workspace.compose().phases["fit"].parameters["friction"].bounds["elbow"] == (0.0, 0.2)
+def test_a_findings_button_does_the_same_when_pressed_twice(api, leg):
+    mapping = api("recordings/log")["mapping"]
+    mapping["position_command"]["scale"] = {"elbow": -1, "wrist": 1.01}
+    api.edit("mapping", names=["log"], mapping=mapping)
+    (finding,) = (each for each in api("recordings/log")["findings"] if each["code"] == "flipped_sign")
+    for _ in range(2):
+        api.edit("fix", edits=finding["edits"])
+        assert api("recordings/log")["mapping"]["position_command"]["scale"] == {"wrist": 1.01}
+    api.edit("fix", 403, edits=[{"file": "conf/config.yaml", "key": "robot.path", "value": "/elsewhere/robot.xml"}])
+
+
+def test_a_download_carries_the_models_meshes(tmp_path):
+    root = fit_with_meshes(tmp_path, "mjcf")
+    with serving(root) as served:
+        own = Client(served)
+        assert own("exports", {"to": "mjcf"})["written"]
+        zipfile.ZipFile(io.BytesIO(own.raw("/api/downloads/mjcf")[1])).extractall(tmp_path / "elsewhere")
+    shutil.rmtree(tmp_path / "source")
+    assert mujoco.MjModel.from_xml_path(str(tmp_path / "elsewhere/robot.xml")).nmesh == 3

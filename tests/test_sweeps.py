@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
-from sysid_pipeline import Workspace
 from sysid_pipeline.analysis.excitation.collisions import SelfCollision
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
+from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.operations.excite import ExciteSettings, make_designer
 from tests.support import as_json, run_example, stages_run, succeed, summary_of, sysid
 
@@ -44,6 +44,7 @@ def test_a_sweep_ingests_once_and_is_the_same_under_every_launcher(leg_files, tm
     assert (root / "runs/sweep.png").stat().st_size > 10_000
 
 
+@pytest.mark.installation
 def test_a_failed_job_does_not_lose_the_rest_and_recipes_can_be_swept(leg):
     succeed("sweep", "-C", leg, "recipe=custom,drive_calibration_inair", "simulation.timestep=0.002,-1", dvc=True)
     assert [row["status"] for row in rows_of(leg)] == ["accepted"] * 2 + ["failed"] * 2
@@ -67,6 +68,7 @@ def test_a_rejected_job_shows_what_it_found_and_an_ignored_seed_is_named(leg):
     assert "changed nothing" not in sysid("sweep", "-C", leg, *settings, dvc=True).stderr
 
 
+@pytest.mark.installation
 def test_simsim_passes_on_the_shipped_pendulum_and_fails_when_it_should(tmp_path):
     run_example("simulated_pendulum/run.sh", tmp_path / "work")
     result = json.loads((tmp_path / "work/runs/simsim.json").read_text())
@@ -109,7 +111,7 @@ def test_a_motion_is_shrunk_until_it_clears_the_robots_own_shapes(leg):
         .replace('<joint name="wrist"', '<geom size=".05" pos="0 0 -.1"/><joint name="wrist"')
     )
     succeed("run", "-C", leg)
-    designer, time = make_designer(Workspace(leg), ExciteSettings(centre=[0.0])), np.arange(400) / 100
+    designer, time = make_designer(open_run(leg), ExciteSettings(centre=[0.0])), np.arange(400) / 100
     swing = np.outer(np.sin(np.pi * time / 4) ** 2, [0, 0.5, 0])
     assert designer.violations(time, swing).tolist() == [True] * 3 and not designer.violations(time, -swing).any()
     assert 0.1 < designer.feasible(time, swing).max() < 0.4

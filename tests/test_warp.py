@@ -8,12 +8,13 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, problem_from, robot_from
-from sysid_pipeline import InputError, Workspace
+from sysid_pipeline import InputError
 from sysid_pipeline.actuator.registry import EFFECT_OF
-from sysid_pipeline.analysis.bench import SimulationSettings
 from sysid_pipeline.assets.formats import load_robot
+from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.campaign.surroundings import with_touchers
 from sysid_pipeline.engines.registry import engine_named
+from sysid_pipeline.fitting.bench import SimulationSettings
 from sysid_pipeline.model.scene import LEVEL_GROUND
 from tests.support import REPOSITORY, as_json, leg_log, refused, run, succeed, summary_of
 from tests.test_contact import FEET, TABLE, write_tapping_leg
@@ -105,7 +106,7 @@ def test_it_agrees_on_a_standing_go2(warp, datasets, tmp_path):
     robot, log = datasets / "go2/go2.xml", tmp_path / "ground.csv"
     run(sys.executable, REPOSITORY / "examples/go2/simulate_standing.py", robot, log, "base_pose")
     succeed("fit", tmp_path / "work", "--robot", robot, "--train", log, "robot.base=free", "--until", "check")
-    workspace = Workspace(tmp_path / "work")
+    workspace = open_run(tmp_path / "work")
     bench = workspace.bench(workspace.source_asset).shortened(3)
     assert differences(warp, bench.training[0], varied(bench.robot.dynamics))[0] < 1e-4
     costs = [problem_from(bench, "friction", name) for name in ("warp", "mujoco")]
@@ -147,7 +148,7 @@ def test_it_names_what_it_cannot_simulate(warp, awkward_logs):
 def test_a_campaign_recovers_a_known_truth_and_passes_parity(warp, leg):
     succeed("run", "-C", leg, "simulation.engine=warp")
     fitted = summary_of(leg)["parameters"]
-    assert Workspace(leg).solution("fit")["engine"] == "warp"
+    assert open_run(leg).solution("fit")["engine"] == "warp"
     for family, truth in TRUTH.items():
         assert [each["value"] for each in fitted[family].values()] == pytest.approx([truth] * 3, rel=0.02)
     (pair,) = as_json("parity", "-C", leg, "--engines", "warp")["pairs"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
-from tests.support import LEG_JOINTS, codes, leg_log, succeed, summary_of
+from tests.support import ALL_KNOWN, LEG_JOINTS, codes, leg_log, succeed, summary_of
 
 TRUTH = {"friction": 0.25, "viscous": 0.15, "armature": 0.02}
 TRUE_LEG = plain.legs_xml(1, **TRUTH)
@@ -42,7 +42,7 @@ def test_a_better_model_is_named_and_no_identifiable_value_is_far_outside_its_in
 
 def test_the_same_fit_with_nothing_lacking_calls_its_values_identifiable(tmp_path):
     """Without this, the test above would pass if nothing were ever identifiable."""
-    parameters = fit(tmp_path, logged(TRUE_LEG), "--identify", ",".join(TRUTH))["parameters"]
+    parameters = fit(tmp_path, logged(TRUE_LEG), "--identify", ",".join(TRUTH), ALL_KNOWN)["parameters"]
     for family, true in TRUTH.items():
         for entry in parameters[family].values():
             assert entry["verdict"] == "identifiable" and entry["value"] == pytest.approx(true, rel=0.03)

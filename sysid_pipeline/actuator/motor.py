@@ -20,12 +20,13 @@ def drive_motor(
     motor_kt: Number,
     motor_resistance: Number,
     duty_gain: Number,
+    duty_ratio: Number,
     voltage: Number,
     max_duty: Number,
 ) -> Number:
     """effort = kt (voltage duty - kt rate) / R."""
     per_volt = motor_kt / motor_resistance
-    asked = where(duty_gain > 0.0, duty_gain * (target - reading) * voltage * per_volt, effort)
+    asked = where(duty_gain > 0.0, duty_ratio * duty_gain * (target - reading) * voltage * per_volt, effort)
     stall, braking = max_duty * voltage * per_volt, motor_kt * per_volt
     responsive = where((duty_gain <= 0.0) & (absolute(asked) < stall), drive_damping, 0.0)
     effort = where(motor_kt > 0.0, clip(asked, -stall, stall) - braking * rate, effort)
@@ -56,6 +57,7 @@ EFFECT = Effect(
         Value("motor_resistance", "ohm", 1.0, 9.0, "motor", "resistance", _resistance),
         Value("voltage", "V", _USUAL_VOLTAGE),
         Value("duty_gain", "1/rad", 0.0),
+        Value("duty_ratio", "", 1.0),  # a correction to the register's scale
         Value("max_duty", "", 1.0),
     ),
     needs="servo",

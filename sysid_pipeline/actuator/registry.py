@@ -32,7 +32,7 @@ VALUES: dict[str, Value] = {value.name: value for effect in EFFECTS.values() for
 # The effect behind each family that an effect declares.
 EFFECT_OF = {value.family: effect for effect in EFFECTS.values() for value in effect.values if value.family}
 # Of the switches that are not declared values.
-_NEUTRAL = {"integral": 0.0, "stall_effort": np.inf} | {name: value.neutral for name, value in VALUES.items()}
+_NEUTRAL = {"integral": 0.0} | {name: value.neutral for name, value in VALUES.items()}
 
 
 def value_of(dynamics: Dynamics, name: str) -> Floats:

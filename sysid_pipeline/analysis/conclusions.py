@@ -5,29 +5,32 @@ another was held wrong is only as good as that assumption.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.checks.effort_gain import gain_findings, regress_gain
 from sysid_pipeline.analysis.checks.weighing import weigh
 from sysid_pipeline.analysis.selection.advice import advise, likeliest
 from sysid_pipeline.analysis.selection.diagnosis import distance_from_noise, misfit_findings, rank_families
 from sysid_pipeline.analysis.selection.rivals import allow_for, best_rival
-from sysid_pipeline.analysis.uncertainty.identifiability import assess, verdict_findings
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.analysis.uncertainty.robustness import leave_one_out, step_dependence
 from sysid_pipeline.analysis.validation.trust import unexplained_findings, unexplained_shares
-from sysid_pipeline.artifacts.analysis import Analysis
+from sysid_pipeline.artifacts.analysis import Analysis, Assessment, Assumed
 from sysid_pipeline.artifacts.scores import RoleScores
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import nuisance_parameters, with_inherited
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.fitting.stability import DriveResponse, drive_responses
+from sysid_pipeline.identification.identifiability import allow_for_assumptions, assess, verdict_findings
+from sysid_pipeline.identification.intervals import LocalFit
+from sysid_pipeline.identification.posterior import posterior
+from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.support.changes import set_config
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding, as_records
 from sysid_pipeline.support.settings import Settings
@@ -60,6 +63,7 @@ class CampaignResult:
     scores: dict[str, RoleScores]  # by role
     rejected_families: Collection[str]  # later phases fitted these together with the rest, in vain
     searched: bool = False  # a model search has tried every family
+    uncertainty: Uncertainty = field(default_factory=Uncertainty)
 
 
 def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> Analysis:
@@ -75,6 +79,8 @@ def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> Analysis:
         **distance_from_noise(bench, scores),
         "noise": plain(bench.noise),
     }
+    if campaign.accepted:
+        result["assumed"] = carry_assumptions(campaign, bench, fit, result)
     for parameter in parameters:
         initial, value = parameter.value_in(campaign.source), parameter.value_in(bench.robot.dynamics)
         moved = parameter.name in campaign.fitted and not np.isclose(value, initial, 1e-6, 1e-12)
@@ -83,7 +89,7 @@ def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> Analysis:
     result["drives"] = [drive.to_json() for drive in drives]
     findings = [*_ringing(drives), *(misfit_findings(bench, result, scores) if campaign.accepted else ())]
     result["unexplained"] = unexplained_shares(bench, campaign.scores)
-    findings += unexplained_findings(result["unexplained"]) if campaign.accepted else ()
+    findings += unexplained_findings(bench, result["unexplained"]) if campaign.accepted else ()
     if campaign.accepted and (weighed := weigh(bench, problem)):
         result["weighing"] = weighed[0]
         findings += weighed[1]
@@ -91,6 +97,18 @@ def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> Analysis:
         findings += _diagnose(campaign, fit, result, settings.refit_iterations)
     result["findings"] = as_records([*findings, *verdict_findings(result)])
     return result
+
+
+def carry_assumptions(
+    campaign: CampaignResult, bench: ReplayBench, fit: LocalFit, assessment: Assessment
+) -> dict[str, Assumed]:
+    """Widen an assessment's intervals for all that was not fitted. Returns what the log says of that."""
+    settings = campaign.source, campaign.residuals, campaign.uncertainty
+    found = posterior(bench, fit.problem.space.parameters, *settings, searched=campaign.searched)
+    if found is None:
+        return {}
+    allow_for_assumptions(assessment, fit, found, bench, campaign.uncertainty)
+    return {name: {"value": value, "deviation": deviation} for name, (value, deviation) in found.assumed.items()}
 
 
 def _ringing(drives: list[DriveResponse]) -> Iterator[Finding]:
@@ -131,5 +149,7 @@ def _diagnose(campaign: CampaignResult, fit: LocalFit, result: Analysis, iterati
     if refit := next((each for each in result["advice"] if each["action"] == "refit"), None):
         cause = "The solver stopped short" if together else "Values fitted while others were held wrong are biased"
         cause += f": a joint fit would remove {result['refit_gain']:.0%} of the cost."
-        findings.append(Finding("stopped_short" if together else "needs_joint_refit", "warning", cause, refit["fix"]))
+        changes = tuple(set_config(key, value) for key, value in refit["settings"].items())
+        code = "stopped_short" if together else "needs_joint_refit"
+        findings.append(Finding(code, "warning", cause, refit["fix"], changes=changes))
     return findings

@@ -1,6 +1,6 @@
 """runs/PHASE/check/check.json and runs/analysis/analysis.json."""
 
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -28,6 +28,7 @@ class Estimate(TypedDict):
     joint_refit: float
     initial: NotRequired[Figure]  # the source's; None for a limit that it does not have
     moved: NotRequired[bool]
+    limited_by: NotRequired[str]  # of a wide interval: `data`, or the assumption that accounts for most of it
 
 
 def by_family(estimates: dict[str, Estimate]) -> dict[str, dict[str, Estimate]]:
@@ -121,11 +122,12 @@ class StepDependence(TypedDict):
 
 
 class Advice(TypedDict):
-    """A next step. `config` is YAML that takes it."""
+    """A next step. `settings` take it, by dotted key, and `config` shows the same as YAML."""
 
     action: Literal["refit", "widen", "open", "set", "record", "stop"]
     text: str
     config: NotRequired[str]
+    settings: NotRequired[dict[str, Any]]
     fix: NotRequired[str]
     family: NotRequired[str]
     families: NotRequired[list[str]]
@@ -161,6 +163,13 @@ class Weighing(TypedDict):
     per_friction: float  # if friction is 10% higher
 
 
+class Assumed(TypedDict):
+    """What the log says of something that the fit took as given, in SI."""
+
+    value: float
+    deviation: float  # standard
+
+
 class Analysis(Assessment, total=False):
     """The whole campaign, judged at its final asset."""
 
@@ -176,5 +185,6 @@ class Analysis(Assessment, total=False):
     leave_one_out: dict[str, LeftOut]
     step_dependence: dict[str, StepDependence]
     weighing: Weighing
+    assumed: dict[str, Assumed]
     advice: list[Advice]
     findings: list[FindingRecord]

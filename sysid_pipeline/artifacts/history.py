@@ -1,10 +1,11 @@
 """history/NUMBER.json, and what `sysid history` and `sysid compare` make of it."""
 
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
 from sysid_pipeline.artifacts.analysis import Estimate
+from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.recordings import RecordingRecord
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures
 from sysid_pipeline.artifacts.summary import Summary
@@ -23,17 +24,22 @@ class RunEntry(TypedDict):
 
 
 class RunRecord(RunEntry):
-    """`texts` has the small files that configured the run, and `outputs` the MD5 by which DVC's cache has the rest."""
+    """`texts` has the small files that configured the run, and `outputs` the MD5 of each of the rest.
+
+    Those are in history/files if the run is `tracked`, and otherwise at most in DVC's cache.
+    """
 
     identity: str
     summary: Summary
     texts: dict[str, str]
     outputs: dict[str, str]
+    tracked: NotRequired[bool]
 
 
 class ListedRun(RunEntry):
-    """A run is `current` if runs/ holds its result, and `restorable` until its files are pruned."""
+    """The `current` run is the workspace's result, and one is `restorable` if its files are on this machine."""
 
+    disturbances: list[Disturbance]  # what `held_out` leaves out
     current: bool
     restorable: bool
 

@@ -13,7 +13,7 @@ class RangeRecord(TypedDict):
     high: float
     unit: str
     verdict: ValueVerdict
-    basis: str  # interval, usual, units or replay
+    basis: str  # interval, usual or units
 
 
 class Samples(TypedDict):

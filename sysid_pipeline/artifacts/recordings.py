@@ -55,6 +55,7 @@ class RecordingRecord(FileRecord):
 class RecordingReport(RecordingRecord):
     """The whole file."""
 
+    columns: NotRequired[dict[str, list[list[str | None]]]]  # see `Recording.columns`
     duration: float
     rate: float
     channels: list[str]

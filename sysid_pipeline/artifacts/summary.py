@@ -6,8 +6,10 @@ from typing_extensions import TypedDict
 
 from sysid_pipeline.artifacts.analysis import Advice, Analysis, Check, Estimate, Trust, UnitResult
 from sysid_pipeline.artifacts.disturbances import Disturbance
+from sysid_pipeline.artifacts.provenance import ChangedValue
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures
 from sysid_pipeline.artifacts.verdicts import Rule
+from sysid_pipeline.support.changes import Edit
 from sysid_pipeline.support.findings import FindingRecord
 
 
@@ -38,8 +40,11 @@ class PhaseSummary(TypedDict):
 class Summary(TypedDict):
     """The result of a run. docs/reference.md describes each key."""
 
-    trust: NotRequired[Trust]  # these five are absent from the earliest summaries
+    trust: NotRequired[Trust]  # the keys that are not required are absent from earlier summaries
     next: NotRequired[str]
+    next_action: NotRequired[str | None]  # the `action` of the advice that `next` gives
+    next_edits: NotRequired[list[Edit]]  # that take the next step, if edits can
+    changed: NotRequired[dict[str, ChangedValue]]
     units: NotRequired[dict[str, UnitResult]]
     disturbances: NotRequired[list[Disturbance]]
     every_sample: NotRequired[dict[str, BeforeAndAfter]]

@@ -29,13 +29,21 @@ NAMES = {
     "load_friction_motor_quad": "load_motor_quad",
     "load_friction_external_quad": "load_external_quad",
     "max_velocity": "target_speed",
+    "error_gain_ratio": "duty_ratio",
 }
 # Models M3 and M4 have one share for both torques.
 _SHARED = {
     "load_friction_base": ("load_motor", "load_external"),
     "load_friction_stribeck": ("load_motor_stribeck", "load_external_stribeck"),
 }
-_OF_THE_BENCH = ("model", "actuator", "q_offset")
+_UNUSED = ("model", "actuator", "q_offset", "provenance")
+NO_SPEED_LIMIT = 1e6  # rad/s, which stands for none in a file
+# What BAM's own classes assume of a servo, by the start of its name.
+_ASSUMED = {
+    "sts3215": {"voltage": 7.4, "target_speed": 3400 * 2 * np.pi / 4096},
+    "xl": {"voltage": 7.5},
+    "mx": {"voltage": 15.0},
+}
 
 
 def read_bam_parameters(path: Path) -> dict[str, float]:
@@ -45,15 +53,19 @@ def read_bam_parameters(path: Path) -> dict[str, float]:
         raise InputError(
             path, "not a BAM parameter file of a voltage-driven servo", "Give one with `model`, `kt` and `R`."
         )
-    values: dict[str, float] = {}
+    servo = str(stated.get("actuator", "")).lower()
+    if servo.startswith("erob"):
+        cause = f"BAM drives an {servo} by current, and only its voltage-driven servos can be read"
+        raise InputError(path, cause, "Take it out of robot.bam, and fit that joint's friction and gain.")
+    values = next((dict(assumed) for start, assumed in _ASSUMED.items() if servo.startswith(start)), {})
     for key, value in stated.items():
-        if key in _OF_THE_BENCH:
+        if key in _UNUSED:
             continue
         if key not in NAMES | _SHARED or not isinstance(value, int | float):
             raise InputError(
                 path, f"`{key}` is not a number that can be used", f"Keep only {listing([*NAMES, *_SHARED], 20)}."
             )
-        values |= dict.fromkeys(_SHARED.get(key) or [NAMES[key]], float(value))
+        values |= dict.fromkeys(_SHARED.get(key) or [NAMES[key]], float(value) if value < NO_SPEED_LIMIT else np.inf)
     return values
 
 

@@ -1,4 +1,4 @@
-"""What a robot looks like, for the 3D view. Nothing here is simulated."""
+"""What a robot looks like, for the 3D view and for exports. Nothing here is simulated."""
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -32,6 +32,32 @@ class Triangles:
             faces = cell[self.faces]
             mesh, cells = Triangles(centres, faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]), 0.7 * cells
         return mesh
+
+
+def read_mesh(path: Path) -> Triangles | None:
+    """A mesh file such as STL, OBJ or DAE, in metres and on the file's own axes. None if it cannot be read."""
+    if not path.is_file():
+        return None
+    import trimesh
+
+    try:
+        scene = trimesh.load_scene(path, process=False, skip_materials=True)
+        mesh = scene.to_mesh()
+        metres = trimesh.units.unit_conversion(scene.units, "meters") if scene.units else 1.0
+    except Exception:  # each format's parser has errors of its own
+        return None
+    return Triangles(metres * np.array(mesh.vertices), np.array(mesh.faces)) if len(mesh.faces) else None
+
+
+def hull_triangles(vertices: Floats) -> Triangles:
+    """The convex hull of points (V, 3), with its faces turned outward."""
+    from scipy.spatial import ConvexHull
+
+    hull = ConvexHull(vertices)
+    corners = vertices[hull.simplices]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    outward = (normals * hull.equations[:, :3]).sum(axis=1) > 0
+    return Triangles(vertices, np.where(outward[:, None], hull.simplices, hull.simplices[:, ::-1]))
 
 
 Visuals = dict[str, list[Shape | Triangles]]  # by link; a `Shape` here is never a mesh

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
+from xml.parsers.expat import errors
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +27,7 @@ def parse_xml(path: Path, text: str | None = None) -> Element:
     except ElementTree.ParseError as error:
         fix = (
             "Declare xmlns:xacro in its first element."
-            if "unbound prefix" in str(error) and "<xacro:" in text
+            if error.code == errors.codes[errors.XML_ERROR_UNBOUND_PREFIX] and "<xacro:" in text
             else "Correct its syntax."
         )
         raise InputError(path, f"not valid XML ({error})", fix) from None

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from sysid_pipeline.campaign.history import kept_runs
+from sysid_pipeline.campaign.attempts import last_attempt
+from sysid_pipeline.campaign.history.records import kept_runs
 from sysid_pipeline.campaign.processes import exclusive
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import read_json, read_text, replacing, sha256, write_json, write_text
@@ -30,7 +31,8 @@ def _replaceable(root: Path) -> dict[str, str]:
         for file in config
         if file.is_file() and written.get(name := file.relative_to(root).as_posix()) != sha256(file)
     ]
-    failed = written and (root / "runs").is_dir() and not any(run["accepted"] for run in kept_runs(root))
+    tried = (root / "runs").is_dir() or last_attempt(root) is not None
+    failed = written and tried and not any(run["accepted"] for run in kept_runs(root))
     if failed and not edited:
         return written
     cause = f"it is a workspace whose {edited[0]} has been edited" if failed else f"it already has {taken[0]}"

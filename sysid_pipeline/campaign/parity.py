@@ -57,8 +57,8 @@ def run_parity(
     given = {key: value for key, value in (("engines", engines), ("difference", tolerance)) if value}
     result = parity_of(
         workspace,
-        asset or workspace.asset,
+        asset or workspace.shown(workspace.asset),
         ParitySettings.parse(workspace.config.parity.model_dump() | given, "parity"),
     )
-    write_json(workspace.runs / "parity.json", result)
+    write_json(workspace.root / "runs" / "parity.json", result)
     return result

@@ -3,22 +3,19 @@
 import re
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import choose, chosen, write_conf
 from sysid_pipeline.campaign.config.editing import drafting
-from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.campaign.inferred_mappings import infer_mappings
+from sysid_pipeline.campaign.workspace import is_workspace
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
-from sysid_pipeline.support.events import report
+from sysid_pipeline.support.transactions import recover
 from sysid_pipeline.telemetry.canonical import sidecar_path
-from sysid_pipeline.telemetry.ingest import open_log
 from sysid_pipeline.telemetry.manifests import EVENTS, manifest_beside
-from sysid_pipeline.telemetry.mapping import Mapping, load_mapping
 from sysid_pipeline.telemetry.readers import COMPRESSORS, log_root
 
 HOLDOUT = 0.15
@@ -87,6 +84,8 @@ class UserFiles:
 def write_recordings(conf: Path, recordings: Sequence[Json], files: UserFiles) -> list[str]:
     """Write a file in conf/recording/ for each, under a name that is free, and return the names."""
     taken, names = [file.stem for file in conf.glob("recording/*.yaml")], list[str]()
+    if files.copy and is_workspace(files.root):  # a copy goes into a folder of its recording's name
+        taken += [folder.name for folder in files.root.glob("data/*")]
     for recording in recordings:
         names.append(name := safe_name(recording["path"], [*taken, *names]))
         content = {
@@ -100,7 +99,8 @@ def write_recordings(conf: Path, recordings: Sequence[Json], files: UserFiles) -
 
 
 def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | Json | None, copy: bool) -> list[str]:
-    """Add logs by role, and return their names. One laid out like a log of the campaign takes that log's mapping."""
+    """Add logs by role, and return their names. One laid out like a log of the campaign starts from its mapping."""
+    recover(root)
     config = compose_config(root)
     recordings = recordings_for(roles, mapping)
     if not recordings:
@@ -114,28 +114,10 @@ def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | Jso
             if mapping is None and (root / known.path).resolve() == recording["path"].resolve():
                 fix = f"To change its role, edit conf/recording/{name}.yaml."
                 raise InputError(recording["path"], f"it is already the recording '{name}'", fix)
-        if mapping is None and (like := _laid_out_alike(root, config, recording["path"])):
-            recording["mapping"] = config.recordings[like].mapping
-            report(f"{recording['path']} is read with the mapping of {like}")
     with drafting(root) as draft:
         names = write_recordings(draft / "conf", recordings, UserFiles(root, draft, copy))
         earlier = chosen(draft / "conf", "recording") or []
         choose(draft / "conf", "recording", [*([earlier] if isinstance(earlier, str) else earlier), *names])
         unmapped = {name: each for name, each in zip(names, recordings) if not isinstance(each["mapping"], str)}
-        infer_mappings(draft, compose_config(draft), root / config.robot.path, unmapped)
+        infer_mappings(root, draft, compose_config(draft), root / config.robot.path, unmapped, borrowing=True)
     return names
-
-
-def _laid_out_alike(root: Path, config: Config, path: Path) -> str | None:
-    """The first recording that has a mapping, and the same fields as this log."""
-
-    def layout(file: Path, given: Mapping) -> list[dict[str, int]]:
-        return [source["fields"] for source in open_log(file, given).describe() if source["fields"]]
-
-    for name, known in config.recordings.items():
-        with suppress(InputError):
-            if known.mapping and (root / known.path).suffix == path.suffix:
-                given = load_mapping(root / known.mapping if isinstance(known.mapping, str) else known.mapping)
-                if layout(root / known.path, given) == layout(path, given):
-                    return name
-    return None

@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import sysid_pipeline
+from sysid_pipeline.assets.appearance import appearance_files
 from sysid_pipeline.assets.formats import robot_files
+from sysid_pipeline.campaign.attempts import note_attempt
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import set_key, write_conf
 from sysid_pipeline.campaign.config.editing import errors_as_in, save_overrides
 from sysid_pipeline.campaign.config.params import note_composed, write_params
 from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.campaign.edits import with_edits
 from sysid_pipeline.campaign.execution.runner import prepare_dvc
 from sysid_pipeline.campaign.inferred_mappings import infer_mappings
 from sysid_pipeline.campaign.installing import building
@@ -20,6 +23,7 @@ from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
 from sysid_pipeline.campaign.recording_files import UserFiles, safe_name, write_recordings
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
+from sysid_pipeline.support.findings import Finding, as_records, merged
 from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.support.storage import write_bytes, write_text
 
@@ -64,8 +68,9 @@ def copy_pipeline(template: Path, root: Path) -> None:
     write_text(root / ".dvcignore", ".gitignore\n__pycache__/\n")
 
 
-def create_workspace(root: Path, blueprint: Blueprint) -> Config:
-    """Write a new workspace. A refusal leaves nothing behind."""
+def create_workspace(root: Path, blueprint: Blueprint, *, keep_mendable: bool = False) -> Config:
+    """Write a new workspace. A refusal leaves nothing behind, unless `keep_mendable` and `sysid fix` can mend it."""
+    mendable = list[Finding]()
     if not blueprint.phases and blueprint.recipe not in recipes():
         raise unknown_name("--recipe", "recipe", blueprint.recipe, recipes())
     with building(root) as draft:
@@ -75,11 +80,25 @@ def create_workspace(root: Path, blueprint: Blueprint) -> Config:
         with errors_as_in(root, draft):
             save_overrides(draft / "conf", blueprint.overrides)
             config = compose_config(draft)
-        config = infer_mappings(draft, config, blueprint.robot, dict(zip(names, blueprint.recordings)))
+        config = infer_mappings(
+            root,
+            draft,
+            config,
+            blueprint.robot,
+            dict(zip(names, blueprint.recordings)),
+            mendable=mendable if keep_mendable else None,
+        )
         _require_files(root, draft, config)
         write_params(draft, config, [])
     prepare_dvc(root)
     note_composed(root, [])
+    if mendable:
+        findings = with_edits(as_records(merged(mendable)), root, config, {})
+        note_attempt(root, {"findings": findings})
+        path = dict(zip(names, blueprint.recordings))[str(mendable[0].recording)]["path"]
+        error = InputError(path, mendable[0].cause, mendable[0].fix)
+        error.edits = findings[0]["edits"]
+        raise error
     return config
 
 
@@ -119,7 +138,8 @@ def _write_conf(conf: Path, blueprint: Blueprint, files: UserFiles) -> list[str]
             ["@package _global_"],
             {"defaults": [{"/phase": list(blueprint.phases)}], "campaign": list(blueprint.phases)},
         )
-    path = files.name(blueprint.robot, "robot", robot_files(blueprint.robot) if blueprint.copy else ())
+    companions = [*robot_files(blueprint.robot), *appearance_files(blueprint.robot)] if blueprint.copy else []
+    path = files.name(blueprint.robot, "robot", companions)
     settings = {"path": path, "controller": {"feedforward": "auto"}} | blueprint.robot_settings
     write_conf(
         conf / "robot" / f"{robot}.yaml",

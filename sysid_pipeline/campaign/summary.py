@@ -8,6 +8,8 @@ from sysid_pipeline.artifacts.analysis import Analysis, Check, by_family
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, Scores, headline
 from sysid_pipeline.artifacts.summary import PhaseSummary, Stopped, Summary
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome
+from sysid_pipeline.campaign.edits import advised_changes, edits_for, readings_of, with_edits
+from sysid_pipeline.campaign.provenance.record import sidecar_of
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.fitting.families import CURRENT_SCALE
 from sysid_pipeline.report.artifacts import Artifacts, PhaseArtifacts
@@ -41,6 +43,7 @@ _ANALYSIS = (
     "leave_one_out",
     "step_dependence",
     "weighing",
+    "assumed",
 )
 
 
@@ -83,8 +86,8 @@ def collect(workspace: WorkspaceFiles, stopped: Stopped | None) -> Artifacts:
     replays = [workspace.source_replay(each.name) for each in phases if each.verdict and each.verdict["accepted"]]
     return Artifacts(
         asset=None if failed == "source" else asset,
-        asset_sha256=None if failed == "source" else sha256(workspace.root / asset),
-        source=(None, None) if failed == "source" else (source, sha256(workspace.root / source)),
+        asset_sha256=None if failed == "source" else sha256(workspace.home / asset),
+        source=(None, None) if failed == "source" else (source, sha256(workspace.home / source)),
         robot_findings=[]
         if failed == "source"
         else read_json(workspace.source_asset.with_name("verdict.json"))["findings"],
@@ -134,13 +137,15 @@ def _phase_summary(phase: PhaseArtifacts, verdict: PhaseOutcome) -> PhaseSummary
     }
 
 
-def summarise(artifacts: Artifacts, stopped: Stopped | None) -> Summary:
-    """The content of runs/summary.json."""
+def summarise(
+    workspace: WorkspaceFiles, artifacts: Artifacts, stopped: Stopped | None, failure: Finding | None = None
+) -> Summary:
+    """The content of runs/summary.json. `failure` is the error that stopped the run."""
     parameters = by_family(artifacts.analysis.get("parameters", {}))
     verdicts = [phase.verdict for phase in artifacts.phases if phase.verdict]
     findings = _findings(artifacts)
-    if stopped and not any(finding.severity == "error" for finding in findings):
-        findings.insert(0, Finding("stopped", "error", stopped["message"]))
+    if failure and not any(finding.severity == "error" for finding in findings):
+        findings.insert(0, failure)
     passed = any(verdict["accepted"] for verdict in verdicts)
     # A fault that stopped one phase is no fault of what another phase made.
     relevant = [each for each in findings if stopped or not passed or (each.code, each.severity) != _OF_A_PHASE]
@@ -150,9 +155,15 @@ def summarise(artifacts: Artifacts, stopped: Stopped | None) -> Summary:
     asset, digest = (
         artifacts.source if passed and not accepted and not stopped else (artifacts.asset, artifacts.asset_sha256)
     )
+    step = next_step(artifacts.analysis, relevant, accepted, " ".join(rejections))
+    root, config, readings = workspace.root, workspace.config, readings_of(workspace)
+    record = read_json(sidecar_of(workspace.home / asset)) if asset else {}
+    changes = step.changes or (advised_changes(step.advice, parameters, config) if step.advice else ())
     return {
         "trust": trust,
-        "next": next_step(artifacts.analysis, relevant, accepted),
+        "next": step.text,
+        "next_action": step.advice["action"] if step.advice else None,
+        "next_edits": edits_for(changes, root, config, readings),
         "accepted": accepted,
         "asset": asset,
         "asset_sha256": digest,
@@ -165,10 +176,11 @@ def summarise(artifacts: Artifacts, stopped: Stopped | None) -> Summary:
         "every_sample": _on_every_sample(artifacts),
         "disturbances": last.solution.get("disturbances", []) if (last := artifacts.decisive) and last.solution else [],
         "parameters": {family: entries for family, entries in parameters.items() if family != CURRENT_SCALE},
+        "changed": record.get("changed", {}),
         "current_scale": parameters.get(CURRENT_SCALE, {}),
         "phases": [_phase_summary(phase, phase.verdict) for phase in artifacts.phases if phase.verdict],
         "units": artifacts.analysis.get("units", {}) if accepted else {},
         "advice": artifacts.analysis.get("advice", []),
         "analysis": cast(Analysis, {key: value for key, value in artifacts.analysis.items() if key in _ANALYSIS}),
-        "findings": as_records(findings),
+        "findings": with_edits(as_records(findings), root, config, readings),
     }

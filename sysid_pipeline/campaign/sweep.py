@@ -20,6 +20,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 
 from sysid_pipeline.campaign.config.composition import compose_config, forced, hydra_errors, parse_overrides, use_hydra
 from sysid_pipeline.campaign.config.params import write_params
+from sysid_pipeline.campaign.config.refreshing import keep_params_edits
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.campaign.execution.runner import reproduce
 from sysid_pipeline.campaign.linked_workspace import make_linked_workspace
@@ -62,6 +63,7 @@ def run_sweep(
     # A cluster's scheduler gives each job its own cores.
     threads = None if launcher == "submitit_slurm" else max(1, thread_count() // max(at_once, 1))
     with exclusive(root):
+        keep_params_edits(root)
         configs = _compose_all(root, combinations)
         shutil.rmtree(folder := root / "runs" / "sweep", ignore_errors=True)
         _run_shared_stages(root, folder / "shared", [config for config in configs if config])

@@ -4,13 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.conclusions import CampaignResult
+from sysid_pipeline.analysis.conclusions import CampaignResult, carry_assumptions
 from sysid_pipeline.analysis.selection.robust_fit import sifted, trimmed
 from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.analysis.selection.unit_fit import fit_unit
-from sysid_pipeline.analysis.uncertainty.identifiability import assess
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.analysis.validation.gate import judge
 from sysid_pipeline.analysis.validation.scoring import score
 from sysid_pipeline.analysis.validation.trust import unexplained_findings, unexplained_shares
@@ -20,14 +17,17 @@ from sysid_pipeline.artifacts.provenance import Provenance
 from sysid_pipeline.artifacts.scores import headline
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.layer import restamp, write_identified_layer
-from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
+from sysid_pipeline.campaign.provenance.record import changed_values, provenance_of, write_sidecar
 from sysid_pipeline.campaign.surroundings import with_scene
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.families import CURRENT_SCALE
 from sysid_pipeline.fitting.logged_gains import with_logged_gains
 from sysid_pipeline.fitting.parameters import ParameterSpace
 from sysid_pipeline.fitting.selection import with_inherited
+from sysid_pipeline.identification.identifiability import assess
+from sysid_pipeline.identification.intervals import LocalFit
 from sysid_pipeline.support.storage import plain, read_json, sha256
 
 
@@ -64,15 +64,18 @@ def _fitted(workspace: WorkspaceFiles, campaign: CampaignResult) -> UnitResult:
     role = "validation" if "validation" in after else "train"
     rules = judge(workspace.config.phases[campaign.phase].gate, before[role], after[role], [])
     reasons = [rule["text"] for rule in rules if not rule["passed"]]
-    reasons += [each.cause for each in unexplained_findings(unexplained_shares(benches[1], after))]
+    unexplained = unexplained_findings(benches[1], unexplained_shares(benches[1], after))
+    reasons += [each.cause for each in unexplained if each.severity == "error"]
     estimates = {}
     if reasons:
         asset.unlink()
     else:
         provenance["phases"][-1] |= {"verdict": "accepted", "judged_on": role, "rules": rules}
+        provenance["phases"][-1]["held_out"] = {"before": headline(before[role]), "after": headline(after[role])}
         restamp(asset, asset, provenance)
         write_sidecar(asset)
-        estimates = assess(fit)["parameters"]
+        carry_assumptions(campaign, benches[1], fit, assessment := assess(fit))
+        estimates = assessment["parameters"]
         for each in fit.problem.space.parameters:
             estimates[each.name]["initial"] = each.value_in(campaign.source)
     result: UnitResult = {
@@ -115,5 +118,7 @@ def _write(
     provenance["phases"].append(record)
     training = [each.chunk for each in fit.problem.experiments]
     joints = sorted({int(joint) for each in fit.problem.experiments for joint in each.joints.simulated})
-    write_identified_layer(asset, parent, robot, with_logged_gains(robot, dynamics, training), joints, provenance)
+    written = with_logged_gains(robot, dynamics, training)
+    provenance["changed"] = changed_values(robot, robot.dynamics, written, provenance.get("changed"))
+    write_identified_layer(asset, parent, robot, written, joints, provenance)
     return provenance

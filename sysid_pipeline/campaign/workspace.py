@@ -21,10 +21,10 @@ from sysid_pipeline.support.storage import read_artifact, read_bytes, read_json
 
 # A run with nothing to do needs none of these, and would spend a third of its time importing them.
 if TYPE_CHECKING:
-    from sysid_pipeline.analysis.bench import ReplayBench
     from sysid_pipeline.analysis.selection.trials import Model
     from sysid_pipeline.assets.formats import ReadOptions
     from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
+    from sysid_pipeline.fitting.bench import ReplayBench
     from sysid_pipeline.fitting.parameters import Parameter
     from sysid_pipeline.fitting.problem import Problem
     from sysid_pipeline.model.chunk import Chunk
@@ -32,12 +32,13 @@ if TYPE_CHECKING:
     from sysid_pipeline.model.robot import Robot
 
 ASSET = "robot.usda"
+GENERATED = "runs/source/asset/generated.usda"  # from a source that is MJCF or URDF
 PREVIEW = ".dvc/tmp/sysid-best.npz"  # the best rollout of the solve that is under way, or of the last
 REJECTED = "rejected.json"  # beside a phase's input asset: the parameters of each phase that was rejected so far
 
 
 class WorkspaceFiles:
-    """Reads what a run has produced, under the config that it was run with."""
+    """Reads runs/ and params.yaml as they are now, which is what a stage needs. See `FrozenRun` for a result."""
 
     def __init__(self, root: str | Path = ".") -> None:
         self.root = Path(root)
@@ -45,21 +46,41 @@ class WorkspaceFiles:
             raise InputError(
                 self.root.resolve(), "this is not a workspace", "Make one with `sysid init`, or name one with -C."
             )
-        self.runs = self.root / "runs"
         self.unit: str | None = None
         self._parsed: tuple[bytes, Config] | None = None
 
     @property
+    def home(self) -> Path:
+        """The folder that holds runs/."""
+        return self.root
+
+    @property
+    def runs(self) -> Path:
+        """The stages' outputs."""
+        return self.home / "runs"
+
+    def file(self, name: str) -> Path | None:
+        """An output, such as runs/report.html, or None if it is not there."""
+        return self.root / name if (self.root / name).is_file() else None
+
+    def shown(self, asset: Path) -> Path:
+        """Where the user finds an asset."""
+        return asset
+
+    @property
     def config(self) -> Config:
-        """The config of the last run, or of the one under way: params.yaml."""
+        """The config of the last attempt, or of the one under way: params.yaml."""
         text = read_bytes(self.root / "params.yaml")
         if self._parsed is None or self._parsed[0] != text:
             self._parsed = text, read_params(self.root).config
         return self._parsed[1]
 
+    def _whole_summary(self) -> Summary:
+        return read_artifact(self.runs / "summary.json", Summary)
+
     def summary(self) -> Summary:
-        """runs/summary.json."""
-        summary = read_artifact(self.runs / "summary.json", Summary)
+        """runs/summary.json, with the figures of the unit in view."""
+        summary = self._whole_summary()
         if self.unit is None:
             return summary
         if (own := summary.get("units", {}).get(self.unit)) is None:
@@ -68,6 +89,9 @@ class WorkspaceFiles:
             raise VerdictError(f"{self.root}: unit {self.unit} was rejected: {'; '.join(own['reasons'])}.")
         summary["asset"], summary["asset_sha256"] = own["asset"], own["asset_sha256"]
         summary["held_out"], summary["parameters"] = own["held_out"], own["parameters"]
+        if "disturbances" in own:
+            summary["disturbances"] = own["disturbances"]
+            summary["every_sample"] = {"held_out": own["every_sample"]} if "every_sample" in own else {}
         return summary
 
     def scores(self, phase: str, stage: str) -> Scores:
@@ -100,7 +124,7 @@ class WorkspaceFiles:
                 "the last run stopped before it had an asset",
                 "See runs/report.html, correct the cause, and run again.",
             )
-        return self.root / named
+        return self.home / named
 
     def problem(self, phase: str, engine: str | None = None) -> Problem:
         """A phase's least-squares problem, as its solve stage sees it."""
@@ -157,7 +181,7 @@ class WorkspaceFiles:
 
     def input_asset(self, phase: str) -> Path:
         """The asset that a phase starts from."""
-        return self.root / self.config.input_of(phase) / ASSET
+        return self.home / self.config.input_of(phase) / ASSET
 
     @property
     def source_asset(self) -> Path:
@@ -217,8 +241,8 @@ class WorkspaceFiles:
         self, asset: Path, chunks: Sequence[Chunk] | None = None, options: ReadOptions | None = None
     ) -> ReplayBench:
         """An asset, ready to replay these chunks, by default the campaign's without what its fit left out."""
-        from sysid_pipeline.analysis.bench import ReplayBench
         from sysid_pipeline.campaign.surroundings import found_disturbances
+        from sysid_pipeline.fitting.bench import ReplayBench
 
         own = self.chunks() if chunks is None else chunks
         bench = ReplayBench(self.robot(asset, options), own, self.controller(asset), self.config.simulation, asset)

@@ -10,7 +10,7 @@ from typing import Any
 import sysid_pipeline
 from sysid_pipeline.campaign.execution.dvc_child import starting_ahead
 from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, add_overrides, names, open_workspace
-from sysid_pipeline.cli.display import say, show_check, show_summary, table
+from sysid_pipeline.cli.display import print_json, say, show_check, show_edits, show_summary, table
 from sysid_pipeline.cli.progress_bar import progress_bar
 from sysid_pipeline.support.events import Event
 
@@ -62,6 +62,7 @@ def add_commands(commands: Any) -> None:
             "--events", action="store_true", help="print events alone on standard output, as JSON lines"
         )
     _add_logs(add_command(commands, add, workspace=True), train_required=False)
+    add_command(commands, fix, workspace=True, as_json=True)
     parser = add_command(commands, sweep, workspace=True, overrides=True)
     parser.add_argument(
         "--launcher", choices=("basic", "joblib", "submitit_local", "submitit_slurm"), help="default: joblib"
@@ -138,6 +139,18 @@ def add(options: Options) -> None:
         copy=options.copy,
     )
     say(f"Added {', '.join(added)}. Next: sysid run -C {shlex.quote(str(workspace.root))}")
+
+
+def fix(options: Options) -> None:
+    """Apply the edits that the last run's most important finding offers, and print them."""
+    workspace = open_workspace(options)
+    result = workspace.fix()
+    if options.json:
+        print_json(result)
+        return
+    say(f"{result['finding']['cause']}\nEdited:")
+    show_edits(result["edits"])
+    say(f"Next: sysid run -C {shlex.quote(str(workspace.root))}")
 
 
 def fit(options: Options) -> int:

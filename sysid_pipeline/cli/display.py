@@ -1,16 +1,22 @@
 """Tables and findings on the terminal. Users' text is never read as markup."""
 
+import json
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sysid_pipeline.support.errors import listing
+
 if TYPE_CHECKING:
     from sysid_pipeline.artifacts.analysis import Check
+    from sysid_pipeline.artifacts.disturbances import Disturbance
     from sysid_pipeline.artifacts.scores import BeforeAndAfter
     from sysid_pipeline.artifacts.summary import PhaseSummary, Summary
     from sysid_pipeline.support.arrays import Json
+    from sysid_pipeline.support.changes import Edit
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "dim"}
 _TRUST_STYLES = {"values": "bold green", "motion": "bold yellow", "none": "bold red"}
@@ -62,6 +68,24 @@ def show_findings(findings: Iterable[Any]) -> None:
         say(f"{entry['severity']} [{entry['code']}] {entry['message']}", _COLOURS[entry["severity"]])
 
 
+def show_left_out(disturbances: Sequence["Disturbance"]) -> None:
+    """Say which stretches the errors just shown leave out, if any."""
+    if disturbances:
+        stretches = (f"{each['recording']} {each['start']:.1f} to {each['end']:.1f} s" for each in disturbances)
+        say(f"These errors leave out where an outside force acted: {listing(stretches, 6)}.")
+
+
+def show_edits(edits: Iterable["Edit"]) -> None:
+    """Print a line for each."""
+    for edit in edits:
+        say(f"  {edit['file']}: {edit['key']} = {json.dumps(edit['value'], ensure_ascii=False)}")
+
+
+def fix_hint(root: Path) -> str:
+    """The line that follows a finding which offers edits."""
+    return f"To make that edit: sysid fix -C {shlex.quote(str(root))}"
+
+
 def show_check(check: "Check") -> None:
     """What is known before the first solve."""
     verdicts = Counter(entry["verdict"] for entry in check.get("parameters", {}).values())
@@ -75,7 +99,11 @@ def show_summary(root: Path, summary: "Summary") -> None:
     say()
     if trust := summary.get("trust"):
         say(f"trust: {trust['level']}. {' '.join(trust['reasons'])}\n", _TRUST_STYLES[trust["level"]])
+    if summary["stopped"]:
+        say(f"next: {summary['next']}" + f"\n{fix_hint(root)}" * bool(summary["next_edits"]))
+        return
     _show_parameters(summary["parameters"] if summary["accepted"] else {})
+    _show_unfitted_changes(summary)
     table(
         ["phase", "verdict"],
         [
@@ -101,6 +129,7 @@ def show_summary(root: Path, summary: "Summary") -> None:
         if key != "cost"
     ]
     table(["error, SI", "before", "after", "change"], rows)
+    show_left_out(summary.get("disturbances", []))
     lags = {name: lag or 0.0 for name, lag in summary["response_lag"].items()}
     for name, lag in lags.items():
         if moved := summary["alignment"][name]:
@@ -111,12 +140,14 @@ def show_summary(root: Path, summary: "Summary") -> None:
     show_findings(shown := shown[:_WARNINGS_SHOWN])
     if step := summary.get("next"):
         say(f"next: {step}")
+    if any("edits" in each and each["severity"] == "error" for each in summary["findings"]):
+        say(fix_hint(root))
     for name, unit in summary.get("units", {}).items():
         say(f"unit {name}: {root / unit['asset'] if unit['asset'] else 'rejected: ' + '; '.join(unit['reasons'])}")
     if summary["accepted"]:
         say(f"asset:  {root / str(summary['asset'])}", "bold")
     else:
-        from sysid_pipeline.campaign.history import way_back
+        from sysid_pipeline.campaign.history.records import way_back
 
         why = (
             "it is not to be trusted"
@@ -126,6 +157,23 @@ def show_summary(root: Path, summary: "Summary") -> None:
         say(f"This run has no asset of its own: {why}. {way_back(root)}".strip(), "bold")
     notes = sum(entry["severity"] != "error" for entry in summary["findings"]) - len(shown)
     say(f"report: {root / 'runs' / 'report.html'}{f' (more findings: {notes})' if notes else ''}")
+
+
+def _show_unfitted_changes(summary: "Summary") -> None:
+    """A value may be set without being fitted, as when two cannot be told apart and one takes up both."""
+    from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
+
+    fitted = summary["parameters"]
+    changes = [
+        f"{name} {cell(each['source'], 3)} to {cell(each['value'], 3)}"
+        for name, each in summary.get("changed", {}).items()
+        for field, _, joint in [name.partition(".")]
+        if field in JOINT_DEFAULTS
+        and field not in ("lower", "upper")
+        and not {joint, "all"} & set(fitted.get(field, ()))
+    ]
+    if changes:
+        say(f"Also set, without being fitted: {listing(changes, 6)}.\n")
 
 
 def _scored(summary: "Summary") -> Iterator[tuple[str, "BeforeAndAfter"]]:

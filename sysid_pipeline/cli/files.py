@@ -6,7 +6,8 @@ from typing import Any
 import sysid_pipeline
 from sysid_pipeline.assets.exports import EXPORTS
 from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, finite, open_workspace
-from sysid_pipeline.cli.display import print_json, say, show_findings, table
+from sysid_pipeline.cli.display import print_json, say, show_findings, show_left_out, table
+from sysid_pipeline.support.errors import listing
 
 
 def add_commands(commands: Any) -> None:
@@ -28,7 +29,10 @@ def add_commands(commands: Any) -> None:
     parser = add_command(commands, export, workspace=True, as_json=True)
     parser.add_argument("--unit", help="which physical robot's result (default: the first)")
     parser.add_argument("--to", required=True, choices=[*EXPORTS, "runspec"])
-    parser.add_argument("--output", type=Path, required=True, metavar="PATH")
+    parser.add_argument(
+        "--output", type=Path, required=True, metavar="PATH", help="NAME.zip carries the model's meshes too"
+    )
+    parser.add_argument("--run", type=int, metavar="N", help="a run of `sysid history` (default: the current one)")
     parser.add_argument("--timestep", type=finite, metavar="SECONDS", help="the other tool's step (default: the fit's)")
     parser.add_argument(
         "--gains", type=Path, metavar="FILE", help="YAML with the stiffness and damping that it will use"
@@ -118,7 +122,7 @@ def convert(options: Options) -> None:
 def export(options: Options) -> int:
     """Write the accepted result for another tool, and say what that tool cannot represent."""
     result = open_workspace(options).export(
-        options.to, options.output, options.unit, timestep=options.timestep, gains=options.gains
+        options.to, options.output, options.unit, timestep=options.timestep, gains=options.gains, run=options.run
     )
     (print_json if options.json else _show_export)(result)
     return 0 if result["accepted"] else VERDICT_NO
@@ -132,6 +136,12 @@ def _show_export(result: dict[str, Any]) -> None:
             ("held-out error, SI", "fit", "export"),
             [[key, value, result["held_out"]["export"].get(key)] for key, value in result["held_out"]["usd"].items()],
         )
-    say(f"Wrote {result['output']}")
+        show_left_out(result["disturbances"])
+    if result["refitted"]:
+        say(f"refitted: {listing(result['refitted'])}", "yellow")
+    if result["written"]:
+        say(f"Wrote {result['output']}, from run {result['run']}.")
     for reason in result["reasons"]:
         say(reason, "red")
+    if not result["written"]:
+        say(f"{result['output']} is left as it was. To write this export anyway, give it a new name.", "red")

@@ -35,11 +35,13 @@ def history(options: Options) -> None:
                 run["held_out"].get("after", {}).get("position_rmse"),
                 ", ".join(run["recordings"]),
                 " ".join(run["overrides"]),
-                "current" if run["current"] else "restorable" if run["restorable"] else "pruned",
+                "current" if run["current"] else "restorable" if run["restorable"] else "pruned or not pulled",
             ]
             for run in runs
         ]
         table(("run", "finished", "verdict", "held-out RMSE, SI", "recordings", "overrides", ""), rows)
+        if partly := [str(run["number"]) for run in runs if run["disturbances"]]:
+            say(f"Stretches in which an outside force acted are left out of run {', '.join(partly)}.")
 
 
 def _estimate(entry: "Estimate | None") -> str:

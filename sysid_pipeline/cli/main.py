@@ -7,9 +7,11 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from sysid_pipeline import __version__
 from sysid_pipeline.cli import campaigns, files, history, page, proofs
+from sysid_pipeline.cli.display import fix_hint
 from sysid_pipeline.support.errors import SysidError, from_os_error
 from sysid_pipeline.support.events import show_progress
 
@@ -47,6 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (SysidError, OSError) as caught:
         error = from_os_error(caught) if isinstance(caught, OSError) else caught
         print(f"error: {error}", file=sys.stderr)
+        if error.edits:
+            print(fix_hint(options.workspace or Path()), file=sys.stderr)
         return error.exit_status
     except KeyboardInterrupt:
         print(

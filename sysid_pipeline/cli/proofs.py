@@ -1,18 +1,22 @@
 """Commands that test a result, or plan the motion for a better one."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import sysid_pipeline
 from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, finite, names, open_workspace, positive
-from sysid_pipeline.cli.display import print_json, say, show_findings, table
+from sysid_pipeline.cli.audit_display import show_audit
+from sysid_pipeline.cli.display import print_json, say, show_findings, show_left_out, table
 
 
 def add_commands(commands: Any) -> None:
     """Add this module's subcommands."""
     parser = add_command(commands, evaluate, workspace=True, as_json=True)
-    parser.add_argument("recording", type=Path, metavar="RECORDING")
+    parser.add_argument("recording", type=Path, nargs="?", metavar="RECORDING")
+    parser.add_argument(
+        "--role", choices=("train", "validation", "test"), help="in place of a log: the run's own chunks of this role"
+    )
+    parser.add_argument("--run", type=int, metavar="N", help="a run of `sysid history` (default: the current one)")
     parser.add_argument("--mapping", type=Path, metavar="FILE", help="default: the first training recording's")
     parser.add_argument("--asset", type=Path, metavar="FILE", help="default: the final asset")
     parser.add_argument(
@@ -123,6 +127,8 @@ def evaluate(options: Options) -> None:
         scene=options.scene,
         base=options.base,
         skip_disturbances=options.skip_disturbances,
+        role=options.role,
+        run=options.run,
     )
     if options.json:
         print_json(result)
@@ -134,14 +140,13 @@ def evaluate(options: Options) -> None:
         "all, every sample": result.get("every_sample"),
         "all, before the fit": result.get("before"),
     }
-    say(
-        f"{result['asset']} in {result['engine']}{place}, {result['samples']} samples, "
-        f"commands moved {result['alignment']:.4g} s. All values are SI.\n"
-    )
+    moved = f", commands moved {result['alignment']:.4g} s" if result["alignment"] else ""
+    say(f"{result['asset']} in {result['engine']}{place}, {result['samples']} samples{moved}. All values are SI.\n")
     table(
         ("joint", *keys),
         [[name, *(own.get(key) for key in keys)] for name, own in (result["joints"] | totals).items() if own],
     )
+    show_left_out(result.get("disturbances", []))
     if "correction" in result:
         table(
             ("joint", "unexplained effort, RMS", "effort, RMS"),
@@ -156,44 +161,8 @@ def audit(options: Options) -> int:
     if options.json:
         print_json(result)
     else:
-        _show_audit(result)
+        show_audit(result)
     return 0 if result["verified"] else VERDICT_NO
-
-
-def _show_campaign(result: Mapping[str, Any]) -> None:
-    if earlier := result["source"].get("earlier"):
-        _show_campaign(earlier)
-        say("That campaign's result is the source of the next.\n", "bold")
-    table(("source", "sha256"), [[each["path"], each["sha256"]] for each in result["source"]["files"]])
-    for phase in result["phases"]:
-        versions = ", ".join(f"{name} {version}" for name, version in phase["code"]["versions"].items())
-        say(
-            f"phase {phase['name']}: {phase['verdict']}; {phase['engine']}, "
-            f"{phase['config']['solver']['optimizer']}, seed {phase['seed']}, git {phase['git'] or 'none'}",
-            "bold",
-        )
-        say(f"code {phase['code']['sha256']}; {versions}\n")
-        chunks = {
-            name: ", ".join(f"{each['role']} {each['start']:.2f}-{each['end']:.2f} s" for each in own["chunks"])
-            for name, own in phase["recordings"].items()
-        }
-        table(
-            ("recording", "sha256", "offset", "chunks"),
-            [
-                [own["path"], own["sha256"], own["alignment"]["offset"], chunks[name]]
-                for name, own in phase["recordings"].items()
-            ],
-        )
-
-
-def _show_audit(result: Mapping[str, Any]) -> None:
-    _show_campaign(result)
-    table(
-        ("parameter", "value", "set by"), [[name, own["value"], own["phase"]] for name, own in result["values"].items()]
-    )
-    for problem in result["problems"]:
-        say(f"FAILED: {problem}", "red")
-    say(f"{'Verified' if result['verified'] else 'Checked'}: {result['scope']}.")
 
 
 def simsim(options: Options) -> int:

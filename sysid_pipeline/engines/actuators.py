@@ -30,9 +30,11 @@ def actuator_values(experiment: Experiment, candidates: Dynamics) -> dict[str, F
         "effort_centre": value_of(candidates, "effort_centre")[:, simulated] * limited,
         "torque_enable": actuation.commanded,
         "implicit": ~actuation.explicit,
-        "stall_effort": actuation.stall_effort,
-        "no_load_speed": actuation.no_load_speed,
     }
+    # A fitted torque-speed line takes the place of a stated one.
+    fitted = limited & np.isfinite(value_of(candidates, "stall_effort")[:, simulated])
+    for name in ("stall_effort", "no_load_speed"):
+        values[name] = np.where(fitted, value_of(candidates, name)[:, simulated], getattr(actuation, name))
     friction = softness(*friction_solver(experiment, candidates), experiment.timestep)
     values |= {"friction_impedance": friction.touching, "friction_rate": friction.rate}
     for effect in acting(values):

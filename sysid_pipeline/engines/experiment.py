@@ -57,6 +57,20 @@ class Commands:
         return {"stiffness": self.stiffness, "damping": self.damping} | self.servo_settings
 
     @cached_property
+    def switching_gains(self) -> Floats | None:
+        """(2, history + K, n) logged stiffness and damping, as in `logged_settings`; None if they never change.
+
+        They come in the same message as the target, so they are delayed with it.
+        """
+        gains = np.nan_to_num([self.stiffness, self.damping], nan=-1.0)
+        steps = np.maximum(np.arange(len(self.position)) - self.history, 0)
+        return (
+            gains[:, np.searchsorted(self.gain_steps, steps, side="right") - 1]
+            if np.diff(gains, axis=1).any()
+            else None
+        )
+
+    @cached_property
     def logged_settings(self) -> Floats:
         """(G, n, SETTINGS), and -1 where the candidate's applies."""
         logged = [self.settings.get(name, np.nan * self.stiffness) for name in SETTINGS]

@@ -123,6 +123,10 @@ class LeastSquares:
         rows = np.hstack([data, np.sqrt(sum_of_squares(data))[:, None] * self._prior(candidates)])
         return np.where(np.isfinite(rows).all(axis=1, keepdims=True), rows, np.inf)
 
+    def residual_table(self, comparison: Comparison, batch: Dynamics) -> Floats:
+        """(B, S, K) one chunk's weighted residuals, for any robots."""
+        return np.concatenate([rows for _, rows in self._chunk_slabs(comparison, batch)], axis=1)
+
     def jacobian(self, values: Floats, exact: bool = True) -> Floats:
         """(P,) to (R, P). Exact where the engine can differentiate; otherwise, or on request, differenced."""
         values = self._checked(values)[0]
@@ -139,10 +143,18 @@ class LeastSquares:
         prior = size * self._prior_weight * self.space.prior_jacobian(values)
         return np.vstack([jacobian, prior + np.outer(self._prior(values), residuals @ jacobian) / max(size, 1e-300)])
 
-    def linearise(self, values: Floats, stretches: int = 1, exact: bool = False, secant: float = 0.0) -> Linearisation:
+    def linearise(
+        self,
+        values: Floats,
+        stretches: int = 1,
+        exact: bool = False,
+        secant: float = 0.0,
+        extra: Callable[[Comparison], Floats] | None = None,
+    ) -> Linearisation:
         """Accumulate the normal equations, never holding the Jacobian. The data is cut into about `stretches` parts.
 
-        `secant` is the least share of each range over which slopes are taken.
+        `secant` is the least share of each range over which slopes are taken. `extra` gives a chunk's slopes (E, S, K)
+        along further directions, which come after the parameters.
         """
         total, size = sum(each.chunk.duration for each in self.experiments), len(values)
         exactly = exact and isinstance(self.engine, Differentiable)
@@ -159,19 +171,24 @@ class LeastSquares:
         def grams(comparison: Comparison) -> Floats:
             chunk = comparison.experiment.chunk
             count = int(np.clip(round(stretches * chunk.duration / total), 1, len(chunk.time)))
-            edges, found = np.linspace(0, len(chunk.time), count + 1).astype(int), np.zeros((count, size + 1, size + 1))
+            edges, further = np.linspace(0, len(chunk.time), count + 1).astype(int), extra(comparison) if extra else ()
+            added = np.arange(len(further))
+            found = np.zeros((count, size + 1 + len(added), size + 1 + len(added)))
             for samples, rows in slabs(comparison):
+                rows = np.concatenate([rows, np.asarray(further)[:, samples]]) if len(added) else rows
                 cuts = np.clip(edges, samples.start, samples.stop) - samples.start
                 for limb in limbs:
                     own = rows if len(limbs) == 1 else rows[:, :, comparison.columns_of(limb.joints)]
-                    places, taken = np.append(0, limb.parameters + 1), np.append(0, limb.rollouts + 1)
+                    places = np.concatenate([[0], limb.parameters + 1, added + size + 1])
+                    taken = np.concatenate([[0], limb.rollouts + 1, added + len(rows) - len(added)])
                     for stretch in np.flatnonzero(np.diff(cuts)):
                         block = own[:, cuts[stretch] : cuts[stretch + 1]].reshape(len(rows), -1)
                         with np.errstate(over="ignore", invalid="ignore"):
                             found[stretch][np.ix_(places, places)] += (block @ block.T)[np.ix_(taken, taken)]
             return found
 
-        parts, scale = self._for_each_chunk(grams), np.append(1.0, 1 / steps)
+        parts = self._for_each_chunk(grams)
+        scale = np.concatenate([[1.0], 1 / steps, np.ones(parts[0].shape[1] - size - 1)])
         with np.errstate(over="ignore", invalid="ignore"):
             gram = np.concatenate(parts) * np.outer(scale, scale)
         names = tuple(each.chunk.data.name for each, own in zip(self.experiments, parts) for _ in own)

@@ -46,7 +46,9 @@ def _with_register(robot: Robot, dynamics: Dynamics, training: list[Chunk]) -> D
     register, voltage, kt, resistance = (
         value_of(dynamics, name) for name in ("duty_gain", "voltage", "motor_kt", "motor_resistance")
     )
-    stiffness = register * np.where(kt > 0, voltage * kt / resistance / dynamics.gain, 1.0)
+    stiffness = (
+        register * value_of(dynamics, "duty_ratio") * np.where(kt > 0, voltage * kt / resistance / dynamics.gain, 1.0)
+    )
     return dynamics.with_values(
         stiffness=np.where(registered, stiffness, dynamics.stiffness), damping=dynamics.damping * ~registered
     )

@@ -10,6 +10,10 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import mass_matrix
 from sysid_pipeline.support.arrays import Mask
+from sysid_pipeline.support.changes import (
+    Change,
+    set_config,
+)
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.findings import Finding
 
@@ -86,13 +90,15 @@ def is_stable(experiments: list[Experiment], dynamics: Dynamics, timestep: float
     return True
 
 
-def step_advice(drive: DriveResponse) -> tuple[str, str]:
-    """Cause and fix for a drive that is too stiff for the step."""
+def step_advice(drive: DriveResponse) -> tuple[str, str, Change]:
+    """Cause, fix and change for a drive that is too stiff for the step."""
     cause = (
         f"the stiffest drive is '{drive.joint}', at {drive.stiffness:.4g} per rad, "
         f"which needs a step below {drive.stable_step:.2g} s"
     )
-    return cause, f"Set simulation.timestep={drive.stable_step / 2:.1g}, or lower the gains. {PER_DEGREE}"
+    step = float(f"{drive.stable_step / 2:.1g}")
+    fix = f"Set simulation.timestep={step:g}, or lower the gains. {PER_DEGREE}"
+    return cause, fix, set_config("simulation.timestep", step)
 
 
 def divergence_error(experiments: list[Experiment], dynamics: Dynamics) -> InputError:
@@ -103,8 +109,8 @@ def divergence_error(experiments: list[Experiment], dynamics: Dynamics) -> Input
         return InputError(
             where, cause, "Check the units of the commands and inertials, or shorten simulation.timestep."
         )
-    detail, fix = step_advice(drive)
-    return InputError(where, f"{cause}; {detail}", fix)
+    detail, fix, change = step_advice(drive)
+    return InputError(where, f"{cause}; {detail}", fix, changes=[change])
 
 
 def newly_unstable(experiments: list[Experiment], source: Dynamics, fitted: Dynamics) -> list[Finding]:

@@ -1,6 +1,6 @@
 """A log in SI units, with each channel on its own clock."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +11,8 @@ from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.support.storage import read_npz, write_npz
 
 EffortMeaning = Literal["commanded", "motor", "link", "current"]
+# By channel, for each column that it read: the log's own name for it, if any, and its joint, or None if skipped.
+Columns = dict[str, list[list[str | None]]]
 MEASURED = ("position", "velocity", "effort")
 COMMANDS = ("position_command", "velocity_command", "effort_command")
 GAINS = ("stiffness", "damping")
@@ -45,6 +47,12 @@ class Signal:
         known = np.isfinite(self.values[:, index])
         return self.time[known], self.values[known, index]
 
+    def slope(self) -> "Signal":
+        """Each column's rate of change, on the same clock."""
+        if len(self.time) < 2:
+            return Signal(self.time, 0 * self.values)
+        return Signal(self.time, np.gradient(self.held_at(self.time), self.time, axis=0))
+
     def held_at(self, time: Floats) -> Floats:
         """(T, J) the last value given at or before each time; before the first sample, the first."""
         held = np.full((len(time), self.values.shape[1]), np.nan)
@@ -78,6 +86,8 @@ class Recording:
     command_shift: float = 0.0  # s by which commands have been moved later since they were recorded
     findings: tuple[Finding, ...] = ()
     replays_effort: bool = False  # `effort_command` is the measured effort, since the log has no commands
+    skipped: tuple[tuple[float, float], ...] = ()  # s: where a motor or a sensor was off
+    columns: Columns = field(default_factory=dict)  # known only where the log has just been read
 
     @property
     def position(self) -> Signal:
@@ -118,6 +128,7 @@ class Recording:
     def to_arrays(self, prefix: str = "") -> tuple[Json, dict[str, Floats]]:
         """A header and named arrays, for an npz file."""
         header = vars(self) | {"channels": list(self.channels)}
+        del header["columns"]
         parts = ("time", "values")
         return header, {
             f"{prefix}{name}.{part}": getattr(signal, part) for name, signal in self.channels.items() for part in parts
@@ -139,6 +150,7 @@ class Recording:
             header["command_shift"],
             tuple(Finding.from_json(entry) for entry in header["findings"]),
             header.get("replays_effort", False),
+            tuple(map(tuple, header.get("skipped", ()))),
         )
 
     def save(self, path: Path) -> None:

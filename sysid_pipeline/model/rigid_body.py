@@ -3,12 +3,11 @@
 import numpy as np
 
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.inertia import from_entries, linear_parameters
+from sysid_pipeline.model.inertia import from_entries
+from sysid_pipeline.model.newton_euler import rigid_effort
 from sysid_pipeline.model.robot import Joint, Robot
 from sysid_pipeline.model.rotations import about_axis, skew
 from sysid_pipeline.support.arrays import Floats
-
-_INSTANTS_AT_ONCE = 1024
 
 
 def joint_motion(joint: Joint, position: Floats | float) -> Floats:
@@ -118,10 +117,7 @@ def _wrench_regressor(twist: Floats, rate: Floats) -> Floats:
 
 def inverse_dynamics(robot: Robot, dynamics: Dynamics, motion: Floats, gravity: Floats | None = None) -> Floats:
     """Rigid-body effort (T, J), without joint terms, for position, velocity and acceleration (3, T, J)."""
-    parameters = linear_parameters(dynamics.mass, dynamics.com, dynamics.inertia)
-    pull = robot.gravity if gravity is None else gravity
-    parts = np.array_split(motion, 1 + motion.shape[1] // _INSTANTS_AT_ONCE, axis=1)
-    return np.concatenate([np.einsum("tjlk,lk->tj", regressor(robot, q, v, a, pull), parameters) for q, v, a in parts])
+    return rigid_effort(robot, dynamics, motion).under(robot.gravity if gravity is None else gravity)
 
 
 def gravity_effort(robot: Robot, dynamics: Dynamics, position: Floats) -> Floats:

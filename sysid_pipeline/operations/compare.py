@@ -1,6 +1,5 @@
 """Two runs side by side."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +9,10 @@ from sysid_pipeline.analysis.validation.scoring import errors, replay
 from sysid_pipeline.artifacts.history import RunComparison, RunEntry
 from sysid_pipeline.artifacts.recordings import RecordingRecord
 from sysid_pipeline.artifacts.scores import Figures
-from sysid_pipeline.campaign.config.params import read_params
-from sysid_pipeline.campaign.history import check_out, kept_run, list_runs
-from sysid_pipeline.campaign.linked_workspace import make_linked_workspace
-from sysid_pipeline.campaign.provenance.audit import audit_asset
+from sysid_pipeline.campaign.history.frozen import FrozenRun
+from sysid_pipeline.campaign.history.records import kept_run, list_runs
+from sysid_pipeline.campaign.provenance.audit import changed_source
+from sysid_pipeline.campaign.provenance.record import provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.support.arrays import Json
@@ -24,19 +23,10 @@ def compare_runs(root: Path, first: int, second: int) -> RunComparison:
     """Both assets are replayed on every held-out chunk of either run that neither was fitted on."""
     list_runs(root)
     runs = [kept_run(root, number) for number in (first, second)]
-    with tempfile.TemporaryDirectory() as scratch:
-        pair: list[WorkspaceFiles] = []
-        for run in runs:
-            folder = Path(scratch) / str(len(pair))
-            check_out(root, run, folder)
-            make_linked_workspace(root, folder, read_params(folder).config)
-            pair.append(WorkspaceFiles(folder))
-        data = [
-            {name: restricted(each, RecordingRecord) for name, each in files.recording_reports().items()}
-            for files in pair
-        ]
-        settings = _side_by_side([dict(_flattened(files.config.model_dump(mode="json"))) for files in pair])
-        held_out, notes = _held_out(pair)
+    pair = [FrozenRun(root, run) for run in runs]
+    data = [{name: restricted(each, RecordingRecord) for name, each in run.recording_reports().items()} for run in pair]
+    settings = _side_by_side([dict(_flattened(run.config.model_dump(mode="json"))) for run in pair])
+    held_out, notes = _held_out(pair)
     families = _side_by_side([run["summary"]["parameters"] for run in runs])
     return {
         "runs": [restricted(run, RunEntry) for run in runs],
@@ -93,7 +83,7 @@ def _held_out(pair: Sequence[WorkspaceFiles]) -> tuple[dict[str, list[Figures]],
         return {}, ["Every held-out chunk of one run was fitted by the other, so their errors cannot be compared."]
     notes, figures = [], []
     for files, own in zip(pair, placed):
-        changed = [problem for problem in audit_asset(files.asset, files.root)["problems"] if "source layer" in problem]
+        changed = changed_source(files.root, provenance_of(files.asset))
         notes += [f"Since the run, {problem}; the replay uses it as it is now." for problem in changed]
         offsets = {each.log: each.offset for each in own}
         stated = files.config.align

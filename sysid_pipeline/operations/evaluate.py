@@ -1,11 +1,10 @@
-"""Replay a whole recording on an asset."""
+"""Replay a whole recording on an asset, or a run's own chunks as it replayed them."""
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from sysid_pipeline.analysis.bench import ReplayBench, SimulationSettings
 from sysid_pipeline.analysis.checks.setup import missing_gains
-from sysid_pipeline.analysis.checks.signals import check_recording
 from sysid_pipeline.analysis.disturbances.events import find_events
 from sysid_pipeline.analysis.selection.robust_fit import sift
 from sysid_pipeline.analysis.validation.correction import unexplained_effort
@@ -13,26 +12,41 @@ from sysid_pipeline.analysis.validation.scoring import Replay, by_joint, errors,
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_robot
 from sysid_pipeline.campaign.config.schema import RecordingConfig
+from sysid_pipeline.campaign.edits import readings_of
 from sysid_pipeline.campaign.stages.align import aligned
-from sysid_pipeline.campaign.surroundings import fitted_surface, with_touchers
+from sysid_pipeline.campaign.surroundings import fitted_surface, found_disturbances, with_touchers
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.engines.base import Engine
+from sysid_pipeline.fitting.bench import ReplayBench, SimulationSettings
 from sysid_pipeline.fitting.magnitudes import measure
 from sysid_pipeline.fitting.stability import divergence_error
+from sysid_pipeline.identification.reading.borrowing import borrow_mapping
+from sysid_pipeline.identification.reading.cutting import read_and_cut
+from sysid_pipeline.model.chunk import ROLES, Chunk
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
-from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.findings import Finding
-from sysid_pipeline.telemetry.chunking import SplitSettings, cut
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.support.storage import sha256
+from sysid_pipeline.telemetry.chunking import SplitSettings
+from sysid_pipeline.telemetry.ingest import interpret, load_recording, open_log
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
+
+
+class _Subject(NamedTuple):
+    """What is replayed. `disturbances` are those that the run left out of it, or None if it never saw this log."""
+
+    chunks: list[Chunk]
+    findings: list[Finding]
+    offset: float | None = 0.0
+    disturbances: list[Disturbance] | None = None
 
 
 def evaluate(
     workspace: WorkspaceFiles | None,
-    path: Path,
+    path: Path | None,
     mapping: Path | None = None,
     asset: Path | None = None,
     engine: str = "mujoco",
@@ -42,54 +56,65 @@ def evaluate(
     scene: Path | None = None,
     base: str | None = None,
     skip_disturbances: bool = False,
+    role: str | None = None,
 ) -> Json:
     """Without a workspace, `asset` is needed and every setting is the default.
 
-    `correction` is a PD's frequency in Hz. `scene` is an MJCF file, and `base` is `fixed` or `free`.
+    `correction` is a PD's frequency in Hz. `scene` is an MJCF file, and `base` is `fixed` or `free`. With a `role` in
+    place of `path`, the run's chunks of that role are replayed, which gives the figures of its summary.
     """
-    if asset is None and workspace is None:
-        raise InputError(Path().resolve(), "this is not a workspace", "Name one with -C, or give --asset.")
+    if workspace is None and (asset is None or role):
+        raise InputError(Path().resolve(), "this is not a workspace", "Name one with -C, or give a log and --asset.")
+    if (path is None) == (role is None) or (role and (mapping or base)):
+        fix = "Give a log, or else --role alone, without --mapping or --base."
+        raise InputError("evaluate", "it replays either one log or the run's chunks of one role", fix)
     assets = [asset] if asset or not workspace else [workspace.asset, workspace.source_asset]
-    benches = [_bench(workspace, each, window, scene) for each in assets if each]
-    robot, split, offset = benches[0].asset, SplitSettings(), 0.0
-    if workspace is None:
-        recording, _ = load_recording(path, load_mapping(mapping), joint_facts(robot))
+    benches = [_bench(workspace, each, window, scene, as_run=bool(role)) for each in assets if each]
+    if workspace and role:
+        subject = _of_role(workspace, role)
+    elif workspace and path:
+        subject = _as_in_campaign(workspace, path, mapping, benches[0], base)
     else:
-        recording, split, offset = _as_in_campaign(workspace, path, mapping, robot, base)
-    chunks, findings = cut(recording, split if workspace else SplitSettings.parse({"base": base}, "evaluate"))
-    stated = [replace(chunk, role="test") for chunk in chunks]
+        assert path is not None
+        recording, _ = load_recording(path, load_mapping(mapping), joint_facts(benches[0].asset))
+        subject = _whole(recording, SplitSettings.parse({"base": base}, "evaluate"), benches[0].asset)
+    stated, findings = [replace(chunk, role="test") for chunk in subject.chunks], subject.findings
     benches = [replace(each, chunks=[replace(chunk, skipped=()) for chunk in stated]) for each in benches]
     simulator, _ = benches[0].engine(engine)
     result: Json = {}
     if skip_disturbances:
         result["every_sample"] = errors(_replays(benches[0], simulator))
         benches = [replace(each, chunks=stated) for each in benches]
-        result["disturbances"], said = _disturbances(benches[0], benches[-1])
-        benches, findings = [each.skipping(result["disturbances"]) for each in benches], findings + said
+        result["disturbances"] = subject.disturbances
+        if subject.disturbances is None:
+            result["disturbances"], said = _disturbances(benches[0], benches[-1])
+            findings = findings + said
+        benches = [each.skipping(result["disturbances"]) for each in benches]
     bench, replays = benches[0], _replays(benches[0], simulator)
     if len(benches) > 1 and simulator.fast:
         result |= {"before": errors(replay_all(benches[1].experiments(), simulator)), "after": errors(replays)}
     if correction:
         result["correction"] = unexplained_effort(bench, simulator, correction)
-    findings += missing_gains(measure(bench.experiments()))
     return {
         **errors(replays),
-        "asset": str(assets[0]),
+        "asset": str(workspace.shown(workspace.asset) if workspace and not asset else asset),
         "engine": simulator.name,
         "timestep": bench.timestep,
         "window": window,
-        "alignment": offset,
+        "alignment": subject.offset,
         "scene": str(scene) if scene else "surface" if any(each.touching for each in bench.experiments()) else None,
         "samples": sum(int(chunk.counted().sum()) for chunk in bench.chunks),
         "joints": by_joint(replays),
-        "chunks": {each.experiment.chunk.name: errors([each]) for each in replays},
+        "chunks": {getattr(each.experiment.chunk, "label" if role else "name"): errors([each]) for each in replays},
         **result,
-        "findings": check_recording(recording, joint_facts(robot)) + findings,
+        "findings": [*findings, *missing_gains(measure(bench.experiments()))],
     }
 
 
-def _bench(workspace: WorkspaceFiles | None, asset: Path, window: float | None, scene: Path | None) -> ReplayBench:
-    """With no chunks yet. Every asset is put in the workspace's scene."""
+def _bench(
+    workspace: WorkspaceFiles | None, asset: Path, window: float | None, scene: Path | None, *, as_run: bool
+) -> ReplayBench:
+    """With no chunks yet. Every asset is put in the workspace's scene. `as_run` keeps the run's own restarts."""
     if workspace is None:
         robot = with_touchers(load_robot(asset), asset)
         bench = ReplayBench(robot, [], Controller(), SimulationSettings())
@@ -98,13 +123,15 @@ def _bench(workspace: WorkspaceFiles | None, asset: Path, window: float | None, 
         is_source = asset.resolve() == (workspace.root / settings.path).resolve()
         options = ReadOptions(Selection(prim=settings.prim, variants=settings.variants)) if is_source else None
         bench = workspace.bench(asset, [], options)
-        final = workspace.root / workspace.config.result / ASSET
+        final = workspace.home / workspace.config.result / ASSET
         bench = bench.in_scene(fitted_surface(final, bench.asset) if final.is_file() else {})
     if scene:
         from sysid_pipeline.assets.mjcf.compile import read_scenery
 
         bench = replace(bench, asset=replace(bench.asset, scenery=read_scenery(scene, bench.asset.link_names)))
-    simulation = bench.simulation.model_copy(update={"window": window or "none"})
+    simulation = bench.simulation.model_copy(
+        update={"window": window or (bench.simulation.window if as_run else "none")}
+    )
     return replace(bench, simulation=simulation, usd=asset if kind_of(asset) == "usd" else None)
 
 
@@ -127,32 +154,82 @@ def _disturbances(bench: ReplayBench, source: ReplayBench) -> tuple[list[Disturb
     return found.held_out, [replace(each, fix="") if each.code == "disturbed" else each for each in found.findings]
 
 
+def _whole(recording: Recording, split: SplitSettings, robot: Robot, waived: tuple[str, ...] = ()) -> _Subject:
+    chunks, _, findings = read_and_cut(recording, split, joint_facts(robot), robot, waived)
+    return _Subject(chunks, findings)
+
+
+def _left_out_by(workspace: WorkspaceFiles, chunks: list[Chunk]) -> list[Disturbance]:
+    return [
+        each
+        for each in found_disturbances(workspace.asset)
+        if any(
+            each["recording"] == chunk.data.name and each["start"] <= chunk.time[-1] and chunk.time[0] <= each["end"]
+            for chunk in chunks
+        )
+    ]
+
+
+def _of_role(workspace: WorkspaceFiles, role: str) -> _Subject:
+    if role not in ROLES:
+        raise unknown_name("--role", "role", role, ROLES)
+    if not (chunks := [chunk for chunk in workspace.chunks() if chunk.role == role]):
+        raise InputError(workspace.root, f"no chunk of its run has the role `{role}`", "Choose another role.")
+    return _Subject(chunks, [], None, _left_out_by(workspace, chunks))
+
+
 def _as_in_campaign(
-    workspace: WorkspaceFiles, path: Path, mapping: Path | None, robot: Robot, base: str | None
-) -> tuple[Recording, SplitSettings, float]:
-    """Read and align a log as the campaign does, or if it is a new one, as it does its first training log."""
-    config, joints = workspace.config, joint_facts(robot)
-    known = next(
-        (each for each in config.recordings.values() if (workspace.root / each.path).resolve() == path.resolve()), None
-    )
-    like = known or config.first_training
-    try:
-        recording, _ = load_recording(path, load_mapping(mapping or workspace.mapping_of(like)), joints)
-    except InputError as error:
-        if mapping or known:
-            raise
-        try:  # a log of another kind, such as a canonical CSV, may need no mapping
-            recording, _ = load_recording(path, Mapping(), joints)
-        except InputError:
-            raise error from None
-    how = config.align if like.align is None else like.align
+    workspace: WorkspaceFiles, path: Path, mapping: Path | None, bench: ReplayBench, base: str | None
+) -> _Subject:
+    """Read and align a log as the run did, or if it is a new one, as it did its first training log."""
+    config, readings = workspace.config, readings_of(workspace)
+    content = sha256(path) if path.exists() else None
+    at_path = [
+        name for name, each in config.recordings.items() if (workspace.root / each.path).resolve() == path.resolve()
+    ]
+    same = [name for name, each in readings.items() if each["sha256"] == content]
+    known = next(iter(at_path or same), None)
+    like = known or next(name for name, each in config.recordings.items() if each is config.first_training)
+    used = readings[like]["mapping"] if like in readings else workspace.mapping_of(config.recordings[like])
+    if mapping or known in same or like not in readings:
+        recording, _ = load_recording(path, load_mapping(mapping or used), joint_facts(bench.asset), known)
+    else:
+        earlier = Recording.load(workspace.runs / "ingest" / like / "recording.npz")
+        recording = _read_like(path, load_mapping(used), earlier, bench.asset)
+    how = config.align_of(like)
     if recording.command_shift and not known and how != "auto":
         how = "none"  # `sysid convert` has done it
-    own = (known or RecordingConfig(path=str(path))).model_copy(
-        update={"base": base or (known and known.base) or config.robot.base}
-    )
+    own = config.recordings[known] if known else RecordingConfig(path=str(path))
+    own = own.model_copy(update={"base": base or own.base or config.robot.base})
     recording, alignment = aligned(workspace, recording, how, own)
     # Gains that only the config knows, chunk by chunk, are needed to replay at all.
     states_gains = any(chunk.stiffness is not None or chunk.damping is not None for chunk in own.chunks)
-    whole = SplitSettings(exclude=own.exclude, clock=own.clock, base=own.base)
-    return recording, own if states_gains else whole, alignment["offset"]
+    split = own if states_gains else SplitSettings(exclude=own.exclude, clock=own.clock, base=own.base)
+    # The source says what the log means, so that every asset is scored on the same samples.
+    source = load_robot(workspace.source_asset).tilted(config.robot.base_rpy)
+    subject = _whole(recording, split, source, config.waive)._replace(offset=alignment["offset"])
+    if known in same and not mapping and workspace.file("runs/summary.json") and _is_sifted(workspace, known):
+        return subject._replace(disturbances=_left_out_by(workspace, subject.chunks))
+    return subject
+
+
+def _is_sifted(workspace: WorkspaceFiles, name: str) -> bool:
+    """Whether the fit behind the run's asset looked for disturbances in a recording."""
+    summary = workspace.summary()
+    accepted = [each["name"] for each in summary["phases"] if each["accepted"] and summary["accepted"]]
+    looked = bool(accepted) and workspace.config.phases[accepted[-1]].residuals.skip_disturbances
+    return looked and any(chunk.data.name == name for chunk in workspace.chunks())
+
+
+def _read_like(path: Path, mapping: Mapping, earlier: Recording, robot: Robot) -> Recording:
+    joints = joint_facts(robot)
+    try:
+        log = open_log(path, mapping)
+        mapping, findings = borrow_mapping(log, mapping, earlier, robot)
+        recording, _ = interpret(log, mapping, joints, path.name)
+    except InputError as error:
+        try:  # a log of another kind, such as a canonical CSV, may need no mapping
+            return load_recording(path, Mapping(), joints)[0]
+        except InputError:
+            raise error from None
+    return replace(recording, findings=(*recording.findings, *findings))

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.excitation import motions
 from sysid_pipeline.analysis.excitation.design import Designer
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import with_inherited
 from sysid_pipeline.fitting.settings import Positive
@@ -133,7 +133,7 @@ def make_designer(workspace: WorkspaceFiles, settings: ExciteSettings) -> Design
 
 def design_motion(workspace: WorkspaceFiles, settings: ExciteSettings, output: Path | None) -> Json:
     """Writes commands.csv (training, then validation at other frequencies), chunks.json and commands.png."""
-    folder = output or workspace.runs / "excite"
+    folder = output or workspace.root / "runs" / "excite"
     with writing(folder / "commands.csv", workspace=workspace.root):
         refuse_protected(folder / "chunks.json")
         return _design_into(folder, make_designer(workspace, settings), settings)

@@ -1,5 +1,7 @@
 """Write the accepted result for another tool, and replay what can be loaded here."""
 
+import tempfile
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -8,31 +10,37 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.actuator.registry import features_of
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.nearest import nearest_plain
 from sysid_pipeline.analysis.validation.scoring import errors, replay_all
-from sysid_pipeline.artifacts.summary import Summary
-from sysid_pipeline.assets.exports import EXPORTS
-from sysid_pipeline.campaign.history import way_back
-from sysid_pipeline.campaign.provenance.audit import audit_asset
-from sysid_pipeline.campaign.provenance.exported import stamp_export
-from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
+from sysid_pipeline.artifacts.provenance import ChangedValue, ExportRecord, Provenance
+from sysid_pipeline.assets.exports import SUFFIXES
+from sysid_pipeline.assets.exports.archives import is_archive
+from sysid_pipeline.campaign.history.frozen import FrozenRun
+from sysid_pipeline.campaign.history.records import way_back
+from sysid_pipeline.campaign.provenance.audit import changed_source
+from sysid_pipeline.campaign.provenance.record import accepted_parameters, changed_values, evidence_of, provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
+from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
 from sysid_pipeline.model.steps import MIN_TIMESTEP
+from sysid_pipeline.operations.delivery import deliver, where_it_will_be
 from sysid_pipeline.operations.export_result import result_of
 from sysid_pipeline.operations.outputs import writing
-from sysid_pipeline.operations.retuning import at_step, for_isaac_lab, in_whole_steps, read_gains, unstable_drives
+from sysid_pipeline.operations.retuning import (
+    at_step,
+    for_isaac_lab,
+    in_whole_steps,
+    read_gains,
+    refuse_hidden_damping,
+    unstable_drives,
+)
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, VerdictError, listing, unknown_name
-from sysid_pipeline.support.storage import sha256
+from sysid_pipeline.support.storage import plain
 
-# The targets that can be read back and scored, with their suffixes.
-_RELOADED = {
-    "usd": (".usda", ".usdc", ".usd"),
-    "mjcf": (".xml", ".mjcf"),
-    "urdf": (".urdf", ".xml"),
-}
+_RELOADED = ("usd", "mjcf", "urdf")  # the targets that can be read back and scored
 _WITH_DRIVES = ("usd", "mjcf", "isaaclab", "mjlab", "controller")
 _LONGEST_STEP = 0.1  # s
 
@@ -40,37 +48,58 @@ _LONGEST_STEP = 0.1  # s
 def export_result(
     workspace: WorkspaceFiles, target: str, output: Path, timestep: float | None = None, gains: Path | None = None
 ) -> Json:
-    """What the target cannot represent, its held-out error beside the fit's, and whether that is `accepted`."""
-    if target not in (*EXPORTS, "runspec"):
-        raise unknown_name("export", "target", target, (*EXPORTS, "runspec"))
+    """What the target cannot represent, its held-out error beside the fit's, and whether that is `accepted`.
+
+    One that is not accepted is `written` only where it replaces nothing good.
+    """
+    if target not in SUFFIXES:
+        raise unknown_name("export", "target", target, SUFFIXES)
     if timestep is not None and not MIN_TIMESTEP <= timestep <= _LONGEST_STEP:
         fix = f"Give seconds, from {MIN_TIMESTEP:g} to {_LONGEST_STEP:g}."
         raise InputError("--timestep", f"{timestep:g} is not a simulator's step", fix)
-    with writing(output, gains, workspace=workspace.root):
-        before = _inodes(output)
+    if target in _RELOADED and output.suffix.lower() not in (*SUFFIXES[target], ".zip"):
+        raise InputError(output, f"not a name for --to {target}", f"End it in {' or '.join(SUFFIXES[target])} or .zip.")
+    _require_accepted(workspace, target)
+    with writing(output, gains, workspace=workspace.root), tempfile.TemporaryDirectory() as scratch:
+        staged = Path(scratch) / (output.stem + SUFFIXES[target][0] if is_archive(output) else output.name)
         if target == "runspec":
             from sysid_pipeline.campaign.runspec.exporting import export_runspec
 
-            outcome: Json = {"not_represented": export_runspec(workspace, output), "reasons": []}
-            outcome["not_represented"] += ["--timestep: Isaac Sim takes the stage's"] * (timestep is not None)
+            lost = export_runspec(workspace, staged, carrying=is_archive(output))
+            lost += ["--timestep: Isaac Sim takes the stage's"] * (timestep is not None)
+            outcome: Json = {"not_represented": lost, "reasons": [], "refitted": {}}
+            changed = provenance_of(workspace.asset).get("changed", {})
         else:
-            outcome = _export(workspace, _accepted_summary(workspace), target, output, timestep, gains)
+            outcome, changed = _export(workspace, target, staged, output, timestep, gains)
         if gains and target not in _WITH_DRIVES:
             outcome["not_represented"].append(f"--gains, since --to {target} sets no drives")
-        if target != "usd":
-            replaced = [file for file, inode in _inodes(output).items() if inode != before.get(file)]
-            for file in replaced if output.is_dir() else [output]:
-                stamp_export(file, provenance_of(workspace.asset), outcome["not_represented"])
-    return {"output": str(output), "accepted": not outcome["reasons"]} | outcome
+        written = deliver(staged, output, _record(workspace, target, outcome, changed))
+    return {
+        "output": str(output),
+        "accepted": not outcome["reasons"],
+        "written": written,
+        "run": workspace.record["number"] if isinstance(workspace, FrozenRun) else None,
+        "disturbances": workspace.summary().get("disturbances", []),
+    } | outcome
 
 
-def _inodes(folder: Path) -> dict[Path, int]:
-    """A file that is written afresh gets a new one."""
-    return {file: file.stat().st_ino for file in folder.glob("*.json")} if folder.is_dir() else {}
+def _record(workspace: WorkspaceFiles, target: str, outcome: Json, changed: dict[str, ChangedValue]) -> Provenance:
+    export: ExportRecord = {
+        "target": target,
+        "not_represented": outcome["not_represented"],
+        "refitted": outcome["refitted"],
+        "reasons": outcome["reasons"],
+    }
+    if "held_out" in outcome:
+        export["held_out"] = outcome["held_out"]["export"]
+    record = provenance_of(workspace.asset)
+    return plain(record | {"changed": changed, "evidence": evidence_of(workspace.summary()), "export": export})
 
 
-def _accepted_summary(workspace: WorkspaceFiles) -> Summary:
-    if not (summary := workspace.summary())["accepted"]:
+def _require_accepted(workspace: WorkspaceFiles, target: str) -> None:
+    """A RunSpec is a task for another solver, so it can start from a result that was rejected."""
+    summary = workspace.summary()
+    if not summary["accepted"] and target != "runspec":
         cause = (
             f"the last run stopped at `{summary['stopped']['stage']}`"
             if summary["stopped"]
@@ -80,26 +109,19 @@ def _accepted_summary(workspace: WorkspaceFiles) -> Summary:
         )
         instead = way_back(workspace.root) or "See runs/report.html."
         raise VerdictError(f"{workspace.root}: {cause}, so there is nothing to export. {instead}")
-    if stale := [
-        problem
-        for problem in audit_asset(workspace.asset, workspace.root)["problems"]
-        if problem.startswith(("the source", "edited"))
-    ]:
-        raise InputError(workspace.asset, f"it is not what the fit saw: {stale[0]}", "Run `sysid run` again.")
-    if summary["asset_sha256"] != sha256(workspace.asset):
-        raise InputError(
-            workspace.root, "the last run did not finish, so its summary is of another asset", "Run `sysid run` again."
-        )
-    return summary
+    if stale := changed_source(workspace.root, provenance_of(workspace.asset)):
+        fix = "Put back the file that the fit saw, or run `sysid run` again."
+        raise InputError(workspace.root, f"the result is not that of the robot as it is now: {stale[0]}", fix)
 
 
 def _export(
-    workspace: WorkspaceFiles, summary: Summary, target: str, output: Path, timestep: float | None, file: Path | None
-) -> Json:
-    if target in _RELOADED and output.suffix.lower() not in _RELOADED[target]:
-        raise InputError(output, f"not a name for --to {target}", f"End it in {' or '.join(_RELOADED[target])}.")
+    workspace: WorkspaceFiles, target: str, staged: Path, output: Path, timestep: float | None, file: Path | None
+) -> tuple[Json, dict[str, ChangedValue]]:
+    """Write `staged`. Returns the outcome, and the values that differ from the source's."""
     bench = workspace.bench(workspace.asset)
     gains = read_gains(file, bench) if file and target in _WITH_DRIVES else {}
+    if file and gains:
+        refuse_hidden_damping(file, bench, gains, workspace.summary()["parameters"])
     if gains and target in ("usd", "controller") and "motor" in features_of(bench.robot.dynamics):
         cause = "this robot's servos are driven through a gain register, not a stiffness"
         raise InputError(file, cause, "Export --to mjcf, isaaclab or mjlab, where they become plain drives.")
@@ -118,20 +140,20 @@ def _export(
         residuals=workspace.config.phases[provenance["phases"][-1]["name"]].residuals,
         dropped=dropped,
     )
-    plain = at_step(bench, timestep) if timestep else bench
-    plain = refit(plain) if dropped else plain
-    run, limits = in_whole_steps(plain) if target == "mjlab" else plain, list[str]()
+    nearest = at_step(bench, timestep) if timestep else bench
+    nearest = refit(nearest) if dropped else nearest
+    run, limits = in_whole_steps(nearest) if target == "mjlab" else nearest, list[str]()
     if target == "isaaclab":
-        run, limits = for_isaac_lab(plain, gains, timestep is not None)
+        run, limits = for_isaac_lab(nearest, gains, timestep is not None)
     # A fit absorbs the integration error of its own step. It must not absorb a delay that users are told to add.
-    keeps_delay = not (plain.robot.dynamics.delay - run.robot.dynamics.delay > run.timestep / 2 + 1e-9).any()
+    keeps_delay = not (nearest.robot.dynamics.delay - run.robot.dynamics.delay > run.timestep / 2 + 1e-9).any()
     if run.timestep != bench.timestep and keeps_delay:
         replayed = _held_out(run)
         if _clearly_worse(workspace, own, replayed) and np.isfinite(replayed.get("position_rmse", np.inf)):
             # No simulator has a delay of less than a step.
             short = ("delay",) * bool(run.robot.dynamics.delay.max() < run.timestep)
-            fixed = short if run is plain else ("delay", "integral")
-            plain = run = refit(run, fixed=fixed)
+            fixed = short if run is nearest else ("delay", "integral")
+            nearest = run = refit(run, fixed=fixed)
             limits.append(f"the values at a step of {bench.timestep:g} s: they were refitted at {run.timestep:g} s")
     lost += limits
     whole = bench.robot.dynamics.with_values(**gains) if dropped else None
@@ -143,15 +165,29 @@ def _export(
         if run is bench and not gains
         else run.with_dynamics(run.robot.dynamics.with_values(**gains, integral=integral))
     )
-    result = result_of(workspace, written, summary, whole, plain)
+    result = result_of(workspace, written, whole, nearest, None if is_archive(output) else output)
     header = [*result.header, *(f"Not represented: {phrase}" for phrase in lost)]
-    lost += module.write(replace(result, header=header, retuned=written is not bench), output)
+    lost += module.write(replace(result, header=header, retuned=written is not bench), staged)
     outcome: Json = {"not_represented": lost, "timestep": run.timestep, "reasons": unstable_drives(run, gains)}
+    outcome["refitted"] = _refitted(provenance, bench.robot.dynamics, run.robot.dynamics)
     if run is not bench or target in _RELOADED:
-        exported = _held_out(_as_exported(workspace, run, target, output, bool(dropped), bool(gains)))
+        with where_it_will_be(staged, output) if target in _RELOADED else nullcontext(staged) as placed:
+            exported = _held_out(_as_exported(workspace, run, target, placed, bool(dropped), bool(gains)))
         outcome["held_out"] = {"usd": own, "export": exported}
         outcome["reasons"] += _clearly_worse(workspace, own, exported)
-    return outcome
+    source = result.original
+    before_campaign = provenance_of(workspace.source_asset)
+    return outcome, changed_values(source, source.dynamics, written.robot.dynamics, before_campaign.get("changed"))
+
+
+def _refitted(provenance: Provenance, fitted: Dynamics, exported: Dynamics) -> dict[str, float]:
+    """By name, the exported value of each fitted one that has another."""
+    pairs = {
+        each.name: (each.value_in(fitted), each.value_in(exported))
+        for each in accepted_parameters(provenance)
+        if each.family not in SCENE_FAMILIES
+    }
+    return {name: after for name, (before, after) in pairs.items() if not np.isclose(before, after, 1e-6, 1e-12)}
 
 
 def _clearly_worse(workspace: WorkspaceFiles, own: Json, exported: Json) -> list[str]:
@@ -168,27 +204,27 @@ def _clearly_worse(workspace: WorkspaceFiles, own: Json, exported: Json) -> list
 
 
 def _as_exported(
-    workspace: WorkspaceFiles, plain: ReplayBench, target: str, output: Path, refitted: bool, other_gains: bool
+    workspace: WorkspaceFiles, nearest: ReplayBench, target: str, output: Path, refitted: bool, other_gains: bool
 ) -> ReplayBench:
     """The written file where it can be read back and driven by the logs; otherwise the values that went into it."""
-    if target not in _RELOADED or (target == "usd" and refitted) or "motor" in features_of(plain.robot.dynamics):
-        return plain
+    if target not in _RELOADED or (target == "usd" and refitted) or "motor" in features_of(nearest.robot.dynamics):
+        return nearest
     robot = workspace.robot(output)
     robot = replace(
         robot,
         dynamics=replace(
             robot.dynamics,
-            scene={name: each for name, each in plain.robot.dynamics.scene.items() if name != "payload"},
+            scene={name: each for name, each in nearest.robot.dynamics.scene.items() if name != "payload"},
         ),
     )
     reloaded = replace(
-        plain, asset=robot, usd=None, simulation=plain.simulation.model_copy(update={"friction": "auto"})
+        nearest, asset=robot, usd=None, simulation=nearest.simulation.model_copy(update={"friction": "auto"})
     )
-    if target == "mjcf" and plain.controller.feedforward == "gravity":  # the file holds it
-        reloaded = replace(reloaded, controller=plain.controller.model_copy(update={"feedforward": "auto"}))
-    reloaded = reloaded if target == "usd" else _as_its_reader_would(reloaded, plain, target == "mjcf")
+    if target == "mjcf" and nearest.controller.feedforward == "gravity":  # the file holds it
+        reloaded = replace(reloaded, controller=nearest.controller.model_copy(update={"feedforward": "auto"}))
+    reloaded = reloaded if target == "usd" else _as_its_reader_would(reloaded, nearest, target == "mjcf")
     # The logs can only be replayed with the gains that made them.
-    return _as_its_reader_would(reloaded, plain, False) if other_gains else reloaded
+    return _as_its_reader_would(reloaded, nearest, False) if other_gains else reloaded
 
 
 def _as_its_reader_would(reloaded: ReplayBench, original: ReplayBench, has_drives: bool) -> ReplayBench:

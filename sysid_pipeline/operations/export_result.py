@@ -2,23 +2,24 @@
 
 import json
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 
 from sysid_pipeline.actuator.effect import UNLIMITED
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.uncertainty.randomisation import randomisation
-from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.exports.result import Actuators, Result
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
+from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of, provenance_text
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.actuators import actuator_values, friction_solver
 from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.settings import read_settings_file
-from sysid_pipeline.support.storage import read_text, sha256
+from sysid_pipeline.support.storage import read_text
 
 
 def _controller_terms(bench: ReplayBench) -> dict[str, str]:
@@ -50,10 +51,14 @@ def _controller_terms(bench: ReplayBench) -> dict[str, str]:
 
 
 def result_of(
-    workspace: WorkspaceFiles, bench: ReplayBench, summary: Summary, whole: Dynamics | None, as_logged: ReplayBench
+    workspace: WorkspaceFiles, bench: ReplayBench, whole: Dynamics | None, as_logged: ReplayBench, output: Path | None
 ) -> Result:
-    """`bench` has the values to write, and `as_logged` the logs' gains. `whole` has any effects that were dropped."""
-    provenance = provenance_of(workspace.asset)
+    """`bench` has the values to write, and `as_logged` the logs' gains. `whole` has any effects that were dropped.
+
+    `output` is None for an archive.
+    """
+    provenance, summary = provenance_of(workspace.asset), workspace.summary()
+    source = workspace.root / workspace.config.robot.path
     terms = _controller_terms(bench)
     if any(tilt := workspace.config.robot.base_rpy):
         terms["tilt"] = f"the stand's tilt, base_rpy {list(tilt)}, which the replay of the logs needs"
@@ -66,7 +71,7 @@ def result_of(
         asset=workspace.asset,
         robot=replace(robot, dynamics=bench.robot.dynamics),
         original=load_robot(workspace.source_asset),
-        source=workspace.root / workspace.config.robot.path,
+        source=source,
         source_kind=provenance["source"]["kind"],
         commanded=bench.magnitudes.commanded,
         servo=bench.magnitudes.servo,
@@ -77,17 +82,21 @@ def result_of(
         controller_terms=terms,
         parameters=summary["parameters"],
         provenance=provenance,
-        header=provenance_text(provenance, sha256(workspace.asset)),
+        header=provenance_text(provenance, str(summary["asset_sha256"])),
         actuators=_actuators(bench.training[0], bench.robot.dynamics),
-        randomisation=partial(
-            randomisation,
-            as_logged,
-            accepted_parameters(provenance),
-            summary["parameters"],
-            [unit["parameters"] for unit in summary.get("units", {}).values()],
+        randomisation=cache(
+            partial(
+                randomisation,
+                as_logged,
+                accepted_parameters(provenance),
+                summary["parameters"],
+                [unit["parameters"] for unit in summary.get("units", {}).values()],
+            )
         ),
         whole=whole,
-        servo_name=_servo_name(workspace),
+        visuals=partial(read_visuals, source, workspace.config.robot, robot),
+        servo_name=partial(_servo_name, workspace),
+        destination=output,
     )
 
 

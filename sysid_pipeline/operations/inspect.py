@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.analysis.checks.lag import response_lag
-from sysid_pipeline.analysis.checks.signals import check_recording
+from sysid_pipeline.identification.checks.lag import response_lag
+from sysid_pipeline.identification.reading.registry import read_meaning
+from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.operations.outputs import writing
 from sysid_pipeline.support.arrays import Json
@@ -46,6 +47,12 @@ def describe_robot(robot: Robot) -> Json:
     }
 
 
+def _findings(recording: Recording, robot: Robot | None) -> list[Finding]:
+    # Nothing here says whether a floating base hangs or stands.
+    dynamics = robot if robot and not robot.floating else None
+    return list(read_meaning(recording, joint_facts(robot) if robot else None, dynamics).findings)
+
+
 def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, preview: Path | None) -> Json:
     """A log whose mapping cannot be inferred is still listed, with the reason as a finding."""
     given = load_mapping(mapping_file)
@@ -58,7 +65,10 @@ def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, pre
         if mapping_file or preview:
             raise
         return description | {
-            "findings": [*log.findings, Finding("needs_mapping", "error", f"{error.cause}.", error.fix, error.where)]
+            "findings": [
+                *log.findings,
+                Finding("needs_mapping", "error", f"{error.cause}.", error.fix, error.where, error.changes),
+            ]
         }
     if preview:
         from sysid_pipeline.report.figures import draw_signals
@@ -82,7 +92,7 @@ def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, pre
         "duration": recording.position.time[-1],
         "channels": channels,
         "response_lag": response_lag(recording),
-        "findings": check_recording(recording, joints),
+        "findings": _findings(recording, robot),
     }
 
 
@@ -96,7 +106,7 @@ def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | N
             f"its commands were already shifted by {recording.command_shift:g} s",
             "Convert the original log, with the total shift.",
         )
-    findings = check_recording(recording, joints)
+    findings = _findings(recording, robot)
     moved = recording.shifted(shift)
     with writing(output, path, mapping):
         write_canonical(output, moved)

@@ -41,11 +41,12 @@ def _with_companions(path: Path) -> list[Path]:
 def _files_of(root: Path) -> list[Path]:
     from sysid_pipeline.campaign.config.composition import compose_config
     from sysid_pipeline.campaign.config.params import read_params
+    from sysid_pipeline.campaign.history.frozen import open_run
     from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
 
     files = [root / name for name in (*_OWN, *(f"runs/{name}" for name in _OWN_RUNS))]
-    # conf/ may have changed since the last run, and both name files that must stay.
-    for read in (lambda: read_params(root).config, lambda: compose_config(root)):
+    # The result, the last attempt and conf/ may all differ, and each names files that must stay.
+    for read in (lambda: open_run(root).config, lambda: read_params(root).config, lambda: compose_config(root)):
         with suppress(SysidError):
             config = read()
             manifests = filter(None, (each.manifest for each in config.recordings.values()))

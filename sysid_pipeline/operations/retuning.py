@@ -7,8 +7,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.analysis.uncertainty.randomisation import Estimates
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.stability import is_stable
+from sysid_pipeline.identification.policy import WIDE
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
 from sysid_pipeline.model.steps import MIN_TIMESTEP
@@ -46,6 +48,26 @@ def read_gains(file: Path, bench: ReplayBench) -> dict[str, Any]:
     gains = Gains.parse(_by_gain(file, read_settings_file(file)), file)
     names, values = bench.robot.joint_names, bench.robot.dynamics
     return {name: per_joint(getattr(gains, name), names, getattr(values, name), f"{file}: {name}") for name in GAINS}
+
+
+def refuse_hidden_damping(file: Path, bench: ReplayBench, gains: dict[str, Any], estimates: Estimates) -> None:
+    """Another damping replaces only the drive's part of a sum, so that part must have been told from the joint's."""
+    values, unsure = bench.robot.dynamics, []
+    for joint in np.flatnonzero(~np.isclose(gains["damping"], values.damping)):
+        entries = [estimates.get(family, {}).get(bench.robot.joint_names[joint]) for family in ("viscous", "damping")]
+        doubt = max(
+            (each["value"] - each["low"] for each in entries if each and each["verdict"] == "coupled"), default=0.0
+        )
+        if doubt > WIDE * (values.viscous[joint] + values.gain[joint] * gains["damping"][joint]):
+            unsure.append(bench.robot.joint_names[joint])
+    if unsure:
+        cause = (
+            f"the log did not tell the drive's damping from viscous friction on {listing(unsure)}, so another damping "
+            "cannot be put in its place"
+        )
+        raise InputError(
+            file, cause, "Map the gains that made the log as `stiffness` and `damping`, or log effort, and fit again."
+        )
 
 
 def at_step(bench: ReplayBench, timestep: float) -> ReplayBench:

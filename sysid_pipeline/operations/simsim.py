@@ -8,13 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.excitation.design import planned_chunk
 from sysid_pipeline.analysis.validation.recovery import score_recovery, true_values
 from sysid_pipeline.analysis.validation.synthesis import noisy_recording
 from sysid_pipeline.assets.formats import load_robot
-from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.params import write_params
+from sysid_pipeline.campaign.config.refreshing import next_config
 from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
 from sysid_pipeline.campaign.execution.runner import reproduce
 from sysid_pipeline.campaign.linked_workspace import make_linked_workspace
@@ -22,6 +21,7 @@ from sysid_pipeline.campaign.processes import exclusive
 from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.preparation import prepare
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.choices import with_values_from_data
 from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
 from sysid_pipeline.fitting.selection import select_parameters, with_inherited
@@ -54,7 +54,7 @@ def run_simsim(workspace: WorkspaceFiles, overrides: Sequence[str], commands: Pa
     """Runs in runs/simsim, and writes runs/simsim.json."""
     root, folder = workspace.root, workspace.runs / "simsim"
     with exclusive(root):
-        config = compose_config(root, overrides)
+        config = next_config(root, overrides)
         require_inputs(root, config)
         settings = config.simsim
         random = np.random.default_rng(config.simsim.seed)

@@ -6,9 +6,14 @@ from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
+from sysid_pipeline.support.changes import Change, Edit
+
 
 class SysidError(Exception):
-    """The root of this package's errors. `file` and the config `key` are None where they are not known."""
+    """The root of this package's errors. `file` and the config `key` are None where they are not known.
+
+    `changes` would mend it. Those of an error that stopped a run are also its `edits`, which `sysid fix` applies.
+    """
 
     exit_status = 2
 
@@ -17,10 +22,13 @@ class SysidError(Exception):
         self.file = None if file is None else str(file)
         self.key = key
         self.cause, self.fix = message, ""
+        self.changes: tuple[Change, ...] = ()
+        self.edits: list[Edit] = []
 
     def to_json(self) -> dict[str, Any]:
         """Everything that another process needs in order to raise the same error."""
-        return {"kind": type(self).__name__, "message": str(self)} | vars(self)
+        changes = [each.to_json() for each in self.changes]
+        return {"kind": type(self).__name__, "message": str(self)} | vars(self) | {"changes": changes}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return error_from_json, (self.to_json(),)
@@ -29,13 +37,27 @@ class SysidError(Exception):
 class InputError(SysidError):
     """Bad input: names where it is, what is wrong and how to fix it."""
 
-    def __init__(self, where: object, cause: str, fix: str, *, file: object = None, key: str | None = None) -> None:
+    def __init__(
+        self,
+        where: object,
+        cause: str,
+        fix: str,
+        *,
+        file: object = None,
+        key: str | None = None,
+        changes: Iterable[Change] = (),
+    ) -> None:
         super().__init__(
             f"{where}: {cause.rstrip('.')}. {fix}", file=where if isinstance(where, PurePath) else file, key=key
         )
         self.where = str(where)
         self.cause = cause
         self.fix = fix
+        self.changes = tuple(changes)
+
+
+class UnknownName(InputError):
+    """A name that is not among the valid ones."""
 
 
 class VerdictError(SysidError):
@@ -52,10 +74,12 @@ class Cancelled(SysidError):
 
 def error_from_json(record: dict[str, Any]) -> SysidError:
     """The inverse of `SysidError.to_json`."""
-    kind = {each.__name__: each for each in SysidError.__subclasses__()}.get(record["kind"], SysidError)
+    kinds = [*SysidError.__subclasses__(), *InputError.__subclasses__()]
+    kind = {each.__name__: each for each in kinds}.get(record["kind"], SysidError)
     error = kind.__new__(kind)
     error.args = (record["message"],)
     vars(error).update({name: value for name, value in record.items() if name not in ("format", "kind", "message")})
+    error.changes = tuple(Change(**each) for each in record["changes"])
     return error
 
 
@@ -69,9 +93,9 @@ def choices(name: str, valid: Iterable[str]) -> str:
     return f"{guess}Use one of: {listing(names, 60)}."
 
 
-def unknown_name(where: object, kind: str, name: str, valid: Iterable[str]) -> InputError:
+def unknown_name(where: object, kind: str, name: str, valid: Iterable[str]) -> UnknownName:
     """An error that lists the valid names."""
-    return InputError(where, f"unknown {kind} '{name}'", choices(name, valid))
+    return UnknownName(where, f"unknown {kind} '{name}'", choices(name, valid))
 
 
 def from_os_error(error: OSError) -> InputError:

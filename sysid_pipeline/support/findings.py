@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from sysid_pipeline.support.changes import Change, Edit
 from sysid_pipeline.support.errors import listing
 
 Severity = Literal["error", "warning", "note"]
@@ -14,7 +15,7 @@ SEVERITIES = ("error", "warning", "note")
 
 
 class FindingRecord(TypedDict):
-    """A `Finding` as JSON holds it."""
+    """A `Finding` as JSON holds it. Stages pass on its `changes`, and users get those as `edits`."""
 
     code: str
     severity: Severity
@@ -22,6 +23,10 @@ class FindingRecord(TypedDict):
     cause: str
     fix: str
     where: str
+    recording: NotRequired[str]
+    time: NotRequired[float]
+    changes: NotRequired[list[dict[str, Any]]]
+    edits: NotRequired[list[Edit]]
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,9 @@ class Finding:
     cause: str
     fix: str = ""
     where: str = ""
+    changes: tuple[Change, ...] = ()  # that would mend it
+    recording: str | None = None
+    time: float | None = None  # s from the recording's first sample
 
     @property
     def message(self) -> str:
@@ -43,9 +51,16 @@ class Finding:
         """With this place, unless it has one."""
         return replace(self, where=self.where or where)
 
+    def of(self, recording: str) -> "Finding":
+        """As a finding about this recording."""
+        changes = tuple(
+            each if each.action == "config" else replace(each, recording=recording) for each in self.changes
+        )
+        return replace(self.at(recording), recording=recording, changes=changes)
+
     def to_json(self) -> FindingRecord:
         """As JSON holds it."""
-        return FindingRecord(
+        record = FindingRecord(
             code=self.code,
             severity=self.severity,
             message=self.message,
@@ -53,11 +68,26 @@ class Finding:
             fix=self.fix,
             where=self.where,
         )
+        if self.recording is not None:
+            record["recording"] = self.recording
+        if self.time is not None:
+            record["time"] = float(self.time)
+        if self.changes:
+            record["changes"] = [each.to_json() for each in self.changes]
+        return record
 
     @classmethod
     def from_json(cls, entry: FindingRecord) -> "Finding":
         """The inverse of `to_json`."""
-        return cls(entry["code"], entry["severity"], entry["cause"], entry["fix"], entry["where"])
+        changes = tuple(Change(**each) for each in entry.get("changes", ()))
+        said = entry["code"], entry["severity"], entry["cause"], entry["fix"], entry["where"]
+        return cls(*said, changes, entry.get("recording"), entry.get("time"))
+
+
+def leading_finding(findings: Iterable[FindingRecord]) -> FindingRecord | None:
+    """The most important: of the errors, or else of the warnings, the first that offers edits, or else the first."""
+    serious = [each for each in findings if each["severity"] != "note"]
+    return min(serious, key=lambda each: (each["severity"] != "error", "edits" not in each), default=None)
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -82,7 +112,7 @@ def waive(findings: Iterable[Finding], codes: Iterable[str]) -> list[Finding]:
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """One for each code and severity, worst first. It says each cause once, and gives the first fix."""
+    """One for each code and severity, worst first. It says each cause once, and has the first fix and every change."""
     groups: dict[tuple[str, str], dict[str, list[Finding]]] = {}
     for each in worst_first(findings):
         groups.setdefault((each.code, each.severity), {}).setdefault(each.cause, []).append(each)
@@ -95,5 +125,6 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
         said = [replace(each, fix="", where="" if each.where == first.where else each.where).message for each in others]
         more = [f"There are {len(alike) - _CAUSES_SHOWN} more like these."] * (len(alike) > _CAUSES_SHOWN)
         fix = next((each.fix for each in alike if each.fix), "")
-        result.append(replace(first, cause=" ".join([first.cause, *said, *more]), fix=fix))
+        changes = tuple(dict.fromkeys(change for own in causes.values() for each in own for change in each.changes))
+        result.append(replace(first, cause=" ".join([first.cause, *said, *more]), fix=fix, changes=changes))
     return result

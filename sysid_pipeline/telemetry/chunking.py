@@ -12,6 +12,9 @@ from sysid_pipeline.model.chunk import MAX_DELAY, Chunk, Role, Stretch
 from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, POSES, SETTINGS, Recording, Signal
 from sysid_pipeline.model.smoothing import noise_level
 from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.changes import (
+    set_recording,
+)
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.support.settings import PerJoint, Settings, per_joint
@@ -108,7 +111,7 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
         measured = {name: np.where(stale[:, None], np.nan, values) for name, values in measured.items()}
     integral = recording.error_integral() if "position_command" in recording.channels else None
     runs = segments(recording)
-    chunks, excluded = [], _excluded(recording, settings, offset)
+    chunks, excluded = [], [*excluded_stretches(recording, settings), *recording.skipped]
     used = np.zeros(len(time), dtype=bool)
     for each in planned:
         pieces = [
@@ -167,9 +170,9 @@ def planned_chunks(recording: Recording, settings: SplitSettings, root: Path) ->
     ]
 
 
-def _excluded(recording: Recording, settings: SplitSettings, offset: float) -> list[Stretch]:
-    """In seconds from the recording's start."""
-    last = recording.position.time[-1]
+def excluded_stretches(recording: Recording, settings: SplitSettings) -> list[Stretch]:
+    """Those of `exclude`, in seconds from the recording's start."""
+    last, offset = recording.position.time[-1], recording.origin if settings.clock == "log" else 0.0
     for start, end in settings.exclude:
         if start - offset > last or end - offset < 0:
             cause = f"exclude has {start:g} to {end:g} s, but the recording runs from {offset:g} to {last + offset:g} s"
@@ -186,7 +189,7 @@ def _on_its_base(chunk: Chunk, settings: SplitSettings) -> Chunk:
             "Map one of them; an IMU's quaternion is enough. "
             f"If the robot hangs in this log, set recordings.{chunk.data.name}.base=fixed."
         )
-        raise InputError(chunk.label, cause, fix)
+        raise InputError(chunk.label, cause, fix, changes=[set_recording("base", "fixed")])
     return replace(chunk, standing=True)
 
 

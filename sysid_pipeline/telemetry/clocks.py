@@ -1,6 +1,6 @@
 """Each table's time in seconds, and samples put in order on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -8,12 +8,16 @@ import numpy as np
 
 from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.changes import (
+    set_mapping,
+    set_recording,
+)
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table
 from sysid_pipeline.telemetry.mapping import TimeMap
 from sysid_pipeline.telemetry.units import TIME_UNITS, si_factor
-from sysid_pipeline.telemetry.vocabulary import time_field
+from sysid_pipeline.telemetry.vocabulary import time_field, unit_in_name
 
 _EPOCH_UNITS = ((1e17, "ns"), (1e14, "us"), (1e11, "ms"))  # only a date since 1970 is this large
 _LONGEST_PERIOD, _HIGHEST_RATE = 0.9, 50e3  # s and Hz
@@ -78,10 +82,12 @@ def _refuse_implausible(where: str, raw: Floats, unit_seconds: float, stated: bo
             where,
             f"{cause}: time is a spreadsheet's day number",
             "Give a mapping file (--mapping) with the line `time: {unit: day}`.",
+            changes=[set_mapping("time.unit", "day")],
         )
     likely = next((name for name in ("s", "ms", "us", "ns") if 5e-4 <= step * TIME_UNITS[name] < 0.5), None)
     line = f"`time: {{unit: {likely}}}`" if likely else "`time: {unit: UNIT}` or `time: {rate: HZ}`"
-    raise InputError(where, cause, f"Give a mapping file (--mapping) with the line {line}.")
+    changes = [set_mapping("time.unit", likely)] if likely else []
+    raise InputError(where, cause, f"Give a mapping file (--mapping) with the line {line}.", changes=changes)
 
 
 def table_clock(log: Log, table: Table, name: str | None, settings: TimeMap, rows: int, is_main: bool = False) -> Clock:
@@ -103,7 +109,12 @@ def table_clock(log: Log, table: Table, name: str | None, settings: TimeMap, row
             f"'{name}' has {len(field.values)} rows where a channel has {rows}",
             "Give that channel its own `time` field.",
         )
-    return _read(where, field, settings, is_main)
+    return _read(
+        where,
+        replace(field, unit=field.unit or (unit_in_name(name) if settings.scale == 1 else None)),
+        settings,
+        is_main,
+    )
 
 
 def bag_clocks(tables: list[Table], settings: TimeMap, findings: list[Finding]) -> dict[str, Clock]:
@@ -140,6 +151,7 @@ def bag_clocks(tables: list[Table], settings: TimeMap, findings: list[Finding]) 
                     "warning",
                     f"{name} is stamped by another clock than {main}, so its log times are used.",
                     "Set `align: auto`.",
+                    changes=(set_recording("align", "auto"),),
                 )
             )
         chosen[name] = stamps[name] if own_clock else logged[name]

@@ -124,6 +124,8 @@ def to_si(
             fix = "Give `unit` for each joint by name, or convert this one with `scale` and `unit: rad`."
             raise InputError(where, f"'{name}' is revolute, but its unit is given as {unit}", fix)
         if spelled(unit) in RANGE_UNITS and channel.startswith(("position", "velocity")):
+            if index in data.full_turns and not named:
+                joint = joint._replace(lower=-np.pi, upper=np.pi)
             if not np.isfinite(joint.upper - joint.lower):
                 raise InputError(
                     where,

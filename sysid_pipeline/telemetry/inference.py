@@ -1,15 +1,18 @@
-"""Work out a log's mapping from its topics, message types and names. Where two readings are possible, stop."""
+"""Work out a log's mapping from its topics, message types and names. Where it has to guess, offer the guess."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, POSES
+from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, POSES
 from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.changes import set_mapping
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.columns import fetch
+from sysid_pipeline.telemetry.joint_names import column_labels, matched_joints
 from sysid_pipeline.telemetry.log import (
     DUE_IN,
     LOG_TIME,
@@ -21,8 +24,10 @@ from sysid_pipeline.telemetry.log import (
     plain_name,
 )
 from sysid_pipeline.telemetry.mapping import CHANNELS, ChannelMap, JointFacts, Mapping
-from sysid_pipeline.telemetry.ros_commands import sent_by_controller
-from sysid_pipeline.telemetry.vocabulary import find_joint, read_name, time_fields, unit_in_name, words_of
+from sysid_pipeline.telemetry.ros_commands import faster_states, sent_by_controller
+from sysid_pipeline.telemetry.unitree import unitree_mapping
+from sysid_pipeline.telemetry.unnamed_columns import guess_from_numbers
+from sysid_pipeline.telemetry.vocabulary import find_joint, oddness, read_name, time_fields, unit_in_name, words_of
 
 _FIX = "Say which in a mapping file, given with --mapping; `sysid inspect` lists every field."
 _NOT_JOINTS = ("geometry_msgs", "nav_msgs", "Imu")
@@ -36,6 +41,7 @@ class _Candidate:
     entry: Json
     joints: list[str] | None = None  # found in the columns' names
     canonical: bool = False
+    labels: Sequence[str] = ()  # the table's own names for all its joints, if `joints` are not the robot's
     data: Field = field(init=False)
 
     def __post_init__(self) -> None:
@@ -49,9 +55,46 @@ class _Candidate:
 def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) -> tuple[Mapping, list[Finding]]:
     """`given` may add units, scales, names or constants to what is inferred."""
     names = [joint.name for joint in robot or ()]
-    findings = list[Finding]()
-    found = [each for table in log.tables.values() for each in _candidates(table, names, findings)]
-    chosen = _choose(log, found, names)
+    findings, doubts = list[Finding](), list[str]()
+    content = unitree_mapping(log, names, findings) or _from_names(log, robot, given, findings, doubts)
+    for key, value in given.to_json().items():
+        replaces = not isinstance(value, dict) or key == "joints" or "value" in value or "slope_of" in value
+        content[key] = value if replaces else content.get(key, {}) | value
+    mapping = Mapping.parse(content, f"the mapping inferred for {log.path}")
+    if doubts:
+        guess = "; ".join(f"{key}: {_shown(value)}" for key, value in content.items())
+        changes = [set_mapping(key, value) for key, value in mapping.to_json().items()]
+        raise InputError(
+            log.path, "; ".join(dict.fromkeys(doubts)), f"The likeliest mapping is {guess}. {_FIX}", changes=changes
+        )
+    return mapping, findings
+
+
+def _shown(setting: Any) -> str:
+    if isinstance(setting, dict):
+        return (
+            _shown(setting["field"]) if "field" in setting else listing((f"{a} as {b}" for a, b in setting.items()), 12)
+        )
+    return listing(map(str, setting), 12) if isinstance(setting, list) else str(setting)
+
+
+def _from_names(
+    log: Log, robot: Sequence[JointFacts] | None, given: Mapping, findings: list[Finding], doubts: list[str]
+) -> Json:
+    """`doubts` gets a phrase for each thing that had to be guessed."""
+    names = [joint.name for joint in robot or ()]
+    # Humble repeats a controller's state under its old name, without what was sent.
+    repeated = {
+        f"{name.removesuffix('controller_state')}state" for name in log.tables if name.endswith("/controller_state")
+    }
+    tables = [table for table in log.tables.values() if table.name not in repeated]
+    found = [each for table in tables for each in _candidates(table, names, findings)]
+    if len(log.tables) == 1 and not any(each.channel == "position" for each in found):
+        (table,) = log.tables.values()
+        if numbered := guess_from_numbers(table, names):
+            doubts.append("no column is named like joint positions, so they were told apart by their numbers")
+            return numbered
+    chosen = _choose(log, found, names, doubts)
     guessed = "effort" in chosen and not chosen["effort"].canonical and given.effort is None
     if guessed and (reason := _not_torque(chosen["effort"], robot or ())):
         findings.append(
@@ -72,7 +115,7 @@ def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) 
             and not (given.channels.get(channel) and given.channels[channel].joints)
             and channel not in POSES
         ):
-            content[channel] |= _joints(log, candidate, chosen["position"], names, findings)
+            content[channel] |= _joints(log, candidate, chosen["position"], names, findings, doubts)
     lists = [entry.get("joints") for channel, entry in content.items() if channel not in POSES]
     if lists[0] is not None and all(each == lists[0] for each in lists):
         content = {"joints": lists[0]} | {
@@ -81,14 +124,11 @@ def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) 
         }
     if given.time.field is None and given.time.rate is None:
         content |= _time(log, chosen["position"].table)
-    for key, value in given.to_json().items():
-        replaces = not isinstance(value, dict) or key == "joints" or "value" in value
-        content[key] = value if replaces else content.get(key, {}) | value
-    position = chosen["position"]
+    position, stated = chosen["position"], given.to_json().get("position", {})
     if (
         position.table.kind == "LeRobot"
         and np.nanmax(np.abs(position.data.values)) > _LARGEST_ANGLE
-        and not (given.unit or "unit" in content["position"] or "scale" in content["position"])
+        and not (given.unit or "unit" in stated or "scale" in stated)
     ):
         fix = (
             "Give a mapping file with `unit: deg`, or with `unit: normalized` if -100 to 100 spans each joint's range."
@@ -96,7 +136,7 @@ def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) 
         raise InputError(
             log.path, "its positions are either degrees or normalised, and a dataset does not say which", fix
         )
-    return Mapping.parse(content, f"the mapping inferred for {log.path}"), findings
+    return content
 
 
 def _unread_columns(position: _Candidate, channels: set[str]) -> Iterator[Finding]:
@@ -122,8 +162,13 @@ def _candidates(table: Table, joints: list[str], findings: list[Finding]) -> Ite
             "velocity": "observation.velocity",
             "effort": "observation.effort",
         }
+        for channels, feature in ((MEASURED, "observation.state"), (COMMANDS, "action")):
+            parts = zip(channels, (f"{feature}.{ending}" for ending in ("pos", "vel", "torque")))
+            known |= {channel: name for channel, name in parts if name in table.fields}
         yield from (
-            _Candidate(channel, table, {"field": name}) for channel, name in known.items() if name in table.fields
+            _Candidate(channel, table, {"field": name}, canonical=name.endswith(".torque"))
+            for channel, name in known.items()
+            if name in table.fields
         )
         return
     if table.kind == "BAM":
@@ -142,6 +187,7 @@ def _candidates(table: Table, joints: list[str], findings: list[Finding]) -> Ite
     sent = sent_by_controller(table, findings) if "ControllerState" in table.kind else {}
     yield from (_Candidate(channel, table, {"field": name}) for channel, name in sent.items())
     groups: dict[tuple[str | None, tuple[str, ...], str | None], dict[str | int, str]] = {}
+    joints = (labels := [] if table.kind else column_labels(table, joints)) or joints
     for name, values in table.fields.items():
         # Some distributions publish a controller's state under both its old and its new names.
         superseded = name.replace("desired.", "reference.").replace("actual.", "feedback.")
@@ -153,6 +199,7 @@ def _candidates(table: Table, joints: list[str], findings: list[Finding]) -> Ite
             or (sent and name.startswith(("reference.", "desired.", "output.")))
             or (superseded != name and superseded in table.fields)
             or not (values.problem or np.isfinite(values.values).any())
+            or (len(values.values) == 1 < table.rows and reading.channel not in GAINS)
         ):
             continue
         if reading.joint is not None and values.values.shape[1] == 1:
@@ -162,10 +209,12 @@ def _candidates(table: Table, joints: list[str], findings: list[Finding]) -> Ite
     for (channel, _, unit), columns in groups.items():
         named = [joint for joint in joints if joint in columns]
         fields = [columns[joint] for joint in named] or [columns[index] for index in sorted(columns, key=int)]
-        yield _Candidate(channel, table, {"field": fields} | ({"unit": unit} if unit else {}), named or None)
+        yield _Candidate(
+            channel, table, {"field": fields} | ({"unit": unit} if unit else {}), named or None, labels=labels
+        )
 
 
-def _choose(log: Log, found: list[_Candidate], joints: list[str]) -> dict[str, _Candidate]:
+def _choose(log: Log, found: list[_Candidate], joints: list[str], doubts: list[str]) -> dict[str, _Candidate]:
     def concerns_robot(candidate: _Candidate) -> bool:
         return (
             candidate.channel in POSES
@@ -174,7 +223,8 @@ def _choose(log: Log, found: list[_Candidate], joints: list[str]) -> dict[str, _
         )
 
     found = [each for each in found if concerns_robot(each)] or found
-    # A controller's own state has commands and motion on one clock, so it is preferred to /joint_states.
+    # A controller's own state has commands and motion on one clock, so it is preferred to /joint_states, unless slower.
+    found = [each for each in found if each.channel not in MEASURED or not faster_states(log, each.table)]
     controller = {each.channel for each in found if "ControllerState" in each.table.kind}
     controller |= {*COMMANDS, None} if controller & set(COMMANDS) else set()
     found = [each for each in found if "ControllerState" in each.table.kind or each.channel not in controller]
@@ -196,12 +246,21 @@ def _choose(log: Log, found: list[_Candidate], joints: list[str]) -> dict[str, _
         if candidate.channel is None and _tracks(candidate, positions[0]):
             candidate.channel = "position_command"
     by_channel = {channel: own for channel in CHANNELS if (own := [each for each in found if each.channel == channel])}
-    doubts = [f"{channel} could be {' or '.join(map(str, own))}" for channel, own in by_channel.items() if len(own) > 1]
-    if not any(channel.endswith("_command") for channel in by_channel):
-        doubts += [f"{each} could be a position, velocity or effort command" for each in found if each.channel is None]
-    if doubts:
-        raise InputError(log.path, f"it can be read in several ways: {'; '.join(doubts)}", _FIX)
-    return {channel: own[0] for channel, own in by_channel.items()}
+    commands = any(channel in COMMANDS for channel in by_channel)
+    if not commands and (
+        unsure := [f"{each} could be a position, velocity or effort command" for each in found if each.channel is None]
+    ):
+        raise InputError(log.path, f"it can be read in several ways: {'; '.join(unsure)}", _FIX)
+    if rivals := [
+        f"{channel} could be {' or '.join(map(str, own))}" for channel, own in by_channel.items() if len(own) > 1
+    ]:
+        doubts.append(f"it can be read in several ways: {'; '.join(rivals)}")
+    return {channel: min(own, key=_unlikeliness) for channel, own in by_channel.items()}
+
+
+def _unlikeliness(candidate: _Candidate) -> tuple[bool, int, float]:
+    fields, values = candidate.entry["field"], candidate.data.values
+    return not np.nan_to_num(values).any(), -values.shape[1], oddness(fields if isinstance(fields, str) else fields[0])
 
 
 def _tracks(command: _Candidate, position: _Candidate) -> bool:
@@ -228,8 +287,24 @@ def _not_torque(effort: _Candidate, robot: Sequence[JointFacts]) -> str | None:
     return "it far exceeds the robot's effort limits" if limits and np.abs(values).max() > 3 * max(limits) else None
 
 
-def _joints(log: Log, candidate: _Candidate, position: _Candidate, robot: list[str], findings: list[Finding]) -> Json:
+def _guessed_joints(labels: Sequence[str], robot: list[str], doubts: list[str]) -> dict[str, str | None] | None:
+    if (matches := matched_joints(labels, robot)) is None:
+        return None
+    doubts.append(f"its joints, {listing(labels, 6)}, are not named as the robot's are")
+    return dict(zip(labels, matches))
+
+
+def _joints(
+    log: Log, candidate: _Candidate, position: _Candidate, robot: list[str], findings: list[Finding], doubts: list[str]
+) -> Json:
     labels, width = candidate.data.names, candidate.data.values.shape[1]
+    if candidate.joints and candidate.labels and robot:
+        if (renamed := _guessed_joints(candidate.labels, robot, doubts)) is None:
+            cause = (
+                f"its joints, {listing(candidate.labels, 40)}, cannot be matched to the robot's, {listing(robot, 40)}"
+            )
+            raise InputError(log.path, cause, "List the robot's joint for each under `joints` in a mapping file.")
+        return {"joints": [renamed[label] for label in candidate.joints]}
     if candidate.joints:
         return {"joints": candidate.joints}
     if labels and (not robot or set(labels) <= set(robot)):
@@ -251,7 +326,8 @@ def _joints(log: Log, candidate: _Candidate, position: _Candidate, robot: list[s
             )
         return {"joints": {label: match for label, match in zip(labels, matches) if label != match}}
     if labels and candidate.data.by_name:
-        return {}
+        renamed = _guessed_joints(position.data.names or labels, robot, doubts) if robot else None
+        return {"joints": {label: renamed.get(label) for label in labels}} if renamed else {}
     orders = [robot] if len(robot) == width else [] if robot else [[f"joint{number + 1}" for number in range(width)]]
     if (
         candidate is not position

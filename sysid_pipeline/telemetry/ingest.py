@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, POSES, Recording, Signal
+from sysid_pipeline.model.recording import COMMANDS, MEASURED, POSES, Recording, Signal
 from sysid_pipeline.support.arrays import Floats
-from sysid_pipeline.support.errors import InputError, choices, listing
+from sysid_pipeline.support.errors import InputError, UnknownName, choices, listing
 from sysid_pipeline.support.findings import Finding, worst_first
 from sysid_pipeline.telemetry.canonical import read_sidecar
 from sysid_pipeline.telemetry.clocks import Clock, bag_clocks, in_order, table_clock, without_resets
@@ -19,8 +19,10 @@ from sysid_pipeline.telemetry.inference import infer_mapping
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table, plain_name
 from sysid_pipeline.telemetry.mapping import ChannelMap, JointFacts, Mapping
 from sysid_pipeline.telemetry.readers import Request, read_log
+from sysid_pipeline.telemetry.resampling import on_one_clock
 from sysid_pipeline.telemetry.ros_commands import as_received
 from sysid_pipeline.telemetry.turns import without_wraps
+from sysid_pipeline.telemetry.unitree import as_acted_on
 
 
 class _Columns(NamedTuple):
@@ -28,6 +30,7 @@ class _Columns(NamedTuple):
     joints: list[str]
     values: Floats
     amperes: bool = False
+    labels: Sequence[list[str | None]] = ()  # see `Columns`
 
 
 def open_log(path: Path, mapping: Mapping, every_source: bool = False) -> Log:
@@ -53,7 +56,7 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
         mapping, inferred = infer_mapping(log, robot, mapping)
         findings += inferred
     facts = {joint.name: joint for joint in robot or ()}
-    log = as_received(log, mapping, facts, findings)
+    log = as_received(as_acted_on(log, findings), mapping, facts, findings)
     columns = _read_channels(log, mapping, facts, findings)
     joints = columns["position"].joints
     signals, origin = _on_clocks(log, mapping, columns, findings)
@@ -84,6 +87,11 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
     for channel, lead in sidecar.get("command_leads", {}).items():
         if channel in signals:
             signals[channel] = Signal(signals[channel].time - lead, signals[channel].values)
+    if mapping.velocity_command and mapping.velocity_command.slope_of:
+        if "position_command" not in signals:
+            cause = "velocity_command is the slope of position_command, which the log does not have"
+            raise InputError(log.path, cause, "Map position_command, or take velocity_command out of the mapping.")
+        signals["velocity_command"] = signals["position_command"].slope()
     meaning = (mapping.effort and mapping.effort.meaning) or sidecar.get("effort_meaning")
     meaning = meaning or ("current" if "effort" in columns and columns["effort"].amperes else "motor")
     link = (mapping.pose and mapping.pose.link) or sidecar.get("pose_link")
@@ -96,6 +104,7 @@ def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, na
         origin,
         sidecar.get("command_shift", 0.0),
         tuple(worst_first(findings)),
+        columns={channel: list(each.labels) for channel, each in columns.items() if channel not in POSES},
     ), mapping
 
 
@@ -123,7 +132,7 @@ def _read_channels(
                     and entry.field == channel
                     and any("JointState" in each.kind for each in log.tables.values())
                 )
-                if not (entry.optional or (empty and "unknown field" in error.cause)):
+                if not (entry.optional or (empty and isinstance(error, UnknownName) and log.has(entry.source))):
                     raise
                 findings.append(Finding("empty_channel", "note", f"The log has no {channel}, so it is read without."))
                 continue
@@ -159,9 +168,9 @@ def _read_channels(
         order = [
             kept.index(name) for name in (joints if isinstance(joints, tuple) and data.names else kept) if name in kept
         ]
-        found[channel] = _Columns(
-            table, [kept[index] for index in order], values if order == sorted(order) else values[:, order], amperes
-        )
+        labels = [[label, name] for label, name in zip(data.names or [None] * len(names), names)]
+        values = values if order == sorted(order) else values[:, order]
+        found[channel] = _Columns(table, [kept[index] for index in order], values, amperes, labels)
     return found
 
 
@@ -252,6 +261,8 @@ def _on_clocks(
         for column in np.flatnonzero(signal.present) if mapping.channels[channel].unwrap else ():
             known = np.isfinite(signal.values[:, column])
             signal.values[known, column] = np.unwrap(signal.values[known, column])
+        if channel in MEASURED:
+            signal = on_one_clock(signal)
         if len(signal.time) or channel == "position":
             signals[channel] = signal
     return signals, float(origin)

@@ -29,6 +29,8 @@ class Field:
     problem: str | None = None  # why it cannot be used; reported only if it is mapped
     column_units: tuple[str | None, ...] = ()  # in place of `unit`, for columns that were put side by side
     grippers: tuple[int, ...] = ()  # columns that LeRobot logs as 0 to 100, whatever the others' unit
+    full_turns: tuple[int, ...] = ()  # columns whose normalized range is a whole turn, whatever the joint's limits
+    texts: tuple[str, ...] = ()  # of a column of a few texts, which `values` index. Its `problem` says that it is text.
 
     def unit_of(self, column: int) -> str | None:
         """The unit that the log states for a column, if any."""
@@ -72,6 +74,13 @@ class Table:
         return side_by_side(list(parts.values()), tuple(parts))
 
 
+def text_field(cells: Any, problem: str = "it holds text") -> Field:
+    """A column of texts, in the order in which they first come."""
+    places: dict[str, int] = {}
+    codes = np.fromiter((places.setdefault(cell, len(places)) for cell in cells), float)
+    return Field(codes[:, None], problem=problem, texts=tuple(places))
+
+
 def plain_name(name: str) -> str:
     """Without the differences that a spreadsheet's headings add: capitals, and spaces for underscores."""
     return name.lower().replace(" ", "_").replace("-", "_")
@@ -97,10 +106,17 @@ class Log:
     tables: dict[str, Table]
     findings: list[Finding] = field(default_factory=list)
 
+    def _named(self, source: str) -> Table | None:
+        return self.tables.get(source) or self.tables.get(f"/{source}") or self.tables.get(source.lstrip("/"))
+
+    def has(self, source: str | None) -> bool:
+        """Whether a mapping's `source` is in the log, or is left open."""
+        return source is None or self._named(source) is not None
+
     def table(self, source: str | None, field_names: list[str], channel: str) -> Table:
         """The named table, or else the only one that has one of these fields."""
         if source is not None:
-            found = self.tables.get(source) or self.tables.get(f"/{source}") or self.tables.get(source.lstrip("/"))
+            found = self._named(source)
             if found is None:
                 raise unknown_name(f"{self.path}: {channel}", "source", source, self.tables)
             if found.skipped:

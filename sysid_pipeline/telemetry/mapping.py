@@ -16,7 +16,7 @@ from sysid_pipeline.telemetry.isaac_maps import from_isaac_map
 
 CHANNELS = (*JOINT_CHANNELS, *POSES)
 Joints = tuple[str | None, ...] | dict[str, str | None]  # for each column, or by the log's own names
-Approach = Literal["from_measurement", "from_command", "when_due"]
+Approach = Literal["from_measurement", "from_command", "from_stamp", "when_due"]
 Numbers = float | tuple[float, ...] | dict[str, float]  # for all, for each column, or by joint
 
 
@@ -67,6 +67,7 @@ class ChannelMap(Settings):
     scale: Numbers = 1.0
     offset: Numbers = 0.0
     value: Numbers | None = None
+    slope_of: Literal["position_command"] | None = None  # rebuilds velocity targets that were sent and not logged
     joints: Joints | None = None  # if they differ from the mapping's
     time: str | None = None  # its own time field, if it differs from the mapping's
     unwrap: bool = False
@@ -84,6 +85,10 @@ class ChannelMap(Settings):
     def _one_origin(self) -> Self:
         if self.field is not None and self.value is not None:
             raise ValueError("both `field` and `value` are given. Keep one.")
+        if self.slope_of and len(self.model_dump(exclude_defaults=True)) > 1:
+            raise ValueError(
+                "`slope_of` takes its numbers from that channel, so it has no other settings. Remove them."
+            )
         return self
 
 
@@ -115,8 +120,18 @@ class Mapping(Settings):
 
     @property
     def channels(self) -> dict[str, ChannelMap]:
-        """Those that are mapped, by name."""
-        return {name: getattr(self, name) for name in CHANNELS if getattr(self, name) is not None}
+        """Those that are read from the log or stated, by name."""
+        return {name: entry for name in CHANNELS if (entry := getattr(self, name)) is not None and not entry.slope_of}
+
+    @model_validator(mode="after")
+    def _only_speeds_are_slopes(self) -> Self:
+        if wrong := [
+            name
+            for name in CHANNELS
+            if name != "velocity_command" and getattr(self, name) and name not in self.channels
+        ]:
+            raise ValueError(f"{wrong[0]} has `slope_of`, which only velocity_command takes. Give it a `field`.")
+        return self
 
     @property
     def complete(self) -> bool:

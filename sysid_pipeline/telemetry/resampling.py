@@ -6,6 +6,7 @@ from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.support.arrays import Floats
 
 _SAME_INSTANT = 1e-6  # s
+_OWN_CLOCKS = 0.6  # of the rows, that even the fullest joint then has
 
 
 def on_clock(signal: Signal, time: Floats) -> Floats:
@@ -22,3 +23,12 @@ def on_clock(signal: Signal, time: Floats) -> Floats:
         bridged = (stamps[before] <= time) & (time <= stamps[after]) & (stamps[after] - stamps[before] < 1.75 * usual)
         values[:, index] = np.where(exact | bridged, np.interp(time, stamps, column), np.nan)
     return values
+
+
+def on_one_clock(signal: Signal) -> Signal:
+    """Joints that were each stamped at their own instants, on the clock of the one with the most samples."""
+    known = np.isfinite(signal.values)
+    if not len(known) or known.sum(axis=0).max() > _OWN_CLOCKS * len(known):
+        return signal
+    time = signal.time[known[:, known.sum(axis=0).argmax()]]
+    return Signal(time, on_clock(signal, time))

@@ -1,11 +1,15 @@
 """A bag's trajectories and controller states, as the commands that the joints really received."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
 
 from sysid_pipeline.model.recording import COMMANDS, Signal
+from sysid_pipeline.support.changes import (
+    set_recording,
+)
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.clocks import arrivals, in_order
@@ -15,14 +19,17 @@ from sysid_pipeline.telemetry.log import DUE_IN, LOG_TIME, POINT_FIELDS, STAMP, 
 from sysid_pipeline.telemetry.mapping import Approach, ChannelMap, JointFacts, Mapping
 from sysid_pipeline.telemetry.trajectories import RESOLUTION, Playback, Points
 
+_FASTER, _HUMBLE_RATE = 1.5, 50.0
 _TRANSPORT = 0.05  # s; a trajectory logged this soon after its stamp counts as received then
 _OTHER_CLOCK = 600.0  # s between a stamp and its receipt
 _ALIKE = 1e-4  # rad or m, as a root mean square between two readings of the commands
 _CLEARLY_BETTER = 0.8  # of the next reading's squared error
+_SETTLING = 0.3  # s
 _JUDGED = 120.0  # s of motion by which the readings are compared
 _APPROACHES: dict[Approach, str] = {
     "from_measurement": "sets off from the measured position, as the controller does by default",
     "from_command": "sets off from the last command, as with interpolate_from_desired_state",
+    "from_stamp": "waits for its stamp, and then sets off from the last command, as in ROS 1 and Rolling",
     "when_due": "takes over when its first point is due",
 }
 _OUTPUTS = dict(zip(COMMANDS, ("output.positions", "output.velocities", "output.effort")))
@@ -49,11 +56,66 @@ def sent_by_controller(table: Table, findings: list[Finding]) -> dict[str, str]:
     return {"position_command": f"{prefix}.positions"}
 
 
+def faster_states(log: Log, controller: Table) -> Table | None:
+    """The JointState topic that is much faster than a controller's state, which Humble publishes at 50 Hz."""
+    if "ControllerState" not in controller.kind:
+        return None
+    joints = {name for field in controller.fields.values() for name in field.names or ()}
+    states = [
+        each
+        for each in log.tables.values()
+        if "JointState" in each.kind
+        and "position" in each.fields
+        and joints <= set(each.fields["position"].names or ())
+    ]
+    return next((each for each in states if _period(each) < _period(controller) / _FASTER), None)
+
+
+def _period(table: Table) -> float:
+    return float(np.ptp(table.fields[LOG_TIME].values) / max(table.rows - 1, 1) / 1e9)
+
+
+def _between_samples(table: Table, period: float) -> Table:
+    """A controller's state at its own `period`. Held, its few samples would take half of theirs off the delay."""
+    from scipy.interpolate import Akima1DInterpolator
+
+    rows = np.argsort(table.fields[LOG_TIME].values[:, 0], kind="stable")
+    places = np.arange(0, table.rows - 1, 1 / round(_period(table) / period))
+    before, after, share = rows[places.astype(int)], rows[places.astype(int) + 1], places[:, None] % 1
+    steps = np.diff(table.fields[LOG_TIME].values[rows, 0])
+    unbroken = steps[places.astype(int), None] < 2.5 * np.median(steps)  # nothing is made up within a gap
+
+    def between(values: Any) -> Any:
+        if values.dtype.kind == "f" and np.isfinite(values).all() and table.rows > 4:
+            return np.where(
+                unbroken,
+                Akima1DInterpolator(np.arange(table.rows), values[rows], method="makima")(places),
+                values[before],
+            )
+        return values[before] + (share * unbroken * (values[after] - values[before])).astype(values.dtype)
+
+    return replace(
+        table, fields={name: replace(each, values=between(each.values)) for name, each in table.fields.items()}
+    )
+
+
 def as_received(log: Log, mapping: Mapping, robot: dict[str, JointFacts], findings: list[Finding]) -> Log:
     """The log, with each mapped topic of trajectories played out."""
     tables = dict(log.tables)
+    for table in (each for each in log.tables.values() if "ControllerState" in each.kind and each.rows > 2):
+        if faster := faster_states(log, table):
+            measures = mapping.position and mapping.position.source == table.name
+            tables[table.name] = table if measures else _between_samples(table, _period(faster))
+        elif abs(_period(table) * _HUMBLE_RATE - 1) < 0.1:
+            cause = (
+                f"{table.name} comes at 50 Hz, as Humble publishes it however fast the controller runs. If it runs "
+                "faster, the fitted delay is up to 10 ms too short."
+            )
+            findings.append(
+                Finding("controller_rate", "warning", cause, "Record /joint_states too, or raise state_publish_rate.")
+            )
     if not any(DUE_IN in table.fields or "output.positions" in table.fields for table in tables.values()):
-        return log
+        return replace(log, tables=tables)
     for channel, entry in mapping.channels.items():
         names = field_names(channel, entry)
         if entry.value is not None or not set(names) & {*POINT_FIELDS, "reference.velocities", "desired.velocities"}:
@@ -87,6 +149,9 @@ def _played(log: Log, table: Table, mapping: Mapping, robot: dict[str, JointFact
     if position is None:
         return table  # reading the positions names the fault
     points = _points(table, goals.names, received, origin, findings)
+    if "/msg/" in table.kind and log.format != "ROS 1 bag":
+        points = _accepted(table.name, points, position, findings)
+        findings += _unrecorded_settings(log, table)
     until = time.max() + 1.0
     if points.received[0] >= time.max():
         cause = f"the first trajectory on {table.name} comes after the last position"
@@ -138,7 +203,9 @@ def _points(table: Table, names: tuple[str, ...], received: Any, origin: int, fi
     age = (received - stamps) / 1e9
     if (foreign := (stamps != 0) & (np.abs(age) > _OTHER_CLOCK)).any():
         cause = f"{table.name} is stamped by another clock than the positions, so each trajectory starts on receipt."
-        findings.append(Finding("mixed_clocks", "warning", cause, "Set `align: auto`."))
+        findings.append(
+            Finding("mixed_clocks", "warning", cause, "Set `align: auto`.", changes=(set_recording("align", "auto"),))
+        )
     start = np.where((stamps == 0) | foreign, received, stamps)
     receipt = np.where(np.abs(age) < _TRANSPORT, start, received)
     rows = np.lexsort((number, receipt))
@@ -149,7 +216,46 @@ def _points(table: Table, names: tuple[str, ...], received: Any, origin: int, fi
         findings.append(Finding("damaged_messages", "warning", f"{cause}. As a controller would, we leave them out."))
     state = np.stack([_columns(table.fields.get(name), names, table.rows) for name in POINT_FIELDS], axis=1)
     first = np.append(True, np.diff(number[rows]) != 0)
-    return Points((receipt[rows] - origin) / 1e9, (start[rows] - origin) / 1e9 + due_in[rows], first, state[rows])
+    begins = (start[rows] - origin) / 1e9
+    late = ((stamps != 0) & ~foreign & (age > due_in))[rows]
+    return Points((receipt[rows] - origin) / 1e9, begins + due_in[rows], first, state[rows], begins, late)
+
+
+def _accepted(topic: str, points: Points, position: Signal, findings: list[Finding]) -> Points:
+    """Without those that ROS 2 rejects, during which the earlier motion goes on."""
+    last, trajectory = np.append(points.first[1:], True), np.cumsum(points.first) - 1
+    ends = points.state[last]
+    rejected = {"are empty": ~np.isfinite(ends[:, 0]).any(axis=1), "end in the past": points.late[last]}
+    # Humble accepts one that ends moving, and Jazzy does not. Where the joints then go says which this was.
+    moving = (np.abs(np.nan_to_num(ends[:, 1])) > 1e-6).any(axis=1)
+    reached = position.interpolated_at(points.due[last] + _SETTLING)
+    own, earlier = (np.nansum((reached - each) ** 2, axis=1) for each in (ends[:, 0], np.roll(ends[:, 0], 1, axis=0)))
+    if moving.any() and moving.mean() <= 0.5 and (earlier < own)[moving].mean() > 0.5:
+        rejected["end moving, which Jazzy and later do not allow by default,"] = moving
+    # The stamps of a stream that the robot plainly follows cannot all be too old.
+    rejected = {why: which for why, which in rejected.items() if which.any() and which.mean() <= 0.5}
+    for why, which in rejected.items():
+        cause = f"{which.sum()} trajectories on {topic} {why} and are left out, as the controller rejects them."
+        findings.append(Finding("rejected_trajectories", "warning", cause, "Record the controller's state to be sure."))
+    dropped = np.any([moving & False, *rejected.values()], axis=0)
+    return points if dropped.all() else points.rows(~dropped[trajectory])
+
+
+def _unrecorded_settings(log: Log, table: Table) -> Iterator[Finding]:
+    fix = "Record the controller's state, which shows what it sent."
+    if POINT_FIELDS[3] in table.fields:
+        cause = f"The trajectories on {table.name} have efforts. A controller with no effort interface rejects them."
+        yield Finding("rejected_trajectories", "warning", cause, fix)
+    factors = [
+        each.fields[name].values
+        for each in log.tables.values()
+        if "speed_scaling" in each.name
+        for name in ("data", "factor")
+        if name in each.fields
+    ]
+    if any(not (np.allclose(each, 1) or np.allclose(each, 100)) for each in factors):
+        cause = f"The speed factor is not always full, so the controller stretched the trajectories on {table.name}."
+        yield Finding("speed_scaled", "error", cause, fix)
 
 
 def _likeliest_approach(
@@ -163,10 +269,12 @@ def _likeliest_approach(
     # Only where most are replaced before their first point is due can trajectories be meant as timed steps.
     if not (points.due[points.first][:-1] >= points.received[points.first][1:] - 1e-9).sum() > points.first.sum() / 2:
         options.remove("when_due")
+    if not (points.start > points.received + _TRANSPORT).any():
+        options.remove("from_stamp")
     kept = points.received < stop
     if not len(grid) or not position.present.any() or not kept.any():
         return "from_measurement"
-    early = Points(points.received[kept], points.due[kept], points.first[kept], points.state[kept])
+    early = points.rows(kept)
     joints = np.flatnonzero(position.present & np.isfinite(early.state[:, 0]).any(axis=0))
     sent = {each: Playback(early, each, position, velocity).commands(stop).held_at(grid)[:, joints] for each in options}
     if not any(np.mean((each - sent["from_measurement"]) ** 2) > _ALIKE**2 for each in sent.values()):

@@ -20,6 +20,12 @@ class Points:
     due: Floats  # (N,) s
     first: Any  # (N,) whether it is the first of its trajectory
     state: Floats  # (N, 4, J) position, velocity, acceleration and effort; NaN where not given
+    start: Floats  # (N,) s, from which its trajectory's times count
+    late: Any  # (N,) whether it was stamped, and already due when it was received
+
+    def rows(self, kept: Any) -> "Points":
+        """Some of them."""
+        return Points(*(each[kept] for each in vars(self).values()))
 
 
 class Playback:
@@ -28,8 +34,9 @@ class Playback:
     def __init__(self, points: Points, approach: Approach, position: Signal, velocity: Signal | None) -> None:
         firsts, trajectory = np.flatnonzero(points.first), np.cumsum(points.first) - 1
         received = points.received[firsts]
-        if approach == "when_due":
-            received = np.minimum.accumulate(np.maximum(received, points.due[firsts])[::-1])[::-1]
+        if approach in ("when_due", "from_stamp"):
+            awaited = (points.due if approach == "when_due" else points.start)[firsts]
+            received = np.minimum.accumulate(np.maximum(received, awaited)[::-1])[::-1]
         self.due, self.end = points.due, points.state.copy()
         self.origin = np.where(points.first, received[trajectory], np.roll(points.due, 1))
         self.begin = np.clip(self.origin, received[trajectory], np.append(received[1:], np.inf)[trajectory])
@@ -37,7 +44,8 @@ class Playback:
         self.start[firsts] = np.nan
         self.start[firsts, 0] = position.interpolated_at(received)
         self.start[firsts, 1] = np.nan_to_num(velocity.interpolated_at(received)) if velocity else 0.0
-        if approach == "from_command":
+        self.start[firsts, 2] = 0.0
+        if approach in ("from_command", "from_stamp"):
             for row in firsts[(self.due[firsts] > received) & (firsts > 0)]:
                 time = self.begin[row : row + 1]
                 sent = self._state(np.minimum(self._rows_at(time), row - 1), time)[0]

@@ -8,8 +8,8 @@ from sysid_pipeline.telemetry.log import Table
 from sysid_pipeline.telemetry.units import TIME_UNITS
 
 _QUANTITIES = {
-    "position": "q pos position positions qpos angle angles theta",
-    "velocity": "qd dq qdot v vel velocity velocities qvel speed omega",
+    "position": "q pos position positions qpos angle angles theta ang",
+    "velocity": "qd dq qdot v vel velocity velocities qvel speed omega dtheta",
     "effort": "tau torque torques effort efforts trq force",
     "stiffness": "kp stiffness",
     "damping": "kd kv damping",
@@ -29,7 +29,24 @@ COMMAND_WORDS = {
     "setpoint",
     "goal",
 }
-_FIELD_COMMAND_WORDS = COMMAND_WORDS | {"con", "ctrl", "control", "action", "ff"}
+_FIELD_COMMAND_WORDS = COMMAND_WORDS | {"con", "ctrl", "control", "action", "ff", "sp", "set", "tgt", "demand"}
+MEASURED_WORDS = {
+    "meas",
+    "measured",
+    "actual",
+    "present",
+    "feedback",
+    "fb",
+    "fbk",
+    "real",
+    "state",
+    "act",
+    "cur",
+    "current",
+}
+# These mark another version of a signal, or nothing at all.
+_VERSIONS = {"raw", "filt", "filtered", "smooth", "smoothed", "clipped", "est", "estimated", "ticks", "counts", "prev"}
+_FILLERS = {"joint", "joints", "motor", "store", "data", "value", "log", "deg", "rad", "rpm", "s", "nm", "dps"}
 _COMPOUNDS = {"qdes": ["q", "des"], "qref": ["q", "ref"], "qcmd": ["q", "cmd"], "dqdes": ["dq", "des"]}
 _IRRELEVANT = {
     "error",
@@ -112,6 +129,20 @@ def read_name(name: str, joints: Sequence[str], source_words: set[str]) -> Readi
         tuple(words),
         joint,
         unit,
+    )
+
+
+def unknown_words(words: Sequence[str]) -> list[str]:
+    """Those that say nothing of what a field holds, and so may name a joint."""
+    known = _FIELD_COMMAND_WORDS | MEASURED_WORDS | _VERSIONS | _FILLERS
+    return [word for word in words if word not in known and word not in _QUANTITY_OF]
+
+
+def oddness(name: str) -> float:
+    """Of two fields that could be one channel, the plainer name is the likelier."""
+    words = words_of(name)
+    return (
+        len(unknown_words(words)) + 2 * len(_VERSIONS & set(words)) - 0.5 * bool(set(words) & {*MEASURED_WORDS, "rad"})
     )
 
 

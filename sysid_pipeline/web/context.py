@@ -14,7 +14,6 @@ from starlette.routing import Route
 
 from sysid_pipeline.api import Workspace
 from sysid_pipeline.operations.guide.project import Project
-from sysid_pipeline.operations.guide.remedies import with_remedy
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, SysidError, VerdictError, first_line, from_os_error
 from sysid_pipeline.support.events import listening
@@ -101,6 +100,6 @@ def route(method: str, path: str, handle: Callable[..., Json | Response]) -> Rou
             error = from_os_error(caught) if isinstance(caught, OSError) else caught
             # A browser logs every status of 400 or more as a fault of the page.
             status = 200 if "x-errors-in-body" in request.headers else _STATUSES.get(type(error), 400)
-            return json_response({"refused": with_remedy(error.to_json())}, status)
+            return json_response({"refused": error.to_json()}, status)
 
     return Route(f"/api/{path}", endpoint, methods=[method])

@@ -11,7 +11,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sysid_pipeline.operations.guide.remedies import with_remedy
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, first_line, unknown_name
 from sysid_pipeline.support.events import Event, Message
@@ -29,6 +28,7 @@ class Job:
 
     number: int
     kind: str
+    stamp: str | None  # the state's, when it started
     started: float = field(default_factory=time.time)
     ended: float | None = None
     status: str = "running"
@@ -63,10 +63,10 @@ class Jobs:
         if self.all and self.all[-1].status == "running":
             raise Conflict(f"run {self.all[-1].number}", "it is under way", "Wait for it to end, or cancel it.")
 
-    def start(self, kind: str, work: Callable[[Job], object]) -> Job:
+    def start(self, kind: str, stamp: str | None, work: Callable[[Job], object]) -> Job:
         """Do `work` in a thread. The caller keeps two requests from doing this at once."""
         self.require_idle()
-        self.all.append(job := Job(len(self.all) + 1, kind))
+        self.all.append(job := Job(len(self.all) + 1, kind, stamp))
         self._threads.append(threading.Thread(target=_carry_out, args=(job, work), daemon=True))
         self._threads[-1].start()
         return job
@@ -86,7 +86,7 @@ def _carry_out(job: Job, work: Callable[[Job], object]) -> None:
     except Cancelled:
         status = "cancelled"
     except SysidError as error:
-        job.error = with_remedy(error.to_json())
+        job.error = error.to_json()
     except Exception as error:
         job.error = SysidError(f"The run stopped: {first_line(error)}").to_json()
         raise

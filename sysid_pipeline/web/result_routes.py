@@ -6,29 +6,28 @@ from pathlib import Path
 
 from starlette.responses import FileResponse, Response
 
+from sysid_pipeline.assets.exports import SUFFIXES
+from sysid_pipeline.campaign.history.frozen import open_run
+from sysid_pipeline.campaign.history.records import REPORT
 from sysid_pipeline.operations.guide import outcomes
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.settings import Settings
 from sysid_pipeline.web.context import Context, Edit, route
 
-# What each export is called, in the workspace's exports/TARGET/.
-EXPORT_NAMES = {
-    "usd": "robot.usda",
-    "mjcf": "robot.xml",
-    "urdf": "robot.urdf",
-    "isaaclab": "actuators.py",
-    "mjlab": "actuators.py",
-    "controller": "controller.py",
-    "ranges": "ranges.yaml",
-    "bam": "servo.json",
-    "runspec": "runspec.json",
+# What an export is called, if not after its target.
+_STEMS = {
+    "usd": "robot",
+    "mjcf": "robot",
+    "urdf": "robot",
+    "isaaclab": "actuators",
+    "mjlab": "actuators",
+    "bam": "servo",
 }
-_FILES = {"report": "runs/report.html", "excite": "runs/excite"}
 
 
 class Target(Settings):
-    """A key of `EXPORT_NAMES`, or for a download also `report` or `excite`."""
+    """An export's target, or for a download also `report` or `excite`."""
 
     to: str
 
@@ -52,31 +51,38 @@ class Restore(Edit):
     number: int
 
 
-def _folder(context: Context, target: str) -> Path:
-    if target not in EXPORT_NAMES:
-        raise unknown_name("export", "target", target, EXPORT_NAMES)
-    return context.project.root / "exports" / target
+def _archive(context: Context, target: str) -> Path:
+    if target not in SUFFIXES:
+        raise unknown_name("export", "target", target, SUFFIXES)
+    return context.project.root / "exports" / target / f"{_STEMS.get(target, target)}.zip"
 
 
 def _export(context: Context, given: Export) -> Json:
     with context.changing():
-        output = _folder(context, given.to) / EXPORT_NAMES[given.to]
-        return context.workspace.export(given.to, output, timestep=given.timestep)
+        return context.workspace.export(given.to, _archive(context, given.to), timestep=given.timestep)
+
+
+def _attachment(name: str, content: bytes) -> Response:
+    kind = "application/zip" if name.endswith(".zip") else "application/octet-stream"
+    return Response(content, headers={"content-disposition": f'attachment; filename="{name}"'}, media_type=kind)
 
 
 def _download(context: Context, given: Target) -> Response:
-    """Several files come as one ZIP archive."""
-    place = context.project.root / _FILES[given.to] if given.to in _FILES else _folder(context, given.to)
-    files = [context.folders.allowed(file) for file in (place, *sorted(place.rglob("*"))) if file.is_file()]
-    if not files:
-        raise InputError(place, "it has not been made yet", "Make it first.")
-    if len(files) == 1:
-        return FileResponse(files[0], filename=files[0].name, media_type="application/octet-stream")
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in files:
-            archive.write(file, file.relative_to(place))
-    named = {"content-disposition": f'attachment; filename="{given.to}.zip"'}
-    return Response(content.getvalue(), headers=named, media_type="application/zip")
+    """An export that needs no other file comes as it is, and several files as one ZIP archive."""
+    root = context.project.root
+    if given.to == "report" and (report := open_run(root).file(REPORT)):
+        return _attachment("report.html", report.read_bytes())
+    if given.to == "excite" and (files := sorted(root.glob("runs/excite/*"))):
+        with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            for file in files:
+                archive.write(context.folders.allowed(file), file.name)
+        return _attachment("excite.zip", content.getvalue())
+    if given.to in ("report", "excite") or not (made := _archive(context, given.to)).is_file():
+        raise InputError(given.to, "it has not been made yet", "Make it first.")
+    with zipfile.ZipFile(context.folders.allowed(made)) as archive:
+        if len(names := archive.namelist()) == 1:
+            return _attachment(names[0], archive.read(names[0]))
+    return FileResponse(made, filename=f"{given.to}.zip", media_type="application/zip")
 
 
 def _summary(context: Context) -> Json:

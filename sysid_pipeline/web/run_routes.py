@@ -64,7 +64,8 @@ def _submit(context: Context, given: Submission) -> Json:
     with context.changing():
         _vet(context, given)
         command = partial(run_command, root=workspace.root, command=given.kind, arguments=given.overrides)
-        return context.jobs.start(given.kind, run if given.kind in ("run", "check") else command).to_json()
+        work = run if given.kind in ("run", "check") else command
+        return context.jobs.start(given.kind, context.project.stamp(), work).to_json()
 
 
 def _all(context: Context) -> Json:

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from sysid_pipeline.fitting.families import CURRENT_SCALE, FAMILIES
+from sysid_pipeline.operations.fix import apply_edits
 from sysid_pipeline.operations.guide import edits, logs, robots
-from sysid_pipeline.operations.guide.remedies import located, with_remedy
+from sysid_pipeline.support import changes
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import Settings
@@ -48,6 +49,12 @@ class ConfigEdit(Edit):
 
     changes: dict[str, Any] = {}
     unset: list[str] = []
+
+
+class FindingEdits(Edit):
+    """The `edits` that a finding offers."""
+
+    edits: list[changes.Edit]
 
 
 class RecipeEdit(Edit):
@@ -115,6 +122,15 @@ def _edit_config(context: Context, given: ConfigEdit) -> Json:
     return context.state()
 
 
+def _apply_edits(context: Context, given: FindingEdits) -> Json:
+    with context.changing(given):
+        refuse_hydra([each["key"] for each in given.edits])
+        for each in given.edits:
+            context.folders.vet_mapping({each["key"]: each["value"]})
+        apply_edits(context.project.root, given.edits, context.folders.vet)
+    return context.state()
+
+
 def _choices(context: Context) -> Json:
     described = ("unit", "units", "exposed_by", "components", "on_links", "shared", "member")
     families = {
@@ -149,18 +165,13 @@ def _add_logs(context: Context, given: LogsEdit) -> Json:
     return context.state()
 
 
-def _with_remedies(view: Json) -> Json:
-    error = view["error"] and with_remedy(view["error"])
-    return view | {"error": error, "findings": [located(each, []) for each in view.get("findings", ())]}
-
-
 def _try_log(context: Context, given: Logs) -> Json:
     path = context.folders.allowed(given.paths[0], "paths")
-    return _with_remedies(edits.try_log(context.project, path, _mapping_in(context, given)))
+    return edits.try_log(context.project, path, _mapping_in(context, given))
 
 
 def _log(context: Context, given: Named) -> Json:
-    return _with_remedies(logs.log_view(context.project, given.name))
+    return logs.log_view(context.project, given.name)
 
 
 def _signals(context: Context, given: Window) -> Json:
@@ -186,6 +197,7 @@ ROUTES = [
     route("GET", "robot", _robot),
     route("POST", "robot", _edit_robot),
     route("POST", "config", _edit_config),
+    route("POST", "fix", _apply_edits),
     route("GET", "choices", _choices),
     route("POST", "recipe", _edit_recipe),
     route("POST", "recordings", _add_logs),

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench, SimulationSettings
-from sysid_pipeline.analysis.checks.lag import common_lag, response_lag
 from sysid_pipeline.artifacts.recordings import Offset
 from sysid_pipeline.engines.base import whole_rollout
+from sysid_pipeline.fitting.bench import ReplayBench, SimulationSettings
 from sysid_pipeline.fitting.selection import nuisance_parameters, select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings, SolverSettings
+from sysid_pipeline.identification.checks.lag import common_lag, response_lag
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.robot import Robot

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.checks.effort_gain import regress_gain
-from sysid_pipeline.analysis.uncertainty.identifiability import assess, gradient_agreement
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.artifacts.analysis import Check
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.fitting.stability import divergence_error, drive_responses
+from sysid_pipeline.identification.identifiability import assess, gradient_agreement
+from sysid_pipeline.identification.intervals import LocalFit
 
 
 def assess_start(bench: ReplayBench, parameters: Sequence[Parameter], residuals: ResidualSettings) -> Check:

@@ -5,11 +5,14 @@ from itertools import combinations
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.artifacts.recordings import RecordingReport
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.model.chunk import Chunk, Role
 from sysid_pipeline.model.smoothing import spread_over
 from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.changes import (
+    set_recording,
+)
 from sysid_pipeline.support.findings import Finding
 
 _WINDOW, _MOST_WINDOWS = np.linspace(0.0, 1.0, 9), 5000  # s
@@ -60,6 +63,7 @@ def check_held_out(bench: ReplayBench, recordings: dict[str, RecordingReport]) -
             "No chunk has the role `validation`, so the fit cannot be proved.",
             fix,
             "recordings",
+            changes=(set_recording("holdout", 0.2),),
         )
     elif _travel(bench, "validation") < _STILL * _travel(bench, "train"):
         cause = "The held-out data hardly moves, so the gate cannot tell a good fit from a bad one."

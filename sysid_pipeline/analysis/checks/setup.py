@@ -5,15 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.checks.alignment import simulated_lag
-from sysid_pipeline.analysis.checks.lag import response_lag
 from sysid_pipeline.artifacts.recordings import RecordingReport
 from sysid_pipeline.engines.base import whole_rollout
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.stability import step_advice, stiffest_drive
+from sysid_pipeline.identification.checks.lag import response_lag
 from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.changes import (
+    set_config,
+    set_recording,
+)
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
 
@@ -26,12 +30,13 @@ def check_setup(bench: ReplayBench, parameters: Sequence[Parameter]) -> Iterator
     yield from missing_gains(bench.magnitudes, parameters)
     yield from _uncommanded(bench)
     if (drive := stiffest_drive(bench.training, bench.robot.dynamics)) and drive.stable_step < bench.timestep:
-        cause, fix = step_advice(drive)
+        cause, fix, change = step_advice(drive)
         yield Finding(
             "unstable_drive",
             "warning",
             f"At a step of {bench.timestep:g} s the replay chatters or diverges: {cause}.",
             fix,
+            changes=(change,),
         )
     short = bench.shortened(_SECONDS)
     yield from _feedforward(short)
@@ -128,6 +133,7 @@ def _feedforward(bench: ReplayBench) -> Iterator[Finding]:
             "warning",
             cause,
             f"Set robot.controller.feedforward={other} if the controller works that way; otherwise fit the gains.",
+            changes=(set_config("robot.controller.feedforward", other),),
         )
 
 
@@ -146,8 +152,8 @@ def _lag(bench: ReplayBench) -> Iterator[Finding]:
             cause,
             "If commands and motion were stamped apart, set `align: auto`. "
             "If the servo is that slow, fit its gains and `delay`.",
-            longest.data.name,
-        )
+            changes=(set_recording("align", "auto"),),
+        ).of(longest.data.name)
 
 
 def check_double_lag(
@@ -169,6 +175,7 @@ def check_double_lag(
                 cause,
                 "If the lag is the robot's own, set `align: none`, so that the asset carries all of it.",
                 name,
+                recording=name,
             )
         elif (
             not fitted
@@ -179,4 +186,4 @@ def check_double_lag(
             cause = (
                 f"Commands are moved by {1000 * shift:.1f} ms, and the asset delays them by {1000 * delay:.1f} ms more."
             )
-            yield Finding("offset_and_delay", "warning", cause, "If both stand for one lag, drop one.", name)
+            yield Finding("offset_and_delay", "warning", cause, "If both stand for one lag, drop one.").of(name)

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.artifacts.analysis import Weighing
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.regression import regression_start
+from sysid_pipeline.identification.intervals import LocalFit
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.findings import Finding
 

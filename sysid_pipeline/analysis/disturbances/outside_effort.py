@@ -72,7 +72,9 @@ def _drive_gains(experiment: Experiment, dynamics: Dynamics, steps: Floats) -> t
 
     constant = value_of(dynamics, "motor_kt")[joints]
     per_volt = constant / value_of(dynamics, "motor_resistance")[joints]
-    duty = np.where((constant > 0) & (setting("duty_gain") > 0), per_volt * setting("voltage"), 1.0)
+    duty = np.where(
+        (constant > 0) & (setting("duty_gain") > 0), per_volt * setting("voltage") * setting("duty_ratio"), 1.0
+    )
     gain = dynamics.gain[joints] * experiment.actuation.commanded
     return gain * duty * setting("stiffness"), gain * (setting("damping") + constant * per_volt)
 

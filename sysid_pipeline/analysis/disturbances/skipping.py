@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.disturbances.events import Event
 from sysid_pipeline.analysis.disturbances.outside_effort import outside_effort
 from sysid_pipeline.artifacts.disturbances import Disturbance
+from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.support.changes import (
+    exclude,
+)
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
 
@@ -78,8 +81,8 @@ def disturbance_findings(skipped: Sequence[Disturbance], kept: Sequence[Disturba
     for name, own in _by_recording(skipped):
         seconds = sum(each["end"] - each["start"] for each in own)
         cause = f"An outside force acts for {seconds:.1f} s, which is left out: {listing(map(_said, own), _SHOWN)}."
-        fix = "If nothing touched the robot, set phases.NAME.residuals.skip_disturbances=false."
-        yield Finding("disturbed", "warning", cause, fix, name)
+        fix = "If nothing touched the robot, set `residuals.skip_disturbances` to false in the phase's config."
+        yield Finding("disturbed", "warning", cause, fix, time=own[0]["start"]).of(name)
     for name, own in _by_recording(kept):
         cause = (
             f"An outside force seems to act from {listing(map(_said, own), _SHOWN)}, which stays in: only stretches "
@@ -87,4 +90,5 @@ def disturbance_findings(skipped: Sequence[Disturbance], kept: Sequence[Disturba
         )
         stretches = ",".join(f"[{each['start']:.1f},{each['end']:.1f}]" for each in own)
         fix = f"If something did touch the robot then, set 'recordings.{name}.exclude=[{stretches}]'."
-        yield Finding("disturbance_kept", "warning", cause, fix, name)
+        change = exclude([[round(each["start"], 1), round(each["end"], 1)] for each in own])
+        yield Finding("disturbance_kept", "warning", cause, fix, changes=(change,), time=own[0]["start"]).of(name)

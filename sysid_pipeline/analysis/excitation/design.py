@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.excitation.collisions import SelfCollision
 from sysid_pipeline.analysis.excitation.motions import Envelope, multisine, scaled
 from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.preparation import prepare
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
 from sysid_pipeline.fitting.problem import Problem

@@ -60,6 +60,7 @@ def _open(family: str, gain: float) -> Advice:
         "action": "open",
         "family": family,
         "text": f"Open `{family}` next: it is predicted to remove {gain:.0%} of the remaining cost.",
+        "settings": {f"phases.add_{family}.refit": True, f"phases.add_{family}.parameters.{family}": {}},
         "config": (
             f"phases:\n  add_{family}:  # and add this name to `campaign`\n"
             f"    refit: true\n    parameters:\n      {family}: {{}}\n"
@@ -71,6 +72,7 @@ def _set(key: str, value: str, gain: float) -> Advice:
     return {
         "action": "set",
         "text": f"Set robot.controller.{key}={value}: it is predicted to remove {gain:.0%} of the remaining cost.",
+        "settings": {f"robot.controller.{key}": value},
         "config": f"robot:\n  controller:\n    {key}: {value}\n",
     }
 
@@ -85,6 +87,11 @@ def _refit(phase: str, gain: float, together: bool) -> Advice:
             "Until then the intervals reach to that fit."
         ),
         "fix": f"Run with {refit}phases.{phase}.solver.optimizer=auto phases.{phase}.solver.max_iterations=null.",
+        "settings": {
+            f"phases.{phase}.refit": True,
+            f"phases.{phase}.solver.optimizer": "auto",
+            f"phases.{phase}.solver.max_iterations": None,
+        },
         "config": f"phases:\n  {phase}:\n    refit: true\n    solver: {{optimizer: auto, max_iterations: null}}\n",
     }
 

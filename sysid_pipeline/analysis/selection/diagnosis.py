@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sysid_pipeline.actuator.registry import EFFECT_OF
-from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.artifacts.analysis import Analysis, UnopenedFamily
 from sysid_pipeline.artifacts.scores import RoleScores
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.families import FAMILIES, family_named
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings
+from sysid_pipeline.identification.intervals import LocalFit
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
 

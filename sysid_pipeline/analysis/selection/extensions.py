@@ -9,11 +9,10 @@ import numpy as np
 
 from sysid_pipeline.actuator.friction import STICKS
 from sysid_pipeline.actuator.registry import EFFECT_OF, value_of
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.pooling import tied, untied
-from sysid_pipeline.analysis.selection.tidying import damping_shows
 from sysid_pipeline.analysis.selection.trials import Fit, Model, Trials
 from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.choices import open_choices
 from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.magnitudes import peak_efforts
@@ -21,6 +20,7 @@ from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
 from sysid_pipeline.fitting.stability import drive_responses
+from sysid_pipeline.identification.priors import damping_shows
 from sysid_pipeline.model.scene import PAYLOAD, SURFACE
 from sysid_pipeline.support.errors import unknown_name
 
@@ -266,4 +266,17 @@ def extensions_for(bench: ReplayBench, without: Collection[str]) -> list[Extensi
         without = [*without, "mount", *(name for name in EFFECT_OF if name not in EXTERNAL_SUPPORTS)]
     if bench.magnitudes.standing:  # a restart places the feet by the encoders as they read
         without = [*without, "encoder_bias"]
-    return [each for each in EXTENSIONS if each.name not in without and not set(each.sets[:1]) & set(without)]
+    allowed = [each for each in EXTENSIONS if each.name not in without and not set(each.sets[:1]) & set(without)]
+    return [replace(each, starts=partial(_lacking, each.starts, frozenset(without))) for each in allowed]
+
+
+def _lacking(
+    starts: Callable[[Trials, Fit], list[Model]], banned: frozenset[str], trials: Trials, fit: Fit
+) -> list[Model]:
+    """One change may bring several families, and `inertia` holds a mass and a centre too."""
+    banned = (banned | ({"inertia"} if banned & {"mass", "com"} else set())) - fit.model.families - {"surface"}
+    kept = (
+        replace(each, parameters=tuple(own for own in each.parameters if own.family not in banned))
+        for each in starts(trials, fit)
+    )
+    return [each for each in kept if each.parameters]

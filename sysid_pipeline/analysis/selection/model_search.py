@@ -1,23 +1,25 @@
-"""Choose a model: add what cross-validation supports, drop what the rest makes needless, and refuse a faulty log."""
+"""Choose a model: add what cross-validation supports, and drop what the rest makes needless."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.extensions import BENDING, TIEABLE, Extension, extensions_for
-from sysid_pipeline.analysis.selection.log_faults import LogFault, likely_faults
 from sysid_pipeline.analysis.selection.outside import EXPLAINS, OutsideForces
 from sysid_pipeline.analysis.selection.pooling import pooled, tied
 from sysid_pipeline.analysis.selection.tidying import held_pairs, hold_inseparable, widened, without_idle_values
 from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
-from sysid_pipeline.analysis.uncertainty.intervals import error_patterns
 from sysid_pipeline.artifacts.solution import Outcome, SearchStep
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.settings import ResidualSettings
+from sysid_pipeline.identification.acceptance import implausible
+from sysid_pipeline.identification.intervals import error_patterns
+from sysid_pipeline.identification.policy import NEAR_NOISE, WRONG_SET_UP
+from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.events import StageProgress, emit, report
 from sysid_pipeline.support.findings import Finding
@@ -31,7 +33,6 @@ _FLOOR_WINS = 10.0
 _STALE = 1.5  # times the present cost
 _SUBTLE = 0.75  # an effect is not tried while a plainer change removes this much
 _NEGLIGIBLE, _BEYOND_INTEGRATION = 0.002, 0.3  # of the tracking error; the share that an effect must then remove
-_MENDED, _PLAINLY_MENDED = 0.6, 0.2  # the share of the position error that a fault's mending may leave
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ class Scope:
     residuals: ResidualSettings
     stated: Collection[str] = ()  # families whose members or bounds the user chose
     without: Collection[str] = ()  # what may not be added
-    waived: Collection[str] = ()  # codes of faults that the user denies
+    uncertainty: Uncertainty = field(default_factory=Uncertainty)
 
 
 def choose_model(bench: ReplayBench, first: Sequence[Parameter], scope: Scope, journal: Journal) -> Choice:
@@ -70,6 +71,7 @@ class _ModelSearch:
         self.patterns = error_patterns(self.trials.bench.training, self.sizes.moves)
         self.kept: list[Extension] = []
         self.proven: set[Extension] = set()  # came in at the full price, so were not picked by luck
+        self.refused: dict[Extension, tuple[Finding, float]] = {}  # why it is implausible, and the cost that it left
         self.path: dict[str, SearchStep] = {}
         self.extensions = extensions_for(bench, scope.without)
         self.last_tried: dict[Extension, tuple[float, float]] = {}  # the cost before and after
@@ -85,15 +87,9 @@ class _ModelSearch:
         fit = self._tidied(self.trials.fit(self.first, _TRIAL, afresh=True))
         if not np.isfinite(fit.cost):
             return self._choice(fit.model, [])
-        plain, faults = fit, [] if fit.at_floor else likely_faults(self.trials.bench)
-        faults = [fault for fault in faults if fault.code not in self.scope.waived]
-        fit, first = self._undisturbed(fit), True
+        fit = self._undisturbed(fit)
         while better := self._grown(fit):
-            if first and not better.at_floor and (found := self._fault(better, faults, _PLAINLY_MENDED)):
-                return self._choice(plain.model, found)
-            fit, first = self._undisturbed(better), False
-        if not fit.at_floor and (found := self._fault(fit, faults, _MENDED)):
-            return self._choice(plain.model, found)
+            fit = self._undisturbed(better)
         return self._finished(self._pruned(fit))
 
     def _undisturbed(self, fit: Fit) -> Fit:
@@ -120,12 +116,6 @@ class _ModelSearch:
         spent, self.trials = self.trials.evaluations, self.trials.on(self.outside.excerpts())
         self.trials.evaluations = spent
         return self.trials.fit(model, _TRIAL)
-
-    def _fault(self, fit: Fit, faults: list[LogFault], most: float) -> list[Finding]:
-        # The fault has bent the fit, and what the search added or held beside it may be as wrong.
-        fresh = [fit.model.adding(self.first.parameters), self.first]
-        shares = [fault.refit(self.trials, fit, fresh) for fault in faults]
-        return [faults[int(np.argmin(shares))].finding(min(shares))] if min(shares, default=1.0) < most else []
 
     def _score(self, fit: Fit) -> float:
         """Akaike's criterion; lower is better. At the noise floor, nothing is left that repeats."""
@@ -177,7 +167,7 @@ class _ModelSearch:
             advantage = Advantage.of(trial, fit) if share > least else Advantage(max(share, 0.0), 0.0)
             why = f"it must gain {least:.0%}" if advantage.share <= least else "the gain is within the folds' scatter"
             self._record(extension.name, "dropped", advantage, why)
-            if advantage.exceeds(least):
+            if advantage.exceeds(least) and self._is_plausible(extension, trial, advantage):
                 good[extension] = trial, advantage
         if not good:
             return None
@@ -190,6 +180,23 @@ class _ModelSearch:
         self._record(chosen.name, "kept", advantage, "it predicts other stretches better")
         report(f"adding {chosen.name}, which removes {advantage.share:.0%} of the cross-validated cost")
         return self._tidied(trial)
+
+    def _is_plausible(self, extension: Extension, trial: Fit, advantage: Advantage) -> bool:
+        """A change that is far outside its prior is not made. If it explains most of the error, the set-up is wrong."""
+        own = [
+            each
+            for each in trial.model.parameters
+            if each.family in extension.sets and each.family not in self.first.families
+        ]
+        found = (
+            []
+            if trial.cost < NEAR_NOISE**2
+            else list(implausible(own, trial.dynamics, self.bench.robot.dynamics, self.scope.uncertainty))
+        )
+        if found:
+            self._record(extension.name, "dropped", advantage, "its values are far outside their priors")
+            self.refused[extension] = found[0], trial.cost
+        return not found
 
     def _tried(self, extension: Extension, fit: Fit) -> Fit | None:
         if not (starts := extension.starts(self.trials, fit)):
@@ -250,6 +257,13 @@ class _ModelSearch:
         return fit
 
     def _finished(self, fit: Fit) -> Choice:
+        doubts = [
+            finding
+            if cost < WRONG_SET_UP * fit.cost
+            else replace(finding, severity="warning", cause=f"{finding.cause} That change was not made.")
+            for extension, (finding, cost) in self.refused.items()
+            if extension not in self.kept and cost < (1 - extension.least) * fit.cost
+        ]
         report("fitting the chosen model to all the training data")
         everything = self.trials.on(self.bench.skipping(self.outside.skipped))
         fit = self._bent_if_better(everything, everything.fit(fit.model, _SCREENING + 1))
@@ -258,7 +272,7 @@ class _ModelSearch:
         if still := listing(np.array(self.bench.robot.joint_names)[self.sizes.simulated & ~self.sizes.moves], 6):
             cause = f"{still} hardly move in the training data, and keep the asset's values or those of like motors."
             findings.append(Finding("kept_source", "note", cause, "Record a motion that uses them."))
-        return self._choice(model, findings + held_pairs(model, self.sizes))
+        return self._choice(model, doubts + findings + held_pairs(model, self.sizes))
 
     def _bent_if_better(self, trials: Trials, fit: Fit) -> Fit:
         if fit.at_floor or BENDING.name in self.scope.without or not (starts := BENDING.starts(trials, fit)):

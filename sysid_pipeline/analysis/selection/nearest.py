@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sysid_pipeline.actuator.registry import without
-from sysid_pipeline.analysis.bench import ReplayBench
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.logged_gains import with_logged_gains
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import refine

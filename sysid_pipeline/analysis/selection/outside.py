@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.disturbances.events import LENIENT, WHOLLY_EXPLAINED, Event, find_events
 from sysid_pipeline.analysis.disturbances.skipping import differ, within_cap
 from sysid_pipeline.analysis.disturbances.surface import Contacts, contacts_among, downwards, level_scene
 from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
-from sysid_pipeline.analysis.uncertainty.intervals import error_patterns
 from sysid_pipeline.artifacts.disturbances import Disturbance
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.least_squares import independent_errors
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
+from sysid_pipeline.identification.intervals import error_patterns
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.rigid_body import robot_size
 from sysid_pipeline.model.scene import LEVEL_SURFACE

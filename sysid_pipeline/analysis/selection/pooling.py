@@ -7,11 +7,11 @@ import numpy as np
 
 from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.analysis.selection.trials import Fit, Model
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit, intervals
 from sysid_pipeline.fitting.families import CURRENT_SCALE, family_named
 from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
+from sysid_pipeline.identification.intervals import LocalFit, intervals
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding

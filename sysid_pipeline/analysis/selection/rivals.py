@@ -9,16 +9,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.uncertainty.identifiability import WIDE, assess
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.artifacts.analysis import Assessment
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.magnitudes import peak_efforts
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import refine
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings
+from sysid_pipeline.identification.identifiability import assess
+from sysid_pipeline.identification.intervals import LocalFit
+from sysid_pipeline.identification.policy import WIDE
+from sysid_pipeline.support.changes import set_config
 from sysid_pipeline.support.findings import Finding
 
 _MUCH_BETTER = 0.3  # the share of the cost that a rival must remove
@@ -117,4 +119,5 @@ def allow_for(rival: Rival, fit: LocalFit, assessment: Assessment) -> Finding:
         f"The fitted values make up for something that the model lacks: {rival.change} removes "
         f"{rival.gain:.0%} of the remaining cost.",
         "Do that and run again. Until then, the intervals reach to that fit.",
+        changes=(set_config(f"robot.controller.{rival.setting[0]}", rival.setting[1]),) if rival.setting else (),
     )

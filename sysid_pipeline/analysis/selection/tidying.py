@@ -5,11 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from sysid_pipeline.actuator.registry import VALUES, value_of
 from sysid_pipeline.analysis.selection.pooling import like_motors
 from sysid_pipeline.analysis.selection.trials import Fit, Model
+from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.identification.priors import damping_shows
 from sysid_pipeline.model.chunk import MAX_DELAY
+from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Mask
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
@@ -18,11 +22,6 @@ _WIDENED = ("friction", "viscous", "armature", "stiffness", "damping", "integral
 _WIDER = 4.0
 _STOPS = ("effort_limit", "target_speed")
 _WORTH_KEEPING = 1.005
-
-
-def damping_shows(sizes: Magnitudes) -> Mask:
-    """(J,) where the drive's damping can be told from the joint's."""
-    return sizes.effort_known & ~sizes.effort_commanded | sizes.speed_commanded | sizes.logs_current
 
 
 def hold_inseparable(fit: Fit, sizes: Magnitudes) -> Model:
@@ -96,3 +95,18 @@ def without_idle_values(fit: Fit) -> Model:
     costs = fit.problem.cost(np.where(np.eye(len(space), dtype=bool)[doubtful], neutral, space.initial))
     idle = [space.names[index] for index, cost in zip(doubtful, costs) if cost < _WORTH_KEEPING * fit.cost]
     return fit.model.without(idle) if idle else fit.model
+
+
+def without_joints(model: Model, joints: Mask, source: Dynamics) -> Model:
+    """With these joints (J,) as the source has them, unless it gives them no drive at all."""
+
+    def is_dropped(each: Parameter) -> bool:
+        family = family_named(each.family)
+        own = not (family.on_links or family.member) and joints[list(each.members)].all()
+        return bool(own and (each.family not in ("stiffness", "damping") or source.stiffness[each.members[0]]))
+
+    fixed = {
+        name: np.where(joints, value_of(source, name) if name in VALUES else getattr(source, name), values)
+        for name, values in model.fixed.items()
+    }
+    return replace(model, parameters=tuple(each for each in model.parameters if not is_dropped(each)), fixed=fixed)

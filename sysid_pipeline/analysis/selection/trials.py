@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.validation.explained import PositionErrors, position_errors
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.engines.base import Engine
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.choices import with_values_from_data
 from sysid_pipeline.fitting.magnitudes import Magnitudes
@@ -23,6 +22,7 @@ from sysid_pipeline.fitting.residuals import Objective
 from sysid_pipeline.fitting.search import Search
 from sysid_pipeline.fitting.selection import overlap
 from sysid_pipeline.fitting.settings import ResidualSettings, SolverSettings
+from sysid_pipeline.identification.explained import PositionErrors, position_errors
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.pooling import relative_variances
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import refine
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import nuisance_parameters, with_inherited
 from sysid_pipeline.fitting.settings import ResidualSettings
+from sysid_pipeline.identification.intervals import LocalFit
 from sysid_pipeline.support.arrays import Floats
 
 _LOOSE, _LEAST_WIDTH = 1.0, 0.1  # of a value's size

@@ -1,7 +1,7 @@
 """Ranges and joint samples for domain randomisation, proved by replaying draws.
 
-A range starts from what the data allows, but no wider than a robot of the same make plausibly differs. Values that
-stand in for each other do not do so when drawn apart, so the ranges that cost most are narrowed until draws replay.
+A range covers the value's interval, and every unit's. Values that stand in for each other do not do so when drawn
+apart, so such draws may replay badly. That is measured and reported, and the joint samples keep the correlations.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.artifacts.analysis import Estimate
 from sysid_pipeline.artifacts.ranges import Randomisation, RangeRecord
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import WIDE_SECANT
 from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
@@ -24,8 +24,8 @@ from sysid_pipeline.support.arrays import Floats
 
 _PLAUSIBLE = 0.5  # of a value
 _DRAWS, _SAMPLES, _SECONDS = 96, 64, 60.0
+_HALVINGS = 8
 _PROMISED, _AIMED = 3.0, 2.2  # times the fit's error
-_FIRST_BUDGET, _TRIES = 3.0, 12  # times the fit's cost
 
 Estimates = Mapping[str, Mapping[str, Estimate]]
 
@@ -41,20 +41,14 @@ def randomisation(
     values = np.array([each.value_in(bench.robot.dynamics) for each in own])
     entries = [estimates[each.family][each.key] for each in own]
     plausible = np.array([_plausible(each, value, bench) for each, value in zip(own, values)])
-    allowed = np.array([_allowed(entry) for entry in entries])
-    spread = np.array([_over_units(each, value, units) for each, value in zip(own, values)])
+    unfelt = np.array([entry["verdict"] == "no_effect" for entry in entries])
     least = np.array([-np.inf if each.lower < 0 else 0.0 for each in own])
-    half = np.minimum(allowed, plausible)
-    random, budget = np.random.default_rng(0), _FIRST_BUDGET
-    for _ in range(_TRIES):
-        narrowed = np.maximum(replays.within_budget(half, budget), spread)
-        low, high = np.maximum(values - narrowed, np.where(values > 0, least + 0.1 * values, least)), values + narrowed
-        if np.percentile(replays.ratios(random.uniform(low, high, (_DRAWS, len(own)))), 98) < _AIMED:
-            break
-        budget /= 2
-    bases = np.select(
-        [narrowed <= spread, narrowed < half, allowed < plausible], ["units", "replay", "interval"], "usual"
-    )
+    intervals = np.array([[entry["low"], entry["high"]] for entry in entries]).T
+    low, high = np.where(unfelt, [np.maximum(values - plausible, least), values + plausible], intervals)
+    of_units = np.array([_over_units(each, value, units) for each, value in zip(own, values)]).T
+    bases = np.select([(of_units[0] < low) | (of_units[1] > high), unfelt], ["units", "usual"], "interval")
+    low, high = np.minimum(low, of_units[0]), np.maximum(high, of_units[1])
+    random = np.random.default_rng(0)
     ranges: dict[str, dict[str, RangeRecord]] = {}
     for index, parameter in enumerate(own):
         for key, share in _members(parameter, bench):
@@ -66,11 +60,12 @@ def randomisation(
                 "verdict": entries[index]["verdict"],
                 "basis": str(bases[index]),
             }
-    # New draws, since the others chose the ranges.
     share = float(np.mean(replays.ratios(random.uniform(low, high, (_DRAWS, len(own)))) <= _PROMISED))
-    samples = np.maximum(
-        replays.correlated(values, np.maximum(half, spread), random), np.minimum(low, least + 0.1 * values)
-    )
+    samples = np.clip(replays.correlated(values, np.maximum(values - low, high - values), random), low, high)
+    for _ in range(_HALVINGS):  # the correlations hold only to first order
+        if not (far := replays.ratios(samples) > _AIMED).any():
+            break
+        samples[far] = (samples[far] + values) / 2
     columns = [
         (f"{each.family}.{key}", index, part) for index, each in enumerate(own) for key, part in _members(each, bench)
     ]
@@ -105,12 +100,6 @@ def _members(parameter: Parameter, bench: ReplayBench) -> list[tuple[str, float]
     ]
 
 
-def _allowed(entry: Estimate) -> float:
-    if entry["verdict"] == "no_effect":
-        return np.inf
-    return max(entry["value"] - entry["low"], entry["high"] - entry["value"])
-
-
 def _plausible(parameter: Parameter, value: float, bench: ReplayBench) -> float:
     """How far to go where the data sets no limit."""
     usual = family_named(parameter.family).default_range(bench.magnitudes, parameter.members[0], parameter.component)
@@ -119,9 +108,10 @@ def _plausible(parameter: Parameter, value: float, bench: ReplayBench) -> float:
     return max(_PLAUSIBLE * value, 0.0 if usual.positive or value > usual.typical else usual.typical / 2)
 
 
-def _over_units(parameter: Parameter, value: float, units: Sequence[Estimates]) -> float:
+def _over_units(parameter: Parameter, value: float, units: Sequence[Estimates]) -> tuple[float, float]:
     found = [unit[parameter.family][parameter.key] for unit in units if parameter.key in unit.get(parameter.family, {})]
-    return max((abs(entry["value"] - value) for entry in found), default=0.0)
+    ends = [entry[end] for entry in found if entry["verdict"] != "no_effect" for end in ("low", "high")]
+    return min([value, *ends]), max([value, *ends])
 
 
 class _Replays:
@@ -149,15 +139,6 @@ class _Replays:
     def ratios(self, draws: Floats) -> Floats:
         """(B,) each draw's error over the fit's, on whichever data that is larger."""
         return np.sqrt(np.max([each.cost(draws) / cost for each, cost in zip(self.problems, self.costs)], axis=0))
-
-    def within_budget(self, half: Floats, budget: float) -> Floats:
-        """Half-widths (P,), with the costliest cut to one level at which uniform draws add this share to the cost."""
-        added = np.maximum(np.diag(self.curvature) * half**2 / 3, 1e-300)
-        if added.sum() <= budget:
-            return half
-        ordered = np.sort(added)
-        level = np.max((budget - (np.cumsum(ordered) - ordered)) / np.arange(len(added), 0, -1))
-        return half * np.sqrt(np.minimum(level / added, 1.0))
 
     def correlated(self, values: Floats, half: Floats, random: np.random.Generator) -> Floats:
         """(draws, P) spread as far as `half` along what the data leaves open, and little along what it determines."""

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
-from sysid_pipeline.analysis.uncertainty.intervals import LocalFit
 from sysid_pipeline.artifacts.analysis import Assessment, LeftOut, StepDependence
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.settings import SolverSettings
+from sysid_pipeline.identification.intervals import LocalFit
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding

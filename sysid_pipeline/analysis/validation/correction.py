@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.preparation import prepare
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.model.rigid_body import mass_matrix

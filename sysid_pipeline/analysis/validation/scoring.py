@@ -7,11 +7,11 @@ from typing import cast
 
 import numpy as np
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.artifacts.scores import Figures, RoleScores, Scores
 from sysid_pipeline.engines.base import Engine, Motion, in_threads
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.reach import measured_stance
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.residuals import Comparison, Objective, sum_of_squares
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.model.chunk import ROLES

@@ -15,7 +15,7 @@ from sysid_pipeline.analysis.validation.true_effects import KNOWN, Values, frict
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS, Dynamics
 from sysid_pipeline.model.mjcf import add, build_mjcf
-from sysid_pipeline.model.recording import COMMANDS, MEASURED, Recording, Signal
+from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, Recording, Signal
 from sysid_pipeline.model.scene import gravity_on
 from sysid_pipeline.support.arrays import Floats, Ints
 from sysid_pipeline.support.errors import InputError, listing
@@ -80,6 +80,13 @@ def _inputs(experiment: Experiment, truth: Dynamics, values: Values, interpolate
     for name, schedule in commands.settings.items():
         stated = schedule[np.searchsorted(commands.gain_steps, steps, side="right") - 1]
         inputs[name] = np.where(np.isnan(stated), values[name], stated)
+    lags, parts = divmod(truth.delay[joints.simulated] / step + 1e-9, 1)
+    for name in GAINS:
+        newer, older = (
+            np.take_along_axis(inputs[name], np.maximum(steps[:, None] - lags.astype(int) - back, 0), 0)
+            for back in (0, 1)
+        )
+        inputs[name] = newer + (older - newer) * parts
     late = commands.history + steps[:, None] - np.round(truth.delay[joints.simulated] / step).astype(int)
     path = commands.feedforward
     return inputs | {"feedforward": 0 * inputs["stiffness"] if path is None else np.take_along_axis(path, late, axis=0)}
@@ -137,7 +144,9 @@ class _TrueRobot:
         if now["motor_kt"].any():
             effort, slope = motor_effort(effort, slope, error, speed, now)
         centre, limit = (now["effort_centre"], now["effort_limit"]) if actuation.clamped else (0.0, np.inf)
-        line = actuation.stall_effort * (np.array([[-1], [1]]) - speed / actuation.no_load_speed)
+        own = np.isfinite(now["stall_effort"]) & actuation.clamped
+        stall, free = (np.where(own, now[name], getattr(actuation, name)) for name in ("stall_effort", "no_load_speed"))
+        line = stall * (np.array([[-1], [1]]) - speed / free)
         low, high = np.clip(line, centre - limit, centre + limit)
         powered = now["torque_enable"] * actuation.commanded
         return commanded, powered * np.clip(effort, low, high), powered * slope * ((low < effort) & (effort < high))

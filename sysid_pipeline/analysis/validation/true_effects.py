@@ -61,7 +61,9 @@ def motor_effort(asked: Floats, slope: Floats, error: Floats, speed: Floats, val
     kt, resistance, volts, register = (
         values[name] for name in ("motor_kt", "motor_resistance", "voltage", "duty_gain")
     )
-    duty = np.where(register > 0, register * error, asked * resistance / (np.maximum(kt, 1e-30) * volts))
+    duty = np.where(
+        register > 0, values["duty_ratio"] * register * error, asked * resistance / (np.maximum(kt, 1e-30) * volts)
+    )
     current = (volts * np.clip(duty, -values["max_duty"], values["max_duty"]) - kt * speed) / resistance
     passes = (register == 0) & (np.abs(duty) < values["max_duty"])
     return np.where(kt > 0, kt * current, asked), np.where(kt > 0, slope * passes + kt**2 / resistance, slope)

@@ -2,6 +2,19 @@
 
 The module has `write(result, path)`, which returns what the target cannot represent as phrases for the user, and
 `SUPPORTS`, the actuator's features that it can hold, or None for all. It is given a model refitted without the others.
+`path` is in a scratch folder, and whatever else is written there goes with it.
 """
 
 EXPORTS = ("usd", "mjcf", "urdf", "isaaclab", "mjlab", "ranges", "controller", "bam")
+# The first is the one that a file gets in an archive. Only a model's format refuses others.
+SUFFIXES = {
+    "usd": (".usda", ".usdc", ".usd"),
+    "mjcf": (".xml", ".mjcf"),
+    "urdf": (".urdf", ".xml"),
+    "isaaclab": (".py",),
+    "mjlab": (".py",),
+    "ranges": (".yaml",),
+    "controller": (".py",),
+    "bam": (".json",),
+    "runspec": (".json",),
+}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sysid_pipeline.assets.exports.ranges import SAFE_SHARE
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.support.arrays import Json
 
@@ -21,6 +22,12 @@ class Spans:
 
     def __init__(self, result: Result) -> None:
         self.result, self.ranges = result, result.randomisation()["parameters"]
+
+    def losses(self) -> list[str]:
+        """A phrase, if the events' independent draws spoil the replay."""
+        share = self.result.randomisation()["verified"].get("share_within", 1.0)
+        phrase = f"correlations between the events' ranges: only {share:.0%} of their draws replay the logs"
+        return [f"{phrase}. `--to ranges` gives joint samples, which do"] * (share < SAFE_SHARE)
 
     def absolute(self, family: str, key: str) -> tuple[float, float] | None:
         """Low and high, in SI."""
@@ -70,7 +77,7 @@ def events_code(imports: Sequence[str], events: Sequence[Event], spans: Spans) -
         "",
         "",
         'def events(asset="robot"):',
-        '    """Domain randomisation. Draws from these ranges were replayed against the logs."""',
+        '    """Domain randomisation. Each range covers a 95% interval of the fit."""',
         *(f"    {line}" for line in imports),
         "",
         "    return {",

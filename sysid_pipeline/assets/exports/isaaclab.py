@@ -57,6 +57,12 @@ def write(result: Result, path: Path) -> list[str]:
         classes.add(kind)
     if result.robot.dynamics.delay.any():
         lost.append(f"a delay finer than the {result.timestep:g} s step")
+    spans = Spans(result)
+    lost += spans.losses()
+    if spans.delay_steps():
+        lost.append("a range of delays: the default actuator path uses only max_delay")
+    if any(spans.scale(name, "friction", "viscous") for name in result.robot.joint_names):
+        lost.append("an even draw of dynamic friction: the friction event takes the smaller of two draws")
     code = [
         "# Joints and bodies go by the names of their prims in the USD that `sysid export --to usd` writes.",
         f"from isaaclab.actuators import {', '.join(sorted(classes))}",
@@ -67,7 +73,6 @@ def write(result: Result, path: Path) -> list[str]:
         *entries,
         "}",
     ]
-    spans = Spans(result)
     imports = ["from isaaclab.envs import mdp", "from isaaclab.managers import EventTermCfg, SceneEntityCfg"]
     write_module(path, result.comment_lines(lost), code + events_code(imports, list(_events(spans)), spans))
     return lost

@@ -8,6 +8,7 @@ import numpy as np
 
 from sysid_pipeline.actuator.friction import STICKING_SOLIMP
 from sysid_pipeline.actuator.registry import value_of
+from sysid_pipeline.assets.exports.mesh_files import COLOURS, NEEDS_ARCHIVE, has_meshes, save_mesh
 from sysid_pipeline.assets.exports.mjcf_drives import (
     compensate_gravity,
     has_passive_terms,
@@ -15,13 +16,14 @@ from sysid_pipeline.assets.exports.mjcf_drives import (
     set_actuator,
 )
 from sysid_pipeline.assets.exports.mjcf_elements import named, set_attributes
+from sysid_pipeline.assets.exports.mjcf_files import carry_files, name_from_main, point_at_source
 from sysid_pipeline.assets.exports.mjcf_keyframes import actuators_of, update_keyframes
 from sysid_pipeline.assets.exports.result import Result
-from sysid_pipeline.assets.exports.xml_output import attach, child, save, seen_from
+from sysid_pipeline.assets.exports.xml_output import attach, child, save
 from sysid_pipeline.assets.mjcf.compile import include_target
 from sysid_pipeline.assets.xml_file import parse_xml
 from sysid_pipeline.model.mjcf import add, add_shape, build_mjcf, inertial_attributes, joint_attributes
-from sysid_pipeline.model.robot import DEFAULT_SOFTNESS
+from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Shape
 from sysid_pipeline.support.errors import InputError
 
 SUPPORTS = ("sticking", "effort_centre", "target_lag", "motor")
@@ -36,7 +38,7 @@ _JOINT_FIELDS = {
 def write(result: Result, path: Path) -> list[str]:
     """Write the model, and return what MJCF cannot represent."""
     own, result = result.source_kind == "mjcf", result.with_motors_as_drives()
-    root = _edited(result, path) if own else _generated(result)
+    root = _edited(result) if own else _generated(result)
     reflected = has_passive_terms(root)
     for option in root.findall("option") or [child(root, "option", first=True)]:
         set_attributes(option, {"integrator": "implicitfast", "timestep": result.timestep})
@@ -66,10 +68,13 @@ def write(result: Result, path: Path) -> list[str]:
             "commands from before the start: MuJoCo takes them as zero, so call mj_initCtrlHistory after a reset"
         )
     if not own:
-        lost += ["visual meshes: only collision shapes come over"] + [
-            each.description for each in result.robot.couplings if not each.elements
-        ]
+        lost += _add_visuals(root, result, path)
+        lost += [each.description for each in result.robot.couplings if not each.elements]
         ElementTree.indent(root)
+    elif result.destination:
+        point_at_source(root, result.source, result.destination)
+    else:
+        lost += carry_files(root, result.source, path.parent)
     save(root, result.comment_lines(lost), path)
     return lost
 
@@ -87,6 +92,28 @@ def _generated(result: Result) -> Element:
     return root
 
 
+def _add_visuals(root: Element, result: Result, path: Path) -> list[str]:
+    """Meshes need files of their own, so only an archive has them."""
+    visuals = result.visuals()
+    if result.destination or not has_meshes(visuals):
+        return [NEEDS_ARCHIVE] * has_meshes(visuals)
+    bodies = {body.get("name"): body for body in root.iter("body")}
+    unfelt = {"contype": "0", "conaffinity": "0", "density": "0", "group": "2"}
+    for link, parts in visuals.items():
+        if (body := bodies.get(link)) is None or not parts:
+            continue
+        for collider in body.findall("geom"):
+            collider.set("group", "3")  # which the viewer hides
+        for part in parts:
+            if isinstance(part, Shape):
+                add_shape(root, body, part, **unfelt)
+                continue
+            name = f"visual{len(child(root, 'asset'))}"
+            add(child(root, "asset"), "mesh", name=name, file=save_mesh(part, name, path.parent), inertia="shell")
+            add(body, "geom", type="mesh", mesh=name, **unfelt)
+    return [COLOURS]
+
+
 def _inline_includes(parent: Element, main: Path, including: Path) -> None:
     for element in list(parent):
         if element.tag != "include":
@@ -96,10 +123,11 @@ def _inline_includes(parent: Element, main: Path, including: Path) -> None:
         included = parse_xml(file)
         place = list(parent).index(element)
         _inline_includes(included, main, file)
+        name_from_main(included, main, file)
         parent[place : place + 1] = list(included)
 
 
-def _edited(result: Result, path: Path) -> Element:
+def _edited(result: Result) -> Element:
     robot, root = result.robot, parse_xml(result.source)
     _inline_includes(root, result.source, result.source)
     compiler = {name: value for element in root.findall("compiler") for name, value in element.items()}
@@ -109,14 +137,6 @@ def _edited(result: Result, path: Path) -> Element:
             "its compiler settings would override the identified inertials",
             "Remove inertiafromgeom and settotalmass.",
         )
-    for kind in ("mesh", "texture"):
-        folder = compiler.get(f"{kind}dir", compiler.get("assetdir", "."))
-        if (
-            root.find(f"asset/{kind}[@file]") is not None
-            and (moved := seen_from(path, result.source, folder)) != folder
-        ):
-            child(root, "compiler", first=True)
-            root.findall("compiler")[-1].set(f"{kind}dir", moved)
     for index, joint in enumerate(robot.joints):
         values = joint_attributes(robot.dynamics, index)
         changed = {

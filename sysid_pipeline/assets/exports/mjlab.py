@@ -9,7 +9,7 @@ from sysid_pipeline.assets.exports.events import Event, Spans, events_code
 from sysid_pipeline.assets.exports.python_module import call, pattern, write_module
 from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
 
-SUPPORTS = ()
+SUPPORTS = ("sticking",)  # it keeps the `solimpfriction` of the MJCF export
 _JOINT_EVENTS = {"friction": "dr.joint_friction", "viscous": "dr.joint_damping", "armature": "dr.joint_armature"}
 _NO_LIMIT = 1e9  # a motor's config requires a number
 _REPLACING = '''
@@ -77,6 +77,7 @@ def write(result: Result, path: Path) -> list[str]:
         ")",
     ]
     spans = Spans(result)
+    lost += spans.losses()
     imports = [
         "from mjlab.envs.mdp import dr",
         "from mjlab.managers.event_manager import EventTermCfg",
@@ -109,7 +110,9 @@ def _events(spans: Spans) -> Iterator[Event]:
     for name, factors, offsets in spans.links():
         body = {"body_names": [_pattern(name)]}
         if factors:
-            yield Event(f"mass_{name}", "dr.body_mass", body, {"ranges": factors, "operation": "scale"})
+            # Density, so that the inertia follows: `dr.body_mass` leaves it unscaled. The factor is exp(2 alpha).
+            alpha = tuple(float(np.log(factor) / 2) for factor in factors)
+            yield Event(f"mass_{name}", "dr.pseudo_inertia", body, {"alpha_range": alpha})
         if offsets:
             by_axis = {"xyz".index(axis): span for axis, span in offsets.items()}
             yield Event(f"com_{name}", "dr.body_com_offset", body, {"ranges": by_axis, "operation": "add"})

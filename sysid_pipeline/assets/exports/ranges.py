@@ -8,14 +8,14 @@ from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.support.storage import FORMAT, plain, write_json, write_text
 
 SUPPORTS = None
-_SAFE = 0.95
+SAFE_SHARE = 0.95
 
 
 def write(result: Result, path: Path) -> list[str]:
     """JSON for a name that ends in .json, otherwise YAML."""
     found = result.randomisation()
     lost = ["correlations, in the ranges: `samples` keeps them"]
-    if (share := found["verified"].get("share_within", 1.0)) < _SAFE:
+    if (share := found["verified"].get("share_within", 1.0)) < SAFE_SHARE:
         lost.append(f"ranges that are safe to draw from: only {share:.0%} of draws replay the logs; use `samples`")
     content = plain({"provenance": result.header, "not_represented": lost, **found})
     if path.suffix == ".json":

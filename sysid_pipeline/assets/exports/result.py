@@ -11,6 +11,7 @@ from sysid_pipeline.actuator.registry import value_of, without
 from sysid_pipeline.artifacts.analysis import Estimate
 from sysid_pipeline.artifacts.provenance import Provenance
 from sysid_pipeline.artifacts.ranges import Randomisation
+from sysid_pipeline.assets.visuals import Visuals
 from sysid_pipeline.model.dynamics import LINK_FIELDS, Dynamics
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Floats, Mask
@@ -59,8 +60,10 @@ class Result:
     header: list[str]  # provenance as lines of text
     actuators: Actuators
     randomisation: Callable[[], Randomisation]  # takes many rollouts, so only a target that needs it calls
+    visuals: Callable[[], Visuals]  # of the source
+    servo_name: Callable[[], str | None]  # as BAM calls it, if a log or a parameter file says
+    destination: Path | None  # the file that the export will become; None in an archive, which carries what it needs
     whole: Dynamics | None = None  # the accepted values, if `robot` was refitted without some of their effects
-    servo_name: str | None = None  # as BAM calls it, if a log or a parameter file says
     retuned: bool = False  # its step or values are not the accepted asset's
 
     @property

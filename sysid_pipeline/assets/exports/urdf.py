@@ -1,15 +1,18 @@
 """The user's own URDF with only inertials, dynamics and limits changed, or a generated one for another source."""
 
+from itertools import chain
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
+from sysid_pipeline.assets.exports.mesh_files import COLOURS, NEEDS_ARCHIVE, carry, missing_files, save_mesh
 from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
 from sysid_pipeline.assets.exports.xml_output import child, save, seen_from
 from sysid_pipeline.assets.urdf.macros import parse_urdf
-from sysid_pipeline.assets.urdf.reader import INERTIA_ATTRIBUTES
+from sysid_pipeline.assets.urdf.reader import INERTIA_ATTRIBUTES, mesh_file
+from sysid_pipeline.assets.visuals import Triangles, Visuals
 from sysid_pipeline.assets.xml_file import numbers_text
 from sysid_pipeline.model.inertia import to_entries
 from sysid_pipeline.model.robot import Robot, Shape
@@ -27,13 +30,15 @@ def write(result: Result, path: Path) -> list[str]:
         ("armature", "stiffness", "damping", "integral", "delay", "encoder_bias", "effort_gain", *CONTROLLER_TERMS)
     )
     if result.source_kind == "urdf":
-        root = _edited(result, path)
+        root = _edited(result)
+        lost += _address_meshes(root, result, path)
     else:
-        root = _generated(robot)
-        lost += [
-            "meshes and capsules: only boxes, spheres and cylinders come over",
-            *(each.description for each in robot.couplings),
-        ]
+        visuals, folder = result.visuals(), None if result.destination else path.parent
+        root = _generated(robot, visuals, folder)
+        parts = [*(shape for link in robot.links for shape in link.shapes), *chain(*visuals.values())]
+        if not all(map(_is_primitive, parts)):
+            lost.append(NEEDS_ARCHIVE if folder is None else COLOURS)
+        lost += [each.description for each in robot.couplings]
         lost += [f"the ball joint of {link.name}" for link in robot.links if link.ball] + [
             f"the spring of {joint.name}" for joint in robot.joints if joint.spring_stiffness
         ]
@@ -70,7 +75,7 @@ def _set_joint(element: Element, values: dict[str, float], fields: set[str]) -> 
             child(element, "limit").attrib.setdefault(attribute, numbers_text(unlimited))
 
 
-def _edited(result: Result, path: Path) -> Element:
+def _edited(result: Result) -> Element:
     robot, root = result.robot, parse_urdf(result.source)[0]
     links, joints = ({each.get("name"): each for each in root.findall(tag)} for tag in ("link", "joint"))
     for index in result.changed_links:
@@ -82,30 +87,51 @@ def _edited(result: Result, path: Path) -> Element:
             if index in result.changed(field)
         }
         _set_joint(joints[joint.name], robot.dynamics.of_joint(index), changed)
-    for element in root.iterfind(".//*[@filename]"):
-        if element.tag in ("mesh", "texture"):
-            element.set("filename", seen_from(path, result.source, element.get("filename", "")))
     return root
+
+
+def _address_meshes(root: Element, result: Result, path: Path) -> list[str]:
+    """Name the source's meshes and textures from where the export will be. Returns a phrase for missing ones."""
+    named = {
+        element: element.get("filename", "")
+        for element in root.iterfind(".//*[@filename]")
+        if element.tag in ("mesh", "texture")
+    }
+    if result.destination:
+        for element, address in named.items():
+            element.set("filename", seen_from(result.destination, result.source, address))
+        return []
+    files = {element: mesh_file(result.source, address) for element, address in named.items()}
+    carried = carry(files.values(), path.parent)
+    for element, file in files.items():
+        element.set("filename", carried.get(file, named[element]))
+    return missing_files(file.name for file in files.values() if file not in carried)
 
 
 def _origin(parent: Element, pose: Floats) -> None:
     SubElement(parent, "origin", xyz=numbers_text(pose[:3, 3]), rpy=numbers_text(to_rpy(pose[:3, :3])))
 
 
-def _add_collision(link: Element, shape: Shape, shift: Floats) -> None:
-    sizes = {
-        "box": lambda: {"size": numbers_text(2 * np.array(shape.size))},
-        "sphere": lambda: {"radius": numbers_text(shape.size[0])},
-        "cylinder": lambda: {"radius": numbers_text(shape.size[0]), "length": numbers_text(2 * shape.size[1])},
-    }
-    if shape.kind in sizes:
-        collision = SubElement(link, "collision")
-        _origin(collision, transform(position=-shift) @ shape.shape_to_link)
-        SubElement(SubElement(collision, "geometry"), shape.kind, sizes[shape.kind]())
+def _is_primitive(part: Shape | Triangles) -> bool:
+    return isinstance(part, Shape) and part.kind in ("box", "sphere", "cylinder")
 
 
-def _generated(robot: Robot) -> Element:
-    """URDF puts a link's frame on its joint, and takes gravity to be along -z."""
+def _add_geometry(element: Element, part: Shape | Triangles, shift: Floats, name: str, folder: Path | None) -> None:
+    """What URDF has no shape for becomes a mesh."""
+    _origin(element, transform(position=-shift) @ (part.shape_to_link if isinstance(part, Shape) else np.eye(4)))
+    geometry = SubElement(element, "geometry")
+    if isinstance(part, Triangles) or not _is_primitive(part):
+        assert folder is not None
+        SubElement(geometry, "mesh", filename=save_mesh(part, name, folder))
+    elif part.kind == "box":
+        SubElement(geometry, "box", size=numbers_text(2 * np.array(part.size)))
+    else:
+        length = {"length": numbers_text(2 * part.size[1])} if part.kind == "cylinder" else {}
+        SubElement(geometry, part.kind, {"radius": numbers_text(part.size[0]), **length})
+
+
+def _generated(robot: Robot, visuals: Visuals, folder: Path | None) -> Element:
+    """URDF puts a link's frame on its joint, and takes gravity to be along -z. Meshes go into `folder`, if any."""
     root = Element("robot", name=robot.name)
     joint_of = robot.joint_of_link()
     shifts = [
@@ -119,8 +145,10 @@ def _generated(robot: Robot) -> Element:
         element = SubElement(root, "link", name=link.name)
         mass, com, inertia = robot.dynamics.of_link(index)
         _set_inertial(element, mass, com - shifts[index], inertia)
-        for shape in link.shapes:
-            _add_collision(element, shape, shifts[index])
+        for tag, parts in (("visual", visuals.get(link.name, ())), ("collision", link.shapes)):
+            for number, part in enumerate(parts):
+                if folder or _is_primitive(part):
+                    _add_geometry(SubElement(element, tag), part, shifts[index], f"{tag}{index}_{number}", folder)
         joint = SubElement(
             root, "joint", name=f"{link.name}_mount", type="floating" if link.parent < 0 and robot.floating else "fixed"
         )

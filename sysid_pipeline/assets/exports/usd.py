@@ -1,18 +1,20 @@
 """One flattened layer that needs no other file."""
 
+import glob
 from pathlib import Path
 from typing import Any
 
 from pxr import Sdf, UsdPhysics, UsdUtils
 
+from sysid_pipeline.assets.exports.mesh_files import COLOURS, carry, has_meshes, missing_files
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.formats import Selection
+from sysid_pipeline.assets.usd.generator import add_visuals
 from sysid_pipeline.assets.usd.joint_writer import write_joint
-from sysid_pipeline.assets.usd.layer import stamp
+from sysid_pipeline.assets.usd.layer import save_layer
 from sysid_pipeline.assets.usd.stage import editable, open_stage, prims, put
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP
-from sysid_pipeline.support.errors import InputError, listing
-from sysid_pipeline.support.storage import replacing
+from sysid_pipeline.support.errors import listing
 
 # In standard attributes. The whole model is kept beside them, as sysid:*.
 SUPPORTS = ("sticking",)
@@ -28,15 +30,6 @@ def write(result: Result, path: Path) -> list[str]:
         values = result.robot.dynamics.of_joint(index)
         exact, plain = (values, None) if result.whole is None else (result.whole.of_joint(index), values)
         write_joint(stage, result.robot.joints[index], exact, result.timestep, plain)
-    layer = Sdf.Layer.CreateAnonymous(".usda")
-    textures = set()
-    layer.TransferContent(stage.Flatten(False))
-
-    def by_name_only(address: str) -> str:
-        textures.add(Path(address).name)
-        return Path(address).name
-
-    UsdUtils.ModifyAssetPaths(layer, by_name_only)
     lost = [
         f"{phrase}, for readers of standard attributes alone; it is kept as sysid:*"
         for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain", "tendon"))
@@ -49,16 +42,38 @@ def write(result: Result, path: Path) -> list[str]:
     if result.source_kind != "usd":
         lost += [f"{each.description}, kept as sysid:couplings" for each in result.robot.couplings]
         lost += [f"{phrase}, kept as sysid:joint" for phrase in result.lost(("target_range",))]
-        lost.append("visual meshes: only collision shapes come over from MJCF and URDF")
-    if textures - {""}:
-        lost.append(f"textures, which it now looks for beside itself: {listing(sorted(textures - {''}))}")
-    if missing:
-        lost.append(f"files that the source lacks too: {listing(missing)}")
-    stamp(layer, result.provenance | {"export": {"not_represented": lost}})
-    with replacing(path) as scratch:
-        if not layer.Export(str(scratch)):
-            raise InputError(path, "USD could not write it", "Check the path and the free space.")
-    return lost
+        add_visuals(stage, result.robot, visuals := result.visuals())
+        lost += [COLOURS] * has_meshes(visuals)
+    return lost + save_flattened(stage, path, carrying=result.destination is None) + missing_files(missing)
+
+
+def save_flattened(stage: Any, path: Path, *, carrying: bool) -> list[str]:
+    """Write a stage as one layer, with its textures if `carrying`. Returns a phrase for those that it lacks."""
+    layer = Sdf.Layer.CreateAnonymous(".usda")
+    layer.TransferContent(stage.Flatten(False))
+    named: set[str] = set()
+
+    def note(address: str) -> str:
+        named.add(address)
+        return address
+
+    UsdUtils.ModifyAssetPaths(layer, note)
+    # What is left of a tiled texture's name, once the tile's number is taken out, is the same for every tile.
+    tiles = {
+        address: sorted(Path(address).parent.glob(glob.escape(Path(address).name).replace("<UDIM>", "[0-9]" * 4)))
+        for address in (named if carrying else ())
+        if Path(address).is_absolute()
+    }
+    carried = carry([file for files in tiles.values() for file in files], path.parent)
+    addresses = {
+        address: f"./{Path(carried[files[0]]).with_name(Path(address).name).as_posix()}"
+        for address, files in tiles.items()
+        if files and files[0] in carried
+    }
+    UsdUtils.ModifyAssetPaths(layer, lambda address: addresses.get(address, Path(address).name))
+    save_layer(layer, path)
+    others = sorted({Path(address).name for address in named - set(addresses) - {""}})
+    return [f"textures, which it now looks for beside itself: {listing(others)}"] if others else []
 
 
 def _state_step(stage: Any, timestep: float) -> None:

@@ -3,7 +3,6 @@
 import io
 import itertools
 import os
-import re
 import threading
 from contextlib import redirect_stderr
 from functools import partial
@@ -17,6 +16,7 @@ from sysid_pipeline.support.storage import read_text
 
 _MAX_ELEMENTS = 15_000
 _EXPANDING = threading.Lock()  # the library keeps its state in globals
+_MISSING = Path("/missing_package")  # where a package that was not found is said to be
 _SEARCH_PATHS = ("AMENT_PREFIX_PATH", "ROS_PACKAGE_PATH")
 
 
@@ -49,9 +49,11 @@ def parse_urdf(path: Path) -> tuple[Element, list[Path]]:
             xacro.process_doc(document := xacro.parse(read_text(path).lstrip()), mappings={})
         except Exception as error:  # expressions are Python, and can raise anything
             fix = "Correct it, give each xacro:arg a default, or expand it yourself: xacro IN NAME:=VALUE > OUT.urdf."
-            if missing := re.search(r"/missing_package/([\w-]+)", str(error)):
+            unread = getattr(getattr(error, "exc", None) or error.__context__, "filename", None)
+            if unread and Path(unread).is_relative_to(_MISSING):
+                package = Path(unread).relative_to(_MISSING).parts[0]
                 fix = f"Put it beside this one, or on {' or '.join(_SEARCH_PATHS)}."
-                raise InputError(path, f"it needs the package {missing[1]}, which was not found", fix) from None
+                raise InputError(path, f"it needs the package {package}, which was not found", fix) from None
             raise InputError(path, f"xacro cannot expand it ({first_line(error)})", fix) from None
         return parse_xml(path, document.toxml()), list(map(Path, xacro.all_includes))
 
@@ -66,5 +68,12 @@ def _package_folder(path: Path, name: str) -> str:
     ]
     roots = [Path(each) for key in _SEARCH_PATHS for each in os.environ.get(key, "").split(os.pathsep) if each]
     places = [*named, *(folder / part / name for folder in [*above, *roots] for part in ("", "share"))]
+    nested = (
+        manifest.parent
+        for root in os.environ.get("ROS_PACKAGE_PATH", "").split(os.pathsep)
+        if root
+        for manifest in sorted(Path(root).rglob("package.xml"))
+        if parse_xml(manifest).findtext("name", "").strip() == name
+    )
     # One that only a mesh or a Gazebo plug-in needs may be absent.
-    return str(next((place for place in places if place.is_dir()), f"/missing_package/{name}"))
+    return str(next((place for place in itertools.chain(places, nested) if place.is_dir()), _MISSING / name))

@@ -1,31 +1,24 @@
-"""A URDF's <visual> elements. Of meshes, STL and OBJ are read."""
+"""A URDF's <visual> elements."""
 
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-import mujoco
+import numpy as np
 
 from sysid_pipeline.assets.formats import ReadOptions, Selection
-from sysid_pipeline.assets.mjcf.visuals import mesh_of
 from sysid_pipeline.assets.urdf.reader import Reader, mesh_file
-from sysid_pipeline.assets.visuals import Triangles, Visuals
+from sysid_pipeline.assets.visuals import Triangles, Visuals, read_mesh
 from sysid_pipeline.model.robot import Robot, Shape
-from sysid_pipeline.model.rotations import from_quaternion, transform
 
 
 def _part(reader: Reader, element: Element) -> Shape | Triangles | None:
     if (mesh := element.find("geometry/mesh")) is None:
         return reader.shape(element)
-    spec, file = mujoco.MjSpec(), mesh_file(reader.path, mesh.get("filename", "")).resolve()
-    shell = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL  # a picture need not enclose a volume
-    spec.add_mesh(name="mesh", file=str(file), scale=reader.numbers(mesh, "scale", 1, 1, 1), inertia=shell)
-    try:
-        model = spec.compile()
-    except ValueError:
+    if (surface := read_mesh(mesh_file(reader.path, mesh.get("filename", "")))) is None:
         return None
-    return mesh_of(model, 0).placed(
-        reader.origin(element) @ transform(from_quaternion(model.mesh_quat[0]), model.mesh_pos[0])
-    )
+    scale = reader.numbers(mesh, "scale", 1, 1, 1)
+    faces = surface.faces if np.prod(scale) > 0 else surface.faces[:, ::-1]  # a mirror turns a surface inside out
+    return Triangles(surface.vertices * scale, faces).placed(reader.origin(element))
 
 
 def read(path: Path, selection: Selection, robot: Robot) -> Visuals:

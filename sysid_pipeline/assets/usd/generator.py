@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pxr import Gf, Tf, Usd, UsdGeom, UsdPhysics
+from pxr import Gf, Tf, Usd, UsdGeom, UsdPhysics, Vt
 
 from sysid_pipeline.assets.usd.base import add_base, needs_base
 from sysid_pipeline.assets.usd.bodies import write_inertial
 from sysid_pipeline.assets.usd.joint_writer import write_joint
 from sysid_pipeline.assets.usd.joints import EXTRAS
 from sysid_pipeline.assets.usd.stage import Units, put, quaternion_of
+from sysid_pipeline.assets.visuals import Visuals, hull_triangles
 from sysid_pipeline.model.rigid_body import link_poses
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Joint, Robot, Shape
 from sysid_pipeline.model.rotations import to_quaternion, transform, z_onto
@@ -32,7 +33,7 @@ _PRIM_TYPES = {
 def generate_usd(robot: Robot, path: Path) -> str:
     """Physics and collision shapes, in metres and kilograms. Returns the robot's prim.
 
-    Visual meshes are not carried over.
+    Every stage reads this file, so it is kept small: an export adds the visual meshes.
     """
     stage = Usd.Stage.CreateInMemory()
     UsdGeom.SetStageMetersPerUnit(stage, 1.0)
@@ -125,26 +126,40 @@ def _add_body(root: Any, robot: Robot, index: int, pose: Floats) -> Any:
     return body
 
 
+def add_visuals(stage: Any, robot: Robot, visuals: Visuals) -> None:
+    """Give a generated stage's links their source's looks. Those that have some hide their collision shapes."""
+    for link in robot.links:
+        if not (link.prim and visuals.get(link.name)):
+            continue
+        body = stage.GetPrimAtPath(link.prim)
+        for collider in (each for each in body.GetChildren() if each.HasAPI(UsdPhysics.CollisionAPI)):
+            UsdGeom.Imageable(collider).CreatePurposeAttr("guide")
+        for number, part in enumerate(visuals[link.name]):
+            if isinstance(part, Shape):
+                _set_geometry(_define(body, f"visual{number}", _PRIM_TYPES[part.kind]), part)
+                continue
+            mesh = UsdGeom.Mesh(_define(body, f"visual{number}", "Mesh"))
+            mesh.CreatePointsAttr(Vt.Vec3fArray.FromNumpy(part.vertices.astype(np.float32)))
+            mesh.CreateFaceVertexIndicesAttr(Vt.IntArray.FromNumpy(part.faces.astype(np.int32).ravel()))
+            mesh.CreateFaceVertexCountsAttr(Vt.IntArray.FromNumpy(np.full(len(part.faces), 3, np.int32)))
+            mesh.CreateExtentAttr([tuple(end.tolist()) for end in (part.vertices.min(0), part.vertices.max(0))])
+            mesh.CreateSubdivisionSchemeAttr("none")
+
+
 def _add_shape(prim: Any, shape: Shape) -> None:
-    _place(prim, shape.shape_to_link)
+    _set_geometry(prim, shape)
     UsdPhysics.CollisionAPI.Apply(prim)
     if shape.vertices is not None:
-        from scipy.spatial import ConvexHull
-
-        hull = ConvexHull(shape.vertices)
-        corners = shape.vertices[hull.simplices]
-        outward = (np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) * hull.equations[:, :3]).sum(
-            1
-        ) > 0
-        put(prim, "points", "Point3fArray", [tuple(point) for point in shape.vertices.tolist()])
-        put(
-            prim,
-            "faceVertexIndices",
-            "IntArray",
-            np.where(outward[:, None], hull.simplices, hull.simplices[:, ::-1]).ravel(),
-        )
-        put(prim, "faceVertexCounts", "IntArray", [3] * len(corners))
         UsdPhysics.MeshCollisionAPI.Apply(prim).CreateApproximationAttr("convexHull")
+
+
+def _set_geometry(prim: Any, shape: Shape) -> None:
+    _place(prim, shape.shape_to_link)
+    if shape.vertices is not None:
+        faces = hull_triangles(shape.vertices).faces
+        put(prim, "points", "Point3fArray", [tuple(point) for point in shape.vertices.tolist()])
+        put(prim, "faceVertexIndices", "IntArray", faces.ravel())
+        put(prim, "faceVertexCounts", "IntArray", [3] * len(faces))
     elif len(shape.size) == 3:
         UsdGeom.Xformable(prim).AddScaleOp().Set(Gf.Vec3f(*map(float, shape.size)))  # the unit cube and sphere span 2
     else:

@@ -14,7 +14,8 @@ from sysid_pipeline.assets.usd.joint_writer import write_joint
 from sysid_pipeline.assets.usd.stage import editable, open_layer, prims, select_variants
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
-from sysid_pipeline.support.storage import FORMAT, digest, dump_json, parse_json, write_text
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.storage import FORMAT, digest, dump_json, parse_json, replacing, write_text
 
 PROVENANCE = "sysid:provenance"
 # A layer does not inherit these from its sublayers.
@@ -82,10 +83,10 @@ def write_identified_layer(
     _save(stage.GetRootLayer(), addresses, provenance, path)
 
 
-def restamp(path: Path, original: Path, provenance: Provenance) -> None:
-    """A copy of a layer with other provenance."""
+def restamp(path: Path, original: Path, provenance: Provenance, address: str | None = None) -> None:
+    """A copy of a layer with other provenance, and if one is given, another address for its source."""
     layer = open_layer(original)
-    _save(layer, list(layer.subLayerPaths), provenance, path)
+    _save(layer, [address] if address else list(layer.subLayerPaths), provenance, path)
 
 
 def read_provenance(path: Path) -> Provenance | None:
@@ -124,6 +125,20 @@ def stamp(layer: Any, provenance: Provenance) -> None:
     layer.customLayerData = dict(layer.customLayerData) | {
         PROVENANCE: dump_json(record | {"seal": seal(record)}, compact=True)
     }
+
+
+def stamp_file(path: Path, provenance: Provenance) -> None:
+    """`stamp` a layer that is in a file of ours, in any of USD's formats."""
+    layer = Sdf.Layer.OpenAsAnonymous(str(path))
+    stamp(layer, provenance)
+    save_layer(layer, path)
+
+
+def save_layer(layer: Any, path: Path) -> None:
+    """Write a layer in the format that the path's suffix names."""
+    with replacing(path) as scratch:
+        if not layer.Export(str(scratch)):
+            raise InputError(path, "USD could not write it", "Check the path and the free space.")
 
 
 def _save(layer: Any, addresses: list[str], provenance: Provenance, path: Path) -> None:

@@ -93,13 +93,21 @@ def set_key(path: Path, keys: Sequence[str], value: Any) -> None:
     _dump(path, "", document)
 
 
+def _update(node: Any, content: dict[str, Any]) -> None:
+    for key in set(node) - set(content):
+        del node[key]
+    for key, value in content.items():
+        if isinstance(value, dict) and isinstance(node.get(key), dict):
+            _update(node[key], value)
+        elif key not in node or node[key] != value:
+            node.update(_as_text({key: value}, False))
+
+
 def update_mapping(path: Path, content: dict[str, Any]) -> None:
     """Give a mapping file this content. Keys that stay as they were keep their comments."""
-    document = read_conf(path) if path.is_file() else CommentedMap()
+    document = read_conf(path)
     document.fa.set_block_style()
-    for key in set(document) - set(content):
-        del document[key]
-    document.update(_as_text({key: each for key, each in content.items() if document.get(key) != each}, False))
+    _update(document, content)
     _dump(path, "", document)
 
 

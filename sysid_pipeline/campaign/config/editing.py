@@ -10,7 +10,8 @@ from typing import Any
 from sysid_pipeline.campaign.config.composition import compose_config, parse_overrides
 from sysid_pipeline.campaign.config.conf_files import GROUPS, UNSET, choose, chosen, owner_of, set_key
 from sysid_pipeline.support.errors import InputError, unknown_name
-from sysid_pipeline.support.storage import write_bytes
+from sysid_pipeline.support.storage import sha256
+from sysid_pipeline.support.transactions import recover, write_together
 
 
 def as_changes(overrides: Sequence[str]) -> dict[str, Any]:
@@ -57,23 +58,26 @@ def errors_as_in(root: Path, draft: Path) -> Iterator[None]:
         yield
     except InputError as error:
         where, file = (text and text.replace(str(draft), str(root)) for text in (error.where, error.file))
-        raise type(error)(where, error.cause, error.fix, file=file, key=error.key) from None
+        raise type(error)(where, error.cause, error.fix, file=file, key=error.key, changes=error.changes) from None
 
 
 @contextmanager
 def drafting(root: Path) -> Iterator[Path]:
     """Yield a folder with a copy of conf/. What the block writes there reaches the workspace if it composes."""
+    recover(root)
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch)
-        shutil.copytree(root / "conf", draft / "conf", copy_function=shutil.copyfile)
-        before = {file: file.read_bytes() for file in draft.rglob("*") if file.is_file()}
+        shutil.copytree(
+            root / "conf", draft / "conf", ignore=shutil.ignore_patterns(".*"), copy_function=shutil.copyfile
+        )
+        before = {file: sha256(file) for file in draft.rglob("*") if file.is_file()}
         with errors_as_in(root, draft):
             yield draft
             compose_config(draft)
         # config.yaml comes last, since it names the others.
-        for file in sorted(draft.rglob("*"), key=lambda file: file == draft / "conf" / "config.yaml"):
-            if file.is_file() and (content := file.read_bytes()) != before.get(file):
-                write_bytes(root / file.relative_to(draft), content)
+        files = sorted(draft.rglob("*"), key=lambda file: (file == draft / "conf" / "config.yaml", file))
+        changed = [file for file in files if file.is_file() and (file not in before or sha256(file) != before[file])]
+        write_together(root, {file.relative_to(draft).as_posix(): file for file in changed})
 
 
 def edit_config(root: Path, changes: Mapping[str, Any], unset: Sequence[str] = ()) -> None:

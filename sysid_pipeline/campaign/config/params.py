@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _RECEIPT = ".dvc/tmp/sysid-composed"
 _REACHES_OUTSIDE = re.compile(rb"\$\{|searchpath")
+_NOT_CONFIG = ("format", "plan", "composed")
 _HEADER = "# Composed from conf/ by `sysid run` or `dvc repro`. Edit conf/, not this file.\n"
 
 
@@ -29,53 +30,62 @@ class Params(NamedTuple):
     overrides: list[str]
 
 
+def conf_files(root: Path) -> list[Path]:
+    """Every file under conf/ that Hydra could read. Hidden ones are editors' own, or were never finished."""
+    return sorted(file for file in (root / "conf").rglob("*.yaml") if file.is_file() and not file.name.startswith("."))
+
+
 def conf_digest(root: Path) -> str:
-    """A digest of every file under conf/."""
-    return digest(
-        {file.relative_to(root).as_posix(): sha256(file) for file in (root / "conf").rglob("*.yaml") if file.is_file()}
-    )
+    """A digest of `conf_files`."""
+    return digest({file.relative_to(root).as_posix(): sha256(file) for file in conf_files(root)})
+
+
+def _parse_stamp(text: str | bytes, where: object) -> Json:
+    try:
+        content = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        check_format(content["format"], where)
+    except (yaml.YAMLError, KeyError, TypeError) as error:
+        raise InputError(where, f"damaged ({first_line(error)})", "Run `sysid run` to compose it again.") from None
+    return content
 
 
 def read_stamp(root: Path) -> Json:
     """params.yaml as plain data, whether or not its config is valid."""
-    path = root / "params.yaml"
-    try:
-        content = yaml.load(read_bytes(path), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        check_format(content["format"], path)
-    except (yaml.YAMLError, KeyError, TypeError) as error:
-        raise InputError(path, f"damaged ({first_line(error)})", "Run `sysid run` to compose it again.") from None
-    return content
+    return _parse_stamp(read_bytes(root / "params.yaml"), root / "params.yaml")
+
+
+def parse_params(text: str | bytes, where: object) -> Params:
+    """The text of a params.yaml, validated."""
+    from sysid_pipeline.campaign.config.schema import Config
+
+    content = _parse_stamp(text, where)
+    _, plan, composed = (content.pop(key, {}) for key in _NOT_CONFIG)
+    return Params(Config.parse(content, where), plan, composed.get("conf", ""), composed.get("overrides", []))
 
 
 def read_params(root: Path) -> Params:
     """params.yaml, validated."""
-    from sysid_pipeline.campaign.config.schema import Config
-
-    content = read_stamp(root)
-    _, plan, composed = (content.pop(key, {}) for key in ("format", "plan", "composed"))
-    return Params(
-        Config.parse(content, root / "params.yaml"), plan, composed.get("conf", ""), composed.get("overrides", [])
-    )
+    return parse_params(read_bytes(root / "params.yaml"), root / "params.yaml")
 
 
-def write_params(root: Path, config: "Config", overrides: Sequence[str]) -> None:
-    """Write params.yaml, unless it already has this content."""
-    content: Json = {
-        "format": FORMAT,
-        "composed": {"conf": conf_digest(root), "overrides": list(overrides)},
-        "plan": config.plan(),
-    }
-    content |= config.model_dump(mode="json")
+def settings_digest(stamp: Json) -> str:
+    """Of the config in params.yaml. It differs from the one that the file states once something else has edited it."""
+    return digest({key: value for key, value in stamp.items() if key not in _NOT_CONFIG})[:16]
+
+
+def write_params(root: Path, config: "Config", overrides: Sequence[str], edited: Json | None = None) -> None:
+    """Write params.yaml, unless it already has this content.
+
+    `edited` has, for each key that was set in params.yaml and not in conf/, conf/'s value and that one.
+    """
+    settings = config.model_dump(mode="json")
     for name, phase in config.phases.items():
         # DVC copies these into dvc.lock for several stages, and a family has many settings that are seldom used.
-        content["phases"][name] |= phase.model_dump(mode="json", include={"parameters"}, exclude_defaults=True)
-    text = _HEADER + yaml.safe_dump(
-        content,
-        sort_keys=False,
-        default_flow_style=None,
-        allow_unicode=True,
-        width=120,
-    )
+        settings["phases"][name] |= phase.model_dump(mode="json", include={"parameters"}, exclude_defaults=True)
+    composed: Json = {"conf": conf_digest(root), "overrides": list(overrides), "settings": settings_digest(settings)}
+    composed |= {"edited": edited} if edited else {}
+    content = {"format": FORMAT, "composed": composed, "plan": config.plan()} | settings
+    text = _HEADER + yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)
     if not (root / "params.yaml").is_file() or read_bytes(root / "params.yaml") != text.encode():
         write_text(root / "params.yaml", text)
 
@@ -94,7 +104,7 @@ def is_composed(root: Path, overrides: Sequence[str]) -> bool:
     """Whether composing would write the same params.yaml again. Hydra takes as long as the rest of an idle run."""
     if not ((root / _RECEIPT).is_file() and (root / "params.yaml").is_file()):
         return False
-    texts = [read_bytes(file) for file in (root / "conf").rglob("*.yaml") if file.is_file()]
+    texts = list(map(read_bytes, conf_files(root)))
     if any(map(_REACHES_OUTSIDE.search, [*texts, *map(os.fsencode, overrides)])):
         return False
     return read_bytes(root / _RECEIPT) == _receipt(root, overrides).encode()

@@ -6,13 +6,14 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from sysid_pipeline.analysis.bench import SimulationSettings
 from sysid_pipeline.analysis.conclusions import AnalysisConfig
 from sysid_pipeline.analysis.validation.gate import GatePolicy, ParitySettings
 from sysid_pipeline.analysis.validation.recovery import SimsimSettings
 from sysid_pipeline.assets.formats import Selection
+from sysid_pipeline.fitting.bench import SimulationSettings
 from sysid_pipeline.fitting.families import FAMILIES
 from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings, SolverSettings
+from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.touchers import Sphere
 from sysid_pipeline.support.arrays import Json
@@ -36,6 +37,7 @@ class RobotConfig(Selection):
     base: Literal["fixed", "free"] = "fixed"  # free stands it on the ground
     spheres: tuple[Sphere, ...] = ()  # that can touch a surface, beside the model's own collision shapes
     controller: Controller = Controller()
+    uncertainty: Uncertainty = Uncertainty()
     bam: str | dict[str, str] | None = None  # BAM's parameter file for every joint, or by joint, as starting values
 
     @property

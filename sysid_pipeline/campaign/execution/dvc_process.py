@@ -7,17 +7,20 @@ a rewrite of dvc.lock, its own lock file, and parsing params.yaml several times.
 import json
 import os
 import re
+import shutil
 import sys
 from contextlib import nullcontext
 from copy import deepcopy
 from functools import lru_cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from sysid_pipeline.campaign.execution.dvc_child import BUSY
 from sysid_pipeline.campaign.execution.fork_server import ForkServer
 from sysid_pipeline.campaign.execution.stage_process import tune_process
 from sysid_pipeline.campaign.processes import exit_with_parent
+from sysid_pipeline.support.storage import replacing
 
 # What DVC would import once it has its orders.
 _NEEDED = (
@@ -27,6 +30,7 @@ _NEEDED = (
     ),
     *("dvc.repo.plots", "dvc_data.index", "networkx", "ruamel.yaml", "configobj"),
 )
+_LOCK = "dvc.lock"
 _STAGE_COMMAND = re.compile(r"python stages/\w+\.py(?: [\w-]+)?")
 
 
@@ -55,6 +59,28 @@ def _parse_each_text_once() -> None:
     )
 
 
+def _drop_damaged_lock(repo: Any) -> None:
+    """DVC writes dvc.lock in place, so a full disk can leave it empty or cut short. The run cache makes up for it."""
+    from dvc.dvcfile import Lockfile
+    from dvc.utils.serialize import ParseError
+    from dvc.utils.strictyaml import YAMLSyntaxError, YAMLValidationError
+
+    try:
+        Lockfile(repo, str(Path(_LOCK).absolute())).load()
+    except (ParseError, YAMLSyntaxError, YAMLValidationError):
+        Path(_LOCK).unlink()
+
+
+def _write_lock(repo: Any, stages: list[Any]) -> None:
+    """Whole, or not at all."""
+    from dvc.dvcfile import Lockfile
+
+    with replacing(Path(_LOCK).absolute()) as scratch:
+        if Path(_LOCK).is_file():
+            shutil.copyfile(_LOCK, scratch)
+        Lockfile(repo, str(scratch)).dump_stages(stages)
+
+
 def _reproduce(targets: list[str]) -> None:
     """A run that is killed leaves the old dvc.lock, and DVC's run cache then supplies the stages that had finished."""
     from dvc import rwlock
@@ -65,13 +91,12 @@ def _reproduce(targets: list[str]) -> None:
     Stage.dump = lambda stage, **_: finished.append(stage)
     rwlock.rwlock = lambda *_, **__: nullcontext()  # our caller holds the whole workspace
     with Repo() as repo:
+        _drop_damaged_lock(repo)
         try:
-            # With no other pipeline in the workspace this is the same, and DVC reads dvc.yaml once, not twice.
-            alone = not targets and {stage.relpath for stage in repo.index.stages} == {"dvc.yaml"}
-            repo.reproduce(targets or None, all_pipelines=alone)
+            repo.reproduce(targets or None)
         finally:
             if any(not stage.always_changed for stage in finished):
-                finished[0].dvcfile.dump_stages(finished, update_pipeline=False)
+                _write_lock(repo, finished)
 
 
 def main() -> int:

@@ -13,16 +13,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Protocol
 
+from sysid_pipeline.artifacts.analysis import Check
 from sysid_pipeline.artifacts.summary import Summary
+from sysid_pipeline.campaign.attempts import forget_attempt, note_attempt
 from sysid_pipeline.campaign.config.params import is_composed, note_composed, read_stamp, write_params
 from sysid_pipeline.campaign.execution.dvc_child import dvc_child
 from sysid_pipeline.campaign.execution.progress import RunProgress
-from sysid_pipeline.campaign.freshness import reaching
-from sysid_pipeline.campaign.history import adopt_current_run, keep_run
+from sysid_pipeline.campaign.history.records import REPORT, SUMMARY, keep_run, update_history
+from sysid_pipeline.campaign.history.store import copy_file
 from sysid_pipeline.campaign.processes import EVENT_MARK, LOCK_HELD, exclusive, git
 from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, error_from_json
 from sysid_pipeline.support.events import StageCached, emit, event_from_json, listening
+from sysid_pipeline.support.findings import Finding, as_records, merged
 from sysid_pipeline.support.storage import read_artifact, write_text
+from sysid_pipeline.support.transactions import recover
 
 _CACHED = re.compile(r"Stage '(\w+)(?:@(\S+))?' (?:didn't change|is cached)")
 _COMPLAINT = re.compile(r'ERROR:|error:|Fatal|\w+Error\b|  File "')
@@ -61,27 +65,52 @@ def run_campaign(
         raise InputError("until", f"a run cannot stop at '{until}'", "Use `check`, or leave it out.")
     with exclusive(root):
         try:
-            current = adopt_current_run(root)
+            recover(root)
+            update_history(root)
             if not is_composed(root, overrides):
                 _compose(root, overrides)
             plan = read_stamp(root)["plan"]
-            goal = reaching(root, until or "end", overridden=bool(overrides))
-            with goal, listening(progress := RunProgress(plan, until)):
-                reproduce(root, [f"check@{next(iter(plan['phases']))}"] if until else [], cancel=cancel)
-            if not until:
-                keep_run(root, unless=current)
-            progress.finish([] if until else read_artifact(root / "runs" / "summary.json", Summary)["findings"])
+            note_attempt(root, {})
+            with listening(progress := RunProgress(plan, until)):
+                if until:
+                    _check(root, next(iter(plan["phases"])), cancel)
+                else:
+                    reproduce(root, cancel=cancel)
+                    keep_run(root)
+                    forget_attempt(root)
+            progress.finish([] if until else read_artifact(root / SUMMARY, Summary)["findings"])
         except SysidError as error:
             from sysid_pipeline.campaign.config.conf_files import locate
 
             raise locate(error, root) from None
 
 
+def _check(root: Path, phase: str, cancel: CancelFlag | None) -> None:
+    """A check alone makes no run. If it fails, the summary and the report stay those of the last run that finished."""
+    from sysid_pipeline.campaign.edits import readings_of, with_edits
+    from sysid_pipeline.campaign.freshness import used_inputs
+    from sysid_pipeline.campaign.history.frozen import FrozenRun, open_run
+    from sysid_pipeline.campaign.workspace import WorkspaceFiles
+
+    result = open_run(root)
+    try:
+        reproduce(root, [f"check@{phase}"], cancel=cancel)
+    except SysidError:
+        for name in (SUMMARY, REPORT) if isinstance(result, FrozenRun) else ():
+            if kept := result.file(name):
+                copy_file(kept, root / name)
+        raise
+    files = WorkspaceFiles(root)
+    found = read_artifact(files.runs / phase / "check" / "check.json", Check)["findings"]
+    findings = with_edits(as_records(merged(map(Finding.from_json, found))), root, files.config, readings_of(files))
+    note_attempt(root, {"findings": findings, "checked": used_inputs(files.config, files.file)})
+
+
 def _compose(root: Path, overrides: Sequence[str]) -> None:
-    from sysid_pipeline.campaign.config.composition import compose_config
+    from sysid_pipeline.campaign.config.refreshing import next_config
     from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
 
-    config = compose_config(root, overrides)
+    config = next_config(root, overrides)
     require_inputs(root, config)
     write_params(root, config, overrides)
     note_composed(root, overrides)

@@ -40,11 +40,9 @@ def run_here(stage: str, names: list[str]) -> None:
         with nullcontext() if supervised else exclusive(Path()):
             perform(Path(), stage, names, _send_event if supervised else log_event)
             if stage == "report" and not supervised:
-                from sysid_pipeline.campaign.freshness import note_reached
-                from sysid_pipeline.campaign.history import keep_run
+                from sysid_pipeline.campaign.history.records import keep_run
 
                 keep_run(Path())
-                note_reached(Path(), "end", Path("runs/inputs/robot.json").stat().st_mtime)
     except SysidError as error:
         print(EVENT_MARK + json.dumps(error.to_json()) if supervised else f"error: {error}", file=sys.stderr)
         status = error.exit_status
@@ -73,8 +71,8 @@ def perform(root: Path, stage: str, names: Sequence[str], listener: Listener) ->
             raise from_os_error(error) from None
         except SysidError as error:
             if stage not in ("configure", "report"):
-                from sysid_pipeline.campaign.stages.report import write_outcome
+                from sysid_pipeline.campaign.stages.report import write_failure
 
                 with suppress(SysidError, OSError):
-                    write_outcome(WorkspaceFiles(root), {"stage": stage, "name": name, "message": str(error)})
+                    write_failure(WorkspaceFiles(root), stage, name, error)
             raise

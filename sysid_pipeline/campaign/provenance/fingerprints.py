@@ -13,7 +13,7 @@ import sysid_pipeline
 from sysid_pipeline.artifacts.recordings import FileRecord
 from sysid_pipeline.artifacts.solution import CodeRecord
 from sysid_pipeline.assets.formats import robot_files
-from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import digest, sha256, write_json
@@ -22,13 +22,13 @@ from sysid_pipeline.telemetry.manifests import EVENTS
 
 _PACKAGE = Path(sysid_pipeline.__file__).parent
 # The folders whose code each stage runs.
-_SIMULATING = ("model", "assets", "engines", "fitting", "analysis")
+_SIMULATING = ("model", "assets", "engines", "fitting", "identification", "analysis")
 _FOLDERS = {
     "source": ("model", "assets"),
     "generate": (*_SIMULATING, "telemetry"),
     "ingest": ("model", "telemetry"),
     "align": (*_SIMULATING, "telemetry"),
-    "chunk": ("model", "telemetry", "analysis"),
+    "chunk": ("model", "assets", "telemetry", "identification"),
     "check": (*_SIMULATING, "telemetry"),
     "baseline": _SIMULATING,
     "solve": _SIMULATING,
@@ -36,8 +36,17 @@ _FOLDERS = {
     "replay": _SIMULATING,
     "gate": (*_SIMULATING, "campaign/parity.py"),
     "analyse": (*_SIMULATING, "campaign/units.py"),
-    "report": ("model", "assets", "report", "analysis/validation/trust.py"),
+    "report": (
+        "model",
+        "assets",
+        "report",
+        "analysis/validation/trust.py",
+        "identification/policy.py",
+        "campaign/edits.py",
+        "telemetry/mending.py",
+    ),
 }
+_DYNAMICS = {"base", "base_rpy", "prim", "variants"}  # the settings of `robot` that decide what a log means
 _SHARED = (
     "actuator",
     "support",
@@ -78,14 +87,26 @@ def code_of(stage: str, folders: Iterable[str] | None = None) -> CodeRecord:
     return {"sha256": digest([_source_digest(part) for part in (*folders, *_SHARED, script)]), "versions": _versions()}
 
 
-def file_record(root: Path, path: Path) -> FileRecord:
-    """A file's digest, and its path relative to the workspace if it is inside it."""
+def workspace_name(root: Path, path: Path) -> str:
+    """A file's path, relative to the workspace if it is inside it."""
     # A sweep's job reaches the workspace's files through links, and must give them the same names.
     links = [child for child in (*root.iterdir(), *root.glob("data/*")) if child.is_symlink()]
     homes = [(root.resolve(), Path())] + [(link.resolve(), link.relative_to(root)) for link in links]
     real = path.resolve()
-    named = next((name / real.relative_to(home) for home, name in homes if real.is_relative_to(home)), real)
-    return {"path": named.as_posix(), "sha256": sha256(path)}
+    return next((name / real.relative_to(home) for home, name in homes if real.is_relative_to(home)), real).as_posix()
+
+
+def file_record(root: Path, path: Path) -> FileRecord:
+    """A file's `workspace_name` and digest."""
+    return {"path": workspace_name(root, path), "sha256": sha256(path)}
+
+
+def companions_of(root: Path, recording: RecordingConfig) -> tuple[list[Path], list[Path]]:
+    """The other files that decide how a log is read, and those that decide how it is cut into chunks."""
+    named = [root / file for file in (recording.mapping, recording.simulate) if isinstance(file, str)]
+    reading = [*named, sidecar_path(root / recording.path)]
+    cutting = [root / recording.manifest, (root / recording.manifest).with_name(EVENTS)] if recording.manifest else []
+    return [file for file in reading if file.is_file()], [file for file in cutting if file.is_file()]
 
 
 def named_inputs(config: Config) -> dict[str, str]:
@@ -118,24 +139,20 @@ def write_fingerprints(root: Path, config: Config) -> None:
     folder = root / "runs" / "inputs"
     require_inputs(root, config)
     for stage in _FOLDERS:
-        write_json(folder / "code" / f"{stage}.json", code_of(stage))
+        # A stored workspace's dvc.yaml does not list `robot.uncertainty`.
+        doubts = config.robot.uncertainty.model_dump(exclude_defaults=True) if stage in ("solve", "analyse") else {}
+        write_json(folder / "code" / f"{stage}.json", code_of(stage) | ({"uncertainty": doubts} if doubts else {}))
     robot = [file_record(root, file) for file in robot_files(root / config.robot.path)]
     robot += [file_record(root, root / file) for file in dict.fromkeys(config.robot.bam_files.values())]
     # A stored workspace's dvc.yaml lists none of these keys.
     stated = {"bam": config.robot.bam_files, "spheres": [each.model_dump() for each in config.robot.spheres]}
     write_json(folder / "robot.json", {"files": robot} | {key: value for key, value in stated.items() if value})
 
-    def records(*paths: Path | None) -> Json:
-        return {"files": [file_record(root, path) for path in paths if path and path.is_file()]}
-
     for name, each in config.recordings.items():
-        mapping = root / each.mapping if isinstance(each.mapping, str) else None
-        manifest = each.manifest and root / each.manifest
-        write_json(folder / "ingest" / f"{name}.json", records(mapping, sidecar_path(root / each.path)))
-        chunking = records(manifest, manifest.with_name(EVENTS)) if manifest else records()
-        write_json(
-            folder / "chunk" / f"{name}.json", chunking | ({"base": "free"} if config.robot.base == "free" else {})
-        )
+        reading, chunking = ({"files": [file_record(root, file) for file in own]} for own in companions_of(root, each))
+        write_json(folder / "ingest" / f"{name}.json", reading)
+        judged_by = [robot, config.robot.model_dump(mode="json", include=_DYNAMICS), config.waive]
+        write_json(folder / "chunk" / f"{name}.json", chunking | {"inputs": digest(judged_by)})
         # Only an estimated offset depends on the robot and on how it is simulated.
         align: Json = {"align": config.align_of(name), "code": code_of("align", ["model"])}
         if config.align_of(name) == "auto":

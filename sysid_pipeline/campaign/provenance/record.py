@@ -2,13 +2,19 @@
 
 from pathlib import Path
 
-from sysid_pipeline.artifacts.provenance import Provenance, SetBy
+import numpy as np
+
+from sysid_pipeline.actuator.registry import value_of
+from sysid_pipeline.artifacts.provenance import ChangedValue, Evidence, Provenance, SetBy
+from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.formats import USD_SUFFIXES
 from sysid_pipeline.assets.usd.layer import read_provenance
 from sysid_pipeline.campaign.provenance.exported import exported_provenance
 from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.model.dynamics import JOINT_DEFAULTS, LINK_FIELDS, Dynamics
+from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.errors import InputError
-from sysid_pipeline.support.storage import write_json
+from sysid_pipeline.support.storage import plain, write_json
 
 
 def provenance_of(asset: Path) -> Provenance:
@@ -46,6 +52,34 @@ def set_by(provenance: Provenance) -> dict[str, SetBy]:
         name: {"value": value, "phase": phase["name"]}
         for phase in provenance["phases"]
         for name, value in phase["values"].items()
+    }
+
+
+def changed_values(
+    robot: Robot, before: Dynamics, after: Dynamics, earlier: dict[str, ChangedValue] | None = None
+) -> dict[str, ChangedValue]:
+    """Every value of a joint or a link that differs from the source's. `earlier` has those in which `before` did."""
+    fields = {name: (getattr(before, name), getattr(after, name)) for name in (*JOINT_DEFAULTS, *LINK_FIELDS)}
+    fields |= {name: (value_of(before, name), value_of(after, name)) for name in before.effects | after.effects}
+    changed = dict[str, ChangedValue]()
+    for field, (old, new) in fields.items():
+        for index, member in enumerate(robot.link_names if field in LINK_FIELDS else robot.joint_names):
+            known = (earlier or {}).get(f"{field}.{member}")
+            source, value = known["source"] if known else plain(old[index]), plain(new[index])
+            # USD holds single precision.
+            if not np.allclose(np.array(source, float), np.array(value, float), 1e-6, 1e-12, equal_nan=True):
+                changed[f"{field}.{member}"] = {"source": source, "value": value}
+    return changed
+
+
+def evidence_of(summary: Summary) -> Evidence:
+    """What whoever receives an asset needs in order to judge it."""
+    return {
+        "held_out": summary["held_out"],
+        "every_sample": summary.get("every_sample", {}).get("held_out", {}),
+        "disturbances": summary.get("disturbances", []),
+        "trust": summary.get("trust"),
+        "parameters": summary["parameters"],
     }
 
 

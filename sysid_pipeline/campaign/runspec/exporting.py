@@ -1,13 +1,18 @@
-"""A workspace's last phase as an Isaac Sim RunSpec, with its first training log as a CSV beside it."""
+"""A workspace's last phase as an Isaac Sim RunSpec, with its asset and its first training log beside it."""
 
 import json
-import os
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from sysid_pipeline.actuator.registry import features_of
+from sysid_pipeline.assets.exports.usd import save_flattened
+from sysid_pipeline.assets.formats import Selection
+from sysid_pipeline.assets.usd.generator import add_visuals
+from sysid_pipeline.assets.usd.layer import stamp_file
+from sysid_pipeline.assets.usd.stage import open_stage
+from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.runspec import names
 from sysid_pipeline.campaign.runspec.indices import indexed_links, prim_names, top_prim
@@ -23,9 +28,10 @@ from sysid_pipeline.telemetry.canonical import write_canonical
 from sysid_pipeline.telemetry.isaac_maps import column_map
 
 
-def export_runspec(workspace: WorkspaceFiles, output: Path) -> list[str]:
-    """The RunSpec starts from the final asset, so that Isaac Sim refines what was accepted here.
+def export_runspec(workspace: WorkspaceFiles, output: Path, *, carrying: bool) -> list[str]:
+    """The RunSpec starts from a copy of the final asset, so that Isaac Sim refines what was accepted here.
 
+    If `carrying`, the asset's textures are copied too.
     Returns what it lacks.
     """
     config = workspace.config
@@ -47,6 +53,12 @@ def export_runspec(workspace: WorkspaceFiles, output: Path) -> list[str]:
     table = output.with_suffix(".telemetry.csv")
     mapping = output.with_suffix(".columns.json")
     columns = column_map(joints, whole) | {"joint_names": [prim_names(robot)[joint] for joint in joints]}
+    usd, stage = output.with_suffix(".robot.usda"), open_stage(workspace.asset, Selection())[0]
+    if provenance["source"]["kind"] != "usd":
+        stage.SetEditTarget(stage.GetSessionLayer())
+        add_visuals(stage, robot, read_visuals(workspace.root / config.robot.path, config.robot, robot))
+    lost += save_flattened(stage, usd, carrying=carrying)
+    stamp_file(usd, provenance | {"export": {"not_represented": []}})
     write_canonical(table, recording)
     write_text(mapping, json.dumps(columns, indent=2) + "\n")
 
@@ -88,7 +100,7 @@ def export_runspec(workspace: WorkspaceFiles, output: Path) -> list[str]:
     )
     spec = {
         "schema_version": names.SCHEMA_VERSION,
-        "stage": {"input_path": Path(os.path.relpath(workspace.asset.resolve(), output.resolve().parent)).as_posix()},
+        "stage": {"input_path": usd.name},
         "telemetry": {
             "source_type": "csv",
             "source_path": table.name,

@@ -6,6 +6,9 @@ from sysid_pipeline.artifacts.recordings import Alignment, Offset
 from sysid_pipeline.campaign.config.schema import Align, RecordingConfig
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.support.changes import (
+    set_recording,
+)
 from sysid_pipeline.support.events import report
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.support.storage import read_json, write_json
@@ -34,7 +37,15 @@ def aligned(
             f"`sysid convert` already moved these commands by {recording.command_shift:g} s, "
             f"and `align` moves them by {alignment['offset']:g} s more."
         )
-        findings.append(Finding("shifted_twice", "error", cause, "Set `align: none` for this recording."))
+        findings.append(
+            Finding(
+                "shifted_twice",
+                "error",
+                cause,
+                "Set `align: none` for this recording.",
+                changes=(set_recording("align", "none"),),
+            )
+        )
     moved = replace(recording.shifted(alignment["offset"]), findings=(*recording.findings, *findings))
     return moved, {
         "method": how if isinstance(how, str) else "stated",

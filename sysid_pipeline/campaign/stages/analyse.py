@@ -40,4 +40,5 @@ def _campaign_result(workspace: WorkspaceFiles) -> CampaignResult | None:
         scores=workspace.scores(phase, "replay" if accepted else "baseline")["roles"],
         rejected_families={parameter.family for name in later for parameter in workspace.parameters(name)},
         searched=config.phases[phase].solver.search,
+        uncertainty=config.robot.uncertainty,
     )

@@ -11,7 +11,7 @@ from sysid_pipeline.artifacts.solution import CodeRecord
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.layer import write_identified_layer
 from sysid_pipeline.campaign.processes import git
-from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
+from sysid_pipeline.campaign.provenance.record import changed_values, provenance_of, write_sidecar
 from sysid_pipeline.campaign.surroundings import found_controller, with_scene
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.engines.joint_roles import joint_roles
@@ -78,7 +78,7 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
         provenance["phases"][-1]["disturbances"] = disturbances
     if found := found_controller(parent) | solution.get("controller", {}):
         provenance["phases"][-1]["controller"] = found
-    write_identified_layer(
-        asset, parent, robot, with_logged_gains(robot, dynamics, training), sorted(joints), provenance
-    )
+    written = with_logged_gains(robot, dynamics, training)
+    provenance["changed"] = changed_values(robot, robot.dynamics, written, provenance.get("changed"))
+    write_identified_layer(asset, parent, robot, written, sorted(joints), provenance)
     write_sidecar(asset)

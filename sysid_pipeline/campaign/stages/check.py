@@ -1,5 +1,7 @@
 """Block a phase that cannot run, and say what its data can determine."""
 
+from dataclasses import replace
+
 from sysid_pipeline.analysis.checks.before_solving import assess_start
 from sysid_pipeline.analysis.checks.held_out import check_held_out
 from sysid_pipeline.analysis.checks.setup import check_double_lag, check_setup
@@ -9,7 +11,8 @@ from sysid_pipeline.campaign.surroundings import found_disturbances
 from sysid_pipeline.campaign.workspace import REJECTED, WorkspaceFiles
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import ground_parameters, nuisance_parameters, select_parameters, with_inherited
-from sysid_pipeline.support.errors import SysidError
+from sysid_pipeline.identification.reading.registry import JUDGED_BY_DYNAMICS, of_the_recorder
+from sysid_pipeline.support.errors import SysidError, VerdictError
 from sysid_pipeline.support.events import FindingRaised, emit, report
 from sysid_pipeline.support.findings import Finding, as_records, waive, worst_first
 from sysid_pipeline.support.storage import read_json, write_json
@@ -25,6 +28,10 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
     findings = [Finding.from_json(entry) for each in recordings.values() for entry in each["findings"]] + list(
         check_held_out(whole.skipping(disturbed), recordings)
     )
+    findings += of_the_recorder(findings, {name: each["channels"] for name, each in recordings.items()})
+    trained = {chunk.data.name for chunk in whole.chunks if chunk.role == "train"}
+    still = [each for each in findings if each.code == "no_motion" and each.recording in trained]
+    findings = [replace(each, severity="error") for each in still if len(still) == len(trained)] + findings
     _block_on_errors(workspace, phase, findings)
     bench = workspace.fitting_bench(phase, whole).skipping(disturbed)
     has_data = settings.residuals.base == "any" or bool(bench.experiments("train"))
@@ -67,7 +74,8 @@ def _block_on_errors(workspace: WorkspaceFiles, phase: str, found: list[Finding]
         for error in errors:
             emit(FindingRaised(None, None, error.code, error.severity, error.message))
         codes = ",".join(dict.fromkeys(error.code for error in errors))
-        blocked = SysidError(
+        is_verdict = all(error.code in JUDGED_BY_DYNAMICS and error.recording for error in errors)
+        blocked = (VerdictError if is_verdict else SysidError)(
             "\n".join(
                 [
                     *(f"{error.message} [{error.code}]" for error in errors),
@@ -76,5 +84,5 @@ def _block_on_errors(workspace: WorkspaceFiles, phase: str, found: list[Finding]
             )
         )
         blocked.cause, blocked.fix = errors[0].cause, errors[0].fix
-        blocked.key = f"recordings.{errors[0].where}" if errors[0].where in workspace.config.recordings else None
+        blocked.key = errors[0].recording and f"recordings.{errors[0].recording}"
         raise blocked

@@ -3,8 +3,9 @@
 import os
 import shutil
 
-from sysid_pipeline.campaign.config.params import conf_digest, read_params, read_stamp, write_params
-from sysid_pipeline.campaign.history import adopt_current_run
+from sysid_pipeline.campaign.attempts import forget_attempt
+from sysid_pipeline.campaign.config.params import conf_digest, read_params, read_stamp, settings_digest, write_params
+from sysid_pipeline.campaign.history.records import update_history
 from sysid_pipeline.campaign.processes import LOCK_HELD
 from sysid_pipeline.campaign.provenance.fingerprints import write_fingerprints
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
@@ -21,17 +22,24 @@ def configure(workspace: WorkspaceFiles) -> None:
     expired = composed.get("overrides") and not (os.environ.get(LOCK_HELD) or os.environ.get("DVC_EXP_BASELINE_REV"))
     stale = expired or composed.get("conf") != conf_digest(root)
     if not os.environ.get(LOCK_HELD):
-        adopt_current_run(root)
+        update_history(root)
+        forget_attempt(root)
+    edited = composed.get("edited")
+    newly_edited = composed.get("settings", "") != settings_digest(stamp)
     if stale:
-        from sysid_pipeline.campaign.config.composition import compose_config
+        from sysid_pipeline.campaign.config.refreshing import next_config
 
         dropped = f", without the last run's {' '.join(composed['overrides'])}" if composed.get("overrides") else ""
         report(f"params.yaml is composed again from conf/{dropped}")
-        config, overrides = compose_config(root), list[str]()
+        config, overrides, edited = next_config(root), list[str](), None
     else:
         config, _, _, overrides = read_params(root)
-    if stale or config.plan() != stamp.get("plan"):
-        write_params(root, config, overrides)
+        if newly_edited:
+            from sysid_pipeline.campaign.config.refreshing import params_edits
+
+            edited = params_edits(root)  # noted now, while conf/ is still what params.yaml was composed from
+    if stale or newly_edited or config.plan() != stamp.get("plan"):
+        write_params(root, config, overrides, edited)
     if config.plan() != stamp.get("plan"):
         raise InputError(
             root / "conf",

@@ -1,7 +1,7 @@
 """Judge a phase's candidate on held-out data, and pass on an asset either way."""
 
 from sysid_pipeline.analysis.validation.gate import judge, solve_findings
-from sysid_pipeline.artifacts.scores import headline
+from sysid_pipeline.artifacts.scores import BeforeAndAfter, headline
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome, Verdict, VerdictFile
 from sysid_pipeline.assets.usd.layer import restamp
 from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
@@ -51,6 +51,7 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
         "judged_on": role,
         "rules": rules,
     }
+    figures: BeforeAndAfter = {"before": headline(before[role]), "after": headline(after[role])}
     if reasons:
         write_bytes(asset, parent.read_bytes())
     else:
@@ -60,13 +61,13 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
             "judged_on": role,
             "policy": settings.gate.model_dump(mode="json"),
             "rules": rules,
+            "held_out": figures if role == "validation" else {},
         }
         restamp(asset, candidate, provenance)
     write_sidecar(asset)
     rejected = read_json(parent.with_name(REJECTED))["phases"]
     write_json(asset.with_name(REJECTED), {"phases": rejected | ({phase: solution["parameters"]} if reasons else {})})
 
-    figures = {"before": headline(before[role]), "after": headline(after[role])}
     # The last verdict stands, in DVC's graph, for everything that any phase produced.
     artifacts = digest([sha256(runs / name) for name in ("check", "baseline", "solve/solution.json", "replay")])
     outcome: PhaseOutcome = {
@@ -78,7 +79,7 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
         "findings": [] if skipped else as_records([*found, *solve_findings(phase, solution, after)]),
     }
     write_json(asset.with_name("verdict.json"), VerdictFile(**verdict, history=[*workspace.outcomes(parent), outcome]))
-    write_json(asset.with_name("metrics.json"), {"accepted": not reasons} | figures)
+    write_json(asset.with_name("metrics.json"), {"accepted": not reasons, **figures})
     rows = [
         [f"{joint} {when}", scores[role]["joints"][joint]["position_rmse"]]
         for joint in after[role]["joints"]

@@ -23,5 +23,7 @@ def ingest(workspace: WorkspaceFiles, name: str) -> None:
             "sha256": sha256(workspace.root / settings.path),
             "files": companions,
             "mapping": mapping,
+            "origin": recording.origin,
+            "columns": recording.columns,
         },
     )

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sysid_pipeline.analysis.bench import ReplayBench
 from sysid_pipeline.analysis.selection.robust_fit import Sifted, sifted, trimmed
+from sysid_pipeline.analysis.selection.tidying import without_joints
 from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.solution import CodeRecord, SolutionRecord, TraceRow
 from sysid_pipeline.campaign.workspace import PREVIEW, WorkspaceFiles
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.parameters import ParameterSpace
 from sysid_pipeline.fitting.preview import Preview
@@ -18,10 +19,12 @@ from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.residuals import Objective
 from sysid_pipeline.fitting.solve import Solution, solved
 from sysid_pipeline.fitting.stability import newly_unstable
+from sysid_pipeline.identification.acceptance import implausible, moving_joints, unexplained_joints
+from sysid_pipeline.identification.policy import NEAR_NOISE
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.events import report
-from sysid_pipeline.support.findings import as_records
+from sysid_pipeline.support.findings import Finding, as_records
 from sysid_pipeline.support.storage import digest, plain, read_artifact, sha256, write_csv, write_json
 
 _TRACE = tuple(TraceRow.__annotations__)
@@ -59,10 +62,7 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
     ]
     # DVC deletes a stage's outputs before it runs, so the checkpoint lives elsewhere, named after its inputs.
     checkpoint = (
-        workspace.runs
-        / "checkpoints"
-        / phase
-        / f"{digest([record, config.waive, [sha256(file) for file in files]])}.journal"
+        workspace.runs / "checkpoints" / phase / f"{digest([record, [sha256(file) for file in files]])}.journal"
     )
     journal = Journal(checkpoint, Preview(workspace.root / PREVIEW, phase))
     with threadpool_limits(1):
@@ -137,7 +137,7 @@ def _searched(
     stated = [
         name for name, each in settings.parameters.items() if each.model_dump(exclude_defaults=True, exclude={"when"})
     ]
-    scope = Scope(settings.residuals, stated, settings.solver.search_without, workspace.config.waive)
+    scope = Scope(settings.residuals, stated, settings.solver.search_without, workspace.config.robot.uncertainty)
     choice = choose_model(bench, workspace.opened(phase), scope, journal)
     record["parameters"] = [each.to_json() for each in choice.model.parameters]
     record |= {"path": choice.path, "findings": as_records(choice.findings), "evaluations": choice.evaluations}
@@ -146,7 +146,33 @@ def _searched(
         _note(record, sifted(bench, choice.model, searched=True))
     bench = bench.skipping(record.get("disturbances", []))
     problem = choice.model.problem(bench, settings.residuals, settings.solver)
-    return problem, _as_the_whole_search(solved(problem, journal), problem, bench, record)
+    solution = solved(problem, journal)
+    fitted = problem.space.dynamics(solution.values[None])[0]
+    failed, errors = unexplained_joints(
+        bench, problem.experiments, bench.fast_engine(), fitted, choice.model.on(bench).robot.dynamics
+    )
+    if failed.any() and 2 * failed.sum() <= moving_joints(bench, errors).sum():
+        model = without_joints(choice.model.at(solution.values), failed, bench.robot.dynamics)
+        names = listing(np.array(bench.robot.joint_names)[failed], 4)
+        cause = f"No values explain the motion of {names}, so the source's are kept there."
+        fix = "Check those joints' columns, and whether they touch anything. The other joints' values hold."
+        record["findings"] += as_records([Finding("joint_unexplained", "warning", cause, fix)])
+        record["parameters"] = [each.to_json() for each in model.parameters]
+        problem = model.problem(bench, settings.residuals, settings.solver)
+        solution = replace(
+            solution,
+            names=problem.names,
+            values=problem.initial,
+            fixed={},
+            cost=float(problem.cost(problem.initial)[0]),
+        )
+        fitted = problem.space.dynamics(solution.values[None])[0]
+    if solution.cost > NEAR_NOISE**2 * problem.objective.floor:  # a fit down to the noise is no accident
+        own = [each for each in problem.space.parameters if each.family == "friction" and each.family not in stated]
+        record["findings"] += as_records(
+            implausible(own, fitted, bench.robot.dynamics, workspace.config.robot.uncertainty)
+        )
+    return problem, _as_the_whole_search(solution, problem, bench, record)
 
 
 def _as_the_whole_search(solution: Solution, problem: Problem, bench: ReplayBench, record: SolutionRecord) -> Solution:

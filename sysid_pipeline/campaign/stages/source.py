@@ -2,18 +2,16 @@
 
 from pathlib import Path
 
-from sysid_pipeline.artifacts.provenance import Lineage, SourceRecord
+from sysid_pipeline.artifacts.provenance import Lineage, Provenance, SourceRecord
 from sysid_pipeline.assets.bam import with_bam_parameters
 from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_robot
 from sysid_pipeline.assets.usd.generator import generate_usd
 from sysid_pipeline.assets.usd.layer import read_provenance, write_base_layer, write_identified_layer
-from sysid_pipeline.campaign.provenance.record import write_sidecar
-from sysid_pipeline.campaign.workspace import ASSET, REJECTED, WorkspaceFiles
+from sysid_pipeline.campaign.provenance.record import changed_values, write_sidecar
+from sysid_pipeline.campaign.workspace import ASSET, GENERATED, REJECTED, WorkspaceFiles
 from sysid_pipeline.model.touchers import touchers_of
 from sysid_pipeline.support.storage import read_json, restricted, sha256, write_json
 from sysid_pipeline.telemetry.mapping import joint_facts
-
-GENERATED = "runs/source/asset/generated.usda"
 
 
 def source(workspace: WorkspaceFiles) -> None:
@@ -47,7 +45,9 @@ def source(workspace: WorkspaceFiles) -> None:
         started = with_bam_parameters(
             layered, {joint: workspace.root / file for joint, file in settings.bam_files.items()}
         )
-        write_identified_layer(folder / ASSET, folder / ASSET, layered, *started, {"source": record, "phases": []})
+        changed = changed_values(layered, layered.dynamics, started[0])
+        provenance: Provenance = {"source": record, "phases": [], "changed": changed}
+        write_identified_layer(folder / ASSET, folder / ASSET, layered, *started, provenance)
     write_sidecar(folder / ASSET)
     write_json(folder / REJECTED, {"phases": {}})
     write_json(folder / "joints.json", {"joints": joint_facts(robot)})

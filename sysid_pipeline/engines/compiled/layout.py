@@ -61,6 +61,9 @@ class Schedule(NamedTuple):
     effort: FloatArray
     has_feedforward: int
     feedforward: FloatArray
+    has_gains: int
+    stiffness: FloatArray  # see `switching_gains`
+    damping: FloatArray
     gain_steps: IntArray  # ends with -1
     settings: FloatArray  # (changes, size, SETTINGS); negative where the candidate's applies
     restart_steps: IntArray  # ends with -1

@@ -23,7 +23,7 @@ from sysid_pipeline.engines.compiled.layout import (
 from sysid_pipeline.engines.compiled.records import LaneRecords, Record
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.recording import SETTINGS
+from sysid_pipeline.model.recording import GAINS, SETTINGS
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 
 Batches = Sequence[Dynamics]  # the candidates; or two nearby batches, for a rollout midway with tangents
@@ -167,6 +167,8 @@ def _pack_schedule(experiment: Experiment, effects: Iterable[Effect]) -> Record:
     for name in ("velocity", "effort", "feedforward"):
         table = getattr(commands, name)
         optional |= {f"has_{name}": int(table is not None), name: [] if table is None else table}
+    gains = commands.switching_gains
+    optional |= {"has_gains": int(gains is not None)} | dict(zip(GAINS, ([], []) if gains is None else gains))
     needs_load = any("load" in signature_of(effect.steps["start"])[0] for effect in effects if "start" in effect.steps)
     return Record(
         Schedule(

@@ -37,6 +37,7 @@ from sysid_pipeline.engines.compiled.layout import (
 from sysid_pipeline.model.recording import SETTINGS
 
 _SETTINGS = len(SETTINGS)
+_STIFFNESS, _DAMPING = SETTINGS.index("stiffness"), SETTINGS.index("damping")
 _SQUARED, _SOFT_L1 = LOSSES.index("squared"), LOSSES.index("soft_l1")
 ARMATURE = slot_names().index("armature")
 
@@ -56,11 +57,16 @@ def _delayed(table: FloatArray, place: int, size: int, whole: Lanes, fraction: L
 def _commands(
     drives: Drives, schedule: Schedule, joints: Joints, row: int, joint: int
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The delayed target, velocity target, effort command and feedforward."""
+    """The delayed target, velocity target, effort command and feedforward. Gains that came with them are set."""
     size, whole, fraction = drives.size, joints.delay_whole[joint], joints.delay_fraction[joint]
     if row < schedule.history:
         whole = clip(whole, 0.0, row - 1.0)
     place, zero = row * size + joint, constant(whole, 0.0)
+    if schedule.has_gains:
+        if schedule.stiffness[place] >= 0:
+            joints.slots[joint * SLOTS + _STIFFNESS] = _delayed(schedule.stiffness, place, size, whole, fraction)
+        if schedule.damping[place] >= 0:
+            joints.slots[joint * SLOTS + _DAMPING] = _delayed(schedule.damping, place, size, whole, fraction)
     return (
         _delayed(schedule.position, place, size, whole, fraction),
         _delayed(schedule.velocity, place, size, whole, fraction) if schedule.has_velocity else zero,

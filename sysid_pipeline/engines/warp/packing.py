@@ -54,6 +54,7 @@ def drive_arrays(experiment: Experiment, model: Any, candidates: Dynamics, inver
     joints = [model.joint(name).id for name in experiment.joint_names]
     dofs, impedance = model.jnt_dofadr[joints], values["friction_impedance"]
     tables = commands.position, commands.velocity, commands.effort, commands.feedforward
+    gains = commands.switching_gains
     lag = candidates.delay[:, experiment.joints.simulated] / experiment.timestep
     whole = delay_steps(experiment, lag)
     return {
@@ -68,6 +69,7 @@ def drive_arrays(experiment: Experiment, model: Any, candidates: Dynamics, inver
         "dofs": dofs,
         "motor_compensates": experiment.actuation.motor_compensates,
         "commands": np.stack([0 * commands.position if each is None else each for each in tables], axis=-1),
+        "gains": np.full((1, experiment.size, 2), -1.0) if gains is None else np.moveaxis(gains, 0, -1),
         "settings_row": _row_at_each_step(commands.gain_steps, steps),
         "settings": commands.logged_settings,
         "restart_row": _row_at_each_step(restarts.steps, steps),

@@ -1,18 +1,18 @@
 """The page's changes to a folder. Each is refused whole, or written as a person would write it."""
 
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from sysid_pipeline.campaign.config.composition import compose_config
-from sysid_pipeline.campaign.config.conf_files import UNSET, choose, update_mapping, write_conf
+from sysid_pipeline.campaign.config.conf_files import UNSET, choose, write_conf
 from sysid_pipeline.campaign.config.editing import apply_changes, drafting
 from sysid_pipeline.campaign.config.schema import Config, RecordingConfig, RobotConfig
 from sysid_pipeline.campaign.execution.runner import reproduce
 from sysid_pipeline.campaign.processes import exclusive
 from sysid_pipeline.campaign.recording_files import add_recordings, recordings_for
 from sysid_pipeline.campaign.scaffold import Blueprint, create_demo, create_workspace
+from sysid_pipeline.operations.fix import save_mapping
 from sysid_pipeline.operations.guide.log_store import VIEW
 from sysid_pipeline.operations.guide.logs import log_view, recording_named, stored
 from sysid_pipeline.operations.guide.project import DRAFT, Project
@@ -89,22 +89,9 @@ def change_mapping(project: Project, names: Sequence[str], content: Json) -> Non
     for name, mapping in mappings.items():
         if error := read_json(stored(project, recording_named(project, name), mapping) / VIEW)["error"]:
             raise error_from_json(error)
-    for name, mapping in mappings.items():
-        file, recordings = f"data/{name}.mapping.yaml", project.config.recordings
-        with drafting(project.root) as draft:
-            # A log that was read with this one's mapping keeps what it had.
-            for other in (each for each in recordings if recordings[each].mapping == file and each not in names):
-                shutil.copyfile(project.root / file, _in_data(draft, f"{other}.mapping.yaml"))
-                apply_changes(draft / "conf", {f"recordings.{other}.mapping": f"data/{other}.mapping.yaml"})
-            if (project.root / file).is_file():
-                shutil.copyfile(project.root / file, _in_data(draft, Path(file).name))
-            update_mapping(draft / file, mapping.to_json())
-            apply_changes(draft / "conf", {f"recordings.{name}.mapping": file})
-
-
-def _in_data(draft: Path, name: str) -> Path:
-    (draft / "data").mkdir(exist_ok=True)
-    return draft / "data" / name
+    with drafting(project.root) as draft:
+        for name, mapping in mappings.items():
+            save_mapping(project.root, draft, project.config, name, mapping.to_json())
 
 
 def choose_recipe(project: Project, name: str) -> None:

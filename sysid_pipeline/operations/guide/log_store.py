@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.analysis.checks.lag import response_lag
-from sysid_pipeline.analysis.checks.signals import check_recording
+from sysid_pipeline.identification.checks.lag import response_lag
+from sysid_pipeline.identification.reading.registry import read_meaning
 from sysid_pipeline.model.recording import COMMANDS, MEASURED, Recording
 from sysid_pipeline.report.series import envelope, extremes, series
 from sysid_pipeline.support.arrays import Json
@@ -57,14 +57,14 @@ def store_log(
     folder.mkdir(parents=True, exist_ok=True)
     try:
         recording, mapping = interpret(log, given, joints, path.name)
-        view |= {"mapping": mapping.to_json(), "columns": _columns(log, mapping)}
+        view |= {"mapping": mapping.to_json(), "columns": _columns(log, mapping), "read": recording.columns}
         del log
         _save_signals(recording, folder)
         time = recording.position.time
         checked = within_span(recording, 0.0, time[:_CHECKED_SAMPLES][-1])
         view |= {"joints": recording.joints, "channels": list(recording.channels), "origin": recording.origin}
         view |= {"duration": time[-1], "rate": 1 / recording.position.period, "response_lag": response_lag(checked)}
-        view |= {"findings": check_recording(checked, joints), "chunks": []}
+        view |= {"findings": read_meaning(checked, joints).findings, "chunks": []}
         view["chunks"] = [each.model_dump(exclude_none=True) for each in planned_chunks(recording, split, root)]
     except InputError as error:
         view["error"] = error.to_json()

@@ -7,14 +7,17 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
-import sysid_pipeline
 from sysid_pipeline.campaign.config.schema import RecordingConfig
+from sysid_pipeline.campaign.edits import edits_for, with_edits
+from sysid_pipeline.campaign.provenance.fingerprints import code_of
 from sysid_pipeline.model.recording import COMMANDS, MEASURED
 from sysid_pipeline.operations.guide.log_store import VIEW, store_log, window
 from sysid_pipeline.operations.guide.project import Project
 from sysid_pipeline.operations.guide.robots import read_robot, settings_of
 from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.changes import Change
 from sysid_pipeline.support.errors import InputError, unknown_name
+from sysid_pipeline.support.findings import Finding, as_records
 from sysid_pipeline.support.storage import digest, read_json
 from sysid_pipeline.telemetry.chunking import SplitSettings
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping, joint_facts, load_mapping
@@ -25,7 +28,7 @@ _KEPT_VIEWS = 2  # of one log: the saved mapping's, and the one being tried
 
 def _stamps(path: Path) -> list[object]:
     files = [file for file in (path, *sorted(path.rglob("*"))) if file.is_file()]
-    return [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return [(str(file), file.stat().st_size, file.stat().st_ino, file.stat().st_ctime_ns) for file in files]
 
 
 @lru_cache(4)
@@ -40,7 +43,7 @@ def stored(project: Project, settings: RecordingConfig, mapping: Mapping) -> Pat
         raise InputError(path, "the file does not exist", "Restore it, or remove the recording.")
     split = SplitSettings(**settings.model_dump(include={"role", "holdout", "manifest", "start", "end", "clock"}))
     model = digest([robot.model_dump(include={"prim", "variants"}), _stamps(project.root / robot.path)])
-    identity = digest([sysid_pipeline.__version__, _stamps(path), mapping.to_json(), split.model_dump(), model])
+    identity = digest([code_of("chunk"), _stamps(path), mapping.to_json(), split.model_dump(), model])
     folder = project.root / ".dvc" / "tmp" / "sysid-views" / digest(str(path))[:16] / identity[:16]
     if (folder / VIEW).is_file():
         return folder
@@ -85,7 +88,14 @@ def _shift(project: Project, name: str) -> float | None:
 
 def log_view(project: Project, name: str) -> Json:
     """What was understood of a recording. Its `chunks` are those that it has if the config lists none."""
-    return read_json(_folder(project, name) / VIEW) | {"shift": _shift(project, name)}
+    view = read_json(_folder(project, name) / VIEW)
+    findings = as_records(Finding.from_json(each).of(name) for each in view.get("findings", ()))
+    readings = {name: {"mapping": view["mapping"], "columns": view.get("read", {}), "origin": view.get("origin", 0.0)}}
+    view["findings"] = with_edits(findings, project.root, project.config, readings)
+    if view["error"]:
+        changes = (Change(**each | {"recording": name}) for each in view["error"]["changes"])
+        view["error"]["edits"] = edits_for(changes, project.root, project.config, readings)
+    return view | {"shift": _shift(project, name)}
 
 
 def log_signals(

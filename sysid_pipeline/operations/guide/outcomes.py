@@ -4,17 +4,21 @@ import csv
 import json
 import re
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from sysid_pipeline.campaign.config.editing import as_changes
+from sysid_pipeline.campaign.edits import last_check
+from sysid_pipeline.campaign.history.frozen import open_run
+from sysid_pipeline.campaign.history.records import REPORT
 from sysid_pipeline.campaign.stages.report import content_from
 from sysid_pipeline.campaign.summary import collect
 from sysid_pipeline.campaign.workspace import PREVIEW, WorkspaceFiles
 from sysid_pipeline.operations.guide.project import Project
-from sysid_pipeline.operations.guide.remedies import located, next_changes
 from sysid_pipeline.report.bundle import content_of
 from sysid_pipeline.report.series import series
 from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import read_bytes, read_json, read_npz
 
 _PREVIEW_POINTS = 1500
@@ -26,13 +30,14 @@ def _read(path: Path) -> Json:
 
 def check_view(project: Project) -> Json:
     """The first phase's last check, with the robot's findings, and the values that each phase last opened."""
-    runs, config = project.root / "runs", project.config
-    check = _read(runs / config.campaign[0] / "check" / "check.json")
-    findings = [*check.get("findings", ()), *_read(runs / "source" / "asset" / "verdict.json").get("findings", ())]
+    runs, check = project.root / "runs", Json(findings=[])
+    with suppress(InputError):  # params.yaml is damaged, and the next check will rewrite it
+        check = dict(last_check(WorkspaceFiles(project.root)))
     return check | {
-        "findings": [located(each, list(config.recordings)) for each in findings],
+        "findings": [*check["findings"], *_read(runs / "source" / "asset" / "verdict.json").get("findings", ())],
         "opened": {
-            name: _read(runs / name / "check" / "parameters.json").get("parameters", []) for name in config.campaign
+            name: _read(runs / name / "check" / "parameters.json").get("parameters", [])
+            for name in project.config.campaign
         },
     }
 
@@ -52,13 +57,12 @@ def preview(project: Project) -> Json:
 
 def results(project: Project) -> Json:
     """The report's content, which stays that of the last finished run whatever was edited or checked since."""
-    workspace = WorkspaceFiles(project.root)
-    summary = workspace.summary()
-    if embedded := content_of(read_bytes(workspace.runs / "report.html").decode()):
-        content = json.loads(embedded)
-    else:  # the first release's report holds none
-        content = content_from(workspace, collect(workspace, summary["stopped"]), summary)
-    return content | {"next_changes": next_changes(summary, project.config)}
+    result = open_run(project.root)
+    summary, report = result.summary(), result.file(REPORT)
+    if report and (embedded := content_of(read_bytes(report).decode())):
+        return json.loads(embedded)
+    # The first release's report holds none.
+    return content_from(result, collect(result, summary["stopped"]), summary)
 
 
 def sweep_rows(project: Project) -> list[Json]:

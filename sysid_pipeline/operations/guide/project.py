@@ -3,11 +3,14 @@
 import threading
 from pathlib import Path
 
+from sysid_pipeline.campaign.attempts import Inputs, last_attempt
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import chosen
 from sysid_pipeline.campaign.config.params import conf_digest
 from sysid_pipeline.campaign.config.schema import Config, RobotConfig
-from sysid_pipeline.campaign.freshness import changed_at, reached_at
+from sysid_pipeline.campaign.freshness import changed_files, content_digest, present_inputs, robot_digests, used_inputs
+from sysid_pipeline.campaign.history.frozen import FrozenRun, open_run
+from sysid_pipeline.campaign.history.records import SUMMARY
 from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
 from sysid_pipeline.campaign.workspace import is_workspace
 from sysid_pipeline.support.arrays import Json
@@ -23,6 +26,7 @@ class Project:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self._composed: tuple[str, Config] | None = None
+        self._used: tuple[str, Inputs] | None = None  # by the run of this identity
         self._composing = threading.Lock()
 
     @property
@@ -62,24 +66,42 @@ class Project:
             return [self.root / robot.path] if (robot := self.robot) else []
         return [self.root / path for path in named_inputs(self.config).values()]
 
+    def stamp(self) -> str | None:
+        """A digest of the config and of every file that it names. None while the config is not valid."""
+        try:
+            return digest(present_inputs(self.root, self.config))
+        except SysidError:
+            return None
+
     def state(self) -> Json:
         """The config, and how far its runs have come. An invalid config is an `error` here, and is not raised."""
-        summary = self.root / "runs" / "summary.json"
         state: Json = {"root": str(self.root), "revision": self.revision, "robot": None, "config": None, "error": None}
-        state |= {"changed": 0.0, "fresh": {}, "results": summary.stat().st_mtime if summary.is_file() else None}
+        state |= {"stamp": self.stamp(), "fresh": {}, "changed_files": [], "results": None}
         try:
             state["robot"] = (robot := self.robot) and robot.model_dump(mode="json")
-            state["robot_changed"] = robot and (file := self.root / robot.path).is_file() and file.stat().st_mtime
+            state["robot_stamp"] = robot and digest(list(robot_digests(self.root / robot.path).values()))
             if self.exists:
-                changed = changed_at(self.root, self.inputs())
-                fresh = {
-                    "check": reached_at(self.root, "check") >= changed,
-                    "end": reached_at(self.root, "end") >= changed,
-                }
-                state |= {"config": self.config.model_dump(mode="json"), "changed": changed, "fresh": fresh}
+                state |= {"config": self.config.model_dump(mode="json")} | self._progress()
         except SysidError as error:
             state["error"] = error.to_json()
         return state
+
+    def _progress(self) -> Json:
+        """`results` names the result on show, and `fresh` says whether it and the check still hold."""
+        present, result, attempt = present_inputs(self.root, self.config), open_run(self.root), last_attempt(self.root)
+        results: str | None
+        if isinstance(result, FrozenRun):
+            if self._used is None or self._used[0] != result.record["identity"]:
+                self._used = result.record["identity"], used_inputs(result.config, result.file)
+            results, used = self._used
+        else:
+            results, used = content_digest(self.root / SUMMARY), None
+        checked = used if attempt is None else attempt.get("checked")
+        return {
+            "results": results,
+            "fresh": {"check": checked == present, "end": used == present},
+            "changed_files": changed_files(used, present) if used else [],
+        }
 
     def recipes(self) -> Json:
         """The chosen recipe, and each one's first comment."""

@@ -1,7 +1,7 @@
 """Log formats. To add one, write a module with `read(path, request) -> Log` and give it a line in `READERS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from sysid_pipeline.support.storage import refuse_lfs_pointer
 from sysid_pipeline.telemetry.definitions import Definitions
 from sysid_pipeline.telemetry.limits import MAX_FILE_BYTES, check_size
 from sysid_pipeline.telemetry.log import Log
+from sysid_pipeline.telemetry.readers.long_form import widened
 
 CSV_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}  # the module that opens a CSV file with this ending
@@ -59,7 +60,7 @@ READERS: dict[str, Callable[[Path], object]] = {
     "ros2_bag": lambda path: files_in(path, BAG_SUFFIXES),
     "ros1_bag": lambda path: files_in(path, (".bag",)),
     "npz": lambda path: _is(path, ".npz"),
-    "bam": lambda path: _is(path, ".json"),
+    "json_files": lambda path: _is(path, ".json", ".jsonl", ".ndjson"),
     "excel": lambda path: _is(path, ".xlsx", ".xlsm"),
     "hdf5": lambda path: (
         _is(path, ".h5", ".hdf5", ".hdf") or (_is(path, ".mat") and import_module("h5py").is_hdf5(path))
@@ -86,7 +87,7 @@ def read_log(path: Path, request: Request | None = None) -> Log:
     name = next((name for name, accepts in READERS.items() if accepts(path)), None)
     if name is None:
         fix = (
-            "Give CSV, xlsx, npz, MATLAB, HDF5, Parquet, MCAP, a ROS bag, a BAM log or a LeRobot folder. "
+            "Give CSV, JSON, xlsx, npz, MATLAB, HDF5, Parquet, MCAP, a ROS bag, a BAM log or a LeRobot folder. "
             "Pickles (.pkl, .pt) are never opened: save the arrays as npz."
         )
         raise InputError(path, "not a kind of log that can be read", fix)
@@ -101,4 +102,4 @@ def read_log(path: Path, request: Request | None = None) -> Log:
     if not any(table.rows or table.skipped for table in log.tables.values()):
         fix = "Save tables and timeseries as plain arrays." if name == "matlab" else "Check that it is not empty."
         raise InputError(path, "it holds no data", fix)
-    return log
+    return replace(log, tables={key: widened(path, table) for key, table in log.tables.items()})

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from sysid_pipeline.telemetry.limits import MAX_COLUMNS
-from sysid_pipeline.telemetry.log import Field, Log, Table
+from sysid_pipeline.telemetry.log import Field, Log, Table, text_field
 from sysid_pipeline.telemetry.vocabulary import names_time
 
-NAME_ARRAYS = ("joint_names", "dof_names", "names", "joints")
+NAME_ARRAYS = ("joint_names", "dof_names", "names", "joints", "name")
 
 
 def is_image(shape: tuple[int, ...]) -> bool:
@@ -37,6 +37,9 @@ def array_log(
     fields = {
         name: _field(array, widths, _nearest(labels, name), (units or {}).get(name)) for name, array in numeric.items()
     }
+    rows = max((len(each.values) for each in fields.values()), default=0)
+    texts = {name: array for name, array in arrays.items() if array.dtype.kind == "U" and array.shape == (rows,)}
+    fields |= {name: text_field(array.tolist()) for name, array in texts.items() if rows not in widths}
     unread = {name: Field(np.full((1, 1), np.nan), problem=problem) for name, problem in problems.items()}
     return Log(path, kind, {path.name: Table(path.name, fields | unread)})
 

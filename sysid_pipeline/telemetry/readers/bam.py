@@ -1,16 +1,13 @@
 """The JSON logs of BAM's pendulum bench (github.com/Rhoban/bam)."""
 
-import json
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
-from sysid_pipeline.support.storage import read_text
 from sysid_pipeline.telemetry.log import Field, Log, Table
-from sysid_pipeline.telemetry.readers import Request
 
 # The duty for each radian of error and each unit of the gain register, and the largest duty, as BAM has measured them.
 SERVOS = {
@@ -23,13 +20,16 @@ SERVOS = {
 _RENAMED = {"goal_position": "position_command", "timestamp": "time", "vin": "voltage"}
 
 
-def read(path: Path, request: Request) -> Log:
+def is_bam_log(content: Any) -> bool:
+    """Whether a JSON document is one."""
+    entries = content.get("entries") if isinstance(content, dict) else None
+    return (
+        isinstance(entries, list) and bool(entries) and isinstance(entries[0], dict) and "goal_position" in entries[0]
+    )
+
+
+def bam_log(path: Path, content: dict[str, Any]) -> Log:
     """One table. The servo's `speed` is filtered, so it keeps its name and is not taken for `velocity`."""
-    content = json.loads(read_text(path))
-    if not isinstance(content, dict) or not content.get("entries"):
-        raise InputError(
-            path, "this JSON is not one of BAM's logs, which have `entries`", "Save other logs as CSV or npz."
-        )
     entries = content["entries"]
     columns = {
         name: [entry.get(name) for entry in entries] for name, value in entries[0].items() if not isinstance(value, str)

@@ -14,7 +14,7 @@ from sysid_pipeline.support.storage import text_encoding
 from sysid_pipeline.telemetry.limits import MAX_LINE_CHARACTERS, check_size, expansion_limit
 from sysid_pipeline.telemetry.log import Log, Table
 from sysid_pipeline.telemetry.readers import COMPRESSORS, Request, csv_files_in
-from sysid_pipeline.telemetry.readers.csv_layout import HEAD_LINES, find_layout, is_data, rows_of, split
+from sysid_pipeline.telemetry.readers.csv_layout import HEAD_LINES, NoNumbers, find_layout, is_data, rows_of, split
 from sysid_pipeline.telemetry.readers.text_table import Row, cut_short, to_fields
 
 _RECENT_ROWS = 50  # with which an unfinished last line is compared
@@ -32,7 +32,7 @@ def read(path: Path, request: Request) -> Log:
             # A folder may hold notes and event lists beside the signals.
             if path.is_file() or request.sources is not None:
                 raise
-            if "no rows of numbers" not in error.cause:
+            if not isinstance(error, NoNumbers):
                 findings.append(
                     Finding("unread_file", "warning", f"{file.name} is left out: {error.cause}.", error.fix)
                 )

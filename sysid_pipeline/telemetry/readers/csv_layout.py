@@ -19,6 +19,10 @@ _STATED_UNIT = re.compile(r"(.*?)\s*[\[(]([^\[\]()]+)[\])]")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|#+[,;\t]\s*[-\d])", re.IGNORECASE)
 
 
+class NoNumbers(InputError):
+    """A text file that holds no table of numbers, such as a list of notes."""
+
+
 @dataclass(frozen=True)
 class Layout:
     """How a table is laid out."""
@@ -61,7 +65,9 @@ def is_data(cells: list[str]) -> bool:
     """Whether a row is mostly numbers."""
     known = [text for text in _filled(cells) if text.lower() not in MISSING]
     numbers = sum(bool(_NUMERIC.fullmatch(text)) for text in known)
-    return len(cells) > 1 and numbers > 0 and 2 * numbers >= len(known) and not is_comment_row(cells)
+    # A long-form row has only a time and a value, among its labels.
+    mostly = 2 * numbers >= len(known) or (numbers == 2 and len(known) <= 6 and bool(_NUMERIC.fullmatch(known[0])))
+    return len(cells) > 1 and numbers > 0 and mostly and not is_comment_row(cells)
 
 
 def find_layout(path: Path, lines: list[str]) -> Layout:
@@ -82,7 +88,7 @@ def layout_of(where: object, rows: list[list[str]]) -> Layout:
     data = [index for index, row in enumerate(rows) if is_data(row)]
     if not data:
         fix = "Give a table with a header row and one row for each sample."
-        raise InputError(where, "no rows of numbers were found", fix)
+        raise NoNumbers(where, "no rows of numbers were found", fix)
     width = Counter(len(rows[index]) for index in data).most_common(1)[0][0]
     first = _first_sample(rows, data, width)
     above = [_without_comment_sign(row) for row in rows[:first] if len(_filled(row)) > 1 and not is_data(row)]

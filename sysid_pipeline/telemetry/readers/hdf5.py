@@ -42,6 +42,8 @@ def _values(name: str, dataset: Any) -> Any:
     kind = dataset.attrs.get("MATLAB_class")
     if kind == b"cell" and name.rpartition(".")[2] in NAME_ARRAYS:
         return np.array([dataset.file[each][()].tobytes().decode("utf-16") for each in dataset[()].flat])
+    if kind == b"char" and dataset.ndim == 2:  # a row of padded UTF-16 for each text
+        return np.array([row.tobytes().decode("utf-16").strip("\0 ") for row in dataset[()].astype("<u2").T])
     if h5py.check_string_dtype(dataset.dtype):
         return np.array(dataset.asstr()[()], dtype=str)
     # MATLAB stores columns first, and has no array of one dimension.

@@ -15,6 +15,10 @@ from sysid_pipeline.telemetry.log import Field, Log, Table
 from sysid_pipeline.telemetry.readers import Request
 from sysid_pipeline.telemetry.readers.parquet import read_numbers, to_fields
 
+_MIXED = ("pos", "vel", "torque")  # the endings of the names in a feature that holds several quantities
+# By the start of `robot_type`, the joints that LeRobot calibrates over a whole turn.
+_FULL_TURNS = {"so": ("wrist_roll",), "lekiwi": ("wrist_roll",), "koch": ("shoulder_pan", "wrist_roll")}
+_GRIPPER_IN_DEGREES = ("openarm",)
 _PAUSE = 5.0  # s put between episodes, so that no chunk spans two
 
 
@@ -46,15 +50,45 @@ def read(path: Path, request: Request) -> Log:
     fields["timestamp"] = Field((time + starts[which])[:, None], unit="s")
     for name, feature in info.get("features", {}).items():
         if name in fields and len(names := _names(feature.get("names"))) == fields[name].values.shape[1]:
-            grippers = tuple(column for column, label in enumerate(names) if "gripper" in label.lower())
-            fields[name] = replace(fields[name], names=names, grippers=grippers)
+            fields |= _named(name, replace(fields[name], names=names), str(info.get("robot_type") or "").lower())
     cause = f"Its {len(episodes)} episodes are read one after another, {_PAUSE:g} s apart."
     findings = (
         [Finding("episodes", "note", cause, "Choose some with `episodes: [0, 2]` in the mapping.")]
         if len(episodes) > 1
         else []
     )
+    cause = "LeRobot stamps each frame with its number over the nominal rate, so a loop that ran slowly seems fast."
+    findings.append(
+        Finding("nominal_clock", "note", cause, "If you know the true rate, give `time: {scale: NOMINAL/TRUE}`.")
+    )
     return Log(path, f"LeRobot {version}", {"data": Table("data", fields, "LeRobot")}, findings)
+
+
+def _named(name: str, field: Field, robot_type: str) -> dict[str, Field]:
+    """A feature with what its robot's driver does to each column; and if it mixes quantities, a field for each."""
+    names = field.names or ()
+    endings = [label.rpartition(".")[2] for label in names]
+    parts = {name: list(range(len(names)))}
+    if {"pos"} < set(endings) & set(_MIXED):
+        parts |= {
+            f"{name}.{kind}": [at for at, each in enumerate(endings) if each == kind]
+            for kind in _MIXED
+            if kind in endings
+        }
+    turning = next(
+        (joints for start, joints in _FULL_TURNS.items() if robot_type.removeprefix("bi_").startswith(start)), ()
+    )
+    fields = {}
+    for key, columns in parts.items():
+        labels = tuple(names[column] if key == name else names[column].rpartition(".")[0] for column in columns)
+        grippers = tuple(
+            at
+            for at, label in enumerate(labels)
+            if "gripper" in label.lower() and not any(each in robot_type for each in _GRIPPER_IN_DEGREES)
+        )
+        turns = tuple(at for at, label in enumerate(labels) if any(joint in label for joint in turning))
+        fields[key] = replace(field, values=field.values[:, columns], names=labels, grippers=grippers, full_turns=turns)
+    return fields
 
 
 def _names(given: Any) -> tuple[str, ...]:

@@ -170,7 +170,18 @@ class _Topic:
             key: Field(np.frombuffer(times, dtype=np.int64)[:, None], unit="ns")
             for key, times in ((LOG_TIME, self.log_times), (STAMP, self.stamps))
         }
-        return Table(name, clocks | {path: _merged(name, parts, rows) for path, parts in pieces.items()}, self.kind)
+        fields = {path: _merged(name, parts, rows) for path, parts in pieces.items()}
+        if not clocks[STAMP].values.any() and (stamps := _counted_stamps(fields)) is not None:
+            clocks[STAMP] = Field(stamps, unit="ns")
+        return Table(name, clocks | fields, self.kind)
+
+
+def _counted_stamps(fields: dict[str, Field]) -> Any:
+    """(N, 1) ns, from a stamp that is one number since 1970, or None. A float holds such a number to a microsecond."""
+    for values in (fields[path].values for path in _STAMP_PATHS if path in fields):
+        if values.shape[1] == 1 and np.isfinite(values).all() and 1e9 < values.min() <= values.max() < 4e18:
+            return np.round(values * 1e6 / 1000 ** (np.log10(values.min() / 1e9) // 3)).astype(np.int64) * 1000
+    return None
 
 
 def _merged(topic: str, parts: list[tuple[Any, Any, tuple[str, ...] | None]], rows: int) -> Field:

@@ -16,7 +16,9 @@ from sysid_pipeline.telemetry.readers import Request, files_in
 def read(path: Path, request: Request) -> Log:
     """A table for the file, or for each Parquet file in a folder."""
     files = [file for file in files_in(path, (".parquet", ".pq")) if path.is_file() or request.wants(file.name)]
-    return Log(path, "Parquet", {file.name: Table(file.name, to_fields(read_numbers(file))) for file in files})
+    return Log(
+        path, "Parquet", {file.name: Table(file.name, to_fields(read_numbers(file)) | _texts(file)) for file in files}
+    )
 
 
 def _numeric(kind: Any, depth: int = 0) -> bool:
@@ -28,6 +30,22 @@ def _numeric(kind: Any, depth: int = 0) -> bool:
     return any(
         test(kind) for test in (pa.types.is_floating, pa.types.is_integer, pa.types.is_timestamp, pa.types.is_duration)
     )
+
+
+def _texts(path: Path) -> dict[str, Field]:
+    """The columns of a few texts, which may say what each row is of."""
+    kinds = (pa.types.is_string, pa.types.is_large_string, pa.types.is_dictionary)
+    names = [each.name for each in pq.read_schema(path) if any(test(each.type) for test in kinds)]
+    table = pq.read_table(path, columns=names, read_dictionary=names).unify_dictionaries()
+    return {
+        name: Field(
+            column.indices.to_numpy(zero_copy_only=False).astype(float)[:, None],
+            problem="it holds text",
+            texts=tuple(map(str, column.dictionary.to_pylist())),
+        )
+        for name in names
+        if len((column := table[name].combine_chunks()).dictionary) <= MAX_COLUMNS
+    }
 
 
 def read_numbers(path: Path, filters: Any = None) -> Any:

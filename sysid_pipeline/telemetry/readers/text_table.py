@@ -26,19 +26,28 @@ class _Column:
         self.blocks: list[Any] = []
         self.mark: str | None = None
         self.problem: str | None = None
+        self.texts: dict[str, int] | None = None  # while it has been a few texts from its first row on
 
     def add(self, lines: Sequence[int], cells: Sequence[str], usual_mark: str | None) -> int:
         """Returns the bytes of numbers added."""
         if self.problem:
-            return 0
+            return self._add_texts(cells)
         try:
             values, implied = parse_column(cells, self.mark or self._borrowed(cells, usual_mark))
         except BadCell as bad:
             self.problem = f"'{cells[bad.row]:.40}' on line {lines[bad.row]} {bad}"
-            return 0
+            self.texts = None if self.blocks or bad.row else {}
+            return self._add_texts(cells)
         self.blocks.append(values)
         self.unit = implied or self.unit
         return int(values.nbytes)
+
+    def _add_texts(self, cells: Sequence[str]) -> int:
+        if self.texts is None:
+            return 0
+        self.blocks.append(np.array([[self.texts.setdefault(cell.strip(), len(self.texts))] for cell in cells], float))
+        self.texts = self.texts if len(self.texts) <= MAX_COLUMNS else None
+        return 8 * len(cells)
 
     def _borrowed(self, cells: Sequence[str], mark: str | None) -> str | None:
         """The other columns' decimal mark. It turns 2.383 or 2,383 into thousands only where more speaks for that."""
@@ -53,6 +62,8 @@ class _Column:
         raise BadCell(row, f"could be thousands, as the other columns' decimal mark is '{mark}', or a decimal")
 
     def field(self, rows: int) -> Field:
+        if self.texts:
+            return Field(np.vstack(self.blocks), problem=self.problem, texts=tuple(self.texts))
         widths = {block.shape[1] for block in self.blocks if np.isfinite(block).any()} or {1}
         problem = self.problem or ("its lists differ in length from row to row" if len(widths) > 1 else None)
         if problem or not rows:

@@ -4,7 +4,8 @@ import { Switch } from "../../report/frontend/parts.js";
 import { html, useRef, useState } from "../../report/frontend/vendor/preact.js";
 import { Action, Busy, Problem, useAttempt } from "./controls.js";
 import { Dialog, FileBrowser } from "./files.js";
-import { MappingEditor, patched } from "./mapping.js";
+import { MappingEditor } from "./mapping.js";
+import { labelOf, withValues } from "./remedy.js";
 import { edit, post, useLoaded } from "./server.js";
 
 const ROLES = {
@@ -31,9 +32,9 @@ export function AddLogs({ joints, onAdded, onClose }) {
   const view = tried.data ?? last.current; // a mapping that is not valid must not take its editor away
   last.current = view;
   const problem = (step === "correct" && !tried.loading && (tried.error ?? view?.error)) || error;
-  const remedy = problem?.remedy?.mapping && problem.remedy;
+  const offered = (problem?.changes ?? []).filter((change) => change.action === "mapping");
   const applyRemedy = async () => {
-    const next = patched(await post("inspect", { paths, mapping }), remedy.mapping);
+    const next = withValues((await post("inspect", { paths, mapping })).mapping, offered);
     await setMapping(next);
     if (step !== "correct") await add(next);
   };
@@ -55,7 +56,7 @@ export function AddLogs({ joints, onAdded, onClose }) {
     ${bodies[step]()}
     ${(busy || (step === "correct" && tried.loading)) && html`<${Busy}>Reading…<//>`}
     <${Problem} error=${problem}><div class="row">
-      ${remedy && html`<${Action} onClick=${applyRemedy}>${remedy.label}<//>`}
+      ${offered.length > 0 && html`<${Action} onClick=${applyRemedy}>${labelOf(offered)}<//>`}
       ${step === "correct" && html`<small>What it asks of a mapping file can be set in the tables above.</small>`}
       ${step !== "correct" && html`<button onClick=${() => setStep("correct")}>Correct the mapping</button>`}
     </div><//>

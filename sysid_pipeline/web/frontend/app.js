@@ -29,7 +29,7 @@ function trains({ role, chunks, manifest }) {
 function lacking(state, robot, unreadable) {
   const { config, fresh, job } = state;
   const recordings = Object.values(config?.recordings ?? {});
-  const solving = job?.kind === "run" && (job.status === "running" || job.started >= state.changed);
+  const solving = job?.kind === "run" && (job.status === "running" || job.stamp === state.stamp);
   return {
     robot: !state.robot
       ? "Choose a robot."
@@ -66,7 +66,7 @@ function Steps({ current, lacks, blocker, state }) {
 
 function Guide({ state }) {
   const { name: asked, route } = useRoute();
-  const robot = useLoaded(() => state.robot && get("robot"), [state.robot, state.robot_changed]);
+  const robot = useLoaded(() => state.robot && get("robot"), [state.robot, state.robot_stamp]);
   const [unreadable, setUnreadable] = useState(null); // the log last seen to be
   const lacks = lacking(state, robot, unreadable);
   // An earlier result stays open, since its history can undo the edits made since.

@@ -4,8 +4,8 @@ import { Card, Empty, Findings, Table, Verdict } from "../../report/frontend/par
 import { CoupledGroups } from "../../report/frontend/values.js";
 import { html } from "../../report/frontend/vendor/preact.js";
 import { Action, banner, Editable, Loaded, Problem } from "./controls.js";
-import { Remedy } from "./data_page.js";
 import { RunningBar } from "./progress.js";
+import { Remedy } from "./remedy.js";
 import { get, setConfig, submit, useEvents, useLoaded } from "./server.js";
 
 // The settings that a finding concerns, where its place alone does not say.
@@ -20,7 +20,7 @@ function linkFor({ code, recording, time }, names) {
   if (!recording && !/held_out|lag|align|offset/.test(code)) return ["#robot", "Open the robot"];
   const tab = Object.keys(TABS).find((name) => TABS[name].test(code)) ?? "Chunks";
   const query = new URLSearchParams({ recording: recording ?? names[0], tab, ...(time != null && { time }) });
-  return [`#data?${query}`, time != null ? `Show ${time} s` : `Open the ${tab.toLowerCase()}`];
+  return [`#data?${query}`, time != null ? `Show ${time.toFixed(2)} s` : `Open the ${tab.toLowerCase()}`];
 }
 
 /** Why a job failed, with a way to the setting at fault. @param {{error: Json}} props */
@@ -33,7 +33,7 @@ export function Failure({ error }) {
     robot: "#robot",
   }[group];
   return html`<${Problem} error=${error}><div class="row">
-    <${Remedy} finding=${error} recording=${group === "recordings" ? name : undefined} />
+    <${Remedy} edits=${error.edits} />
     ${target && html`<a href=${target}>Open ${error.key}</a>`}</div><//>`;
 }
 
@@ -60,7 +60,7 @@ function Checked({ state, check }) {
     const [target, label] = linkFor(finding, Object.keys(recordings));
     const waived = waive.includes(finding.code);
     const others = waive.filter((code) => code !== finding.code);
-    return html`<${Remedy} finding=${finding} recording=${finding.recording} /><a href=${target}>${label}</a>
+    return html`<${Remedy} edits=${finding.edits} /><a href=${target}>${label}</a>
       ${
         (finding.severity === "error" || waived) &&
         html`<${Action} kind="link" onClick=${() => setConfig({ waive: waived ? others : [...others, finding.code] })}>
@@ -83,7 +83,7 @@ export function CheckPage({ state }) {
   const { job, fresh } = state;
   const [running, events] = [job?.status === "running", useEvents(job)];
   const loaded = useLoaded(() => get("check"), [job?.number, job?.status, fresh.check]);
-  const failed = job?.status === "failed" && job.started >= state.changed && !fresh.check;
+  const failed = job?.status === "failed" && job.stamp === state.stamp && !fresh.check;
   const run = (label, kind) => html`<${Action} kind=${kind} onClick=${() => submit("check")}>${label}<//>`;
   const page = (check) => {
     const errors = check.findings.filter((finding) => finding.severity === "error").length;

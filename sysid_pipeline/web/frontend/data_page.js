@@ -17,21 +17,10 @@ import {
   Toggle,
   useAttempt,
 } from "./controls.js";
-import { MappingEditor, patched } from "./mapping.js";
+import { MappingEditor } from "./mapping.js";
+import { Remedy } from "./remedy.js";
 import { edit, get, setConfig, useLoaded } from "./server.js";
 import { Signals } from "./signals.js";
-
-/** A button for a finding's fix, if it is mechanical. @param {{finding: Json, recording?: string}} props */
-export function Remedy({ finding: { remedy }, recording }) {
-  const apply = async () => {
-    if (remedy.changes) return setConfig(remedy.changes);
-    return edit("mapping", {
-      names: [recording],
-      mapping: patched(await get(`recordings/${recording}`), remedy.mapping),
-    });
-  };
-  return (remedy?.changes || (remedy && recording)) && html`<${Action} onClick=${apply}>${remedy.label}<//>`;
-}
 
 function Mapping({ state, name, view, joints, onJoint }) {
   const [draft, setDraft] = useState(/** @type {Json} */ (null));
@@ -103,7 +92,7 @@ function Alignment({ name, config, view }) {
 
 function Recording({ state, name, robot, route, onUnreadable }) {
   const settings = state.config.recordings[name];
-  const log = useLoaded(() => get(`recordings/${name}`), [state.revision, state.changed, state.job?.status]);
+  const log = useLoaded(() => get(`recordings/${name}`), [state.revision, state.stamp, state.job?.status]);
   const unreadable = Boolean(log.error ?? log.data?.error);
   useEffect(() => onUnreadable(unreadable ? name : null), [unreadable]);
   const [joint, setJoint] = useState(null);
@@ -119,7 +108,7 @@ function Recording({ state, name, robot, route, onUnreadable }) {
       Alignment: () => html`<${Alignment} name=${name} config=${state.config} view=${view} />`,
       Findings: () =>
         view.findings.length
-          ? html`<${Findings} findings=${view.findings} actions=${(finding) => html`<${Remedy} finding=${finding} recording=${name} />`} />`
+          ? html`<${Findings} findings=${view.findings} actions=${(finding) => html`<${Remedy} edits=${finding.edits} />`} />`
           : html`<p class="muted">Nothing looks wrong in this log.</p>`,
     };
     const serious = view.findings.filter((finding) => finding.severity !== "note").length;
@@ -127,7 +116,7 @@ function Recording({ state, name, robot, route, onUnreadable }) {
       each === "Findings" && serious ? html`${each} <span class="count">${serious}</span>` : each;
     const open = read && tab in panels ? tab : "Mapping";
     return html`
-      <${Problem} error=${view.error}><${Remedy} finding=${view.error} recording=${name} /><//>
+      <${Problem} error=${view.error}><${Remedy} edits=${view.error?.edits} /><//>
       ${
         read &&
         html`<${Card}><${Signals} state=${state} name=${name} view=${view} version=${version} pieces=${pieces} robot=${robot}

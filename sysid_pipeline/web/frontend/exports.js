@@ -8,7 +8,7 @@ import { address, post } from "./server.js";
 
 const TARGETS = {
   usd: ["USD", "One flattened layer, for Isaac Sim and Newton."],
-  mjcf: ["MJCF", "For MuJoCo. Meshes are found from the saved file's place."],
+  mjcf: ["MJCF", "For MuJoCo, with its meshes."],
   urdf: ["URDF", "Inertials, joint friction and limits, with no drives."],
   isaaclab: ["Isaac Lab", "Actuator configs, to use with the USD."],
   mjlab: ["mjlab", "Actuator configs, to use with the MJCF."],
@@ -33,7 +33,7 @@ function Made({ made, joints }) {
         ? html`<p><b>It loses</b></p><ul class="losses">${made.not_represented.map((text) => html`<li><${Prose} text=${text} /></li>`)}</ul>`
         : html`<p>It loses nothing.</p>`
     }
-    <small>Saved as ${made.output}</small>`;
+    <small>${made.written ? `Saved as ${made.output}` : `It would replace a good export, ${made.output}, so it was not saved.`}</small>`;
 }
 
 /** @param {{content: Json}} props the report's */
@@ -50,7 +50,7 @@ export function Exports({ content: { summary, robot } }) {
   const rows = Object.entries(TARGETS).map(([to, [title, about]]) => [
     html`<b>${title}</b>`,
     html`<span class="muted">${about}</span>${made[to] && html`<${Made} made=${made[to]} joints=${robot.joints} />`}`,
-    made[to]
+    made[to]?.written
       ? html`<button class="primary" aria-label="Download ${title}" onClick=${() => download(to)}>Download</button>`
       : html`<${Action} label="Make ${title}" onClick=${() => make(to)}>Make<//>`,
   ]);

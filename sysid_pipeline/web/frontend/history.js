@@ -80,16 +80,25 @@ export function Sweeps({ state, content }) {
 
 /** @param {{state: Json, content: Json}} props */
 export function Audit({ state, content }) {
-  const audit = useLoaded(() => content.summary.asset && get("audit"), [state.results, state.changed]);
+  const audit = useLoaded(() => content.summary.asset && get("audit"), [state.results, state.stamp]);
   if (!content.summary.asset) return html`<${Empty} title="The run made no asset" />`;
   const file = (role) => (each) => [role, each.path, html`<code>${each.sha256.slice(0, 16)}</code>`];
   const phase = (each) => html`<h3>Phase ${each.name}</h3>
     <p class="muted">Fitted ${each.parameters.length} values in ${each.engine} with seed ${each.seed}, by sysid-pipeline
       ${" "}${each.code.versions["sysid-pipeline"]} (code <code>${each.code.sha256.slice(0, 12)}</code>${each.git && html`, git <code>${each.git}</code>`}).</p>
     <${Table} kind="text" head=${["Recording", "File", "SHA-256"]} rows=${Object.entries(each.recordings).map(([name, own]) => file(name)(own))} />`;
-  const shown = ({ verified, problems, scope, source, phases }) => html`
+  const figures = (value) =>
+    value === null
+      ? "no limit"
+      : [value]
+          .flat(2)
+          .map((each) => number(each))
+          .join(" ");
+  const shown = ({ verified, problems, scope, source, phases, changed }) => html`
     <p><${Tag} tone=${verified ? "good" : "bad"}>${verified ? "verified" : "not verified"}<//> ${scope}</p>
     <ul class="plain">${problems.map((text) => html`<li>${text}</li>`)}</ul>
+    <${Table} kind="text" head=${["Value that differs from the source", "Source", "This asset"]}
+      rows=${Object.entries(changed).map(([name, each]) => [name, ...[each.source, each.value].map(figures)])} />
     <${Table} kind="text" head=${["Source", "File", "SHA-256"]} rows=${source.files.map(file(source.kind))} />${phases.map(phase)}`;
   return html`<${Card} title="Audit trail" note=${content.summary.asset}><${Loaded} of=${audit} what="Verifying…">${shown}<//><//>`;
 }

@@ -55,27 +55,6 @@ function withJoints(mapping, columns, joints) {
   return next;
 }
 
-/** The mapping with a finding's remedy. Scales multiply those that it has. @param {Json} view @param {Json} patch */
-export function patched({ mapping, columns }, patch) {
-  let next = mapping;
-  for (const [key, part] of Object.entries(patch)) {
-    if (key === "joints")
-      next = withJoints(
-        next,
-        columns,
-        columns.map(({ joint }) => part[joint] ?? joint),
-      );
-    else if (key === "unit" || part === null) next = { ...next, [key]: part ?? undefined };
-    else if (part.scale?.constructor === Object) next = withScales(next, key, columns, part.scale);
-    else
-      next = {
-        ...next,
-        [key]: { ...next[key], ...part, ...(part.scale && { scale: part.scale * (next[key]?.scale ?? 1) }) },
-      };
-  }
-  return next;
-}
-
 function Origin({ channel, entry, sources, onSave }) {
   const several = sources.length > 1 && channel !== "time"; // each source has its own time
   const every = sources.flatMap(({ name, fields }) =>

@@ -4,19 +4,20 @@ import { html, useMemo, useRef } from "../../report/frontend/vendor/preact.js";
 import { Action, Editable, Loaded, Problem } from "./controls.js";
 import { download, Exports } from "./exports.js";
 import { Audit, History, Sweeps } from "./history.js";
-import { get, setConfig, submit, useLoaded } from "./server.js";
+import { edit, get, submit, useLoaded } from "./server.js";
 
-function NextStep({ state, content: { summary, next_changes: changes } }) {
+function NextStep({ state, content: { summary } }) {
+  const changes = summary.next_edits?.length > 0;
   const job = state.job?.kind === "excite" ? state.job : null;
   const apply = async () => {
-    await setConfig(changes);
+    await edit("fix", { edits: summary.next_edits });
     await submit("run");
     location.assign("#solve");
   };
   if (!summary.accepted && !changes) return html`<a href="#parameters">Open the gate's rules</a>`;
   if (changes)
     return state.fresh.end && html`<${Editable} state=${state}><${Action} onClick=${apply}>Apply and solve<//><//>`;
-  if (!summary.advice.some((advice) => advice.text === summary.next && advice.action === "record")) return null;
+  if (summary.next_action !== "record") return null;
   if (job?.status === "done") {
     return html`<button onClick=${() => download("excite")}>Download the motion</button><small>It is not certified safe for hardware.</small>`;
   }
@@ -42,8 +43,8 @@ export function ResultsPage({ state }) {
   return html`
     ${
       !state.fresh.end &&
-      !(results.data?.summary.stopped && state.results >= state.changed) &&
-      html`<div class="notice warn"><p class="grow">The config or a file has changed since this result.</p><a href="#check">Check and solve again</a></div>`
+      !results.data?.summary.stopped &&
+      html`<div class="notice warn"><p class="grow">${state.changed_files.join(", ") || "The config"} has changed since this result.</p><a href="#check">Check and solve again</a></div>`
     }
     <${Loaded} of=${results} what="Loading the result…">${page}<//>`;
 }

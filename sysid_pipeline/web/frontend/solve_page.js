@@ -66,7 +66,7 @@ function Status({ state, job, events }) {
 /** @param {{state: Json, robot: Json}} props */
 export function SolvePage({ state, robot: { data: robot } }) {
   const running = state.job?.status === "running";
-  const job = state.job?.kind === "run" && (running || state.job.started >= state.changed) ? state.job : null;
+  const job = state.job?.kind === "run" && (running || state.job.stamp === state.stamp) ? state.job : null;
   const [events, [tick, setTick]] = [useEvents(state.job), useState(0)];
   useEffect(() => {
     const timer = running ? setInterval(() => setTick(Date.now()), PREVIEW_MS) : undefined;

@@ -34,6 +34,7 @@ class Replay:
     dofs: wp.array[int]  # (n,)
     motor_compensates: wp.array[Real]  # (n,)
     commands: wp.array2d[wp.vec4d]  # (history + K, n) position, velocity, effort and feedforward
+    gains: wp.array3d[Real]  # (history + K, n, 2) delayed with them; one row, or negative, if not
     settings_row: wp.array[int]  # (K,) -1 where nothing changes
     settings: wp.array3d[Real]  # (rows, n, settings); negative where the candidate's applies
     restart_row: wp.array[int]  # (K,) likewise
@@ -94,6 +95,12 @@ def new_replay(arrays: dict[str, Any], model: Any, data: Any, output_shape: tupl
 @wp.func
 def _delayed(replay: Replay, world: int, joint: int, row: int) -> wp.vec4d:
     newer = row - wp.min(replay.delay_whole[world, joint], row - 1)
+    if replay.gains.shape[0] > 1:
+        for gain in range(2):
+            logged = replay.gains[newer, joint, gain]
+            before = replay.gains[newer - 1, joint, gain]
+            if logged >= Real(0.0):
+                replay.slots[world, joint, gain] = logged + replay.delay_fraction[world, joint] * (before - logged)
     commands = replay.commands[newer, joint]
     return commands + replay.delay_fraction[world, joint] * (replay.commands[newer - 1, joint] - commands)
 

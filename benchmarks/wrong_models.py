@@ -1,0 +1,94 @@
+"""How often intervals and exported ranges hold the truth, for simulated arms that are not quite their model.
+
+Each has other masses, centres and motor gains, a sampled controller, a delay, a clock that is off, and a tenth of
+the model's step. The log has positions and commands alone.
+Usage: python -m benchmarks.wrong_models [COUNT [FIRST_SEED]]
+"""
+
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.harness import fit_in_process
+from benchmarks.plain_mujoco import write_csv
+from benchmarks.random_arms import STEP, TERMS, Conditions, draw_arm, simulate
+from sysid_pipeline import Workspace
+from sysid_pipeline.support.storage import read_json
+
+_SECONDS = 12.0
+
+
+class Outcome(NamedTuple):
+    """Of one value."""
+
+    term: str
+    held: bool
+    in_range: bool
+    wrongly_sure: bool
+    half_width: float  # over the true value
+    error: float
+
+
+def trial(seed: int) -> list[Outcome]:
+    """Empty if the fit is not accepted."""
+    random = np.random.default_rng(seed)
+    model, arm = draw_arm(random)
+    count = len(arm.mass)
+    arm = replace(
+        arm,
+        mass=arm.mass * (1 + random.normal(0, 0.08, count)),
+        com=arm.com + random.normal(0, 0.004, (count, 3)),
+        gain=1 + random.normal(0, 0.1, count),
+    )
+    conditions = Conditions(STEP / 10, float(random.choice([0.001, 0.002, 0.005])), random.uniform(0, 0.008))
+    log = simulate(arm, random, _SECONDS, conditions)
+    log = {"time": log["time"] * (1 + random.normal(0, 0.015))} | {
+        name: log[name] for name in ("position", "position_command")
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "arm.xml").write_text(model.xml())
+        summary = fit_in_process(folder / "work", folder / "arm.xml", write_csv(folder / "log.csv", log, arm.joints))
+        if not summary["accepted"]:
+            print(f"seed {seed} was not accepted: {summary['next']}")
+            return []
+        Workspace(folder / "work").export("ranges", folder / "ranges.json")
+        ranges = read_json(folder / "ranges.json")["parameters"]
+    return [
+        Outcome(
+            term,
+            held := entry["low"] <= true <= entry["high"],
+            ranges[term][joint]["low"] <= true <= ranges[term][joint]["high"],
+            entry["verdict"] == "identifiable" and not held and abs(entry["value"] / true - 1) > 0.1,
+            (entry["high"] - entry["low"]) / 2 / true,
+            abs(entry["value"] / true - 1),
+        )
+        for term in TERMS
+        for joint, true in zip(arm.joints, getattr(arm, term))
+        if (entry := summary["parameters"].get(term, {}).get(joint))
+    ]
+
+
+def report(outcomes: list[Outcome]) -> str:
+    """One line."""
+    held, in_range, wrongly_sure = np.mean([each[1:4] for each in outcomes], axis=0)
+    half_width, error = np.median([each[4:] for each in outcomes], axis=0)
+    return (
+        f"{len(outcomes)} values: {held:.1%} in their interval, {in_range:.1%} in their range, {wrongly_sure:.1%} "
+        f"identifiable but outside and over 10% off; median half-width {half_width:.0%} and error {error:.0%}"
+    )
+
+
+if __name__ == "__main__":
+    count, first = (*map(int, sys.argv[1:]), *(100, 0)[len(sys.argv) - 1 :])
+    with ProcessPoolExecutor(2) as pool:
+        trials = list(pool.map(trial, range(first, first + count)))
+    outcomes = [each for own in trials for each in own]
+    print(f"{sum(map(bool, trials))} of {count} accepted\nall: {report(outcomes)}")
+    for term in TERMS:
+        print(f"{term}: {report([each for each in outcomes if each.term == term])}")

@@ -1,0 +1,148 @@
+"""What the fitted values could be, given that nothing else about the robot is exactly known either.
+
+The assumptions are fitted too, each held by its prior, and then marginalised: orbit determination calls them consider
+parameters. The asset keeps the values that replay best. The posterior is about the robot.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.fitting.least_squares import Linearisation
+from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.quadratic import bounded_step
+from sysid_pipeline.fitting.settings import ResidualSettings
+from sysid_pipeline.identification.intervals import error_patterns
+from sysid_pipeline.identification.priors import Belief, assumptions, of_fitted
+from sysid_pipeline.identification.sensing import Sensing
+from sysid_pipeline.identification.uncertainty import Uncertainty
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.support.arrays import Floats, Mask
+
+_SECONDS, _SECONDS_IN_MUJOCO = 40.0, 6.0  # of training data, from which the assumptions' part is worked out
+_MOST_STEPS, _CONVERGED = 5, 0.6  # the share of the cost that a last step may leave
+_FLOOR = 1.2  # times the noise's own cost, which its estimate may be off by
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """What carrying the assumptions adds to a fit of P values that takes them as exact. Arrays are (P,), in SI."""
+
+    shift: Floats  # to the most probable values
+    spread: Floats  # the further standard deviation
+    kept: Floats  # the share of the fit's own spread that is left, since they explain misfit and priors hold values
+    deviation: Floats  # in all, for a value with a prior; else inf
+    owed_to: list[str]  # the assumption that accounts for most of that
+    assumed: dict[str, tuple[float, float]]  # the most probable value of each assumption, and its standard deviation
+
+
+class _Joint:
+    """The fitted values, the assumed ones and the linear terms, in that order."""
+
+    def __init__(self, problem: Problem, sensing: Sensing, beliefs: Sequence[Belief]) -> None:
+        self.problem, self.sensing, space = problem, sensing, problem.space
+        self.centre, widths = np.array([each[1:] for each in (*beliefs, *sensing.terms)], dtype=float).T
+        self.lower = np.append(space.lower, [0.0 if each.centre else -np.inf for each in sensing.terms])
+        self.upper = np.append(space.upper, [np.inf] * len(sensing.terms))
+        self.precision = 1 / np.minimum(widths, 3 * (self.upper - self.lower)) ** 2
+        self.patterns = error_patterns(problem.experiments)
+
+    def linearised(self, point: Floats) -> tuple[float, Floats, Floats]:
+        """The data's cost, half its gradient and half its Hessian."""
+        values, terms = np.split(point, [len(self.problem.space)])
+        data: Linearisation = self.problem.linearise(values, extra=partial(self.sensing.slopes, values))
+        offset = np.append(0 * values, terms)
+        return (
+            data.cost + float(offset @ (2 * data.gradient + data.hessian @ offset)),
+            data.gradient + data.hessian @ offset,
+            data.hessian,
+        )
+
+    def variance(self, cost: float) -> float:
+        """Of one error. Noise averages out over the samples, and misfit only over its few patterns."""
+        objective = self.problem.objective
+        return max(cost / objective.count + max(cost - _FLOOR * objective.floor, 0.0) / self.patterns, 1e-300)
+
+    def step(self, point: Floats, local: tuple[float, Floats, Floats], free: Mask) -> tuple[Floats, float]:
+        """To the most probable point that moves only these, and the cost that is left there."""
+        cost, gradient, hessian = local
+        step, left = np.zeros(len(point)), cost
+        for _ in range(4):  # the less misfit is left, the more the data counts
+            firm = self.variance(left) * self.precision
+            step[free] = bounded_step(
+                (hessian + np.diag(firm + 1e-12 * np.diag(hessian)))[np.ix_(free, free)],
+                (gradient + firm * (point - self.centre))[free],
+                np.minimum(self.lower - point, 0)[free],
+                np.maximum(self.upper - point, 0)[free],
+            )
+            left = max(cost + float(step @ (2 * gradient + hessian @ step)), 1e-4 * cost)
+        return step, left
+
+    def covariance(self, hessian: Floats, cost: float, free: Mask, *, priors: bool = True) -> Floats:
+        """Of the free ones."""
+        precision = self.precision if priors else 1 / (3 * (self.upper - self.lower)) ** 2
+        information = (hessian / self.variance(cost) + np.diag(precision))[np.ix_(free, free)]
+        scale = 1 / np.sqrt(np.diag(information))
+        scales = np.outer(scale, scale)
+        return np.linalg.inv(information * scales + 1e-13 * np.eye(len(scale))) * scales
+
+
+def posterior(
+    bench: ReplayBench,
+    fitted: Sequence[Parameter],
+    source: Dynamics,
+    residuals: ResidualSettings,
+    uncertainty: Uncertainty,
+    *,
+    searched: bool = False,
+) -> Posterior | None:
+    """`bench` has the fitted values, and `source` those before the campaign. None if a rollout diverges."""
+    sizes, engine = bench.magnitudes, bench.fast_engine()
+    slow = engine.name == "mujoco" or sizes.standing
+    short = bench.excerpts(_SECONDS_IN_MUJOCO if slow else _SECONDS)
+    beliefs = [of_fitted(each, bench.robot.dynamics, source, uncertainty if searched else None) for each in fitted]
+    beliefs += assumptions(fitted, sizes, source, uncertainty)
+    problem = short.problem(
+        [replace(each.parameter, prior=None) for each in beliefs], residuals, engine, noise=bench.noise
+    )
+    joint = _Joint(problem, Sensing(short, problem, uncertainty), beliefs)
+    names = [*problem.names, *(each.name for each in joint.sensing.terms)]
+    point = np.append(problem.initial, np.zeros(len(joint.sensing.terms)))
+    own, everything = np.arange(len(point)) < len(fitted), np.ones(len(point), dtype=bool)
+    local = joint.linearised(point)
+    if not np.isfinite(local[2]).all():
+        return None
+    step, fixed_cost = joint.step(point, local, own)
+    as_fitted = point + step
+    step, cost = joint.step(point, local, everything)
+    for _ in range(_MOST_STEPS - 1):
+        if cost > _CONVERGED * local[0]:
+            break
+        # A step that overshoots is tried once more, shorter.
+        trials = ((point + share * step, joint.linearised(point + share * step)) for share in (1.0, 0.3))
+        if (
+            better := next((each for each in trials if each[1][0] < local[0] and np.isfinite(each[1][2]).all()), None)
+        ) is None:
+            cost = local[0]
+            break
+        point, local = better
+        step, cost = joint.step(point, local, everything)
+    whole, alone = (joint.covariance(local[2], cost, free) for free in (everything, own))
+    unheld = joint.covariance(local[2], cost, own, priors=False)
+    deviations = np.sqrt(np.diag(whole))
+    shares = np.abs(whole[np.ix_(own, ~own)]) / deviations[~own]
+    return Posterior(
+        (point + step - as_fitted)[own],
+        np.sqrt(np.maximum(np.diag(whole)[own] - np.diag(alone), 0.0)),
+        np.minimum(np.sqrt(cost / max(fixed_cost, 1e-300) * np.diag(alone) / np.diag(unheld)), 1.0),
+        np.where([np.isfinite(each.width) for each in beliefs[: len(fitted)]], deviations[own], np.inf),
+        [names[len(fitted) + int(np.argmax(row))] if len(row) else "" for row in shares],
+        {
+            name: (float(value), float(width))
+            for name, value, width in list(zip(names, point + step, deviations))[len(fitted) :]
+        },
+    )

@@ -1,0 +1,118 @@
+"""How the residuals would change if the log's clock, the controller's period, the step or a filter were otherwise.
+
+None of these is a value of the asset. They are small, so each enters the posterior as one linear term.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sysid_pipeline.engines.base import whole_rollout
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.residuals import Comparison, Objective
+from sysid_pipeline.fitting.stability import drive_responses
+from sysid_pipeline.identification.uncertainty import Uncertainty
+from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.recording import Signal
+from sysid_pipeline.support.arrays import Floats
+
+_STRETCH, _PERIOD = 1e-3, 1e-5  # by which the clock and the controller's period (s) are moved to find their slopes
+
+
+class Term(NamedTuple):
+    """A normal prior."""
+
+    name: str
+    centre: float
+    width: float
+
+
+def _stretched(chunk: Chunk, factor: float) -> Chunk:
+    channels = {name: Signal(signal.time * factor, signal.values) for name, signal in chunk.data.channels.items()}
+    skipped = tuple((start * factor, end * factor) for start, end in chunk.skipped)
+    return replace(chunk, data=replace(chunk.data, channels=channels), skipped=skipped)
+
+
+def _delivered_gains(experiment: Experiment, dynamics: Dynamics) -> Floats:
+    """(2, n) stiffness and damping."""
+    joints, commands = experiment.joints.simulated, experiment.commands
+    logged = np.array([commands.stiffness.mean(axis=0), commands.damping.mean(axis=0)])
+    gains = np.where(np.isnan(logged), [dynamics.stiffness[joints], dynamics.damping[joints]], logged)
+    return gains * dynamics.gain[joints] * experiment.actuation.commanded * (not experiment.chunk.data.replays_effort)
+
+
+class Sensing:
+    """The terms that apply to a problem on a bench's training chunks."""
+
+    def __init__(self, bench: ReplayBench, problem: Problem, uncertainty: Uncertainty) -> None:
+        self.bench, self.problem = bench, problem
+        drives = drive_responses(problem.experiments[0], bench.robot.dynamics)
+        # A controller that ran any slower would have been unstable.
+        stable = min(
+            (1 / (4 * np.pi * each.natural_frequency * max(each.damping_ratio, 0.5)) for each in drives), default=0.0
+        )
+        period = min(uncertainty.period, stable / 2)
+        logged = {channel for each in problem.objective.comparisons for channel in each.channels}
+        terms = (
+            Term("clock", 0.0, uncertainty.clock),
+            Term("period", period, period),
+            Term("step", 0.5, uncertainty.step),
+            Term("velocity_lag", 0.0, uncertainty.velocity_lag * ("velocity" in logged)),
+            Term("effort_lag", 0.0, uncertainty.effort_lag * ("effort" in logged)),
+        )
+        self.terms = [each for each in terms if each.width > 0]
+        self._others = {
+            name: self._on(step, factor)
+            for name, step, factor in (("clock", 1 + _STRETCH, 1 + _STRETCH), ("step", 0.5, 1.0))
+            if getattr(uncertainty, name)
+        }
+
+    def _on(self, step: float, factor: float) -> dict[Comparison, tuple[Problem, Comparison]]:
+        """The same comparisons, with the time step and the log's clock multiplied."""
+        bench, found = self.bench, {}
+        for comparison in self.problem.objective.comparisons:
+            chunk, window = comparison.experiment.chunk, bench.window(comparison.experiment.chunk)
+            settings = {"timestep": bench.timestep * step, "window": window * factor if window else "none"}
+            other = replace(
+                bench, chunks=[_stretched(chunk, factor)], simulation=bench.simulation.model_copy(update=settings)
+            )
+            objective = Objective(other.training, self.problem.objective.noise, self.problem.objective.settings)
+            found[comparison] = Problem(self.problem.space, objective, self.problem.engine), objective.comparisons[0]
+        return found
+
+    def slopes(self, values: Floats, comparison: Comparison) -> Floats:
+        """(terms, S, K) the residuals' change for a unit of each term, at parameters `values`."""
+        problem, experiment = self.problem, comparison.experiment
+        batch = problem.space.dynamics(np.array([values, values]))
+        # A controller that holds its output feeds back the state of half a period ago, and so takes away damping
+        # and inertia.
+        gains, joints = _delivered_gains(experiment, batch[0]), experiment.joints.simulated
+        batch.viscous[1, joints] -= gains[0] * _PERIOD / 2
+        batch.armature[1, joints] -= gains[1] * _PERIOD / 2
+        here, sampled = problem.residual_table(comparison, batch)
+        slopes = {"period": (sampled - here) / _PERIOD, "velocity_lag": 0 * here, "effort_lag": 0 * here}
+        share = np.sqrt(problem.objective.share(comparison))
+        weights = share * problem.objective.target(comparison, slice(0, len(here)))[1]
+        if {"velocity", "effort"} & set(comparison.channels):
+            motion = whole_rollout(problem.engine, experiment, batch[0])
+            rates = np.gradient(motion, experiment.chunk.time, axis=0)
+            speed, acceleration = motion[:, 1], rates[:, 1]
+            for place, channel in ((1, "velocity"), (2, "effort")):
+                if channel in comparison.channels:
+                    columns = comparison.columns(channel)
+                    slopes[f"{channel}_lag"][:, columns] = -weights[:, columns] * rates[:, place]
+            if "effort" in comparison.channels and experiment.chunk.data.effort_meaning in ("motor", "commanded"):
+                columns = comparison.columns("effort")
+                slopes["period"][:, columns] += weights[:, columns] * (gains[0] * speed + gains[1] * acceleration) / 2
+        for name, others in self._others.items():
+            other, own = others[comparison]
+            there = other.residual_table(own, batch[:1])[0] * share / np.sqrt(other.objective.share(own))
+            # The integrator is of first order, so half the step removes half its error.
+            slopes[name] = (there - here) * (there != 0) * (here != 0) / (_STRETCH if name == "clock" else 0.5)
+        return np.nan_to_num([slopes[term.name] for term in self.terms], posinf=0.0, neginf=0.0).reshape(
+            -1, *here.shape
+        )

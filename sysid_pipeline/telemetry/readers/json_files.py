@@ -1,0 +1,49 @@
+"""JSON and JSON Lines: a record for each sample, or a list for each signal."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.support.storage import read_text
+from sysid_pipeline.telemetry.limits import check_size, number_budget
+from sysid_pipeline.telemetry.log import Log
+from sysid_pipeline.telemetry.readers import Request
+from sysid_pipeline.telemetry.readers.arrays import array_log
+from sysid_pipeline.telemetry.readers.bam import bam_log, is_bam_log
+from sysid_pipeline.telemetry.readers.records import arrays_in
+from sysid_pipeline.telemetry.readers.text_table import cut_short
+
+_GROWTH = 8  # times its text, that parsed JSON takes
+
+
+def read(path: Path, request: Request) -> Log:
+    """One table. Nested keys are joined by dots."""
+    check_size(path, "its size in bytes", path.stat().st_size, number_budget() // _GROWTH)
+    findings = list[Finding]()
+    documents = _documents(path, read_text(path).strip(), findings)
+    content: Any = documents[0] if len(documents) == 1 else documents
+    if is_bam_log(content):
+        return bam_log(path, content)
+    log = array_log(path, "JSON", dict(arrays_in(content)), {})
+    log.findings.extend(findings)
+    return log
+
+
+def _documents(path: Path, text: str, findings: list[Finding]) -> list[Any]:
+    documents, place, decoder = list[Any](), 0, json.JSONDecoder()
+    while place < len(text):
+        if text[place].isspace():
+            place += 1
+            continue
+        try:
+            document, place = decoder.raw_decode(text, place)
+        except json.JSONDecodeError as error:
+            if not documents or "\n" in text[place:]:
+                cause = f"it is not valid JSON: {error.msg} on line {error.lineno}"
+                raise InputError(path, cause, "Correct that line, or export the log again.") from None
+            findings.append(cut_short(path, error.lineno))
+            break
+        documents.append(document)
+    return documents
