@@ -4,11 +4,12 @@ import numpy as np
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, problem_from, robot_from
-from sysid_pipeline.analysis.selection.model_search import Scope, choose_model
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.settings import ResidualSettings, SolverSettings
 from sysid_pipeline.identification.identifiability import assess
 from sysid_pipeline.identification.intervals import LocalFit
+from sysid_pipeline.identification.search import choose_model
+from sysid_pipeline.identification.steps import Scope
 
 FITS = 40
 

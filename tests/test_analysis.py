@@ -9,10 +9,10 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from benchmarks.coverage import coverage
 from benchmarks.harness import bench_from, problem_from, recording_from, robot_from
+from sysid_pipeline.analysis.advice import advise
 from sysid_pipeline.analysis.checks.alignment import estimate_offset
 from sysid_pipeline.analysis.checks.effort_gain import gain_findings, regress_gain
-from sysid_pipeline.analysis.selection.advice import advise
-from sysid_pipeline.analysis.selection.diagnosis import rank_families
+from sysid_pipeline.analysis.next_step import forward_step
 from sysid_pipeline.analysis.uncertainty.robustness import leave_one_out, step_dependence
 from sysid_pipeline.analysis.validation.correction import unexplained_effort
 from sysid_pipeline.analysis.validation.gate import GatePolicy, judge
@@ -21,6 +21,7 @@ from sysid_pipeline.fitting.selection import with_inherited
 from sysid_pipeline.fitting.stability import drive_responses
 from sysid_pipeline.identification.identifiability import assess, verdict_findings
 from sysid_pipeline.identification.intervals import LocalFit
+from sysid_pipeline.identification.steps import Scope
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.telemetry.chunking import SplitSettings
 from tests.support import LEG_NOISE, leg_log
@@ -130,10 +131,9 @@ def test_a_value_that_only_hides_another_is_not_said_to_be_undetermined():
 def test_the_first_advice(delay, expected, noise):
     fit = solved(bench := leg_bench(leg_log(12, delay=delay, friction=0.2, noise=noise)), "friction,viscous,armature")
     final = bench.with_dynamics(fit.problem.space.dynamics(fit.values[None])[0])
-    ranking = rank_families(
-        final, with_inherited([], fit.problem.space.parameters, final.magnitudes), fit.problem.objective.settings
-    )
-    first = advise(assess(fit) | {"unopened": ranking, "refit_gain": 0.0, "noise_ratio": {"position": 1.0}}, "fit")[0]
+    parameters = with_inherited([], fit.problem.space.parameters, final.magnitudes)
+    better = forward_step(final, parameters, Scope(fit.problem.objective.settings))[1]
+    first = advise(assess(fit) | {"refit_gain": 0.0, "noise_ratio": {"position": 1.0}}, "fit", better)[0]
     assert (first["action"], first.get("family")) == expected
 
 

@@ -11,11 +11,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from sysid_pipeline.analysis.advice import advise
 from sysid_pipeline.analysis.checks.effort_gain import gain_findings, regress_gain
 from sysid_pipeline.analysis.checks.weighing import weigh
-from sysid_pipeline.analysis.selection.advice import advise, likeliest
-from sysid_pipeline.analysis.selection.diagnosis import distance_from_noise, misfit_findings, rank_families
-from sysid_pipeline.analysis.selection.rivals import allow_for, best_rival
+from sysid_pipeline.analysis.diagnosis import distance_from_noise, misfit_findings
+from sysid_pipeline.analysis.next_step import allow_for, forward_step
 from sysid_pipeline.analysis.uncertainty.robustness import leave_one_out, step_dependence
 from sysid_pipeline.analysis.validation.trust import unexplained_findings, unexplained_shares
 from sysid_pipeline.artifacts.analysis import Analysis, Assessment, Assumed
@@ -28,6 +28,7 @@ from sysid_pipeline.fitting.stability import DriveResponse, drive_responses
 from sysid_pipeline.identification.identifiability import allow_for_assumptions, assess, verdict_findings
 from sysid_pipeline.identification.intervals import LocalFit
 from sysid_pipeline.identification.posterior import posterior
+from sysid_pipeline.identification.steps import Scope
 from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.changes import set_config
@@ -38,7 +39,6 @@ from sysid_pipeline.support.storage import plain
 
 _SECONDS = 120.0  # of training data, for the parts that simulate at a finer step or with many more parameters
 _UNDERDAMPED = 0.2
-_ROOM_FOR_A_RIVAL = 2.0  # times the noise; nearer the floor, no model can be much better
 
 
 class AnalysisConfig(Settings):
@@ -127,15 +127,13 @@ def _diagnose(campaign: CampaignResult, fit: LocalFit, result: Analysis, iterati
     bench, accepted, tried = campaign.bench, campaign.accepted, campaign.rejected_families
     short = bench.affordable(_SECONDS)
     result["effort_gain"] = regress_gain(short.training)
-    result["unopened"] = [] if campaign.searched else rank_families(short, space.parameters, residuals)
     findings = gain_findings(result["effort_gain"])
-    rival = None
+    result["unopened"], better = [], None
+    if not campaign.searched:
+        scope = Scope(residuals, uncertainty=campaign.uncertainty)
+        result["unopened"], better = forward_step(bench, space.parameters, scope, tried)
+    findings += allow_for(better, fit, result) if better else []
     fast = fit.problem.engine.fast  # an engine in another process takes too long for more fits
-    if fast and not campaign.searched and max(result["noise_ratio"].values(), default=0.0) > _ROOM_FOR_A_RIVAL:
-        unopened = likeliest(result["unopened"], tried)
-        rival = best_rival(bench, space.parameters, residuals, unopened["family"] if unopened else None)
-    if rival is not None:
-        findings.append(allow_for(rival, fit, result))
     result["refit_gain"] = 0.0
     if accepted and fast:
         result["leave_one_out"], disagreeing = leave_one_out(bench, fit, iterations)
@@ -145,7 +143,7 @@ def _diagnose(campaign: CampaignResult, fit: LocalFit, result: Analysis, iterati
         unheld = [index for index in range(len(space)) if index not in space.with_prior]
         result["refit_gain"] = 1 - fit.step(columns=unheld)[1] / max(fit.data.cost, 1e-300)
     together = {each.name for each in space.parameters} <= set(campaign.phase_parameters)
-    result["advice"] = advise(result, campaign.phase, rival, tried, together)
+    result["advice"] = advise(result, campaign.phase, better, together)
     if refit := next((each for each in result["advice"] if each["action"] == "refit"), None):
         cause = "The solver stopped short" if together else "Values fitted while others were held wrong are biased"
         cause += f": a joint fit would remove {result['refit_gain']:.0%} of the cost."

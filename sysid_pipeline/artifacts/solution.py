@@ -79,5 +79,6 @@ class SolutionRecord(TypedDict):
     path: NotRequired[list[SearchStep]]
     controller: NotRequired[dict[str, str]]  # found by the search, in place of the config's `auto`
     scene: NotRequired[dict[str, list[list[float]]]]  # the parts of `Dynamics.scene` that the fit began with
+    levels: NotRequired[dict[str, list[Figure]]]  # by channel and joint: the errors that the search weighted by
     disturbances: NotRequired[list[Disturbance]]  # of every role; these are left out
     findings: NotRequired[list[FindingRecord]]

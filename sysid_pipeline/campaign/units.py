@@ -5,9 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.analysis.conclusions import CampaignResult, carry_assumptions
-from sysid_pipeline.analysis.selection.robust_fit import sifted, trimmed
-from sysid_pipeline.analysis.selection.trials import Model
-from sysid_pipeline.analysis.selection.unit_fit import fit_unit
 from sysid_pipeline.analysis.validation.gate import judge
 from sysid_pipeline.analysis.validation.scoring import score
 from sysid_pipeline.analysis.validation.trust import unexplained_findings, unexplained_shares
@@ -28,6 +25,9 @@ from sysid_pipeline.fitting.parameters import ParameterSpace
 from sysid_pipeline.fitting.selection import with_inherited
 from sysid_pipeline.identification.identifiability import assess
 from sysid_pipeline.identification.intervals import LocalFit
+from sysid_pipeline.identification.models import Model
+from sysid_pipeline.identification.outliers import sifted, trimmed
+from sysid_pipeline.identification.unit_fit import fit_unit
 from sysid_pipeline.support.storage import plain, read_json, sha256
 
 

@@ -21,12 +21,12 @@ from sysid_pipeline.support.storage import read_artifact, read_bytes, read_json
 
 # A run with nothing to do needs none of these, and would spend a third of its time importing them.
 if TYPE_CHECKING:
-    from sysid_pipeline.analysis.selection.trials import Model
     from sysid_pipeline.assets.formats import ReadOptions
     from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
     from sysid_pipeline.fitting.bench import ReplayBench
     from sysid_pipeline.fitting.parameters import Parameter
     from sysid_pipeline.fitting.problem import Problem
+    from sysid_pipeline.identification.models import Model
     from sysid_pipeline.model.chunk import Chunk
     from sysid_pipeline.model.controller import Controller
     from sysid_pipeline.model.robot import Robot
@@ -147,7 +147,7 @@ class WorkspaceFiles:
         settings = self.config.phases[phase]
         bench = (whole or self.bench(self.input_asset(phase), self.chunks())).on_base(settings.residuals.base)
         if {"surface", "tip"} & set(settings.parameters) and bench.experiments("train"):
-            from sysid_pipeline.analysis.disturbances.surface import starting_scene
+            from sysid_pipeline.identification.disturbances.surface import starting_scene
 
             return bench.in_scene(starting_scene(bench))
         return bench
@@ -174,7 +174,7 @@ class WorkspaceFiles:
         ]
 
     def _chosen_model(self, phase: str) -> Model | None:
-        from sysid_pipeline.analysis.selection.trials import Model
+        from sysid_pipeline.identification.models import Model
 
         solved = self.config.phases[phase].solver.search and (self.runs / phase / "solve" / "solution.json").is_file()
         return Model.of(self.solution(phase)) if solved else None

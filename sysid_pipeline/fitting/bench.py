@@ -57,6 +57,7 @@ class ReplayBench:
     controller: Controller
     simulation: SimulationSettings
     usd: Path | None = None  # the asset's file, for engines that import it themselves
+    levels: Noise | None = None  # see `Objective`
 
     @property
     def timestep(self) -> float:
@@ -173,11 +174,11 @@ class ReplayBench:
     ) -> Problem:
         """The least-squares problem of these parameters on one role's chunks, by default weighted by their noise."""
         robot = with_values_from_data(self.robot, parameters, self.magnitudes)
-        objective = Objective(self.experiments(role), noise or self.noise, residuals)
+        objective = Objective(self.experiments(role), noise or self.noise, residuals, self.levels)
         problem = Problem(ParameterSpace(robot, parameters), objective, engine, solver)
         problem.choices = open_choices(robot, parameters, self.magnitudes, self.stated)
         if role == "train" and sum(each.chunk.duration for each in self.training) > 2 * BRIEF_SECONDS:
-            problem.brief = lambda: Objective(self.excerpts(BRIEF_SECONDS).training, self.noise, residuals)
+            problem.brief = lambda: objective.on(self.excerpts(BRIEF_SECONDS).training)
         return problem
 
     def with_dynamics(self, dynamics: Dynamics) -> "ReplayBench":

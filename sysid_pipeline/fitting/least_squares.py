@@ -135,7 +135,7 @@ class LeastSquares:
             batches = [self.space.dynamics(values + side * np.diag(steps)) for side in (-1, 1)]
             rows = self._whole(partial(self._tangent_slabs, batches=batches))
         else:
-            steps = self._difference_steps(values)
+            steps = self.difference_steps(values)
             batch = self.space.dynamics(np.vstack([values, values + np.diag(steps)]))
             rows = self._whole(partial(self._difference_slabs, batch=batch))
         residuals, jacobian = rows[0], rows[1:].T / steps
@@ -159,7 +159,7 @@ class LeastSquares:
         total, size = sum(each.chunk.duration for each in self.experiments), len(values)
         exactly = exact and isinstance(self.engine, Differentiable)
         rollouts, limbs = self._perturbations
-        steps = _TANGENT_STEP * self.space.stretch(values) if exactly else self._difference_steps(values, secant)
+        steps = _TANGENT_STEP * self.space.stretch(values) if exactly else self.difference_steps(values, secant)
         moves = (np.arange(rollouts.max(initial=0) + 1)[:, None] == rollouts) * steps
         if exactly:
             slabs = partial(
@@ -261,7 +261,8 @@ class LeastSquares:
         fits_effects = any(each.family in EFFECT_OF for each in self.space.parameters)
         return bool(robot.touching or fits_effects or set(features_of(robot.dynamics)) - {"sticking", "effort_centre"})
 
-    def _difference_steps(self, values: Floats, secant: float = 0.0) -> Floats:
+    def difference_steps(self, values: Floats, secant: float = 0.0) -> Floats:
+        """(P,) signed steps for finite differences, of at least the share `secant` of each range."""
         steps = max(self.engine.difference_step, _ROUGH_STEP * self.rough, secant) * self.space.stretch(values)
         return np.where(values + steps > self.space.upper, -steps, steps)
 

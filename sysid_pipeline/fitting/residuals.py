@@ -167,13 +167,19 @@ class Comparison:
 
 
 class Objective:
-    """The weighted residuals of a set of experiments."""
+    """The weighted residuals of a set of experiments.
 
-    def __init__(self, experiments: Sequence[Experiment], noise: Noise, settings: ResidualSettings) -> None:
+    `levels` are the errors that a fit has left. If they are given, they weigh joints and channels in the noise's place.
+    """
+
+    def __init__(
+        self, experiments: Sequence[Experiment], noise: Noise, settings: ResidualSettings, levels: Noise | None = None
+    ) -> None:
         self.noise = noise
+        self.levels = levels
         self.settings = settings
         self._targets: dict[tuple[Comparison, int, int], tuple[Floats, Floats]] = {}
-        self._channel_weights = channel_weights(noise, settings)
+        self._channel_weights = channel_weights(levels or noise, settings)
         compared = [Comparison.of(experiment, list(self._channel_weights)) for experiment in experiments]
         self.comparisons = [comparison for comparison in compared if comparison.channels]
         self.counts = {
@@ -188,17 +194,24 @@ class Objective:
                 "residuals.weights", "no measured channel has any weight", f"Give weight to one of {', '.join(noise)}."
             )
 
+    def on(self, experiments: Sequence[Experiment]) -> "Objective":
+        """The same weights and loss, on other experiments."""
+        return Objective(experiments, self.noise, self.settings, self.levels)
+
     @property
     def count(self) -> int:
         """The number of residuals that have any weight."""
         return int(sum(self.counts.values()))
 
-    @property
-    def floor(self) -> float:
-        """About the cost that noise alone leaves."""
-        used = {channel for each in self.comparisons for channel in each.channels}
-        squares = [(self._channel_weights[channel] * self.noise[channel]) ** 2 for channel in sorted(used)]
-        return 1.0 if self.settings.by_noise else float(np.nanmean(np.concatenate(squares)))
+    def noise_costs(self, channel: str) -> Floats:
+        """The mean squared residual that noise alone leaves in each of a channel's columns."""
+        return (self._channel_weights[channel] * self.noise[channel]) ** 2
+
+    def misfit(self, cost: float, allowance: float) -> float:
+        """The part of a cost that is beyond `allowance` times the noise's, if all columns share the cost alike."""
+        used = sorted({channel for each in self.comparisons for channel in each.channels})
+        floors = np.concatenate([self.noise_costs(channel) for channel in used])
+        return float(np.nanmean(np.maximum(cost - allowance * floors, 0.0)))
 
     def target(self, comparison: Comparison, samples: slice) -> tuple[Floats, Floats]:
         """Measured values and their weights (S, K). A sample that is missing or still settling has weight zero."""

@@ -30,7 +30,7 @@ def error_patterns(experiments: Sequence[Experiment], moves: Mask | None = None)
     Misfit repeats from stretch to stretch, so neither a jackknife nor cross-validation sees a fit bend to it.
     """
     joints = max(each.size for each in experiments) if moves is None else moves.sum()
-    return float(PATTERNS * joints * np.sqrt(len({each.chunk.data.name for each in experiments})))
+    return float(PATTERNS * joints)
 
 
 def student(freedom: int) -> float:
@@ -147,7 +147,7 @@ def intervals(fit: LocalFit, solved: bool = True) -> Intervals:
         # Few recordings say little about their own spread, so Student's wide factor is paid only on evidence of it.
         differ = between > within * (1 + 2 * np.sqrt(2 / (number - 1)))
         half = np.maximum(half, np.where(differ, student(max(number - 1, 2)), student(count - 1)) * np.sqrt(between))
-    misfit = max(cost - NOISE_ALLOWANCE * fit.problem.objective.floor, 0.0) * solved
+    misfit = fit.problem.objective.misfit(cost, NOISE_ALLOWANCE) * solved
     hidden = misfit / error_patterns(fit.problem.experiments)
     half = np.maximum(half, 2 * np.sqrt(hidden * np.diag(np.linalg.inv(fit.data.hessian + fit.ridge(hidden or 1.0)))))
     width = half * space.stretch(fit.values)

@@ -1,10 +1,34 @@
-"""The thresholds of acceptance and of the verdicts, each with its unit and its evidence."""
+"""Every threshold of selection, acceptance and the verdicts, each with its unit and its evidence."""
+
+# Selection. A gain or a price is the natural logarithm of a ratio of squared errors, averaged over the joints.
+
+# Independent errors in one joint's misfit, however long the log: a misfit depends on the joint's state, so more of the
+# same motion repeats it. With 10, the intervals from two halves of a real robot's logs overlap as often as they should.
+# The search counts them from the autocorrelation, but trusts that rough count only within a factor of two of this.
+PATTERNS = 10.0
+# The price of a family that most robots need, such as a delay. Effects that gained less on the public robots' training
+# logs gained nothing on their other logs.
+USUAL_PRICE = 0.05
+# The price of saying that the set-up is otherwise than the user gave it, such as a tilted base. A true case halves the
+# error or better, whereas these families can imitate an error in the links' weights.
+SET_UP_PRICE = 0.35
+# The factor by which a converged fit may gain more than its forecast. On the public robots it was at most about 4.
+FORECAST_SHORTFALL = 4.0
+# Stretches of equal length for cross-validation. A standard error from 24 is itself good to about 15%.
+FOLDS = 24
+# Of the cost: a smaller fall ends a trial's descent. It is under a tenth of the lowest price.
+CONVERGED = 0.003
+# Of the cost, that a limit or a tilt must remove to be kept at all. One at the edge of the motion fits this much noise.
+IDLE = 0.005
+# Of the squared error around the contacts, that a surface must remove. Pushes that only resemble contacts leave more.
+SURFACE_EXPLAINS = 0.5
+# Standard deviation of a logarithm: no two motors are taken to be more alike than this.
+LIKE_MOTORS = 0.1
+
+# Acceptance and verdicts.
 
 # An interval's reach over its value, beyond which the value is `weak`. A convention: its first digit is then in doubt.
 WIDE = 0.25
-# Independent errors in one joint's misfit over one recording. With 10, the intervals of the real robots' two halves
-# overlap as often as they should.
-PATTERNS = 10.0
 # Times the cost of white noise, that filtered noise alone was seen to leave in simulated logs.
 NOISE_ALLOWANCE = 25.0
 # Times the noise: an error this small is as good as none. Noise is itself estimated only to a factor of about two.

@@ -65,7 +65,7 @@ class _Joint:
     def variance(self, cost: float) -> float:
         """Of one error. Noise averages out over the samples, and misfit only over its few patterns."""
         objective = self.problem.objective
-        return max(cost / objective.count + max(cost - _FLOOR * objective.floor, 0.0) / self.patterns, 1e-300)
+        return max(cost / objective.count + objective.misfit(cost, _FLOOR) / self.patterns, 1e-300)
 
     def step(self, point: Floats, local: tuple[float, Floats, Floats], free: Mask) -> tuple[Floats, float]:
         """To the most probable point that moves only these, and the cost that is left there."""

@@ -12,7 +12,7 @@ from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.problem import Problem
-from sysid_pipeline.fitting.residuals import Comparison, Objective
+from sysid_pipeline.fitting.residuals import Comparison
 from sysid_pipeline.fitting.stability import drive_responses
 from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.chunk import Chunk
@@ -80,7 +80,7 @@ class Sensing:
             other = replace(
                 bench, chunks=[_stretched(chunk, factor)], simulation=bench.simulation.model_copy(update=settings)
             )
-            objective = Objective(other.training, self.problem.objective.noise, self.problem.objective.settings)
+            objective = self.problem.objective.on(other.training)
             found[comparison] = Problem(self.problem.space, objective, self.problem.engine), objective.comparisons[0]
         return found
 

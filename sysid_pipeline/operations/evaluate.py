@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sysid_pipeline.analysis.checks.setup import missing_gains
-from sysid_pipeline.analysis.disturbances.events import find_events
-from sysid_pipeline.analysis.selection.robust_fit import sift
 from sysid_pipeline.analysis.validation.correction import unexplained_effort
 from sysid_pipeline.analysis.validation.scoring import Replay, by_joint, errors, replay_all
 from sysid_pipeline.artifacts.disturbances import Disturbance
@@ -20,6 +18,8 @@ from sysid_pipeline.engines.base import Engine
 from sysid_pipeline.fitting.bench import ReplayBench, SimulationSettings
 from sysid_pipeline.fitting.magnitudes import measure
 from sysid_pipeline.fitting.stability import divergence_error
+from sysid_pipeline.identification.disturbances.events import find_events
+from sysid_pipeline.identification.outliers import sift
 from sysid_pipeline.identification.reading.borrowing import borrow_mapping
 from sysid_pipeline.identification.reading.cutting import read_and_cut
 from sysid_pipeline.model.chunk import ROLES, Chunk

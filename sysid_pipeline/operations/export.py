@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.actuator.registry import features_of
-from sysid_pipeline.analysis.selection.nearest import nearest_plain
 from sysid_pipeline.analysis.validation.scoring import errors, replay_all
 from sysid_pipeline.artifacts.provenance import ChangedValue, ExportRecord, Provenance
 from sysid_pipeline.assets.exports import SUFFIXES
@@ -22,6 +21,7 @@ from sysid_pipeline.campaign.provenance.record import accepted_parameters, chang
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
+from sysid_pipeline.identification.nearest import nearest_plain
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
 from sysid_pipeline.model.steps import MIN_TIMESTEP

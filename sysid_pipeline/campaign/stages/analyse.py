@@ -1,9 +1,12 @@
 """Judge the whole campaign at its final asset."""
 
+from dataclasses import replace
+
 from sysid_pipeline.analysis.conclusions import CampaignResult, conclude
 from sysid_pipeline.artifacts.analysis import Analysis
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of, set_by
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
+from sysid_pipeline.identification.models import Model
 from sysid_pipeline.support.storage import write_json
 
 
@@ -29,7 +32,7 @@ def _campaign_result(workspace: WorkspaceFiles) -> CampaignResult | None:
     provenance = provenance_of(asset)
     later = [name for name in config.campaign[config.campaign.index(phase) + 1 :] if config.phases[name].refit]
     return CampaignResult(
-        bench=workspace.bench(asset),
+        bench=replace(workspace.bench(asset), levels=Model.of(workspace.solution(phase)).levels),
         source=workspace.robot(workspace.source_asset).dynamics,
         parameters=accepted_parameters(provenance) if accepted else workspace.opened(phase),
         fitted=set_by(provenance),

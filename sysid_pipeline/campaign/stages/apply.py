@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from sysid_pipeline.actuator.registry import EFFECT_OF
-from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.artifacts.recordings import RecordingRecord
 from sysid_pipeline.artifacts.solution import CodeRecord
 from sysid_pipeline.assets.formats import load_robot
@@ -19,6 +18,7 @@ from sysid_pipeline.fitting.families import CURRENT_SCALE
 from sysid_pipeline.fitting.logged_gains import with_logged_gains
 from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
 from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
+from sysid_pipeline.identification.models import Model
 from sysid_pipeline.support.storage import plain, restricted, sha256
 
 

@@ -5,9 +5,6 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sysid_pipeline.analysis.selection.robust_fit import Sifted, sifted, trimmed
-from sysid_pipeline.analysis.selection.tidying import without_joints
-from sysid_pipeline.analysis.selection.trials import Model
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.solution import CodeRecord, SolutionRecord, TraceRow
 from sysid_pipeline.campaign.workspace import PREVIEW, WorkspaceFiles
@@ -16,11 +13,13 @@ from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.parameters import ParameterSpace
 from sysid_pipeline.fitting.preview import Preview
 from sysid_pipeline.fitting.problem import Problem
-from sysid_pipeline.fitting.residuals import Objective
 from sysid_pipeline.fitting.solve import Solution, solved
 from sysid_pipeline.fitting.stability import newly_unstable
 from sysid_pipeline.identification.acceptance import implausible, moving_joints, unexplained_joints
+from sysid_pipeline.identification.models import Model
+from sysid_pipeline.identification.outliers import Sifted, sifted, trimmed
 from sysid_pipeline.identification.policy import NEAR_NOISE
+from sysid_pipeline.identification.tidying import without_joints
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.events import report
@@ -131,7 +130,8 @@ def _searched(
     workspace: WorkspaceFiles, phase: str, journal: Journal, record: SolutionRecord
 ) -> tuple[Problem, Solution]:
     """The model that the search chooses, solved. How it did so goes into `record`."""
-    from sysid_pipeline.analysis.selection.model_search import Scope, choose_model
+    from sysid_pipeline.identification.search import choose_model
+    from sysid_pipeline.identification.steps import Scope
 
     settings, bench = workspace.config.phases[phase], workspace.fitting_bench(phase)
     stated = [
@@ -142,6 +142,7 @@ def _searched(
     record["parameters"] = [each.to_json() for each in choice.model.parameters]
     record |= {"path": choice.path, "findings": as_records(choice.findings), "evaluations": choice.evaluations}
     record["controller"] = choice.model.controller
+    record["levels"] = plain(choice.model.levels or {})
     if settings.residuals.skip_disturbances:
         _note(record, sifted(bench, choice.model, searched=True))
     bench = bench.skipping(record.get("disturbances", []))
@@ -167,7 +168,7 @@ def _searched(
             cost=float(problem.cost(problem.initial)[0]),
         )
         fitted = problem.space.dynamics(solution.values[None])[0]
-    if solution.cost > NEAR_NOISE**2 * problem.objective.floor:  # a fit down to the noise is no accident
+    if problem.objective.misfit(solution.cost, NEAR_NOISE**2):  # a fit down to the noise is no accident
         own = [each for each in problem.space.parameters if each.family == "friction" and each.family not in stated]
         record["findings"] += as_records(
             implausible(own, fitted, bench.robot.dynamics, workspace.config.robot.uncertainty)
@@ -184,7 +185,7 @@ def _as_the_whole_search(solution: Solution, problem: Problem, bench: ReplayBenc
     }
     as_given = Problem(
         ParameterSpace(bench.robot, []),
-        Objective(bench.training, bench.noise, problem.objective.settings),
+        problem.objective.on(bench.training),
         problem.engine,
     )
     fitted = problem.space.dynamics(solution.values[None])[0]

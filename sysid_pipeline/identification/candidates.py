@@ -9,8 +9,6 @@ import numpy as np
 
 from sysid_pipeline.actuator.friction import STICKS
 from sysid_pipeline.actuator.registry import EFFECT_OF, value_of
-from sysid_pipeline.analysis.selection.pooling import tied, untied
-from sysid_pipeline.analysis.selection.trials import Fit, Model, Trials
 from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.choices import open_choices
@@ -20,36 +18,39 @@ from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
 from sysid_pipeline.fitting.stability import drive_responses
+from sysid_pipeline.identification.models import Model
+from sysid_pipeline.identification.policy import SET_UP_PRICE, USUAL_PRICE
+from sysid_pipeline.identification.pooling import tied, untied
 from sysid_pipeline.identification.priors import damping_shows
+from sysid_pipeline.identification.score import Price
+from sysid_pipeline.identification.trials import Fit, Trials
 from sysid_pipeline.model.scene import PAYLOAD, SURFACE
 from sysid_pipeline.support.errors import unknown_name
 
-_ORDINARY, _DOUBTFUL, _GROSS = 0.04, 0.15, 0.3  # shares of the held-out cost that a change must remove
+_USUAL, _SET_UP = Price(USUAL_PRICE), Price(SET_UP_PRICE)
+_ONE_OF_MANY = Price(USUAL_PRICE, float(np.log(len(EFFECT_OF))))  # Foster and George (1994)
 _BITING = (0.85, 0.5)  # of a simulated peak: a limit has no slope until the rollout reaches it
-TIEABLE = ("stiffness", "effort_limit", "integral", *EFFECT_OF)  # like motors may share these
-_BENT = 3.0
+_TIEABLE = ("stiffness", "gain", "effort_limit", "integral", *EFFECT_OF)  # like motors may share these
 _TILTS = tuple(f"surface.plane.{name}" for name in SURFACE[1:3])
 _QUARTER = np.pi / 2
 _MOUNTS = ((0, 0), (0, _QUARTER), (0, -_QUARTER), (_QUARTER, 0), (-_QUARTER, 0), (np.pi, 0))
 
 
 @dataclass(frozen=True, eq=False)
-class Extension:
-    """One change. `starts` gives no model where the change does not apply."""
+class Candidate:
+    """One thing that a model may have. `starts` gives no model where it does not apply, or is there already."""
 
     name: str
-    sets: tuple[str, ...]  # the families and set values that go when it is taken back
+    sets: tuple[str, ...]  # the families and set values that go when it is taken out; the first shows that it is there
     starts: Callable[[Trials, Fit], list[Model]]
-    least: float = _ORDINARY
-    effect: bool = False  # it could also imitate the integrator's own small error
+    price: Price = _USUAL
     afresh: bool = False  # the asset's values may be too far off to descend from
-    last_resort: bool = False  # tried only when nothing else helps
-    most_cost: float = np.inf  # that it may leave, in units of the noise
+    forecast: bool = True  # if not, its start may be so far off that only a fit can tell its worth
+    hides_error: bool = False  # it could hide any error, so it counts only if it leaves next to none
 
-    @property
-    def subtle(self) -> bool:
-        """Whether it is an effect of the actuator that gross errors would hide."""
-        return self.name in EFFECT_OF
+    def is_in(self, model: Model) -> bool:
+        """Whether a model has it."""
+        return bool(set(self.sets[:1]) & model.contents)
 
 
 def opened(trials: Trials, fit: Fit, family: str, **settings: Any) -> list[Parameter]:
@@ -91,19 +92,14 @@ def _damping(trials: Trials, fit: Fit) -> list[Model]:
 
 
 def _gain(trials: Trials, fit: Fit) -> list[Model]:
-    """Like motors share one, since a gain for each would stand in for any error in the links' weights."""
-    starts = [] if "motor" in fit.model.families else _family(trials, fit, ("gain",), when="logged_gains")
-    return [tied(start, "gain", trials.whole.magnitudes) or start for start in starts]
-
-
-def _gain_by_joint(trials: Trials, fit: Fit) -> list[Model]:
-    model = next(iter(_gain(trials, fit)), fit.model)
-    return _by_joint(trials, replace(fit, model=model), "gain")
+    return [] if "motor" in fit.model.families else _family(trials, fit, ("gain",), when="logged_gains")
 
 
 def _payload(trials: Trials, fit: Fit) -> list[Model]:
     """On one link. A load on each of several limbs is no more than their centres of mass."""
-    starts = _inertials(trials, fit, ("payload",), components=PAYLOAD[:4])
+    if fit.model.families & {"com", "mass", "inertia"}:
+        return []
+    starts = _family(trials, fit, ("payload",), components=PAYLOAD[:4])
     return [start for start in starts if sum(each.family == "payload" for each in start.parameters) == len(PAYLOAD[:4])]
 
 
@@ -147,10 +143,7 @@ def _hidden_servo(trials: Trials, fit: Fit) -> list[Model]:
 def _mount(trials: Trials, fit: Fit) -> list[Model]:
     if not (angles := opened(trials, fit, "mount")):
         return []
-    tilts = [fit.model.adding([replace(each, initial=start) for each, start in zip(angles, tilt)]) for tilt in _MOUNTS]
-    costs = trials.problem(tilts[0]).cost(np.array([[each.initial for each in tilt.parameters] for tilt in tilts]))
-    # The other values have bent to the wrong mount, so the right one need not be better at once.
-    return [tilt for tilt, cost in zip(tilts, costs) if cost < _BENT * fit.cost]
+    return [fit.model.adding([replace(each, initial=start) for each, start in zip(angles, tilt)]) for tilt in _MOUNTS]
 
 
 def _encoder_zeros(trials: Trials, fit: Fit) -> list[Model]:
@@ -181,11 +174,8 @@ def _effort_limits(trials: Trials, fit: Fit) -> list[Model]:
 
 
 def _inertials(trials: Trials, fit: Fit, families: tuple[str, ...], **settings: Any) -> list[Model]:
-    """Each of these replaces the plainer ones."""
-    order = ("payload", "com", "mass", "inertia")
-    if fit.model.families & set(order[max(map(order.index, families)) :]):
-        return []
-    return _family(trials, fit, families, **settings)
+    """They replace a payload, and `inertia` replaces them all."""
+    return [] if "inertia" in fit.model.families else _family(trials, fit, families, **settings)
 
 
 def _surface_tilt(trials: Trials, fit: Fit) -> list[Model]:
@@ -206,11 +196,11 @@ def _tip_depth(trials: Trials, fit: Fit) -> list[Model]:
     ]
 
 
-def _bending(trials: Trials, fit: Fit) -> list[Model]:
+def _elasticity(trials: Trials, fit: Fit) -> list[Model]:
     """A soft surface may stand in for links that bend, beyond the encoders, about as much as the servos give."""
     starts = _family(trials, fit, ("elasticity",))
     if not starts or "surface" not in fit.model.families or trials.whole.magnitudes.standing:
-        return []
+        return starts
     drives = {each.joint: each.stiffness for each in drive_responses(fit.problem.experiments[0], fit.dynamics)}
 
     def start(each: Parameter) -> float:
@@ -218,65 +208,66 @@ def _bending(trials: Trials, fit: Fit) -> list[Model]:
             return drives.get(each.owner, each.initial)
         return each.lower if each.name == "surface.plane.softness" else each.initial
 
-    bending = starts[0].at(np.array(list(map(start, starts[0].parameters))))
-    return [tied(bending, "elasticity", trials.whole.magnitudes) or bending]
+    return [each.at(np.array(list(map(start, each.parameters)))) for each in starts]
 
 
-def _plain(name: str, least: float = _ORDINARY, *, effect: bool = False) -> Extension:
-    choices = [each.name for each in EFFECT_OF[name].values if each.options] if name in EFFECT_OF else []
-    return Extension(name, (name, *choices), partial(_family, families=(name,)), least, effect)
+def _effect(name: str) -> Candidate:
+    choices = [each.name for each in EFFECT_OF[name].values if each.options]
+    starts = _elasticity if name == "elasticity" else partial(_family, families=(name,))
+    return Candidate(name, (name, *choices), starts, _ONE_OF_MANY)
 
 
-# The likeliest and cheapest come first, since one that leaves only noise ends a round.
-EXTENSIONS = (
-    Extension("feedforward", ("feedforward",), _feedforward, _GROSS),
-    _plain("delay"),
-    Extension("stiffness", ("stiffness", "damping"), _drive, afresh=True),
-    Extension("commands", ("commands",), _commands, _GROSS, effect=True),
-    # Feedback hides any error, so this counts only if it leaves none.
-    Extension("hidden_servo", ("hidden_servo",), _hidden_servo, _GROSS, afresh=True, most_cost=3.0),
-    Extension("gain", ("gain",), _gain),
-    Extension("damping", ("damping",), _damping),
-    Extension("mount", ("mount",), _mount, _GROSS),
-    Extension("encoder_bias", ("encoder_bias",), _encoder_zeros, _GROSS),
-    Extension("payload", ("payload",), _payload, _GROSS),
-    Extension("tip_depth", (), _tip_depth, _GROSS),
-    Extension("surface_tilt", _TILTS, _surface_tilt, _GROSS),
-    Extension("effort_limit", ("effort_limit",), _effort_limits, _DOUBTFUL, effect=True),
-    Extension("sticking", ("sticking",), _sticking, effect=True),
-    Extension("com", ("com",), partial(_inertials, families=("com",))),
-    Extension("mass", ("mass", "com"), partial(_inertials, families=("mass", "com"), when="effort_known")),
-    Extension("inertia", ("inertia",), partial(_inertials, families=("inertia",), when="effort_known"), afresh=True),
-    Extension("gain_by_joint", ("gain",), _gain_by_joint, _GROSS, last_resort=True),
-    _plain("integral", _DOUBTFUL),
+CANDIDATES = (
+    Candidate("delay", ("delay",), partial(_family, families=("delay",))),
+    Candidate("stiffness", ("stiffness", "damping"), _drive, afresh=True, forecast=False),
+    Candidate("gain", ("gain",), _gain),
+    Candidate("damping", ("damping",), _damping),
+    Candidate("com", ("com",), partial(_inertials, families=("com",))),
+    Candidate("mass", ("mass",), partial(_inertials, families=("mass",))),
+    Candidate("inertia", ("inertia",), partial(_inertials, families=("inertia",), when="effort_known"), afresh=True),
+    Candidate("sticking", ("sticking",), _sticking, _ONE_OF_MANY),
+    Candidate("effort_limit", ("effort_limit",), _effort_limits, _ONE_OF_MANY),
+    Candidate("integral", ("integral",), partial(_family, families=("integral",)), _ONE_OF_MANY),
     # A motor's constants show only through a gain register, and a log that has one opens them from the start.
-    *(_plain(name, effect=True) for name in EFFECT_OF if name != "motor"),
-    *(Extension(f"{name}_by_joint", (), partial(_by_joint, family=name), _DOUBTFUL) for name in ("delay", *TIEABLE)),
+    *(_effect(name) for name in EFFECT_OF if name != "motor"),
+    Candidate("feedforward", ("feedforward",), _feedforward, _SET_UP),
+    Candidate("commands", ("commands",), _commands, _SET_UP),
+    Candidate("hidden_servo", ("hidden_servo",), _hidden_servo, _SET_UP, afresh=True, forecast=False, hides_error=True),
+    Candidate("mount", ("mount",), _mount, _SET_UP),
+    Candidate("encoder_bias", ("encoder_bias",), _encoder_zeros, _SET_UP),
+    Candidate("payload", ("payload",), _payload, _SET_UP),
+    Candidate("tip_depth", (), _tip_depth, _SET_UP),
+    Candidate("surface_tilt", _TILTS, _surface_tilt, _SET_UP),
+    *(
+        Candidate(f"{name}_by_joint", (), partial(_by_joint, family=name), _ONE_OF_MANY)
+        for name in ("delay", *_TIEABLE)
+    ),
 )
-# Excerpts hold too few contacts to show this, so it is tried last, on all the data.
-BENDING = replace(_plain("elasticity", effect=True), starts=_bending)
 
 
-def extensions_for(bench: ReplayBench, without: Collection[str]) -> list[Extension]:
+def candidates_for(bench: ReplayBench, without: Collection[str]) -> list[Candidate]:
     """Those that the config allows, and that the engine which the result is for can simulate."""
-    names = ["surface", *(each.name for each in EXTENSIONS)]
+    names = ["surface", *(each.name for each in CANDIDATES)]
     for name in set(without) - set(names):
         raise unknown_name("solver.search_without", "change", name, names)
     if not bench.engine()[0].fast:
         without = [*without, "mount", *(name for name in EFFECT_OF if name not in EXTERNAL_SUPPORTS)]
     if bench.magnitudes.standing:  # a restart places the feet by the encoders as they read
         without = [*without, "encoder_bias"]
-    allowed = [each for each in EXTENSIONS if each.name not in without and not set(each.sets[:1]) & set(without)]
-    return [replace(each, starts=partial(_lacking, each.starts, frozenset(without))) for each in allowed]
+    # `inertia` holds a mass and a centre too.
+    banned = frozenset(without) | ({"inertia"} if {"mass", "com"} & set(without) else set())
+    return [replace(each, starts=partial(_allowed, each, banned)) for each in CANDIDATES if each.name not in banned]
 
 
-def _lacking(
-    starts: Callable[[Trials, Fit], list[Model]], banned: frozenset[str], trials: Trials, fit: Fit
-) -> list[Model]:
-    """One change may bring several families, and `inertia` holds a mass and a centre too."""
-    banned = (banned | ({"inertia"} if banned & {"mass", "com"} else set())) - fit.model.families - {"surface"}
+def _allowed(candidate: Candidate, banned: frozenset[str], trials: Trials, fit: Fit) -> list[Model]:
+    """Like motors may share a value or have their own. A banned family cannot come in with another."""
+    starts = candidate.starts(trials, fit)
+    if candidate.name in _TIEABLE:
+        shared = [model for start in starts if (model := tied(start, candidate.name, trials.whole.magnitudes))]
+        starts = shared if shared and f"{candidate.name}_by_joint" in banned else shared + starts
+    lacking = banned - fit.model.families - {"surface"}
     kept = (
-        replace(each, parameters=tuple(own for own in each.parameters if own.family not in banned))
-        for each in starts(trials, fit)
+        replace(start, parameters=tuple(each for each in start.parameters if each.family not in lacking))
+        for start in starts
     )
-    return [each for each in kept if each.parameters]
+    return [start for start in kept if start.parameters]

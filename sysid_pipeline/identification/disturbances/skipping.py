@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sysid_pipeline.analysis.disturbances.events import Event
-from sysid_pipeline.analysis.disturbances.outside_effort import outside_effort
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.identification.disturbances.events import Event
+from sysid_pipeline.identification.disturbances.outside_effort import outside_effort
 from sysid_pipeline.support.changes import (
     exclude,
 )

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.analysis.disturbances.events import Event
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.reach import glances, measured_poses, movers
 from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.identification.disturbances.events import Event
 from sysid_pipeline.model.rigid_body import link_poses, robot_size
 from sysid_pipeline.model.scene import LEVEL_GROUND, upright
 from sysid_pipeline.model.touchers import NEAR, can_touch, clearances

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.analysis.disturbances.forces import Push, explain
-from sysid_pipeline.analysis.disturbances.outside_effort import OutsideEffort, outside_effort
-from sysid_pipeline.analysis.disturbances.own_faults import Suspect, not_the_models_own
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.engines.base import Engine, in_threads
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.reach import measured_poses
+from sysid_pipeline.identification.disturbances.forces import Push, explain
+from sysid_pipeline.identification.disturbances.outside_effort import OutsideEffort, outside_effort
+from sysid_pipeline.identification.disturbances.own_faults import Suspect, not_the_models_own
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import robot_size
 from sysid_pipeline.model.touchers import NEAR, clearances

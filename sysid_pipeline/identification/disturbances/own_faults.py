@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.analysis.disturbances.outside_effort import OutsideEffort
+from sysid_pipeline.identification.disturbances.outside_effort import OutsideEffort
 from sysid_pipeline.support.arrays import Floats, Mask
 
 _ONSET, _TRANSIENT = 0.15, 1.0  # s

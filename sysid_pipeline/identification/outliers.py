@@ -3,14 +3,22 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sysid_pipeline.analysis.disturbances.events import LENIENT, STRICT, Event, Threshold, find_events, find_suspects
-from sysid_pipeline.analysis.disturbances.skipping import also_before, differ, disturbance_findings, within_cap
-from sysid_pipeline.analysis.disturbances.surface import surface_findings
-from sysid_pipeline.analysis.selection.trials import Model, Trials
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.fitting.bench import BRIEF_SECONDS, ReplayBench
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.settings import ResidualSettings
+from sysid_pipeline.identification.disturbances.events import (
+    LENIENT,
+    STRICT,
+    Event,
+    Threshold,
+    find_events,
+    find_suspects,
+)
+from sysid_pipeline.identification.disturbances.skipping import also_before, differ, disturbance_findings, within_cap
+from sysid_pipeline.identification.disturbances.surface import surface_findings
+from sysid_pipeline.identification.models import Model
+from sysid_pipeline.identification.trials import Trials
 from sysid_pipeline.support.findings import Finding
 
 _ROUNDS, _ITERATIONS = 3, 8

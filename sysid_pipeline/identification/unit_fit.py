@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.selection.pooling import relative_variances
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import refine
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import nuisance_parameters, with_inherited
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.identification.intervals import LocalFit
+from sysid_pipeline.identification.policy import LIKE_MOTORS
+from sysid_pipeline.identification.pooling import relative_variances
 from sysid_pipeline.support.arrays import Floats
 
-_LOOSE, _LEAST_WIDTH = 1.0, 0.1  # of a value's size
+_LOOSE = 1.0  # of a value's size
 _ITERATIONS = 25
 
 
@@ -38,7 +39,7 @@ def fit_unit(bench: ReplayBench, parameters: Sequence[Parameter], residuals: Res
     widths, families = np.zeros(len(starts)), np.array([each.family for each in starts])
     for family in set(families):
         # How far the units differ in a family, from the values that are well determined.
-        weights = (families == family) / (variances[own] + _LEAST_WIDTH**2)
+        weights = (families == family) / (variances[own] + LIKE_MOTORS**2)
         excess = np.average(moves**2 - variances[own], weights=weights)
-        widths[families == family] = np.sqrt(max(excess, _LEAST_WIDTH**2))
+        widths[families == family] = np.sqrt(max(excess, LIKE_MOTORS**2))
     return fitted(widths / narrower, loose.values)

@@ -1,45 +1,36 @@
 """What to do next. Each piece has an `action` (refit, widen, open, set, record or stop) and `text`."""
 
 from collections import Counter
-from collections.abc import Collection
 
-from sysid_pipeline.analysis.selection.rivals import Rival
-from sysid_pipeline.artifacts.analysis import Advice, Analysis, Estimate, UnopenedFamily
+from sysid_pipeline.analysis.next_step import BetterModel
+from sysid_pipeline.artifacts.analysis import Advice, Analysis, Estimate
 from sysid_pipeline.fitting.families import CURRENT_SCALE, FAMILIES
+from sysid_pipeline.identification.score import share_removed
 from sysid_pipeline.support.errors import listing
 
 _WORTH_DOING = 0.1  # the share of the cost that a step must be predicted to remove
 _AT_FLOOR = 1.5  # times the noise
 
 
-def likeliest(unopened: list[UnopenedFamily], tried: Collection[str]) -> UnopenedFamily | None:
-    """The best-ranked family that is worth opening. `tried` are those that a gate has rejected on the final asset."""
-    best = next((entry for entry in unopened if entry["family"] not in tried), None)
-    return best if best and best["predicted_gain"] > _WORTH_DOING else None
-
-
-def advise(
-    analysis: Analysis, last_phase: str, rival: Rival | None = None, tried: Collection[str] = (), together: bool = False
-) -> list[Advice]:
+def advise(analysis: Analysis, last_phase: str, better: BetterModel | None, together: bool = False) -> list[Advice]:
     """Most useful first. `together` says that the last accepted phase fitted every parameter."""
-    best = likeliest(analysis["unopened"], tried)
+    gain = share_removed(better.gain) if better else 0.0
     advice = []
-    if analysis["refit_gain"] > (best["predicted_gain"] if best else _WORTH_DOING):
+    if analysis["refit_gain"] > _WORTH_DOING:
         advice.append(_refit(last_phase, analysis["refit_gain"], together))
-    if rival is not None:
-        advice.append(_set(*rival.setting, rival.gain) if rival.setting else _open(str(rival.family), rival.gain))
-    elif best:
-        advice.append(_open(best["family"], best["predicted_gain"]))
+    if better:
+        step = _set(better.name, better.value, gain) if better.value else _open(better.name, gain)
+        advice.insert(len(advice) if analysis["refit_gain"] > gain else 0, step)
     if stopped := _held_back(analysis["parameters"]):
         # With no better model in sight, the bounds are the likelier fault.
-        advice.insert(len(advice) if rival else 0, _widen(stopped))
+        advice.insert(len(advice) if better else 0, _widen(stopped))
     unsure = [
         name
         for name, entry in analysis["parameters"].items()
         if entry["verdict"] in ("weak", "coupled", "no_effect") and not name.startswith(CURRENT_SCALE)
     ]
     # More data does not cure a wrong model, so that comes first.
-    if unsure and rival is None:
+    if unsure and better is None:
         advice.append(_record(unsure))
     return advice or [_stop(max(analysis["noise_ratio"].values(), default=float("inf")))]
 

@@ -1,45 +1,54 @@
-"""What the model search does about outside forces: it looks past them, or fits the surface that they come from."""
+"""The parts of the training data on which models are compared: without pushes, and with any contacts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.analysis.disturbances.events import LENIENT, WHOLLY_EXPLAINED, Event, find_events
-from sysid_pipeline.analysis.disturbances.skipping import differ, within_cap
-from sysid_pipeline.analysis.disturbances.surface import Contacts, contacts_among, downwards, level_scene
-from sysid_pipeline.analysis.selection.trials import Advantage, Fit, Model, Trials
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.least_squares import independent_errors
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
+from sysid_pipeline.identification.disturbances.events import LENIENT, WHOLLY_EXPLAINED, Event, find_events
+from sysid_pipeline.identification.disturbances.skipping import differ, within_cap
+from sysid_pipeline.identification.disturbances.surface import Contacts, contacts_among, downwards, level_scene
 from sysid_pipeline.identification.intervals import error_patterns
+from sysid_pipeline.identification.models import Model
+from sysid_pipeline.identification.policy import SURFACE_EXPLAINS
+from sysid_pipeline.identification.score import Advantage, Price, share_removed
+from sysid_pipeline.identification.trials import Fit, Trials
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.rigid_body import robot_size
 from sysid_pipeline.model.scene import LEVEL_SURFACE
 from sysid_pipeline.model.touchers import NEAR
 
+_SECONDS, _SECONDS_IN_MUJOCO = 100.0, 12.0
+_SECONDS_STANDING = 8.0  # the ground joins the limbs, so each value needs a rollout of its own
 _CONTACT_SHARE = 0.25  # of the excerpts, at most
 _LEAD, _LONGEST = 0.7, 4.0  # s, of an excerpt around a contact
 _ITERATIONS = 10
-EXPLAINS = 0.5  # of the cross-validated cost around the contacts
-_WORTH_RETRYING = 0.5  # of the cost at the last try
 
 
-class OutsideForces:
-    """Keeps the excerpts on which models are compared in step with what has been found."""
+class Excerpts:
+    """Kept in step with the outside forces that each better model shows."""
 
-    def __init__(self, bench: ReplayBench, seconds: float) -> None:
-        self.bench, self.seconds = bench, seconds
+    def __init__(self, bench: ReplayBench) -> None:
+        self.bench = bench
+        self.seconds = self._affordable(bench)
         self.events: list[Event] = []
         self.skipped: list[Disturbance] = []
         self._contacts: list[Event] = []
         self._benches: dict[str, ReplayBench] = {}
-        self._tried_at = float("inf")
 
-    def excerpts(self) -> ReplayBench:
+    def _affordable(self, bench: ReplayBench) -> float:
+        seconds = _SECONDS if bench.fast_engine().name.startswith("featherstone") else _SECONDS_IN_MUJOCO
+        return min(seconds, _SECONDS_STANDING) if self.bench.magnitudes.standing else seconds
+
+    def chosen(self, model: Model | None = None) -> ReplayBench:
         """Contacts are few, and would mostly be missed, so each has an excerpt of its own, at its true weight."""
+        if model and model.scene:
+            self.seconds = self._affordable(model.on(self.bench))
         around = self._around(self._contacts)
         calm = self.bench.skipping([*self.skipped, *(each.record() for each in self._contacts)])
         calm = calm.excerpts(max(self.seconds - sum(each.duration for each in around), self.seconds / 2), abrupt=True)
@@ -62,15 +71,13 @@ class OutsideForces:
 
     def try_surface(self, trials: Trials, fit: Fit) -> tuple[Model | None, Advantage] | None:
         """If there is cause to: the model with a surface, if that explains the contacts, and by how much."""
-        if fit.problem.space.robot.touching or fit.cost > _WORTH_RETRYING * self._tried_at:
+        if fit.problem.space.robot.touching or (contacts := contacts_among(self.events)) is None:
             return None
-        if (contacts := contacts_among(self.events)) is None:
-            return None
-        self._tried_at = fit.cost
         own = trials.on(replace(self.bench, chunks=self._around(contacts.events)))
         without = own.as_it_is(fit.model)
         for model in self._surfaces(own, fit.model, contacts):
-            if (advantage := Advantage.of(own.as_it_is(model), without)).exceeds(EXPLAINS):
+            advantage = Advantage.of(own.as_it_is(model).score, without.score, Price(0.0))
+            if share_removed(advantage.gain) > SURFACE_EXPLAINS:
                 self._contacts = contacts.events
                 self.skipped = [each for each in self.skipped if each not in map(Event.record, contacts.events)]
                 return model, advantage

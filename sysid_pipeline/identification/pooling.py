@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from sysid_pipeline.actuator.registry import EFFECT_OF
-from sysid_pipeline.analysis.selection.trials import Fit, Model
 from sysid_pipeline.fitting.families import CURRENT_SCALE, family_named
 from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
 from sysid_pipeline.identification.intervals import LocalFit, intervals
+from sysid_pipeline.identification.models import Model
+from sysid_pipeline.identification.policy import LIKE_MOTORS
+from sysid_pipeline.identification.trials import Fit
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
@@ -19,7 +21,6 @@ from sysid_pipeline.support.findings import Finding
 _SIGNATURE = ("effort_limit", "stiffness", "damping", "armature", "friction", "viscous")
 _GROUP = "like motors "
 _TIED_WIDTH = 0.02  # of values that cross-validation could not tell apart
-_LEAST_WIDTH = 0.1  # of a logarithm: no two motors are taken to be more alike than this
 _DETERMINED, _UNDETERMINED = 0.02, 0.7  # standard deviations of a logarithm
 _CLEARLY_OFF = 3.0  # widths
 
@@ -59,6 +60,11 @@ def tied(model: Model, family: str, sizes: Magnitudes) -> Model | None:
     return None if result is model else result
 
 
+def has_ties(model: Model, family: str) -> bool:
+    """Whether several joints share a value of this family."""
+    return any(each.family == family and len(each.members) > 1 for each in model.parameters)
+
+
 def untied(parameter: Parameter, sizes: Magnitudes) -> list[Parameter]:
     """One for each of its joints."""
     suffix = parameter.key.removeprefix(parameter.owner)
@@ -69,7 +75,7 @@ def untied(parameter: Parameter, sizes: Magnitudes) -> list[Parameter]:
 
 def shared_prior(estimates: Floats, variances: Floats) -> tuple[float, float]:
     """The mean and standard deviation of the true values behind noisy estimates (Paule and Mandel, 1982)."""
-    for width in np.geomspace(_LEAST_WIDTH, 5.0, 40):
+    for width in np.geomspace(LIKE_MOTORS, 5.0, 40):
         weights = 1 / (variances + width**2)
         centre = float(weights @ estimates / weights.sum())
         if weights @ (estimates - centre) ** 2 <= len(estimates) - 1:

@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from sysid_pipeline.actuator.registry import VALUES, value_of
-from sysid_pipeline.analysis.selection.pooling import like_motors
-from sysid_pipeline.analysis.selection.trials import Fit, Model
 from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.identification.models import Model
+from sysid_pipeline.identification.policy import IDLE
+from sysid_pipeline.identification.pooling import like_motors
 from sysid_pipeline.identification.priors import damping_shows
+from sysid_pipeline.identification.trials import Fit
 from sysid_pipeline.model.chunk import MAX_DELAY
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Mask
@@ -21,7 +23,6 @@ from sysid_pipeline.support.findings import Finding
 _WIDENED = ("friction", "viscous", "armature", "stiffness", "damping", "integral", "delay", "mass", "payload")
 _WIDER = 4.0
 _STOPS = ("effort_limit", "target_speed")
-_WORTH_KEEPING = 1.005
 
 
 def hold_inseparable(fit: Fit, sizes: Magnitudes) -> Model:
@@ -93,7 +94,7 @@ def without_idle_values(fit: Fit) -> Model:
         return fit.model
     neutral = np.where([each.family == "mount" for each in space.parameters], space.source, space.upper)
     costs = fit.problem.cost(np.where(np.eye(len(space), dtype=bool)[doubtful], neutral, space.initial))
-    idle = [space.names[index] for index, cost in zip(doubtful, costs) if cost < _WORTH_KEEPING * fit.cost]
+    idle = [space.names[index] for index, cost in zip(doubtful, costs) if cost < (1 + IDLE) * fit.cost]
     return fit.model.without(idle) if idle else fit.model
 
 

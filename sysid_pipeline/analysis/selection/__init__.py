@@ -1,1 +1,0 @@
-"""Which model the data supports, and what to try next."""
