@@ -1,10 +1,12 @@
 """The one criterion by which models are compared. Lower is better.
 
-    score = mean over joints and channels of log(cross-validated mean squared error) + 2 values / errors + prices
+    score = mean over joints and channels of log(cross-validated mean squared error) + 2 values / errors
 
 The first term is the likelihood when each joint's error is of a size of its own, so one bad joint cannot outweigh the
 others. The second is Akaike's penalty. A misfit repeats itself, which cross-validation cannot see, so the number of
-independent errors is taken from the residuals' autocorrelation. A price stands for the prior odds against a change.
+independent errors is taken from the residuals' autocorrelation.
+
+The larger of two models must lead by a standard error, and by a price that stands for the prior odds against it.
 """
 
 from dataclasses import dataclass
@@ -49,7 +51,8 @@ class Advantage(NamedTuple):
     """Of one model over another, in the score's units."""
 
     gain: float
-    penalty: float  # for its further values and its price; negative for the smaller model
+    penalty: float  # for its further values; negative for the smaller model
+    price: float  # negative for the smaller model
     scatter: float  # the gain's standard error over the folds
 
     @classmethod
@@ -58,12 +61,17 @@ class Advantage(NamedTuple):
         gain = other.misfit - one.misfit if np.isfinite(one.misfit) else -np.inf
         errors = one.errors if price.gain < 0 else other.errors
         scatter = float((other.folds - one.folds).std(ddof=1) * np.sqrt(FOLDS))
-        return cls(gain, 2 * (one.values - other.values + price.values) / errors + price.gain, scatter)
+        return cls(gain, 2 * (one.values - other.values + price.values) / errors, price.gain, scatter)
+
+    @property
+    def hurdle(self) -> float:
+        """The larger model must lead by its price, and by a standard error."""
+        return self.penalty + np.copysign(max(abs(self.price), self.scatter), self.price)
 
     @property
     def margin(self) -> float:
-        """Positive if the model is preferred. Within a standard error, the smaller of the two is."""
-        return self.gain - self.penalty - np.copysign(self.scatter, self.penalty)
+        """Positive if the model is preferred."""
+        return self.gain - self.hurdle
 
 
 def share_removed(gain: float) -> float:

@@ -133,13 +133,13 @@ class _ModelSearch:
 
     def _record_moves(self, added: Sequence[Move], chosen: Move | None) -> None:
         for move in added:
-            name, (gain, penalty, _) = move.candidate.name, move.advantage
+            name, (gain, penalty, price, _) = move.candidate.name, move.advantage
             if move.doubt:
                 reason = "its values are far outside their priors"
-            elif gain > penalty:
+            elif gain > penalty + price:
                 reason = "the gain is within the folds' scatter" if move.fit else "it only hides the error"
             else:
-                reason = f"it must remove {share_removed(penalty):.0%}"
+                reason = f"it must remove {share_removed(penalty + price):.0%}"
             if self.path.get(name, {}).get("outcome") != "removed":
                 self._record(name, "dropped", move.advantage, reason)
         if chosen and chosen.adds:

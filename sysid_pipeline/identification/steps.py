@@ -81,9 +81,9 @@ def best_move(trials: Trials, fit: Fit, moves: Sequence[Move], scope: Scope) -> 
     """Fit the moves to convergence, the most promising first, for as long as one could still be the best."""
     best = None
     for move in sorted(moves, key=lambda each: (-each.advantage.margin, each.candidate.name)):
-        gain, penalty, _ = move.advantage
+        gain, hurdle = move.advantage.gain, move.advantage.hurdle
         hoped = gain * FORECAST_SHORTFALL if gain > 0 else gain / FORECAST_SHORTFALL
-        if (move.candidate.forecast or not move.adds) and hoped - penalty <= (best.advantage.margin if best else 0.0):
+        if (move.candidate.forecast or not move.adds) and hoped - hurdle <= (best.advantage.margin if best else 0.0):
             continue
         move.fit = trials.fit(move.start, afresh=move.candidate.afresh and move.adds)
         move.advantage = Advantage.of(move.fit.score, fit.score, move.price)
