@@ -25,7 +25,12 @@ from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import nuisance_parameters, with_inherited
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.fitting.stability import DriveResponse, drive_responses
-from sysid_pipeline.identification.identifiability import allow_for_assumptions, assess, verdict_findings
+from sysid_pipeline.identification.identifiability import (
+    allow_for_assumptions,
+    assess,
+    doubt_everything,
+    verdict_findings,
+)
 from sysid_pipeline.identification.intervals import LocalFit
 from sysid_pipeline.identification.posterior import posterior
 from sysid_pipeline.identification.steps import Scope
@@ -106,6 +111,7 @@ def carry_assumptions(
     settings = campaign.source, campaign.residuals, campaign.uncertainty
     found = posterior(bench, fit.problem.space.parameters, *settings, searched=campaign.searched)
     if found is None:
+        doubt_everything(assessment)
         return {}
     allow_for_assumptions(assessment, fit, found, bench, campaign.uncertainty)
     return {name: {"value": value, "deviation": deviation} for name, (value, deviation) in found.assumed.items()}

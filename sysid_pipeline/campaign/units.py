@@ -26,7 +26,7 @@ from sysid_pipeline.fitting.selection import with_inherited
 from sysid_pipeline.identification.identifiability import assess
 from sysid_pipeline.identification.intervals import LocalFit
 from sysid_pipeline.identification.models import Model
-from sysid_pipeline.identification.outliers import sifted, trimmed
+from sysid_pipeline.identification.outliers import left_out_under, refit_without_pushes
 from sysid_pipeline.identification.unit_fit import fit_unit
 from sysid_pipeline.support.storage import plain, read_json, sha256
 
@@ -94,7 +94,7 @@ def _fitted(workspace: WorkspaceFiles, campaign: CampaignResult) -> UnitResult:
 
 def _disturbances(bench: ReplayBench, campaign: CampaignResult) -> list[Disturbance]:
     model = Model(tuple(with_inherited([], campaign.parameters, bench.magnitudes)))
-    found = sifted(bench, trimmed(bench, model, campaign.residuals, Journal(None)))
+    found = left_out_under(bench, refit_without_pushes(bench, model, campaign.residuals, Journal(None)))
     return [*found.training, *found.held_out]
 
 

@@ -79,6 +79,7 @@ def allow_for_assumptions(
         value, centre = entry["value"], entry["joint_refit"] + found.shift[index]
         spread = np.hypot(found.spread[index], uncertainty.laws * value)
         half = float(np.hypot(found.kept[index] * entry["relative_interval"] * size, _Z * spread))
+        half = max(half, min(_Z * found.deviation[index], parameter.upper - parameter.lower))
         low, high = (value + found.kept[index] * (end - value) for end in (entry["low"], entry["high"]))
         if [entry["low"], entry["high"]] == entry["bounds"]:  # the data says nothing, so only a prior can
             half, low, high = min(_Z * found.deviation[index], parameter.upper - parameter.lower), value, value
@@ -108,6 +109,15 @@ def allow_for_assumptions(
             "held: log effort"
         )
         assessment["groups"].append({"parameters": [each.name for each in tied], "text": text})
+
+
+def doubt_everything(assessment: Assessment) -> None:
+    """For a fit whose replay diverges once an assumption is moved: only the bounds then limit a value."""
+    for entry in assessment["parameters"].values():
+        entry["low"], entry["high"] = entry["bounds"]
+        entry["limited_by"] = "step"
+        if entry["verdict"] == "identifiable":
+            entry["verdict"] = "weak"
 
 
 def _from_logging(parameter: Parameter, bench: ReplayBench) -> float:

@@ -24,7 +24,7 @@ from sysid_pipeline.support.findings import Finding
 _ROUNDS, _ITERATIONS = 3, 8
 
 
-class Sifted(NamedTuple):
+class LeftOut(NamedTuple):
     """What is left out, and what the user is told."""
 
     training: list[Disturbance]
@@ -39,7 +39,7 @@ def _events(bench: ReplayBench, model: Model, threshold: Threshold, *, training:
     return find_events(experiments, bench.fast_engine(), space.dynamics(space.initial[None])[0], threshold)
 
 
-def trimmed(bench: ReplayBench, model: Model, residuals: ResidualSettings, journal: Journal) -> Model:
+def refit_without_pushes(bench: ReplayBench, model: Model, residuals: ResidualSettings, journal: Journal) -> Model:
     """A robust fit: the model, refitted without whatever looks like a push."""
     own, skipped = model.on(bench), list[Disturbance]()
     space = model.space(own, own.magnitudes)
@@ -60,16 +60,16 @@ def trimmed(bench: ReplayBench, model: Model, residuals: ResidualSettings, journ
     return model
 
 
-def sifted(bench: ReplayBench, model: Model, *, searched: bool = False) -> Sifted:
+def left_out_under(bench: ReplayBench, model: Model, *, searched: bool = False) -> LeftOut:
     """Under a model that was fitted robustly. `bench` holds the phase's input asset, with nothing found left out."""
     own = model.on(bench)
-    found = sift(bench, events := _events(own, model, STRICT))
+    found = left_out_of(bench, events := _events(own, model, STRICT))
     # A fit that has bent to a surface shows only the hardest contacts plainly.
     contacts = _events(own, model, LENIENT) if events else []
     return found._replace(findings=[*found.findings, *surface_findings(contacts, searched)])
 
 
-def sift(bench: ReplayBench, events: Sequence[Event]) -> Sifted:
+def left_out_of(bench: ReplayBench, events: Sequence[Event]) -> LeftOut:
     """`bench` holds the robot from before the fit, on the events' chunks."""
     events = also_before(bench, events)
     chosen = within_cap(bench, events)
@@ -78,4 +78,4 @@ def sift(bench: ReplayBench, events: Sequence[Event]) -> Sifted:
     )
     training = [each.record() for each in chosen if each.experiment.chunk.role == "train"]
     findings = list(disturbance_findings(skipped, kept))
-    return Sifted(training, [each for each in skipped if each not in training], findings)
+    return LeftOut(training, [each for each in skipped if each not in training], findings)

@@ -45,7 +45,7 @@ MOST_FRICTION = 0.6
 # Standard deviations of its prior, beyond which a value is no error of the model but a fault of the set-up. For a
 # centre of mass that is 6 cm, and for an encoder's zero 0.6 rad.
 IMPLAUSIBLE = 12.0
-# Standard deviations within which a value that the search added is taken to have come from its assumption's prior.
+# Standard deviations within which a prior holds in full. Beyond, the model is plain wrong there, and its prior fades.
 AS_ASSUMED = 3.0
 # Of the best plausible model's cost. An implausible one that leaves less has found most of the error: half its size.
 WRONG_SET_UP = 0.25

@@ -17,6 +17,7 @@ from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.quadratic import bounded_step
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.identification.intervals import error_patterns
+from sysid_pipeline.identification.policy import AS_ASSUMED
 from sysid_pipeline.identification.priors import Belief, assumptions, of_fitted
 from sysid_pipeline.identification.sensing import Sensing
 from sysid_pipeline.identification.uncertainty import Uncertainty
@@ -35,7 +36,7 @@ class Posterior:
     shift: Floats  # to the most probable values
     spread: Floats  # the further standard deviation
     kept: Floats  # the share of the fit's own spread that is left, since they explain misfit and priors hold values
-    deviation: Floats  # in all, for a value with a prior; else inf
+    deviation: Floats  # in all
     owed_to: list[str]  # the assumption that accounts for most of that
     assumed: dict[str, tuple[float, float]]  # the most probable value of each assumption, and its standard deviation
 
@@ -48,8 +49,13 @@ class _Joint:
         self.centre, widths = np.array([each[1:] for each in (*beliefs, *sensing.terms)], dtype=float).T
         self.lower = np.append(space.lower, [0.0 if each.centre else -np.inf for each in sensing.terms])
         self.upper = np.append(space.upper, [np.inf] * len(sensing.terms))
-        self.precision = 1 / np.minimum(widths, 3 * (self.upper - self.lower)) ** 2
+        self.widths = widths
         self.patterns = error_patterns(problem.experiments)
+
+    def precision(self, point: Floats) -> Floats:
+        """Of the priors. One that the log plainly contradicts fades, and so cannot bend the other values."""
+        excess = np.maximum(np.abs(point - self.centre) / (AS_ASSUMED * self.widths), 1.0)
+        return 1 / np.minimum(self.widths * excess**2, 3 * (self.upper - self.lower)) ** 2
 
     def linearised(self, point: Floats) -> tuple[float, Floats, Floats]:
         """The data's cost, half its gradient and half its Hessian."""
@@ -67,24 +73,26 @@ class _Joint:
         objective = self.problem.objective
         return max(cost / objective.count + objective.misfit(cost, _FLOOR) / self.patterns, 1e-300)
 
-    def step(self, point: Floats, local: tuple[float, Floats, Floats], free: Mask) -> tuple[Floats, float]:
-        """To the most probable point that moves only these, and the cost that is left there."""
+    def step(
+        self, point: Floats, local: tuple[float, Floats, Floats], free: Mask, centre: Floats
+    ) -> tuple[Floats, float]:
+        """To the most probable point that moves only these, with priors about `centre`, and the cost left there."""
         cost, gradient, hessian = local
         step, left = np.zeros(len(point)), cost
-        for _ in range(4):  # the less misfit is left, the more the data counts
-            firm = self.variance(left) * self.precision
+        for _ in range(6):  # the less misfit is left, the more the data counts
+            firm = self.variance(left) * self.precision(point + step)
             step[free] = bounded_step(
                 (hessian + np.diag(firm + 1e-12 * np.diag(hessian)))[np.ix_(free, free)],
-                (gradient + firm * (point - self.centre))[free],
+                (gradient + firm * (point - centre))[free],
                 np.minimum(self.lower - point, 0)[free],
                 np.maximum(self.upper - point, 0)[free],
             )
             left = max(cost + float(step @ (2 * gradient + hessian @ step)), 1e-4 * cost)
         return step, left
 
-    def covariance(self, hessian: Floats, cost: float, free: Mask, *, priors: bool = True) -> Floats:
-        """Of the free ones."""
-        precision = self.precision if priors else 1 / (3 * (self.upper - self.lower)) ** 2
+    def covariance(self, hessian: Floats, cost: float, free: Mask, point: Floats | None) -> Floats:
+        """Of the free ones, under the priors at `point`, or with none."""
+        precision = self.precision(point) if point is not None else 1 / (3 * (self.upper - self.lower)) ** 2
         information = (hessian / self.variance(cost) + np.diag(precision))[np.ix_(free, free)]
         scale = 1 / np.sqrt(np.diag(information))
         scales = np.outer(scale, scale)
@@ -116,9 +124,10 @@ def posterior(
     local = joint.linearised(point)
     if not np.isfinite(local[2]).all():
         return None
-    step, fixed_cost = joint.step(point, local, own)
+    # Excerpts alone would move the values a little. That is no work of the priors or the assumptions.
+    step, fixed_cost = joint.step(point, local, own, point)
     as_fitted = point + step
-    step, cost = joint.step(point, local, everything)
+    step, cost = joint.step(point, local, everything, joint.centre)
     for _ in range(_MOST_STEPS - 1):
         if cost > _CONVERGED * local[0]:
             break
@@ -130,16 +139,16 @@ def posterior(
             cost = local[0]
             break
         point, local = better
-        step, cost = joint.step(point, local, everything)
-    whole, alone = (joint.covariance(local[2], cost, free) for free in (everything, own))
-    unheld = joint.covariance(local[2], cost, own, priors=False)
+        step, cost = joint.step(point, local, everything, joint.centre)
+    whole, alone = (joint.covariance(local[2], cost, free, point + step) for free in (everything, own))
+    unheld = joint.covariance(local[2], cost, own, None)
     deviations = np.sqrt(np.diag(whole))
     shares = np.abs(whole[np.ix_(own, ~own)]) / deviations[~own]
     return Posterior(
         (point + step - as_fitted)[own],
         np.sqrt(np.maximum(np.diag(whole)[own] - np.diag(alone), 0.0)),
         np.minimum(np.sqrt(cost / max(fixed_cost, 1e-300) * np.diag(alone) / np.diag(unheld)), 1.0),
-        np.where([np.isfinite(each.width) for each in beliefs[: len(fitted)]], deviations[own], np.inf),
+        deviations[own],
         [names[len(fitted) + int(np.argmax(row))] if len(row) else "" for row in shares],
         {
             name: (float(value), float(width))

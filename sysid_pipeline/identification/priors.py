@@ -10,7 +10,6 @@ from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import overlap, select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
-from sysid_pipeline.identification.policy import AS_ASSUMED
 from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.dynamics import Dynamics
 
@@ -40,10 +39,10 @@ def _usual_width(parameter: Parameter, value: float, uncertainty: Uncertainty) -
 
 
 def of_fitted(parameter: Parameter, fitted: Dynamics, source: Dynamics, uncertainty: Uncertainty | None) -> Belief:
-    """Its own prior, if any. With `uncertainty`, a search added it, and it keeps an assumption's if it agrees."""
+    """Its own prior, if any. With `uncertainty`, a search added it, and it keeps an assumption's."""
     value, stated = parameter.value_in(fitted), parameter.value_in(source)
     usual = _usual_width(parameter, stated, uncertainty) if uncertainty and parameter.family != "delay" else np.inf
-    if 0 < usual < np.inf and abs(value - stated) < AS_ASSUMED * usual:
+    if 0 < usual < np.inf:
         return Belief(parameter, stated, usual)
     if parameter.prior is None or parameter.family not in ("mass", "com", "inertia", "payload", "encoder_bias"):
         return Belief(parameter, value, np.inf)

@@ -19,7 +19,7 @@ from sysid_pipeline.fitting.bench import ReplayBench, SimulationSettings
 from sysid_pipeline.fitting.magnitudes import measure
 from sysid_pipeline.fitting.stability import divergence_error
 from sysid_pipeline.identification.disturbances.events import find_events
-from sysid_pipeline.identification.outliers import sift
+from sysid_pipeline.identification.outliers import left_out_of
 from sysid_pipeline.identification.reading.borrowing import borrow_mapping
 from sysid_pipeline.identification.reading.cutting import read_and_cut
 from sysid_pipeline.model.chunk import ROLES, Chunk
@@ -150,7 +150,7 @@ def _disturbances(bench: ReplayBench, source: ReplayBench) -> tuple[list[Disturb
         else replace(each, simulation=each.simulation.model_copy(update={"window": "auto"}))
         for each in (bench, source)
     )
-    found = sift(source, find_events(bench.experiments(), bench.fast_engine(), bench.robot.dynamics))
+    found = left_out_of(source, find_events(bench.experiments(), bench.fast_engine(), bench.robot.dynamics))
     return found.held_out, [replace(each, fix="") if each.code == "disturbed" else each for each in found.findings]
 
 
@@ -208,12 +208,17 @@ def _as_in_campaign(
     # The source says what the log means, so that every asset is scored on the same samples.
     source = load_robot(workspace.source_asset).tilted(config.robot.base_rpy)
     subject = _whole(recording, split, source, config.waive)._replace(offset=alignment["offset"])
-    if known in same and not mapping and workspace.file("runs/summary.json") and _is_sifted(workspace, known):
+    if (
+        known in same
+        and not mapping
+        and workspace.file("runs/summary.json")
+        and _was_searched_for_disturbances(workspace, known)
+    ):
         return subject._replace(disturbances=_left_out_by(workspace, subject.chunks))
     return subject
 
 
-def _is_sifted(workspace: WorkspaceFiles, name: str) -> bool:
+def _was_searched_for_disturbances(workspace: WorkspaceFiles, name: str) -> bool:
     """Whether the fit behind the run's asset looked for disturbances in a recording."""
     summary = workspace.summary()
     accepted = [each["name"] for each in summary["phases"] if each["accepted"] and summary["accepted"]]

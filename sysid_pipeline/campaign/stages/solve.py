@@ -17,7 +17,7 @@ from sysid_pipeline.fitting.solve import Solution, solved
 from sysid_pipeline.fitting.stability import newly_unstable
 from sysid_pipeline.identification.acceptance import implausible, moving_joints, unexplained_joints
 from sysid_pipeline.identification.models import Model
-from sysid_pipeline.identification.outliers import Sifted, sifted, trimmed
+from sysid_pipeline.identification.outliers import LeftOut, left_out_under, refit_without_pushes
 from sysid_pipeline.identification.policy import NEAR_NOISE
 from sysid_pipeline.identification.tidying import without_joints
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
@@ -98,7 +98,7 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
         used.unlink()
 
 
-def _note(record: SolutionRecord, found: Sifted) -> None:
+def _note(record: SolutionRecord, found: LeftOut) -> None:
     if found.findings:
         record["disturbances"] = [*found.training, *found.held_out]
         record["findings"] = [*record.get("findings", []), *as_records(found.findings)]
@@ -119,7 +119,7 @@ def _solved(
     problem, solution = without([])
     if settings.residuals.skip_disturbances:
         model = Model(tuple(parameters), solution.fixed).at(solution.values)
-        _note(record, found := sifted(bench, trimmed(bench, model, settings.residuals, journal)))
+        _note(record, found := left_out_under(bench, refit_without_pushes(bench, model, settings.residuals, journal)))
         if found.training:
             report(f"solving again without {len(found.training)} disturbed stretches")
             return without(found.training)
@@ -144,7 +144,7 @@ def _searched(
     record["controller"] = choice.model.controller
     record["levels"] = plain(choice.model.levels or {})
     if settings.residuals.skip_disturbances:
-        _note(record, sifted(bench, choice.model, searched=True))
+        _note(record, left_out_under(bench, choice.model, searched=True))
     bench = bench.skipping(record.get("disturbances", []))
     problem = choice.model.problem(bench, settings.residuals, settings.solver)
     solution = solved(problem, journal)
