@@ -57,11 +57,13 @@ def go2_xml(file: Path) -> str:
     return spec.to_xml()
 
 
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+
+
 def on_avx2() -> None:
     """The same again, with our kernel held to the vectors that most laptops have. MuJoCo uses no wider ones."""
-    narrow = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
     print("With AVX2 alone:", flush=True)
-    subprocess.run([sys.executable, "-m", "benchmarks.rollouts"], env=os.environ | narrow, check=True)
+    subprocess.run([sys.executable, "-m", "benchmarks.rollouts"], env=os.environ | AVX2, check=True)
 
 
 if __name__ == "__main__":

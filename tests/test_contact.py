@@ -60,7 +60,7 @@ def test_a_table_is_fitted_and_replayed_alike_by_both_engines_and_in_a_scene(tmp
     succeed("fit", root, *write_tapping_leg(tmp_path, FEET["sphere"]), "--identify", "friction,surface")
     summary = summary_of(root)
     assert surface_of(summary)["height"] == pytest.approx(TABLE, abs=0.003) and not summary["disturbances"]
-    assert surface_of(summary)["friction"] == pytest.approx(0.4, rel=0.25)
+    assert surface_of(summary)["friction"] == pytest.approx(0.4, rel=0.1)
     assert surfaces(root)[0]["point"][2] == pytest.approx(TABLE, abs=0.005)
     fitted, fast = (as_json("evaluate", "-C", root, log, "--engine", name) for name in ("mujoco", "featherstone"))
     assert fitted["position_rmse"] == pytest.approx(fast["position_rmse"], rel=1e-3) and fitted["scene"] == "surface"

@@ -25,7 +25,13 @@ LACKS = {
     "commands=interpolate": lambda: {name: values[::10] for name, values in logged(TRUE_LEG, 500).items()},
     "feedforward=gravity": lambda: logged(TRUE_LEG.replace("<body ", '<body gravcomp="1" ')),
     "`effort_limit`": lambda: logged(TRUE_LEG.replace('forcerange="-30 30"', 'forcerange="-1.6 1.6"')),
-    "`mass`": lambda: logged(TRUE_LEG.replace('mass="0.4"', 'mass="0.7"')),
+    "`payload`": lambda: logged(TRUE_LEG.replace('mass="0.4"', 'mass="0.7"')),
+    "`mass`": lambda: logged(
+        TRUE_LEG.replace(
+            '"0.4" pos=".01 .02 -.1" diaginertia=".006 .005 .002"',
+            '"0.8" pos=".01 .02 -.1" diaginertia=".012 .01 .004"',
+        )
+    ),
 }
 
 

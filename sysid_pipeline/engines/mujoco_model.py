@@ -57,9 +57,11 @@ def model_xml(experiment: Experiment) -> str:
             shift = each.movable * scene_value(robot.dynamics, "tip")[each.link]
             add_shape(root, bodies[each.link], each.shape, pos=each.shape.shape_to_link[:3, 3] + shift, conaffinity="0")
             continue
-        # A contact's softness scales with the inertia at its body's centre, so each shape has a body of its own.
-        speck = _add_speck(bodies[each.link], each.shape.shape_to_link[:3, 3], name=f"sysid_toucher{number}")
-        add_shape(root, speck, each.shape, pos=(0, 0, 0), conaffinity="0")
+        if each.movable:
+            speck = _add_speck(bodies[each.link], each.shape.shape_to_link[:3, 3], name=f"sysid_toucher{number}")
+            add_shape(root, speck, each.shape, pos=(0, 0, 0), conaffinity="0")
+        else:
+            add_shape(root, bodies[each.link], each.shape, conaffinity="0")
     return ElementTree.tostring(root, encoding="unicode")
 
 
@@ -136,10 +138,11 @@ def _contact_fields(experiment: Experiment, template: Any, candidates: Dynamics)
     values = scene_value(candidates, "surface")[:, 0]
     yield "geom_pos", plane, point
     yield "geom_quat", plane, np.array([to_quaternion(each) for each in axes])
-    yield "geom_sameframe", plane, np.zeros(len(candidates))
+    yield "geom_sameframe", slice(None), np.zeros(len(candidates))  # no shape follows a centre of mass
     yield "geom_friction", plane, values[:, [3, 6, 7]]
     yield "geom_condim", plane, np.where(values[:, 6:].any(axis=1), 6, 3)
     yield "geom_solref", (plane, 0), values[:, 4]
     for number, each in enumerate(experiment.touching):
-        shift = each.movable * scene_value(candidates, "tip")[:, each.link]
-        yield "body_pos", template.body(f"sysid_toucher{number}").id, each.shape.shape_to_link[:3, 3] + shift
+        if each.movable:
+            shift = scene_value(candidates, "tip")[:, each.link]
+            yield "body_pos", template.body(f"sysid_toucher{number}").id, each.shape.shape_to_link[:3, 3] + shift

@@ -49,7 +49,7 @@ class Layout:
         self.column: Ints = np.concatenate(columns)  # (R,)
         # Folds are equal stretches of time, whatever files the data came in.
         self.fold: Ints = np.minimum(FOLDS * np.concatenate(times) / elapsed, FOLDS - 1).astype(int)
-        self.share: Floats = np.bincount(self.column, np.concatenate(shares), len(index))  # of the cost, by column
+        self.share: Floats = np.bincount(self.column, np.concatenate(shares), len(index)).astype(float)  # of the cost
 
     def squares(self, residuals: Floats) -> Floats:
         """(folds, columns) each fold's part of each column's mean squared residual."""

@@ -145,7 +145,7 @@ class Criterion:
                 damped(hessian * np.outer(stretch, stretch), _DAMPING), gradient * stretch, *room
             )
         left = sample.residuals + step @ sample.slopes
-        return self._score(left, self._complexity(space, space.initial + step, sums.hessian, left @ left))
+        return self._score(left, self._complexity(space, space.initial + step, sums.hessian, float(left @ left)))
 
     def noise_ratios(self, sample: Sample) -> Floats:
         """(columns,) each one's RMS error over its noise, and at least 1."""

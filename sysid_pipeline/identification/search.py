@@ -140,7 +140,7 @@ class _ModelSearch:
                 reason = "the gain is within the folds' scatter" if move.fit else "it only hides the error"
             else:
                 reason = f"it must remove {share_removed(penalty + price):.0%}"
-            if self.path.get(name, {}).get("outcome") != "removed":
+            if name not in self.path or self.path[name]["outcome"] == "dropped":
                 self._record(name, "dropped", move.advantage, reason)
         if chosen and chosen.adds:
             self._record(chosen.candidate.name, "kept", chosen.advantage, "it predicts other stretches better")

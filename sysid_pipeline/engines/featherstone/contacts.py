@@ -34,10 +34,11 @@ def _at_contact(motion: sp.Spatial, frame: sp.Matrix, point: sp.Vector) -> sp.Sp
 
 @inline
 def size_contacts(tree: Tree, work: Work) -> None:
-    """With the mass matrix factored at the reference pose: each centre's mean acceleration under a unit force."""
+    """With the mass matrix factored at the reference pose: how each sphere's link gives under a unit force."""
     zero = constant(work.mass[0], 0.0)
     for sphere in range(tree.spheres):
-        centre, total = _centre(tree, work, sphere), zero
+        body, total = tree.sphere_body[sphere], zero
+        centre = sp.add(work.origin[body], sp.rotate(work.rotation[body], work.sphere_link_com[sphere]))
         for axis in range(3):
             for joint in range(tree.size):
                 work.force[joint] = work.acceleration[joint] = zero

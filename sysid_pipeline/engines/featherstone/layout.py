@@ -88,6 +88,7 @@ class Work(NamedTuple):
     surface_turning: LaneVectors  # one entry: the friction (m) about the normal and the tangents
     surface_softness: LaneTensors  # one entry, a `Softness`
     sphere_centre: LaneVectors  # in its body's frame
+    sphere_link_com: LaneVectors
     sphere_inverse_weight: LaneArray  # MuJoCo's body_invweight0
     contact_weight: LaneArray  # 0 where the sphere is clear of the surface
     contact_jacobian: LaneSpatial  # spheres * size, in the surface's frame

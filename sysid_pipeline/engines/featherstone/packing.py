@@ -158,12 +158,14 @@ class Bodies:
         normal = axes[..., 2]
         *_, friction, time_constant, creep, spinning, rolling = scene_value(candidates, "surface")[:, 0].T
         solref = np.stack([time_constant, np.ones(len(candidates))], axis=1)
-        centres = [
-            (each.shape.shape_to_link[:3, 3] + each.movable * scene_value(candidates, "tip")[:, each.link])
-            @ self.link_to_body[each.link, :3, :3].T
-            + self.link_to_body[each.link, :3, 3]
-            for each in experiment.touching
-        ]
+        links = [each.link for each in experiment.touching]
+        movable = np.array([[each.movable] for each in experiment.touching])
+        centres = np.array([each.shape.shape_to_link[:3, 3] for each in experiment.touching])
+        centres = centres + movable * scene_value(candidates, "tip")[:, links]
+
+        def in_body(points: Floats) -> Floats:
+            return np.einsum("kij,bkj->bki", self.link_to_body[links, :3, :3], points) + self.link_to_body[links, :3, 3]
+
         return {
             "surface_frame": np.swapaxes(axes, 1, 2)[:, [2, 0, 1]],
             "surface_offset": ((point - robot.links[0].link_to_parent[:3, 3]) * normal).sum(axis=1),
@@ -173,5 +175,7 @@ class Bodies:
             "surface_softness": np.stack(
                 np.broadcast_arrays(*softness(solref, CONTACT_SOLIMP, experiment.timestep)), axis=1
             ),
-            "sphere_centre": np.stack(centres, axis=1),
+            "sphere_centre": in_body(centres),
+            # MuJoCo sizes a contact at its body's centre of mass. A movable sphere has a body of its own.
+            "sphere_link_com": in_body(np.where(movable, centres, candidates.com[:, links])),
         }

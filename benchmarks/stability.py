@@ -1,0 +1,63 @@
+"""Whether the search chooses the same model when nothing that matters has changed.
+
+Usage: python -m benchmarks.stability DATASETS [ROBOT...]. Under `benchmarks.rollouts.AVX2`'s variables, it shows
+whether the processor matters.
+"""
+
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+from benchmarks.harness import without_dvc
+from benchmarks.real_robots import campaigns
+from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.cli.main import main
+from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.fitting.settings import ResidualSettings
+from sysid_pipeline.identification import candidates
+from sysid_pipeline.identification.search import choose_model
+from sysid_pipeline.identification.steps import Scope
+from sysid_pipeline.model.chunk import Chunk
+
+
+def chosen(bench: ReplayBench, first: Sequence[Parameter]) -> list[str]:
+    """The changes that the search keeps."""
+    path = choose_model(bench, first, Scope(ResidualSettings()), Journal(None)).path
+    return sorted(step["change"] for step in path if step["outcome"] == "kept")
+
+
+def _in_four_files(chunk: Chunk) -> Iterator[Chunk]:
+    ends = np.linspace(chunk.time[0], chunk.time[-1], 5)
+    for number in range(4):
+        part = chunk.between(ends[number], ends[number + 1], chunk.name)
+        yield replace(part, data=replace(part.data, name=f"{chunk.data.name}_{number}"))
+
+
+def choices(bench: ReplayBench, first: Sequence[Parameter]) -> Iterator[tuple[str, list[str]]]:
+    """What is chosen after each change that should not matter."""
+    dynamics = bench.asset.dynamics
+    yield "nudged by 1e-10", chosen(bench.with_dynamics(replace(dynamics, mass=dynamics.mass * (1 + 1e-10))), first)
+    parts = [part for chunk in bench.chunks if chunk.role == "train" for part in _in_four_files(chunk)]
+    yield "cut into four", chosen(replace(bench, chunks=parts), first)
+    order = np.random.default_rng(0).permutation(len(candidates.CANDIDATES))
+    with mock.patch.object(candidates, "CANDIDATES", [candidates.CANDIDATES[index] for index in order]):
+        yield "candidates shuffled", chosen(bench, first)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[2:] or ("go2-xing", "so101"):
+        with tempfile.TemporaryDirectory() as folder, without_dvc():
+            main(["init", folder, *map(str, campaigns(Path(sys.argv[1]))[name][0])])
+            main(["run", "-C", folder, "--until", "check"])
+            files = WorkspaceFiles(folder)
+            prepared = files.fitting_bench("joints"), files.opened("joints")
+            print(name, "as it is:", *chosen(*prepared), flush=True)
+            for change, kept in choices(*prepared):
+                print(name, f"{change}:", *kept, flush=True)
