@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sysid_pipeline.api import Workspace, audit, convert, evaluate, inspect, install_engine
+    from sysid_pipeline.api import Workspace, audit, convert, evaluate, excite, inspect, install_engine, record
     from sysid_pipeline.support import events
     from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, VerdictError
 
@@ -20,8 +20,10 @@ __all__ = [
     "convert",
     "evaluate",
     "events",
+    "excite",
     "inspect",
     "install_engine",
+    "record",
 ]
 
 

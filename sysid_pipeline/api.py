@@ -3,7 +3,7 @@
 Libraries are imported by the call that needs them, so that a command starts quickly.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
@@ -16,7 +16,7 @@ from sysid_pipeline.campaign.execution.dvc_child import starting_ahead
 from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.arrays import Json
-from sysid_pipeline.support.errors import VerdictError
+from sysid_pipeline.support.errors import InputError, VerdictError
 from sysid_pipeline.support.events import Listener, listening
 from sysid_pipeline.support.findings import FindingRecord, as_records
 from sysid_pipeline.support.storage import plain, protecting
@@ -266,6 +266,12 @@ class Workspace:
 
         return plain(design_motion(self._result(), ExciteSettings.parse(settings, "excite"), _path(output)))
 
+    def drift(self, recording: File, *, mapping: File | None = None) -> Json:
+        """`sysid drift`: what has changed between the fit's logs and a new one."""
+        from sysid_pipeline.operations.drift import drift
+
+        return plain(drift(self._result(), Path(recording), _path(mapping)))
+
     def parity(
         self, *, asset: File | None = None, engines: Sequence[str] | None = None, tolerance: float | None = None
     ) -> Json:
@@ -308,6 +314,31 @@ def evaluate(
             role=role,
         )
     )
+
+
+def excite(robot: File, output: File, **settings: Any) -> Json:
+    """`sysid excite --robot`: a first motion, from a model alone. The settings are its options, such as `floor`."""
+    from sysid_pipeline.operations.excite import ExciteSettings, design_first_motion
+
+    return plain(design_first_motion(Path(robot), ExciteSettings.parse(settings, "excite"), Path(output)))
+
+
+def record(
+    motion: File,
+    driver: File,
+    output: File,
+    *,
+    confirm: Callable[[Json], bool],
+    options: Mapping[str, str] | None = None,
+    python: File | None = None,
+) -> Json:
+    """`sysid record`. This moves a robot, once `confirm` has been shown the plan and has returned True."""
+    from sysid_pipeline.operations.recording.record import prepare
+
+    session = prepare(Path(motion), str(driver), Path(output), options or {}, _path(python))
+    if not confirm(session.plan):
+        raise InputError(motion, "playing it was not confirmed, so nothing was connected", "Answer yes, or add --yes.")
+    return session.run()
 
 
 def audit(asset: File, workspace: Workspace | None = None) -> Audit:

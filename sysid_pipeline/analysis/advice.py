@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from sysid_pipeline.identification.priors import what_settles
 from sysid_pipeline.analysis.next_step import BetterModel
 from sysid_pipeline.artifacts.analysis import Advice, Analysis, Estimate
 from sysid_pipeline.fitting.families import CURRENT_SCALE, FAMILIES
@@ -31,7 +32,7 @@ def advise(analysis: Analysis, last_phase: str, better: BetterModel | None, toge
     ]
     # More data does not cure a wrong model, so that comes first.
     if unsure and better is None:
-        advice.append(_record(unsure))
+        advice.append(_record({name: analysis["parameters"][name] for name in unsure}))
     return advice or [_stop(max(analysis["noise_ratio"].values(), default=float("inf")))]
 
 
@@ -92,14 +93,18 @@ def _widen(stopped: list[str]) -> Advice:
     return {"action": "widen", "parameters": stopped, "text": text}
 
 
-def _record(unsure: list[str]) -> Advice:
-    families = [name for name, _ in Counter(name.partition(".")[0] for name in unsure).most_common()]
-    motions = ", and ".join(f"{FAMILIES[name].exposed_by} for `{name}`" for name in families[:2])
-    return {
-        "action": "record",
-        "families": families,
-        "text": f"To determine more values, record {motions}. `sysid excite` designs such a motion.",
-    }
+def _record(unsure: dict[str, Estimate]) -> Advice:
+    """More motion helps only the values that the data itself limits, and not those that trade with an assumption."""
+    lacking = [name for name, entry in unsure.items() if entry.get("limited_by", "data") == "data"]
+    families = [name for name, _ in Counter(name.partition(".")[0] for name in lacking or unsure).most_common()]
+    if lacking:
+        motions = ", and ".join(f"{FAMILIES[name].exposed_by} for `{name}`" for name in families[:2])
+        text = f"To determine more values, record {motions}. `sysid excite` designs such a motion."
+    else:
+        limits = Counter(entry["limited_by"] for name, entry in unsure.items() if name.startswith(f"{families[0]}."))
+        cure = what_settles(families[0], limits.most_common(1)[0][0])
+        text = f"More motion of this kind will not determine `{families[0]}`. That needs {cure}."
+    return {"action": "record", "families": families, "text": text}
 
 
 def _stop(noise_ratio: float) -> Advice:

@@ -50,6 +50,7 @@ class RecordingRecord(FileRecord):
     alignment: Alignment
     origin: float
     chunks: list[ChunkRecord]
+    motion: NotRequired[FileRecord]  # the designed commands that `sysid record` played
 
 
 class RecordingReport(RecordingRecord):

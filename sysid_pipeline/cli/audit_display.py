@@ -41,6 +41,9 @@ def _show_campaign(result: Mapping[str, Any]) -> None:
                 for name, own in phase["recordings"].items()
             ],
         )
+        for own in phase["recordings"].values():
+            if motion := own.get("motion"):
+                say(f"{own['path']} is a recording of the motion {motion['path']}, sha256 {motion['sha256']}\n")
 
 
 def _numbers(value: Any) -> str:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sysid_pipeline import __version__
-from sysid_pipeline.cli import campaigns, files, history, page, proofs
+from sysid_pipeline.cli import campaigns, files, history, motions, page, proofs
 from sysid_pipeline.cli.display import fix_hint
 from sysid_pipeline.support.errors import SysidError, from_os_error
 from sysid_pipeline.support.events import show_progress
@@ -27,7 +27,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"sysid-pipeline {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (page, campaigns, history, files, proofs):
+    for group in (page, campaigns, motions, history, files, proofs):
         group.add_commands(commands)
     return parser
 

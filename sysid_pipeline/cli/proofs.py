@@ -1,10 +1,10 @@
-"""Commands that test a result, or plan the motion for a better one."""
+"""Commands that test a result."""
 
 from pathlib import Path
 from typing import Any
 
 import sysid_pipeline
-from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, finite, names, open_workspace, positive
+from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, names, open_workspace, positive
 from sysid_pipeline.cli.audit_display import show_audit
 from sysid_pipeline.cli.display import print_json, say, show_findings, show_left_out, table
 
@@ -45,50 +45,6 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--commands", type=Path, metavar="CSV", help="train on these commands, such as `sysid excite` writes"
     )
-
-    parser = add_command(commands, excite, workspace=True, as_json=True)
-    parser.add_argument("--output", type=Path, metavar="DIR", help="default: runs/excite")
-    parser.add_argument(
-        "--kind",
-        choices=("multisine", "random", "chirp", "reversals", "holds"),
-        default="multisine",
-        help="random is a multisine that is not optimised",
-    )
-    parser.add_argument(
-        "--parameters",
-        type=names,
-        metavar="NAME,...",
-        help="families or FAMILY.JOINT to design for (default: the weak ones, else all)",
-    )
-    parser.add_argument(
-        "--duration",
-        type=positive,
-        default=20.0,
-        metavar="SECONDS",
-        help="of the training motion; validation adds half (default 20)",
-    )
-    parser.add_argument("--rate", type=positive, metavar="HZ", help="of commands (default: the recordings')")
-    parser.add_argument("--max-frequency", type=positive, default=3.0, metavar="HZ", help="default 3")
-    parser.add_argument(
-        "--centre",
-        type=lambda text: [finite(part) for part in names(text)],
-        metavar="Q,...",
-        help="default: the recordings' median pose",
-    )
-    for limit, usual in (
-        ("reach", "0.6 rad"),
-        ("velocity", "half the asset's limit, at most 2 rad/s"),
-        ("acceleration", "10 rad/s^2"),
-        ("effort", "80%% of the asset's limit"),
-    ):
-        parser.add_argument(
-            f"--max-{limit}",
-            type=lambda text: [positive(part) for part in names(text)],
-            metavar="X[,...]",
-            help=f"for all joints or each (default: {usual})",
-        )
-    parser.add_argument("--rounds", type=int, default=120, help="designs to try (default 120)")
-    parser.add_argument("--seed", type=int, default=0)
 
     parser = add_command(commands, parity, workspace=True, as_json=True)
     parser.add_argument(
@@ -190,19 +146,6 @@ def simsim(options: Options) -> int:
         share = f"{widest:.2%} of" if widest < 1 else "wider than"
         say(f"Simulated data. Widest interval: {share} its value. Details: {result['file']}")
     return 0 if result["passed"] else VERDICT_NO
-
-
-def excite(options: Options) -> None:
-    """Design a motion that determines the weak parameters. It is not certified safe for hardware."""
-    settings = {key: value for key, value in vars(options).items() if key not in ("command", "workspace", "json")}
-    result = open_workspace(options).excite(**settings)
-    if options.json:
-        print_json(result)
-        return
-    widest = sorted(result["predicted"].items(), key=lambda entry: -entry[1])[:10]
-    table(("parameter", "predicted 95% interval, if only noise"), [[name, f"{width:.2%}"] for name, width in widest])
-    say(f"Self-collision: {result['self_collision']}.\nWrote {', '.join(result['files'])}")
-    say(result["safety"], "bold yellow")
 
 
 def parity(options: Options) -> int:

@@ -49,3 +49,10 @@ IMPLAUSIBLE = 12.0
 AS_ASSUMED = 3.0
 # Of the best plausible model's cost. An implausible one that leaves less has found most of the error: half its size.
 WRONG_SET_UP = 0.25
+
+# Drift.
+
+# The chance that an unchanged robot shows any change. A convention, which suits a nightly job.
+FALSE_ALARMS = 0.01
+# Of a value: a smaller change is not reported, however sure. Real friction varies this much as a motor warms.
+LEAST_CHANGE = 0.1

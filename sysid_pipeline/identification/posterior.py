@@ -13,12 +13,12 @@ import numpy as np
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.least_squares import Linearisation
 from sysid_pipeline.fitting.parameters import Parameter
-from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.quadratic import bounded_step
+from sysid_pipeline.fitting.residuals import Noise
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.identification.intervals import error_patterns
 from sysid_pipeline.identification.policy import AS_ASSUMED
-from sysid_pipeline.identification.priors import Belief, assumptions, of_fitted
+from sysid_pipeline.identification.priors import Belief, beliefs_about
 from sysid_pipeline.identification.sensing import Sensing
 from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.dynamics import Dynamics
@@ -41,11 +41,22 @@ class Posterior:
     assumed: dict[str, tuple[float, float]]  # the most probable value of each assumption, and its standard deviation
 
 
-class _Joint:
-    """The fitted values, the assumed ones and the linear terms, in that order."""
+class Carried:
+    """The fitted values, the assumed ones and the linear terms, in that order, on a bench's training chunks."""
 
-    def __init__(self, problem: Problem, sensing: Sensing, beliefs: Sequence[Belief]) -> None:
-        self.problem, self.sensing, space = problem, sensing, problem.space
+    def __init__(
+        self,
+        bench: ReplayBench,
+        beliefs: Sequence[Belief],
+        residuals: ResidualSettings,
+        uncertainty: Uncertainty,
+        noise: Noise,
+    ) -> None:
+        parameters = [replace(each.parameter, prior=None) for each in beliefs]
+        self.problem = problem = bench.problem(parameters, residuals, bench.fast_engine(), noise=noise)
+        self.sensing = sensing = Sensing(bench, problem, uncertainty)
+        self.names, space = [*problem.names, *(each.name for each in sensing.terms)], problem.space
+        self.start = np.append(problem.initial, np.zeros(len(sensing.terms)))
         self.centre, widths = np.array([each[1:] for each in (*beliefs, *sensing.terms)], dtype=float).T
         self.lower = np.append(space.lower, [0.0 if each.centre else -np.inf for each in sensing.terms])
         self.upper = np.append(space.upper, [np.inf] * len(sensing.terms))
@@ -60,7 +71,9 @@ class _Joint:
     def linearised(self, point: Floats) -> tuple[float, Floats, Floats]:
         """The data's cost, half its gradient and half its Hessian."""
         values, terms = np.split(point, [len(self.problem.space)])
-        data: Linearisation = self.problem.linearise(values, extra=partial(self.sensing.slopes, values))
+        data: Linearisation = self.problem.linearise(
+            values, extra=partial(self.sensing.slopes, values) if len(terms) else None
+        )
         offset = np.append(0 * values, terms)
         return (
             data.cost + float(offset @ (2 * data.gradient + data.hessian @ offset)),
@@ -68,10 +81,10 @@ class _Joint:
             data.hessian,
         )
 
-    def variance(self, cost: float) -> float:
+    def variance(self, cost: float, more_samples: float = 1.0) -> float:
         """Of one error. Noise averages out over the samples, and misfit only over its few patterns."""
         objective = self.problem.objective
-        return max(cost / objective.count + objective.misfit(cost, _FLOOR) / self.patterns, 1e-300)
+        return max(cost / objective.count / more_samples + objective.misfit(cost, _FLOOR) / self.patterns, 1e-300)
 
     def step(
         self, point: Floats, local: tuple[float, Floats, Floats], free: Mask, centre: Floats
@@ -93,10 +106,20 @@ class _Joint:
     def covariance(self, hessian: Floats, cost: float, free: Mask, point: Floats | None) -> Floats:
         """Of the free ones, under the priors at `point`, or with none."""
         precision = self.precision(point) if point is not None else 1 / (3 * (self.upper - self.lower)) ** 2
-        information = (hessian / self.variance(cost) + np.diag(precision))[np.ix_(free, free)]
-        scale = 1 / np.sqrt(np.diag(information))
-        scales = np.outer(scale, scale)
-        return np.linalg.inv(information * scales + 1e-13 * np.eye(len(scale))) * scales
+        return inverse((hessian / self.variance(cost) + np.diag(precision))[np.ix_(free, free)])
+
+
+def inverse(information: Floats) -> Floats:
+    """The covariance, for values whose sizes differ by many orders."""
+    scale = 1 / np.sqrt(np.diag(information))
+    scales = np.outer(scale, scale)
+    return np.linalg.inv(information * scales + 1e-13 * np.eye(len(scale))) * scales
+
+
+def carried_excerpts(bench: ReplayBench) -> ReplayBench:
+    """As much of the training data as is affordable with every assumption carried."""
+    slow = bench.fast_engine().name == "mujoco" or bench.magnitudes.standing
+    return bench.excerpts(_SECONDS_IN_MUJOCO if slow else _SECONDS)
 
 
 def posterior(
@@ -109,17 +132,9 @@ def posterior(
     searched: bool = False,
 ) -> Posterior | None:
     """`bench` has the fitted values, and `source` those before the campaign. None if a rollout diverges."""
-    sizes, engine = bench.magnitudes, bench.fast_engine()
-    slow = engine.name == "mujoco" or sizes.standing
-    short = bench.excerpts(_SECONDS_IN_MUJOCO if slow else _SECONDS)
-    beliefs = [of_fitted(each, bench.robot.dynamics, source, uncertainty if searched else None) for each in fitted]
-    beliefs += assumptions(fitted, sizes, source, uncertainty)
-    problem = short.problem(
-        [replace(each.parameter, prior=None) for each in beliefs], residuals, engine, noise=bench.noise
-    )
-    joint = _Joint(problem, Sensing(short, problem, uncertainty), beliefs)
-    names = [*problem.names, *(each.name for each in joint.sensing.terms)]
-    point = np.append(problem.initial, np.zeros(len(joint.sensing.terms)))
+    beliefs = beliefs_about(fitted, bench.magnitudes, source, uncertainty, searched=searched)
+    joint = Carried(carried_excerpts(bench), beliefs, residuals, uncertainty, bench.noise)
+    names, point = joint.names, joint.start
     own, everything = np.arange(len(point)) < len(fitted), np.ones(len(point), dtype=bool)
     local = joint.linearised(point)
     if not np.isfinite(local[2]).all():

@@ -76,3 +76,25 @@ def assumptions(
                 yield Belief(
                     replace(each, initial=value, prior=None, upper=max(each.upper, value + 3 * width)), value, width
                 )
+
+
+def beliefs_about(
+    fitted: Sequence[Parameter], sizes: Magnitudes, source: Dynamics, uncertainty: Uncertainty, *, searched: bool
+) -> list[Belief]:
+    """The fitted values' first, and then every assumption's."""
+    own = [of_fitted(each, sizes.robot.dynamics, source, uncertainty if searched else None) for each in fitted]
+    return [*own, *assumptions(fitted, sizes, source, uncertainty)]
+
+
+def what_settles(family: str, assumption: str) -> str:
+    """What would determine a family's value where no motion can, since it trades with this assumption."""
+    kind = assumption.partition(".")[0]
+    if kind in ("period", "step"):
+        return "logged effort, or the controller's rate in `robot.uncertainty.period`"
+    if kind == "logging":
+        return "a log that has every command, at the time that it was sent"
+    if kind == "clock":
+        return "a clock that you trust, with `robot.uncertainty.clock=0`"
+    if family in ("viscous", "damping"):
+        return "a log at another damping gain, with the gains logged, or logged effort"
+    return "a log with a known weight on the robot, or logged effort"

@@ -35,7 +35,7 @@ from sysid_pipeline.telemetry.ingest import interpret, load_recording, open_log
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
 
 
-class _Subject(NamedTuple):
+class Subject(NamedTuple):
     """What is replayed. `disturbances` are those that the run left out of it, or None if it never saw this log."""
 
     chunks: list[Chunk]
@@ -73,7 +73,7 @@ def evaluate(
     if workspace and role:
         subject = _of_role(workspace, role)
     elif workspace and path:
-        subject = _as_in_campaign(workspace, path, mapping, benches[0], base)
+        subject = read_as_in_campaign(workspace, path, mapping, benches[0], base)
     else:
         assert path is not None
         recording, _ = load_recording(path, load_mapping(mapping), joint_facts(benches[0].asset))
@@ -154,9 +154,9 @@ def _disturbances(bench: ReplayBench, source: ReplayBench) -> tuple[list[Disturb
     return found.held_out, [replace(each, fix="") if each.code == "disturbed" else each for each in found.findings]
 
 
-def _whole(recording: Recording, split: SplitSettings, robot: Robot, waived: tuple[str, ...] = ()) -> _Subject:
+def _whole(recording: Recording, split: SplitSettings, robot: Robot, waived: tuple[str, ...] = ()) -> Subject:
     chunks, _, findings = read_and_cut(recording, split, joint_facts(robot), robot, waived)
-    return _Subject(chunks, findings)
+    return Subject(chunks, findings)
 
 
 def _left_out_by(workspace: WorkspaceFiles, chunks: list[Chunk]) -> list[Disturbance]:
@@ -170,17 +170,17 @@ def _left_out_by(workspace: WorkspaceFiles, chunks: list[Chunk]) -> list[Disturb
     ]
 
 
-def _of_role(workspace: WorkspaceFiles, role: str) -> _Subject:
+def _of_role(workspace: WorkspaceFiles, role: str) -> Subject:
     if role not in ROLES:
         raise unknown_name("--role", "role", role, ROLES)
     if not (chunks := [chunk for chunk in workspace.chunks() if chunk.role == role]):
         raise InputError(workspace.root, f"no chunk of its run has the role `{role}`", "Choose another role.")
-    return _Subject(chunks, [], None, _left_out_by(workspace, chunks))
+    return Subject(chunks, [], None, _left_out_by(workspace, chunks))
 
 
-def _as_in_campaign(
+def read_as_in_campaign(
     workspace: WorkspaceFiles, path: Path, mapping: Path | None, bench: ReplayBench, base: str | None
-) -> _Subject:
+) -> Subject:
     """Read and align a log as the run did, or if it is a new one, as it did its first training log."""
     config, readings = workspace.config, readings_of(workspace)
     content = sha256(path) if path.exists() else None

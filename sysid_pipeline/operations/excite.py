@@ -1,5 +1,6 @@
-"""Design the next recording for a workspace."""
+"""Design a motion to record: a first one from a model alone, or the next one for a workspace."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,29 +8,42 @@ import numpy as np
 from pydantic import Field
 
 from sysid_pipeline.analysis.excitation import motions
+from sysid_pipeline.analysis.excitation.collisions import Surroundings
 from sysid_pipeline.analysis.excitation.design import Designer
-from sysid_pipeline.assets.formats import ReadOptions
+from sysid_pipeline.analysis.excitation.first_motion import (
+    bench_without_logs,
+    free_joints,
+    middle_pose,
+    start_pose,
+    with_usual_gains,
+)
+from sysid_pipeline.analysis.excitation.knowledge import JOINT_TERMS, Knowledge
+from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
+from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
-from sysid_pipeline.fitting.bench import ReplayBench
-from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import with_inherited
 from sysid_pipeline.fitting.settings import Positive
-from sysid_pipeline.model.recording import Recording, Signal
+from sysid_pipeline.identification.policy import WIDE
+from sysid_pipeline.identification.priors import assumptions, beliefs_about
+from sysid_pipeline.identification.uncertainty import Uncertainty
+from sysid_pipeline.model.recording import Signal
+from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.operations.motion_files import COMMANDS, write_motion
 from sysid_pipeline.operations.outputs import writing
+from sysid_pipeline.operations.retuning import read_gains
 from sysid_pipeline.operations.simsim import campaign_parameters
-from sysid_pipeline.report.figures import draw_signals
 from sysid_pipeline.support.arrays import Floats, Json, Mask
 from sysid_pipeline.support.errors import InputError, listing, unknown_name
 from sysid_pipeline.support.settings import Settings
-from sysid_pipeline.support.storage import refuse_protected, write_json
-from sysid_pipeline.telemetry.command_table import write_commands
 
 SAFETY = (
-    "This motion is NOT certified as safe for hardware. It was checked only in simulation, against the stated limits "
-    "and the asset's own shapes, with no surroundings. "
-    "Review it, bring the robot to its first pose, and run it slowly first."
+    "This motion is NOT certified as safe for hardware. It was checked only in simulation, against the limits, shapes "
+    "and surroundings that you gave. Watch its preview, clear the space around the robot, and stay by its power switch."
 )
+_FIRST_PASS = 0.2  # of a joint's reach
+_WORTH_MOTION = 2 / 3  # of an interval: if endless motion would leave more, no motion is spent on it
+_LEAST_TRACKING, _TRACKING_MARGIN = 0.15, 2.0  # rad, and times the furthest that any draw lags
 _MARGIN = 0.05  # of a joint's range, kept from each limit
 
 
@@ -46,12 +60,17 @@ class ExciteSettings(Settings):
     max_velocity: list[Positive] | None = None
     max_acceleration: list[Positive] | None = None
     max_effort: list[Positive] | None = None
-    rounds: Annotated[int, Field(ge=1)] = 120
+    floor: float | None = None
+    scene: Path | None = None
+    joints: list[str] | None = None
+    gains: Path | None = None
+    rounds: Annotated[int, Field(ge=1)] = 60
     seed: Annotated[int, Field(ge=0)] = 0
 
 
-def _limits(bench: ReplayBench, joints: list[int], settings: ExciteSettings) -> motions.Envelope:
-    robot, values = bench.robot, bench.robot.dynamics
+def _limits(robot: Robot, joints: list[int], pose: Floats, settings: ExciteSettings) -> motions.Envelope:
+    """About the settings' centre, or else as near to `pose` (J,) as leaves room."""
+    values = robot.dynamics
 
     def chosen(key: str, default: Floats | float) -> Floats:
         if (given := getattr(settings, key)) is not None and len(given) not in (1, len(joints)):
@@ -67,7 +86,7 @@ def _limits(bench: ReplayBench, joints: list[int], settings: ExciteSettings) -> 
     lower, upper = values.lower[joints] + margin, values.upper[joints] - margin
     reach = chosen("max_reach", 0.6 * size)
     room = np.minimum(reach, (upper - lower) / 2) / 2
-    centre = chosen("centre", np.clip(bench.training[0].joints.held[joints], lower + room, upper - room))
+    centre = chosen("centre", np.clip(pose[joints], lower + room, upper - room))
     if (outside := (centre <= lower) | (centre >= upper)).any():
         raise InputError(
             "--centre",
@@ -82,114 +101,160 @@ def _limits(bench: ReplayBench, joints: list[int], settings: ExciteSettings) -> 
         np.minimum(upper, centre + reach),
         chosen("max_velocity", speed),
         chosen("max_acceleration", 10 * size),
-        chosen("max_effort", 0.8 * values.effort_limit[joints]),
+        chosen("max_effort", 0.8 * np.where(values.effort_limit > 0, values.effort_limit, np.inf)[joints]),
+        np.array([lower - margin / 2, upper + margin / 2]),
     )
 
 
-def _wanted(parameters: list[Parameter], names: list[str] | None, reported: Json) -> Mask:
-    for name in names or ():
-        if not any(name in (each.family, each.name) for each in parameters):
-            raise unknown_name(
-                "--parameters",
-                "or unfitted parameter",
-                name,
-                dict.fromkeys([*(each.family for each in parameters), *(each.name for each in parameters)]),
-            )
-    if names:
-        return np.array([each.family in names or each.name in names for each in parameters])
-    weak = np.array([reported.get(each.family, {}).get(each.key, {}).get("verdict") == "weak" for each in parameters])
-    return weak if weak.any() else ~weak
+def _chosen_joints(robot: Robot, usual: list[int], names: list[str] | None) -> list[int]:
+    for name in set(names or ()) - {robot.joint_names[each] for each in usual}:
+        raise unknown_name("--joints", "or coupled joint", name, [robot.joint_names[each] for each in usual])
+    if not usual:
+        raise InputError(robot.name, "it has no joint that a position command could move", "Check the model and log.")
+    return [each for each in usual if not names or robot.joint_names[each] in names]
 
 
 def make_designer(workspace: WorkspaceFiles, settings: ExciteSettings) -> Designer:
-    """A designer for the final asset, aimed at the parameters that are asked for or weak."""
-    bench = workspace.bench(workspace.asset, options=ReadOptions(shapes=True))
-    first = bench.training[0]
-    if not first.actuation.servo.any():
-        raise InputError(
-            workspace.root,
-            "the first training recording has no position commands",
-            "A designed motion needs a position loop to follow it.",
-        )
-    joints = first.joints.simulated[first.actuation.servo].tolist()
+    """For the final asset, with all that its logs have shown."""
+    bench = workspace.bench(workspace.asset, options=ReadOptions(shapes=True)).on_base("fixed")
+    if not bench.experiments("train") or settings.gains:
+        cause = "a design for a workspace uses the gains of a training log in which the base is fixed"
+        raise InputError(workspace.root, cause, "Design from the model alone: sysid excite --robot FILE.")
+    first, provenance = bench.training[0], provenance_of(workspace.asset)
+    joints = _chosen_joints(bench.robot, first.joints.simulated[first.actuation.servo].tolist(), settings.joints)
     # Families that a gate dropped for want of evidence count only if they are asked for.
-    parameters = with_inherited([], accepted_parameters(provenance_of(workspace.asset)), bench.magnitudes)
+    parameters = with_inherited([], accepted_parameters(provenance), bench.magnitudes)
     asked = [
         each
         for each in campaign_parameters(workspace.config, bench)
         if not parameters or {each.family, each.name} & set(settings.parameters or ())
     ]
-    parameters = with_inherited(parameters, asked, bench.magnitudes)
-    wanted = _wanted(parameters, settings.parameters, workspace.summary()["parameters"])
+    fitted, uncertainty = with_inherited(parameters, asked, bench.magnitudes), workspace.config.robot.uncertainty
+    searched = any(workspace.config.phases[each["name"]].solver.search for each in provenance["phases"])
+    source = workspace.robot(workspace.source_asset).dynamics
+    beliefs = beliefs_about(fitted, bench.magnitudes, source, uncertainty, searched=searched)
     return Designer(
-        bench,
+        Knowledge(bench, beliefs, uncertainty, len(fitted), logged=True),
         [bench.robot.joint_names[index] for index in joints],
-        _limits(bench, joints, settings),
-        parameters,
-        wanted,
-        bench.noise,
+        _limits(bench.robot, joints, first.joints.held, settings),
+        Surroundings(_fitted_floor(bench.robot) if settings.floor is None else settings.floor, settings.scene),
     )
 
 
+def _fitted_floor(robot: Robot) -> float | None:
+    surface = robot.dynamics.scene.get("surface")
+    return None if surface is None or robot.on_ground else float(surface[0, 0])
+
+
+def first_designer(file: Path, settings: ExciteSettings) -> tuple[Designer, list[str]]:
+    """For a model that no log has tested, and the joints whose gains had to be assumed."""
+    robot, surroundings = load_robot(file, ReadOptions(shapes=True)), Surroundings(settings.floor, settings.scene)
+    joints, pose = _chosen_joints(robot, free_joints(robot), settings.joints), middle_pose(robot)
+    if settings.centre is None:
+        pose = start_pose(robot, joints, _limits(robot, joints, pose, settings).reach, surroundings)
+    limits = _limits(robot, joints, pose, settings)
+    pose[joints] = limits.centre
+    if settings.gains:
+        robot = replace(robot, dynamics=robot.dynamics.with_values(**read_gains(settings.gains, robot)))
+    robot, assumed = with_usual_gains(robot, joints, pose)
+    bench, uncertainty = bench_without_logs(robot, joints, pose, limits), Uncertainty()
+    beliefs = list(assumptions([], bench.magnitudes, robot.dynamics, uncertainty))
+    beliefs.sort(key=lambda each: each.parameter.family not in JOINT_TERMS)
+    count = sum(each.parameter.family in JOINT_TERMS for each in beliefs)
+    knowledge = Knowledge(bench, beliefs, uncertainty, count, logged=False)
+    return Designer(knowledge, [robot.joint_names[index] for index in joints], limits, surroundings), assumed
+
+
 def design_motion(workspace: WorkspaceFiles, settings: ExciteSettings, output: Path | None) -> Json:
-    """Writes commands.csv (training, then validation at other frequencies), chunks.json and commands.png."""
-    folder = output or workspace.root / "runs" / "excite"
-    with writing(folder / "commands.csv", workspace=workspace.root):
-        refuse_protected(folder / "chunks.json")
-        return _design_into(folder, make_designer(workspace, settings), settings)
+    """The next motion for a workspace. See `motion_files` for what is written."""
+    folder, source = output or workspace.root / "runs" / "excite", workspace.root / workspace.config.robot.path
+    with writing(folder / COMMANDS, settings.scene, workspace=workspace.root):
+        designer = make_designer(workspace, settings)
+        visuals = read_visuals(source, workspace.config.robot, designer.bench.robot) if source.is_file() else {}
+        return write_motion(folder, designer, *_designed(designer, settings), visuals)
 
 
-def _design_into(folder: Path, designer: Designer, settings: ExciteSettings) -> Json:
-    random = np.random.default_rng(settings.seed)
+def design_first_motion(robot: Path, settings: ExciteSettings, folder: Path) -> Json:
+    """The same from a model alone."""
+    with writing(folder / COMMANDS, robot, settings.scene, settings.gains):
+        designer, assumed = first_designer(robot, settings)
+        commands, plan = _designed(designer, settings)
+        plan |= {"robot": str(robot.resolve()), "assumed_gains": assumed}
+        return write_motion(folder, designer, commands, plan, read_visuals(robot, Selection(), designer.bench.robot))
+
+
+def _aims(designer: Designer, time: Floats, probe: Floats, names: list[str] | None) -> tuple[Mask, dict[str, str]]:
+    """(P,) the values to design for; and for the wide ones that no motion can narrow, what would."""
+    knowledge = designer.knowledge
+    parameters, now = knowledge.space.parameters[: knowledge.fitted], knowledge.widths(knowledge.covariance())
+    valid = dict.fromkeys([*(each.family for each in parameters), *(each.name for each in parameters)])
+    for name in set(names or ()) - set(valid):
+        raise unknown_name("--parameters", "or unfitted parameter", name, valid)
+    asked = np.zeros(len(now), dtype=bool)
+    asked[: len(parameters)] = [not names or each.family in names or each.name in names for each in parameters]
+    floors, cures = knowledge.floors(designer.hessian(time, probe), time[-1])
+    narrows = floors < _WORTH_MOTION * now
+    stuck = np.flatnonzero(asked & (floors > WIDE))
+    wanted = asked & narrows if (asked & narrows).any() and not names else asked
+    return wanted, {parameters[index].name: cures[index] for index in stuck}
+
+
+def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Json]:
+    """The commands (training, then validation at other frequencies), and the plan that goes with them."""
+    if touching := designer.clearance.touching_at_rest:
+        cause = f"at the start pose, {listing(touching)} would touch the floor or the scene"
+        raise InputError("excite", cause, "Check --floor, which is in the model's world, or give a pose with --centre.")
+    random, limits, count = np.random.default_rng(settings.seed), designer.limits, len(designer.joints)
     rate = settings.rate or float(f"{1 / designer.bench.training[0].chunk.data.position.period:.3g}")
-    count = len(designer.joints)
     highest = min(settings.max_frequency, rate / 10)
     time, shorter = (np.arange(round(share * settings.duration * rate)) / rate for share in (1, 0.5))
     frequencies = motions.tones(settings.duration, highest, count)
+    probe = motions.random_multisine(time, frequencies, random)
+    wanted, unsettled = _aims(designer, time, motions.scaled(time, probe, limits), settings.parameters)
     shapes = {
-        "random": lambda: motions.random_multisine(time, frequencies, random),
+        "multisine": lambda: designer.optimise(time, frequencies, wanted, settings.rounds, random),
+        "random": lambda: probe,
         "chirp": lambda: motions.chirp(time, highest, count),
         "reversals": lambda: motions.reversals(time, count),
         "holds": lambda: motions.holds(time, count, random),
     }
-    training = (
-        designer.optimise(time, frequencies, settings.rounds, random)
-        if settings.kind == "multisine"
-        else designer.feasible(time, shapes[settings.kind]())
-    )
-    validation = designer.feasible(
-        shorter,
-        motions.random_multisine(shorter, motions.tones(settings.duration, highest, count, between=True), random),
-    )
-    commands = Signal(
-        np.arange(len(time) + len(shorter)) / rate, designer.limits.centre + np.vstack([training, validation])
-    )
-
-    write_commands(folder / "commands.csv", designer.joints, commands)
-    draw_signals(
-        folder / "commands.png", Recording("designed motion", tuple(designer.joints), {"position_command": commands})
-    )
-    chunks = [
-        {"name": settings.kind, "role": "train", "excitation": settings.kind, "start": 0.0, "end": len(time) / rate},
-        {
-            "name": "validation",
-            "role": "validation",
-            "excitation": "other_multisine",
-            "start": len(time) / rate,
-            "end": len(commands.time) / rate,
-        },
-    ]
+    training, limited_by = designer.feasible(time, shapes[settings.kind]())
+    between = motions.tones(settings.duration, highest, count, between=True)
+    validation = designer.feasible(shorter, motions.random_multisine(shorter, between, random)).offsets
+    alone = motions.one_by_one(rate, _FIRST_PASS * limits.reach)
+    alone = designer.feasible(np.arange(len(alone)) / rate, alone, most=1.0).offsets
+    commands = Signal(np.arange(len(time) + len(shorter)) / rate, limits.centre + np.vstack([training, validation]))
+    knowledge, split = designer.knowledge, len(time) / rate
+    names, now = knowledge.space.names, knowledge.widths(knowledge.covariance())
     widths = designer.relative_intervals(time, training)
-    result = {
+    slides = [
+        designer.bench.robot.joints[designer.bench.robot.joint_names.index(name)].prismatic for name in designer.joints
+    ]
+    lag = designer.tracking_errors(commands.time, commands.values - limits.centre)
+    return commands, {
         "safety": SAFETY,
         "clock": "start",
-        "chunks": chunks,
+        "chunks": [
+            {"name": settings.kind, "role": "train", "excitation": settings.kind, "start": 0.0, "end": split},
+            {
+                "name": "validation",
+                "role": "validation",
+                "excitation": "other_multisine",
+                "start": split,
+                "end": len(commands.time) / rate,
+            },
+        ],
         "joints": designer.joints,
-        "limits": vars(designer.limits),
-        "self_collision": designer.collisions.describe(),
-        "predicted": {
-            each.name: width for each, width, wanted in zip(designer.parameters, widths, designer.wanted) if wanted
-        },
+        "rate": rate,
+        "limits": vars(limits),
+        "limited_by": dict(zip(designer.joints, limited_by)),
+        "self_collision": designer.clearance.describe(),
+        "floor": designer.surroundings.floor,
+        "scene": settings.scene and str(settings.scene.resolve()),
+        "first_pass": np.abs(alone).max(axis=0),
+        "sag": designer.sag[0] * (designer.sag * designer.sag[0] > 0).all(axis=0),
+        "most_tracking_error": np.maximum(_TRACKING_MARGIN * lag, _LEAST_TRACKING * np.where(slides, 0.1, 1.0)),
+        "now": {names[index]: now[index] for index in np.flatnonzero(wanted)},
+        "predicted": {names[index]: widths[index] for index in np.flatnonzero(wanted)},
+        "unsettled": unsettled,
     }
-    write_json(folder / "chunks.json", result)
-    return result | {"files": [str(folder / name) for name in ("commands.csv", "chunks.json", "commands.png")]}

@@ -119,7 +119,7 @@ def _export(
 ) -> tuple[Json, dict[str, ChangedValue]]:
     """Write `staged`. Returns the outcome, and the values that differ from the source's."""
     bench = workspace.bench(workspace.asset)
-    gains = read_gains(file, bench) if file and target in _WITH_DRIVES else {}
+    gains = read_gains(file, bench.robot) if file and target in _WITH_DRIVES else {}
     if file and gains:
         refuse_hidden_damping(file, bench, gains, workspace.summary()["parameters"])
     if gains and target in ("usd", "controller") and "motor" in features_of(bench.robot.dynamics):

@@ -13,6 +13,7 @@ from sysid_pipeline.fitting.stability import is_stable
 from sysid_pipeline.identification.policy import WIDE
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
+from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.steps import MIN_TIMESTEP
 from sysid_pipeline.support.arrays import Mask
 from sysid_pipeline.support.errors import InputError, listing
@@ -43,10 +44,10 @@ def _by_gain(file: Path, given: Any) -> Any:
     }
 
 
-def read_gains(file: Path, bench: ReplayBench) -> dict[str, Any]:
+def read_gains(file: Path, robot: Robot) -> dict[str, Any]:
     """Stiffness and damping (J,). Joints that the file leaves out keep the fit's."""
     gains = Gains.parse(_by_gain(file, read_settings_file(file)), file)
-    names, values = bench.robot.joint_names, bench.robot.dynamics
+    names, values = robot.joint_names, robot.dynamics
     return {name: per_joint(getattr(gains, name), names, getattr(values, name), f"{file}: {name}") for name in GAINS}
 
 

@@ -1,7 +1,7 @@
 """The canonical CSV, which needs no mapping: `time`, then CHANNEL.JOINT.
 
-What its columns cannot say (that commands were shifted or fell between rows, or that effort is not the motor's)
-goes in a sidecar, which is believed only while the CSV's digest matches.
+What its columns cannot say (that commands were shifted or fell between rows, that effort is not the motor's,
+or which motion was played) goes in a sidecar, which is believed only while the CSV's digest matches.
 """
 
 from pathlib import Path

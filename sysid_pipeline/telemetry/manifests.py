@@ -8,6 +8,7 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, first_line
 from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.support.storage import read_text
+from sysid_pipeline.telemetry.canonical import read_sidecar, sidecar_path
 
 MANIFEST, EVENTS = "collection_manifest.json", "phase_events.jsonl"
 _CLOCKS = ("ros_time_sec", "wall_time", "monotonic_time")
@@ -15,7 +16,9 @@ _ROLES = {"train": "train", "training": "train", "val": "validation", "validatio
 
 
 def manifest_beside(recording: Path) -> Path | None:
-    """A manifest that has events, in the recording's folder or the one above."""
+    """The sidecar of a log that `sysid record` made; or a manifest with events, in its folder or the one above."""
+    if "chunks" in read_sidecar(recording):
+        return sidecar_path(recording)
     folders = [recording, recording.parent] if recording.is_dir() else [recording.parent]
     return next(
         (folder / MANIFEST for folder in folders if (folder / MANIFEST).is_file() and (folder / EVENTS).is_file()), None

@@ -3,27 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.analysis.excitation.collisions import SelfCollision
-from sysid_pipeline.analysis.excitation.motions import Envelope, multisine, scaled
-from sysid_pipeline.engines.base import Engine, whole_rollout
-from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.analysis.excitation.collisions import SURROUNDINGS, Clearance, Surroundings
+from sysid_pipeline.analysis.excitation.knowledge import Knowledge
+from sysid_pipeline.analysis.excitation.motions import Envelope, multisine, room
 from sysid_pipeline.engines.preparation import prepare
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.families import family_named
-from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
-from sysid_pipeline.fitting.problem import Problem
-from sysid_pipeline.fitting.residuals import Noise, Objective
-from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import MEASURED, SETTINGS, Recording, Signal
 from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.events import report_if_due
 
 _SHRINK, _MOST_SHRINKS = 0.85, 40
+_DRAWS = 16
+_SETTLING = 0.5  # s
+_OVERSHOOT = 1.2  # of the limits on speed and effort, which are themselves well within the robot's, in a draw
 
 
 def planned_chunk(
@@ -52,94 +52,120 @@ def planned_chunk(
     return Chunk("planned", "train", replace(template, channels=channels))
 
 
+class Sized(NamedTuple):
+    """A motion that is as large as every limit allows."""
+
+    offsets: Floats  # (T, n) from the centre
+    limited_by: list[str]  # for each joint
+
+
 @dataclass(frozen=True, eq=False)
 class Designer:
-    """Judges motions by simulating the present model under them."""
+    """Judges motions by simulating the robots that this one could be."""
 
-    bench: ReplayBench  # its first training chunk shows which channels and gains a new log will have
+    knowledge: Knowledge  # its bench's first training chunk shows which channels and gains a new log will have
     joints: list[str]
     limits: Envelope
-    parameters: Sequence[Parameter]  # all that will be fitted
-    wanted: Mask  # (P,) those whose intervals count
-    noise: Noise
+    surroundings: Surroundings
+
+    @property
+    def bench(self) -> ReplayBench:
+        """The robot, and the logs so far."""
+        return self.knowledge.bench
 
     @cached_property
-    def _engine(self) -> Engine:
-        return self.bench.fast_engine()
-
-    @cached_property
-    def collisions(self) -> SelfCollision:
-        """The self-collision test, about the centre pose."""
+    def clearance(self) -> Clearance:
+        """About the centre pose."""
         rest = self.bench.training[0].joints.held.copy()
         rest[[self.bench.robot.joint_names.index(name) for name in self.joints]] = self.limits.centre
-        return SelfCollision(self.bench.robot, rest)
+        return Clearance(self.bench.robot, rest, self.surroundings)
 
     @cached_property
-    def _sag(self) -> Floats:
-        """(n,) where the robot rests, from its centre. A real one has settled there before the motion starts."""
-        time = np.linspace(0, 3, 61)
-        still = self._experiment(time, np.zeros((len(time), len(self.joints))), np.zeros(len(self.joints)))
-        rest = whole_rollout(self._engine, still, self.bench.robot.dynamics)[-1, 0]
-        return np.nan_to_num(rest[[still.joint_names.index(name) for name in self.joints]] - self.limits.centre)
+    def _draws(self) -> Dynamics:
+        return self.knowledge.draws(_DRAWS, np.random.default_rng(0))
 
-    def _experiment(self, time: Floats, offsets: Floats, sag: Floats | None = None) -> Experiment:
-        template = self.bench.training[0].chunk.data
-        sag = self._sag if sag is None else sag
-        chunk = planned_chunk(template, self.joints, time, self.limits.centre + offsets, sag)
-        return prepare(self.bench.robot, chunk, self.bench.controller, self.bench.timestep)
+    @cached_property
+    def sag(self) -> Floats:
+        """(draws, n) where each rests, from the centre, if friction does not hold it."""
+        time, draws = np.linspace(0, 3, 61), self._draws
+        still = self._simulated(time, np.zeros((len(time), len(self.joints))), draws.with_values(friction=0.0), 0.0)
+        return np.nan_to_num(still[1][:, -20:, 0].mean(axis=1) - self.limits.centre)
 
-    def violations(self, time: Floats, offsets: Floats) -> Mask:
-        """(n,) the joints whose simulated response leaves the limits, or moves a link into another."""
-        experiment = replace(self._experiment(time, offsets), effort="motor")
-        limits = self.limits
-        response = whole_rollout(self._engine, experiment, self.bench.robot.dynamics)
-        position, velocity, effort = np.moveaxis(
-            response[..., [experiment.joint_names.index(name) for name in self.joints]], 1, 0
+    def _chunk(self, time: Floats, offsets: Floats, sag: Floats | float) -> Chunk:
+        return planned_chunk(self.bench.training[0].chunk.data, self.joints, time, self.limits.centre + offsets, sag)
+
+    def _simulated(self, time: Floats, offsets: Floats, robots: Dynamics, sag: Floats | float) -> tuple[Floats, Floats]:
+        """The whole robots' poses (B, T, J), and the moved joints' position, velocity and effort (B, T, 3, n)."""
+        # A stiff drive's effort jumps with each held command, which says nothing of what the motion needs.
+        smoothly = self.bench.controller.model_copy(update={"commands": "interpolate"})
+        experiment = prepare(self.bench.robot, self._chunk(time, offsets, sag), smoothly, self.bench.timestep)
+        slabs = self.bench.fast_engine().rollout(replace(experiment, effort="motor"), robots)
+        response = np.concatenate([each.values for each in slabs], axis=1)
+        own = [experiment.joint_names.index(name) for name in self.joints]
+        return experiment.all_positions(response[:, :, 0]), response[..., own]
+
+    def tracking_errors(self, time: Floats, offsets: Floats) -> Floats:
+        """(n,) the furthest that any draw is from its command."""
+        position = self._simulated(time, offsets, self._draws, self.sag[0])[1][:, :, 0]
+        return np.nanmax(np.abs(position - self.limits.centre - offsets), axis=(0, 1))
+
+    def violations(self, time: Floats, offsets: Floats, *, drawn: bool = True) -> list[str]:
+        """For each joint, what it breaks in any draw, or in the model itself unless `drawn`; empty for nothing."""
+        limits, robot = self.limits, self.bench.robot
+        poses, response = self._simulated(time, offsets, self._draws if drawn else self._draws[:1], self.sag[0])
+        # A draw that is unstable at this step says nothing of the robot. Each first settles to its own sag.
+        kept = np.isfinite(response).all(axis=(1, 2, 3)) | (np.arange(len(response)) == 0)
+        position, velocity, effort = np.moveaxis(response[kept], 2, 0)
+        settled, (lower, upper) = (
+            time >= min(_SETTLING, time[-1] / 4),
+            limits.stops if limits.stops is not None else (-np.inf, np.inf),
         )
-        within = (
-            (position >= limits.lower)
-            & (position <= limits.upper)
-            & (np.abs(velocity) <= limits.velocity)
-            & (np.abs(effort) <= limits.effort)
-        )
-        broken = np.asarray(~within.all(axis=0))
-        robot = self.bench.robot
-        if not broken.any() and (pair := self.collisions.first_contact(experiment.all_positions(response[:, 0]))):
-            above = [set(robot.joints_above(robot.link_names.index(link))) for link in pair]
-            broken = np.array([robot.joint_names.index(name) in above[0] ^ above[-1] for name in self.joints])
+        within = {
+            "its joint limit": (position >= lower) & (position <= upper),
+            "the speed limit": np.abs(velocity[:, settled]) <= _OVERSHOOT**drawn * limits.velocity,
+            "the effort limit": np.abs(effort[:, settled]) <= _OVERSHOOT**drawn * limits.effort,
+        }
+        broken = [
+            str(each) for each in np.select([~each.all(axis=(0, 1)) for each in within.values()], list(within), "")
+        ]
+        if not any(broken) and (pair := next(filter(None, map(self.clearance.first_contact, poses[kept])), None)):
+            above = [set(robot.joints_above(robot.link_names.index(name))) for name in pair if name != SURROUNDINGS]
+            moving = above[0] ^ above[1] if len(above) > 1 else above[0]
+            return [f"{pair[0]} nearing {pair[1]}" * (robot.joint_names.index(name) in moving) for name in self.joints]
         return broken
 
-    def feasible(self, time: Floats, shape: Floats) -> Floats:
-        """Offsets from the centre (T, n): the shape, as large as every limit allows."""
-        offsets = scaled(time, shape, self.limits)
+    def feasible(self, time: Floats, shape: Floats, *, drawn: bool = True, most: float = np.inf) -> Sized:
+        """The shape (T, n), times a factor for each joint of at most `most`."""
+        allowed = room(time, shape, self.limits)
+        offsets = shape * np.minimum(allowed.min(axis=0), most)
+        causes = [("--max-reach", "the speed limit", "the acceleration limit")[each] for each in allowed.argmin(axis=0)]
         for attempt in range(_MOST_SHRINKS):
-            if not (broken := self.violations(time, offsets)).any():
-                return offsets
+            broken = self.violations(time, offsets, drawn=drawn)
+            if not any(broken):
+                return Sized(offsets, causes)
+            causes = [new or old for new, old in zip(broken, causes)]
             # A joint's load may come from the others' motion.
-            offsets = offsets * np.where(broken | (attempt >= 8), _SHRINK, 1.0)
-        cause = (
-            f"{listing(np.array(self.joints)[broken])} break a position, "
-            "speed or effort limit, or collide, even when nearly still"
-        )
-        raise InputError("excite", cause, "Choose another centre pose, or raise the limits.")
+            offsets = offsets * np.where([bool(each) or attempt >= 8 for each in broken], _SHRINK, 1.0)
+        joints = listing(f"{name} ({cause})" for name, cause in zip(self.joints, broken) if cause)
+        cause = f"even when the robot is nearly still at the start pose, a limit is broken by {joints}"
+        raise InputError("excite", cause, "Give another start pose with --centre, or raise that limit.")
 
-    def relative_intervals(self, time: Floats, offsets: Floats) -> Floats:
-        """(P,) predicted 95% half-widths over the values, if noise were the only error."""
-        space = ParameterSpace(self.bench.robot, self.parameters)
-        problem = Problem(
-            space, Objective([self._experiment(time, offsets)], self.noise, ResidualSettings()), self._engine
-        )
-        stretch = space.stretch(space.initial)
-        information = problem.linearise(space.initial).hessian * np.outer(stretch, stretch) * problem.objective.count
-        spread = np.sqrt(np.diag(np.linalg.inv(information + np.diag(0.1 + 1e-12 * np.diag(information)))))
-        return 1.96 * spread * stretch / np.maximum(np.abs(space.initial), space.typical)
+    def hessian(self, time: Floats, offsets: Floats, *, roughly: bool = False) -> Floats:
+        """What a motion would tell."""
+        return self.knowledge.hessian_of(self._chunk(time, offsets, self.sag[0]), roughly=roughly)
 
-    def optimise(self, time: Floats, frequencies: Floats, rounds: int, random: np.random.Generator) -> Floats:
-        """Offsets (T, n) that make the widest wanted interval narrow.
+    def relative_intervals(self, time: Floats, offsets: Floats, *, roughly: bool = False) -> Floats:
+        """(P,) the 95% half-widths over the values that a fit with this motion added would give."""
+        return self.knowledge.widths(self.knowledge.covariance(self.hessian(time, offsets, roughly=roughly), time[-1]))
+
+    def optimise(
+        self, time: Floats, frequencies: Floats, wanted: Mask, rounds: int, random: np.random.Generator
+    ) -> Floats:
+        """A shape (T, n) that makes the widest of the `wanted` (P,) intervals narrow.
 
         Each round changes every joint's spectrum at once, and each joint keeps its change if its own parameters gained.
         """
-        owners = self._owners()
+        owners = self._owners(wanted)
         best = np.zeros((len(time), len(self.joints)))
         best_width = np.inf
         levels = -np.log(frequencies)
@@ -153,10 +179,9 @@ class Designer:
                 random.normal(size=levels.shape) + random.normal(size=len(self.joints)) * tilt
             )
             new_phases = phases + trying * size * 0.5 * random.normal(size=phases.shape)
-            offsets = self.feasible(
-                time, multisine(time, frequencies, np.exp(new_levels - new_levels.max(axis=0)), new_phases)
-            )
-            widths = np.where(self.wanted, self.relative_intervals(time, offsets), 0.0)
+            shape = multisine(time, frequencies, np.exp(new_levels - new_levels.max(axis=0)), new_phases)
+            offsets = self.feasible(time, shape, drawn=False).offsets
+            widths = np.where(wanted, self.relative_intervals(time, offsets, roughly=True), 0.0)
             new_scores = np.linalg.norm(owners * widths, 4, axis=1)
             # A joint that stood pat takes its new score, since the others' motion has changed around it.
             keep = (new_scores < scores) | ~trying
@@ -168,7 +193,7 @@ class Designer:
             report_if_due(f"design {number + 1} of {rounds}, widest interval about {best_width:.2%}")
         return best
 
-    def _owners(self) -> Mask:
+    def _owners(self, wanted: Mask) -> Mask:
         """(n, P) which parameters each joint's motion answers for. A joint with none of its own answers for all."""
         robot = self.bench.robot
         moved_by = [
@@ -177,10 +202,10 @@ class Designer:
                 for member in each.members
                 for joint in (robot.joints_above(member)[:1] if family_named(each.family).on_links else [member])
             }
-            for each in self.parameters
+            for each in self.knowledge.space.parameters
         ]
         owners = (
             np.array([[robot.joint_names.index(name) in joints for joints in moved_by] for name in self.joints])
-            & self.wanted
+            & wanted
         )
         return owners | ~owners.any(axis=1, keepdims=True)

@@ -7,6 +7,7 @@ import numpy as np
 from sysid_pipeline.support.arrays import Floats
 
 TONES = 12
+SECONDS_ALONE = 2.0  # that each joint moves in a first pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Envelope:
     velocity: Floats
     acceleration: Floats
     effort: Floats
+    stops: Floats | None = None  # (2, n) which the robot itself, sag and overshoot included, must stay between
 
     @property
     def reach(self) -> Floats:
@@ -92,10 +94,19 @@ def holds(time: Floats, joints: int, random: np.random.Generator) -> Floats:
     return through(time, random.uniform(-1, 1, (max(2, int(time[-1] / 3)), joints)), 0.5)
 
 
-def scaled(time: Floats, shape: Floats, limits: Envelope) -> Floats:
-    """The shape, with each joint as large as its position, velocity and acceleration limits allow."""
+def one_by_one(rate: float, sizes: Floats) -> Floats:
+    """(T, n) each joint in turn goes slowly to its size (n,), to minus that, and back."""
+    share = np.arange(round(SECONDS_ALONE * rate)) / round(SECONDS_ALONE * rate)
+    return np.kron(np.diag(sizes), np.sin(2 * np.pi * smooth_step(share))[:, None])
+
+
+def room(time: Floats, shape: Floats, limits: Envelope) -> Floats:
+    """(3, n) the factors on a shape that its reach, speed and acceleration limits allow."""
     velocity = np.gradient(shape, time, axis=0)
     peaks = np.abs([shape, velocity, np.gradient(velocity, time, axis=0)]).max(axis=1)
-    return shape * (np.array([limits.reach, limits.velocity, limits.acceleration]) / np.maximum(peaks, 1e-12)).min(
-        axis=0
-    )
+    return np.array([limits.reach, limits.velocity, limits.acceleration]) / np.maximum(peaks, 1e-12)
+
+
+def scaled(time: Floats, shape: Floats, limits: Envelope) -> Floats:
+    """The shape, with each joint as large as its position, velocity and acceleration limits allow."""
+    return shape * room(time, shape, limits).min(axis=0)

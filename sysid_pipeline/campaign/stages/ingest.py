@@ -2,6 +2,7 @@
 
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.storage import read_json, sha256, write_json
+from sysid_pipeline.telemetry.canonical import read_sidecar
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import facts_from_json, load_mapping
 
@@ -25,5 +26,6 @@ def ingest(workspace: WorkspaceFiles, name: str) -> None:
             "mapping": mapping,
             "origin": recording.origin,
             "columns": recording.columns,
-        },
+        }
+        | {key: value for key, value in read_sidecar(workspace.root / settings.path).items() if key == "motion"},
     )
