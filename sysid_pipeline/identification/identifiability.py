@@ -76,7 +76,7 @@ def allow_for_assumptions(
     space, sizes, tied = fit.problem.space, bench.magnitudes, list[Parameter]()
     for index, parameter in enumerate(space.parameters):
         entry, size = assessment["parameters"][parameter.name], max(abs(fit.values[index]), space.typical[index])
-        value, centre = entry["value"], entry["joint_refit"] + found.shift[index]
+        value, centre = entry["value"], found.centre[index]
         spread = np.hypot(found.spread[index], uncertainty.laws * value)
         half = float(np.hypot(found.kept[index] * entry["relative_interval"] * size, _Z * spread))
         half = max(half, min(_Z * found.deviation[index], parameter.upper - parameter.lower))

@@ -33,7 +33,7 @@ _FLOOR = 1.2  # times the noise's own cost, which its estimate may be off by
 class Posterior:
     """What carrying the assumptions adds to a fit of P values that takes them as exact. Arrays are (P,), in SI."""
 
-    shift: Floats  # to the most probable values
+    centre: Floats  # the most probable values
     spread: Floats  # the further standard deviation
     kept: Floats  # the share of the fit's own spread that is left, since they explain misfit and priors hold values
     deviation: Floats  # in all
@@ -139,9 +139,7 @@ def posterior(
     local = joint.linearised(point)
     if not np.isfinite(local[2]).all():
         return None
-    # Excerpts alone would move the values a little. That is no work of the priors or the assumptions.
-    step, fixed_cost = joint.step(point, local, own, point)
-    as_fitted = point + step
+    fixed_cost = joint.step(point, local, own, point)[1]
     step, cost = joint.step(point, local, everything, joint.centre)
     for _ in range(_MOST_STEPS - 1):
         if cost > _CONVERGED * local[0]:
@@ -160,7 +158,7 @@ def posterior(
     deviations = np.sqrt(np.diag(whole))
     shares = np.abs(whole[np.ix_(own, ~own)]) / deviations[~own]
     return Posterior(
-        (point + step - as_fitted)[own],
+        (point + step)[own],
         np.sqrt(np.maximum(np.diag(whole)[own] - np.diag(alone), 0.0)),
         np.minimum(np.sqrt(cost / max(fixed_cost, 1e-300) * np.diag(alone) / np.diag(unheld)), 1.0),
         deviations[own],
