@@ -4,9 +4,10 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/ready
 VENDOR := sysid_pipeline/report/frontend/vendor
 FRAMEWORKS := .venv/frameworks
+LEROBOT := .venv/lerobot
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo vendor test test-page test-real test-installation test-engines fuzz lint constraints benchmarks
+.PHONY: setup demo vendor test test-page test-real test-installation test-engines test-lerobot fuzz lint constraints benchmarks
 
 setup: $(READY)
 	@$(BIN)/python -m compileall -q sysid_pipeline  # every stage is a new process, so imports must be quick
@@ -45,6 +46,16 @@ $(FRAMEWORKS)/ready:
 	$(FRAMEWORKS)/bin/pip install --quiet --no-deps --no-compile --ignore-requires-python isaaclab==3.0.0
 	touch $@
 
+test-lerobot: setup $(LEROBOT)/ready
+	$(BIN)/pytest -m lerobot
+
+# LeRobot needs Python 3.12, which micromamba gets from conda-forge. Its arms need few of its dependencies.
+$(LEROBOT)/ready:
+	micromamba create --quiet --yes --prefix $(LEROBOT) --channel conda-forge python=3.12 pytorch-cpu=2.13.0 pip
+	$(LEROBOT)/bin/pip install --quiet --no-deps lerobot==0.7.1
+	$(LEROBOT)/bin/pip install --quiet --no-warn-conflicts numpy==2.5.4 draccus==0.11.6 pyserial==3.5 rustypot==1.16.0 huggingface-hub==2.8.0
+	touch $@
+
 # The property tests of the parsers, on fresh random input and for longer.
 fuzz: setup
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m hypothesis --hypothesis-profile fuzz \
@@ -76,4 +87,4 @@ constraints:
 		pyproject.toml --output-file constraints.txt
 
 benchmarks: setup
-	for name in "rollouts --avx2" fits release limbs page long_logs ingest coverage wrong_models excitation; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in "rollouts --avx2" fits release limbs page long_logs ingest coverage wrong_models drift "designs $(SYSID_DATASETS)"; do $(BIN)/python -m benchmarks.$$name || exit; done

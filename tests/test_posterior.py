@@ -48,7 +48,7 @@ def test_a_clock_that_is_off_is_measured_where_all_else_is_known():
         bench, parameters, source.robot.dynamics, ResidualSettings(), Uncertainty(**KNOWN | {"clock": 0.05})
     )
     assert found.assumed["clock"][0] == pytest.approx(0.02, abs=0.003)
-    assert [each.initial for each in parameters[6:]] + found.shift[6:] == pytest.approx(0.02, rel=0.05)
+    assert found.centre[6:] == pytest.approx(0.02, rel=0.05)
 
 
 def test_a_joint_that_is_replayed_no_better_than_a_constant_is_singled_out():

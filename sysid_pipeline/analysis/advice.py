@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from sysid_pipeline.identification.priors import what_settles
 from sysid_pipeline.analysis.next_step import BetterModel
 from sysid_pipeline.artifacts.analysis import Advice, Analysis, Estimate
 from sysid_pipeline.fitting.families import CURRENT_SCALE, FAMILIES
+from sysid_pipeline.identification.priors import what_settles
 from sysid_pipeline.identification.score import share_removed
 from sysid_pipeline.support.errors import listing
 

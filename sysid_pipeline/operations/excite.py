@@ -168,8 +168,8 @@ def first_designer(file: Path, settings: ExciteSettings) -> tuple[Designer, list
 def design_motion(workspace: WorkspaceFiles, settings: ExciteSettings, output: Path | None) -> Json:
     """The next motion for a workspace. See `motion_files` for what is written."""
     folder, source = output or workspace.root / "runs" / "excite", workspace.root / workspace.config.robot.path
+    designer = make_designer(workspace, settings)
     with writing(folder / COMMANDS, settings.scene, workspace=workspace.root):
-        designer = make_designer(workspace, settings)
         visuals = read_visuals(source, workspace.config.robot, designer.bench.robot) if source.is_file() else {}
         return write_motion(folder, designer, *_designed(designer, settings), visuals)
 
