@@ -266,6 +266,12 @@ class Workspace:
 
         return plain(design_motion(self._result(), ExciteSettings.parse(settings, "excite"), _path(output)))
 
+    def rehearse(self, policy: File, *, seconds: float = 10.0, draws: int = 16, log: File | None = None) -> Json:
+        """`sysid rehearse`. This runs the Python file `policy`. `log` is one that the real robot made under it."""
+        from sysid_pipeline.operations.rehearse import rehearse
+
+        return plain(rehearse(self._result(), Path(policy), seconds, draws, _path(log)))
+
     def drift(self, recording: File, *, mapping: File | None = None) -> Json:
         """`sysid drift`: what has changed between the fit's logs and a new one."""
         from sysid_pipeline.operations.drift import drift

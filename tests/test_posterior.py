@@ -31,11 +31,13 @@ def fitted(log, families="friction,viscous,armature"):
 
 
 def test_the_spread_is_what_the_priors_on_scale_imply():
-    """Motion stays the same if masses, gains and joint terms all grow alike. Six priors of 10% fix that scale."""
+    """Motion stays the same if masses, gains and joint terms all grow alike. Priors of 10% fix that scale:
+    three independent ones on masses, and three on gains, which with a correlation of a half are worth 1.5.
+    """
     source, bench, parameters = fitted(leg_log(4, noise=POSITION, friction=0.25, viscous=0.15, armature=0.02))
     doubts = Uncertainty(**KNOWN | {"mass": 0.1, "gain": 0.1})
     found = posterior(bench, parameters, source.robot.dynamics, ResidualSettings(), doubts)
-    assert found.spread[:3] / 0.25 == pytest.approx(0.1 / np.sqrt(6), rel=0.1)
+    assert found.spread[:3] / 0.25 == pytest.approx(0.1 / np.sqrt(4.5), rel=0.1)
     assert not posterior(
         bench, parameters, source.robot.dynamics, ResidualSettings(), Uncertainty(**KNOWN)
     ).spread.any()

@@ -103,18 +103,17 @@ class _Comparison:
         for row, column in enumerate(self._terms):
             to_new[row, column] = column >= 0
         to_new[columns, shared + np.arange(len(columns))] = 1.0
-        held = np.append(
-            self.old.precision(self.old.start), 1 / (3 * (self.space.upper - self.space.lower)[columns]) ** 2
-        )
         # The place of a speck may move without limit, as a heavier load's would move a little.
-        held[shared:] *= [1e-6 if self.space.parameters[each].family == "payload" else 1.0 for each in columns]
-        pull = held * np.append(self.old.start - self.old.centre, np.zeros(len(columns)))
+        reach = [3e3 if self.space.parameters[each].family == "payload" else 3.0 for each in columns]
+        held = np.diag(np.append(np.zeros(shared), 1 / (reach * (self.space.upper - self.space.lower)[columns]) ** 2))
+        held[:shared, :shared] = self.old.precision(self.old.start)
+        pull = held @ np.append(self.old.start - self.old.centre, np.zeros(len(columns)))
         sides = [(self.old, to_old, self._old), (self.new, to_new, self._new)]
         parts = [(cost, to.T @ gradient, to.T @ hessian @ to) for _, to, (cost, gradient, hessian) in sides]
         left = [part[0] for part in parts]
         for _ in range(4):  # the less is left of a log, the more it counts
             weights = [1 / side[0].variance(cost) for side, cost in zip(sides, left)]
-            covariance = inverse(np.diag(held) + sum(weight * part[2] for weight, part in zip(weights, parts)))
+            covariance = inverse(held + sum(weight * part[2] for weight, part in zip(weights, parts)))
             step = -covariance @ (pull + sum(weight * part[1] for weight, part in zip(weights, parts)))
             left = [
                 max(cost + step @ (2 * gradient + hessian @ step), 1e-3 * cost) for cost, gradient, hessian in parts

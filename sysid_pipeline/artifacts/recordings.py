@@ -40,6 +40,7 @@ class ChunkRecord(TypedDict):
     start: float
     end: float
     samples: int
+    base: NotRequired[str]  # fixed, or free on the ground
 
 
 class RecordingRecord(FileRecord):

@@ -24,10 +24,11 @@ def _last_phase(asset: Path) -> PhaseRecord | None:
 
 def with_scene(robot: Robot, asset: Path) -> Robot:
     """The robot, with what the campaign behind its asset found of its mount, its payload and the surface."""
-    scene = phase.get("scene", {}) if (phase := _last_phase(asset)) else {}
-    return replace(
-        robot, dynamics=replace(robot.dynamics, scene={name: np.array(rows) for name, rows in scene.items()})
-    )
+    if (phase := _last_phase(asset)) is None:
+        return replace(robot, dynamics=replace(robot.dynamics, scene={}))
+    scene = {name: np.array(rows) for name, rows in phase.get("scene", {}).items()}
+    stands = any(chunk.get("base") == "free" for each in phase["recordings"].values() for chunk in each["chunks"])
+    return replace(robot, dynamics=replace(robot.dynamics, scene=scene), on_ground=stands)
 
 
 def found_controller(asset: Path) -> dict[str, str]:

@@ -195,7 +195,7 @@ class WorkspaceFiles:
 
         config = self.config
         robot = with_scene(load_robot(asset, options), asset).tilted(config.robot.base_rpy)
-        on_ground = any(config.recording(name).base == "free" for name in config.recordings)
+        on_ground = robot.on_ground or any(config.recording(name).base == "free" for name in config.recordings)
         return with_touchers(replace(robot, on_ground=on_ground), asset, options, config.robot.spheres)
 
     def controller(self, asset: Path) -> Controller:

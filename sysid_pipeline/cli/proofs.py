@@ -46,6 +46,14 @@ def add_commands(commands: Any) -> None:
         "--commands", type=Path, metavar="CSV", help="train on these commands, such as `sysid excite` writes"
     )
 
+    parser = add_command(commands, rehearse, workspace=True, as_json=True)
+    parser.add_argument(
+        "--policy", type=Path, required=True, metavar="FILE.py", help="with a class `Policy`, which is run"
+    )
+    parser.add_argument("--seconds", type=positive, default=10.0, metavar="S", help="of each rollout (default 10)")
+    parser.add_argument("--draws", type=int, default=16, metavar="N", help="robots drawn from the fit (default 16)")
+    parser.add_argument("--log", type=Path, metavar="RECORDING", help="of the real robot under this policy, to compare")
+
     parser = add_command(commands, parity, workspace=True, as_json=True)
     parser.add_argument(
         "--engines", type=names, metavar="NAME,...", help="to compare with MuJoCo (default: config key parity.engines)"
@@ -146,6 +154,26 @@ def simsim(options: Options) -> int:
         share = f"{widest:.2%} of" if widest < 1 else "wider than"
         say(f"Simulated data. Widest interval: {share} its value. Details: {result['file']}")
     return 0 if result["passed"] else VERDICT_NO
+
+
+def rehearse(options: Options) -> None:
+    """Run your policy or controller in closed loop: on the source model, the fitted one, and draws from the fit."""
+    from sysid_pipeline.operations.rehearse import rehearsal_notes, rehearsal_table
+
+    settings = {"seconds": options.seconds, "draws": options.draws, "log": options.log}
+    result = open_workspace(options).rehearse(options.policy, **settings)
+    if options.json:
+        print_json(result)
+        return
+    header, *rows = rehearsal_table(result)
+    table(header, rows)
+    if gaits := result.get("gait"):
+        rows = [
+            [name, each["period"], *(each[key] and sum(each[key]) / len(each[key]) for key in ("ranges", "efforts"))]
+            for name, each in gaits.items()
+        ]
+        table(("gait", "period, s", "mean range, rad", "mean RMS effort, N m"), rows)
+    say("\n".join([*rehearsal_notes(result), f"Playback: {result['playback']}"]))
 
 
 def parity(options: Options) -> int:

@@ -53,6 +53,14 @@ class MujocoEngine:
         return with_free_base(self._run, experiment, [candidates])
 
     def _run(self, experiment: Experiment, batches: Batches) -> Iterator[Motion]:
+        rollout, physics, simulations = self.start(experiment, batches)
+        for motion in rollout.run(physics):
+            # MuJoCo freezes or resets a simulation that diverges, so only its warning counters tell.
+            motion.values[[data.warning.number.any() for _, data in simulations]] = np.nan
+            yield motion
+
+    def start(self, experiment: Experiment, batches: Batches) -> tuple[Rollout, Physics, list[tuple[Any, Any]]]:
+        """A rollout that has not begun, and each candidate's `MjModel` and `MjData`. A free base must be joints."""
         # Divergence is read from the warning counters. Without this, MuJoCo prints and writes a log file.
         mujoco.set_mju_user_warning(lambda _: None)
         if experiment not in self._templates:
@@ -71,10 +79,7 @@ class MujocoEngine:
         library = Record(Library._make([*addresses, *flags, mujoco.mjNBIAS, template.jnt_qposadr[joints], dofs]))
         blocks = [_block(simulations[first : first + per_block]) for first in range(0, len(simulations), per_block)]
         physics = Physics(kernel(f"{__package__}.mujoco_steps.kernel"), library, lambda block: blocks[block].address)
-        for motion in rollout.run(physics):
-            # MuJoCo freezes or resets a simulation that diverges, so only its warning counters tell.
-            motion.values[[data.warning.number.any() for _, data in simulations]] = np.nan
-            yield motion
+        return rollout, physics, simulations
 
 
 def _block(simulations: list[tuple[Any, Any]]) -> Record:

@@ -1,8 +1,11 @@
 """Which of a robot's shapes one chunk brings to the surface. The rest cost nothing, and need no MuJoCo."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.restarts import feet
 from sysid_pipeline.model.rigid_body import robot_size
 from sysid_pipeline.model.robot import Toucher
 from sysid_pipeline.model.smoothing import spread_over
@@ -11,8 +14,6 @@ from sysid_pipeline.model.touchers import NEAR, clearances
 from sysid_pipeline.support.arrays import Floats
 
 _RATE = 25.0  # Hz
-_MOST_STANCES = 1000
-_NEAR_GROUND = 0.025  # of the robot's size; its planted feet show exactly where the ground is
 
 
 def measured_poses(experiment: Experiment, at: Floats) -> Floats:
@@ -25,7 +26,8 @@ def measured_poses(experiment: Experiment, at: Floats) -> Floats:
 def measured_stance(experiment: Experiment, at: Floats) -> Stance:
     """A standing robot's poses at these times (T,). Its speeds mean nothing."""
     position = measured_poses(experiment, at)
-    return stance(experiment.robot, experiment.chunk.data, np.stack([position, 0 * position, 0 * position]), at)
+    robot = replace(experiment.robot, touching=experiment.touching)
+    return stance(robot, experiment.chunk.data, np.stack([position, 0 * position, 0 * position]), at)
 
 
 def glances(experiment: Experiment) -> Floats:
@@ -47,8 +49,7 @@ def within_reach(experiment: Experiment) -> tuple[Toucher, ...]:
     if robot.scenery:
         return robot.touching if chunk.standing else movers(experiment, robot.touching)
     if chunk.standing:
-        lowest = measured_stance(experiment, spread_over(glances(experiment), _MOST_STANCES)).heights.min(axis=0)
-        return tuple(each for each, height in zip(robot.touching, lowest) if height < _NEAR_GROUND * size)
+        return feet(robot, chunk, experiment.joints)
     if robot.on_ground:
         return ()
     touchers, position = movers(experiment, robot.touching), measured_poses(experiment, glances(experiment))

@@ -43,7 +43,8 @@ def choose_engine(
 ) -> tuple[Engine, str]:
     """The engine, and why it was chosen."""
     engine = engine_named("featherstone" if name == "auto" else name, write_scene)
-    touching = experiments[0].robot.touching if experiments else ()
+    # A surface may move in a fit and so meet other shapes, but the ground is where the feet are.
+    touching = [each for own in experiments for each in (own if own.chunk.standing else own.robot).touching]
     if name == "auto" and any(each.shape.kind != "sphere" for each in touching):
         from sysid_pipeline.engines.split_engine import SplitEngine
 

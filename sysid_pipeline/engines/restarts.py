@@ -1,5 +1,8 @@
 """The measured states from which a replay starts."""
 
+from dataclasses import replace
+from itertools import compress
+
 import numpy as np
 
 from sysid_pipeline.engines.experiment import STENCIL, Restarts
@@ -7,10 +10,16 @@ from sysid_pipeline.engines.joint_roles import JointRoles
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.free_base import BASE_JOINTS
 from sysid_pipeline.model.recording import Signal
-from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.model.smoothing import noise_level, smooth_columns
-from sysid_pipeline.model.stance import stance
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.model.rigid_body import robot_size
+from sysid_pipeline.model.robot import Robot, Toucher
+from sysid_pipeline.model.smoothing import noise_level, smooth_columns, spread_over
+from sysid_pipeline.model.stance import Stance, restart_doubt, stance
+from sysid_pipeline.support.arrays import Floats, Ints
+
+_GLANCE = 0.01  # s between the instants that a robot on the ground may restart from
+_MOST_AT_ONCE, _MOST_GLANCES = 2000, 150
+_NEAR_GROUND = 0.025  # of the robot's size; its planted feet show exactly where the ground is
+_ON_GROUND = 1e-3  # m
 
 
 def _state_at(time: Floats, values: Floats, at: Floats) -> Floats:
@@ -23,38 +32,76 @@ def _state_at(time: Floats, values: Floats, at: Floats) -> Floats:
     return smoothed
 
 
-def restarts_of(
-    robot: Robot, chunk: Chunk, joints: JointRoles, timestep: float, steps: int, window: float | None
-) -> Restarts:
-    """At the chunk's start, after each skipped stretch, and with a `window` (s) at that interval."""
-    data, counted = chunk.data, chunk.counted()
-    every = steps if window is None else max(window / timestep, 1.0)
-    # Between samples, the state would have to be guessed.
-    sampled = (chunk.time - chunk.time[0]) / timestep
-    regular = np.searchsorted((sampled[1:] + sampled[:-1]) / 2, np.arange(0, max(steps - STENCIL, 1), every))
-    rows = np.concatenate([[0], regular[counted[regular]], np.flatnonzero(counted[1:] & ~counted[:-1]) + 1])
-    starts = np.unique(np.round(sampled[rows]).astype(np.int64))
-    at = chunk.time[0] + starts * timestep
-    state_at = smooth_columns if window is None else _state_at
+def _joint_states(
+    robot: Robot, chunk: Chunk, joints: JointRoles, at: Floats, *, windowed: bool
+) -> tuple[Floats, Floats]:
+    """Position and velocity (T, n), as the log has them at these times."""
+    data, counted, state_at = chunk.data, chunk.counted(), _state_at if windowed else smooth_columns
     usable = counted if counted.any() else ~counted
 
     def state(channel: str) -> Floats:
-        return state_at(chunk.time[usable], joints.gather(data.channels[channel].values[usable]), at)
+        logged = Signal(chunk.time[usable], joints.gather(data.channels[channel].values[usable]))
+        found = state_at(logged.time, logged.values, at)
+        if chunk.standing:  # impacts look like noise to a smoother, and a foot must be placed to a millimetre
+            found[0] = logged.interpolated_at(at)
+        return found
 
     position, velocity, _ = state("position")
     if "velocity" in data.channels:
         measured = state("velocity")[0]
         velocity = np.where(np.isfinite(measured), measured, velocity)
+    joints.follow_couplings(robot, position, velocity)
+    return np.where(np.isfinite(position), position, joints.held[joints.simulated]), np.nan_to_num(velocity)
+
+
+def _stance_at(robot: Robot, chunk: Chunk, joints: JointRoles, at: Floats) -> Stance:
+    motion = np.zeros((3, len(at), len(joints.held)))
+    motion[0] = joints.held
+    motion[:2, :, joints.simulated] = _joint_states(robot, chunk, joints, at, windowed=True)
+    return stance(robot, chunk.data, motion, at)
+
+
+def _calmest(robot: Robot, chunk: Chunk, joints: JointRoles, window: float) -> Ints:
+    """In each window, the row from which a robot on the ground is best restarted."""
+    rows = np.arange(0, len(chunk.time), max(round(_GLANCE / chunk.data.position.period), 1))
+    at = chunk.time[rows]
+    parts = np.array_split(at, 1 + len(at) // _MOST_AT_ONCE)
+    doubt = np.concatenate([restart_doubt(_stance_at(robot, chunk, joints, part), chunk.data, part) for part in parts])
+    slots = at // window
+    return np.array([rows[slots == slot][np.argmin(doubt[slots == slot])] for slot in np.unique(slots)])
+
+
+def restarts_of(
+    robot: Robot, chunk: Chunk, joints: JointRoles, timestep: float, steps: int, window: float | None
+) -> Restarts:
+    """At the chunk's start, after each skipped stretch, and with a `window` (s) at about that interval."""
+    data, counted = chunk.data, chunk.counted()
+    every = steps if window is None else max(window / timestep, 1.0)
+    # Between samples, the state would have to be guessed.
+    sampled = (chunk.time - chunk.time[0]) / timestep
+    regular = np.searchsorted((sampled[1:] + sampled[:-1]) / 2, np.arange(0, max(steps - STENCIL, 1), every))
+    if chunk.standing:
+        robot = replace(robot, touching=feet(robot, chunk, joints))
+        regular = _calmest(robot, replace(chunk, skipped=()), joints, window) if window else regular
+    rows = np.concatenate([[0], regular[counted[regular]], np.flatnonzero(counted[1:] & ~counted[:-1]) + 1])
+    starts = np.unique(np.round(sampled[rows]).astype(np.int64))
+    at = chunk.time[0] + starts * timestep
+    position, velocity = _joint_states(robot, chunk, joints, at, windowed=window is not None)
     integral = np.zeros_like(position)
     if "position_command" in data.channels:
         running = data.error_integral() + (0 if chunk.error_integral is None else chunk.error_integral)
         integral = Signal(chunk.time, joints.gather(running, 0.0)).interpolated_at(at)
-    joints.follow_couplings(robot, position, velocity)
-    position = np.where(np.isfinite(position), position, joints.held[joints.simulated])
-    velocity, base = np.nan_to_num(velocity), None
-    if chunk.standing:
-        motion = np.zeros((3, len(at), len(joints.held)))
-        motion[0] = joints.held
-        motion[:2, :, joints.simulated] = position, velocity
-        base = stance(robot, data, motion, at).motion[:2, :, :BASE_JOINTS]
+    base = _stance_at(robot, chunk, joints, at).motion[:2, :, :BASE_JOINTS] if chunk.standing else None
     return Restarts(starts, position, velocity, np.nan_to_num(integral), window is not None and len(regular) > 1, base)
+
+
+def feet(robot: Robot, chunk: Chunk, joints: JointRoles) -> tuple[Toucher, ...]:
+    """Those of a standing robot's shapes that come near the ground. The rest cost nothing, and need no MuJoCo."""
+    time = chunk.time[chunk.counted()] if chunk.counted().any() else chunk.time
+    heights = _stance_at(robot, chunk, joints, spread_over(time, _MOST_GLANCES)).heights
+    # Only MuJoCo can simulate other shapes than spheres, so they count only if they bear on the ground now and then.
+    near = [
+        own.min() < _NEAR_GROUND * robot_size(robot) if each.shape.kind == "sphere" else np.mean(own < _ON_GROUND) > 0.1
+        for each, own in zip(robot.touching, heights.T)
+    ]
+    return tuple(compress(robot.touching, near))

@@ -32,6 +32,7 @@ from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import Settings
 
 OPEN_LOOP_WINDOW = 0.5  # s
+GROUND_WINDOW = 0.25  # s, about one step, after which a foot that lands a millimetre early has changed the replay
 BRIEF_SECONDS = 100.0  # of a long log, on which searches take their early steps
 _ABRUPT = 0.05  # s over which a change of speed counts as abrupt
 _LEAST_SECONDS = 5.0  # of motion that an analysis is given
@@ -73,7 +74,7 @@ class ReplayBench:
         # On the ground or without a position loop, small errors integrate until the replay says nothing about the
         # model.
         open_loop = chunk.data.has("effort_command", "velocity_command") & ~chunk.data.has("position_command")
-        return OPEN_LOOP_WINDOW if open_loop.any() or chunk.standing else None
+        return GROUND_WINDOW if chunk.standing else OPEN_LOOP_WINDOW if open_loop.any() else None
 
     @property
     def stated(self) -> dict[str, float]:

@@ -33,6 +33,23 @@ def independent_errors(experiments: Sequence[Experiment]) -> float:
     return _INDEPENDENT_RATE * sum(each.chunk.duration * each.size for each in experiments)
 
 
+def _calm(rows: Floats, mirrored: Mask, *, on_ground: bool) -> None:
+    """Take out of differences (1 + B + E, S, K) the ripple that they share, of which `mirrored` (B,) come in pairs.
+
+    On the ground, a foot that scuffs sends each rollout its own way. Such samples then count for less.
+    """
+    changes = rows[1 : 1 + len(mirrored)]
+    with np.errstate(over="ignore", invalid="ignore"):
+        changes -= changes[mirrored].mean(axis=0)
+        if on_ground:
+            ripple = (np.add(*np.split(changes[mirrored], 2)) ** 2).mean(axis=(0, 2))
+            rows /= (
+                np.sqrt(np.maximum(ripple / max(np.median(ripple[ripple > 0]), 1e-300), 1.0))[:, None]
+                if ripple.any()
+                else 1.0
+            )
+
+
 @dataclass(frozen=True, eq=False)
 class Linearisation:
     """Sums of r^T r, J^T r and J^T J over each of N stretches of the data, without the prior."""
@@ -150,17 +167,32 @@ class LeastSquares:
         exact: bool = False,
         secant: float = 0.0,
         extra: Callable[[Comparison], Floats] | None = None,
+        *,
+        both_sides: bool = False,
     ) -> Linearisation:
         """Accumulate the normal equations, never holding the Jacobian. The data is cut into about `stretches` parts.
 
         `secant` is the least share of each range over which slopes are taken. `extra` gives a chunk's slopes (E, S, K)
-        along further directions, which come after the parameters.
+        along further directions, which come after the parameters. With `both_sides`, the parameters come twice.
         """
         total, size = sum(each.chunk.duration for each in self.experiments), len(values)
         exactly = exact and isinstance(self.engine, Differentiable)
         rollouts, limbs = self._perturbations
         steps = _TANGENT_STEP * self.space.stretch(values) if exactly else self.difference_steps(values, secant)
         moves = (np.arange(rollouts.max(initial=0) + 1)[:, None] == rollouts) * steps
+        mirrored = np.zeros(len(moves), dtype=bool)
+        if both_sides:
+            back = np.where((values - steps < self.space.lower) | (values - steps > self.space.upper), 0.5, -1.0)
+            limbs = [
+                Limb(
+                    each.joints,
+                    np.append(each.parameters, each.parameters + size),
+                    np.append(each.rollouts, each.rollouts + len(moves)),
+                )
+                for each in limbs
+            ]
+            mirrored = np.tile(~(moves * (back + 1)).any(axis=1), 2)
+            moves, steps, size = np.vstack([moves, back * moves]), np.append(steps, back * steps), 2 * size
         if exactly:
             slabs = partial(
                 self._tangent_slabs, batches=[self.space.dynamics(values + side * moves) for side in (-1, 1)]
@@ -176,6 +208,8 @@ class LeastSquares:
             found = np.zeros((count, size + 1 + len(added), size + 1 + len(added)))
             for samples, rows in slabs(comparison):
                 rows = np.concatenate([rows, np.asarray(further)[:, samples]]) if len(added) else rows
+                if mirrored.any():
+                    _calm(rows, mirrored, on_ground=chunk.standing)
                 cuts = np.clip(edges, samples.start, samples.stop) - samples.start
                 for limb in limbs:
                     own = rows if len(limbs) == 1 else rows[:, :, comparison.columns_of(limb.joints)]

@@ -53,6 +53,7 @@ def _payload(sizes: Magnitudes, link: int, component: int) -> Range:
     if component == 0:
         return Range(0.0, 2 * mass, mass / 200, False, start=mass / 100)
     if component < 4:
+        length /= 2 if sizes.standing else 1  # a trunk's load is on it, where a tool reaches out
         return Range(-length, length, length / 10, False, length / 2)
     most = mass * length**2 / 4
     return Range(0.0 if component < 7 else -most / 2, most, most / 200, False, most / 20)
@@ -79,11 +80,13 @@ def _carrier(sizes: Magnitudes) -> Mask:
 
 def _surface(sizes: Magnitudes, _: int, component: int) -> Range:
     length, height = robot_size(sizes.robot), scene_value(sizes.robot.dynamics, "surface")[0, 0]
+    # The ground is where the feet are put at each restart, so its height is only how far they sink.
+    play = length / 200 if sizes.standing else length / 5
     return (
-        Range(height - length / 5, height + length / 5, length / 20, False),
+        Range(height - play, height + play, play / 4, False),
         Range(-0.2, 0.2, 0.05, False, 0.03),
         Range(-0.2, 0.2, 0.05, False, 0.03),
-        Range(0.02, 3.0, 0.02, positive=True, spread=1.0),
+        Range(0.2 if sizes.standing else 0.02, 3.0, 0.02, positive=True, spread=1.0),
         Range(0.004, 0.2, 0.001, positive=True, spread=1.0),
         Range(0.001, 10.0, 0.001, positive=True, start=0.03 if sizes.standing else None),
         *[Range(length / 10_000, length / 10, length / 1000, positive=True, start=length / 200)] * 2,

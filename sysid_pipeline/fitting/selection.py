@@ -13,7 +13,6 @@ from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.settings import FamilySettings
 from sysid_pipeline.model.chunk import MAX_DELAY
 from sysid_pipeline.model.dynamics import LINK_FIELDS
-from sysid_pipeline.model.scene import FOOTING, LEVEL_SURFACE
 from sysid_pipeline.support.arrays import Mask
 from sysid_pipeline.support.errors import InputError, unknown_name
 
@@ -55,13 +54,6 @@ def with_inherited(own: Sequence[Parameter], earlier: Sequence[Parameter], sizes
 def nuisance_parameters(sizes: Magnitudes) -> list[Parameter]:
     """Those that describe the log and not the robot, and go with any fit."""
     return list(_family_parameters(CURRENT_SCALE, FamilySettings(when="useful"), sizes, CURRENT_SCALE))
-
-
-def ground_parameters(opened: Sequence[Parameter], sizes: Magnitudes) -> list[Parameter]:
-    """Those of the ground, which go with any fit of a standing robot unless the config has chosen among them."""
-    if not sizes.standing or any(each.family == "surface" for each in opened):
-        return []
-    return list(_family_parameters("surface", FamilySettings(components=LEVEL_SURFACE + FOOTING), sizes, "surface"))
 
 
 def _quantities(parameter: Parameter) -> set[tuple[str, int]]:

@@ -21,7 +21,7 @@ from sysid_pipeline.fitting.stability import drive_responses
 from sysid_pipeline.identification.models import Model
 from sysid_pipeline.identification.policy import SET_UP_PRICE, USUAL_PRICE
 from sysid_pipeline.identification.pooling import tied, untied
-from sysid_pipeline.identification.priors import damping_shows
+from sysid_pipeline.identification.priors import JOINT_TERMS, damping_shows
 from sysid_pipeline.identification.score import Price
 from sysid_pipeline.identification.trials import Fit, Trials
 from sysid_pipeline.model.scene import PAYLOAD, SURFACE
@@ -240,7 +240,7 @@ CANDIDATES = (
     Candidate("surface_tilt", _TILTS, _surface_tilt, _SET_UP),
     *(
         Candidate(f"{name}_by_joint", (), partial(_by_joint, family=name), _ONE_OF_MANY)
-        for name in ("delay", *_TIEABLE)
+        for name in ("delay", *JOINT_TERMS, *_TIEABLE)
     ),
 )
 
@@ -253,7 +253,7 @@ def candidates_for(bench: ReplayBench, without: Collection[str]) -> list[Candida
     if not bench.engine()[0].fast:
         without = [*without, "mount", *(name for name in EFFECT_OF if name not in EXTERNAL_SUPPORTS)]
     if bench.magnitudes.standing:  # a restart places the feet by the encoders as they read
-        without = [*without, "encoder_bias"]
+        without = [*without, "encoder_bias", "mass", "com"]  # and the base has a load, which is all that shows of those
     # `inertia` holds a mass and a centre too.
     banned = frozenset(without) | ({"inertia"} if {"mass", "com"} & set(without) else set())
     return [replace(each, starts=partial(_allowed, each, banned)) for each in CANDIDATES if each.name not in banned]

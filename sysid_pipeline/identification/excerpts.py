@@ -12,6 +12,7 @@ from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
 from sysid_pipeline.identification.disturbances.events import LENIENT, WHOLLY_EXPLAINED, Event, find_events
 from sysid_pipeline.identification.disturbances.skipping import differ, within_cap
+from sysid_pipeline.identification.disturbances.stumbles import find_stumbles
 from sysid_pipeline.identification.disturbances.surface import Contacts, contacts_among, downwards, level_scene
 from sysid_pipeline.identification.intervals import error_patterns
 from sysid_pipeline.identification.models import Model
@@ -65,6 +66,7 @@ class Excerpts:
             each for each in self.events if each.push.share > WHOLLY_EXPLAINED or (contacts and each in contacts.events)
         ]
         found = [each.record() for each in within_cap(bench, plain, float("inf"))]
+        found += [each for _, each in find_stumbles(bench.training, bench.fast_engine(), fit.dynamics)]
         if changed := differ(found, self.skipped):
             self.skipped = found
         return changed

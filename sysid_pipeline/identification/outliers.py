@@ -16,6 +16,7 @@ from sysid_pipeline.identification.disturbances.events import (
     find_suspects,
 )
 from sysid_pipeline.identification.disturbances.skipping import also_before, differ, disturbance_findings, within_cap
+from sysid_pipeline.identification.disturbances.stumbles import find_stumbles, stumble_findings
 from sysid_pipeline.identification.disturbances.surface import surface_findings
 from sysid_pipeline.identification.models import Model
 from sysid_pipeline.identification.trials import Trials
@@ -66,7 +67,13 @@ def left_out_under(bench: ReplayBench, model: Model, *, searched: bool = False) 
     found = left_out_of(bench, events := _events(own, model, STRICT))
     # A fit that has bent to a surface shows only the hardest contacts plainly.
     contacts = _events(own, model, LENIENT) if events else []
-    return found._replace(findings=[*found.findings, *surface_findings(contacts, searched)])
+    space = model.space(own, own.magnitudes)
+    stumbles = find_stumbles(own.experiments(), own.fast_engine(), space.dynamics(space.initial[None])[0])
+    return LeftOut(
+        found.training + [each for role, each in stumbles if role == "train"],
+        found.held_out + [each for role, each in stumbles if role != "train"],
+        [*found.findings, *surface_findings(contacts, searched), *stumble_findings([each for _, each in stumbles])],
+    )
 
 
 def left_out_of(bench: ReplayBench, events: Sequence[Event]) -> LeftOut:

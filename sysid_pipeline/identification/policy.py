@@ -22,6 +22,9 @@ CONVERGED = 0.003
 IDLE = 0.005
 # Of the squared error around the contacts, that a surface must remove. Pushes that only resemble contacts leave more.
 SURFACE_EXPLAINS = 0.5
+# Times the median window's error, beyond which a window on the ground is a stumble. Under the true model, about one in
+# twenty of a simulated walk's windows passes this, where a foot scuffs.
+STUMBLE = 3.0
 # Standard deviation of a logarithm: no two motors are taken to be more alike than this.
 LIKE_MOTORS = 0.1
 
@@ -47,6 +50,9 @@ MOST_FRICTION = 0.6
 IMPLAUSIBLE = 12.0
 # Standard deviations within which a prior holds in full. Beyond, the model is plain wrong there, and its prior fades.
 AS_ASSUMED = 3.0
+# The correlation of two motors' errors in gain. With none, twelve motors would claim to know their mean to 3% though a
+# flat battery or a wrong torque constant weakens them all. A half says that both kinds of error are as likely.
+SHARED_GAIN_ERROR = 0.5
 # Of the best plausible model's cost. An implausible one that leaves less has found most of the error: half its size.
 WRONG_SET_UP = 0.25
 

@@ -12,12 +12,13 @@ import numpy as np
 
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.least_squares import Linearisation
+from sysid_pipeline.fitting.optimizers.levenberg_marquardt import WIDE_SECANT
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.quadratic import bounded_step
 from sysid_pipeline.fitting.residuals import Noise
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.identification.intervals import error_patterns
-from sysid_pipeline.identification.policy import AS_ASSUMED
+from sysid_pipeline.identification.policy import AS_ASSUMED, SHARED_GAIN_ERROR
 from sysid_pipeline.identification.priors import Belief, beliefs_about
 from sysid_pipeline.identification.sensing import Sensing
 from sysid_pipeline.identification.uncertainty import Uncertainty
@@ -26,6 +27,8 @@ from sysid_pipeline.support.arrays import Floats, Mask
 
 _SECONDS, _SECONDS_IN_MUJOCO = 40.0, 6.0  # of training data, from which the assumptions' part is worked out
 _MOST_STEPS, _CONVERGED = 5, 0.6  # the share of the cost that a last step may leave
+_RIPPLE_MARGIN = 1.5  # times the noise in the slopes, which is itself only estimated
+_ON_THE_GROUND = 3.0  # times the usual secant, since a foot's impacts ripple the residuals most
 _FLOOR = 1.2  # times the noise's own cost, which its estimate may be off by
 
 
@@ -61,19 +64,29 @@ class Carried:
         self.lower = np.append(space.lower, [0.0 if each.centre else -np.inf for each in sensing.terms])
         self.upper = np.append(space.upper, [np.inf] * len(sensing.terms))
         self.widths = widths
+        # Motors share a supply, a firmware and a data sheet, so their gains err together.
+        drives = np.array([name.startswith(("gain.", "stiffness.")) for name in self.names]) & np.isfinite(widths)
+        correlations = np.where(np.eye(len(widths)), 1.0, SHARED_GAIN_ERROR * np.outer(drives, drives))
+        self._uncorrelating = np.linalg.inv(correlations)
         self.patterns = error_patterns(problem.experiments)
 
     def precision(self, point: Floats) -> Floats:
-        """Of the priors. One that the log plainly contradicts fades, and so cannot bend the other values."""
+        """(N, N) of the priors. One that the log plainly contradicts fades, and so cannot bend the other values."""
         excess = np.maximum(np.abs(point - self.centre) / (AS_ASSUMED * self.widths), 1.0)
-        return 1 / np.minimum(self.widths * excess**2, 3 * (self.upper - self.lower)) ** 2
+        widths = np.minimum(self.widths * excess**2, 3 * (self.upper - self.lower))
+        return self._uncorrelating / np.outer(widths, widths)
 
     def linearised(self, point: Floats) -> tuple[float, Floats, Floats]:
         """The data's cost, half its gradient and half its Hessian."""
         values, terms = np.split(point, [len(self.problem.space)])
-        data: Linearisation = self.problem.linearise(
-            values, extra=partial(self.sensing.slopes, values) if len(terms) else None
-        )
+        extra = partial(self.sensing.slopes, values) if len(terms) else None
+        if self.problem.rough:
+            secant = WIDE_SECANT * (_ON_THE_GROUND if self.sensing.bench.magnitudes.standing else 1)
+            data = _without_ripple(
+                self.problem.linearise(values, secant=secant, extra=extra, both_sides=True), len(values)
+            )
+        else:
+            data = self.problem.linearise(values, extra=extra)
         offset = np.append(0 * values, terms)
         return (
             data.cost + float(offset @ (2 * data.gradient + data.hessian @ offset)),
@@ -95,8 +108,8 @@ class Carried:
         for _ in range(6):  # the less misfit is left, the more the data counts
             firm = self.variance(left) * self.precision(point + step)
             step[free] = bounded_step(
-                (hessian + np.diag(firm + 1e-12 * np.diag(hessian)))[np.ix_(free, free)],
-                (gradient + firm * (point - centre))[free],
+                (hessian + firm + np.diag(1e-12 * np.diag(hessian)))[np.ix_(free, free)],
+                (gradient + firm @ (point - centre))[free],
                 np.minimum(self.lower - point, 0)[free],
                 np.maximum(self.upper - point, 0)[free],
             )
@@ -105,8 +118,31 @@ class Carried:
 
     def covariance(self, hessian: Floats, cost: float, free: Mask, point: Floats | None) -> Floats:
         """Of the free ones, under the priors at `point`, or with none."""
-        precision = self.precision(point) if point is not None else 1 / (3 * (self.upper - self.lower)) ** 2
-        return inverse((hessian / self.variance(cost) + np.diag(precision))[np.ix_(free, free)])
+        precision = self.precision(point) if point is not None else np.diag(1 / (3 * (self.upper - self.lower)) ** 2)
+        return inverse((hessian / self.variance(cost) + precision)[np.ix_(free, free)])
+
+
+def _without_ripple(both: Linearisation, size: int) -> Linearisation:
+    """From the slopes to both sides of `size` values, and any further ones.
+
+    Where impacts or switches ripple the residuals, the noise in a slope would pass for information. Half the
+    difference between the two sides shows that noise, so each direction keeps only what stands well above it.
+    """
+    sides = np.eye(len(both.gradient))
+    one, other = (sides[np.append(first + np.arange(size), np.arange(2 * size, len(sides)))] for first in (0, size))
+    mean, half_difference = (one + other) / 2, (one - other) / 2
+    hessian, ripple = (each @ both.hessian @ each.T for each in (mean, half_difference))
+    gradient = mean @ both.gradient
+    if np.isfinite(both.hessian).all():
+        scale = np.sqrt(np.diag(hessian + ripple)) + 1e-150
+        strengths, directions = np.linalg.eigh(hessian / np.outer(scale, scale))
+        real = strengths > 1e-12
+        whitening = directions[:, real] / np.sqrt(strengths[real]) / scale[:, None]
+        shares, turned = np.linalg.eigh(whitening.T @ ripple @ whitening)
+        kept, whitening = np.maximum(1 - _RIPPLE_MARGIN * shares, 0.0), whitening @ turned
+        back = hessian @ whitening
+        hessian, gradient = (back * kept) @ back.T, back @ (kept * (whitening.T @ gradient))
+    return Linearisation(np.array([both.cost]), gradient[None], hessian[None], ("",))
 
 
 def inverse(information: Floats) -> Floats:

@@ -13,7 +13,7 @@ from sysid_pipeline.fitting.settings import FamilySettings
 from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.dynamics import Dynamics
 
-_JOINT_TERMS = ("friction", "viscous", "armature")
+JOINT_TERMS = ("friction", "viscous", "armature")
 _OF_THE_RANGE = 0.05  # the least doubt of a joint term, which a model often leaves at zero
 
 
@@ -57,7 +57,7 @@ def assumptions(
     # A fitted stiffness is the delivered one, so the gain has nothing left to explain but the damping.
     own_drive = {joint for each in fitted if each.family in ("stiffness", "motor") for joint in each.members}
     # A standing robot needs a rollout for each value, and its centres of mass show little.
-    for family in ("mass", *["com"] * (not sizes.standing), "gain", "delay", "damping", *_JOINT_TERMS):
+    for family in ("mass", *["com"] * (not sizes.standing), "gain", "delay", "damping", *JOINT_TERMS):
         doubt = getattr(uncertainty, family)
         for each in select_parameters({family: FamilySettings(when="useful")}, sizes, "analysis") if doubt else ():
             value, joint = each.value_in(present), each.members[0]
@@ -65,7 +65,7 @@ def assumptions(
             if skipped or any(overlap(each, other) for other in fitted):
                 continue
             width = _usual_width(each, value, uncertainty)
-            if family in _JOINT_TERMS:
+            if family in JOINT_TERMS:
                 width = doubt * max(value, _OF_THE_RANGE * each.upper)
             elif family == "damping":
                 # The asset's damping is as doubtful as its stiffness turned out to be.

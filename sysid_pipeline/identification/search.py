@@ -18,7 +18,8 @@ from sysid_pipeline.identification.candidates import candidates_for
 from sysid_pipeline.identification.excerpts import Excerpts
 from sysid_pipeline.identification.models import Model
 from sysid_pipeline.identification.policy import WRONG_SET_UP
-from sysid_pipeline.identification.pooling import pooled
+from sysid_pipeline.identification.pooling import pooled, tied
+from sysid_pipeline.identification.priors import JOINT_TERMS
 from sysid_pipeline.identification.score import Advantage, share_removed
 from sysid_pipeline.identification.steps import Move, Scope, additions, best_move, removals
 from sysid_pipeline.identification.tidying import held_pairs, hold_inseparable, widened, without_idle_values
@@ -53,6 +54,9 @@ class _ModelSearch:
         self.excerpts = Excerpts(bench)
         self.trials = Trials(self.excerpts.chosen(), bench, scope.residuals, journal)
         self.first = Model(tuple(each for each in first if self._is_needed(each)) or tuple(first))
+        # On the ground each value needs a rollout of its own, and shows little, so like motors begin by sharing them.
+        for family in JOINT_TERMS if self.sizes.standing else ():
+            self.first = (family not in scope.stated and tied(self.first, family, self.sizes)) or self.first
         self.candidates = candidates_for(bench, scope.without)
         self.path: dict[str, SearchStep] = {}  # for the report only
 

@@ -20,7 +20,8 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.support.arrays import Floats
 
-_STRETCH, _PERIOD = 1e-3, 1e-5  # by which the clock and the controller's period (s) are moved to find their slopes
+_STRETCH, _PERIOD = 1e-3, 1e-4  # by which the clock and the controller's period (s) are moved to find their slopes
+_OVER_RIPPLE = 10.0  # times those, where impacts or switches ripple the residuals
 
 
 class Term(NamedTuple):
@@ -50,6 +51,7 @@ class Sensing:
 
     def __init__(self, bench: ReplayBench, problem: Problem, uncertainty: Uncertainty) -> None:
         self.bench, self.problem = bench, problem
+        self._stretch, self._period = (each * (_OVER_RIPPLE if problem.rough else 1) for each in (_STRETCH, _PERIOD))
         drives = drive_responses(problem.experiments[0], bench.robot.dynamics)
         # A controller that ran any slower would have been unstable.
         stable = min(
@@ -67,7 +69,7 @@ class Sensing:
         self.terms = [each for each in terms if each.width > 0]
         self._others = {
             name: self._on(step, factor)
-            for name, step, factor in (("clock", 1 + _STRETCH, 1 + _STRETCH), ("step", 0.5, 1.0))
+            for name, step, factor in (("clock", 1 + self._stretch, 1 + self._stretch), ("step", 0.5, 1.0))
             if getattr(uncertainty, name)
         }
 
@@ -91,10 +93,10 @@ class Sensing:
         # A controller that holds its output feeds back the state of half a period ago, and so takes away damping
         # and inertia.
         gains, joints = _delivered_gains(experiment, batch[0]), experiment.joints.simulated
-        batch.viscous[1, joints] -= gains[0] * _PERIOD / 2
-        batch.armature[1, joints] -= gains[1] * _PERIOD / 2
+        batch.viscous[1, joints] -= gains[0] * self._period / 2
+        batch.armature[1, joints] -= gains[1] * self._period / 2
         here, sampled = problem.residual_table(comparison, batch)
-        slopes = {"period": (sampled - here) / _PERIOD, "velocity_lag": 0 * here, "effort_lag": 0 * here}
+        slopes = {"period": (sampled - here) / self._period, "velocity_lag": 0 * here, "effort_lag": 0 * here}
         share = np.sqrt(problem.objective.share(comparison))
         weights = share * problem.objective.target(comparison, slice(0, len(here)))[1]
         if {"velocity", "effort"} & set(comparison.channels):
@@ -112,7 +114,7 @@ class Sensing:
             other, own = others[comparison]
             there = other.residual_table(own, batch[:1])[0] * share / np.sqrt(other.objective.share(own))
             # The integrator is of first order, so half the step removes half its error.
-            slopes[name] = (there - here) * (there != 0) * (here != 0) / (_STRETCH if name == "clock" else 0.5)
+            slopes[name] = (there - here) * (there != 0) * (here != 0) / (self._stretch if name == "clock" else 0.5)
         return np.nan_to_num([slopes[term.name] for term in self.terms], posinf=0.0, neginf=0.0).reshape(
             -1, *here.shape
         )

@@ -100,6 +100,7 @@ class Chunk:
             "start": float(self.time[0]),
             "end": float(self.time[-1]),
             "samples": len(self.time),
+            "base": "free" if self.standing else "fixed",
         }
 
 

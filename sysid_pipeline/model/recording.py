@@ -22,6 +22,9 @@ JOINT_CHANNELS = MEASURED + COMMANDS + SETTINGS
 POSE_COLUMNS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 # The channels whose columns are not joints. The base's are in the world, with z up.
 POSES = {"pose": POSE_COLUMNS, "base_pose": POSE_COLUMNS, "base_orientation": POSE_COLUMNS[3:]}
+# And so are a gyroscope's (rad/s) and an accelerometer's (m/s^2, +9.81 up at rest), in the base's own frame.
+IMU = ("base_angular_velocity", "base_acceleration")
+POSES |= dict.fromkeys(IMU, POSE_COLUMNS[:3])
 
 
 @dataclass(frozen=True, eq=False)

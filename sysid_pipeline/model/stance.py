@@ -24,7 +24,9 @@ _LEVELLED = [2, 4, 5]  # height, pitch and roll
 # Shares of the robot's size: how high a foot may seem to be and still be down, before and after the sensor's steady
 # error is known.
 _MAYBE_DOWN, _DOWN = 0.02, 0.002
-_SENSOR_WEIGHT = 0.3  # beside a foot's
+_SENSOR_WEIGHT, _GYROSCOPE_WEIGHT = 0.3, 10.0  # beside a foot's
+_USUAL_TILT = 0.1  # rad, by which a sensor may be steadily off
+_SETTLED = 0.04  # s after a foot lands, and before it lifts
 _INSTANT = 1e-3  # s, for differences
 
 
@@ -46,7 +48,13 @@ def _logged_base(data: Recording, at: Floats) -> Floats:
     yaw, roll = np.arctan2(turn[:, 1, 0], turn[:, 0, 0]), np.arctan2(turn[:, 2, 1], turn[:, 2, 2])
     angles = np.unwrap(np.column_stack([yaw, -np.arcsin(np.clip(turn[:, 2, 0], -1, 1)), roll]), axis=0)
     position = signal.values[:, :3] if "base_pose" in data.channels else np.nan * angles
-    return smooth_columns(signal.time, np.hstack([position, angles]), at)
+    motion = smooth_columns(signal.time, np.hstack([position, angles]), at)
+    if (gyroscope := data.channels.get("base_angular_velocity")) is not None:
+        (about_x, about_y, about_z), (pitch, roll) = gyroscope.interpolated_at(at).T, motion[0, :, 4:].T
+        yawing = (about_y * np.sin(roll) + about_z * np.cos(roll)) / np.cos(pitch)
+        rates = [yawing, about_y * np.cos(roll) - about_z * np.sin(roll), about_x + yawing * np.sin(pitch)]
+        motion[1, :, 3:] = np.column_stack(rates)
+    return motion
 
 
 def _feet(robot: Robot, position: Floats) -> tuple[Floats, Floats]:
@@ -72,24 +80,37 @@ def _levelled(robot: Robot, position: Floats, within: float, size: float, flies:
     return _correction(slopes, points[..., 2], _SENSOR_WEIGHT * size * np.array([0, 1, 1])), planted
 
 
+def _steady_tilt(robot: Robot, position: Floats, within: float) -> Floats:
+    """(2,) the one change of pitch and roll that best levels the feet that are down together, at all instants."""
+    points, jacobians = _feet(robot, position)
+    heights = points[..., 2:]
+    planted = heights < heights.min(axis=1, keepdims=True) + within
+    terms = np.concatenate([jacobians[:, :, _LEVELLED[1:], 2], heights], axis=2) * planted
+    apart = (terms - terms.sum(axis=1, keepdims=True) / planted.sum(axis=1, keepdims=True))[planted[..., 0]]
+    return _correction(apart[None, :, :2], apart[None, :, 2], np.full(2, within / _USUAL_TILT))[0]
+
+
 def stance(robot: Robot, data: Recording, joint_motion: Floats, at: Floats) -> Stance:
     """From the joints' motion (3, T, J), as their encoders read it, at times (T,)."""
     size, free, placed = robot_size(robot), freed(robot), "base_pose" in data.channels
     motion = np.concatenate([np.nan_to_num(_logged_base(data, at)), joint_motion], axis=2)
     motion[0, :, BASE_JOINTS:] -= robot.dynamics.encoder_bias
-    change, _ = _levelled(free, motion[0], _MAYBE_DOWN, size, flies=False)
+    for within in np.geomspace(_MAYBE_DOWN, 2 * _DOWN, 3):
+        motion[0][:, _LEVELLED[1:]] += _steady_tilt(free, motion[0], within * size)
+    change, _ = _levelled(free, motion[0], 2 * _DOWN, size, flies=False)
     if placed and abs(steady := float(np.median(change[:, 0]))) > NEAR * size:
         cause = f"by base_pose, the feet are {abs(steady):.2f} m {'below' if steady > 0 else 'above'} the ground"
         fix = "Give base_pose in metres above the ground, with z up, or map base_orientation alone."
         raise InputError(data.name, cause, f"{fix} If the robot hangs, set recordings.{data.name}.base=fixed.")
-    motion[0][:, _LEVELLED] += np.median(change, axis=0)
+    motion[0, :, 2] += np.median(change[:, 0])
     change, planted = _levelled(free, motion[0], _DOWN, size, flies=placed)
     motion[0][:, _LEVELLED] += change
     points, jacobians = _feet(free, motion[0])
     if not placed:
         motion[0, :, :2] -= (points[..., :2] * planted[..., None]).sum(axis=1) / planted.sum(axis=1, keepdims=True)
     slopes = np.swapaxes(jacobians[:, :, :BASE_JOINTS] * planted[..., None, None], 2, 3).reshape(len(at), -1, 6)
-    weights = _SENSOR_WEIGHT * np.repeat([placed, size], 3)
+    turning = _GYROSCOPE_WEIGHT if "base_angular_velocity" in data.channels else _SENSOR_WEIGHT
+    weights = np.repeat([_SENSOR_WEIGHT * placed, turning * size], 3)
     speed = np.einsum("tkjc,tj->tkc", jacobians, motion[1])
     motion[1, :, :BASE_JOINTS] += _correction(slopes, speed.reshape(len(at), -1), weights)
     # A round foot rolls, so it is the velocity of whichever point is lowest that stays zero.
@@ -98,3 +119,26 @@ def stance(robot: Robot, data: Recording, joint_motion: Floats, at: Floats) -> S
     rate = (rate - np.einsum("tkjc,tj->tkc", jacobians, motion[1])) / _INSTANT
     motion[2, :, :BASE_JOINTS] += _correction(slopes, rate.reshape(len(at), -1), weights)
     return Stance(free, motion, points[..., 2], planted, jacobians)
+
+
+def restart_doubt(found: Stance, data: Recording, at: Floats) -> Floats:
+    """(T,) m/s, how far off the base's speed may be, at the log's own times `at`.
+
+    It is sure where several feet have been down for a while and agree, and where it changes as the accelerometer says.
+    Just after an impact a foot is still sinking in, and in flight the feet say nothing.
+    """
+    planted, speed, period = found.planted, found.motion[1, :, :3], float(np.median(np.diff(at)))
+    slips = np.linalg.norm(np.einsum("tkjc,tj->tkc", found.jacobians, found.motion[1]), axis=2)
+    doubt = np.where(planted, slips + np.abs(found.heights) / _SETTLED, 0.0).max(axis=1)
+    acceleration = np.zeros_like(speed)
+    if (felt := data.channels.get("base_acceleration")) is not None:
+        turns = link_poses(found.robot, found.motion[0])[:, BASE_JOINTS - 1, :3, :3]
+        acceleration = np.einsum("tij,tj->ti", turns, felt.interpolated_at(at)) + found.robot.gravity
+    surprise = np.diff(speed, axis=0) - np.diff(at)[:, None] * (acceleration[1:] + acceleration[:-1]) / 2
+    rows, reach = np.arange(len(at)), max(round(_SETTLED / period), 1)
+    drifted = np.vstack([np.zeros(3), np.cumsum(surprise, axis=0)])
+    before, after = np.maximum(rows - reach, 0), np.minimum(rows + reach // 2 + reach % 2, len(at) - 1)
+    doubt += sum(np.linalg.norm(drifted[other] - drifted, axis=1) for other in (before, after)) / 2
+    steady = (planted & planted[before]).sum(axis=1)
+    # One foot has no other to be checked against.
+    return doubt + np.median(doubt) * (2 - np.minimum(steady, 2))

@@ -77,7 +77,7 @@ def evaluate(
     else:
         assert path is not None
         recording, _ = load_recording(path, load_mapping(mapping), joint_facts(benches[0].asset))
-        subject = _whole(recording, SplitSettings.parse({"base": base}, "evaluate"), benches[0].asset)
+        subject = _whole(recording, SplitSettings.parse({"base": base or "auto"}, "evaluate"), benches[0].asset)
     stated, findings = [replace(chunk, role="test") for chunk in subject.chunks], subject.findings
     benches = [replace(each, chunks=[replace(chunk, skipped=()) for chunk in stated]) for each in benches]
     simulator, _ = benches[0].engine(engine)
@@ -124,7 +124,9 @@ def _bench(
         options = ReadOptions(Selection(prim=settings.prim, variants=settings.variants)) if is_source else None
         bench = workspace.bench(asset, [], options)
         final = workspace.home / workspace.config.result / ASSET
-        bench = bench.in_scene(fitted_surface(final, bench.asset) if final.is_file() else {})
+        if final.is_file():
+            bench = bench.in_scene(fitted_surface(final, bench.asset))
+            bench = replace(bench, asset=replace(bench.asset, on_ground=workspace.robot(final).on_ground))
     if scene:
         from sysid_pipeline.assets.mjcf.compile import read_scenery
 

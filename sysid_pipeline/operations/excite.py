@@ -1,5 +1,6 @@
 """Design a motion to record: a first one from a model alone, or the next one for a workspace."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -17,7 +18,7 @@ from sysid_pipeline.analysis.excitation.first_motion import (
     start_pose,
     with_usual_gains,
 )
-from sysid_pipeline.analysis.excitation.knowledge import JOINT_TERMS, Knowledge
+from sysid_pipeline.analysis.excitation.knowledge import FIRST_AIMS, Knowledge
 from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
 from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
@@ -114,27 +115,31 @@ def _chosen_joints(robot: Robot, usual: list[int], names: list[str] | None) -> l
     return [each for each in usual if not names or robot.joint_names[each] in names]
 
 
+def knowledge_of(workspace: WorkspaceFiles, bench: ReplayBench, asked: Collection[str] = ()) -> Knowledge:
+    """The posterior of a run's result. Families that a gate dropped count only if they are `asked` for."""
+    provenance, uncertainty = provenance_of(workspace.asset), workspace.config.robot.uncertainty
+    accepted = with_inherited([], accepted_parameters(provenance), bench.magnitudes)
+    more = [
+        each
+        for each in campaign_parameters(workspace.config, bench)
+        if not accepted or {each.family, each.name} & set(asked)
+    ]
+    fitted, source = with_inherited(accepted, more, bench.magnitudes), workspace.robot(workspace.source_asset).dynamics
+    searched = any(workspace.config.phases[each["name"]].solver.search for each in provenance["phases"])
+    beliefs = beliefs_about(fitted, bench.magnitudes, source, uncertainty, searched=searched)
+    return Knowledge(bench, beliefs, uncertainty, len(fitted), logged=True)
+
+
 def make_designer(workspace: WorkspaceFiles, settings: ExciteSettings) -> Designer:
     """For the final asset, with all that its logs have shown."""
     bench = workspace.bench(workspace.asset, options=ReadOptions(shapes=True)).on_base("fixed")
     if not bench.experiments("train") or settings.gains:
         cause = "a design for a workspace uses the gains of a training log in which the base is fixed"
         raise InputError(workspace.root, cause, "Design from the model alone: sysid excite --robot FILE.")
-    first, provenance = bench.training[0], provenance_of(workspace.asset)
+    first = bench.training[0]
     joints = _chosen_joints(bench.robot, first.joints.simulated[first.actuation.servo].tolist(), settings.joints)
-    # Families that a gate dropped for want of evidence count only if they are asked for.
-    parameters = with_inherited([], accepted_parameters(provenance), bench.magnitudes)
-    asked = [
-        each
-        for each in campaign_parameters(workspace.config, bench)
-        if not parameters or {each.family, each.name} & set(settings.parameters or ())
-    ]
-    fitted, uncertainty = with_inherited(parameters, asked, bench.magnitudes), workspace.config.robot.uncertainty
-    searched = any(workspace.config.phases[each["name"]].solver.search for each in provenance["phases"])
-    source = workspace.robot(workspace.source_asset).dynamics
-    beliefs = beliefs_about(fitted, bench.magnitudes, source, uncertainty, searched=searched)
     return Designer(
-        Knowledge(bench, beliefs, uncertainty, len(fitted), logged=True),
+        knowledge_of(workspace, bench, settings.parameters or ()),
         [bench.robot.joint_names[index] for index in joints],
         _limits(bench.robot, joints, first.joints.held, settings),
         Surroundings(_fitted_floor(bench.robot) if settings.floor is None else settings.floor, settings.scene),
@@ -159,8 +164,8 @@ def first_designer(file: Path, settings: ExciteSettings) -> tuple[Designer, list
     robot, assumed = with_usual_gains(robot, joints, pose)
     bench, uncertainty = bench_without_logs(robot, joints, pose, limits), Uncertainty()
     beliefs = list(assumptions([], bench.magnitudes, robot.dynamics, uncertainty))
-    beliefs.sort(key=lambda each: each.parameter.family not in JOINT_TERMS)
-    count = sum(each.parameter.family in JOINT_TERMS for each in beliefs)
+    beliefs.sort(key=lambda each: each.parameter.family not in FIRST_AIMS)
+    count = sum(each.parameter.family in FIRST_AIMS for each in beliefs)
     knowledge = Knowledge(bench, beliefs, uncertainty, count, logged=False)
     return Designer(knowledge, [robot.joint_names[index] for index in joints], limits, surroundings), assumed
 

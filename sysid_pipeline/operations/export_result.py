@@ -64,8 +64,9 @@ def result_of(
         terms["tilt"] = f"the stand's tilt, base_rpy {list(tilt)}, which the replay of the logs needs"
     if "mount" in (scene := bench.robot.dynamics.scene):
         terms["tilt"] = f"the fitted tilt of the mount, roll and pitch {scene['mount'][0].round(4).tolist()} rad"
+    feet = {each.link for own in bench.training if own.chunk.standing for each in own.touching}
     if bench.robot.touching:
-        terms["surface"] = "the surface, which belongs to the scene"
+        terms["surface"] = "the feet's contact with the ground" if feet else "the surface, which belongs to the scene"
     robot = load_robot(workspace.asset, ReadOptions(shapes=True))
     return Result(
         asset=workspace.asset,
@@ -94,6 +95,7 @@ def result_of(
             )
         ),
         whole=whole,
+        feet=tuple(sorted(feet)),
         visuals=partial(read_visuals, source, workspace.config.robot, robot),
         servo_name=partial(_servo_name, workspace),
         destination=output,

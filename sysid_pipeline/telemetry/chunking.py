@@ -65,7 +65,7 @@ class SplitSettings(Span):
     manifest: str | None = None
     clock: Literal["start", "log"] = "start"  # times count from the first sample, or are the log's own
     exclude: tuple[Stretch, ...] = ()  # replayed, but left out of the cost
-    base: Literal["fixed", "free"] | None = None  # by default the robot's
+    base: Literal["auto", "fixed", "free"] | None = None  # by default the robot's
 
     @field_validator("exclude")
     @classmethod

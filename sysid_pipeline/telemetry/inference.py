@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, POSES
+from sysid_pipeline.model.recording import COMMANDS, GAINS, JOINT_CHANNELS, MEASURED, POSES
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.changes import set_mapping
 from sysid_pipeline.support.errors import InputError, listing
@@ -24,6 +24,7 @@ from sysid_pipeline.telemetry.log import (
     plain_name,
 )
 from sysid_pipeline.telemetry.mapping import CHANNELS, ChannelMap, JointFacts, Mapping
+from sysid_pipeline.telemetry.poses import infer_imu
 from sysid_pipeline.telemetry.ros_commands import faster_states, sent_by_controller
 from sysid_pipeline.telemetry.unitree import unitree_mapping
 from sysid_pipeline.telemetry.unnamed_columns import guess_from_numbers
@@ -57,6 +58,11 @@ def infer_mapping(log: Log, robot: Sequence[JointFacts] | None, given: Mapping) 
     names = [joint.name for joint in robot or ()]
     findings, doubts = list[Finding](), list[str]()
     content = unitree_mapping(log, names, findings) or _from_names(log, robot, given, findings, doubts)
+    if not {"base_pose", "base_orientation"} & {*content, *given.channels} or "base_orientation" in content:
+        taken = {
+            str(name) for channel in JOINT_CHANNELS for name in np.atleast_1d(content.get(channel, {}).get("field", ()))
+        }
+        content |= {key: value for key, value in infer_imu(log, taken).items() if key not in content}
     for key, value in given.to_json().items():
         replaces = not isinstance(value, dict) or key == "joints" or "value" in value or "slope_of" in value
         content[key] = value if replaces else content.get(key, {}) | value

@@ -1,7 +1,6 @@
 """A log and its mapping to a `Recording`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +16,8 @@ from sysid_pipeline.telemetry.clocks import Clock, bag_clocks, in_order, table_c
 from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names, for_columns, in_amperes, to_si
 from sysid_pipeline.telemetry.inference import infer_mapping
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table, plain_name
-from sysid_pipeline.telemetry.mapping import ChannelMap, JointFacts, Mapping
+from sysid_pipeline.telemetry.mapping import JointFacts, Mapping
+from sysid_pipeline.telemetry.poses import pose_values
 from sysid_pipeline.telemetry.readers import Request, read_log
 from sysid_pipeline.telemetry.resampling import on_one_clock
 from sysid_pipeline.telemetry.ros_commands import as_received
@@ -139,7 +139,7 @@ def _read_channels(
             if data.problem:
                 raise InputError(where, data.problem, "Correct the file, or map another field.")
         if channel in POSES:
-            found[channel] = _Columns(table, [], _pose(channel, entry, data, where))
+            found[channel] = _Columns(table, [], pose_values(channel, entry, data, where))
             continue
         if (
             data.names is None
@@ -196,30 +196,6 @@ def _checked_names(names: list[str | None], listed: object, robot: dict[str, Joi
         if kept.count(name) > 1:
             raise InputError(where, f"two columns are mapped to '{name}'", "Map each joint once.")
     return kept
-
-
-def _pose(channel: str, entry: ChannelMap, data: Field, where: str) -> Floats:
-    columns, values = POSES[channel], data.values
-    fix, lengths = f"Map {', '.join(columns)}.", len(columns) - 4
-    if values.shape[1] != len(columns):
-        raise InputError(where, f"a {channel} has {len(columns)} columns, not {values.shape[1]}", fix)
-    if entry.link and channel != "pose":
-        raise InputError(where, "it is always that of the robot's first link", "Remove `link`.")
-    names = entry.field if isinstance(entry.field, tuple) and len(entry.field) == len(columns) else data.names
-    if sorted(spelled := [str(name).lower() for name in names or ()]) == sorted(columns):
-        values = values[:, [spelled.index(name) for name in columns]]
-    elif entry.order == "wxyz" or bool(names and str(names[lengths]).lower().endswith("w")):
-        values = np.hstack([values[:, :lengths], np.roll(values[:, lengths:], -1, axis=1)])
-    position, quaternion = values[:, :lengths], values[:, lengths:].astype(float)
-    if lengths:
-        position = to_si("pose", entry, replace(data, values=position), columns[:lengths], None, {}, where)
-    length = np.linalg.norm(quaternion, axis=1, keepdims=True)
-    if not (np.abs(length - 1) < 0.05).mean() > 0.5:
-        raise InputError(where, "its last four columns are not a unit quaternion", fix)
-    quaternion /= np.where(np.abs(length - 1) < 0.05, length, np.nan)
-    # q and -q are one rotation. A steady sign lets poses be interpolated.
-    flips = np.append(False, (quaternion[1:] * quaternion[:-1]).sum(axis=1) < 0)
-    return np.hstack([position, quaternion * np.where(np.cumsum(flips) % 2, -1.0, 1.0)[:, None]])
 
 
 def _on_clocks(

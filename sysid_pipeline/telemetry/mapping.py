@@ -117,6 +117,8 @@ class Mapping(Settings):
     pose: ChannelMap | None = None
     base_pose: ChannelMap | None = None
     base_orientation: ChannelMap | None = None
+    base_angular_velocity: ChannelMap | None = None
+    base_acceleration: ChannelMap | None = None
 
     @property
     def channels(self) -> dict[str, ChannelMap]:

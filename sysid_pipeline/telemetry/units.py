@@ -31,6 +31,9 @@ _BY_QUANTITY = {
     "max_duty": {},
     "torque_enable": {},
     "pose": LENGTHS,
+    "base_orientation": ANGLES,
+    "base_angular_velocity": _VELOCITIES,
+    "base_acceleration": {"m/s^2": 1.0, "m/s2": 1.0, "g": 9.80665},
 }
 _SPELLINGS = {
     r"degrees?|[\u00b0\u00ba]": "deg",

@@ -35,10 +35,9 @@ def weigh(bench: ReplayBench, fitted: Problem) -> tuple[Weighing, list[Finding]]
     standing, robot = bench.on_base("free").excerpts(_SECONDS), bench.robot
     problem = standing.problem(parameters, fitted.objective.settings, standing.fast_engine())
     mass, refitted = float(robot.dynamics.mass.sum()), _refitted_mass(problem)
-    per_gain, per_friction = (
-        _refitted_mass(problem.with_fixed(**{name: getattr(robot.dynamics, name) * (1 + share)})) - refitted
-        for name, share in (("gain", _GAIN), ("friction", _FRICTION))
-    )
+    # Motion stays the same if masses and gains grow alike.
+    per_gain = _GAIN * mass
+    per_friction = _refitted_mass(problem.with_fixed(friction=robot.dynamics.friction * (1 + _FRICTION))) - refitted
     logged = [
         each for each in standing.chunks if "effort" in each.data.channels and each.data.effort_meaning != "current"
     ]
@@ -46,12 +45,10 @@ def weigh(bench: ReplayBench, fitted: Problem) -> tuple[Weighing, list[Finding]]
     if logged:
         measured = replace(standing, chunks=logged).problem(parameters, fitted.objective.settings, problem.engine)
         from_torque = None if (values := regression_start(measured)) is None else _mass(measured, values)
-    cause = (
-        f"The robot weighs {mass:.3g} kg by its own motors. That changes by {per_gain:+.2g} kg if they deliver "
-        f"{_GAIN:.0%} more, and by {per_friction:+.2g} kg with {_FRICTION:.0%} more friction."
-    )
-    fix = "Check it on a scale once, or fit the joints in the air first with the recipe `standing`."
-    findings = [Finding("mass_trade", "warning", cause, fix)]
+    cause = f"The joint torques imply a mass of {mass:.3g} kg. If the motors deliver 10% less, it is {0.9 * mass:.3g}."
+    fix = "Weigh the robot, and give that as robot.total_mass. This settles the motors' gain too."
+    weighed = any(each.family == "payload" and each.centre is not None for each in parameters)
+    findings = [] if weighed else [Finding("mass_trade", "warning", cause, fix)]
     if from_torque is not None and not np.isclose(from_torque, mass, rtol=_AGREES):
         cause = f"The logged torque alone gives a whole mass of {from_torque:.3g} kg, and the fit {mass:.3g} kg."
         fix = "Check the effort's `meaning` and scale in the mapping, and fit `gain` on a log in the air."

@@ -14,7 +14,7 @@ from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats
 
-JOINT_TERMS = ("friction", "viscous", "armature", "delay")  # what a first motion is designed for
+FIRST_AIMS = ("friction", "viscous", "armature", "delay")  # what a first motion is designed for
 _Z = 1.96
 # Before any log: a hobby servo's encoder (rad), and a misfit of twice that, as a cost.
 _USUAL_NOISE, _USUAL_COST = 1e-3, 4.0
@@ -59,7 +59,7 @@ class Knowledge:
         if hessian is not None:
             mean = (self._seconds * mean + seconds * hessian) / total
         variance = self._old.variance(self._cost, total / self._held_seconds)
-        return inverse(times * mean / variance + np.diag(self._old.precision(self._old.start)[own]))
+        return inverse(times * mean / variance + self._old.precision(self._old.start)[own, own])
 
     def widths(self, covariance: Floats) -> Floats:
         """(P,) the 95% half-widths, over the values."""

@@ -87,6 +87,7 @@ def _is_of_the_robot(parameter: Parameter, bench: ReplayBench, estimates: Estima
     family, dynamics = family_named(parameter.family), bench.robot.dynamics
     present = np.isfinite(parameter.value_in(dynamics)) and not family.is_absent(dynamics, parameter.members[0])
     outside = parameter.family in SCENE_FAMILIES and parameter.family != "payload"
+    outside &= not (parameter.name == "surface.plane.friction" and bench.robot.on_ground)  # that is the feet's too
     return bool(present and not outside and parameter.key in estimates.get(parameter.family, {}))
 
 

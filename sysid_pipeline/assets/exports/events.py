@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sysid_pipeline.artifacts.ranges import RangeRecord
 from sysid_pipeline.assets.exports.ranges import SAFE_SHARE
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.support.arrays import Json
@@ -58,7 +59,20 @@ class Spans:
                 for axis, each in centres.items()
                 if each
             }
-            yield name, self.scale(name, "mass") or self.scale(f"{name}.mass", "inertia"), offsets
+            factors = self.scale(name, "mass") or self.scale(f"{name}.mass", "inertia")
+            yield (name, *self._load(name)) if self.absolute("payload", f"{name}.mass") else (name, factors, offsets)
+
+    def _load(self, name: str) -> tuple[tuple[float, float], dict[str, tuple[float, float]]]:
+        """The same for a link whose mass includes a fitted load."""
+        loads, robot = self.ranges["payload"], self.result.robot
+        load, whole = loads[f"{name}.mass"], robot.dynamics.mass[robot.link_names.index(name)]
+
+        def change(entry: RangeRecord, factor: float) -> tuple[float, float]:
+            return float(factor * (entry["low"] - entry["value"])), float(factor * (entry["high"] - entry["value"]))
+
+        least, most = change(load, 1 / whole)
+        places = {axis: loads[f"{name}.{axis}"] for axis in "xyz" if f"{name}.{axis}" in loads}
+        return (1 + least, 1 + most), {axis: change(each, abs(load["value"]) / whole) for axis, each in places.items()}
 
     def delay_steps(self) -> dict[str, tuple[int, ...]]:
         """The fewest and most whole steps, by joint."""

@@ -107,3 +107,8 @@ def _events(spans: Spans) -> Iterator[Event]:
             )
         if offsets:
             yield Event(f"com_{name}", "mdp.randomize_rigid_body_com", body, {"com_range": offsets})
+    if span := spans.absolute("surface", "plane.friction"):
+        feet = {"body_names": [_prim_pattern(robot.links[link].prim) for link in spans.result.feet]}
+        ranges = {"static_friction_range": span, "dynamic_friction_range": span, "restitution_range": (0.0, 0.0)}
+        buckets = {"num_buckets": 64, "make_consistent": True}
+        yield Event("ground_friction", "mdp.randomize_rigid_body_material", feet, ranges | buckets)

@@ -24,6 +24,7 @@ from sysid_pipeline.assets.mjcf.compile import include_target
 from sysid_pipeline.assets.xml_file import parse_xml
 from sysid_pipeline.model.mjcf import add, add_shape, build_mjcf, inertial_attributes, joint_attributes
 from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Shape
+from sysid_pipeline.model.scene import CONTACT_SOLIMP
 from sysid_pipeline.support.errors import InputError
 
 SUPPORTS = ("sticking", "effort_centre", "target_lag", "motor")
@@ -42,9 +43,8 @@ def write(result: Result, path: Path) -> list[str]:
     reflected = has_passive_terms(root)
     for option in root.findall("option") or [child(root, "option", first=True)]:
         set_attributes(option, {"integrator": "implicitfast", "timestep": result.timestep})
-    lost = result.lost(
-        ("integral", "encoder_bias", "clamp", "velocity_targets", "interpolation", "explicit", "tilt", "surface")
-    )
+    lost = result.lost(("integral", "encoder_bias", "clamp", "velocity_targets", "interpolation", "explicit", "tilt"))
+    lost += [] if result.feet else result.lost(("surface",))
     lost += result.lost(("torque_enable", "register", "lag_of_others"))
     source_actuators = actuators_of(root)
     if any(float(each.get("gear", "1").split()[0]) != 1 for each in root.iterfind(".//*[@gear]")):
@@ -67,6 +67,8 @@ def write(result: Result, path: Path) -> list[str]:
         lost.append(
             "commands from before the start: MuJoCo takes them as zero, so call mj_initCtrlHistory after a reset"
         )
+    if result.feet:
+        _set_ground_contact(root, result)
     if not own:
         lost += _add_visuals(root, result, path)
         lost += [each.description for each in result.robot.couplings if not each.elements]
@@ -79,6 +81,24 @@ def write(result: Result, path: Path) -> list[str]:
     return lost
 
 
+def _set_ground_contact(root: Element, result: Result) -> None:
+    """On the feet, with a priority, so that it holds on any plain floor."""
+    ground = result.ground
+    for option in root.findall("option"):
+        set_attributes(option, {"cone": "elliptic", "impratio": 1 / ground["creep"]})
+    contact = {
+        "priority": "1",
+        "condim": "6" if ground["spinning"] or ground["rolling"] else "3",
+        "friction": (ground["friction"], ground["spinning"], ground["rolling"]),
+        "solref": (ground["softness"], 1.0),
+        "solimp": CONTACT_SOLIMP,
+        "margin": max(ground["height"], 0.0),
+    }
+    for link in result.feet:
+        for geom in named(root, "body", result.robot.links[link].name, result.source).findall("geom"):
+            set_attributes(geom, contact)
+
+
 def _generated(result: Result) -> Element:
     robot = result.robot
     root, bodies = build_mjcf(robot, robot.dynamics, result.timestep, {}, robot.couplings)
@@ -87,7 +107,7 @@ def _generated(result: Result) -> Element:
     for link, body in zip(robot.links, bodies):
         for shape in link.shapes:
             add_shape(root, body, shape)
-    if robot.floating and 0 not in robot.joint_of_link():
+    if (robot.floating or result.feet) and 0 not in robot.joint_of_link():
         attach(bodies[0], Element("freejoint"), first=True)
     return root
 

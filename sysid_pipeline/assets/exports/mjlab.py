@@ -116,3 +116,5 @@ def _events(spans: Spans) -> Iterator[Event]:
         if offsets:
             by_axis = {"xyz".index(axis): span for axis, span in offsets.items()}
             yield Event(f"com_{name}", "dr.body_com_offset", body, {"ranges": by_axis, "operation": "add"})
+    if span := spans.absolute("surface", "plane.friction"):
+        yield Event("ground_friction", "dr.geom_friction", {"geom_names": [".*"]}, {"ranges": span, "operation": "abs"})

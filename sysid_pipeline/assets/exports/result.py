@@ -14,6 +14,7 @@ from sysid_pipeline.artifacts.ranges import Randomisation
 from sysid_pipeline.assets.visuals import Visuals
 from sysid_pipeline.model.dynamics import LINK_FIELDS, Dynamics
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.scene import SURFACE, scene_value
 from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.errors import listing
 
@@ -64,12 +65,18 @@ class Result:
     servo_name: Callable[[], str | None]  # as BAM calls it, if a log or a parameter file says
     destination: Path | None  # the file that the export will become; None in an archive, which carries what it needs
     whole: Dynamics | None = None  # the accepted values, if `robot` was refitted without some of their effects
+    feet: tuple[int, ...] = ()  # the links that stood on the ground, if the robot did
     retuned: bool = False  # its step or values are not the accepted asset's
 
     @property
     def fitted_joints(self) -> list[int]:
         """The joints that are driven, or whose passive terms were fitted."""
         return sorted({*np.flatnonzero(self.commanded).tolist(), *self.changed("friction"), *self.changed("viscous")})
+
+    @property
+    def ground(self) -> dict[str, float]:
+        """The fitted contact between the feet and the ground, by the names of `SURFACE`."""
+        return dict(zip(SURFACE, scene_value(self.robot.dynamics, "surface")[0].tolist()))
 
     def with_motors_as_drives(self) -> "Result":
         """A powered voltage-driven servo is a drive that saturates at its stall effort, on a more viscous joint."""

@@ -4,7 +4,7 @@ import glob
 from pathlib import Path
 from typing import Any
 
-from pxr import Sdf, UsdPhysics, UsdUtils
+from pxr import Sdf, UsdPhysics, UsdShade, UsdUtils
 
 from sysid_pipeline.assets.exports.mesh_files import COLOURS, carry, has_meshes, missing_files
 from sysid_pipeline.assets.exports.result import Result
@@ -34,7 +34,8 @@ def write(result: Result, path: Path) -> list[str]:
         f"{phrase}, for readers of standard attributes alone; it is kept as sysid:*"
         for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain", "tendon"))
     ]
-    lost += result.lost(("feedforward", "clamp", "tilt", "surface"))
+    lost += result.lost(("feedforward", "clamp", "tilt"))
+    lost += _bind_ground_friction(stage, result) if result.feet else result.lost(("surface",))
     lost += [
         f"{phrase}, for readers of standard attributes alone; it is kept as mjc:stiffness"
         for phrase in result.lost(("spring",))
@@ -45,6 +46,18 @@ def write(result: Result, path: Path) -> list[str]:
         add_visuals(stage, result.robot, visuals := result.visuals())
         lost += [COLOURS] * has_meshes(visuals)
     return lost + save_flattened(stage, path, carrying=result.destination is None) + missing_files(missing)
+
+
+def _bind_ground_friction(stage: Any, result: Result) -> list[str]:
+    """As the feet's physics material. Returns what that cannot hold."""
+    material = UsdShade.Material.Define(stage, Sdf.Path(result.robot.links[0].prim).AppendChild("sysid_feet"))
+    physics = UsdPhysics.MaterialAPI.Apply(material.GetPrim())
+    physics.CreateStaticFrictionAttr(result.ground["friction"])
+    physics.CreateDynamicFrictionAttr(result.ground["friction"])
+    for link in result.feet:
+        binding = UsdShade.MaterialBindingAPI.Apply(editable(stage.GetPrimAtPath(result.robot.links[link].prim)))
+        binding.Bind(material, UsdShade.Tokens.strongerThanDescendants, "physics")
+    return ["the ground's softness and rolling friction. Give your floor the feet's friction too, since PhysX averages"]
 
 
 def save_flattened(stage: Any, path: Path, *, carrying: bool) -> list[str]:

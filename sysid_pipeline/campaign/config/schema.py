@@ -12,7 +12,7 @@ from sysid_pipeline.analysis.validation.recovery import SimsimSettings
 from sysid_pipeline.assets.formats import Selection
 from sysid_pipeline.fitting.bench import SimulationSettings
 from sysid_pipeline.fitting.families import FAMILIES
-from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings, SolverSettings
+from sysid_pipeline.fitting.settings import FamilySettings, Positive, ResidualSettings, SolverSettings
 from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.touchers import Sphere
@@ -34,7 +34,8 @@ class RobotConfig(Selection):
 
     path: str
     base_rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)  # rad; the tilt of the stand
-    base: Literal["fixed", "free"] = "fixed"  # free stands it on the ground
+    base: Literal["auto", "fixed", "free"] = "auto"  # free stands it on the ground, and auto does if its legs carry it
+    total_mass: Positive | None = None  # kg, of the whole robot on a scale
     spheres: tuple[Sphere, ...] = ()  # that can touch a surface, beside the model's own collision shapes
     controller: Controller = Controller()
     uncertainty: Uncertainty = Uncertainty()

@@ -139,9 +139,12 @@ def write_fingerprints(root: Path, config: Config) -> None:
     folder = root / "runs" / "inputs"
     require_inputs(root, config)
     for stage in _FOLDERS:
-        # A stored workspace's dvc.yaml does not list `robot.uncertainty`.
+        # A stored workspace's dvc.yaml lists neither of these keys.
         doubts = config.robot.uncertainty.model_dump(exclude_defaults=True) if stage in ("solve", "analyse") else {}
-        write_json(folder / "code" / f"{stage}.json", code_of(stage) | ({"uncertainty": doubts} if doubts else {}))
+        unlisted = {"uncertainty": doubts, "total_mass": config.robot.total_mass if stage == "check" else None}
+        write_json(
+            folder / "code" / f"{stage}.json", code_of(stage) | {key: each for key, each in unlisted.items() if each}
+        )
     robot = [file_record(root, file) for file in robot_files(root / config.robot.path)]
     robot += [file_record(root, root / file) for file in dict.fromkeys(config.robot.bam_files.values())]
     # A stored workspace's dvc.yaml lists none of these keys.

@@ -22,11 +22,13 @@ def aligned(
     findings: list[Finding] = []
     if how == "auto":
         from sysid_pipeline.analysis.checks.alignment import estimate_offset
+        from sysid_pipeline.identification.reading.ground import with_base_decided
 
         config = workspace.config
         split = settings.model_copy(update={"manifest": settings.manifest and str(workspace.root / settings.manifest)})
+        robot = workspace.robot(workspace.source_asset)
         alignment, findings = estimate_offset(
-            recording, split, workspace.robot(workspace.source_asset), config.robot.controller, config.simulation
+            recording, with_base_decided(split, recording, robot), robot, config.robot.controller, config.simulation
         )
         report(
             f"commands move {1000 * alignment['offset']:.1f} ms later; "

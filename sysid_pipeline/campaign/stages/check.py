@@ -9,8 +9,13 @@ from sysid_pipeline.artifacts.analysis import Check
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.surroundings import found_disturbances
 from sysid_pipeline.campaign.workspace import REJECTED, WorkspaceFiles
+from sysid_pipeline.fitting.on_the_ground import ground_parameters
 from sysid_pipeline.fitting.parameters import Parameter
-from sysid_pipeline.fitting.selection import ground_parameters, nuisance_parameters, select_parameters, with_inherited
+from sysid_pipeline.fitting.selection import (
+    nuisance_parameters,
+    select_parameters,
+    with_inherited,
+)
 from sysid_pipeline.identification.reading.registry import JUDGED_BY_DYNAMICS, of_the_recorder
 from sysid_pipeline.support.errors import SysidError, VerdictError
 from sysid_pipeline.support.events import FindingRaised, emit, report
@@ -45,7 +50,9 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
         parameters = with_inherited(parameters, earlier, bench.magnitudes)
     result: Check = {}
     if parameters:
-        parameters += nuisance_parameters(bench.magnitudes) + ground_parameters(parameters, bench.magnitudes)
+        parameters += nuisance_parameters(bench.magnitudes)
+        total_mass = workspace.config.robot.total_mass
+        parameters = ground_parameters(parameters, bench.magnitudes, total_mass, searched=settings.solver.search)
         engine, reason = bench.engine()
         findings += [*check_setup(bench, parameters), *check_double_lag(bench, parameters, recordings)]
         if workspace.config.simulation.engine == "auto" and engine.name == "mujoco":

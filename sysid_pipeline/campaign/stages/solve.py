@@ -13,6 +13,7 @@ from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.parameters import ParameterSpace
 from sysid_pipeline.fitting.preview import Preview
 from sysid_pipeline.fitting.problem import Problem
+from sysid_pipeline.fitting.residuals import Objective
 from sysid_pipeline.fitting.solve import Solution, solved
 from sysid_pipeline.fitting.stability import newly_unstable
 from sysid_pipeline.identification.acceptance import implausible, moving_joints, unexplained_joints
@@ -21,6 +22,7 @@ from sysid_pipeline.identification.outliers import LeftOut, left_out_under, refi
 from sysid_pipeline.identification.policy import NEAR_NOISE
 from sysid_pipeline.identification.tidying import without_joints
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
+from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.events import report
 from sysid_pipeline.support.findings import Finding, as_records
@@ -83,9 +85,7 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
         "trace": solution.trace,
         "engine": problem.engine.name,
         "timestep": problem.experiments[0].timestep,
-        "data_cost": sum(
-            cost[0] for cost in problem.with_fixed(**solution.fixed).chunk_costs(solution.values[None]).values()
-        ),
+        "data_cost": _cost_by_noise(problem.with_fixed(**solution.fixed), solution.values),
         "bound_hits": [
             name
             for name, hit in zip(problem.names, problem.space.at_bound(solution.values))
@@ -96,6 +96,12 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
     write_csv(folder / "trace.csv", _TRACE, [list(row.values()) for row in solution.trace])
     for used in checkpoint.parent.glob("*.journal"):
         used.unlink()
+
+
+def _cost_by_noise(problem: Problem, values: Floats) -> float:
+    """As a replay scores it: with no prior, and weighted by the noise, where a search weighs by the error left."""
+    objective = Objective(problem.experiments, problem.objective.noise, problem.objective.settings)
+    return sum(cost[0] for cost in Problem(problem.space, objective, problem.engine).chunk_costs(values[None]).values())
 
 
 def _note(record: SolutionRecord, found: LeftOut) -> None:

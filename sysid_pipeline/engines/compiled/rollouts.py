@@ -84,6 +84,11 @@ class Rollout:
         self._effects, self._needs_inertia = effects, "link_inertia" in values
         self._schedule = _pack_schedule(experiment, effects)
 
+    @property
+    def targets(self) -> Floats:
+        """(history + K, n) the position commands that the kernel reads, which may be changed between slabs."""
+        return self._schedule.fields.position
+
     def repeated_on(self, experiment: Experiment) -> Self:
         """A rollout that has not begun, for another experiment with the same `setup`."""
         other = copy.copy(self)
@@ -173,7 +178,7 @@ def _pack_schedule(experiment: Experiment, effects: Iterable[Effect]) -> Record:
     return Record(
         Schedule(
             history=commands.history,
-            position=commands.position,
+            position=np.ascontiguousarray(commands.position, dtype=float),
             gain_steps=np.append(commands.gain_steps, -1),
             settings=commands.logged_settings,
             restart_steps=np.append(restarts.steps, -1),

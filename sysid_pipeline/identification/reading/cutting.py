@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from sysid_pipeline.identification.reading.ground import with_base_decided
 from sysid_pipeline.identification.reading.registry import read_meaning
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.recording import Recording
@@ -31,6 +32,7 @@ def read_and_cut(
     root: Path = Path(),
 ) -> Cut:
     """`root` is what a relative manifest path is relative to."""
+    settings = with_base_decided(settings, recording, robot)
     chunks, findings = cut(recording, settings, root)
     span = min(each.time[0] for each in chunks), max(each.time[-1] for each in chunks)
     used = replace(within_span(recording, *span), skipped=tuple(excluded_stretches(recording, settings)))

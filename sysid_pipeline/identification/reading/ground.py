@@ -2,10 +2,14 @@
 
 import numpy as np
 
-from sysid_pipeline.identification.reading.evidence import Evidence, Reading
+from sysid_pipeline.identification.reading.evidence import Evidence, Reading, Setting
+from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.rigid_body import link_poses, point_jacobian
+from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.changes import set_recording
 from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.telemetry.chunking import SplitSettings
+from sysid_pipeline.telemetry.mapping import joint_facts
 
 _CARRIES = (0.5, 2.5)  # of the robot's weight
 _WINDOWS = 100
@@ -49,23 +53,42 @@ def _carried(evidence: Evidence) -> float:
     return float(total)
 
 
-def test(evidence: Evidence) -> Reading | None:
-    """Limbs that hang need only their own weight."""
+def _mass_carried(evidence: Evidence) -> float | None:
+    """kg, if that is about the robot's own. Limbs that hang need only their own weight."""
     robot = evidence.setting.robot
     if robot is None or not robot.gravity.any() or len(evidence.servos) < 4:
         return None
-    mass = _carried(evidence) / np.linalg.norm(robot.gravity)
-    if not _CARRIES[0] < mass / robot.dynamics.mass.sum() < _CARRIES[1]:
+    mass = float(_carried(evidence) / np.linalg.norm(robot.gravity))
+    return mass if _CARRIES[0] < mass / robot.dynamics.mass.sum() < _CARRIES[1] else None
+
+
+def _is_oriented(recording: Recording) -> bool:
+    return not set(recording.channels).isdisjoint(("base_orientation", "base_pose"))
+
+
+def with_base_decided(settings: SplitSettings, recording: Recording, robot: Robot) -> SplitSettings:
+    """`auto` becomes `free` if the legs carry the robot and the log says how it is turned, and otherwise `fixed`."""
+    if settings.base != "auto":
+        return settings
+    setting = Setting({joint.name: joint for joint in joint_facts(robot)}, robot, False)
+    stands = _is_oriented(recording) and _mass_carried(Evidence(recording, setting)) is not None
+    return settings.model_copy(update={"base": "free" if stands else "fixed"})
+
+
+def test(evidence: Evidence) -> Reading | None:
+    """Only for a log whose base is taken to be fixed."""
+    if (mass := _mass_carried(evidence)) is None or (robot := evidence.setting.robot) is None:
         return None
     cause = (
         f"The legs push down with the weight of {mass:.3g} kg, and the robot has {robot.dynamics.mass.sum():.3g} kg. "
-        "So it stands on the ground, but its base is taken to be fixed."
+        "So it stands on the ground, but "
     )
-    oriented = not set(evidence.recording.channels).isdisjoint(("base_orientation", "base_pose"))
-    fix = (
-        "Set robot.base=free." if oriented else "Map the IMU's quaternion as base_orientation, and set robot.base=free."
-    )
-    return Reading(
-        Finding("on_the_ground", "error", cause, fix, changes=(set_recording("base", "free"),) * oriented),
-        evidence.recording,
-    )
+    if _is_oriented(evidence.recording):
+        changes = (set_recording("base", "free"),)
+        finding = Finding(
+            "on_the_ground", "error", f"{cause}its base is set to fixed.", "Set robot.base=free.", changes=changes
+        )
+    else:
+        fix = "Log the IMU too, and map its quaternion, or its roll, pitch and yaw, as base_orientation."
+        finding = Finding("on_the_ground", "error", f"{cause}the log does not say how its base is turned.", fix)
+    return Reading(finding, evidence.recording)

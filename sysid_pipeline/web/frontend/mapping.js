@@ -19,7 +19,7 @@ const UNITS = {
   stiffness: [],
   damping: [],
 };
-const RARE = ["duty_gain", "voltage", "max_duty", "torque_enable", "pose", "base_pose", "base_orientation"];
+const RARE = ["duty_gain", "voltage", "max_duty", "torque_enable", "pose", "base_pose", "base_orientation", "base_angular_velocity", "base_acceleration"];
 const CONSTANTS = ["stiffness", "damping", ...RARE.slice(0, 4)];
 const SIGNED = Object.keys(UNITS).slice(0, 6);
 

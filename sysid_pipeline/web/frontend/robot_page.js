@@ -27,6 +27,7 @@ function Placement({ settings, choices }) {
         onSave=${(name) => setRobot({ variants: { ...settings.variants, [key]: name } })} /><//>`,
   );
   const bases = [
+    ["auto", "As each log shows"],
     ["fixed", "Fixed: bolted down, or hanging"],
     ["free", "Free: standing on the ground"],
   ];

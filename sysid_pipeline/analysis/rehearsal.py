@@ -1,0 +1,126 @@
+"""A user's policy in closed loop: how it does on one robot, and how much more it could bear."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sysid_pipeline.engines.closed_loop import ClosedLoop, State, Trajectory
+from sysid_pipeline.engines.preparation import prepare
+from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.fitting.parameters import ParameterSpace
+from sysid_pipeline.fitting.selection import select_parameters
+from sysid_pipeline.fitting.settings import FamilySettings
+from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.recording import GAINS, Recording, Signal
+from sysid_pipeline.support.arrays import Floats, Json
+
+_MOST_DELAY = 0.256  # s
+_MOST_LOAD = 2.0  # of the robot's own mass
+_MOST_FRICTION = 0.5  # of each joint's usual peak effort
+_HALVINGS = 6
+_LOST = 3.0  # times its tracking error on the fitted robot, at which an arm's controller has failed
+_SLOWEST = 0.3  # Hz, of a gait
+
+
+class Rehearsal:
+    """`make_policy` gives a new policy, as docs/walking.md describes it. `bench` has the robot and no chunks yet."""
+
+    def __init__(self, bench: ReplayBench, make_policy: Callable[[], Any], seconds: float, *, free: bool) -> None:
+        self.make_policy, policy = make_policy, make_policy()
+        self.joints, time = list(policy.joints), np.arange(round(seconds / policy.period) + 1) * policy.period
+        still = Signal(time, np.tile(np.array(policy.start, dtype=float), (len(time), 1)))
+        channels = {"position": still, "position_command": still}
+        for name in (name for name in GAINS if getattr(policy, name, None) is not None):
+            channels[name] = Signal(time[:1], np.zeros((1, len(self.joints))) + getattr(policy, name))
+        if free:
+            channels["base_orientation"] = Signal(time, np.tile([0.0, 0.0, 0.0, 1.0], (len(time), 1)))
+        chunk = Chunk("policy", "train", Recording("policy", tuple(self.joints), channels), standing=free)
+        self.bench = bench = replace(bench, chunks=[chunk])
+        experiment = prepare(
+            bench.robot, chunk, bench.controller.model_copy(update={"commands": "hold"}), bench.timestep
+        )
+        # A policy may bring any part of the robot to the ground.
+        self.loop = ClosedLoop(replace(experiment, touching=bench.robot.touching) if free else experiment)
+        self._order = [experiment.joint_names.index(name) for name in self.joints]
+        self._held = experiment.joints.held[experiment.joints.simulated]
+
+    def run(self, dynamics: Dynamics) -> Trajectory:
+        """With columns in the order of the policy's joints."""
+        policy, order = self.make_policy(), self._order
+
+        def act(state: State) -> Floats:
+            targets = self._held.copy()
+            targets[order] = policy(state._replace(position=state.position[order], velocity=state.velocity[order]))
+            return targets
+
+        found = self.loop.run(dynamics, act)
+        return found._replace(
+            position=found.position[:, order], target=found.target[:, order], effort=found.effort[:, order]
+        )
+
+    def margins(self, dynamics: Dynamics, usual: Trajectory) -> Json:
+        """The most added `delay` (s), `load` (kg) and joint `friction` (N m) that it bears; None if it bears the most tried."""
+        sizes = replace(self.bench.magnitudes, robot=replace(self.bench.robot, dynamics=dynamics))
+        load = ParameterSpace(
+            sizes.robot, select_parameters({"payload": FamilySettings(components=("mass",))}, sizes, "load")
+        )
+        carried = np.array([each.value_in(dynamics) for each in load.parameters])
+        changes: dict[str, tuple[float, Callable[[float], Dynamics]]] = {
+            "delay": (_MOST_DELAY, lambda more: dynamics.with_values(delay=dynamics.delay + more)),
+            "load": (
+                _MOST_LOAD * float(dynamics.mass.sum()),
+                lambda more: load.dynamics((carried + more / len(load))[None])[0],
+            ),
+            "friction": (
+                _MOST_FRICTION * float(np.median(sizes.effort[sizes.simulated])),
+                lambda more: dynamics.with_values(friction=dynamics.friction + more),
+            ),
+        }
+        return {name: self._most_borne(changed, most, usual) for name, (most, changed) in changes.items()}
+
+    def has_failed(self, found: Trajectory, usual: Trajectory) -> bool:
+        """It fell or diverged; or on a fixed base, it tracks far worse than it `usual`ly does."""
+        lost = not self.loop.free and tracking(found) > _LOST * tracking(usual)
+        return found.survived < self.loop.time[-1] or lost
+
+    def _most_borne(self, changed: Callable[[float], Dynamics], most: float, usual: Trajectory) -> float | None:
+        if self.has_failed(usual, usual):
+            return 0.0
+        borne, failed = 0.0, most
+        for _ in range(_HALVINGS):
+            middle = (borne + failed) / 2
+            borne, failed = (borne, middle) if self.has_failed(self.run(changed(middle)), usual) else (middle, failed)
+        return borne if failed < most else None
+
+
+def tracking(found: Trajectory) -> float:
+    """The RMS distance (rad) of the joints from their targets, one period after each was given."""
+    return float(np.sqrt(np.mean((found.position[1:] - found.target[:-1]) ** 2))) if len(found.time) > 1 else 0.0
+
+
+def figures(found: Trajectory) -> Json:
+    """`survived` (s), RMS `tracking` (rad) and `effort` (N m), and for a free base its `speed` (m/s) over the second half."""
+    result = {
+        "survived": found.survived,
+        "tracking": tracking(found),
+        "effort": float(np.sqrt(np.mean(found.effort**2))),
+    }
+    if found.base is not None:
+        result["speed"] = float(np.linalg.norm(found.base[1, len(found.time) // 2 :, :2], axis=1).mean())
+    return result
+
+
+def gait(time: Floats, position: Floats, effort: Floats | None) -> Json:
+    """Its `period` (s), and for each joint (T, n) its `ranges` (rad) and RMS `efforts` (N m)."""
+    even = np.linspace(time[0], time[-1], len(time))
+    swings = Signal(time, position).interpolated_at(even)
+    power = (np.abs(np.fft.rfft(np.nan_to_num(swings - swings.mean(axis=0)), 8 * len(even), axis=0)) ** 2).sum(axis=1)
+    frequencies = np.fft.rfftfreq(8 * len(even), even[1] - even[0])
+    return {
+        "period": float(1 / frequencies[np.argmax(power * (frequencies >= _SLOWEST))]),
+        "ranges": np.diff(np.nanpercentile(position, [2, 98], axis=0), axis=0)[0],
+        "efforts": None if effort is None else np.sqrt(np.nanmean(effort**2, axis=0)),
+    }

@@ -1,0 +1,102 @@
+"""A policy in closed loop, in MuJoCo, through the same compiled actuators as every replay."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sysid_pipeline.engines.experiment import STENCIL, Experiment, Slab
+from sysid_pipeline.engines.mujoco_engine import MujocoEngine
+from sysid_pipeline.engines.standing import as_simulated
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.free_base import BASE_JOINTS
+from sysid_pipeline.model.rotations import from_rpy
+from sysid_pipeline.support.arrays import Floats
+
+_FALLEN_HEIGHT, _FALLEN_TILT = 0.5, 0.5  # of the height at the start; and the cosine of the tilt
+
+
+class State(NamedTuple):
+    """What a policy is given. The last three are in the base's frame, and None for a fixed base."""
+
+    time: float
+    position: Floats
+    velocity: Floats
+    base_velocity: Floats | None = None
+    base_angular_velocity: Floats | None = None
+    gravity: Floats | None = None
+
+
+class Trajectory(NamedTuple):
+    """At each call of the policy, until the robot falls or the simulation diverges."""
+
+    time: Floats  # (T,)
+    position: Floats  # (T, n), as are the next two
+    target: Floats
+    effort: Floats
+    base: Floats | None  # (2, T, 6): see `model.free_base`
+    survived: float  # s
+
+
+@dataclass(frozen=True, eq=False)
+class _ByPeriods(Experiment):
+    """Each slab is one period of the policy, and ends with one sample, at its last step."""
+
+    def slabs(self) -> Iterator[Slab]:
+        ends = np.append(0, self.sample_steps + STENCIL).tolist()
+        return (Slab(slice(ends[row], ends[row + 1]), slice(row, row + 1)) for row in range(len(self.sample_steps)))
+
+
+def _state(time: float, position: Floats, velocity: Floats, *, free: bool) -> State:
+    if not free:
+        return State(time, position, velocity)
+    (yaw, pitch, roll), (yawing, pitching, rolling) = position[3:BASE_JOINTS], velocity[3:BASE_JOINTS]
+    turn = from_rpy((roll, pitch, yaw))
+    spin = yawing * turn[2] + pitching * np.array([0, np.cos(roll), -np.sin(roll)]) + [rolling, 0, 0]
+    return State(time, position[BASE_JOINTS:], velocity[BASE_JOINTS:], velocity[:3] @ turn, spin, -turn[2])
+
+
+class ClosedLoop:
+    """`experiment` holds the start pose, with a sample for each call. Its commands are replaced as the policy gives them."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment, self._engine = experiment, MujocoEngine()
+        self.free, self.time = experiment.restarts.base is not None, experiment.chunk.time
+        self._ranges = np.array([experiment.robot.joints[each].target_range for each in experiment.joints.simulated]).T
+        self._ends = np.round(self.time / experiment.timestep).astype(np.int64)
+        fields = vars(replace(as_simulated(experiment, [])[0], effort="motor"))
+        # A stencil's three steps may lie before the start, where they have no weight.
+        weights = np.zeros((len(self.time) - 1, 2, STENCIL)) + np.eye(STENCIL)[-1]
+        self._stepped = _ByPeriods(**fields | {"sample_steps": self._ends[1:] - STENCIL, "sample_weights": weights})
+
+    def run(self, dynamics: Dynamics, policy: Callable[[State], Floats]) -> Trajectory:
+        """`policy` takes and returns arrays in the order of the simulated joints."""
+        stepped, own = self._stepped, slice(BASE_JOINTS * self.free, None)
+        batch = as_simulated(self.experiment, [dynamics.batch()])[1][0]
+        rollout, physics, ((model, data),) = self._engine.start(stepped, [batch])
+        dofs = [model.joint(name).dofadr[0] for name in stepped.joint_names]
+        table, mixing = rollout.targets[stepped.commands.history :, own], self.experiment.actuation.mixing
+        position, velocity = stepped.restarts.position[0], 0 * stepped.restarts.velocity[0]
+        rows, periods, survived = [], rollout.run(physics), float(self.time[-1])
+        for time, first, last in zip(self.time, self._ends, self._ends[1:]):
+            state = _state(float(time), position, velocity, free=self.free)
+            if data.warning.number.any() or not np.isfinite(position).all() or self._has_fallen(state, position):
+                survived = float(time)
+                break
+            target = policy(state)
+            table[first : last + 1] = np.clip(target if mixing is None else mixing @ target, *self._ranges)
+            shown, _, effort = next(periods).values[0, 0]
+            rows.append((position, velocity, target, effort[own]))
+            # The last step's record is of the state before it.
+            velocity = data.qvel[dofs]
+            position = shown + stepped.timestep * velocity + batch.encoder_bias[0, stepped.joints.simulated]
+        positions, velocities, targets, efforts = map(np.array, zip(*rows))
+        base = np.array([positions, velocities])[..., :BASE_JOINTS] if self.free else None
+        return Trajectory(self.time[: len(rows)], positions[:, own], targets, efforts, base, survived)
+
+    def _has_fallen(self, state: State, position: Floats) -> bool:
+        if state.gravity is None:
+            return False
+        height = self._stepped.restarts.position[0, 2]
+        return bool(position[2] < _FALLEN_HEIGHT * height or -state.gravity[2] < _FALLEN_TILT)
