@@ -113,7 +113,8 @@ def test_a_walking_log_gives_a_model_on_which_the_policy_does_as_on_the_true_rob
     assert result["fitted"]["speed"] == pytest.approx(speed_of(true_walk(0.0)), rel=0.1)
     assert result["source"]["speed"] != pytest.approx(result["fitted"]["speed"], rel=0.1)
     borne = result["margins"]["delay"]
-    assert len(true_walk(borne - 0.01)["time"]) == 500 > len(true_walk(borne + 0.01)["time"])
+    falls = next(delay for delay in np.arange(0.024, 0.2, 0.004) if len(true_walk(delay)["time"]) < 500)
+    assert falls - 0.004 == pytest.approx(borne, abs=0.01)
 
     model, policy = (
         walking.on_a_floor(tmp_path / "go2_fitted.xml").compile(),

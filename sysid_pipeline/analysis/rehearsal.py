@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,9 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS, Recording, Signal
 from sysid_pipeline.support.arrays import Floats, Json
 
-_MOST_DELAY = 0.256  # s
-_MOST_LOAD = 2.0  # of the robot's own mass
-_MOST_FRICTION = 0.5  # of each joint's usual peak effort
-_HALVINGS = 6
+_DELAYS = np.arange(1, 41) * 0.004  # s
+_LOADS = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5])  # of the robot's own mass
+_FRICTIONS = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5])  # of the joints' usual peak effort
 _LOST = 3.0  # times its tracking error on the fitted robot, at which an arm's controller has failed
 _SLOWEST = 0.3  # Hz, of a gait
 
@@ -62,38 +62,31 @@ class Rehearsal:
         )
 
     def margins(self, dynamics: Dynamics, usual: Trajectory) -> Json:
-        """The most added `delay` (s), `load` (kg) and joint `friction` (N m) that it bears; None if it bears the most tried."""
+        """The most added `delay` (s), `load` (kg) and joint `friction` (N m) that it bears; None for all tried."""
         sizes = replace(self.bench.magnitudes, robot=replace(self.bench.robot, dynamics=dynamics))
         load = ParameterSpace(
             sizes.robot, select_parameters({"payload": FamilySettings(components=("mass",))}, sizes, "load")
         )
         carried = np.array([each.value_in(dynamics) for each in load.parameters])
-        changes: dict[str, tuple[float, Callable[[float], Dynamics]]] = {
-            "delay": (_MOST_DELAY, lambda more: dynamics.with_values(delay=dynamics.delay + more)),
-            "load": (
-                _MOST_LOAD * float(dynamics.mass.sum()),
-                lambda more: load.dynamics((carried + more / len(load))[None])[0],
-            ),
-            "friction": (
-                _MOST_FRICTION * float(np.median(sizes.effort[sizes.simulated])),
-                lambda more: dynamics.with_values(friction=dynamics.friction + more),
-            ),
+        mass, effort = dynamics.mass.sum(), np.median(sizes.effort[sizes.simulated])
+        changes: dict[str, tuple[Floats, Callable[[float], Dynamics]]] = {
+            "delay": (_DELAYS, lambda more: dynamics.with_values(delay=dynamics.delay + more)),
+            "load": (_LOADS * mass, lambda more: load.dynamics((carried + more / len(load))[None])[0]),
+            "friction": (_FRICTIONS * effort, lambda more: dynamics.with_values(friction=dynamics.friction + more)),
         }
-        return {name: self._most_borne(changed, most, usual) for name, (most, changed) in changes.items()}
+        return {name: self._most_borne(changed, steps, usual) for name, (steps, changed) in changes.items()}
 
     def has_failed(self, found: Trajectory, usual: Trajectory) -> bool:
         """It fell or diverged; or on a fixed base, it tracks far worse than it `usual`ly does."""
         lost = not self.loop.free and tracking(found) > _LOST * tracking(usual)
         return found.survived < self.loop.time[-1] or lost
 
-    def _most_borne(self, changed: Callable[[float], Dynamics], most: float, usual: Trajectory) -> float | None:
+    def _most_borne(self, changed: Callable[[float], Dynamics], steps: Floats, usual: Trajectory) -> float | None:
+        """Upward, and not by bisection: a policy may survive by luck beyond its first fall."""
         if self.has_failed(usual, usual):
             return 0.0
-        borne, failed = 0.0, most
-        for _ in range(_HALVINGS):
-            middle = (borne + failed) / 2
-            borne, failed = (borne, middle) if self.has_failed(self.run(changed(middle)), usual) else (middle, failed)
-        return borne if failed < most else None
+        pairs = pairwise([0.0, *steps.tolist()])
+        return next((borne for borne, more in pairs if self.has_failed(self.run(changed(more)), usual)), None)
 
 
 def tracking(found: Trajectory) -> float:
@@ -102,7 +95,7 @@ def tracking(found: Trajectory) -> float:
 
 
 def figures(found: Trajectory) -> Json:
-    """`survived` (s), RMS `tracking` (rad) and `effort` (N m), and for a free base its `speed` (m/s) over the second half."""
+    """`survived` (s), RMS `tracking` (rad) and `effort` (N m), and any base's `speed` (m/s) in the second half."""
     result = {
         "survived": found.survived,
         "tracking": tracking(found),

@@ -58,7 +58,7 @@ def _state(time: float, position: Floats, velocity: Floats, *, free: bool) -> St
 
 
 class ClosedLoop:
-    """`experiment` holds the start pose, with a sample for each call. Its commands are replaced as the policy gives them."""
+    """`experiment` holds the start pose, with a sample for each call. The policy replaces its commands."""
 
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self._engine = experiment, MujocoEngine()
@@ -66,8 +66,8 @@ class ClosedLoop:
         self._ranges = np.array([experiment.robot.joints[each].target_range for each in experiment.joints.simulated]).T
         self._ends = np.round(self.time / experiment.timestep).astype(np.int64)
         fields = vars(replace(as_simulated(experiment, [])[0], effort="motor"))
-        # A stencil's three steps may lie before the start, where they have no weight.
-        weights = np.zeros((len(self.time) - 1, 2, STENCIL)) + np.eye(STENCIL)[-1]
+        # The latest that a sample can hold is the state of the last step but one, and the effort of the last.
+        weights = np.zeros((len(self.time) - 1, 2, STENCIL)) + np.eye(STENCIL)[1:]
         self._stepped = _ByPeriods(**fields | {"sample_steps": self._ends[1:] - STENCIL, "sample_weights": weights})
 
     def run(self, dynamics: Dynamics, policy: Callable[[State], Floats]) -> Trajectory:
@@ -75,7 +75,8 @@ class ClosedLoop:
         stepped, own = self._stepped, slice(BASE_JOINTS * self.free, None)
         batch = as_simulated(self.experiment, [dynamics.batch()])[1][0]
         rollout, physics, ((model, data),) = self._engine.start(stepped, [batch])
-        dofs = [model.joint(name).dofadr[0] for name in stepped.joint_names]
+        joints = [model.joint(name).id for name in stepped.joint_names]
+        dofs, places = model.jnt_dofadr[joints], model.jnt_qposadr[joints]
         table, mixing = rollout.targets[stepped.commands.history :, own], self.experiment.actuation.mixing
         position, velocity = stepped.restarts.position[0], 0 * stepped.restarts.velocity[0]
         rows, periods, survived = [], rollout.run(physics), float(self.time[-1])
@@ -86,11 +87,12 @@ class ClosedLoop:
                 break
             target = policy(state)
             table[first : last + 1] = np.clip(target if mixing is None else mixing @ target, *self._ranges)
-            shown, _, effort = next(periods).values[0, 0]
+            shown, earlier, effort = next(periods).values[0, 0]
             rows.append((position, velocity, target, effort[own]))
-            # The last step's record is of the state before it.
+            # The encoder may be on the motor's side of a gear, so its reading is carried on for those two steps.
             velocity = data.qvel[dofs]
-            position = shown + stepped.timestep * velocity + batch.encoder_bias[0, stepped.joints.simulated]
+            position = shown + stepped.timestep * (earlier + 3 * velocity) / 2 if last > 1 else data.qpos[places]
+            position = position + batch.encoder_bias[0, stepped.joints.simulated]
         positions, velocities, targets, efforts = map(np.array, zip(*rows))
         base = np.array([positions, velocities])[..., :BASE_JOINTS] if self.free else None
         return Trajectory(self.time[: len(rows)], positions[:, own], targets, efforts, base, survived)

@@ -63,7 +63,7 @@ def implausible(
     explanations = {
         "friction": (
             "The fit needs friction near the motor's own limit on {}, so something outside holds those joints.",
-            "If the robot stands on the ground, map its IMU as base_orientation. If it touches something, exclude that time.",
+            "If the robot stands, map its IMU and set robot.base=free. If it touches something, exclude that time.",
         ),
         "com": (
             "The best fit would move centres of mass further than a model is ever off, in m: {}. So a load is "

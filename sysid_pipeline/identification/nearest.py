@@ -11,6 +11,9 @@ from sysid_pipeline.fitting.optimizers.levenberg_marquardt import refine
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import nuisance_parameters, select_parameters, with_inherited
 from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings
+from sysid_pipeline.identification.models import Model
+from sysid_pipeline.identification.pooling import tied
+from sysid_pipeline.identification.priors import JOINT_TERMS
 
 _STAND_INS = ("friction", "viscous", "armature", "delay")
 _SECONDS, _ITERATIONS = 240.0, 20
@@ -42,6 +45,13 @@ def nearest_plain(
     parameters = with_inherited(
         [], [*select_parameters(opened, excerpts.magnitudes, "export"), *kept], excerpts.magnitudes
     )
+    if excerpts.magnitudes.standing:  # as in the search, like motors share their values
+        model = Model(
+            tuple(replace(each, prior=None, centre=None) if each.family in JOINT_TERMS else each for each in parameters)
+        )
+        for family in JOINT_TERMS:
+            model = tied(model, family, excerpts.magnitudes) or model
+        parameters = list(model.parameters)
     problem = excerpts.problem(
         [*parameters, *nuisance_parameters(excerpts.magnitudes)], residuals, excerpts.fast_engine()
     )

@@ -27,6 +27,8 @@ SURFACE_EXPLAINS = 0.5
 STUMBLE = 3.0
 # Standard deviation of a logarithm: no two motors are taken to be more alike than this.
 LIKE_MOTORS = 0.1
+# Of their value, by which like motors may differ where a log cannot show it. A real Go2's frictions differ about so.
+SIBLINGS_DIFFER = 0.4
 
 # Acceptance and verdicts.
 

@@ -18,7 +18,7 @@ from sysid_pipeline.fitting.quadratic import bounded_step
 from sysid_pipeline.fitting.residuals import Noise
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.identification.intervals import error_patterns
-from sysid_pipeline.identification.policy import AS_ASSUMED, SHARED_GAIN_ERROR
+from sysid_pipeline.identification.policy import AS_ASSUMED, SHARED_GAIN_ERROR, SIBLINGS_DIFFER
 from sysid_pipeline.identification.priors import Belief, beliefs_about
 from sysid_pipeline.identification.sensing import Sensing
 from sysid_pipeline.identification.uncertainty import Uncertainty
@@ -68,13 +68,18 @@ class Carried:
         drives = np.array([name.startswith(("gain.", "stiffness.")) for name in self.names]) & np.isfinite(widths)
         correlations = np.where(np.eye(len(widths)), 1.0, SHARED_GAIN_ERROR * np.outer(drives, drives))
         self._uncorrelating = np.linalg.inv(correlations)
+        self._alike = np.zeros_like(correlations)
+        # A walk shows little of any one joint, so there the values that were pooled are taken to stay alike.
+        for own in _pooled_together(beliefs) if bench.magnitudes.standing else ():
+            width = SIBLINGS_DIFFER * float(np.mean(np.abs(space.initial[own]) + space.typical[own]))
+            self._alike[np.ix_(own, own)] = (np.eye(len(own)) - 1 / len(own)) / width**2
         self.patterns = error_patterns(problem.experiments)
 
     def precision(self, point: Floats) -> Floats:
         """(N, N) of the priors. One that the log plainly contradicts fades, and so cannot bend the other values."""
         excess = np.maximum(np.abs(point - self.centre) / (AS_ASSUMED * self.widths), 1.0)
         widths = np.minimum(self.widths * excess**2, 3 * (self.upper - self.lower))
-        return self._uncorrelating / np.outer(widths, widths)
+        return self._uncorrelating / np.outer(widths, widths) + self._alike
 
     def linearised(self, point: Floats) -> tuple[float, Floats, Floats]:
         """The data's cost, half its gradient and half its Hessian."""
@@ -120,6 +125,14 @@ class Carried:
         """Of the free ones, under the priors at `point`, or with none."""
         precision = self.precision(point) if point is not None else np.diag(1 / (3 * (self.upper - self.lower)) ** 2)
         return inverse((hessian / self.variance(cost) + precision)[np.ix_(free, free)])
+
+
+def _pooled_together(beliefs: Sequence[Belief]) -> list[list[int]]:
+    groups: dict[tuple[str, int, float], list[int]] = {}
+    for index, (each, _, _) in enumerate(beliefs):
+        if each.centre is not None:
+            groups.setdefault((each.family, each.component, each.centre), []).append(index)
+    return list(groups.values())
 
 
 def _without_ripple(both: Linearisation, size: int) -> Linearisation:

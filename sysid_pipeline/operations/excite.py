@@ -23,6 +23,7 @@ from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
 from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.selection import with_inherited
 from sysid_pipeline.fitting.settings import Positive
 from sysid_pipeline.identification.policy import WIDE

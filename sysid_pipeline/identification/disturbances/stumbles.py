@@ -30,7 +30,7 @@ def _windows(experiment: Experiment, engine: Engine, dynamics: Dynamics) -> Iter
             by_joint = squares[rows].mean(axis=0)
             found: Disturbance = {
                 "recording": chunk.data.name,
-                "start": round(float(chunk.time[rows[0]]) - 1e-4, 4),
+                "start": max(round(float(chunk.time[rows[0]]) - 1e-4, 4), 0.0),
                 "end": round(float(chunk.time[rows[-1]]) + 1e-4, 4),
                 "joints": [experiment.joint_names[each] for each in np.argsort(-by_joint)[:3]],
                 "links": [],
