@@ -67,9 +67,9 @@ def without_meshes(file: Path) -> Any:
     return spec.compile()
 
 
-def second_round(folder: Path, robot: Path, seed: int) -> tuple[float, float]:
+def second_round(folder: Path, robot: Path, seed: int, **first: Any) -> tuple[float, float]:
     """The widest interval, over its value, among those that the second design aims at: before and after it."""
-    sysid_pipeline.excite(robot, folder / "first", seed=seed)
+    sysid_pipeline.excite(robot, folder / "first", seed=seed, **first)
     sysid_pipeline.record(folder / "first", "sim", folder / "first.csv", confirm=bool)
     with without_dvc():
         workspace = sysid_pipeline.Workspace.create(folder / "work", robot=robot, train=folder / "first.csv")
@@ -100,4 +100,6 @@ if __name__ == "__main__":
                 played(without_meshes(robot), motion, np.random.default_rng(number)),
                 flush=True,
             )
-        print("from {:.1%} to {:.1%}".format(*second_round(Path(scratch), panda, 0)))
+        for name, first in (("designed", {}), ("slow", {"kind": "random", "max_frequency": 0.5})):
+            widths = second_round(Path(scratch) / name, panda, 0, **first)
+            print("after a {} first motion: from {:.1%} to {:.1%}".format(name, *widths))

@@ -24,14 +24,10 @@ _SECONDS, _LOAD = 12.0, 0.2
 def changed(arm: Arm, kind: str, joint: int) -> tuple[Arm, str]:
     """With 25% more friction, 20% less gain, or a load at its end; and the key that should be named."""
     one = np.arange(len(arm.mass)) == joint
-    if kind != "payload":
-        return replace(
-            arm, **{kind: getattr(arm, kind) * np.where(one, 1.25 if kind == "friction" else 0.8, 1)}
-        ), arm.joints[joint]
-    mass, com = arm.mass.copy(), arm.com.copy()
-    com[-1] = (mass[-1] * com[-1] + _LOAD * np.array([0, 0, -arm.lengths[-1]])) / (mass[-1] + _LOAD)
-    mass[-1] += _LOAD
-    return replace(arm, mass=mass, com=com), f"link{len(mass)}.mass"
+    if kind == "payload":
+        return replace(arm, load=_LOAD), f"link{len(one)}.mass"
+    factor = np.where(one, 1.25 if kind == "friction" else 0.8, 1)
+    return replace(arm, **{kind: factor * getattr(arm, kind)}), arm.joints[joint]
 
 
 def trial(seed: int) -> tuple[bool, bool]:

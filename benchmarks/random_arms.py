@@ -26,6 +26,7 @@ class Arm:
     viscous: Floats
     armature: Floats
     gain: Floats
+    load: float = 0.0  # kg, in a ball of 3 cm at the arm's end
 
     @property
     def joints(self) -> list[str]:
@@ -47,6 +48,8 @@ class Arm:
             )
             gains = self.gain[index] * np.array([self.stiffness[index], self.damping[index]])
             drives += f'<position joint="{name}" kp="{text(gains[0])}" kv="{text(gains[1])}"/>'
+        if self.load:
+            bodies += f'<body pos="0 0 {-self.lengths[-1]:.9g}"><geom size="0.03" mass="{self.load}"/></body>'
         return (
             f'<mujoco model="arm"><compiler angle="radian"/><option timestep="{step}" integrator="implicitfast"/>'
             f"<worldbody>{bodies}{'</body>' * len(self.mass)}</worldbody><actuator>{drives}</actuator></mujoco>"

@@ -6,10 +6,10 @@ may have a few changes, which are added one at a time for as long as each is bey
 
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtrc
 
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.families import family_named
@@ -40,13 +40,13 @@ class Change(NamedTuple):
     after: float
     low: float
     high: float
-    strength: float  # the square of the change over its standard deviation
+    strength: float  # the cost that the new log would be left with, without this change
 
 
 class _Verdict(NamedTuple):
     shift: Floats  # of each changed value, from where the new log was linearised
     deviation: Floats
-    evidence: Floats  # for each group of them: the square of its change over its standard deviation
+    chance: Floats  # for each group of them: of so large a change, if there were none
     left: float  # of the new log's cost
 
 
@@ -89,11 +89,21 @@ class _Comparison:
     def refit(self, columns: list[int]) -> None:
         """Linearise the new log where these values explain it best."""
         space, self.point = self.space, self.new.start.copy()
-        robot = replace(space.robot, dynamics=space.dynamics(space.initial[None])[0])
-        part = ParameterSpace(robot, [space.parameters[each] for each in columns])
-        problem = Problem(part, self.new.problem.objective, self.new.problem.engine)
-        self.point[columns] = refine(problem, part.initial, _ITERATIONS)[0]
+        if columns:
+            robot = replace(space.robot, dynamics=space.dynamics(space.initial[None])[0])
+            part = ParameterSpace(robot, [space.parameters[each] for each in columns])
+            problem = Problem(part, self.new.problem.objective, self.new.problem.engine)
+            self.point[columns] = refine(problem, part.initial, _ITERATIONS)[0]
         self._new = self.new.linearised(self.point)
+
+    def without(self, group: list[int], chosen: list[list[int]]) -> float:
+        """The new log's cost, to second order, with one group of values put back and the others refitted."""
+        cost, gradient, hessian = self._new
+        others, step = [each for own in chosen if own != group for each in own], np.zeros(len(self.point))
+        step[group[0]] = (self.new.start - self.point)[group[0]]
+        if others:
+            step[others] = -inverse(hessian[np.ix_(others, others)]) @ (gradient + hessian @ step)[others]
+        return float(cost + step @ (2 * gradient + hessian @ step))
 
     def judge(self, groups: list[list[int]]) -> _Verdict:
         """If these groups of values, and no others, differ between the logs."""
@@ -119,12 +129,13 @@ class _Comparison:
                 max(cost + step @ (2 * gradient + hessian @ step), 1e-3 * cost) for cost, gradient, hessian in parts
             ]
         shift, spread = step[shared:], covariance[shared:, shared:]
-        change, evidence = shift + (self.point - self.new.start)[columns], []
+        chances = []
         for group in groups:
             # Where a load sits means nothing unless it has a mass, which comes first.
-            first = columns.index(group[0])
-            evidence.append(change[first] ** 2 / spread[first, first])
-        return _Verdict(shift, np.sqrt(np.diag(spread)), np.array(evidence), left[1])
+            own = [columns.index(each) for each in group]
+            change = shift[own] + (self.point - self.new.start)[group] * (np.arange(len(own)) == 0)
+            chances.append(chdtrc(len(own), change @ inverse(spread[np.ix_(own, own)]) @ change))
+        return _Verdict(shift, np.sqrt(np.diag(spread)), np.array(chances), left[1])
 
 
 def find_changes(
@@ -140,17 +151,17 @@ def find_changes(
         if each.family == "payload" or (of_a_joint and moves[list(each.members)].any()):
             by_owner.setdefault(each.owner if each.family == "payload" else each.name, []).append(index)
     candidates, chosen = list(by_owner.values()), list[list[int]]()
-    beyond_chance = NormalDist().inv_cdf(FALSE_ALARMS / 2 / max(len(candidates), 1)) ** 2
+    significant = FALSE_ALARMS / max(len(candidates), 1)
     for _ in range(min(_MOST_CHANGES, len(candidates))):
         trials = [(comparison.judge([*chosen, each]), each) for each in candidates if each not in chosen]
-        verdict, best = min(trials, key=lambda trial: (trial[0].evidence[-1] < beyond_chance, trial[0].left))
-        if verdict.evidence[-1] < beyond_chance:
+        verdict, best = min(trials, key=lambda trial: (trial[0].chance[-1] > significant, trial[0].left))
+        if verdict.chance[-1] > significant:
             break
         chosen.append(best)
         comparison.refit([each for group in chosen for each in group])
     # An early choice may only have stood in for a later one.
-    while chosen and (evidence := comparison.judge(chosen).evidence).min() < beyond_chance:
-        chosen.pop(int(evidence.argmin()))
+    while chosen and (chance := comparison.judge(chosen).chance).max() > significant:
+        chosen.pop(int(chance.argmax()))
         comparison.refit([each for group in chosen for each in group])
     return _changes(comparison, chosen, old.robot.dynamics), space.dynamics(comparison.point[None, : len(space)])[0]
 
@@ -159,11 +170,11 @@ def _changes(comparison: _Comparison, chosen: list[list[int]], present: Dynamics
     if not chosen:
         return []
     verdict, columns, found = comparison.judge(chosen), [each for group in chosen for each in group], []
-    for group, evidence in zip(chosen, verdict.evidence):
+    for group in chosen:
         place, parameter = columns.index(group[0]), comparison.space.parameters[group[0]]
         before, half = parameter.value_in(present), _Z * verdict.deviation[place]
         change = float(comparison.point[group[0]] + verdict.shift[place] - parameter.initial)
         if abs(change) > LEAST_CHANGE * max(abs(before), parameter.typical):
-            after = before + change
-            found.append(Change(parameter, before, after, after - half, after + half, float(evidence)))
+            after, without = before + change, comparison.without(group, chosen)
+            found.append(Change(parameter, before, after, after - half, after + half, without))
     return sorted(found, key=lambda each: -each.strength)

@@ -53,8 +53,9 @@ def _payload(sizes: Magnitudes, link: int, component: int) -> Range:
     if component == 0:
         return Range(0.0, 2 * mass, mass / 200, False, start=mass / 100)
     if component < 4:
-        length /= 2 if sizes.standing else 1  # a trunk's load is on it, where a tool reaches out
-        return Range(-length, length, length / 10, False, length / 2)
+        length /= 2 if sizes.standing else 1
+        reach = length * (1 if sizes.standing else 3)  # a trunk's load is on it, where a tool reaches out
+        return Range(-reach, reach, length / 10, False, length / 2)
     most = mass * length**2 / 4
     return Range(0.0 if component < 7 else -most / 2, most, most / 200, False, most / 20)
 

@@ -9,7 +9,7 @@ from sysid_pipeline.artifacts.analysis import DriveRecord
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import mass_matrix
-from sysid_pipeline.support.arrays import Mask
+from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.changes import (
     Change,
     set_config,
@@ -67,6 +67,17 @@ def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveRes
         )
         if k > 0
     ]
+
+
+def least_armature(experiment: Experiment, dynamics: Dynamics) -> Floats:
+    """(J,) kg m^2, without which a saturated drive's damping overshoots in one step, and the joint chatters."""
+    least = dynamics.armature.copy()
+    for drive in drive_responses(experiment, dynamics):
+        damping = 4 * np.pi * drive.damping_ratio * drive.natural_frequency * drive.inertia
+        least[experiment.robot.joint_names.index(drive.joint)] += max(
+            2 * damping * experiment.timestep - drive.inertia, 0
+        )
+    return least
 
 
 def stiffest_drive(experiments: list[Experiment], dynamics: Dynamics) -> DriveResponse | None:

@@ -25,7 +25,7 @@ from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats, Mask
 
-_SECONDS, _SECONDS_IN_MUJOCO = 40.0, 6.0  # of training data, from which the assumptions' part is worked out
+CARRIED_SECONDS, _SECONDS_IN_MUJOCO = 40.0, 6.0  # of training data, from which the assumptions' part is worked out
 _MOST_STEPS, _CONVERGED = 5, 0.6  # the share of the cost that a last step may leave
 _RIPPLE_MARGIN = 1.5  # times the noise in the slopes, which is itself only estimated
 _ON_THE_GROUND = 3.0  # times the usual secant, since a foot's impacts ripple the residuals most
@@ -168,7 +168,7 @@ def inverse(information: Floats) -> Floats:
 def carried_excerpts(bench: ReplayBench) -> ReplayBench:
     """As much of the training data as is affordable with every assumption carried."""
     slow = bench.fast_engine().name == "mujoco" or bench.magnitudes.standing
-    return bench.excerpts(_SECONDS_IN_MUJOCO if slow else _SECONDS)
+    return bench.excerpts(_SECONDS_IN_MUJOCO if slow else CARRIED_SECONDS)
 
 
 def posterior(

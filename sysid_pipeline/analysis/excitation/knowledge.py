@@ -7,7 +7,7 @@ import numpy as np
 
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.settings import ResidualSettings
-from sysid_pipeline.identification.posterior import Carried, carried_excerpts, inverse
+from sysid_pipeline.identification.posterior import CARRIED_SECONDS, Carried, carried_excerpts, inverse
 from sysid_pipeline.identification.priors import Belief, what_settles
 from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.chunk import Chunk
@@ -58,7 +58,7 @@ class Knowledge:
         mean, total = self._hessian[own, own], max(self._seconds + seconds, 1e-9)
         if hessian is not None:
             mean = (self._seconds * mean + seconds * hessian) / total
-        variance = self._old.variance(self._cost, total / self._held_seconds)
+        variance = self._old.variance(self._cost, min(total, CARRIED_SECONDS) / self._held_seconds)
         return inverse(times * mean / variance + self._old.precision(self._old.start)[own, own])
 
     def widths(self, covariance: Floats) -> Floats:

@@ -7,12 +7,13 @@ from sysid_pipeline.fitting.optimizers.levenberg_marquardt import descend, refin
 from sysid_pipeline.fitting.regression import regression_start
 from sysid_pipeline.fitting.residuals import Objective
 from sysid_pipeline.fitting.search import Search
+from sysid_pipeline.fitting.stability import least_armature
 from sysid_pipeline.support.arrays import Floats
 
 ITERATIONS = 150
 _NOISE_FLOOR = 1.5  # a noise-weighted cost below this leaves nothing to find
 _FIRST_DESCENT, _TRIAL_DESCENT, _RIVALS, _SCAN = 40, 6, 2, 46
-_CLEAR_GAIN = 0.99
+_CLEAR_GAIN, _CHATTER_ENDS = 0.99, 0.5
 
 
 def run(search: Search) -> str:
@@ -20,9 +21,12 @@ def run(search: Search) -> str:
     problem = search.problem
     start = search.space.initial
     origin = "the start values"
+    steady = _without_chatter(problem)
+    if (steady != start).any() and search.costs(steady[None])[0] < _CHATTER_ENDS * search.initial_cost:
+        start, origin = steady, "enough armature to keep the drives from chattering"
     if any(each.restarts.windowed for each in problem.experiments):
-        regressed = regression_start(problem)
-        if regressed is not None and search.costs(regressed[None])[0] < search.initial_cost:
+        regressed, so_far = regression_start(problem), search.best_cost
+        if regressed is not None and search.costs(regressed[None])[0] < so_far:
             start, origin = regressed, "an inverse-dynamics regression"
     descend(search, start, _FIRST_DESCENT)
     reason = f"the residuals are smooth least squares, so Levenberg-Marquardt ran from {origin}"
@@ -42,6 +46,14 @@ def run(search: Search) -> str:
         return f"{reason}; it stopped above the noise floor, and {len(starts)} other starts found nothing better"
     descend(search, search.best)
     return f"{reason}; it stopped above the noise floor, and the best of {len(starts)} other starts did better"
+
+
+def _without_chatter(problem: LeastSquares) -> Floats:
+    """Many models give a light link no armature. Its replay is then chaos, whose slopes lead nowhere."""
+    space = problem.space
+    least = least_armature(problem.experiments[0], space.dynamics(space.initial[None])[0])
+    needed = [least[list(each.members)].max() if each.family == "armature" else -np.inf for each in space.parameters]
+    return np.clip(np.maximum(space.initial, needed), space.lower, space.upper)
 
 
 def _motion_only_fit(search: Search) -> Floats | None:

@@ -62,7 +62,8 @@ def _mass_carried(evidence: Evidence) -> float | None:
     return mass if _CARRIES[0] < mass / robot.dynamics.mass.sum() < _CARRIES[1] else None
 
 
-def _is_oriented(recording: Recording) -> bool:
+def is_oriented(recording: Recording) -> bool:
+    """Whether the log says how the base is turned."""
     return not set(recording.channels).isdisjoint(("base_orientation", "base_pose"))
 
 
@@ -71,7 +72,7 @@ def with_base_decided(settings: SplitSettings, recording: Recording, robot: Robo
     if settings.base != "auto":
         return settings
     setting = Setting({joint.name: joint for joint in joint_facts(robot)}, robot, False)
-    stands = _is_oriented(recording) and _mass_carried(Evidence(recording, setting)) is not None
+    stands = is_oriented(recording) and _mass_carried(Evidence(recording, setting)) is not None
     return settings.model_copy(update={"base": "free" if stands else "fixed"})
 
 
@@ -83,7 +84,7 @@ def test(evidence: Evidence) -> Reading | None:
         f"The legs push down with the weight of {mass:.3g} kg, and the robot has {robot.dynamics.mass.sum():.3g} kg. "
         "So it stands on the ground, but "
     )
-    if _is_oriented(evidence.recording):
+    if is_oriented(evidence.recording):
         changes = (set_recording("base", "free"),)
         finding = Finding(
             "on_the_ground", "error", f"{cause}its base is set to fixed.", "Set robot.base=free.", changes=changes

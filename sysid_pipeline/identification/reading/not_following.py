@@ -3,6 +3,7 @@
 import numpy as np
 
 from sysid_pipeline.identification.reading.evidence import Evidence, Reading
+from sysid_pipeline.identification.reading.ground import is_oriented
 from sysid_pipeline.identification.reading.regression import LEAST_ROWS
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
@@ -70,7 +71,9 @@ def test(evidence: Evidence) -> Reading | None:
     found = {
         evidence.names[joint]: own for joint in np.flatnonzero(commanded).tolist() if (own := _limp(evidence, joint))
     }
-    if not found:
+    # The ground holds an ankle far from its command too. A robot that goes limp lets go with most of its joints.
+    may_stand = evidence.setting.robot is None and is_oriented(recording)
+    if len(found) <= may_stand * commanded.sum() // 2:
         return None
     stretches, time = sorted(each for own in found.values() for each in own), evidence.windows.time
     inside = np.any([(time >= start) & (time <= end) for start, end in stretches], axis=0)
