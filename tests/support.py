@@ -40,12 +40,17 @@ def run(*command, cwd=None, **extra):
     return subprocess.run(list(map(str, command)), cwd=cwd, env=environment(**extra), capture_output=True, text=True)
 
 
+def in_detail(arguments):
+    """So that a test can see which stages ran."""
+    return (*arguments, "--verbose") if arguments[0] in ("run", "fit") else arguments
+
+
 def sysid_process(*arguments, **options):
     """The real command, through DVC."""
-    return run(BIN / "sysid", *arguments, **options)
+    return run(BIN / "sysid", *in_detail(arguments), **options)
 
 
-def sysid(*arguments, cwd=".", dvc=False, **variables):
+def sysid(*arguments, cwd=".", dvc=False, verbose=True, **variables):
     """The command, in this process. Its stages run here too, unless `dvc` is set."""
     out, err = io.StringIO(), io.StringIO()
     import_module("sysid_pipeline.operations.simsim")  # before the name that it imports is patched
@@ -57,7 +62,7 @@ def sysid(*arguments, cwd=".", dvc=False, **variables):
         contextlib.redirect_stderr(err),
     ):
         try:
-            status = main(list(map(str, arguments)))
+            status = main(list(map(str, in_detail(arguments) if verbose and arguments else arguments)))
         except SystemExit as ended:
             status = ended.code
         finally:

@@ -86,9 +86,9 @@ def test_a_long_run_shows_a_bar_on_a_terminal(monkeypatch, capsys):
     monkeypatch.setattr(progress_bar, "_QUICK_SECONDS", 0)
     with progress_bar.progress_bar() as bar:
         bar(Progress("solve", "fit", 0.5, 30.0))
-        bar(Message("solve", "fit", "adding [stiffness]"))
+        bar(Message(None, None, "saved [stiffness]"))
     shown = capsys.readouterr().err
-    assert "about 30 s left" in shown and "adding [stiffness]" in shown
+    assert "about 30 s left" in shown and "Fitting" in shown and "saved [stiffness]" in shown
 
 
 def test_a_config_is_composed_again_when_anything_behind_it_changes(leg):

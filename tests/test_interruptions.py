@@ -36,7 +36,7 @@ def unbroken(tmp_path_factory, fitted_leg):
 def stop_at(root, stage, how):
     """Signal `sysid` alone once a stage has started, and wait for all of its descendants to go."""
     with subprocess.Popen(
-        [BIN / "sysid", "run", "-C", root, *SLOW], env=environment(), stderr=subprocess.PIPE, text=True
+        [BIN / "sysid", "run", "--verbose", "-C", root, *SLOW], env=environment(), stderr=subprocess.PIPE, text=True
     ) as process:
         next(line for line in process.stderr if line.startswith(stage))
         while stage == "solve" and sum(file.stat().st_size for file in root.glob("runs/checkpoints/*/*")) < 2000:

@@ -219,7 +219,7 @@ def test_the_fr3_on_gains_that_it_was_not_fitted_on(datasets, tmp_path):
 
 
 def test_the_widowx_is_fitted_from_its_waist_with_its_lag_reported(datasets, tmp_path):
-    assert "lags them by 0.3" in run_example("widowx/run.sh", datasets, tmp_path).stdout
+    assert "trails the commands by 0.3" in run_example("widowx/run.sh", datasets, tmp_path).stdout
     summary = summary_of(tmp_path)
     assert list(summary["parameters"]["friction"]) == ["waist"] and summary["held_out"]["after"][
         "position_rmse"

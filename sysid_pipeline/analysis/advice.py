@@ -51,7 +51,7 @@ def _open(family: str, gain: float) -> Advice:
     return {
         "action": "open",
         "family": family,
-        "text": f"Open `{family}` next: it is predicted to remove {gain:.0%} of the remaining cost.",
+        "text": f"Fit `{family}` too: that is predicted to remove {gain:.0%} of the remaining squared error.",
         "settings": {f"phases.add_{family}.refit": True, f"phases.add_{family}.parameters.{family}": {}},
         "config": (
             f"phases:\n  add_{family}:  # and add this name to `campaign`\n"
@@ -63,7 +63,7 @@ def _open(family: str, gain: float) -> Advice:
 def _set(key: str, value: str, gain: float) -> Advice:
     return {
         "action": "set",
-        "text": f"Set robot.controller.{key}={value}: it is predicted to remove {gain:.0%} of the remaining cost.",
+        "text": f"Set robot.controller.{key}={value}: that should remove {gain:.0%} of the remaining squared error.",
         "settings": {f"robot.controller.{key}": value},
         "config": f"robot:\n  controller:\n    {key}: {value}\n",
     }
@@ -75,8 +75,8 @@ def _refit(phase: str, gain: float, together: bool) -> Advice:
     return {
         "action": "refit",
         "text": (
-            f"{step}: that is predicted to remove {gain:.0%} of the remaining cost. "
-            "Until then the intervals reach to that fit."
+            f"{step}: that is predicted to remove {gain:.0%} of the remaining squared error. "
+            "Until then the intervals are widened to cover that fit."
         ),
         "fix": f"Run with {refit}phases.{phase}.solver.optimizer=auto phases.{phase}.solver.max_iterations=null.",
         "settings": {
@@ -109,6 +109,8 @@ def _record(unsure: dict[str, Estimate]) -> Advice:
 
 def _stop(noise_ratio: float) -> Advice:
     if noise_ratio < _AT_FLOOR:
-        return {"action": "stop", "text": "Stop here: the error is at the noise floor."}
-    text = f"Stop here: no other family is predicted to help, although the error is {noise_ratio:.1f} times the noise."
+        return {"action": "stop", "text": "Nothing is left to improve: the error is as small as the sensors' noise."}
+    text = (
+        f"The error is {noise_ratio:.1f} times the sensors' noise, but no other effect that was tried would lower it."
+    )
     return {"action": "stop", "text": text}

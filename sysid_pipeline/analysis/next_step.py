@@ -41,7 +41,7 @@ class BetterModel:
     @property
     def change(self) -> str:
         """What it does differently, as a phrase."""
-        return f"setting robot.controller.{self.name}={self.value}" if self.value else f"opening `{self.name}`"
+        return f"setting robot.controller.{self.name}={self.value}" if self.value else f"fitting `{self.name}` too"
 
 
 def forward_step(
@@ -93,6 +93,6 @@ def allow_for(better: BetterModel, fit: LocalFit, assessment: Assessment) -> lis
         f"The fitted values make up for something that the model lacks: {better.change} removes "
         f"{share_removed(better.gain):.0%} of the remaining squared error."
     )
-    fix = "Do that and run again. Until then, the intervals reach to that fit."
+    fix = "Do that and run again. Until then, the intervals are widened to cover that fit."
     changes = (set_config(f"robot.controller.{better.name}", better.value),) if better.value else ()
     return [Finding("better_model", "warning", cause, fix, changes=changes)]

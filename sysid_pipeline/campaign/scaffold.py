@@ -64,7 +64,7 @@ def copy_pipeline(template: Path, root: Path) -> None:
     )
     (root / "stages").chmod(0o755)
     shutil.copyfile(template / "dvc.yaml", root / "dvc.yaml")
-    write_text(root / ".gitignore", "/runs/\n__pycache__/\n")
+    write_text(root / ".gitignore", "/runs/\n/dvc_plots/\n__pycache__/\n")
     write_text(root / ".dvcignore", ".gitignore\n__pycache__/\n")
 
 

@@ -72,6 +72,7 @@ def run_sweep(
             f"hydra/launcher={launcher}",
             f"hydra.sweep.dir={logs.with_quotes()}",
             "hydra.output_subdir=null",
+            "hydra.job.chdir=false",
             "hydra/job_logging=none",
             "hydra/hydra_logging=none",
         ]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sysid_pipeline.cli.display import cell, say, show_left_out, table
+from sysid_pipeline.cli.display import cell, error_table, say, show_left_out, table
 
 
 def show_audit(result: Mapping[str, Any]) -> None:
@@ -56,8 +56,9 @@ def _show_values(result: Mapping[str, Any]) -> None:
         family, _, key = name.partition(".")
         estimate = result["parameters"].get(family, {}).get(key)
         interval = f"{cell(estimate['low'])} to {cell(estimate['high'])}" if estimate else None
-        rows.append([name, own["value"], own["phase"], interval, estimate and estimate["verdict"]])
-    table(("fitted value", "in this file, SI", "set by", "the fit's 95% interval", "verdict"), rows)
+        unit, verdict = (estimate and estimate.get(key) for key in ("unit", "verdict"))
+        rows.append([name, own["value"], unit, own["phase"], interval, verdict])
+    table(("fitted value", "in this file", "unit", "set by phase", "the fit's 95% interval", "verdict"), rows)
     if result["changed"]:
         changes = result["changed"].items()
         table(
@@ -78,10 +79,7 @@ def _show_evidence(result: Mapping[str, Any]) -> None:
             "this file": export.get("held_out"),
         }
         columns = {title: figures for title, figures in columns.items() if figures}
-        table(
-            ("held-out error, SI", *columns),
-            [[key, *(each.get(key) for each in columns.values())] for key in fitted if key != "cost"],
-        )
+        error_table("held-out RMS error", columns)
         show_left_out(result["disturbances"])
     if trust := result["trust"]:
         say(f"The fit's trust: {trust['level']}. {' '.join(trust['reasons'])}")

@@ -10,7 +10,8 @@ from typing import Any
 import sysid_pipeline
 from sysid_pipeline.campaign.execution.dvc_child import starting_ahead
 from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, add_overrides, names, open_workspace
-from sysid_pipeline.cli.display import print_json, say, show_check, show_edits, show_summary, table
+from sysid_pipeline.cli.closing import show_summary
+from sysid_pipeline.cli.display import print_json, say, show_check, show_edits, table
 from sysid_pipeline.cli.progress_bar import progress_bar
 from sysid_pipeline.support.events import Event
 
@@ -59,6 +60,9 @@ def add_commands(commands: Any) -> None:
     for parser in (fitting, running):
         parser.add_argument("--until", choices=("check",), help="stop before the first solve")
         parser.add_argument(
+            "--verbose", action="store_true", help="print a line for each stage and each step of the fit"
+        )
+        parser.add_argument(
             "--events", action="store_true", help="print events alone on standard output, as JSON lines"
         )
     _add_logs(add_command(commands, add, workspace=True), train_required=False)
@@ -103,7 +107,7 @@ def _print_event(event: Event) -> None:
 
 def _run(options: Options, overrides: list[str]) -> int:
     workspace = open_workspace(options)
-    with progress_bar() as bar:
+    with progress_bar(verbose=options.verbose) as bar:
         result: Any = workspace.run(overrides, until=options.until, on_event=_print_event if options.events else bar)
     if options.until:
         if not options.events:
@@ -165,7 +169,9 @@ def sweep(options: Options) -> int:
     workspace = open_workspace(options)
     rows = workspace.sweep(options.overrides, launcher=options.launcher, jobs=options.jobs)
     columns = ("rank", "job", "status", "position_rmse", "cost", "overrides")
-    table(columns, [[row[column] for column in columns] for row in rows])
+    titles = ("rank", "job", "status", "held-out error, mrad", "cost", "overrides")
+    in_mrad = [row | {"position_rmse": row["position_rmse"] and 1000 * row["position_rmse"]} for row in rows]
+    table(titles, [[row[column] for column in columns] for row in in_mrad])
     for row in rows:
         if row["error"]:
             say(f"job {row['job']}: {row['error']}", "red")

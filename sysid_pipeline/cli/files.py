@@ -6,7 +6,7 @@ from typing import Any
 import sysid_pipeline
 from sysid_pipeline.assets.exports import EXPORTS
 from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, finite, open_workspace
-from sysid_pipeline.cli.display import print_json, say, show_findings, show_left_out, table
+from sysid_pipeline.cli.display import error_table, print_json, say, show_findings, show_left_out, table
 from sysid_pipeline.support.errors import listing
 
 
@@ -132,9 +132,8 @@ def _show_export(result: dict[str, Any]) -> None:
     for line in result["not_represented"]:
         say(f"not represented: {line}", "yellow")
     if "held_out" in result:
-        table(
-            ("held-out error, SI", "fit", "export"),
-            [[key, value, result["held_out"]["export"].get(key)] for key, value in result["held_out"]["usd"].items()],
+        error_table(
+            "held-out RMS error", {"the fit": result["held_out"]["usd"], "this export": result["held_out"]["export"]}
         )
         show_left_out(result["disturbances"])
     if result["refitted"]:

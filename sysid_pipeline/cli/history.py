@@ -32,14 +32,15 @@ def history(options: Options) -> None:
                 run["number"],
                 run["time"],
                 "accepted" if run["accepted"] else "rejected",
-                run["held_out"].get("after", {}).get("position_rmse"),
+                error and 1000 * error,
                 ", ".join(run["recordings"]),
                 " ".join(run["overrides"]),
                 "current" if run["current"] else "restorable" if run["restorable"] else "pruned or not pulled",
             ]
             for run in runs
+            for error in [run["held_out"].get("after", {}).get("position_rmse")]
         ]
-        table(("run", "finished", "verdict", "held-out RMSE, SI", "recordings", "overrides", ""), rows)
+        table(("run", "finished", "verdict", "held-out error, mrad", "recordings", "overrides", ""), rows)
         if partly := [str(run["number"]) for run in runs if run["disturbances"]]:
             say(f"Stretches in which an outside force acted are left out of run {', '.join(partly)}.")
 

@@ -6,7 +6,7 @@ from typing import Any
 import sysid_pipeline
 from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, names, open_workspace, positive
 from sysid_pipeline.cli.audit_display import show_audit
-from sysid_pipeline.cli.display import print_json, say, show_findings, show_left_out, table
+from sysid_pipeline.cli.display import error_table, error_unit, print_json, say, show_findings, show_left_out, table
 
 
 def add_commands(commands: Any) -> None:
@@ -100,15 +100,19 @@ def evaluate(options: Options) -> None:
     keys = [key for key in result if key.endswith("_rmse")]
     place = {None: "", "surface": " on the surface"}.get(result["scene"], f" with {result['scene']}")
     totals = {
-        "all": result,
-        "all, every sample": result.get("every_sample"),
-        "all, before the fit": result.get("before"),
+        "this model": result,
+        "with no stretch left out": result.get("every_sample"),
+        "before the fit": result.get("before"),
     }
     moved = f", commands moved {result['alignment']:.4g} s" if result["alignment"] else ""
-    say(f"{result['asset']} in {result['engine']}{place}, {result['samples']} samples{moved}. All values are SI.\n")
+    say(f"{result['asset']} in {result['engine']}{place}, {result['samples']} samples{moved}.\n")
+    error_table("RMS error", {name: own for name, own in totals.items() if own})
     table(
-        ("joint", *keys),
-        [[name, *(own.get(key) for key in keys)] for name, own in (result["joints"] | totals).items() if own],
+        ("joint", *(f"{key.removesuffix('_rmse')}, {error_unit(key)[0]}" for key in keys)),
+        [
+            [name, *(own.get(key) and error_unit(key)[1] * own[key] for key in keys)]
+            for name, own in result["joints"].items()
+        ],
     )
     show_left_out(result.get("disturbances", []))
     if "correction" in result:
@@ -140,7 +144,7 @@ def simsim(options: Options) -> int:
                 name,
                 own["worst_error"],
                 own["tolerance"],
-                "SI" if own["absolute"] else "relative",
+                "a difference" if own["absolute"] else "a share of the truth",
                 len(own["undetermined"]),
                 "passed" if own["passed"] else "FAILED",
             ]

@@ -37,19 +37,24 @@ class DriveResponse:
         return cast(DriveRecord, asdict(self))
 
 
+def _delivered(experiment: Experiment, dynamics: Dynamics) -> Floats:
+    """(2, n) the first stiffness and damping, from the log or else the asset."""
+    joints, commands = experiment.joints.simulated, experiment.commands
+    logged, stated = (
+        np.array([commands.stiffness[0], commands.damping[0]]),
+        np.array([dynamics.stiffness, dynamics.damping]),
+    )
+    return dynamics.gain[joints] * np.where(np.isnan(logged), stated[:, joints], logged)
+
+
 def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveResponse]:
     """For each joint with a position loop, at the chunk's median pose and its first gains."""
-    joints, commands = experiment.joints.simulated, experiment.commands
+    joints = experiment.joints.simulated
     dynamics = experiment.as_driven(dynamics)
     inertia = mass_matrix(experiment.robot, dynamics, experiment.joints.held)[np.ix_(joints, joints)]
     held = np.diag(inertia)
     free = 1 / np.diag(np.linalg.pinv(inertia))
-    stiffness = dynamics.gain[joints] * np.where(
-        np.isnan(commands.stiffness[0]), dynamics.stiffness[joints], commands.stiffness[0]
-    )
-    drive = dynamics.gain[joints] * np.where(
-        np.isnan(commands.damping[0]), dynamics.damping[joints], commands.damping[0]
-    )
+    stiffness, drive = _delivered(experiment, dynamics)
     damping = drive + dynamics.viscous[joints]
     # Stable while k h^2 < 4 m + 2 c h, where damping that is integrated explicitly counts against.
     helpful = damping - 2 * drive * experiment.actuation.explicit
@@ -71,12 +76,10 @@ def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveRes
 
 def least_armature(experiment: Experiment, dynamics: Dynamics) -> Floats:
     """(J,) kg m^2, without which a saturated drive's damping overshoots in one step, and the joint chatters."""
-    least = dynamics.armature.copy()
-    for drive in drive_responses(experiment, dynamics):
-        damping = 4 * np.pi * drive.damping_ratio * drive.natural_frequency * drive.inertia
-        least[experiment.robot.joint_names.index(drive.joint)] += max(
-            2 * damping * experiment.timestep - drive.inertia, 0
-        )
+    least, joints = dynamics.armature.copy(), experiment.joints.simulated
+    inertia = mass_matrix(experiment.robot, dynamics, experiment.joints.held)[np.ix_(joints, joints)]
+    damping = _delivered(experiment, experiment.as_driven(dynamics))[1]
+    least[joints] += np.maximum(2 * damping * experiment.timestep - 1 / np.diag(np.linalg.pinv(inertia)), 0.0)
     return least
 
 

@@ -14,6 +14,7 @@ from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.families import family_named
 from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.fitting.stability import least_armature
 from sysid_pipeline.identification.candidates import candidates_for
 from sysid_pipeline.identification.excerpts import Excerpts
 from sysid_pipeline.identification.models import Model
@@ -61,11 +62,14 @@ class _ModelSearch:
         self.path: dict[str, SearchStep] = {}  # for the report only
 
     def _is_needed(self, parameter: Parameter) -> bool:
-        """A joint that hardly moves keeps the asset's values, unless it has none to be driven with."""
+        """A joint that hardly moves keeps the asset's values, unless it cannot be driven with them."""
         family = family_named(parameter.family)
         if family.on_links or family.member or parameter.family in (*self.scope.stated, "stiffness", "damping"):
             return True
-        return bool(self.sizes.moves[list(parameter.members)].any())
+        needed, dynamics = self.sizes.moves, self.bench.robot.dynamics
+        if parameter.family == "armature":
+            needed = needed | (least_armature(self.bench.training[0], dynamics) > dynamics.armature)
+        return bool(needed[list(parameter.members)].any())
 
     def run(self) -> Choice:
         fit = self.trials.fit(self.first, afresh=True)

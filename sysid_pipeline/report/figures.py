@@ -48,7 +48,7 @@ def draw_signals(path: Path, recording: Recording) -> None:
                     linewidth=0.9,
                     label=label,
                 )
-        panel.set_ylabel(f"{' and '.join(channels)}, SI")
+        panel.set_ylabel(f"{' and '.join(channels)}, SI units")
     panels[0].set_title(recording.name)
     panels[-1].set_xlabel("time, s")
     figure.legend(

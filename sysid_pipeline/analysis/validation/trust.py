@@ -1,6 +1,5 @@
 """How far a campaign's result can be trusted, and the one thing to do next."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -80,7 +79,7 @@ def unexplained_findings(bench: ReplayBench, shares: Mapping[str, float]) -> Ite
             why = (
                 f"replays {still} in the {which} data"
                 if failed.any()
-                else f"leaves {shares[role]:.0%} of the {which} error of a guess which needs no model"
+                else f"has {shares[role]:.0%} of the {which} error of a robot that just followed its commands"
             )
             yield Finding("unexplained", "error", f"The model does not explain the logs: it {why}.", fix)
             return
@@ -100,20 +99,15 @@ def trust_in(analysis: Analysis, findings: Sequence[Finding], rejections: Sequen
     if reasons := [each.cause for each in findings if each.severity == "error"] or list(rejections):
         return {"level": "none", "reasons": reasons}
     entries = [each for name, each in analysis.get("parameters", {}).items() if not name.startswith(CURRENT_SCALE)]
-    unsure = Counter(each["verdict"].replace("_", " ") for each in entries if not _is_determined(each))
+    unsure = sum(not _is_determined(each) for each in entries)
     codes = {each.code for each in findings}
     share = analysis.get("unexplained", {}).get("validation")
     untested = any(each.code == "held_out_still" for each in findings)
-    reasons = [
-        "No held-out motion has tested it."
-        if share is None
-        else f"It predicts held-out motion, leaving {share:.1%} of the error of a guess which needs no model."
-    ]
+    reasons = ["No held-out motion has tested it." if share is None else "It predicts held-out motion."]
     if "held_out_repeats" in codes:
         reasons.append("That motion nearly repeats the training motion.")
     if unsure:
-        kinds = ", ".join(f"{count} {verdict}" for verdict, count in unsure.most_common())
-        reasons.append(f"{unsure.total()} of its {len(entries)} values are not determined ({kinds}).")
+        reasons.append(f"{unsure} of its {len(entries)} values are not determined by the logs.")
     if doubts := [text for code, text in _DOUBTS.items() if code in codes]:
         reasons.append(f"Its values may be biased: {'; '.join(doubts)}.")
     if untested:
@@ -155,4 +149,4 @@ def next_step(analysis: Analysis, findings: Sequence[Finding], accepted: bool, r
         )
     if proof := next((fixes[code] for code in ("held_out_still", "held_out_repeats") if code in fixes), None):
         return NextStep(proof)
-    return NextStep(advice["text"], advice=advice) if advice else NextStep("Export the result with `sysid export`.")
+    return NextStep(advice["text"], advice=advice) if advice else NextStep("Export the model.")

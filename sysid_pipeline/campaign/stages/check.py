@@ -61,10 +61,7 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
         result = {"engine": engine.name, "engine_reason": reason, "timestep": bench.timestep}
         result |= assess_start(bench, parameters, settings.residuals)
         if "rank" in result:
-            report(
-                f"at the starting values, the Jacobian has rank {result['rank']} of "
-                f"{result['size']} and condition {result['condition']:.3g}"
-            )
+            report(f"at the starting values, the logs tell apart {result['rank']} of the {result['size']} parameters")
     result["findings"] = as_records(worst_first(waive(findings, workspace.config.waive)))
     for entry in result["findings"]:
         emit(FindingRaised(None, None, entry["code"], entry["severity"], entry["message"]))

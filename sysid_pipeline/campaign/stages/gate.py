@@ -1,11 +1,15 @@
 """Judge a phase's candidate on held-out data, and pass on an asset either way."""
 
+from statistics import fmean
+
 from sysid_pipeline.analysis.validation.gate import judge, solve_findings
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, headline
+from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome, Verdict, VerdictFile
 from sysid_pipeline.assets.usd.layer import restamp
 from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
 from sysid_pipeline.campaign.workspace import ASSET, REJECTED, WorkspaceFiles
+from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import VerdictError
 from sysid_pipeline.support.events import report
 from sysid_pipeline.support.findings import Finding, as_records, waive
@@ -79,7 +83,7 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
         "findings": [] if skipped else as_records([*found, *solve_findings(phase, solution, after)]),
     }
     write_json(asset.with_name("verdict.json"), VerdictFile(**verdict, history=[*workspace.outcomes(parent), outcome]))
-    write_json(asset.with_name("metrics.json"), {"accepted": not reasons, **figures})
+    write_json(asset.with_name("metrics.json"), _metrics(not reasons, figures, solution))
     rows = [
         [f"{joint} {when}", scores[role]["joints"][joint]["position_rmse"]]
         for joint in after[role]["joints"]
@@ -89,3 +93,14 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
     report(f"{'skipped' if skipped else 'rejected'}: {'; '.join(reasons)}" if reasons else "accepted")
     if reasons and settings.required:
         raise VerdictError(f"The required phase '{phase}' was rejected: {'; '.join(reasons)}. See runs/report.html.")
+
+
+def _metrics(accepted: bool, figures: BeforeAndAfter, solution: SolutionRecord) -> Json:
+    """The few figures that DVC's tables compare: the held-out error, and each family's mean over its members."""
+    values: dict[str, list[float]] = {}
+    vectors = {each["family"] for each in solution["parameters"] if each["component"]}
+    for each, value in zip(solution["parameters"], solution["values"]):
+        if each["family"] not in vectors:
+            values.setdefault(each["family"], []).append(value)
+    errors = {"before": figures["before"].get("position_rmse"), "after": figures["after"].get("position_rmse")}
+    return {"accepted": accepted, "position_rmse": errors, "mean": {name: fmean(own) for name, own in values.items()}}

@@ -70,7 +70,7 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
         problem, solution = (_searched if phase_config.solver.search else _solved)(workspace, phase, journal, record)
     if "surface" in (scene := problem.space.robot.dynamics.scene):
         record["scene"] = plain({name: scene[name] for name in ("surface", "tip_held") if name in scene})
-    report(f"cost {solution.initial_cost:.5g} to {solution.cost:.5g} in {solution.evaluations} rollouts")
+    report(f"the cost fell from {solution.initial_cost:.5g} to {solution.cost:.5g}, in {solution.evaluations} replays")
     record |= {
         "names": solution.names,
         "values": solution.values.tolist(),

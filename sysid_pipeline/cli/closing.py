@@ -1,0 +1,207 @@
+"""What a run ends with: can I use it, how good is it, what changed, what is not known, what next, and where it is."""
+
+import math
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sysid_pipeline.cli.display import cell, error_unit, fix_hint, say, show_findings, show_left_out, table
+from sysid_pipeline.support.errors import listing
+
+if TYPE_CHECKING:
+    from sysid_pipeline.artifacts.analysis import Estimate
+    from sysid_pipeline.artifacts.summary import PhaseSummary, Summary
+
+_TRUST = {
+    "values": ("You can use this model, and its values are measurements of your robot.", "bold green"),
+    "motion": ("You can use this model to simulate motion like that in your logs.", "bold yellow"),
+    "none": ("Do not use this fit.", "bold red"),
+}
+_NOT_KNOWN = {
+    "weak": "Known only roughly",
+    "coupled": "Cannot be told apart from other values in these logs",
+    "no_effect": "Makes no difference to this motion",
+    "at_bound": "Stopped at a bound, so a limit and not a measurement",
+}
+# The lines on trust and on what is not known have said these.
+_SAID = ("coupled", "no_effect", "at_bound", "above_noise", "held_out_repeats")
+_WARNINGS_SHOWN, _FAMILIES_ACROSS = 3, 3
+_NOTABLE_LAG = 0.15  # s
+
+
+def show_summary(root: Path, summary: "Summary") -> None:
+    """In the order in which a person asks."""
+    say()
+    if trust := summary.get("trust"):
+        meaning, style = _TRUST[trust["level"]]
+        say(f"trust: {trust['level']}. {meaning}", style)
+        say(" ".join(trust["reasons"]))
+    if summary["stopped"]:
+        say(f"next: {summary['next']}" + f"\n{fix_hint(root)}" * bool(summary["next_edits"]))
+        return
+    parameters = summary["parameters"] if summary["accepted"] else {}
+    for line in (*_errors(summary), *_unused_phases(summary)):
+        say(line)
+    show_left_out(summary.get("disturbances", []))
+    say()
+    _show_values(parameters)
+    for line in (*_unfitted_changes(summary), *_unknown(parameters), *_lags(summary)):
+        say(line)
+    shown = [each for each in summary["findings"] if each["severity"] == "warning" and each["code"] not in _SAID]
+    show_findings(shown := shown[:_WARNINGS_SHOWN])
+    _show_next(root, summary)
+    _show_files(root, summary, sum(entry["severity"] != "error" for entry in summary["findings"]) - len(shown))
+
+
+def _errors(summary: "Summary") -> Iterator[str]:
+    units = {each["unit"] for each in summary["parameters"].get("friction", {}).values()}
+    unit, factor = error_unit("position_rmse", sliding=units == {"N"})
+    unit += " (mm on sliding joints)" * ("N" in units and len(units) > 1)
+    for key, where, figures in (
+        ("held_out", "motion that the fit never saw", summary["held_out"]),
+        ("test", "the test logs", summary["test"]),
+    ):
+        before, after = (each.get("position_rmse") for each in (figures.get("before", {}), figures.get("after", {})))
+        if after is None or not summary["accepted"]:
+            continue
+        original = (
+            "the original model diverged" if before is None else f"the original model's was {factor * before:.3g}"
+        )
+        whole = summary.get("every_sample", {}).get(key, {}).get("after", {}).get("position_rmse") or after
+        every = f" With no stretch left out, it is {factor * whole:.3g}." * (whole != after)
+        yield f"On {where}, the position error is {factor * after:.3g} {unit} RMS; {original}.{every}"
+
+
+def _unused_phases(summary: "Summary") -> Iterator[str]:
+    reasons = summary["trust"]["reasons"] if "trust" in summary else []
+    for each in summary["phases"]:
+        why = "; ".join(_reasons(each))
+        if not each["accepted"] and why not in " ".join(reasons):
+            yield f"The phase '{each['name']}' was {'skipped' if each['skipped'] else 'rejected'}: {why}."
+
+
+def _reasons(phase: "PhaseSummary") -> list[str]:
+    """A fault of the log has been said in full, and is the cause of whatever else failed."""
+    faults = [each["rule"].replace("_", " ") for each in phase["rules"] if not each["passed"] and "finding" in each]
+    return faults or phase["reasons"]
+
+
+def with_interval(entry: "Estimate") -> str:
+    """With as many digits as it takes to tell the interval's ends apart."""
+    value, low, high = entry["value"], entry["low"], entry["high"]
+    if low is None or high is None:
+        return cell(value, 3)
+    size = max(abs(value), abs(low), abs(high))
+    digits = min(max(math.ceil(math.log10(size / (high - low))) + 1, 2), 6) if high > low else 3
+    return f"{value:.{max(digits, 3)}g} ({low:.{digits}g} to {high:.{digits}g})"
+
+
+def _was(entry: "Estimate") -> str:
+    return "unlimited" if entry.get("initial") is None else cell(entry["initial"], 3)
+
+
+def _in_words(entry: "Estimate") -> str:
+    value, _, interval = with_interval(entry).partition(" ")
+    return f"{' '.join(filter(None, (value, entry['unit'], interval)))}, was {_was(entry)}"
+
+
+def _show_values(parameters: dict[str, dict[str, "Estimate"]]) -> None:
+    def has_components(family: str) -> bool:
+        from sysid_pipeline.fitting.families import FAMILIES
+
+        return bool(FAMILIES[family].components[0])
+
+    if parameters:
+        say("What changed, with 95% intervals:", "bold")
+    # The families are slow to import, and only a key with a dot can name a component.
+    several = [name for name, keys in parameters.items() if any("." in key for key in keys) and has_components(name)]
+    single = [name for name, entries in parameters.items() if name not in several and list(entries) != ["all"]]
+    of_joints = [name for name in single if name != "mass"]
+    groups = [of_joints[start : start + _FAMILIES_ACROSS] for start in range(0, len(of_joints), _FAMILIES_ACROSS)]
+    for families in groups + [["mass"]] * ("mass" in single):
+        keys = list(dict.fromkeys(key for name in families for key in parameters[name]))
+        titles, *rows = zip(["", *keys], *(_column(name, parameters[name], keys) for name in families))
+        table(titles, rows)
+    for family, entries in parameters.items():
+        if family in several and len({key.rpartition(".")[0] for key in entries}) == 1:
+            say(f"{family}: {'; '.join(f'{key} {_in_words(entry)}' for key, entry in entries.items())}")
+        elif "all" in entries and family not in single:
+            say(f"{family}: {_in_words(entries['all'])}")
+        elif family not in single:
+            sure = sum(entry["verdict"] == "identifiable" for entry in entries.values())
+            say(f"{family}: {len(entries)} values, of which the logs determine {sure}. The report lists them.")
+
+
+def _column(family: str, entries: dict[str, "Estimate"], keys: list[str]) -> list[str]:
+    """Its title, and a cell for each key. What all of them share goes in the title."""
+    units, before = (list(dict.fromkeys(map(part, entries.values()))) for part in (lambda each: each["unit"], _was))
+    title = ", ".join(filter(None, (family, " or ".join(units)))) + f" (was {before[0]})" * (len(before) == 1)
+    cells = {key: with_interval(each) + f", was {_was(each)}" * (len(before) > 1) for key, each in entries.items()}
+    return [title, *(cells.get(key, "") for key in keys)]
+
+
+def _unfitted_changes(summary: "Summary") -> Iterator[str]:
+    """A value may be set without being fitted, as when two cannot be told apart and one takes up both."""
+    from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
+
+    fitted = summary["parameters"]
+    changes = [
+        f"{name} {cell(each['source'], 3)} to {cell(each['value'], 3)}"
+        for name, each in summary.get("changed", {}).items()
+        for field, _, joint in [name.partition(".")]
+        if field in JOINT_DEFAULTS
+        and field not in ("lower", "upper")
+        and not {joint, "all"} & set(fitted.get(field, ()))
+    ]
+    if changes:
+        yield f"Also set, without being fitted: {listing(changes, 6)}."
+
+
+def _unknown(parameters: dict[str, dict[str, "Estimate"]]) -> Iterator[str]:
+    for verdict, words in _NOT_KNOWN.items():
+        parts = [
+            family if len(own) == len(entries) else f"{family} of {listing(own, 3)}"
+            for family, entries in parameters.items()
+            if (own := [key for key, each in entries.items() if each["verdict"] == verdict])
+        ]
+        if parts:
+            yield f"{words}: {'; '.join(parts)}."
+
+
+def _lags(summary: "Summary") -> Iterator[str]:
+    lags = {name: lag or 0.0 for name, lag in summary["response_lag"].items()}
+    for name, lag in lags.items():
+        if moved := summary["alignment"][name]:
+            yield f"In {name}, the commands were moved {moved:.4f} s later, as `align` asks."
+        elif lag > _NOTABLE_LAG and name == max(lags, key=lambda each: lags[each]):
+            yield (
+                f"In {name}, the motion trails the commands by {cell(lag, 3)} s. That includes the time that the "
+                "servos take to respond, where `delay` is only the time before they start."
+            )
+
+
+def _show_next(root: Path, summary: "Summary") -> None:
+    there = f"-C {shlex.quote(str(root))}"
+    say(f"next: {summary.get('next', '')}")
+    if summary.get("next_edits"):
+        say(f"  To make that edit and fit again:  sysid fix {there} && sysid run {there}")
+    elif summary.get("next_action") == "record":
+        say(f"  To see what more motion would give:  sysid excite {there}")
+    if summary["accepted"]:
+        say(f"  To use the model:  sysid export {there} --to mjcf --output identified.zip")
+
+
+def _show_files(root: Path, summary: "Summary", unshown: int) -> None:
+    for name, unit in summary.get("units", {}).items():
+        say(f"unit {name}: {root / unit['asset'] if unit['asset'] else 'rejected: ' + '; '.join(unit['reasons'])}")
+    if summary["accepted"]:
+        say(f"asset:  {root / str(summary['asset'])}", "bold")
+    else:
+        from sysid_pipeline.campaign.history.records import way_back
+
+        some = any(each["accepted"] for each in summary["phases"])
+        why = "it is not to be trusted" if some else "no phase was accepted"
+        say(f"This run has no asset of its own: {why}. {way_back(root)}".strip(), "bold")
+    more = f" (with {unshown} more {'note' if unshown == 1 else 'notes'})" * bool(unshown)
+    say(f"report: {root / 'runs' / 'report.html'}{more}")
