@@ -1,7 +1,9 @@
 """The guided page, in real Chromium."""
 
 import json
+import re
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from benchmarks.browser import serving
 from sysid_pipeline import Workspace, audit
+from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.telemetry.mapping import load_mapping
 from tests.pages import opened
 from tests.support import LEG_JOINTS, codes, edit, leg_log, stages_run, succeed, summary_of
@@ -138,6 +141,7 @@ def test_dragging_zooms_and_edits_chunks(tab, leg):
     assert tab.field("End of test").input_value() == "7" and recording().chunks[1] == test
     tab.check_and_solve()
     assert summary_of(leg)["test"]
+    tab.sees(f"Training cost {open_run(leg).solution('fit')['cost']:.4g}")
 
 
 def test_a_wrong_mapping_is_found_by_the_check_and_mended_by_its_button(tab, leg):
@@ -188,7 +192,10 @@ def test_parameters_are_validated_at_the_field_and_follow_edits_made_by_hand(tab
     tab.enter("Start of the friction of wrist", "1,5")
     tab.sees("is not a number")
     tab.enter("Start of the friction of wrist", "1.5")
-    tab.sees("is outside 0 to 1")
+    tab.sees("is outside its bounds [0, 1]")
+    tab.go("check")
+    tab.sees("A field is not saved")
+    assert tab.page.url.endswith("#parameters")
     tab.field("Start of the friction of wrist").press("Escape")
     tab.enter("Start of the friction of shoulder", "0.5")
     for joint in LEG_JOINTS[:2]:
@@ -196,7 +203,7 @@ def test_parameters_are_validated_at_the_field_and_follow_edits_made_by_hand(tab
     tab.field("Fit the friction of wrist").uncheck()
     tab.until(lambda: friction().joints == ("shoulder", "elbow"))
     assert (friction().tie, friction().bounds) == ({"upper": ("shoulder", "elbow")}, (0, 1))
-    assert friction().initial is None
+    assert friction().initial == {"shoulder": 0.5}
 
     tab.field("Most iterations").fill("9")
     edit(leg / "conf/phase/fit.yaml", "optimizer: auto", "optimizer: adam, max_iterations: 4")
@@ -215,6 +222,12 @@ def test_parameters_are_validated_at_the_field_and_follow_edits_made_by_hand(tab
     tab.until(lambda: list(config_of(leg).phases["late"].parameters) == ["delay"])
     tab.choose("Plan", "Automatic")
     tab.sees("1. joints")
+    for label in ("friction of elbow", "friction of wrist", "viscous of elbow", "viscous of wrist"):
+        tab.field(f"Fit the {label}").click()
+    tab.until(lambda: config_of(leg).phases["joints"].parameters["viscous"].joints == ("shoulder",))
+    assert config_of(leg).phases["joints"].parameters["friction"].joints == ("shoulder",)
+    tab.press("Undo")
+    tab.until(lambda: tab.field("Fit the viscous of wrist").is_checked())
 
 
 def test_a_run_outlasts_its_tab_and_can_be_cancelled_and_resumed(leg):
@@ -231,7 +244,10 @@ def test_a_run_outlasts_its_tab_and_can_be_cancelled_and_resumed(leg):
         with opened(served.address) as tab:
             tab.sees(" left")
             assert tab.field("ingest: cached").count() == tab.field("solve: running").count() == 1
+            edit(leg / "conf/config.yaml", "defaults:", "defaults: [")
+            tab.sees("The config on disk is not valid")
             tab.press("Cancel")
+            edit(leg / "conf/config.yaml", "defaults: [", "defaults:")
             tab.sees("Cancelled")
             tab.page.reload()
             tab.press("Resume")
@@ -254,6 +270,7 @@ def test_the_next_step_is_applied_and_its_run_compared_and_undone(tmp_path, leg_
         for number in (1, 2):
             tab.field(f"Compare run {number}").check()
         tab.sees("Settings that differ")
+        assert tab.page.get_by_text("not set").count() <= 3
         tab.press("Restore run 1")
         tab.until(lambda: summary_of(root) == first and config_of(root).campaign == ("fit",))
         tab.until(lambda: tab.page.get_by_text("1 of 1 phases accepted").count())
@@ -274,6 +291,9 @@ def test_a_rejected_fit_shows_its_own_error_and_the_gate(leg):
         assert shown == pytest.approx(1000 * summary["phases"][0]["after"]["position_rmse"], rel=0.01)
         tab.press("Export")
         tab.sees("There is nothing to export")
+        assert tab.page.locator("nav .faulty").all_inner_texts() == ["!\nSolve", "!\nResults"]
+        tab.go("solve")
+        tab.sees("The fit was refused")
 
 
 def test_a_log_with_no_clock_is_mapped_in_the_dialog(tab, leg):
@@ -287,3 +307,77 @@ def test_a_log_with_no_clock_is_mapped_in_the_dialog(tab, leg):
     tab.field("Joint of column 1").wait_for()
     tab.press("Add 1 log")
     tab.sees("bare.npz: 7.99 s at 100 Hz")
+
+
+def test_joints_with_other_names_are_matched_and_scaled_in_the_dialog(tab, leg):
+    plain.write_csv(leg / "other.csv", leg_log(), ["j1", "j2", "j3"])
+    tab.go("data")
+    tab.press("Add logs")
+    tab.enter("Folder to open", f"'{leg / 'other.csv'}'")
+    tab.press("Add 1 log")
+    tab.press("Correct the mapping")
+    assert "--mapping" not in tab.page.locator("dialog").inner_text()
+    for label, text in (("Scale of elbow", "-1"), ("Scale of position", "2")):
+        tab.enter(label, text)
+        tab.page.wait_for_timeout(300)
+        tab.until(lambda: not tab.page.get_by_text("Reading…").count())
+    tab.press("Add 1 log")
+    tab.until(lambda: "other" in config_of(leg).recordings)
+    mapping = load_mapping(leg / config_of(leg).recordings["other"].mapping)
+    assert mapping.position.scale == {"shoulder": 2, "elbow": -2, "wrist": 2}
+
+
+def test_a_user_with_no_log_gets_a_motion(tmp_path, leg_files):
+    with serving(tmp_path / "work") as served, opened(served.address) as tab:
+        tab.choose_robot(leg_files.robot)
+        tab.sees("3 joints")
+        tab.go("data")
+        tab.press("I have no log yet")
+        tab.enter("Height of the floor", "-2")
+        tab.press("Design a motion")
+        tab.sees("NOT certified")
+        with tab.page.expect_download() as made:
+            tab.press("Download the motion")
+        with zipfile.ZipFile(made.value.path()) as archive:
+            assert json.loads(archive.read("chunks.json"))["floor"] == -2
+
+
+def test_a_result_is_compared_with_a_new_log(tab, leg):
+    plain.write_csv(leg / "later.csv", leg_log(friction=0.6), LEG_JOINTS)
+    tab.press("New log")
+    tab.field("later.csv").check()
+    tab.press("Compare with the fit")
+    tab.sees("The robot has changed since the fit")
+    tab.sees("friction elbow")
+
+
+def follow_the_buttons(tab):
+    """From a chosen log to an accepted result, by whatever the page offers."""
+    offered, dialog = (
+        tab.page.get_by_role("button", name=re.compile("^(Set|Remove) \\w+(\\.|,| to |$)")),
+        tab.page.locator("dialog"),
+    )
+    tab.until(lambda: offered.count() or not dialog.count())
+    if dialog.count():
+        offered.first.click()
+        tab.until(lambda: not dialog.count())
+    tab.go("check")
+    tab.page.get_by_role("button", name="check").click()
+    tab.sees(re.compile("The check passed|to correct"))
+    if offered.count() and tab.page.get_by_text("to correct").count():
+        offered.first.click()
+        tab.sees("The check is stale")
+    tab.check_and_solve()
+    tab.go("results")
+
+
+def test_a_reversed_joint_is_mended_by_the_offered_buttons_alone(tmp_path, leg_files):
+    log = leg_log(friction=0.3)
+    log["position_command"][:, 1] *= -1
+    with serving(tmp_path / "work") as served, opened(served.address, webgl=False) as tab:
+        tab.choose_robot(leg_files.robot)
+        tab.sees("3 joints")
+        tab.pick_logs(plain.write_csv(tmp_path / "log.csv", log, LEG_JOINTS))
+        tab.page.locator("nav .faulty").wait_for()
+        follow_the_buttons(tab)
+        assert audit(tab.download("USD", tmp_path / "robot.usda"))["verified"]

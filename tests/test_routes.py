@@ -1,15 +1,11 @@
 """The guided page's routes, as a script uses them."""
 
 import io
-import json
 import os
 import shutil
 import socket
 import tarfile
 import zipfile
-from urllib.error import HTTPError
-from urllib.parse import urlencode, urlsplit
-from urllib.request import ProxyHandler, Request, build_opener
 
 import mujoco
 import numpy as np
@@ -19,37 +15,10 @@ import pytest
 from benchmarks.browser import serving
 from sysid_pipeline import Workspace
 from sysid_pipeline.campaign.history.frozen import open_run
+from tests.client import Client
 from tests.meshed import fit_with_meshes
 from tests.support import REPOSITORY, edit, refused, summary_of
 from tests.test_report import unpacked
-
-
-class Client:
-    def __init__(self, served):
-        self.parts, self.process = urlsplit(served.address), served.process
-        self.token = self.parts.query.removeprefix("token=")
-
-    def raw(self, path, /, body=None, headers=None, **query):
-        headers = {"Authorization": f"Bearer {self.token}"} | (headers or {})
-        data = body if isinstance(body, bytes | None) else json.dumps(body).encode()
-        request = Request(f"http://{self.parts.netloc}{path}?{urlencode(query)}", data, headers)
-        try:
-            with build_opener(ProxyHandler({})).open(request) as response:
-                return response.status, response.read()
-        except HTTPError as error:
-            return error.code, error.read()
-
-    def __call__(self, route, body=None, status=200, **query):
-        got, content = self.raw(f"/api/{route}", body, **query)
-        assert got == status, content
-        return json.loads(content)
-
-    def edit(self, route, status=200, **body):
-        return self(route, {"revision": self("state")["revision"]} | body, status)
-
-    def follow(self, job):
-        lines = self.raw(f"/api/runs/{job['number']}/events")[1].decode().split("\n\n")
-        return [json.loads(line.removeprefix("data: ")) for line in lines if line]
 
 
 @pytest.fixture
@@ -153,6 +122,11 @@ def test_a_change_to_every_mapping_keeps_what_each_has_of_its_own(api, leg):
     mapping["position"]["scale"] = {"elbow": -1}
     api.edit("mapping", names=["log", "other"], mapping=mapping)
     assert [api(f"recordings/{name}")["mapping"] for name in ("log", "other")] == [mapping, mapping | {"unit": "deg"}]
+    mapping["position"]["scale"]["wrist"] = -1
+    api.edit("mapping", names=["log"], mapping=mapping)
+    mapping["position"]["scale"] = {"shoulder": -1, "wrist": -1}
+    api.edit("mapping", names=["log", "other"], mapping=mapping)
+    assert api("recordings/other")["mapping"]["position"]["scale"] == {"shoulder": -1}
 
 
 def test_a_workspace_of_the_first_release_shows_its_result(tmp_path):
@@ -207,7 +181,9 @@ def test_a_download_carries_the_models_meshes(tmp_path):
     root = fit_with_meshes(tmp_path, "mjcf")
     with serving(root) as served:
         own = Client(served)
-        assert own("exports", {"to": "mjcf"})["written"]
-        zipfile.ZipFile(io.BytesIO(own.raw("/api/downloads/mjcf")[1])).extractall(tmp_path / "elsewhere")
+        made, content = own("exports", {"to": "mjcf"}), own.raw("/api/downloads/mjcf")[1]
+        (root / "exports/mjcf/robot.zip").write_bytes(b"replaced since")
+        assert own.raw("/api/downloads/mjcf", digest=made["digest"])[1] == content
+        zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path / "elsewhere")
     shutil.rmtree(tmp_path / "source")
     assert mujoco.MjModel.from_xml_path(str(tmp_path / "elsewhere/robot.xml")).nmesh == 3

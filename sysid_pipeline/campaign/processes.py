@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sysid_pipeline.support.errors import InputError
@@ -16,6 +16,7 @@ from sysid_pipeline.support.errors import InputError
 LOCK_HELD = "SYSID_LOCK_HELD"  # tells a stage that `sysid run` already holds the workspace
 EVENT_MARK = "\x1e"  # starts a line of JSON, by which a stage's events and error get past DVC
 _PR_SET_PDEATHSIG = 1
+_HOLDER = ".dvc/tmp/sysid.pid"
 
 
 @contextmanager
@@ -31,7 +32,21 @@ def exclusive(root: Path) -> Iterator[None]:
             root.resolve(), "another run is using this workspace", "Wait for it to end, or stop it."
         ) from None
     with lock:
-        yield
+        (root / _HOLDER).write_text(str(os.getpid()))
+        try:
+            yield
+        finally:
+            (root / _HOLDER).unlink(missing_ok=True)
+
+
+def is_held_elsewhere(root: Path) -> bool:
+    """Whether another process is using the workspace. Trying its lock instead could turn that process away."""
+    import psutil
+
+    with suppress(OSError, ValueError, psutil.Error):
+        holder = psutil.Process(int((root / _HOLDER).read_text()))
+        return holder.pid != os.getpid() and holder.create_time() <= (root / _HOLDER).stat().st_mtime + 1
+    return False
 
 
 def exit_with_parent() -> None:

@@ -20,6 +20,9 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--open", type=Path, action="append", default=[], metavar="FOLDER", help="another folder that the page may read"
     )
+    parser.add_argument(
+        "--policy", type=Path, metavar="FILE.py", help="a policy that the page may rehearse on the result"
+    )
 
 
 def ui(options: Options) -> None:
@@ -35,4 +38,4 @@ def ui(options: Options) -> None:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
     with suppress(KeyboardInterrupt):
-        serve(options.workspace, options.port, options.open, announce)
+        serve(options.workspace, options.port, options.open, announce, options.policy)

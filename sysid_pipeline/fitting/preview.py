@@ -28,12 +28,20 @@ class Preview:
         if np.isfinite(cost) and (problem.objective.count > self._residuals or cost < self._costs[-1][1]):
             self._residuals, self._unshown = max(problem.objective.count, self._residuals), (problem, values)
             self._costs.append((now - self._started, cost))
-        if self._unshown and now >= self._due and problem.engine.fast:
+        if self._unshown and now >= self._due:
             self._write(*self._unshown)
             self._unshown, self._due = None, now + max(_INTERVAL, (time.monotonic() - now) / _MOST_SHARE)
 
+    def finish(self, problem: LeastSquares, values: Floats, cost: float) -> None:
+        """Show the solution, whatever was shown before."""
+        self._costs.append((time.monotonic() - self._started, cost))
+        self._write(problem, values)
+
     def _write(self, problem: LeastSquares, values: Floats) -> None:
-        """One slab, from the chunk in the middle of the data."""
+        """One slab, from the chunk in the middle of the data. A slow engine is spared that rollout."""
+        if not problem.engine.fast:
+            write_npz(self._path, {"phase": self._phase}, {"costs": np.array(self._costs)})
+            return
         experiment, batch = problem.experiments[len(problem.experiments) // 2], problem.space.dynamics(values[None])
         motion = next(problem.engine.rollout(experiment, batch))
         arrays = {

@@ -16,7 +16,8 @@ from sysid_pipeline.model.dynamics import LINK_FIELDS
 from sysid_pipeline.support.arrays import Mask
 from sysid_pipeline.support.errors import InputError, unknown_name
 
-_BY_NAME = ("initial", "initial_scale", "bounds", "scale", "offset")
+STARTS, LIMITS = ("initial", "initial_scale"), ("bounds", "scale", "offset")
+EVERY = "all"  # the key of a shared value, and of the entry for every member that has none of its own
 
 
 def select_parameters(settings: Mapping[str, FamilySettings | None], sizes: Magnitudes, where: str) -> list[Parameter]:
@@ -97,7 +98,8 @@ def _matching(patterns: Sequence[str], names: list[str], kind: str, where: str) 
     return sorted(found)
 
 
-def _groups(name: str, settings: FamilySettings, sizes: Magnitudes, where: str) -> dict[str, list[int]]:
+def groups_of(name: str, settings: FamilySettings, sizes: Magnitudes, where: str) -> dict[str, list[int]]:
+    """The joints or links that a family is fitted on, by the key of the value that they share."""
     family = family_named(name)
     if family.member:
         return {family.member: [0]} if settings.when == "always" or family.applies(sizes)[0] else {}
@@ -121,7 +123,7 @@ def _groups(name: str, settings: FamilySettings, sizes: Magnitudes, where: str) 
             )
     free = [member for member in members if member not in tied]
     if family.shared if settings.shared is None else settings.shared:
-        return groups | ({"all": free} if free else {})
+        return groups | ({EVERY: free} if free else {})
     if clash := set(groups) & {names[member] for member in free}:
         raise InputError(f"{where}.tie", f"the group '{clash.pop()}' has a {kind}'s name", "Rename the group.")
     return groups | {names[member]: [member] for member in free}
@@ -129,29 +131,47 @@ def _groups(name: str, settings: FamilySettings, sizes: Magnitudes, where: str) 
 
 def _family_parameters(name: str, settings: FamilySettings, sizes: Magnitudes, where: str) -> Iterator[Parameter]:
     family = family_named(name)
-    groups = _groups(name, settings, sizes, where)
+    groups, names = groups_of(name, settings, sizes, where), family.members(sizes.robot)
     keys = {
         f"{group}.{label}" if label else group: (group, component)
         for group in groups
         for component, label in enumerate(family.components)
     }
-    for field in _BY_NAME:
-        for key in getattr(settings, field) if groups and isinstance(getattr(settings, field), dict) else ():
-            if key not in keys and key not in groups:
-                raise unknown_name(f"{where}.{field}", "link" if family.on_links else "joint", key, {**groups, **keys})
-    for label in set(settings.components or ()) - {*family.components, *keys}:
+    # An entry stays valid while its member is left out or tied, so that it is still there when that is undone.
+    owners = dict.fromkeys([*groups, *names, *settings.tie, EVERY])
+    known = {*owners, *(f"{owner}.{label}" for owner in owners for label in family.components)}
+    for field in (*STARTS, *LIMITS):
+        for key in getattr(settings, field) if isinstance(getattr(settings, field), dict) else ():
+            if key not in known:
+                raise unknown_name(f"{where}.{field}", "link" if family.on_links else "joint", key, {**owners, **keys})
+    for label in set(settings.components or ()) - {*family.components, *known}:
         raise unknown_name(f"{where}.components", "component", label, filter(None, family.components))
     for key, (group, component) in keys.items():
         listed = {family.components[component], key} & set(settings.components or ())
         if not listed and (settings.components is not None or family.components[component] in family.on_request):
             continue
-        given: dict[str, Any] = {}
-        for field in _BY_NAME:
-            value = getattr(settings, field)
-            if (own := value.get(key, value.get(group)) if isinstance(value, dict) else value) is not None:
-                # What is given by name comes first, so that it overrides what is given for all.
-                given = {field: own} | given if isinstance(value, dict) else given | {field: own}
+        members, label = [names[each] for each in groups[group]], family.components[component]
+        given = stated(settings, STARTS, group, members, label) | stated(settings, LIMITS, group, members, label)
         yield _resolve(Parameter(name, key, tuple(groups[group]), component), given, settings, sizes, where)
+
+
+def stated(
+    settings: FamilySettings, fields: Sequence[str], group: str, members: Sequence[str], label: str = ""
+) -> dict[str, Any]:
+    """The one of these fields that applies to a group's component, with its value; empty if none does.
+
+    The group's own entry comes first. Then come its members' entries, whose bounds are joined and whose starts are
+    averaged, and last what is given for all.
+    """
+    tables = {field: getattr(settings, field) for field in fields}
+    tables = {field: table if isinstance(table, dict) else {EVERY: table} for field, table in tables.items()}
+    for owners in ([group], members, [EVERY]):
+        for field, table in tables.items():
+            entries = [table.get(f"{owner}.{label}", table.get(owner)) for owner in owners]
+            if entries := [entry for entry in entries if entry is not None]:
+                ends = np.array(entries)
+                return {field: float(ends.mean()) if field in STARTS else (ends[:, 0].min(), ends[:, 1].max())}
+    return {}
 
 
 def _resolve(

@@ -1,8 +1,8 @@
 """What a phase's config can say about parameters, residuals and the solver."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from sysid_pipeline.engines.base import Loss
 from sysid_pipeline.support.settings import Settings
@@ -30,6 +30,14 @@ class FamilySettings(Settings):
     tie: dict[str, tuple[str, ...]] = {}  # one value for each named group
     prior: Literal["auto", "none"] | Positive = "auto"
     when: Literal["always", "useful", "no_gains", "logged_gains", "effort_known", "gain_register"] = "always"
+
+    @field_validator("initial", "initial_scale", "bounds", "scale", "offset", mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        """A null takes back one member's entry, even one that another file of conf/ states."""
+        if not isinstance(given, dict):
+            return given
+        return {key: entry for key, entry in given.items() if entry is not None} or None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

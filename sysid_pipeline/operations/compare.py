@@ -25,7 +25,13 @@ def compare_runs(root: Path, first: int, second: int) -> RunComparison:
     runs = [kept_run(root, number) for number in (first, second)]
     pair = [FrozenRun(root, run) for run in runs]
     data = [{name: restricted(each, RecordingRecord) for name, each in run.recording_reports().items()} for run in pair]
-    settings = _side_by_side([dict(_flattened(run.config.model_dump(mode="json"))) for run in pair])
+    whole, stated = (
+        [dict(_flattened(run.config.model_dump(mode="json", exclude_defaults=brief))) for run in pair]
+        for brief in (False, True)
+    )
+    # A phase or a log that only one run has is listed by what was stated for it, and not by all its defaults.
+    settings = {key: [own.get(key, said.get(key)) for own, said in zip(whole, stated)] for key in stated[0] | stated[1]}
+    settings = {key: both for key, both in settings.items() if not _only_holds(key, both, whole)}
     held_out, notes = _held_out(pair)
     families = _side_by_side([run["summary"]["parameters"] for run in runs])
     return {
@@ -36,6 +42,11 @@ def compare_runs(root: Path, first: int, second: int) -> RunComparison:
         "held_out": held_out,
         "notes": notes,
     }
+
+
+def _only_holds(key: str, both: list[Any], whole: list[Json]) -> bool:
+    """Whether both runs have keys below this one, which show any difference themselves."""
+    return {} in both and all(any(name.startswith(f"{key}.") for name in own) for own in whole)
 
 
 def _side_by_side(pair: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:

@@ -42,9 +42,10 @@ def _worst_moments(entry: Json, after: Trace) -> list[Json]:
     return moments
 
 
-def _frames(robot: Robot, joints: list[str], before: Trace, after: Trace, most: int) -> Json:
-    """Evenly spaced samples, for the 3D view and for the plots of residuals against speed, angle and load."""
-    rows = slice(None, None, -(-len(after["time"]) // most))
+def _frames(robot: Robot, joints: list[str], before: Trace, after: Trace, most: int, worst: list[Json]) -> Json:
+    """Evenly spaced samples and the worst moments, for the 3D view and for the scatter plots of residuals."""
+    even = np.arange(0, len(after["time"]), -(-len(after["time"]) // most))
+    rows = np.union1d(even, np.searchsorted(after["time"], [moment["time"] for moment in worst]))
     time, measured, own = after["time"], after["position.measured"], [robot.joint_names.index(name) for name in joints]
     poses = np.tile(after["held"], (len(time[rows]), 1))
     poses[:, own] = np.nan_to_num(np.where(np.isfinite(measured), measured, after["position.simulated"])[rows])
@@ -54,7 +55,7 @@ def _frames(robot: Robot, joints: list[str], before: Trace, after: Trace, most: 
         load = gravity_effort(robot, robot.dynamics, poses)[:, own]
     columns = {"measured": measured, "before": before["position.simulated"], "after": after["position.simulated"]}
     columns = {name: values[rows] for name, values in (columns | {"speed": speed}).items()} | {"load": load}
-    return series(time[rows], columns, most) | {"base": packed(after["base"][rows].T) if "base" in after else None}
+    return series(time[rows], columns, len(rows)) | {"base": packed(after["base"][rows].T) if "base" in after else None}
 
 
 def _channels(chunk: Chunk | None, joints: list[str], before: Trace, after: Trace, most: int) -> Json:
@@ -85,15 +86,15 @@ def replays(artifacts: Artifacts, robot: Robot, chunks: Sequence[Chunk]) -> list
     most, found = max(_NUMBERS // (7 * lines), 16), []
     for index, (before, after) in traces.items():
         entry: Json = {"skipped": []} | entries[index]
-        stands = "base" in after
+        stands, worst = "base" in after, _worst_moments(entry, after)
         has_surface = stands if robot.on_ground else "surface" in robot.dynamics.scene
         found.append(
             entry
             | {
                 "channels": _channels(by_label.get(entry["label"]), entry["joints"], before, after, most),
-                "frames": _frames(robot, entry["joints"], before, after, min(most // 2, _MOST_FRAMES)),
+                "frames": _frames(robot, entry["joints"], before, after, min(most // 2, _MOST_FRAMES), worst),
                 "held": dict(zip(robot.joint_names, after["held"])),
-                "worst": _worst_moments(entry, after),
+                "worst": worst,
                 "surface": surface_of(robot, (freed(robot) if stands else robot).gravity) if has_surface else None,
             }
         )

@@ -81,13 +81,13 @@ def _refuse_implausible(where: str, raw: Floats, unit_seconds: float, stated: bo
         raise InputError(
             where,
             f"{cause}: time is a spreadsheet's day number",
-            "Give a mapping file (--mapping) with the line `time: {unit: day}`.",
+            "In the log's mapping, set `time: {unit: day}`.",
             changes=[set_mapping("time.unit", "day")],
         )
     likely = next((name for name in ("s", "ms", "us", "ns") if 5e-4 <= step * TIME_UNITS[name] < 0.5), None)
     line = f"`time: {{unit: {likely}}}`" if likely else "`time: {unit: UNIT}` or `time: {rate: HZ}`"
     changes = [set_mapping("time.unit", likely)] if likely else []
-    raise InputError(where, cause, f"Give a mapping file (--mapping) with the line {line}.", changes=changes)
+    raise InputError(where, cause, f"In the log's mapping, set {line}.", changes=changes)
 
 
 def table_clock(log: Log, table: Table, name: str | None, settings: TimeMap, rows: int, is_main: bool = False) -> Clock:

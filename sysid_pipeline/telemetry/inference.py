@@ -30,7 +30,7 @@ from sysid_pipeline.telemetry.unitree import unitree_mapping
 from sysid_pipeline.telemetry.unnamed_columns import guess_from_numbers
 from sysid_pipeline.telemetry.vocabulary import find_joint, oddness, read_name, time_fields, unit_in_name, words_of
 
-_FIX = "Say which in a mapping file, given with --mapping; `sysid inspect` lists every field."
+_FIX = "Say which in the log's mapping."
 _NOT_JOINTS = ("geometry_msgs", "nav_msgs", "Imu")
 _LARGEST_ANGLE = 7.0  # rad; a LeRobot value beyond this is in other units
 

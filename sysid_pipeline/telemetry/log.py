@@ -15,7 +15,7 @@ STAMP, LOG_TIME = "header.stamp", "log_time"  # the two clocks of a bag's topic,
 # A topic of trajectories has a row for each point, with its message's number and its seconds from that one's start.
 TRAJECTORY, DUE_IN = "trajectory", "points.time_from_start"
 POINT_FIELDS = ("points.positions", "points.velocities", "points.accelerations", "points.effort")
-SUPPLY_DEFINITIONS = "Give a mapping file (--mapping) with `definitions: FOLDER`, the ROS package with its .msg files."
+SUPPLY_DEFINITIONS = "In the log's mapping, set `definitions: FOLDER` to the ROS package that has its .msg files."
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,10 @@
 """What every route is given, and how a function becomes a route."""
 
 import json
+import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -13,10 +14,15 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from sysid_pipeline.api import Workspace
+from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.campaign.processes import is_held_elsewhere
+from sysid_pipeline.operations.guide.plan import plan_of
 from sysid_pipeline.operations.guide.project import Project
+from sysid_pipeline.operations.guide.survey import Survey, Surveyor
+from sysid_pipeline.operations.guide.undo import Undo
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, SysidError, VerdictError, first_line, from_os_error
-from sysid_pipeline.support.events import listening
+from sysid_pipeline.support.events import Event, Message, listening
 from sysid_pipeline.support.settings import MAX_SETTINGS_BYTES, Settings
 from sysid_pipeline.support.storage import dump_json
 from sysid_pipeline.web.folders import Forbidden, OpenedFolders
@@ -34,20 +40,46 @@ class Edit(Settings):
 class Context:
     """One folder's server."""
 
-    def __init__(self, root: Path, folders: Iterable[Path] = ()) -> None:
-        self.project, self.jobs = Project(root), Jobs()
+    def __init__(self, root: Path, folders: Iterable[Path] = (), policy: Path | None = None) -> None:
+        self.project, self.jobs, self.policy = Project(root), Jobs(), policy
         self.folders = OpenedFolders(self.project, folders)
-        self._changing = threading.Lock()
+        self.surveyor, self.undo = Surveyor(self.project), Undo(self.project)
+        self.downloads = tempfile.TemporaryDirectory(prefix="sysid-downloads-")
+        self._changing, self._notice = threading.Lock(), ""
+        self._planned: tuple[Config, Survey, Json] | None = None
 
     @property
     def workspace(self) -> Workspace:
         """The library's view of the folder."""
         return Workspace(self.project.root)
 
+    def survey(self) -> Survey:
+        """Of the logs as they are now. This waits while any are read."""
+        return self.surveyor.made(self.project.config)
+
+    def plan(self, *, waits: bool) -> Json | None:
+        """What will be fitted. Unless it `waits`, None while a log would have to be read for that."""
+        config = self.project.config
+        if (survey := (self.surveyor.made if waits else self.surveyor.at_hand)(config)) is None:
+            return None
+        planned = self._planned
+        if planned is None or planned[0] is not config or planned[1] is not survey:
+            self._planned = planned = config, survey, plan_of(config, survey)
+        return planned[2]
+
     def state(self) -> Json:
-        """The project's, with the latest job."""
-        job = self.jobs.all[-1].to_json() if self.jobs.all else None
-        return self.project.state() | {"job": job, "folders": list(map(str, self.folders.folders))}
+        """The project's, with the latest job, and the plan if it is at hand."""
+        state, job = self.project.state(), self.jobs.all[-1].to_json() if self.jobs.all else None
+        with suppress(SysidError):
+            state["plan"] = state["config"] and self.plan(waits=False)
+        return state | {
+            "job": job,
+            "elsewhere": not (job and job["status"] == "running") and is_held_elsewhere(self.project.root),
+            "folders": list(map(str, self.folders.folders)),
+            "undo": len(self.undo),
+            "notice": self._notice,
+            "policy": self.policy and str(self.policy),
+        }
 
     @contextmanager
     def changing(self, edit: Edit | None = None) -> Iterator[None]:
@@ -60,6 +92,23 @@ class Context:
                     self.project.root / "conf", cause, "Look at its present values, then make the edit again."
                 )
             yield
+
+    @contextmanager
+    def editing(self, edit: Edit | None = None) -> Iterator[None]:
+        """A change that can be undone. What it reports is the state's `notice` until the next."""
+        said: list[Event] = []
+        with self.changing(edit), self.undo.recording(), listening(said.append):
+            yield
+            self._notice = " ".join(
+                each.text for each in said if isinstance(each, Message) and not each.stage and "\n" not in each.text
+            )
+
+    def take_back(self) -> Json:
+        """Undo the last edit, and give the new state."""
+        with self.changing():
+            self.undo.take_back()
+            self._notice = ""
+        return self.state()
 
 
 def json_response(content: Json, status: int = 200) -> Response:

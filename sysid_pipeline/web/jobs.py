@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, first_line, unknown_name
@@ -94,9 +93,9 @@ def _carry_out(job: Job, work: Callable[[Job], object]) -> None:
         job.ended, job.status = time.time(), status
 
 
-def run_command(job: Job, root: Path, command: str, arguments: Sequence[str]) -> None:
+def run_command(job: Job, arguments: Sequence[str]) -> None:
     """A `sysid` command as a job, for those that take no cancel flag. What it prints becomes messages."""
-    line = [sys.executable, "-P", "-m", "sysid_pipeline", command, "-C", str(root), *arguments]
+    line = [sys.executable, "-P", "-m", "sysid_pipeline", *arguments]
     printed = []
     with subprocess.Popen(
         line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace", start_new_session=True
@@ -116,4 +115,4 @@ def run_command(job: Job, root: Path, command: str, arguments: Sequence[str]) ->
     if job.cancel.is_set():
         raise Cancelled
     if child.returncode not in (0, _VERDICT_NO):
-        raise SysidError(printed[-1].removeprefix("error: ") if printed else f"`sysid {command}` failed.")
+        raise SysidError(printed[-1].removeprefix("error: ") if printed else f"`sysid {arguments[0]}` failed.")

@@ -1,9 +1,12 @@
 """Routes for a result, its history and its exports."""
 
 import io
+import shutil
 import zipfile
 from pathlib import Path
+from typing import Annotated
 
+from pydantic import Field
 from starlette.responses import FileResponse, Response
 
 from sysid_pipeline.assets.exports import SUFFIXES
@@ -13,6 +16,7 @@ from sysid_pipeline.operations.guide import outcomes
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.settings import Settings
+from sysid_pipeline.support.storage import sha256
 from sysid_pipeline.web.context import Context, Edit, route
 
 # What an export is called, if not after its target.
@@ -24,17 +28,20 @@ _STEMS = {
     "mjlab": "actuators",
     "bam": "servo",
 }
+_MOTIONS = {"excite": "runs/excite", "motion": outcomes.FIRST_MOTION}
 
 
 class Target(Settings):
-    """An export's target, or for a download also `report` or `excite`."""
+    """An export's target, `report`, `excite` or `motion`. With an export's `digest`, that very one."""
 
     to: str
+    digest: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
 
 
-class Export(Target):
+class Export(Settings):
     """`timestep` is the other simulator's, in seconds."""
 
+    to: str
     timestep: float | None = None
 
 
@@ -43,6 +50,12 @@ class Pair(Settings):
 
     first: int
     second: int
+
+
+class NewLog(Settings):
+    """A log to compare with the fit."""
+
+    path: str
 
 
 class Restore(Edit):
@@ -59,7 +72,12 @@ def _archive(context: Context, target: str) -> Path:
 
 def _export(context: Context, given: Export) -> Json:
     with context.changing():
-        return context.workspace.export(given.to, _archive(context, given.to), timestep=given.timestep)
+        made = context.workspace.export(given.to, file := _archive(context, given.to), timestep=given.timestep)
+        if not made["written"]:
+            return made
+        # The folder's file may be replaced before it is downloaded.
+        shutil.copyfile(file, Path(context.downloads.name) / (digest := sha256(file)))
+        return made | {"digest": digest}
 
 
 def _attachment(name: str, content: bytes) -> Response:
@@ -67,19 +85,24 @@ def _attachment(name: str, content: bytes) -> Response:
     return Response(content, headers={"content-disposition": f'attachment; filename="{name}"'}, media_type=kind)
 
 
+def _made(context: Context, given: Target) -> Path:
+    latest = context.folders.allowed(_archive(context, given.to))
+    return Path(context.downloads.name) / given.digest if given.digest else latest
+
+
 def _download(context: Context, given: Target) -> Response:
     """An export that needs no other file comes as it is, and several files as one ZIP archive."""
     root = context.project.root
     if given.to == "report" and (report := open_run(root).file(REPORT)):
         return _attachment("report.html", report.read_bytes())
-    if given.to == "excite" and (files := sorted(root.glob("runs/excite/*"))):
+    if given.to in _MOTIONS and (files := sorted(root.glob(f"{_MOTIONS[given.to]}/*"))):
         with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             for file in files:
                 archive.write(context.folders.allowed(file), file.name)
-        return _attachment("excite.zip", content.getvalue())
-    if given.to in ("report", "excite") or not (made := _archive(context, given.to)).is_file():
+        return _attachment(f"{given.to}.zip", content.getvalue())
+    if given.to in ("report", *_MOTIONS) or not (made := _made(context, given)).is_file():
         raise InputError(given.to, "it has not been made yet", "Make it first.")
-    with zipfile.ZipFile(context.folders.allowed(made)) as archive:
+    with zipfile.ZipFile(made) as archive:
         if len(names := archive.namelist()) == 1:
             return _attachment(names[0], archive.read(names[0]))
     return FileResponse(made, filename=f"{given.to}.zip", media_type="application/zip")
@@ -102,13 +125,26 @@ def _compare(context: Context, given: Pair) -> Json:
 
 
 def _restore(context: Context, given: Restore) -> Json:
-    with context.changing(given):
+    with context.editing(given):
         context.workspace.restore(given.number)
     return context.state()
 
 
 def _sweep(context: Context) -> Json:
     return {"rows": outcomes.sweep_rows(context.project)}
+
+
+def _drift(context: Context, given: NewLog) -> Json:
+    with context.changing():
+        return context.workspace.drift(context.folders.allowed(given.path, "path"))
+
+
+def _motion(context: Context) -> Json:
+    return outcomes.playback(context.project.root / outcomes.FIRST_MOTION / "preview.html")
+
+
+def _rehearsal(context: Context) -> Json:
+    return outcomes.rehearsal(context.project)
 
 
 def _audit(context: Context) -> Json:
@@ -123,6 +159,9 @@ ROUTES = [
     route("POST", "restore", _restore),
     route("GET", "sweep", _sweep),
     route("GET", "audit", _audit),
+    route("POST", "drift", _drift),
+    route("GET", "motion", _motion),
+    route("GET", "rehearsal", _rehearsal),
     route("POST", "exports", _export),
     route("GET", "downloads/{to}", _download),
 ]

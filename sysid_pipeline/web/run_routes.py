@@ -11,10 +11,12 @@ from starlette.responses import Response, StreamingResponse
 from sysid_pipeline.campaign.config.composition import parse_overrides
 from sysid_pipeline.campaign.workspace import PREVIEW
 from sysid_pipeline.operations.guide import outcomes
+from sysid_pipeline.operations.guide.robots import settings_of
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.settings import Settings
 from sysid_pipeline.support.storage import plain
 from sysid_pipeline.web.context import Context, route
+from sysid_pipeline.web.folders import Forbidden
 from sysid_pipeline.web.jobs import Job, run_command
 from sysid_pipeline.web.setup_routes import refuse_hydra
 
@@ -22,10 +24,14 @@ _POLL_SECONDS = 0.1
 
 
 class Submission(Settings):
-    """`kind` is the `sysid` command, or `check` for a run that stops there. Overrides hold for this job alone."""
+    """`kind` is the `sysid` command, `check` for a run that stops there, or `design` for a motion from the model alone.
 
-    kind: Literal["run", "check", "sweep", "excite"] = "run"
+    Overrides hold for this job alone. `floor` is the height in m that a designed motion stays above.
+    """
+
+    kind: Literal["run", "check", "sweep", "excite", "design", "rehearse"] = "run"
     overrides: list[str] = []
+    floor: float | None = None
 
 
 class Numbered(Settings):
@@ -51,20 +57,29 @@ def _vet(context: Context, given: Submission) -> None:
         context.folders.vet(context.workspace.compose(overrides))
 
 
-def _submit(context: Context, given: Submission) -> Json:
-    workspace = context.workspace
+def _command_line(context: Context, given: Submission) -> list[str]:
+    root, floor = context.project.root, [f"--floor={given.floor}"] * (given.floor is not None)
+    if given.kind == "design":
+        robot = root / settings_of(context.project).path
+        return ["excite", f"--robot={robot}", f"--output={root / outcomes.FIRST_MOTION}", *floor]
+    if given.kind == "rehearse" and context.policy is None:
+        cause = "the page runs no Python file that it was not started with"
+        raise Forbidden("rehearse", cause, "Start it again with `sysid ui --policy FILE.py`.")
+    arguments = {"sweep": given.overrides, "excite": floor, "rehearse": [f"--policy={context.policy}"]}
+    return [given.kind, "-C", str(root), *arguments[given.kind]]
 
+
+def _submit(context: Context, given: Submission) -> Json:
     def run(job: Job) -> None:
         if given.kind == "check":
-            workspace.run(given.overrides, until="check", on_event=job.tell, cancel=job.cancel)
+            context.workspace.run(given.overrides, until="check", on_event=job.tell, cancel=job.cancel)
         else:
-            (workspace.root / PREVIEW).unlink(missing_ok=True)
-            workspace.run(given.overrides, on_event=job.tell, cancel=job.cancel)
+            (context.project.root / PREVIEW).unlink(missing_ok=True)
+            context.workspace.run(given.overrides, on_event=job.tell, cancel=job.cancel)
 
     with context.changing():
         _vet(context, given)
-        command = partial(run_command, root=workspace.root, command=given.kind, arguments=given.overrides)
-        work = run if given.kind in ("run", "check") else command
+        work = run if given.kind in ("run", "check") else partial(run_command, arguments=_command_line(context, given))
         return context.jobs.start(given.kind, context.project.stamp(), work).to_json()
 
 

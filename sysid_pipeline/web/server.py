@@ -70,12 +70,14 @@ def _get_ready(context: Context) -> None:
         read_robot(context.project, settings_of(context.project))
 
 
-def serve(root: Path, port: int, folders: Iterable[Path], on_ready: Callable[[str], object]) -> None:
+def serve(
+    root: Path, port: int, folders: Iterable[Path], on_ready: Callable[[str], object], policy: Path | None
+) -> None:
     """Serve until interrupted, then cancel any run. `on_ready` gets the page's address. Port 0 takes a free one."""
     if root.is_file():
         raise InputError(root, "it is a file", "Name a workspace, or a new folder.")
     app = Starlette(routes=[Route("/", _page), *setup_routes.ROUTES, *run_routes.ROUTES, *result_routes.ROUTES])
-    app.state.context = context = Context(root, folders)
+    app.state.context = context = Context(root, folders, policy and policy.resolve())
     try:
         listener = socket.create_server((_HOST, port))
     except (OSError, OverflowError) as error:

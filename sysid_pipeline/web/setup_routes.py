@@ -7,7 +7,8 @@ from pydantic import Field
 
 from sysid_pipeline.fitting.families import CURRENT_SCALE, FAMILIES
 from sysid_pipeline.operations.fix import apply_edits
-from sysid_pipeline.operations.guide import edits, logs, robots
+from sysid_pipeline.operations.guide import edits, logs, phases, robots
+from sysid_pipeline.operations.guide.intents import Intent
 from sysid_pipeline.support import changes
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
@@ -51,6 +52,19 @@ class ConfigEdit(Edit):
     unset: list[str] = []
 
 
+class ValuesEdit(Intent):
+    """An intent is carried out on the latest config. With a `revision`, only if that is still the latest."""
+
+    revision: str | None = None
+
+
+class PhasesEdit(Edit):
+    """Dotted keys of `phases`, or `campaign`; and the name of a phase to `add`."""
+
+    changes: dict[str, Any] = {}
+    add: str | None = None
+
+
 class FindingEdits(Edit):
     """The `edits` that a finding offers."""
 
@@ -90,7 +104,9 @@ def refuse_hydra(keys: list[str]) -> None:
 
 
 def _open_folder(context: Context, given: Folder) -> Json:
-    return context.folders.listing(str(context.folders.open(Path(given.path))))
+    path = Path(given.path.strip().strip("\"'")).expanduser()  # as a file manager copies it
+    listing = context.folders.listing(str(context.folders.open(path)))
+    return listing | {"file": str(path.resolve()) if path.is_file() else None}
 
 
 def _files(context: Context, given: Folder) -> Json:
@@ -106,7 +122,7 @@ def _robot(context: Context) -> Json:
 
 
 def _edit_robot(context: Context, given: RobotEdit) -> Json:
-    with context.changing(given):
+    with context.editing(given):
         for key in set(given.robot) - {"path", "prim", "variants", "base", "base_rpy"}:
             raise InputError(f"robot.{key}", "this route does not set it", "Use /api/config.", key=f"robot.{key}")
         if "path" in given.robot:
@@ -116,14 +132,14 @@ def _edit_robot(context: Context, given: RobotEdit) -> Json:
 
 
 def _edit_config(context: Context, given: ConfigEdit) -> Json:
-    with context.changing(given):
+    with context.editing(given):
         refuse_hydra([*given.changes, *given.unset])
         edits.change_config(context.project, given.changes, given.unset, context.folders.vet)
     return context.state()
 
 
 def _apply_edits(context: Context, given: FindingEdits) -> Json:
-    with context.changing(given):
+    with context.editing(given):
         refuse_hydra([each["key"] for each in given.edits])
         for each in given.edits:
             context.folders.vet_mapping({each["key"]: each["value"]})
@@ -140,13 +156,29 @@ def _choices(context: Context) -> Json:
 
 
 def _edit_recipe(context: Context, given: RecipeEdit) -> Json:
-    with context.changing(given):
-        edits.choose_recipe(context.project, given.recipe)
+    with context.editing(given):
+        phases.choose_recipe(context.project, given.recipe)
+    return context.state()
+
+
+def _plan(context: Context) -> Json:
+    return context.plan(waits=True) or {}
+
+
+def _edit_values(context: Context, given: ValuesEdit) -> Json:
+    with context.editing(Edit(revision=given.revision) if given.revision else None):
+        phases.change_values(context.project, context.survey(), given)
+    return context.state()
+
+
+def _edit_phases(context: Context, given: PhasesEdit) -> Json:
+    with context.editing(given):
+        phases.change_phases(context.project, context.survey(), given.changes, given.add)
     return context.state()
 
 
 def _demo(context: Context, given: Edit) -> Json:
-    with context.changing(given):
+    with context.editing(given):
         edits.start_demo(context.project)
     return context.state()
 
@@ -159,7 +191,7 @@ def _mapping_in(context: Context, given: Logs) -> Path | Json | None:
 
 
 def _add_logs(context: Context, given: LogsEdit) -> Json:
-    with context.changing(given):
+    with context.editing(given):
         paths = [context.folders.allowed(path, "paths") for path in given.paths]
         edits.add_logs(context.project, paths, given.role, _mapping_in(context, given))
     return context.state()
@@ -182,7 +214,7 @@ def _signals(context: Context, given: Window) -> Json:
 
 
 def _edit_mapping(context: Context, given: MappingEdit) -> Json:
-    with context.changing(given):
+    with context.editing(given):
         context.folders.vet_mapping(given.mapping)
         edits.change_mapping(context.project, given.names, given.mapping)
     return context.state()
@@ -200,6 +232,10 @@ ROUTES = [
     route("POST", "fix", _apply_edits),
     route("GET", "choices", _choices),
     route("POST", "recipe", _edit_recipe),
+    route("GET", "plan", _plan),
+    route("POST", "values", _edit_values),
+    route("POST", "phases", _edit_phases),
+    route("POST", "undo", Context.take_back),
     route("POST", "recordings", _add_logs),
     route("POST", "inspect", _try_log),
     route("GET", "recordings/{name}", _log),

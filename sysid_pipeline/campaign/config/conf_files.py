@@ -155,7 +155,7 @@ def owner_of(conf: Path, keys: Sequence[str]) -> tuple[Path, Sequence[str]]:
         group = GROUPS[keys[0]]
         if (file := conf / group / f"{keys[1]}.yaml").is_file() and _is_included(file, conf / "config.yaml", recipe):
             return file, keys[2:]
-        if group == "phase" and (_states(recipe, keys[:2]) or recipe.stem == "custom") and recipe.is_file():
+        if group == "phase" and (_states(recipe, keys[:2]) or recipe.stem.startswith("custom")) and recipe.is_file():
             return recipe, keys
     return conf / "config.yaml", keys
 

@@ -24,7 +24,19 @@ from sysid_pipeline.telemetry.readers import log_root
 
 # Names become folders, DVC stage names and shell arguments.
 SAFE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
-_RESERVED = ("inputs", "source", "ingest", "align", "chunk", "analysis", "sweep", "simsim", "excite", "checkpoints")
+_RESERVED = (
+    "inputs",
+    "source",
+    "ingest",
+    "align",
+    "chunk",
+    "analysis",
+    "sweep",
+    "simsim",
+    "excite",
+    "rehearse",
+    "checkpoints",
+)
 
 Align = Literal["none", "auto"] | float
 

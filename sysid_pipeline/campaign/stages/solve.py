@@ -65,9 +65,10 @@ def solve(workspace: WorkspaceFiles, phase: str) -> None:
     checkpoint = (
         workspace.runs / "checkpoints" / phase / f"{digest([record, [sha256(file) for file in files]])}.journal"
     )
-    journal = Journal(checkpoint, Preview(workspace.root / PREVIEW, phase))
+    journal = Journal(checkpoint, preview := Preview(workspace.root / PREVIEW, phase))
     with threadpool_limits(1):
         problem, solution = (_searched if phase_config.solver.search else _solved)(workspace, phase, journal, record)
+    preview.finish(problem, solution.values, solution.cost)
     if "surface" in (scene := problem.space.robot.dynamics.scene):
         record["scene"] = plain({name: scene[name] for name in ("surface", "tip_held") if name in scene})
     report(f"the cost fell from {solution.initial_cost:.5g} to {solution.cost:.5g}, in {solution.evaluations} replays")

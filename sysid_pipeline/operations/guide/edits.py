@@ -1,11 +1,12 @@
 """The page's changes to a folder. Each is refused whole, or written as a person would write it."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from sysid_pipeline.campaign.config.composition import compose_config
-from sysid_pipeline.campaign.config.conf_files import UNSET, choose, write_conf
+from sysid_pipeline.campaign.config.conf_files import UNSET, choose, set_key
 from sysid_pipeline.campaign.config.editing import apply_changes, drafting
 from sysid_pipeline.campaign.config.schema import Config, RecordingConfig, RobotConfig
 from sysid_pipeline.campaign.execution.runner import reproduce
@@ -19,6 +20,7 @@ from sysid_pipeline.operations.guide.project import DRAFT, Project
 from sysid_pipeline.operations.guide.robots import robot_view, settings_of
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, error_from_json
+from sysid_pipeline.support.events import report
 from sysid_pipeline.support.storage import read_json, write_json
 from sysid_pipeline.telemetry.mapping import load_mapping
 
@@ -30,21 +32,54 @@ def change_config(
     with drafting(project.root) as draft:
         apply_changes(draft / "conf", dict.fromkeys(unset, UNSET))
         apply_changes(draft / "conf", changes)
-        vet(compose_config(draft))
+        vet(config := compose_config(draft))
+        _require_usable_exclusions(project, config)
+
+
+def _require_usable_exclusions(project: Project, config: Config) -> None:
+    for name, settings in config.recordings.items():
+        if (
+            settings.exclude
+            and name in project.config.recordings
+            and settings.exclude != project.config.recordings[name].exclude
+        ):
+            view, where = log_view(project, name), f"recordings.{name}.exclude"
+            first = view.get("origin", 0.0) * (settings.clock == "log")
+            reached, last = first, first + view.get("duration", math.inf)
+            for start, end in sorted(settings.exclude):
+                if start >= last or end <= first:
+                    raise InputError(
+                        where, f"the log runs from {first:g} to {last:g} s", "Keep the stretch within that."
+                    )
+                reached = max(reached, end) if start <= reached + 1 / view.get("rate", 1.0) else reached
+            if reached >= last - 1 / view.get("rate", 1.0):
+                raise InputError(where, "that would leave nothing of the log", "Exclude less, or remove the log.")
 
 
 def change_robot(project: Project, changes: Json) -> None:
-    """Set keys of `robot`, if the robot can then be read. Another file starts with no prim or variants."""
+    """Set keys of `robot`, if the robot can then be read. Another file starts from the default settings and recipe."""
     present = robot.model_dump(mode="json", exclude_defaults=True) if (robot := project.robot) else {}
-    changes = {key: None for key in ("prim", "variants") if "path" in changes and key in present} | changes
+    is_another = (
+        bool(present) and (project.root / changes.get("path", present["path"])) != project.root / present["path"]
+    )
+    changes = dict.fromkeys(RobotConfig.model_fields if is_another else ()) | changes
     stated = {key: value for key, value in (present | changes).items() if value is not None}
     robot_view(project, RobotConfig.parse(stated, "robot"))
-    if project.exists:
-        replaced = [f"robot.{key}" for key, value in changes.items() if value is None or isinstance(value, dict)]
-        kept = {f"robot.{key}": value for key, value in changes.items() if value is not None}
-        change_config(project, kept, replaced, lambda _: None)
-    else:
+    if not project.exists:
         write_json(project.root / DRAFT, {"robot": stated})
+        return
+    with drafting(project.root) as draft:
+        conf = draft / "conf"
+        for key in (key for key, value in changes.items() if value is None or isinstance(value, dict)):
+            for _ in ("config.yaml", "the robot's own file"):
+                apply_changes(conf, {f"robot.{key}": UNSET} if key in present else {})
+        apply_changes(conf, {f"robot.{key}": value for key, value in changes.items() if value is not None})
+        if is_another and (conf / "recipe" / "auto.yaml").is_file():
+            for key in ("campaign", "phases", "waive"):
+                set_key(conf / "config.yaml", [key], UNSET)
+            choose(conf, "recipe", "auto")
+        if is_another:
+            report("This robot starts from the default mount, controller and plan. Undo brings back the last one's.")
 
 
 def add_logs(project: Project, paths: list[Path], role: str, mapping: Path | Json | None) -> None:
@@ -64,17 +99,29 @@ def try_log(project: Project, path: Path, mapping: Path | Json | None) -> Json:
     return read_json(stored(project, RecordingConfig(path=str(path)), load_mapping(mapping)) / VIEW)
 
 
-def _likewise(own: Json, before: Json, after: Json) -> Json:
-    """`own`, changed as `before` was changed into `after`."""
+def _scales(setting: Any, joints: Sequence[str]) -> list[float]:
+    if isinstance(setting, dict):
+        return [setting.get(joint, 1.0) for joint in joints]
+    return list(setting) if isinstance(setting, list) else [1.0 if setting is None else setting] * len(joints)
+
+
+def _likewise(own: Json, before: Json, after: Json, joints: Sequence[str]) -> Json:
+    """`own`, changed as `before` was changed into `after`. A scale changes by the same factor."""
     changed = dict(own)
     for key in (key for key in before | after if before.get(key) != after.get(key)):
-        if key not in after:
-            changed.pop(key, None)
-        elif all(isinstance(each.get(key), dict) for each in (own, after)):
-            changed[key] = _likewise(own[key], before[key] if isinstance(before.get(key), dict) else {}, after[key])
+        if key == "scale" and any(isinstance(each.get(key), dict) for each in (own, before, after)):
+            triples = zip(joints, *(_scales(each.get(key), joints) for each in (own, before, after)))
+            scales = {joint: mine * new / old for joint, mine, old, new in triples if mine * new != old}
+            changed[key] = {name: value for name, value in _table(own.get(key)).items() if name not in joints} | scales
+        elif isinstance(after.get(key), dict) and isinstance(own.get(key, before.get(key)), dict):
+            changed[key] = _likewise(_table(own.get(key)), _table(before.get(key)), after[key], joints)
         else:
-            changed[key] = after[key]
-    return changed
+            changed[key] = after.get(key)
+    return {key: value for key, value in changed.items() if value not in (None, {})}
+
+
+def _table(setting: Any) -> Json:
+    return setting if isinstance(setting, dict) else {}
 
 
 def change_mapping(project: Project, names: Sequence[str], content: Json) -> None:
@@ -84,29 +131,15 @@ def change_mapping(project: Project, names: Sequence[str], content: Json) -> Non
     """
     mappings = {names[0]: load_mapping(content)}
     for name in names[1:]:
-        own, before = (log_view(project, each)["mapping"] for each in (name, names[0]))
-        mappings[name] = load_mapping(_likewise(own, before, mappings[names[0]].to_json()))
+        own, first = log_view(project, name), log_view(project, names[0])
+        changed = _likewise(own["mapping"], first["mapping"], mappings[names[0]].to_json(), own.get("joints", ()))
+        mappings[name] = load_mapping(changed)
     for name, mapping in mappings.items():
         if error := read_json(stored(project, recording_named(project, name), mapping) / VIEW)["error"]:
             raise error_from_json(error)
     with drafting(project.root) as draft:
         for name, mapping in mappings.items():
             save_mapping(project.root, draft, project.config, name, mapping.to_json())
-
-
-def choose_recipe(project: Project, name: str) -> None:
-    """`custom` is made on first use, from the phases that are in the campaign then."""
-    with drafting(project.root) as draft:
-        if name == "custom" and not (file := draft / "conf" / "recipe" / "custom.yaml").exists():
-            config = project.config
-            phases = {
-                phase: each.model_dump(mode="json", exclude_defaults=True) for phase, each in config.phases.items()
-            }
-            write_conf(
-                file, ["@package _global_", "Phases built by hand."], {"campaign": config.campaign, "phases": phases}
-            )
-            choose(draft / "conf", "recipe", name)
-        apply_changes(draft / "conf", {"recipe": name})
 
 
 def start_demo(project: Project) -> None:

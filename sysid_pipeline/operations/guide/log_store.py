@@ -18,6 +18,7 @@ from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names
 from sysid_pipeline.telemetry.ingest import interpret, open_log
 from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping
+from sysid_pipeline.telemetry.mending import with_value
 
 VIEW = "view.json"  # written last
 _BLOCK = 64  # samples whose least and greatest values are kept, for wide views
@@ -37,6 +38,16 @@ def _columns(log: Log, mapping: Mapping) -> list[Json]:
     with suppress(InputError):
         joints = column_joints(data, entry.joints or mapping.joints, "")
     return [{"name": name, "joint": joint, "by_name": data.by_name} for name, joint in zip(names, joints)]
+
+
+def _offered(given: Mapping, error: InputError) -> Mapping | None:
+    """The mapping that an error takes to be the likeliest, from which the user can go on."""
+    content = given.to_json()
+    for change in (change for change in error.changes if change.action == "mapping"):
+        content = with_value(content, change.key, change.value)
+    with suppress(InputError):
+        return guess if (guess := Mapping.parse(content, "mapping")).complete else None
+    return None
 
 
 def _save_signals(recording: Recording, folder: Path) -> None:
@@ -68,6 +79,8 @@ def store_log(
         view["chunks"] = [each.model_dump(exclude_none=True) for each in planned_chunks(recording, split, root)]
     except InputError as error:
         view["error"] = error.to_json()
+        if "joints" not in view and not given.complete and (guess := _offered(given, error)):
+            view |= {"guess": guess.to_json(), "columns": _columns(open_log(path, guess), guess)}
     write_json(folder / VIEW, view)
 
 

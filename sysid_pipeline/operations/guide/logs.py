@@ -26,7 +26,8 @@ _READING = threading.Lock()  # one at a time bounds memory
 _KEPT_VIEWS = 2  # of one log: the saved mapping's, and the one being tried
 
 
-def _stamps(path: Path) -> list[object]:
+def file_stamps(path: Path) -> list[object]:
+    """Of a file, or of every file in a folder: these change whenever its content does."""
     files = [file for file in (path, *sorted(path.rglob("*"))) if file.is_file()]
     return [(str(file), file.stat().st_size, file.stat().st_ino, file.stat().st_ctime_ns) for file in files]
 
@@ -42,8 +43,8 @@ def stored(project: Project, settings: RecordingConfig, mapping: Mapping) -> Pat
     if not path.exists():
         raise InputError(path, "the file does not exist", "Restore it, or remove the recording.")
     split = SplitSettings(**settings.model_dump(include={"role", "holdout", "manifest", "start", "end", "clock"}))
-    model = digest([robot.model_dump(include={"prim", "variants"}), _stamps(project.root / robot.path)])
-    identity = digest([code_of("chunk"), _stamps(path), mapping.to_json(), split.model_dump(), model])
+    model = digest([robot.model_dump(include={"prim", "variants"}), file_stamps(project.root / robot.path)])
+    identity = digest([code_of("chunk"), file_stamps(path), mapping.to_json(), split.model_dump(), model])
     folder = project.root / ".dvc" / "tmp" / "sysid-views" / digest(str(path))[:16] / identity[:16]
     if (folder / VIEW).is_file():
         return folder
@@ -77,7 +78,7 @@ def _folder(project: Project, name: str) -> Path:
     return stored(project, settings := recording_named(project, name), mapping_of(project, settings))
 
 
-def _shift(project: Project, name: str) -> float | None:
+def shift_of(project: Project, name: str) -> float | None:
     """Seconds by which commands are moved later; None until a run has estimated an `auto`."""
     align, found = project.config.align_of(name), project.root / "runs" / "chunk" / name / "chunks.json"
     if align != "auto":
@@ -95,7 +96,7 @@ def log_view(project: Project, name: str) -> Json:
     if view["error"]:
         changes = (Change(**each | {"recording": name}) for each in view["error"]["changes"])
         view["error"]["edits"] = edits_for(changes, project.root, project.config, readings)
-    return view | {"shift": _shift(project, name)}
+    return view | {"shift": shift_of(project, name)}
 
 
 def log_signals(
@@ -104,7 +105,7 @@ def log_signals(
     """The `series` of a measured channel and of its command, where the log has them. Commands are as logged."""
     if channel not in MEASURED:
         raise unknown_name(name, "channel", channel, MEASURED)
-    folder, shift = _folder(project, name), _shift(project, name) or 0.0
+    folder, shift = _folder(project, name), shift_of(project, name) or 0.0
     return {
         "series": [
             window(

@@ -21,6 +21,7 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import read_bytes, read_json, read_npz
 
+FIRST_MOTION = "motion"  # the folder of a motion that is designed before there is any log
 _PREVIEW_POINTS = 1500
 
 
@@ -29,17 +30,12 @@ def _read(path: Path) -> Json:
 
 
 def check_view(project: Project) -> Json:
-    """The first phase's last check, with the robot's findings, and the values that each phase last opened."""
+    """The first phase's last check, with the robot's findings."""
     runs, check = project.root / "runs", Json(findings=[])
     with suppress(InputError):  # params.yaml is damaged, and the next check will rewrite it
         check = dict(last_check(WorkspaceFiles(project.root)))
-    return check | {
-        "findings": [*check["findings"], *_read(runs / "source" / "asset" / "verdict.json").get("findings", ())],
-        "opened": {
-            name: _read(runs / name / "check" / "parameters.json").get("parameters", [])
-            for name in project.config.campaign
-        },
-    }
+    robot = _read(runs / "source" / "asset" / "verdict.json").get("findings", ())
+    return check | {"findings": [*check["findings"], *robot]}
 
 
 def preview(project: Project) -> Json:
@@ -47,12 +43,24 @@ def preview(project: Project) -> Json:
     if not (file := project.root / PREVIEW).is_file():
         return {}
     header, arrays = read_npz(file)
-    lines = {name: arrays[name] for name in ("measured", "best")}
-    return header | {
-        "costs": arrays["costs"],
-        "series": series(arrays["time"], lines, _PREVIEW_POINTS),
-        "written": file.stat().st_mtime,
-    }
+    if "time" in arrays:
+        lines = {name: arrays[name] for name in ("measured", "best")}
+        header["series"] = series(arrays["time"], lines, _PREVIEW_POINTS)
+    return header | {"costs": arrays["costs"], "written": file.stat().st_mtime}
+
+
+def playback(file: Path) -> Json:
+    """What a page of playback holds; empty if there is none."""
+    return json.loads(content_of(read_bytes(file).decode()) or "{}") if file.is_file() else {}
+
+
+def rehearsal(project: Project) -> Json:
+    """The playback of the last rehearsal, if that was on the result that is shown."""
+    folder = project.root / "runs" / "rehearse"
+    is_current = (
+        _read(folder / "rehearsal.json").get("asset_sha256") == open_run(project.root).summary()["asset_sha256"]
+    )
+    return playback(folder / "rehearsal.html") if is_current else {}
 
 
 def results(project: Project) -> Json:

@@ -6,7 +6,7 @@ from pathlib import Path
 from sysid_pipeline.campaign.attempts import Inputs, last_attempt
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import chosen
-from sysid_pipeline.campaign.config.params import conf_digest
+from sysid_pipeline.campaign.config.params import conf_digest, conf_files
 from sysid_pipeline.campaign.config.schema import Config, RobotConfig
 from sysid_pipeline.campaign.freshness import changed_files, content_digest, present_inputs, robot_digests, used_inputs
 from sysid_pipeline.campaign.history.frozen import FrozenRun, open_run
@@ -54,11 +54,15 @@ class Project:
             RobotConfig.parse(read_json(self.root / DRAFT)["robot"], DRAFT) if (self.root / DRAFT).is_file() else None
         )
 
+    def edited_files(self) -> list[Path]:
+        """Every file that the page edits."""
+        files = [self.root / DRAFT, *conf_files(self.root), *self.root.glob("data/*.mapping.yaml")]
+        return [file for file in files if file.is_file()]
+
     @property
     def revision(self) -> str:
-        """A digest of every file that the page edits."""
-        files = [file for file in (self.root / DRAFT, *self.root.glob("data/*.mapping.yaml")) if file.is_file()]
-        return digest([conf_digest(self.root), {file.name: sha256(file) for file in files}])[:16]
+        """A digest of those."""
+        return digest({str(file): sha256(file) for file in self.edited_files()})[:16]
 
     def inputs(self) -> list[Path]:
         """The files that the config names."""
@@ -99,6 +103,7 @@ class Project:
         checked = used if attempt is None else attempt.get("checked")
         return {
             "results": results,
+            "accepted": isinstance(result, FrozenRun) and result.record["accepted"],
             "fresh": {"check": checked == present, "end": used == present},
             "changed_files": changed_files(used, present) if used else [],
         }

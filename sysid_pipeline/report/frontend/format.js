@@ -8,6 +8,13 @@ export function number(value, digits = 3) {
   return String(size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
 }
 
+/** With as many digits as it takes to tell its ends apart. @param {number} low @param {number} high */
+export function interval(low, high) {
+  const needed = Math.ceil(Math.log10(Math.max(Math.abs(low), Math.abs(high)) / (high - low))) + 1;
+  const digits = Math.min(Math.max(needed || 0, 3), 8);
+  return `${number(low, digits)} to ${number(high, digits)}`;
+}
+
 /** @param {number} share */
 export const percent = (share) => `${Math.round(100 * share)}%`;
 

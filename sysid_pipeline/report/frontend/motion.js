@@ -9,6 +9,8 @@ import { Player, RobotView } from "./viewer.js";
 const REPLAYS = ["before", "after"];
 const MOMENT = 1.5; // s shown on each side of one
 const FIRST_SHOWN = 3; // joints
+const WORST_SHOWN = 4;
+const ROUNDING = 1e-6; // s
 
 const difference = (one, other, factor) => Array.from(one, (value, row) => factor * (value - other[row]));
 
@@ -26,10 +28,11 @@ function linesOf({ time, columns }, joint, residuals, factor) {
   });
 }
 
+/** `frames` has every sample where the report does, and otherwise a few. */
 function posesOf(chunk, frames, magnified) {
   const base = chunk.frames.base && rowsOf(chunk.frames.base, frames.time.length);
   return (time) => {
-    const row = rowAt(frames.time, time);
+    const row = rowAt(frames.time, time + ROUNDING);
     const poses = { base: base?.map((values) => values[row]) };
     for (const name of ["measured", ...REPLAYS]) {
       poses[name] = { ...chunk.held };
@@ -101,7 +104,12 @@ function Explorer({ content }) {
     () => joints.map((joint, index) => linesOf(series, index, view.residuals, errorUnit(channel, [joint]).factor)),
     [series, view.residuals],
   );
-  const posesAt = useMemo(() => posesOf(chunk, frames, view.magnified), [chunk, view.magnified]);
+  const poses = useMemo(
+    () => (chunk.channels.position.exact && !chunk.frames.base ? unpacked(chunk.channels.position) : frames),
+    [chunk],
+  );
+  const posesAt = useMemo(() => posesOf(chunk, poses, view.magnified), [chunk, view.magnified]);
+  const frameAt = (time) => poses.time[rowAt(poses.time, time + ROUNDING)];
   /** @type {Span} */
   const whole = [series.time[0], series.time[series.time.length - 1]];
   const range = within(view.range ?? whole, whole);
@@ -127,10 +135,16 @@ function Explorer({ content }) {
       each.label.startsWith(`${recording}/`) && each.skipped.some(([from, to]) => from < end && to > start);
     if (chunks.some(holds)) goTo(chunks.findIndex(holds), start, end, felt[0]);
   };
-  const moment = ({ time, joint, error }) => {
-    const { unit, factor } = errorUnit("position", [joints[chunk.joints.indexOf(joint)]]);
-    return html`<button class="link" onClick=${() => goTo(view.chunk, time, time, joint)}>
-      ${number(Math.abs(factor * error))} ${unit} at ${time.toFixed(2)} s, ${joint}</button>`;
+  const moments = chunks
+    .flatMap((each, index) => each.worst.map((one) => ({ ...one, index })))
+    .sort((one, other) => Math.abs(other.error) - Math.abs(one.error));
+  const moment = ({ time, joint, error, index }) => {
+    const { unit, factor } = errorUnit(
+      "position",
+      robot.joints.filter((each) => each.name === joint),
+    );
+    return html`<button class="link" title=${chunks[index].label} onClick=${() => goTo(index, time, time, joint)}>
+      ${number(Math.abs(factor * error))} ${unit} at ${time.toFixed(2)} s, ${joint} (${chunks[index].role})</button>`;
   };
   return html`
     <${Card}>
@@ -143,6 +157,7 @@ function Explorer({ content }) {
         <${ZoomButtons} range=${range} whole=${whole} onRange=${onRange} />
         <span class="muted">Drag to zoom.</span>
       </div>
+      <div class="row toolbar"><span class="muted">Worst moments</span>${moments.slice(0, WORST_SHOWN).map(moment)}</div>
       <${JointPicker} joints=${chunk.joints} shown=${shown} onChange=${(each) => update({ shown: each })} />
       <div class="beside">
         <div>${shown.map((index) => {
@@ -154,14 +169,12 @@ function Explorer({ content }) {
         })}</div>
         <aside>
           <${RobotView} scene=${scene} cursor=${cursor} posesAt=${posesAt} ghosts=${REPLAYS} surface=${chunk.surface} />
-          <${Player} cursor=${cursor} range=${range} />
+          <${Player} cursor=${cursor} range=${range} frameAt=${frameAt} />
           <div class="row">
             <span class="grow muted">Ghosts: <i class="dot before"></i>before <i class="dot after"></i>after</span>
             <${Switch} label="Errors magnified" options=${[1, 10].map((times) => [times, `×${times}`])} value=${view.magnified}
               onChange=${(magnified) => update({ magnified })} />
           </div>
-          <h3>Worst moments</h3>
-          <div class="stack">${chunk.worst.map(moment)}</div>
         </aside>
       </div>
     <//>

@@ -78,7 +78,7 @@ export function Outcome({ content, more = {}, step, action }) {
       ${action?.(setTab)}
     </section>
     ${robot && html`<${Tiles} summary=${summary} joints=${robot.joints} />`}
-    ${summary.next && !summary.stopped && html`<div class="notice"><p class="grow"><b>Next: </b><${Prose} text=${summary.next} /></p>${step}</div>`}
+    ${summary.next && html`<div class="notice"><p class="grow"><b>Next: </b><${Prose} text=${summary.next} /></p>${step}</div>`}
     <${Switch} kind="tabs" label="Details" options=${Object.keys(tabs).map((name) => [name, label(name)])} value=${tab} onChange=${setTab} />
     <${tabs[tab]} content=${content} />`;
 }

@@ -1,5 +1,5 @@
 // The fitted values with their intervals, how the model was chosen, and what the data can determine.
-import { change, counted, number, percent, spaced } from "./format.js";
+import { change, counted, interval, number, percent, spaced } from "./format.js";
 import { Card, Empty, Prose, Table, Tag, Verdict } from "./parts.js";
 import { Plot } from "./plot.js";
 import { html, useMemo } from "./vendor/preact.js";
@@ -27,6 +27,19 @@ export const CoupledGroups = ({ groups = [] }) =>
   html`<h3>Determined only together</h3>
     <ul class="plain">${groups.map((group) => html`<li title=${group.parameters.join(", ")}><${Prose} text=${group.text} /></li>`)}</ul>`;
 
+function Assumptions({ assumed = {} }) {
+  const rows = Object.entries(/** @type {Json} */ (assumed)).map(([name, { value, deviation }]) => [
+    name,
+    number(value),
+    interval(value - 2 * deviation, value + 2 * deviation),
+  ]);
+  return (
+    rows.length > 0 &&
+    html`<details><summary><b>Assumptions</b> <span class="muted">not fitted, but allowed for in the intervals above</span></summary>
+      <${Table} head=${["", "Most probable, in SI units", "95% interval"]} rows=${rows} /></details>`
+  );
+}
+
 /** @param {{content: Json}} props the report's */
 export function Values({ content: { summary } }) {
   if (!summary.phases.some((phase) => phase.accepted)) {
@@ -38,7 +51,7 @@ export function Values({ content: { summary } }) {
       number(entry.initial),
       html`<b>${number(entry.value)}</b>`,
       html`<span class="muted">${entry.unit}</span>`,
-      `${number(entry.low)} to ${number(entry.high)}`,
+      interval(entry.low, entry.high),
       html`<${IntervalBar} entry=${entry} />`,
       html`<${Verdict} verdict=${entry.verdict} /> ${entry.held_by_prior && html`<${Tag} title="A prior holds it.">prior<//>`}`,
     ]);
@@ -50,7 +63,8 @@ export function Values({ content: { summary } }) {
   });
   if (!families.length) return html`<${Empty} title="Nothing was fitted" />`;
   const legend = html`<span class="bar legend"><i class="start"></i>start <i class="result"></i>result <i class="bound"></i>bound, if near</span>`;
-  return html`<${Card} title="Values" note=${legend}>${families}<${CoupledGroups} groups=${summary.analysis.groups} /><//>`;
+  return html`<${Card} title="Values" note=${legend}>${families}<${CoupledGroups} groups=${summary.analysis.groups} />
+    <${Assumptions} assumed=${summary.analysis.assumed} /><//>`;
 }
 
 function Solve({ solve }) {
@@ -68,7 +82,7 @@ function Solve({ solve }) {
   const note = `${counted(solve.evaluations, "rollout")} in ${solve.engine}, at a step of ${number(1000 * solve.timestep)} ms`;
   return html`<${Card} title="Phase ${solve.name}" note=${note}>
     <p>${solve.reason[0].toUpperCase()}${solve.reason.slice(1)}.</p>
-    ${path?.length > 0 && html`<${Table} kind="text" head=${["The search tried", "Outcome", "Fall in cross-validated cost", "Why"]} rows=${path} />`}
+    ${path?.length > 0 && html`<${Table} kind="text" head=${["The search tried", "Outcome", "Squared error removed", "Why"]} rows=${path} />`}
     <${Plot} title="Training cost" unit="by iteration of the last descent" lines=${lines} range=${whole} whole=${whole} height=${140}
       logarithmic=${lines[0].values[0] > 20 * lines[0].values.at(-1) && lines[0].values.at(-1) > 0} />
   <//>`;
@@ -86,7 +100,7 @@ export function Search({ content: { solves, summary } }) {
   return html`${solves.map((solve) => html`<${Solve} solve=${solve} />`)}
     ${
       unopened.length > 0 &&
-      html`<${Card} title="Families not yet opened"><${Table} head=${["Family", "Values", "Predicted fall in cost"]}
+      html`<${Card} title="Families that are not fitted"><${Table} head=${["Family", "Values", "Predicted fall in cost"]}
         rows=${unopened.map((each) => [spaced(each.family), each.parameters, percent(each.predicted_gain)])} /><//>`
     }
     ${

@@ -130,8 +130,9 @@ export function RobotView({ scene, cursor, posesAt, ghosts = [], surface }) {
   return html`<div class="viewer" ref=${holder} role="img" aria-label="The robot in 3D. Drag to turn it."></div>`;
 }
 
-/** Plays the range in real time, over and over. @param {{cursor: Cursor, range: Span}} props */
-export function Player({ cursor, range: [start, end] }) {
+/** Plays the range in real time, over and over. `frameAt` gives the time of the pose that is drawn at a time.
+ * @param {{cursor: Cursor, range: Span, frameAt?: (time: number) => number}} props */
+export function Player({ cursor, range: [start, end], frameAt = (time) => time }) {
   const [playing, setPlaying] = useState(false);
   const [time, setTime] = useState(cursor.time);
   useEffect(() => cursor.follow(() => setTime(cursor.time)), [cursor]);
@@ -152,6 +153,6 @@ export function Player({ cursor, range: [start, end] }) {
     <button onClick=${() => setPlaying(!playing)}>${playing ? "Pause" : "Play"}</button>
     <input class="grow" type="range" aria-label="Time" min=${start} max=${end} step="any" value=${time}
       onInput=${(event) => cursor.set(Number(event.target.value))} />
-    <span class="muted clock">${time.toFixed(2)} s</span>
+    <span class="muted clock" title="The time of the pose that is drawn">${frameAt(time).toFixed(2)} s</span>
   </div>`;
 }

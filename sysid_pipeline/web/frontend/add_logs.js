@@ -31,7 +31,7 @@ export function AddLogs({ joints, onAdded, onClose }) {
   const choose = (chosen) => attempt(() => setPaths(chosen));
   const view = tried.data ?? last.current; // a mapping that is not valid must not take its editor away
   last.current = view;
-  const problem = (step === "correct" && !tried.loading && (tried.error ?? view?.error)) || error;
+  const problem = error ?? (step === "correct" && !tried.loading && (tried.error ?? view?.error));
   const offered = (problem?.changes ?? []).filter((change) => change.action === "mapping");
   const applyRemedy = async () => {
     const next = withValues((await post("inspect", { paths, mapping })).mapping, offered);
@@ -44,7 +44,7 @@ export function AddLogs({ joints, onAdded, onClose }) {
       html`<${FileBrowser} key="file" kind="mapping" chosen=${[mapping]} onChange=${([file]) => setMapping(file)} />`,
     correct: () =>
       view &&
-      html`<${MappingEditor} view=${view} joints=${joints} mapping=${(tried.loading || tried.error) && mapping?.constructor === Object ? mapping : view.mapping} onChange=${setMapping} />`,
+      html`<${MappingEditor} view=${view} joints=${joints} mapping=${(tried.loading || tried.error) && mapping?.constructor === Object ? mapping : (view.guess ?? view.mapping)} onChange=${setMapping} />`,
   };
   const steps = [
     ["logs", `Logs (${paths.length})`],
@@ -57,7 +57,6 @@ export function AddLogs({ joints, onAdded, onClose }) {
     ${(busy || (step === "correct" && tried.loading)) && html`<${Busy}>Reading…<//>`}
     <${Problem} error=${problem}><div class="row">
       ${offered.length > 0 && html`<${Action} onClick=${applyRemedy}>${labelOf(offered)}<//>`}
-      ${step === "correct" && html`<small>What it asks of a mapping file can be set in the tables above.</small>`}
       ${step !== "correct" && html`<button onClick=${() => setStep("correct")}>Correct the mapping</button>`}
     </div><//>
     <footer>

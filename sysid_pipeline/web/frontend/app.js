@@ -2,12 +2,13 @@
 import { Card, Empty, ThemeButton } from "../../report/frontend/parts.js";
 import { html, render, useEffect, useState } from "../../report/frontend/vendor/preact.js";
 import { CheckPage } from "./check_page.js";
-import { Busy, Problem } from "./controls.js";
+import { Action, Busy, Editable, Problem } from "./controls.js";
 import { DataPage } from "./data_page.js";
 import { ParametersPage } from "./parameters_page.js";
+import { RunningBar } from "./progress.js";
 import { ResultsPage } from "./results_page.js";
 import { RobotPage } from "./robot_page.js";
-import { get, useLoaded, useWorkspace } from "./server.js";
+import { edit, get, refresh, settled, useEvents, useLoaded, useWorkspace } from "./server.js";
 import { SolvePage } from "./solve_page.js";
 
 const PAGES = {
@@ -21,54 +22,81 @@ const PAGES = {
 const NAMES = Object.keys(PAGES);
 const titleOf = (name) => name[0].toUpperCase() + name.slice(1);
 
-function trains({ role, chunks, manifest }) {
-  return chunks.length ? chunks.some((chunk) => (chunk.role ?? role) === "train") : role === "train" || manifest;
-}
-
 /** What each step still lacks; nothing if it is valid. */
-function lacking(state, robot, unreadable) {
-  const { config, fresh, job } = state;
-  const recordings = Object.values(config?.recordings ?? {});
-  const solving = job?.kind === "run" && (job.status === "running" || job.stamp === state.stamp);
+function lacking({ config, fresh, job, plan, results, robot: chosen, stamp }, robot) {
+  const logs = Object.entries(plan?.logs ?? {});
+  const unreadable = logs.find(([, log]) => log.error)?.[0];
+  const phases = Object.entries(plan?.phases ?? {});
+  const broken = phases.find(([, phase]) => phase.error)?.[0];
+  const solving = job?.kind === "run" && (job.status === "running" || job.stamp === stamp);
   return {
-    robot: !state.robot
-      ? "Choose a robot."
-      : (robot.error || robot.data?.error) && "The robot cannot be read as it is.",
-    data: config?.recordings[unreadable]
-      ? `The log ${unreadable} cannot be read.`
-      : !recordings.length
-        ? "Add a log."
-        : !recordings.some(trains) && "No log or chunk has the role train.",
-    parameters:
-      config?.campaign.every((name) => !Object.keys(config.phases[name].parameters).length) &&
-      "Choose a family to fit.",
+    robot: !chosen ? "Choose a robot." : (robot.error || robot.data?.error) && "The robot cannot be read as it is.",
+    data: !config
+      ? "Add a log."
+      : unreadable
+        ? `The log ${unreadable} cannot be read.`
+        : plan && !logs.some(([, log]) => log.roles.includes("train")) && "No log or chunk has the role train.",
+    parameters: broken
+      ? `The phase ${broken} cannot run.`
+      : config?.campaign.every((name) => !Object.keys(config.phases[name].parameters).length) &&
+        "Choose a family to fit.",
     check: !fresh.check && !solving && "The check has not passed since the last change.",
-    solve: !(fresh.end && state.results) && "No run has finished yet.",
+    solve: !(fresh.end && results) && "No run has finished yet.",
   };
 }
 
+/** The step in the address. It does not change while a field holds something that cannot be saved. */
 function useRoute() {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
+  const [{ hash, held }, set] = useState({ hash: location.hash, held: false });
+  useEffect(() => {
+    const changed = async ({ oldURL }) => {
+      const free = await settled();
+      if (!free) history.replaceState(null, "", oldURL);
+      if (!free) /** @type {Json} */ (document.querySelector("[aria-invalid=true]"))?.focus();
+      set({ hash: location.hash, held: !free });
+    };
+    addEventListener("hashchange", changed);
+  }, []);
   const [name, query] = hash.slice(1).split("?");
-  return { name, route: new URLSearchParams(query) };
+  return { name, route: new URLSearchParams(query), held };
 }
 
 function Steps({ current, lacks, blocker, state }) {
   const busy = state.job?.status === "running" && { check: "check", run: "solve" }[state.job.kind];
+  const refused = !lacks.solve && !state.accepted;
+  const faulty = {
+    data: Object.values(state.plan?.logs ?? {}).some((log) => log.error ?? log.fault),
+    solve: refused,
+    results: refused,
+  };
   return html`<nav aria-label="Steps">${NAMES.map((name, index) => {
-    const done = !blocker(name) && (name === "results" ? !lacks.solve : !lacks[name]);
-    const mark = name === busy ? html`<i class="spinner"></i>` : done ? "✓" : index + 1;
-    return html`<a href="#${name}" aria-current=${name === current ? "step" : null} class=${blocker(name) ? "locked" : done ? "done" : ""}>
+    const reading = name === "data" && state.config && !state.plan;
+    const done = !reading && !(name === "results" ? lacks.solve : lacks[name]);
+    const kind = blocker(name) ? "locked" : faulty[name] ? "faulty" : done ? "done" : "";
+    const mark = name === busy ? html`<i class="spinner"></i>` : ({ faulty: "!", done: "✓" }[kind] ?? index + 1);
+    return html`<a href="#${name}" aria-current=${name === current ? "step" : null} class=${kind}>
       <span aria-hidden="true">${mark}</span>${titleOf(name)}</a>`;
   })}</nav>`;
 }
 
+function InvalidConfig({ state: { error, job } }) {
+  const events = useEvents(job);
+  return html`${job?.status === "running" && html`<${Card}><${RunningBar} job=${job} events=${events} /><//>`}
+    <${Card}><${Empty} title="The config on disk is not valid"><${Problem} error=${error} /><p>This page goes on once that is corrected.</p><//><//>`;
+}
+
+const notice = (text, tone = "") =>
+  text && html`<div class="notice ${tone}" role="status"><p class="grow">${text}</p></div>`;
+
 function Guide({ state }) {
-  const { name: asked, route } = useRoute();
+  const { name: asked, route, held } = useRoute();
   const robot = useLoaded(() => state.robot && get("robot"), [state.robot, state.robot_stamp]);
-  const [unreadable, setUnreadable] = useState(null); // the log last seen to be
-  const lacks = lacking(state, robot, unreadable);
+  const unplanned = Boolean(state.config && !state.plan);
+  const survey = useLoaded(
+    () => (unplanned ? get("plan").then(refresh) : null),
+    [unplanned, state.stamp, state.job?.status],
+  );
+  const lacks = lacking(state, robot);
   // An earlier result stays open, since its history can undo the edits made since.
   const blocker = (name) =>
     name === "results" && state.results ? null : NAMES.slice(0, NAMES.indexOf(name)).find((each) => lacks[each]);
@@ -81,25 +109,30 @@ function Guide({ state }) {
   }, [name, asked]);
   const [blocked, next] = [blocker(name), NAMES[NAMES.indexOf(name) + 1]];
   const content = () => {
-    if (state.error)
-      return html`<${Card}><${Empty} title="The config on disk is not valid"><${Problem} error=${state.error} /><p>This page goes on once that is corrected.</p><//><//>`;
+    if (state.error) return html`<${InvalidConfig} state=${state} />`;
     if (blocked) {
       return html`<${Card}><${Empty} title="${titleOf(name)} is not open yet"><p>${lacks[blocked]}</p>
         <a class="button primary" href="#${blocked}">Go to ${titleOf(blocked)}</a><//><//>`;
     }
     if (!robot.data && ["data", "parameters", "solve"].includes(name)) return html`<${Busy}>Reading the robot…<//>`;
-    return html`<${PAGES[name]} state=${state} robot=${robot} route=${route} onUnreadable=${setUnreadable} />`;
+    return html`<${PAGES[name]} state=${state} robot=${robot} route=${route} />`;
   };
   return html`
     <header class="top">
-      <b title=${state.root}>${state.root.split("/").at(-1)}</b>
+      <b title=${state.root}>${state.root.split(/[/\\]/).at(-1)}</b>
       <${Steps} current=${name} lacks=${lacks} blocker=${blocker} state=${state} />
       <span class="row end">
+        ${state.undo > 0 && html`<${Editable} state=${state}><${Action} onClick=${() => edit("undo", {})}>Undo<//><//>`}
         ${next && !blocker(next) && !lacks[name] && html`<a class="button primary" href="#${next}">Next: ${titleOf(next)}</a>`}
         <${ThemeButton} />
       </span>
     </header>
-    <main><${Problem} error=${state.unreachable} />${content()}</main>`;
+    <main>
+      <${Problem} error=${state.unreachable ?? (unplanned && !lacks.robot && survey.error)} />
+      ${notice(held && document.querySelector("[role=alert]") && "A field is not saved. Correct it, or press Escape in it to take it back.", "warn")}
+      ${notice(state.elsewhere && "A run that was started in a terminal is using this workspace. Its result will show here.", "warn")}
+      ${notice(state.notice)}${content()}
+    </main>`;
 }
 
 function App() {

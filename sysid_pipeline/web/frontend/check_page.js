@@ -15,9 +15,10 @@ const TABS = {
 };
 const OF_THE_FIT = /no_gains|unstable_drive|feedforward|engine/;
 
-function linkFor({ code, recording, time }, names) {
+/** Where a finding is looked at or mended, and the link's words. @param {Json} finding @param {string[]} names the recordings' */
+export function linkFor({ code, recording, time }, names) {
   if (OF_THE_FIT.test(code)) return ["#parameters", "Open the parameters"];
-  if (!recording && !/held_out|lag|align|offset/.test(code)) return ["#robot", "Open the robot"];
+  if (!recording && !/held_out|lag|align|offset|unexplained/.test(code)) return ["#robot", "Open the robot"];
   const tab = Object.keys(TABS).find((name) => TABS[name].test(code)) ?? "Chunks";
   const query = new URLSearchParams({ recording: recording ?? names[0], tab, ...(time != null && { time }) });
   return [`#data?${query}`, time != null ? `Show ${time.toFixed(2)} s` : `Open the ${tab.toLowerCase()}`];
@@ -47,7 +48,7 @@ function Determined({ check }) {
     const found = entries.find((each) => each.family === family && each.key === key);
     return found && html`<${Verdict} verdict=${found.entry.verdict} />`;
   };
-  const note = `The data fixes ${check.rank} independent combinations of these ${counted(check.size, "value")}, judged at their start.`;
+  const note = `At their starting values, the logs tell apart ${check.rank} of these ${counted(check.size, "parameter")}.`;
   return html`<${Card} title="What the data can determine" note=${note}>
     <${Table} kind="text" head=${["", ...families.map(spaced)]} rows=${keys.map((key) => [key, ...families.map((family) => cell(family, key))])} />
     <${CoupledGroups} groups=${check.groups} />
@@ -89,7 +90,8 @@ export function CheckPage({ state }) {
     const errors = check.findings.filter((finding) => finding.severity === "error").length;
     const details = html`<${Checked} state=${state} check=${check} />`;
     if (running) return html`<${Card}><${RunningBar} job=${job} events=${events} /><//>`;
-    if (failed && !errors)
+    // The findings are those of the last check that got so far, which need not be this one.
+    if (failed && !check.findings.some((finding) => finding.severity === "error" && finding.cause === job.error.cause))
       return html`${banner("bad", "The check stopped", "Correct this, then check again.", run("Check again"))}<${Failure} error=${job.error} />`;
     if (failed)
       return html`${banner("bad", `${counted(errors, "error")} to correct`, "A fit would give wrong numbers as things stand.", run("Check again"))}${details}`;

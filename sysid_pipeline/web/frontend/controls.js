@@ -1,6 +1,7 @@
 // Controls that save as they are used, and show a refusal beside themselves without losing what was typed.
 import { Prose } from "../../report/frontend/parts.js";
-import { html, useRef, useState } from "../../report/frontend/vendor/preact.js";
+import { html, useEffect, useRef, useState } from "../../report/frontend/vendor/preact.js";
+import { unsaved } from "./server.js";
 
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}${/[.?]$/.test(text) ? "" : "."}`;
 
@@ -39,6 +40,17 @@ export function useAttempt() {
   return { busy, error, attempt };
 }
 
+/** Keep the user on this step until `settle` resolves to true. @param {() => Promise<boolean> | boolean} settle */
+export function useSettling(settle) {
+  const latest = useRef(settle);
+  latest.current = settle;
+  useEffect(() => {
+    const own = () => latest.current();
+    unsaved.add(own);
+    return () => void unsaved.delete(own);
+  }, []);
+}
+
 /** A button that waits for its work. @param {{onClick: Function, kind?: string, label?: string, disabled?: boolean, children: Json}} props */
 export function Action({ onClick, kind, label, disabled, children }) {
   const { busy, error, attempt } = useAttempt();
@@ -65,33 +77,40 @@ export function Fields({ labels, values, hints = [], onSave, kind = "", list }) 
   const texts = labels.map((_, index) => String(values[index] ?? ""));
   const [draft, setDraft] = useState(/** @type {string[] | null} */ (null));
   const [base, tried] = [useRef(""), useRef("")];
-  const { busy, error, attempt } = useAttempt();
+  const { error, attempt } = useAttempt();
   const typed = (index, text) => {
     if (!draft) base.current = texts.join();
     setDraft((draft ?? texts).with(index, text));
   };
-  async function save() {
-    if (!draft || busy) return;
-    tried.current = draft.join();
+  const saving = /** @type {Json} */ (useRef(null));
+  async function send() {
+    tried.current = draft?.join() ?? "";
     const saved = await attempt(() => {
       const seen = base.current;
       base.current = texts.join();
-      if (seen === base.current) return onSave(...draft.map((text) => text.trim()));
+      if (seen === base.current) return onSave(...(draft ?? []).map((text) => text.trim()));
       throw {
-        cause: `This was changed on disk to ${texts.join(" to ") || "its default"} while you typed`,
+        cause: `This was changed on disk to ${texts.filter(Boolean).join(" to ") || "its default"} while you typed`,
         fix: "Press Enter to save yours, or Escape to keep that.",
       };
     });
     if (saved) setDraft((now) => (now === draft ? null : now));
+    saving.current = null;
+    return saved;
   }
+  const save = () => {
+    if (draft) saving.current ??= send();
+    return saving.current ?? true;
+  };
+  const isRefused = () => error && tried.current === draft?.join();
+  useSettling(() => !isRefused() && save());
   const pressed = (event) => {
     if (event.key === "Enter") save();
     if (event.key !== "Escape" || !draft) return;
     event.preventDefault(); // or a dialog around the field would close
     attempt(() => setDraft(null));
   };
-  const left = (event) =>
-    !event.currentTarget.contains(event.relatedTarget) && !(error && tried.current === draft?.join()) && save();
+  const left = (event) => !event.currentTarget.contains(event.relatedTarget) && !isRefused() && save();
   return html`<span class="control fields ${kind}" onKeyDown=${pressed} onfocusout=${left}>
     <span>${labels.map(
       (
@@ -145,7 +164,7 @@ export const Labelled = ({ text, children }) =>
 
 /** Nothing in here can be edited while a job uses the workspace. @param {{state: Json, children: Json}} props */
 export const Editable = ({ state, children }) =>
-  html`<fieldset disabled=${state.job?.status === "running"}>${children}</fieldset>`;
+  html`<fieldset disabled=${state.job?.status === "running" || state.elsewhere}>${children}</fieldset>`;
 
 /** How a step stands, with what to do about it. @param {string} tone @param {string} title @param {string} text @param {Json} action */
 export const banner = (tone, title, text, action) =>

@@ -1,7 +1,7 @@
 // Step 2: the logs, how they are read, and which parts of them are used.
 import { number } from "../../report/frontend/format.js";
 import { Card, Empty, Findings, Switch, Tag } from "../../report/frontend/parts.js";
-import { html, useEffect, useRef, useState } from "../../report/frontend/vendor/preact.js";
+import { html, useRef, useState } from "../../report/frontend/vendor/preact.js";
 import { AddLogs } from "./add_logs.js";
 import { ChunkTable, piecesOf, ROLES } from "./chunks.js";
 import {
@@ -16,7 +16,9 @@ import {
   parsed,
   Toggle,
   useAttempt,
+  useSettling,
 } from "./controls.js";
+import { FirstMotion } from "./first_motion.js";
 import { MappingEditor } from "./mapping.js";
 import { Remedy } from "./remedy.js";
 import { edit, get, setConfig, useLoaded } from "./server.js";
@@ -42,6 +44,7 @@ function Mapping({ state, name, view, joints, onJoint }) {
       setDraft((now) => (now?.mapping === mapping ? { ...now, saved: saved.current } : now));
     });
   };
+  useSettling(() => !error);
   if (draft?.saved && draft.saved === JSON.stringify(view.mapping)) setDraft(null);
   return html`
     <div class="row toolbar">
@@ -53,7 +56,7 @@ function Mapping({ state, name, view, joints, onJoint }) {
       <button onClick=${() => save(draft.mapping)}>Save again</button>
       <button onClick=${() => attempt(() => setDraft(null))}>Discard</button>
     </div><//>
-    <${MappingEditor} view=${view} mapping=${draft?.mapping ?? view.mapping} joints=${joints} onChange=${save} />`;
+    <${MappingEditor} view=${view} mapping=${draft?.mapping ?? view.guess ?? view.mapping} joints=${joints} onChange=${save} />`;
 }
 
 function Alignment({ name, config, view }) {
@@ -90,11 +93,10 @@ function Alignment({ name, config, view }) {
   }</p>`;
 }
 
-function Recording({ state, name, robot, route, onUnreadable }) {
+function Recording({ state, name, robot, route }) {
   const settings = state.config.recordings[name];
   const log = useLoaded(() => get(`recordings/${name}`), [state.revision, state.stamp, state.job?.status]);
-  const unreadable = Boolean(log.error ?? log.data?.error);
-  useEffect(() => onUnreadable(unreadable ? name : null), [unreadable]);
+  const known = state.plan?.logs[name];
   const [joint, setJoint] = useState(null);
   const [tab, setTab] = useState(route.get("tab") ?? "Chunks");
   const shown = (view) => {
@@ -116,7 +118,14 @@ function Recording({ state, name, robot, route, onUnreadable }) {
       each === "Findings" && serious ? html`${each} <span class="count">${serious}</span>` : each;
     const open = read && tab in panels ? tab : "Mapping";
     return html`
-      <${Problem} error=${view.error}><${Remedy} edits=${view.error?.edits} /><//>
+      <${Problem} error=${view.error ?? known?.error}><${Remedy} edits=${view.error?.edits} /><//>
+      ${
+        known?.fault &&
+        open !== "Findings" &&
+        html`<${Problem} error=${known.fault}><div class="row">
+          <${Remedy} edits=${view.findings.find((each) => each.code === known.fault.code)?.edits} />
+          <a href="#check">Run the check</a></div><//>`
+      }
       ${
         read &&
         html`<${Card}><${Signals} state=${state} name=${name} view=${view} version=${version} pieces=${pieces} robot=${robot}
@@ -131,8 +140,13 @@ function Recording({ state, name, robot, route, onUnreadable }) {
   return html`<${Loaded} of=${log} what="Reading the log…">${shown}<//>`;
 }
 
-/** @param {{state: Json, robot: Json, route: URLSearchParams, onUnreadable: Function}} props */
-export function DataPage({ state, robot: { data: robot }, route, onUnreadable }) {
+function LogTag({ log }) {
+  if (log?.error ?? log?.fault) return html`<${Tag} tone="bad">${log.error ? "unreadable" : "error"}<//>`;
+  return log && !log.roles.includes("train") && html`<${Tag}>${log.roles.join(", ")}<//>`;
+}
+
+/** @param {{state: Json, robot: Json, route: URLSearchParams}} props */
+export function DataPage({ state, robot: { data: robot }, route }) {
   const [adding, setAdding] = useState(false);
   const recordings = state.config?.recordings ?? {};
   const names = Object.keys(recordings);
@@ -152,10 +166,10 @@ export function DataPage({ state, robot: { data: robot }, route, onUnreadable })
   if (!name) {
     return html`<${Card}><${Empty} title="Add what the real robot did">
       <p>A log needs joint positions, and the commands or efforts that caused them. ROS bags, MCAP, CSV, NumPy, HDF5,
-        Parquet and LeRobot are read. The end of each training log is held out, unless you choose otherwise.</p>${add}<//><//>${dialog}`;
+        Parquet and LeRobot are read. The end of each training log is held out, unless you choose otherwise.</p>${add}<//><//>
+      <${FirstMotion} state=${state} />${dialog}`;
   }
-  const label = (each) =>
-    html`${each} ${recordings[each].role !== "train" && html`<${Tag}>${recordings[each].role}<//>`}`;
+  const label = (each) => html`${each} <${LogTag} log=${state.plan?.logs[each]} />`;
   return html`
     <div class="row heading">
       <h1>Data</h1>
@@ -165,5 +179,5 @@ export function DataPage({ state, robot: { data: robot }, route, onUnreadable })
         <${Action} key=${name} onClick=${remove}>Remove this log<//>${add}
       </div><//>
     </div>
-    <${Recording} key=${name} state=${state} name=${name} robot=${robot} route=${route} onUnreadable=${onUnreadable} />${dialog}`;
+    <${Recording} key=${name} state=${state} name=${name} robot=${robot} route=${route} />${dialog}`;
 }

@@ -18,9 +18,9 @@ const TARGETS = {
   runspec: ["RunSpec", "This campaign, for Isaac Sim's own tool."],
 };
 
-/** Have the browser save a file that the server has made. @param {string} name */
-export function download(name) {
-  Object.assign(document.createElement("a"), { href: address(`downloads/${name}`), download: "" }).click();
+/** Have the browser save a file that the server has made. @param {string} name @param {Json} query */
+export function download(name, query = {}) {
+  Object.assign(document.createElement("a"), { href: address(`downloads/${name}`, query), download: "" }).click();
 }
 
 function Made({ made, joints }) {
@@ -51,7 +51,7 @@ export function Exports({ content: { summary, robot } }) {
     html`<b>${title}</b>`,
     html`<span class="muted">${about}</span>${made[to] && html`<${Made} made=${made[to]} joints=${robot.joints} />`}`,
     made[to]?.written
-      ? html`<button class="primary" aria-label="Download ${title}" onClick=${() => download(to)}>Download</button>`
+      ? html`<button class="primary" aria-label="Download ${title}" onClick=${() => download(to, { digest: made[to].digest })}>Download</button>`
       : html`<${Action} label="Make ${title}" onClick=${() => make(to)}>Make<//>`,
   ]);
   const saveStep = (text) => {

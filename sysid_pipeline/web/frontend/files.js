@@ -41,11 +41,16 @@ export function FileBrowser({ kind, chosen, onChange }) {
   const places = useLoaded(() => get("folders"), [folder]).data;
   const listing = useLoaded(() => get("files", { path: folder || "." }), [folder]);
   lastFolder = folder;
-  const open = (path) => attempt(async () => setFolder((await post("folders", { path })).path));
   const choose = (path) => {
     if (kind !== "log") onChange([path]);
     else onChange(chosen.includes(path) ? chosen.filter((each) => each !== path) : [...chosen, path]);
   };
+  const open = (path) =>
+    attempt(async () => {
+      const opened = await post("folders", { path });
+      setFolder(opened.path);
+      if (opened.file && !chosen.includes(opened.file)) choose(opened.file);
+    });
   const submitted = (event) => {
     event.preventDefault();
     open(typed);
@@ -62,7 +67,7 @@ export function FileBrowser({ kind, chosen, onChange }) {
     </ul>`;
   return html`
     <form class="row" onSubmit=${submitted}>
-      <input class="grow" aria-label="Folder to open" placeholder="A folder's path. The page reads only the folders that you open."
+      <input class="grow" aria-label="Folder to open" placeholder="The path of a file or a folder. The page reads only the folders that you open."
         value=${typed} onInput=${(event) => setTyped(event.target.value)} autofocus />
       <button disabled=${!typed}>Open folder</button>
     </form>

@@ -1,6 +1,6 @@
 // Earlier runs, sweeps, and the record of what made the asset.
 import { ErrorTable, rmse } from "../../report/frontend/errors.js";
-import { errorUnit, number, spaced } from "../../report/frontend/format.js";
+import { errorUnit, interval, number, spaced } from "../../report/frontend/format.js";
 import { Card, Empty, Prose, Table, Tag } from "../../report/frontend/parts.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
 import { Action, Editable, Loaded, Problem, useAttempt } from "./controls.js";
@@ -10,12 +10,12 @@ import { edit, get, setConfig, submit, useEvents, useLoaded } from "./server.js"
 function Comparison({ pair: [first, second], joints }) {
   const compared = useLoaded(() => get("compare", { first, second }), [first, second]);
   const head = (title) => [title, `Run ${first}`, `Run ${second}`];
-  const value = (entry) => (entry ? `${number(entry.value)} (${number(entry.low)} to ${number(entry.high)})` : "–");
+  const value = (entry) => (entry ? `${number(entry.value)} (${interval(entry.low, entry.high)})` : "–");
   const shown = ({ notes, config, parameters, held_out: heldOut }) => html`
     ${notes.map((text) => html`<p class="muted"><${Prose} text=${text} /></p>`)}
     <${ErrorTable} title="Held out by both" joints=${joints} rows=${Object.entries(heldOut).map(([name, both]) => [name, ...both])} />
     <${Table} kind="text" head=${head("Settings that differ")}
-      rows=${Object.entries(config).map(([key, both]) => [key, ...both.map((each) => html`<code>${JSON.stringify(each)}</code>`)])} />
+      rows=${Object.entries(config).map(([key, both]) => [key, ...both.map((each) => (each === null ? "not set" : html`<code>${JSON.stringify(each)}</code>`))])} />
     <${Table} head=${head("Values, with 95% intervals")} rows=${Object.entries(parameters).flatMap(
       ([family, entries]) =>
         Object.entries(entries).map(([key, both]) => [`${spaced(family)} ${key}`, ...both.map(value)]),
@@ -57,7 +57,7 @@ export function Sweeps({ state, content }) {
   const joints = content.robot?.joints ?? [];
   const begin = (event) => {
     event.preventDefault();
-    attempt(() => submit("sweep", typed.trim().split(/\s+/)));
+    attempt(() => submit("sweep", { overrides: typed.trim().split(/\s+/) }));
   };
   const row = (each) => [
     each.rank,

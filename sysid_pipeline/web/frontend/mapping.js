@@ -19,7 +19,17 @@ const UNITS = {
   stiffness: [],
   damping: [],
 };
-const RARE = ["duty_gain", "voltage", "max_duty", "torque_enable", "pose", "base_pose", "base_orientation", "base_angular_velocity", "base_acceleration"];
+const RARE = [
+  "duty_gain",
+  "voltage",
+  "max_duty",
+  "torque_enable",
+  "pose",
+  "base_pose",
+  "base_orientation",
+  "base_angular_velocity",
+  "base_acceleration",
+];
 const CONSTANTS = ["stiffness", "damping", ...RARE.slice(0, 4)];
 const SIGNED = Object.keys(UNITS).slice(0, 6);
 
@@ -40,6 +50,14 @@ function withScales(mapping, channel, columns, factors) {
   ]);
   const scale = Object.fromEntries(all.filter(([, own]) => own !== 1));
   return { ...mapping, [channel]: { ...mapping[channel], scale: Object.keys(scale).length ? scale : undefined } };
+}
+
+/** One scale for a whole channel, under which its reversed joints stay reversed. */
+function keepingSigns(scale, entry, columns) {
+  if (typeof scale !== "number" || typeof entry?.scale !== "object") return scale;
+  return Object.fromEntries(
+    Object.entries(scales(entry, columns)).map(([joint, own]) => [joint, Math.sign(own) * scale]),
+  );
 }
 
 /** With these joints for the columns. A scale that names a joint which is gone goes too. */
@@ -128,7 +146,7 @@ function Channels({ view, mapping, onChange }) {
             const [scale, offset] = [entry?.scale, entry?.offset].map(
               (own, index) => parsed(texts[index]) ?? (plain(own) ? undefined : own),
             );
-            set({ scale, offset });
+            set({ scale: keepingSigns(scale, entry, view.columns), offset });
           }} />`,
     ];
   });
@@ -136,6 +154,9 @@ function Channels({ view, mapping, onChange }) {
   return html`<div>
     <${Table} kind="text tight" head=${["Channel", "Field", "Or by hand", "Unit", "Scale and offset"]} rows=${rows} />
     <div class="row foot">
+      <span class="muted">Angles with no unit of their own are in</span>
+      <${Choice} label="Unit of every angle" options=${[[undefined, "rad"], "deg", "mrad", "rev"]} value=${mapping.unit}
+        onSave=${(unit) => onChange({ ...mapping, unit })} />
       ${
         mapping.effort &&
         html`<span class="muted">Effort means</span><${Choice} label="Meaning of effort" options=${meanings} value=${mapping.effort.meaning}
@@ -160,10 +181,22 @@ function Joints({ view, mapping, joints, onChange }) {
     const others = columns.map((column) => (joint && column.joint === joint ? columns[index].joint : column.joint));
     onChange(withJoints(mapping, columns, others.with(index, joint)), joint);
   };
+  const size = (joint) => Number(Math.abs(scales(mapping.position, columns)[joint]).toPrecision(12));
+  const resize = (joint, text) => {
+    const factor = { [joint]: (parsed(text) ?? 1) / size(joint) };
+    if (!factor[joint]) throw { cause: "A scale cannot be zero", fix: "Leave the column out instead." };
+    const motion = channels.filter((channel) => !channel.startsWith("effort"));
+    onChange(
+      motion.reduce((next, channel) => withScales(next, channel, columns, factor), mapping),
+      joint,
+    );
+  };
   const rows = columns.map(({ name, joint }, index) => [
     name ?? `column ${index + 1}`,
     html`<${Choice} label="Joint of ${name ?? `column ${index + 1}`}" options=${[[null, "leave out"], ...joints]} value=${joint}
       onSave=${(chosen) => assign(index, chosen)} />`,
+    joint &&
+      html`<${Field} label="Scale of ${joint}" hint="1" value=${size(joint) === 1 ? "" : size(joint)} onSave=${(text) => resize(joint, text)} />`,
     ...channels.map(
       (channel) =>
         joint &&
@@ -174,6 +207,7 @@ function Joints({ view, mapping, joints, onChange }) {
   const head = [
     "In the log",
     "Robot's joint",
+    html`Scale<small>of its motion</small>`,
     ...channels.map((channel) => html`Reverse<small>${spaced(channel)}</small>`),
   ];
   return rows.length > 0 && html`<${Table} kind="text tight" head=${head} rows=${rows} />`;

@@ -2,17 +2,21 @@
 import { spaced } from "../../report/frontend/format.js";
 import { Card, Prose, Switch } from "../../report/frontend/parts.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
-import { Action, Choice, Editable, Field, Labelled, Loaded, parsed, Toggle } from "./controls.js";
+import { Action, Busy, Choice, Editable, Field, Labelled, Loaded, Problem, parsed, Toggle } from "./controls.js";
 import { FamilyTable } from "./family_table.js";
-import { edit, get, setConfig, useLoaded } from "./server.js";
+import { edit, get, setConfig, setPhases, useLoaded } from "./server.js";
 
 const OPTIMIZERS = ["auto", "levenberg_marquardt", "cma_es", "bayesian", "adam"].map((name) => [name, spaced(name)]);
 
 function Plan({ config, choices: { recipe, recipes } }) {
   const others = Object.keys(recipes).filter((name) => !["auto", "custom"].includes(name));
+  const title = (name) =>
+    name.startsWith("custom")
+      ? `Phases built by hand, ${name.slice(7)}`
+      : `Recipe: ${spaced(name).replace("inair", "in the air")}`;
   const options = [
     ["auto", "Automatic"],
-    ...others.map((name) => [name, `Recipe: ${spaced(name).replace("inair", "in the air")}`]),
+    ...others.map((name) => [name, title(name)]),
     ["custom", "Phases built by hand"],
   ];
   const set = (key) => (value) => setConfig({ [key]: value });
@@ -26,12 +30,12 @@ function Plan({ config, choices: { recipe, recipes } }) {
       <${Labelled} text="Time step, s"><${Field} label="Time step" hint="auto" value=${config.simulation.timestep === "auto" ? "" : config.simulation.timestep}
         onSave=${(text) => set("simulation.timestep")(parsed(text) ?? "auto")} /><//>
     </div>
-    <p class="muted"><${Prose} text=${recipes[recipe] ?? ""} /> ${recipe === "auto" && "Nothing below needs changing for a first fit."}</p>
+    <p class="muted"><${Prose} text=${recipes[recipe] ?? ""} /> ${recipe === "auto" && "Nothing below needs changing for a first fit. A change is made in a copy of this plan."}</p>
   <//>`;
 }
 
 function Rules({ name, phase: { gate, solver, required, refit } }) {
-  const set = (key) => (value) => setConfig({ [`phases.${name}.${key}`]: value });
+  const set = (key) => (value) => setPhases({ [`phases.${name}.${key}`]: value });
   const figure = (text, key, value, hint = "no rule") =>
     html`<${Labelled} text=${text}><${Field} label=${text} value=${value} hint=${hint} onSave=${(typed) => set(key)(parsed(typed) ?? null)} /><//>`;
   return html`<aside class="column">
@@ -39,8 +43,7 @@ function Rules({ name, phase: { gate, solver, required, refit } }) {
       <div class="rules">
         ${figure("Cost falls by at least (%)", "gate.cost_falls_percent", gate.cost_falls_percent)}
         ${figure("Error falls by at least (%)", "gate.improve_percent.position", gate.improve_percent.position)}
-        <${Labelled} text="Error rises by at most (%)"><${Field} label="Error rises by at most (%)" hint="no rule"
-          value=${gate.worsen_percent.position} onSave=${(text) => set("gate.worsen_percent")({ ...gate.worsen_percent, position: parsed(text) ?? null })} /><//>
+        ${figure("Error rises by at most (%)", "gate.worsen_percent.position", gate.worsen_percent.position)}
         ${figure("A joint's error rises by at most (%)", "gate.joint_worsen_percent", gate.joint_worsen_percent)}
         <${Toggle} value=${gate.no_bound_hits} onSave=${set("gate.no_bound_hits")}>No value ends at a bound<//>
         <${Toggle} value=${gate.no_regression} onSave=${set("gate.no_regression")}>No joint or chunk gets worse<//>
@@ -62,26 +65,16 @@ function AddFamily({ phase, absent }) {
   const [wanted, setWanted] = useState("");
   const family = absent.includes(wanted) ? wanted : absent[0];
   return html`<${Choice} label="Family to add" value=${family} options=${absent.map((each) => [each, spaced(each)])} onSave=${setWanted} />
-    <${Action} label="Add the family" onClick=${() => setConfig({ [`phases.${phase}.parameters.${family}`]: {} })}>Add<//>`;
+    <${Action} label="Add the family" onClick=${() => setPhases({ [`phases.${phase}.parameters.${family}`]: {} })}>Add<//>`;
 }
 
 function Phases({ config, name, onChoose, byHand }) {
   const { campaign } = config;
   const place = campaign.indexOf(name);
-  const add = async (added) => {
-    if (!/^[A-Za-z_][\w-]*$/.test(added) || campaign.includes(added)) {
-      throw {
-        cause: `“${added}” cannot name a new phase`,
-        fix: "Use letters, digits, _ and -, and a name that the plan does not have.",
-      };
-    }
-    await setConfig({
-      ...(!config.phases[added] && { [`phases.${added}.parameters.friction`]: {} }),
-      campaign: [...campaign, added],
-    });
-    onChoose(added);
-  };
-  const earlier = () => setConfig({ campaign: campaign.with(place, campaign[place - 1]).with(place - 1, name) });
+  const add = (added) => edit("phases", { add: added }).then(() => onChoose(added));
+  const reorder = (order) =>
+    setPhases((latest) => ({ campaign: order(latest.campaign, latest.campaign.indexOf(name)) }));
+  const earlier = () => reorder((names, own) => names.with(own, names[own - 1]).with(own - 1, name));
   return html`<div class="row">
     <span class="muted">Phase</span>
     <${Switch} label="Phase" options=${campaign.map((each, index) => [each, `${index + 1}. ${each}`])} value=${name} onChange=${onChoose} />
@@ -89,28 +82,39 @@ function Phases({ config, name, onChoose, byHand }) {
       byHand &&
       html`<${Field} kind="wide" label="Name of a new phase" hint="New phase's name" value="" onSave=${(text) => text && add(text)} />
         <${Action} disabled=${place === 0} onClick=${earlier}>Move earlier<//>
-        <${Action} disabled=${campaign.length === 1} onClick=${() => setConfig({ campaign: campaign.toSpliced(place, 1) })}>Remove phase<//>`
+        <${Action} disabled=${campaign.length === 1} onClick=${() => reorder((names, own) => names.toSpliced(own, 1))}>Remove phase<//>`
     }
   </div>`;
 }
 
-/** @param {{state: Json, robot: Json}} props */
-export function ParametersPage({ state, robot: { data: robot } }) {
+function Values({ name, phase, plan, families }) {
+  if (!plan) return html`<${Busy}>Reading the logs…<//>`;
+  const more = [
+    plan.also.length > 0 && `This phase also fits ${plan.also.map(spaced).join(", ")}.`,
+    phase.solver.search && "The search starts from these values, and adds the effects that the logs show.",
+  ];
+  return html`<${Problem} error=${plan.error} /><${FamilyTable} phase=${name} plan=${plan} families=${families} />
+    <p class="muted">${more.filter(Boolean).join(" ")}</p>`;
+}
+
+/** @param {{state: Json}} props */
+export function ParametersPage({ state }) {
   const { config } = state;
   const choices = useLoaded(() => get("choices"), [state.revision]);
-  const opened = useLoaded(() => get("check"), [state.fresh.check, config.campaign]).data?.opened;
   const [chosen, setChosen] = useState("");
   const name = config.campaign.includes(chosen) ? chosen : config.campaign[0];
   const phase = config.phases[name];
+  const note = `Joints in one tie group share a value. An empty field takes its default.${
+    name === config.campaign[0] ? "" : " This phase starts from what the earlier ones find."
+  }`;
   const page = (data) => {
     const absent = Object.keys(data.families).filter((family) => !phase.parameters[family]);
-    const adding = html`<${AddFamily} phase=${name} absent=${absent} />`;
     return html`<${Editable} state=${state}><div class="column">
       <${Plan} config=${config} choices=${data} />
-      <${Phases} config=${config} name=${name} onChoose=${setChosen} byHand=${data.recipe === "custom"} />
+      <${Phases} config=${config} name=${name} onChoose=${setChosen} byHand=${data.recipe?.startsWith("custom")} />
       <div class="beside">
-        <${Card} title="Values to fit" note="Joints in one tie group share a value. An empty field takes its default." tools=${adding}>
-          <${FamilyTable} phase=${name} parameters=${phase.parameters} families=${data.families} robot=${robot} opened=${opened?.[name] ?? []} />
+        <${Card} title="Values to fit" note=${note} tools=${html`<${AddFamily} phase=${name} absent=${absent} />`}>
+          <${Values} name=${name} phase=${phase} plan=${state.plan?.phases[name]} families=${data.families} />
         <//>
         <${Rules} key=${name} name=${name} phase=${phase} />
       </div>

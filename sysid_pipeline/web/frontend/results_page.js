@@ -1,9 +1,11 @@
 // Step 6: the result, and what can be done with it.
 import { Outcome } from "../../report/frontend/outcome.js";
 import { html, useMemo, useRef } from "../../report/frontend/vendor/preact.js";
+import { linkFor } from "./check_page.js";
 import { Action, Editable, Loaded, Problem } from "./controls.js";
 import { download, Exports } from "./exports.js";
 import { Audit, History, Sweeps } from "./history.js";
+import { Drift, Rehearsal } from "./later_logs.js";
 import { edit, get, submit, useLoaded } from "./server.js";
 
 function NextStep({ state, content: { summary } }) {
@@ -14,9 +16,14 @@ function NextStep({ state, content: { summary } }) {
     await submit("run");
     location.assign("#solve");
   };
-  if (!summary.accepted && !changes) return html`<a href="#parameters">Open the gate's rules</a>`;
-  if (changes)
-    return state.fresh.end && html`<${Editable} state=${state}><${Action} onClick=${apply}>Apply and solve<//><//>`;
+  const fault = summary.findings.find((finding) => finding.severity === "error");
+  const [target, label] = fault
+    ? linkFor(fault, Object.keys(state.config.recordings))
+    : ["#parameters", "Open the gate's rules"];
+  if (changes || !summary.accepted) {
+    return html`${changes && state.fresh.end && html`<${Editable} state=${state}><${Action} onClick=${apply}>Apply and solve<//><//>`}
+      ${!summary.accepted && html`<a href=${target}>${label}</a>`}`;
+  }
   if (summary.next_action !== "record") return null;
   if (job?.status === "done") {
     return html`<button onClick=${() => download("excite")}>Download the motion</button><small>It is not certified safe for hardware.</small>`;
@@ -32,7 +39,11 @@ export function ResultsPage({ state }) {
   latest.current = state;
   const more = useMemo(() => {
     const withState = (Tab) => (props) => html`<${Tab} state=${latest.current} ...${props} />`;
-    return { Export: Exports, History: withState(History), Sweep: withState(Sweeps), Audit: withState(Audit) };
+    const tabs = { "New log": Drift, Rehearsal, History, Sweep: Sweeps, Audit };
+    return {
+      Export: Exports,
+      ...Object.fromEntries(Object.entries(tabs).map(([name, Tab]) => [name, withState(Tab)])),
+    };
   }, []);
   const page = (content) => {
     const action = (open) =>

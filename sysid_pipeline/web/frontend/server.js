@@ -73,10 +73,25 @@ export function setConfig(changes) {
   });
 }
 
-/** Submit a job. @param {string} kind @param {string[]} overrides */
-export async function submit(kind, overrides = []) {
+/** Save values under keys of the phases, in a copy of the recipe. `changes` may be a function of the latest config.
+ * @param {Json} changes */
+export const setPhases = (changes) =>
+  edit("phases", (state) => ({ changes: typeof changes === "function" ? changes(state.config) : changes }));
+
+/** Each field that holds typing which is not saved. Calling one saves it, and resolves to whether that worked. */
+export const unsaved = new Set();
+
+/** Whether all that was typed is saved, after trying to. */
+export async function settled() {
+  const outcomes = await Promise.all([...unsaved].map((settle) => settle()));
   await store.queue;
-  await post("runs", { kind, overrides });
+  return outcomes.every(Boolean);
+}
+
+/** Submit a job. @param {string} kind @param {Json} settings */
+export async function submit(kind, settings = {}) {
+  if (!(await settled())) throw { cause: "A field is not saved", fix: "Correct it, or press Escape in it." };
+  await post("runs", { kind, ...settings });
   await refresh();
 }
 

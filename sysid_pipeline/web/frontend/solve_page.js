@@ -52,10 +52,15 @@ function Status({ state, job, events }) {
     return html`<${Card}><${RunningBar} job=${state.job} events=${events} />
       <small>You can close this tab. The run goes on as long as <code>sysid ui</code> does.</small><//>`;
   }
+  if (state.elsewhere) return null;
   if (job?.status === "cancelled")
     return banner("warn", "Cancelled", "Finished stages and the solver's checkpoint are kept.", start("Resume"));
   if (job?.status === "failed")
     return html`${banner("bad", "The run stopped", "Finished stages are kept.", start("Run again"))}<${Failure} error=${job.error} />`;
+  if (state.fresh.end && state.results && !state.accepted) {
+    const why = html`<a class="button primary" href="#results">See why, and what to do</a>`;
+    return banner("bad", "The fit was refused", "The run is finished, but it gave no model that can be trusted.", why);
+  }
   if (state.fresh.end && state.results)
     return banner("good", "The run is finished", "Its result is on the next page.", start("Run again", ""));
   return html`<${Card}><${Empty} title="Ready to solve">
@@ -65,15 +70,15 @@ function Status({ state, job, events }) {
 
 /** @param {{state: Json, robot: Json}} props */
 export function SolvePage({ state, robot: { data: robot } }) {
-  const running = state.job?.status === "running";
+  const running = state.job?.status === "running" || state.elsewhere;
   const job = state.job?.kind === "run" && (running || state.job.stamp === state.stamp) ? state.job : null;
   const [events, [tick, setTick]] = [useEvents(state.job), useState(0)];
   useEffect(() => {
     const timer = running ? setInterval(() => setTick(Date.now()), PREVIEW_MS) : undefined;
     return () => clearInterval(timer);
   }, [running]);
-  const preview = useLoaded(() => job && get("preview"), [job?.number, job?.status, tick]).data;
-  const solving = job && preview?.series;
+  const preview = useLoaded(() => (job || running) && get("preview"), [job?.number, job?.status, tick]).data;
+  const solving = (job || running) && preview?.costs;
   return html`<${Status} state=${state} job=${job} events=${events} />
     ${
       job &&
@@ -85,5 +90,5 @@ export function SolvePage({ state, robot: { data: robot } }) {
         <//>
       </div>`
     }
-    ${solving && html`<${BestRollout} preview=${preview} robot=${robot} />`}`;
+    ${solving && preview.series && html`<${BestRollout} preview=${preview} robot=${robot} />`}`;
 }
