@@ -139,6 +139,7 @@ def test_dragging_zooms_and_edits_chunks(tab, leg):
     tab.enter("End of test", "7")
     tab.sees("would overlap")
     assert tab.field("End of test").input_value() == "7" and recording().chunks[1] == test
+    tab.field("End of test").press("Escape")
     tab.check_and_solve()
     assert summary_of(leg)["test"]
     tab.sees(f"Training cost {open_run(leg).solution('fit')['cost']:.4g}")
@@ -323,7 +324,7 @@ def test_joints_with_other_names_are_matched_and_scaled_in_the_dialog(tab, leg):
         tab.until(lambda: not tab.page.get_by_text("Reading…").count())
     tab.press("Add 1 log")
     tab.until(lambda: "other" in config_of(leg).recordings)
-    mapping = load_mapping(leg / config_of(leg).recordings["other"].mapping)
+    mapping = load_mapping(config_of(leg).recordings["other"].mapping)
     assert mapping.position.scale == {"shoulder": 2, "elbow": -2, "wrist": 2}
 
 

@@ -122,7 +122,8 @@ def test_bounds_and_starts_outlast_ties_sharing_and_leaving_a_joint_out(api):
     send(api, "friction", "shared", value=False)
     send(api, "friction", "kind", kind="offset")
     assert shown(api, "friction") == alone
-    assert "cannot be restated" in send(api, "friction", "kind", kind="scale", status=400)["refused"]["cause"]
+    send(api, "friction", "kind", kind="scale")
+    assert shown(api, "friction") == {joint: pytest.approx(row) for joint, row in alone.items()}
 
 
 def test_a_recipe_is_copied_before_it_is_changed_and_another_robot_starts_afresh(leg_files, tmp_path):

@@ -58,7 +58,12 @@ def forward_step(
     trials.weigh_by(fit)
     fit = trials.fit(fit.model)
     offered = [each for each in candidates_for(bench, ()) if each.name in (*FAMILIES, *_SETTINGS)]
-    moves = additions(trials, fit, offered)
+    # The search tries a setting together with a delay. Advice is one edit, so there the delay has to come first.
+    moves = [
+        move
+        for move in additions(trials, fit, offered)
+        if move.candidate.name in FAMILIES or move.start.families <= fit.model.families
+    ]
     best = best_move(trials, fit, [move for move in moves if move.candidate.name not in tried], scope)
     ranking: list[UnopenedFamily] = [
         {

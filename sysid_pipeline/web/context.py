@@ -1,5 +1,6 @@
 """What every route is given, and how a function becomes a route."""
 
+import asyncio
 import json
 import tempfile
 import threading
@@ -145,6 +146,8 @@ def route(method: str, path: str, handle: Callable[..., Json | Response]) -> Rou
     async def endpoint(request: Request) -> Response:
         try:
             return await run_in_threadpool(answer, request.app.state.context, await _given(request))
+        except asyncio.CancelledError:  # the server is stopping, which is no fault to print
+            return Response(status_code=503)
         except (SysidError, OSError) as caught:
             error = from_os_error(caught) if isinstance(caught, OSError) else caught
             # A browser logs every status of 400 or more as a fault of the page.
