@@ -7,7 +7,7 @@ FRAMEWORKS := .venv/frameworks
 LEROBOT := .venv/lerobot
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo vendor test test-page test-real test-installation test-engines test-lerobot fuzz lint constraints benchmarks
+.PHONY: setup demo manual vendor test test-page test-real test-installation test-engines test-lerobot fuzz lint constraints benchmarks
 
 setup: $(READY)
 	@$(BIN)/python -m compileall -q sysid_pipeline  # every stage is a new process, so imports must be quick
@@ -56,6 +56,10 @@ $(LEROBOT)/ready:
 	$(LEROBOT)/bin/pip install --quiet --no-warn-conflicts numpy==2.5.4 draccus==0.11.6 pyserial==3.5 rustypot==1.16.0 huggingface-hub==2.8.0
 	touch $@
 
+# Run the guides' commands on the public recordings, and renew their printed output and the pictures.
+manual: setup
+	$(BIN)/python -m benchmarks.manual $(SYSID_DATASETS)
+
 # The property tests of the parsers, on fresh random input and for longer.
 fuzz: setup
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m hypothesis --hypothesis-profile fuzz \
@@ -87,4 +91,4 @@ constraints:
 		pyproject.toml --output-file constraints.txt
 
 benchmarks: setup
-	for name in "rollouts --avx2" fits release limbs page long_logs ingest coverage wrong_models drift "designs $(SYSID_DATASETS)"; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in "rollouts --avx2" fits limbs page long_logs ingest coverage wrong_models drift "designs $(SYSID_DATASETS)"; do $(BIN)/python -m benchmarks.$$name || exit; done

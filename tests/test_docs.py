@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from benchmarks.manual import SERIES, commands_of, prepared, printed
 from sysid_pipeline.cli.main import build_parser
 from sysid_pipeline.fitting.families import FAMILIES
 from sysid_pipeline.web import result_routes, run_routes, setup_routes
@@ -31,7 +32,7 @@ def test_the_readme_and_the_tutorial_run(tmp_path):
     done = run("bash", "-e", "-c", "".join(blocks("docs/tutorial.md", "sh")), cwd=root)
     assert done.returncode == 0, done.stdout + done.stderr
     assert summary_of(root)["held_out"]["after"]["position_rmse"] < 0.8 * before
-    done = run(sys.executable, "-c", blocks("docs/reference.md", "python")[0], cwd=root)
+    done = run(sys.executable, "-c", "".join(blocks("docs/python.md", "python")), cwd=root)
     assert done.returncode == 0, done.stderr
 
     (root / "arm.usda").symlink_to(root / "data/panda/panda.usda")
@@ -52,9 +53,30 @@ def test_every_finding_command_and_family_is_documented():
 
 
 def test_links_lead_somewhere():
-    for file in (REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md")):
-        for target in re.findall(r"\]\(([^)#]+)", file.read_text()):
-            assert target.startswith("https://") or (file.parent / target).exists(), f"{file.name}: {target}"
+    for file in (*REPOSITORY.glob("*.md"), *(REPOSITORY / "docs").glob("*.md")):
+        for path, heading in re.findall(r"\]\((?!https://)([^)#]*)#?([^)]*)\)", file.read_text()):
+            target = file.parent / path if path else file
+            assert target.exists(), f"{file.name}: {path}"
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if heading else []
+            assert heading in ["", *(re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles)], (
+                file.name
+            )
+
+
+def gist(output):
+    """The exit status and the trust; and the errors in mrad."""
+    errors = re.findall(r"position error is (\S+) mrad", output)
+    return re.findall(r"^\[exit status \d+\]|^trust: \w+", output, re.MULTILINE), list(map(float, errors))
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("series", SERIES, ids=lambda series: series[0])
+def test_the_guides_commands_print_what_they_show(series, datasets, tmp_path):
+    folder, commands = prepared(tmp_path, datasets), [each for guide in series for each in commands_of(guide)]
+    assert commands
+    for command, shown in commands:
+        (verdict, errors), output = gist(shown), printed(command, folder)
+        assert gist(output) == (verdict, pytest.approx(errors, rel=0.25)), f"{command}\n{output}"
 
 
 def test_every_route_is_documented():
