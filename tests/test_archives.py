@@ -146,5 +146,5 @@ def test_audit_lets_whoever_receives_a_file_judge_it(leg_files, tmp_path):
     assert set(audit["changed"]) == {f"{name}.{joint}" for name in ("friction", "stiffness") for joint in LEG_JOINTS}
     assert audit["changed"]["stiffness.elbow"] == {"source": 35, "value": 20} == summary["changed"]["stiffness.elbow"]
     shown = succeed("audit", tmp_path / "out.xml").stdout
-    assert all(text in shown for text in ("held-out error", "trust: ", "95% interval", "stiffness.elbow"))
+    assert all(text in shown for text in ("held-out RMS error", "trust: ", "95% interval", "stiffness.elbow"))
     assert as_json("audit", tmp_path / "work" / summary["asset"])["trust"] == summary["trust"]

@@ -3,14 +3,13 @@
 import re
 import shlex
 
-import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
 from sysid_pipeline.cli.closing import with_interval
-from tests.support import ALL_KNOWN, LEG_JOINTS, succeed, summary_of, sysid
+from tests.support import ALL_KNOWN, LEG_JOINTS, leg_log, succeed, summary_of, sysid
 
-NUMBER = r"-?\d+(\.\d+)?(e[-+]\d+)?"
+NUMBER = r"[-+]?\d+(\.\d+)?(e[-+]\d+)?"
 ACCEPTED = [
     "trust: values. You can use this model, and its values are measurements of your robot.",
     "It predicts held-out motion. All # values are determined.",
@@ -31,6 +30,12 @@ def shape_of(text, root):
     return [" ".join(re.sub(NUMBER, "#", line).split()) for line in text.splitlines() if line.strip("─ ")]
 
 
+def positions_alone(folder, elbow=1):
+    log = {name: leg_log(6, friction=0.3)[name] for name in ("time", "position", "position_command")}
+    log["position_command"][:, 1] *= elbow
+    return plain.write_csv(folder / "log.csv", log, LEG_JOINTS)
+
+
 def test_an_accepted_fit_says_what_a_person_asks_in_that_order(leg_files, tmp_path, monkeypatch):
     root = tmp_path / "work"
     done = succeed("fit", root, "--robot", leg_files.robot, "--train", leg_files.log, ALL_KNOWN, verbose=False)
@@ -43,25 +48,24 @@ def test_an_accepted_fit_says_what_a_person_asks_in_that_order(leg_files, tmp_pa
 
 
 def test_a_partly_accepted_fit_names_what_is_not_known_and_the_phase_that_was_rejected(leg_files, tmp_path):
-    root, files = tmp_path / "work", ("--robot", leg_files.robot, "--train", leg_files.log)
+    root, files = tmp_path / "work", ("--robot", leg_files.robot, "--train", positions_alone(tmp_path))
     second = ("+phases.second={parameters:{encoder_bias:{}},gate:{cost_falls_percent:90}}", "campaign=[fit,second]")
-    succeed("init", root, *files, "--identify", "friction,viscous,armature,stiffness,gain")
+    succeed("init", root, *files, "--identify", "friction,viscous,armature,damping")
     lines = shape_of(succeed("run", "-C", root, *second, verbose=False).stdout, root)
     assert lines[0] == "trust: motion. You can use this model to simulate motion like that in your logs."
-    assert lines[3] == "The phase 'second' was rejected: cost changed by #% and must fall by more than #%."
+    assert lines[3] == "The phase 'second' was rejected: cost changed by #% and must fall by at least #%."
     assert any(line.startswith("Cannot be told apart from other values in these logs: ") for line in lines)
 
 
 def test_a_refused_fit_gives_the_cause_and_the_commands_that_mend_it(leg_files, tmp_path):
-    log = plain.noisy(plain.record(plain.legs_xml(1), *plain.multisine(6, np.zeros(3))), levels={"position": 1e-4})
-    log["position_command"][:, 1] *= -1
-    file, root = plain.write_csv(tmp_path / "log.csv", log, LEG_JOINTS), tmp_path / "work"
+    file, root = positions_alone(tmp_path, elbow=-1), tmp_path / "work"
     done = sysid("fit", root, "--robot", leg_files.robot, "--train", file, verbose=False)
     cause, waiver, command = done.stderr[done.stderr.index("error:") :].splitlines()
     assert waiver == "If a finding is mistaken, waive it: sysid run 'waive=[flipped_sign]'"
     assert done.returncode == 2 and "elbow" in cause and not done.stdout
     assert command == f"To make that edit: sysid fix -C {root}"
-    done = sysid("run", "-C", root, "waive=[flipped_sign]", verbose=False)
+    succeed("fix", "-C", root)
+    done = sysid("run", "-C", root, "phases.joints.gate.improve_percent.position=99.99", verbose=False)
     assert done.returncode == 3 and shape_of(done.stdout, root)[0] == "trust: none. Do not use this fit."
     assert "What changed" not in done.stdout and "sysid export" not in done.stdout and "no asset" in done.stdout
 

@@ -4,7 +4,7 @@ If that step gives a much better model, every interval is stretched to hold its 
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,14 +14,14 @@ from sysid_pipeline.fitting.checkpoint import Journal
 from sysid_pipeline.fitting.families import FAMILIES
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.problem import Problem
-from sysid_pipeline.identification.candidates import candidates_for
+from sysid_pipeline.identification.candidates import Candidate, candidates_for
 from sysid_pipeline.identification.identifiability import assess
 from sysid_pipeline.identification.intervals import LocalFit
 from sysid_pipeline.identification.models import Model
 from sysid_pipeline.identification.policy import SET_UP_PRICE, WIDE
 from sysid_pipeline.identification.score import share_removed
 from sysid_pipeline.identification.steps import Scope, additions, best_move
-from sysid_pipeline.identification.trials import Trials
+from sysid_pipeline.identification.trials import Fit, Trials
 from sysid_pipeline.support.changes import set_config
 from sysid_pipeline.support.findings import Finding
 
@@ -44,6 +44,15 @@ class BetterModel:
         return f"setting robot.controller.{self.name}={self.value}" if self.value else f"fitting `{self.name}` too"
 
 
+def _alone(candidate: Candidate) -> Candidate:
+    """The search tries a setting together with a delay. Advice is one edit, which has to help by itself."""
+
+    def starts(trials: Trials, fit: Fit) -> list[Model]:
+        return [model.without(model.families - fit.model.families) for model in candidate.starts(trials, fit)]
+
+    return replace(candidate, starts=starts) if candidate.name in _SETTINGS else candidate
+
+
 def forward_step(
     bench: ReplayBench, fitted: Sequence[Parameter], scope: Scope, tried: Collection[str] = ()
 ) -> tuple[list[UnopenedFamily], BetterModel | None]:
@@ -57,13 +66,8 @@ def forward_step(
         return [], None
     trials.weigh_by(fit)
     fit = trials.fit(fit.model)
-    offered = [each for each in candidates_for(bench, ()) if each.name in (*FAMILIES, *_SETTINGS)]
-    # The search tries a setting together with a delay. Advice is one edit, so there the delay has to come first.
-    moves = [
-        move
-        for move in additions(trials, fit, offered)
-        if move.candidate.name in FAMILIES or move.start.families <= fit.model.families
-    ]
+    offered = [_alone(each) for each in candidates_for(bench, ()) if each.name in (*FAMILIES, *_SETTINGS)]
+    moves = additions(trials, fit, offered)
     best = best_move(trials, fit, [move for move in moves if move.candidate.name not in tried], scope)
     ranking: list[UnopenedFamily] = [
         {

@@ -18,7 +18,7 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS, Recording, Signal
 from sysid_pipeline.support.arrays import Floats, Json
 
-_DELAYS = np.arange(1, 41) * 0.004  # s
+_DELAYS: Floats = np.linspace(0.004, 0.16, 40)  # s
 _LOADS = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5])  # of the robot's own mass
 _FRICTIONS = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5])  # of the joints' usual peak effort
 _LOST = 3.0  # times its tracking error on the fitted robot, at which an arm's controller has failed

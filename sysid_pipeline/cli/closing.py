@@ -66,11 +66,11 @@ def _errors(summary: "Summary") -> Iterator[str]:
         if after is None or not summary["accepted"]:
             continue
         original = (
-            "the original model diverged" if before is None else f"the original model's was {factor * before:.3g}"
+            "the original model diverged" if before is None else f"the original model's was {cell(factor * before, 3)}"
         )
         whole = summary.get("every_sample", {}).get(key, {}).get("after", {}).get("position_rmse") or after
-        every = f" With no stretch left out, it is {factor * whole:.3g}." * (whole != after)
-        yield f"On {where}, the position error is {factor * after:.3g} {unit} RMS; {original}.{every}"
+        every = f" With no stretch left out, it is {cell(factor * whole, 3)}." * (whole != after)
+        yield f"On {where}, the position error is {cell(factor * after, 3)} {unit} RMS; {original}.{every}"
 
 
 def _unused_phases(summary: "Summary") -> Iterator[str]:
@@ -94,7 +94,7 @@ def with_interval(entry: "Estimate") -> str:
         return cell(value, 3)
     size = max(abs(value), abs(low), abs(high))
     digits = min(max(math.ceil(math.log10(size / (high - low))) + 1, 2), 6) if high > low else 3
-    return f"{value:.{max(digits, 3)}g} ({low:.{digits}g} to {high:.{digits}g})"
+    return f"{cell(value, max(digits, 3))} ({cell(low, digits)} to {cell(high, digits)})"
 
 
 def _was(entry: "Estimate") -> str:

@@ -42,7 +42,9 @@ def print_json(content: Mapping[str, Any]) -> None:
 
 def cell(value: Any, digits: int = 4) -> str:
     """A value as a table shows it."""
-    return "-" if value is None else f"{value:.{digits}g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{float(f'{value:.{digits}g}'):g}"  # 540, and not 5.4e+02
+    return "-" if value is None else str(value)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

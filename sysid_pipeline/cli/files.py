@@ -137,7 +137,8 @@ def _show_export(result: dict[str, Any]) -> None:
         )
         show_left_out(result["disturbances"])
     if result["refitted"]:
-        say(f"refitted: {listing(result['refitted'])}", "yellow")
+        families = dict.fromkeys(name.partition(".")[0] for name in result["refitted"])
+        say(f"refitted for this export: {listing(families)}", "yellow")
     if result["written"]:
         say(f"Wrote {result['output']}, from run {result['run']}.")
     for reason in result["reasons"]:

@@ -49,10 +49,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (SysidError, OSError) as caught:
         error = from_os_error(caught) if isinstance(caught, OSError) else caught
         print(f"error: {error}", file=sys.stderr)
-        if not error.edits and "the log's mapping" in str(error):
+        if error.key == "mapping" and not error.edits:
             print(
-                "A mapping is a YAML file that you give with --mapping. `sysid inspect LOG` lists the log's fields.",
-                file=sys.stderr,
+                "A mapping is a YAML file, given with --mapping. `sysid inspect LOG` lists the fields.", file=sys.stderr
             )
         if error.edits:
             print(fix_hint(options.workspace or Path()), file=sys.stderr)

@@ -172,11 +172,11 @@ def rehearse(options: Options) -> None:
     header, *rows = rehearsal_table(result)
     table(header, rows)
     if gaits := result.get("gait"):
-        rows = [
+        compared = [
             [name, each["period"], *(each[key] and sum(each[key]) / len(each[key]) for key in ("ranges", "efforts"))]
             for name, each in gaits.items()
         ]
-        table(("gait", "period, s", "mean range, rad", "mean RMS effort, N m"), rows)
+        table(("gait", "period, s", "mean range, rad", "mean RMS effort, N m"), compared)
     say("\n".join([*rehearsal_notes(result), f"Playback: {result['playback']}"]))
 
 

@@ -68,7 +68,7 @@ class ClosedLoop:
         fields = vars(replace(as_simulated(experiment, [])[0], effort="motor"))
         # The latest that a sample can hold is the state of the last step but one, and the effort of the last.
         weights = np.zeros((len(self.time) - 1, 2, STENCIL)) + np.eye(STENCIL)[1:]
-        self._stepped = _ByPeriods(**fields | {"sample_steps": self._ends[1:] - STENCIL, "sample_weights": weights})
+        self._stepped = replace(_ByPeriods(**fields), sample_steps=self._ends[1:] - STENCIL, sample_weights=weights)
 
     def run(self, dynamics: Dynamics, policy: Callable[[State], Floats]) -> Trajectory:
         """`policy` takes and returns arrays in the order of the simulated joints."""

@@ -238,11 +238,16 @@ def _choose(log: Log, found: list[_Candidate], joints: list[str], doubts: list[s
     if not positions and (
         undefined := [f"{each.name} ({each.kind})" for each in log.tables.values() if each.undefined]
     ):
-        raise InputError(log.path, f"it does not define the messages on {listing(undefined)}", SUPPLY_DEFINITIONS)
+        raise InputError(
+            log.path, f"it does not define the messages on {listing(undefined)}", SUPPLY_DEFINITIONS, key="mapping"
+        )
     if not positions:
         fields = listing((name for table in log.tables.values() for name in table.fields), 12)
         raise InputError(
-            log.path, f"nothing is named like joint positions (it has {fields or 'no decodable fields'})", _FIX
+            log.path,
+            f"nothing is named like joint positions (it has {fields or 'no decodable fields'})",
+            _FIX,
+            key="mapping",
         )
     # One number for each sample, such as a speed override, is no joint channel of a log with several joints.
     if max(each.data.values.shape[1] for each in positions) > 1:
@@ -256,7 +261,7 @@ def _choose(log: Log, found: list[_Candidate], joints: list[str], doubts: list[s
     if not commands and (
         unsure := [f"{each} could be a position, velocity or effort command" for each in found if each.channel is None]
     ):
-        raise InputError(log.path, f"it can be read in several ways: {'; '.join(unsure)}", _FIX)
+        raise InputError(log.path, f"it can be read in several ways: {'; '.join(unsure)}", _FIX, key="mapping")
     if rivals := [
         f"{channel} could be {' or '.join(map(str, own))}" for channel, own in by_channel.items() if len(own) > 1
     ]:

@@ -18,7 +18,7 @@ FIRST_AIMS = ("friction", "viscous", "armature", "delay")  # what a first motion
 _Z = 1.96
 # Before any log: a hobby servo's encoder (rad), and a misfit of twice that, as a cost.
 _USUAL_NOISE, _USUAL_COST = 1e-3, 4.0
-_ENDLESS = 1e5  # times a motion's information
+_ENDLESS = 100.0  # times a motion's information: more than any longer or better motion would give
 _SOFTEST_SPAN = 0.3  # rad of error at which the softest servos reach their effort limit
 _LEAST_SHARE = 0.3  # of an armature or a mass, in a draw
 

@@ -97,7 +97,7 @@ def holds(time: Floats, joints: int, random: np.random.Generator) -> Floats:
 def one_by_one(rate: float, sizes: Floats) -> Floats:
     """(T, n) each joint in turn goes slowly to its size (n,), to minus that, and back."""
     share = np.arange(round(SECONDS_ALONE * rate)) / round(SECONDS_ALONE * rate)
-    return np.kron(np.diag(sizes), np.sin(2 * np.pi * smooth_step(share))[:, None])
+    return np.kron(np.diag(sizes), np.sin(2 * np.pi * smooth_step(share))[:, None]).astype(float)
 
 
 def room(time: Floats, shape: Floats, limits: Envelope) -> Floats:

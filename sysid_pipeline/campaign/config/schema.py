@@ -34,7 +34,6 @@ _RESERVED = (
     "sweep",
     "simsim",
     "excite",
-    "rehearse",
     "checkpoints",
 )
 

@@ -78,7 +78,7 @@ def change_phases(project: Project, survey: Survey, changes: Mapping[str, Any], 
     with _own_recipe(project, survey) as conf:
         if added:
             unused = compose_config(conf.parent).phases.get(added)
-            families = dict.fromkeys(unused.parameters if unused else (), False) | {"friction": {}}
+            families: dict[str, Any] = dict.fromkeys(unused.parameters if unused else (), False) | {"friction": {}}
             apply_changes(conf, {f"phases.{added}.parameters.{name}": value for name, value in families.items()})
             apply_changes(conf, {"campaign": [*config.campaign, added]})
         apply_changes(conf, changes)

@@ -65,7 +65,10 @@ class Player:
             }
         except Exception as error:
             raise Stop("failed_read", f"reading the robot failed ({type(error).__name__}: {error})") from error
-        if np.shape(state.get("position")) != (len(self.driver.joints),) or not np.isfinite(state["position"]).all():
+        if (
+            np.shape(state.get("position", ())) != (len(self.driver.joints),)
+            or not np.isfinite(state["position"]).all()
+        ):
             raise Stop("failed_read", "a read did not give one finite position for each joint")
         self.pose, took = state["position"], self.now() - asked
         if self.sent is not None and (took > _LATE * self.period or asked - self.read_at > _STALLED + self.period):

@@ -9,6 +9,7 @@ import numpy as np
 
 _NOISE = 3e-4  # rad
 _DELAY = 0.01  # s
+_LEAST_SPAN = 0.15  # rad of error at which a servo reaches its effort limit
 
 
 class Driver:
@@ -24,6 +25,11 @@ class Driver:
         self.places, dofs = model.jnt_qposadr[joints], model.jnt_dofadr[joints]
         self.drives = [model.actuator(name).id for name in self.joints]
         factors = self.random.uniform(0.8, 1.5, (3, len(joints)))
+        # Models often state gains far stiffer than any real servo's.
+        limits = np.where(model.actuator_forcelimited, model.actuator_forcerange[:, 1], np.inf)[self.drives]
+        softer = np.minimum(limits / _LEAST_SPAN / model.actuator_gainprm[self.drives, 0], 1.0)
+        model.actuator_gainprm[self.drives, 0] *= softer
+        model.actuator_biasprm[self.drives, 1:3] *= np.column_stack([softer, np.sqrt(softer)])
         stiffness = model.actuator_gainprm[self.drives, 0]
         model.dof_frictionloss[dofs] = factors[0] * np.where(
             model.dof_frictionloss[dofs], model.dof_frictionloss[dofs], 0.003 * stiffness
