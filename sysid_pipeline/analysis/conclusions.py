@@ -151,7 +151,7 @@ def _diagnose(campaign: CampaignResult, fit: LocalFit, result: Analysis, iterati
     together = {each.name for each in space.parameters} <= set(campaign.phase_parameters)
     result["advice"] = advise(result, campaign.phase, better, together)
     if refit := next((each for each in result["advice"] if each["action"] == "refit"), None):
-        cause = "The solver stopped short" if together else "Values fitted while others were held wrong are biased"
+        cause = "The solver stopped short" if together else "Some values were fitted while others were still wrong"
         cause += f": a joint fit would remove {result['refit_gain']:.0%} of the cost."
         changes = tuple(set_config(key, value) for key, value in refit["settings"].items())
         code = "stopped_short" if together else "needs_joint_refit"

@@ -49,5 +49,5 @@ def misfit_findings(bench: ReplayBench, distance: Analysis, training_scores: Rol
             "warning",
             f"The position error is still {ratio:.0f} times the noise, most of all on {worst}. "
             "The model lacks something, so values may be biased beyond their intervals.",
-            "Look at the residuals in the report for backlash, saturation, contact or held joints that give.",
+            "Look at the residuals in the report for backlash, saturation, contact or joints that yield.",
         )

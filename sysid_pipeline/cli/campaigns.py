@@ -125,7 +125,7 @@ def init(options: Options) -> None:
 
 
 def run(options: Options) -> int:
-    """Compose the config, and run the stages that are out of date. Overrides hold for this run alone."""
+    """Fit again, redoing only what an edit or a new log has changed. Overrides hold for this run alone."""
     with starting_ahead():
         if options.save:
             open_workspace(options).edit(options.overrides)
@@ -158,7 +158,7 @@ def fix(options: Options) -> None:
 
 
 def fit(options: Options) -> int:
-    """init, then run."""
+    """Fit a robot model to its logs, in a new workspace. This is init, then run."""
     with starting_ahead(busy=True):
         _create(options)
         return _run(options, [])

@@ -49,6 +49,7 @@ def show_summary(root: Path, summary: "Summary") -> None:
     for line in (*_unfitted_changes(summary), *_unknown(parameters), *_lags(summary)):
         say(line)
     shown = [each for each in summary["findings"] if each["severity"] == "warning" and each["code"] not in _SAID]
+    shown = [each for each in shown if not summary.get("next", "").startswith(each["cause"])]
     show_findings(shown := shown[:_WARNINGS_SHOWN])
     _show_next(root, summary)
     _show_files(root, summary, sum(entry["severity"] != "error" for entry in summary["findings"]) - len(shown))
@@ -94,6 +95,7 @@ def with_interval(entry: "Estimate") -> str:
         return cell(value, 3)
     size = max(abs(value), abs(low), abs(high))
     digits = min(max(math.ceil(math.log10(size / (high - low))) + 1, 2), 6) if high > low else 3
+    value = 0.0 if abs(value) < 1e-4 * (high - low) else value
     return f"{cell(value, max(digits, 3))} ({cell(low, digits)} to {cell(high, digits)})"
 
 

@@ -23,7 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sysid",
         description="Make a simulated robot move like the real one.",
-        epilog="Exit status: 0 success, 2 bad input, 3 a verdict of no. `sysid COMMAND --help` says more.",
+        epilog="Exit status: 0 success, 2 bad input, 3 a result that did not pass. `sysid COMMAND --help` says more.",
     )
     parser.add_argument("--version", action="version", version=f"sysid-pipeline {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

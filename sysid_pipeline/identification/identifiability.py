@@ -241,15 +241,16 @@ def verdict_findings(assessment: Assessment) -> Iterator[Finding]:
 
     if rest := [name for group in assessment["groups"][_GROUPS_SHOWN:] for name in group["parameters"]]:
         yield Finding(
-            "coupled", "warning", f"{listing(rest, 4)} are determined only in combinations.", "The report lists them."
+            "coupled",
+            "warning",
+            f"{listing(rest, 4)} cannot be told apart from other values.",
+            "The report lists them.",
         )
     for group in assessment["groups"][:_GROUPS_SHOWN]:
         yield Finding("coupled", "warning", f"{group['text'][0].upper()}{group['text'][1:]}.")
     moved = [name for name in having("no_effect") if entries[name].get("moved")]
     if unanchored := [name for name in moved if not entries[name]["held_by_prior"]]:
-        cause = (
-            f"{listing(unanchored)} had to leave their start, but a wide range of values fits as well as those written."
-        )
+        cause = f"{listing(unanchored)} had to change, but many other values would fit equally well."
         yield Finding("no_effect", "warning", cause, "Do not take them for measurements. Move those joints more.")
     if idle := [name for name in having("no_effect") if name not in moved]:
         fix = (
@@ -272,7 +273,7 @@ def verdict_findings(assessment: Assessment) -> Iterator[Finding]:
         fix = (
             ""
             if natural
-            else "Widen the bounds if the value is plausible; otherwise a missing family is being absorbed."
+            else "Widen the bounds if the value is plausible; if not, it makes up for something not fitted."
         )
         yield Finding(
             "at_bound",

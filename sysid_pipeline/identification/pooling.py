@@ -135,7 +135,7 @@ def pooled(fit: Fit, sizes: Magnitudes) -> tuple[Model, list[Finding]]:
         names += shared.members
     alike = listing((sizes.robot.joint_names[joint] for joint in sorted(set(names))), 6)
     cause = (
-        f"The asset gives {alike} motors like another's, so what a log leaves open is drawn toward the others' values."
+        f"{alike} have the same motor as other joints. Where the logs say little, they take values like those joints'."
     )
     return replace(fit.model, parameters=tuple(parameters), fixed=fixed), [
         Finding("pooled", "note", cause)

@@ -67,7 +67,7 @@ def held_pairs(model: Model, sizes: Magnitudes) -> list[Finding]:
             )
             notes.append(Finding("held_fixed", "note", cause, "Log effort to tell them apart."))
     if "tip" in model.families and "tip_held" in model.scene:
-        cause = "The surface's height rests on the model's own tip: a longer tool on a lower table fits too."
+        cause = "The surface's height depends on where the model's tip is: a longer tool on a lower table fits too."
         notes.append(Finding("held_fixed", "note", cause, "Give the model collision shapes, or set robot.spheres."))
     return notes
 

@@ -127,7 +127,7 @@ def step_dependence(
         if table[name]["belongs_to_step"]
     ]
     cause = (
-        f"These values belong partly to the {bench.timestep:g} s step, "
+        f"These values make up for the error of the {bench.timestep:g} s step, "
         f"and would change at a much finer one: {listing(bound)}."
     )
     fix = (

@@ -24,7 +24,7 @@ _DOUBTS = {
     "better_model": "another model fits much better",
     "recording_disagrees": "one recording disagrees with the others",
     "recordings_disagree": "the recordings disagree",
-    "needs_joint_refit": "values were fitted while others were held wrong",
+    "needs_joint_refit": "some were fitted while others were still wrong",
     "disturbance_kept": "an outside force seems to act in data that was used",
     "mass_disputed": "the logged torque gives another mass",
     "stopped_short": "the solver stopped short",

@@ -9,7 +9,7 @@ import { Player, RobotView } from "./viewer.js";
 const REPLAYS = ["before", "after"];
 const MOMENT = 1.5; // s shown on each side of one
 const FIRST_SHOWN = 3; // joints
-const WORST_SHOWN = 4;
+const WORST_SHOWN = 3;
 const ROUNDING = 1e-6; // s
 
 const difference = (one, other, factor) => Array.from(one, (value, row) => factor * (value - other[row]));
