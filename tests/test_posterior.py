@@ -145,6 +145,7 @@ def test_intervals_and_ranges_hold_the_truth(awkward_logs, tmp_path, name):
     succeed("export", "-C", tmp_path, "--to", "ranges", "--output", tmp_path / "ranges.json")
     gain = 0.8 if name == "weak_motors" else 1.0
     truth = ARM | {"stiffness": (30 * gain, 20 * gain), "damping": (1.5 * gain, gain), "delay": (0, 0)}
+    truth["hidden_servo"] = (30, 1.5, 20, 1.0)  # each joint's stiffness and damping
     for found in (summary_of(tmp_path), json.loads((tmp_path / "ranges.json").read_text())):
         for family, entries in found["parameters"].items():
             for entry, true in zip(entries.values(), truth[family]):

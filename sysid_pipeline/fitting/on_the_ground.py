@@ -32,7 +32,8 @@ def ground_parameters(
         more["payload"] = FamilySettings(components=PAYLOAD[:4])
     if searched:
         more["delay"] = FamilySettings(when="useful")
-    if searched and not families & {"stiffness", "motor"}:
+    # Whoever asks for the load to be weighed takes the motors as the scale, unless the total is known.
+    if searched and not families & {"stiffness", "motor"} and (total_mass or "payload" not in families):
         more["gain"] = FamilySettings(when="useful", shared=True, prior="none" if total_mass else _GAIN_PRIOR)
     added = select_parameters({name: each for name, each in more.items() if name not in families}, sizes, "ground")
     # A robot may be lighter than its model, unless the user has said that it carries something.

@@ -29,6 +29,7 @@ CARRIED_SECONDS, _SECONDS_IN_MUJOCO = 40.0, 6.0  # of training data, from which 
 _MOST_STEPS, _CONVERGED = 5, 0.6  # the share of the cost that a last step may leave
 _RIPPLE_MARGIN = 1.5  # times the noise in the slopes, which is itself only estimated
 _ON_THE_GROUND = 3.0  # times the usual secant, since a foot's impacts ripple the residuals most
+_SLOPES_ERR = 1e-3  # of a differenced slope's square
 _FLOOR = 1.2  # times the noise's own cost, which its estimate may be off by
 
 
@@ -92,12 +93,24 @@ class Carried:
             )
         else:
             data = self.problem.linearise(values, extra=extra)
-        offset = np.append(0 * values, terms)
-        return (
-            data.cost + float(offset @ (2 * data.gradient + data.hessian @ offset)),
-            data.gradient + data.hessian @ offset,
-            data.hessian,
-        )
+        offset, (gradient, hessian) = np.append(0 * values, terms), self._with_exact_tie(data.gradient, data.hessian)
+        return data.cost + float(offset @ (2 * gradient + hessian @ offset)), gradient + hessian @ offset, hessian
+
+    def _with_exact_tie(self, gradient: Floats, hessian: Floats) -> tuple[Floats, Floats]:
+        """In the motion, the controller's period is the same as less viscous friction and armature.
+
+        Differenced slopes part them a little, and in a clean log that error would pass for knowledge of the period.
+        """
+        if "period" not in self.names or not np.isfinite(hessian).all():
+            return gradient, hessian
+        period, drags = self.names.index("period"), ("viscous.", "damping.", "armature.")
+        own = [index for index, name in enumerate(self.names) if name.startswith(drags) and hessian[index, index] > 0]
+        mixture = np.eye(len(gradient))
+        mixture[:, period] = 0.0
+        mixture[own, period] = inverse(hessian[np.ix_(own, own)]) @ hessian[own, period] if own else 0.0
+        tied = mixture.T @ hessian @ mixture
+        is_tied = tied[period, period] > (1 - _SLOPES_ERR) * hessian[period, period]
+        return (mixture.T @ gradient, tied) if is_tied else (gradient, hessian)
 
     def variance(self, cost: float, more_samples: float = 1.0) -> float:
         """Of one error. Noise averages out over the samples, and misfit only over its few patterns."""
