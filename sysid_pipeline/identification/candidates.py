@@ -29,6 +29,7 @@ from sysid_pipeline.support.errors import unknown_name
 
 _USUAL, _SET_UP = Price(USUAL_PRICE), Price(SET_UP_PRICE)
 _ONE_OF_MANY = Price(USUAL_PRICE, float(np.log(len(EFFECT_OF))))  # Foster and George (1994)
+_EASING = 5  # iterations
 _BITING = (0.85, 0.5)  # of a simulated peak: a limit has no slope until the rollout reaches it
 _TIEABLE = ("stiffness", "gain", "effort_limit", "integral", *EFFECT_OF)  # like motors may share these
 _TILTS = tuple(f"surface.plane.{name}" for name in SURFACE[1:3])
@@ -211,9 +212,20 @@ def _elasticity(trials: Trials, fit: Fit) -> list[Model]:
     return [each.at(np.array(list(map(start, each.parameters)))) for each in starts]
 
 
+def _eased(trials: Trials, fit: Fit, starts: Callable[[Trials, Fit], list[Model]]) -> list[Model]:
+    """A limit has no slope unless it bites, so it starts far too low on most joints. It is first fitted by itself."""
+    return [
+        trials.fit_part(model, [each for each in model.parameters if each.family not in fit.model.families], _EASING)
+        for model in starts(trials, fit)
+    ]
+
+
 def _effect(name: str) -> Candidate:
     choices = [each.name for each in EFFECT_OF[name].values if each.options]
-    starts = _elasticity if name == "elasticity" else partial(_family, families=(name,))
+    plain = partial(_family, families=(name,))
+    starts: Callable[[Trials, Fit], list[Model]] = plain
+    if name in ("elasticity", "torque_speed"):
+        starts = _elasticity if name == "elasticity" else partial(_eased, starts=plain)
     return Candidate(name, (name, *choices), starts, _ONE_OF_MANY)
 
 
@@ -226,7 +238,7 @@ CANDIDATES = (
     Candidate("mass", ("mass",), partial(_inertials, families=("mass",))),
     Candidate("inertia", ("inertia",), partial(_inertials, families=("inertia",), when="effort_known"), afresh=True),
     Candidate("sticking", ("sticking",), _sticking, _ONE_OF_MANY),
-    Candidate("effort_limit", ("effort_limit",), _effort_limits, _ONE_OF_MANY),
+    Candidate("effort_limit", ("effort_limit",), partial(_eased, starts=_effort_limits), _ONE_OF_MANY),
     Candidate("integral", ("integral",), partial(_family, families=("integral",)), _ONE_OF_MANY),
     # A motor's constants show only through a gain register, and a log that has one opens them from the start.
     *(_effect(name) for name in EFFECT_OF if name != "motor"),

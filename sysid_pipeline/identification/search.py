@@ -83,9 +83,9 @@ class _ModelSearch:
                 self.trials, fit, list(removals(self.trials, fit, self.candidates, self.first)), self.scope
             )
             self._record_moves(added, move)
-            if move is None or move.fit is None:
+            if (better := move.fit if move else self._on_a_surface(fit)) is None:
                 break
-            fit = move.fit
+            fit = better
         return self._finished(fit, list(_doubts(added)))
 
     def _settled(self, fit: Fit) -> Fit:
@@ -110,13 +110,17 @@ class _ModelSearch:
             if not self.excerpts.look(fit):
                 break
             fit = self._on_new_excerpts(fit.model)
+        return fit
+
+    def _on_a_surface(self, fit: Fit) -> Fit | None:
+        """Only once the motion in the air is explained, since contacts mislead the choice of the joints' effects."""
         wanted = "surface" not in self.scope.without and self.bench.engine()[0].fast
         if not wanted or (tried := self.excerpts.try_surface(self.trials, fit)) is None:
-            return fit
+            return None
         model, advantage = tried
         if model is None:
             self._record("surface", "dropped", advantage, "it does not explain the contacts")
-            return fit
+            return None
         self._record("surface", "kept", advantage, "it explains the contacts")
         report(f"adding a surface, which removes {share_removed(advantage.gain):.0%} of the error around the contacts")
         return self._on_new_excerpts(model)

@@ -98,7 +98,8 @@ def trust_in(analysis: Analysis, findings: Sequence[Finding], rejections: Sequen
     """`rejections` says why there is no result, if there is none."""
     if reasons := [each.cause for each in findings if each.severity == "error"] or list(rejections):
         return {"level": "none", "reasons": reasons}
-    entries = [each for name, each in analysis.get("parameters", {}).items() if not name.startswith(CURRENT_SCALE)]
+    of_the_log = (CURRENT_SCALE, "hidden_servo")  # these are not written to the asset
+    entries = [each for name, each in analysis.get("parameters", {}).items() if not name.startswith(of_the_log)]
     unsure = sum(not _is_determined(each) for each in entries)
     codes = {each.code for each in findings}
     share = analysis.get("unexplained", {}).get("validation")
