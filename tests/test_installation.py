@@ -74,7 +74,7 @@ def test_an_installed_page_takes_a_real_robot_to_an_asset(datasets, tmp_path, ro
         asset = tab.download("USD", tmp_path / "robot.usda")
     name, fitted = next(iter(summary_of(root)["parameters"]["friction"].items()))
     assert {each["name"]: each["friction"] for each in inspect(asset)["joints"]}[name] == pytest.approx(fitted["value"])
-    again = run(python.with_name("sysid"), "run", cwd=root)
+    again = run(python.with_name("sysid"), "run", "--verbose", cwd=root)
     assert again.returncode == 0 and stages_run(again) == []
 
 

@@ -70,13 +70,13 @@ def test_a_released_workspace_opens_audits_evaluates_and_exports(released, tmp_p
 
 
 @pytest.mark.parametrize(
-    "command", [("sysid", "run"), pytest.param(("dvc", "repro"), marks=pytest.mark.installation)], ids=" ".join
+    "command", [("sysid", "run", "--verbose"), pytest.param(("dvc", "repro"), marks=pytest.mark.installation)], ids=" ".join
 )
 @pytest.mark.installation
 def test_a_released_workspace_reruns_on_its_own_pipeline_to_the_same_values(released, command):
     before, pipeline = summary_of(released), (released / "dvc.yaml").read_bytes()
     asset = (released / before["asset"]).read_bytes()
-    done = run(BIN / command[0], command[1], cwd=released)
+    done = run(BIN / command[0], *command[1:], cwd=released)
     assert done.returncode == 0 and "solve" in stages_run(done), done.stderr
     after = summary_of(released)
     assert [phase["accepted"] for phase in after["phases"]] == [phase["accepted"] for phase in before["phases"]]
