@@ -3,7 +3,7 @@ format: 1
 composed:
   conf: 29897ba265831a81a852b2110248446c77a54dca304737f55268afa9fc6b33e2
   overrides: []
-  settings: b6f807ef3877e608
+  settings: 80868088b58647c9
 plan:
   recordings:
     demo: {path: data/simulated/demo.mcap}
@@ -19,7 +19,8 @@ robot:
   variants: {}
   path: data/panda/panda_friction.usda
   base_rpy: [0.0, 0.0, 0.0]
-  base: fixed
+  base: auto
+  total_mass: null
   spheres: []
   controller:
     feedforward: gravity
