@@ -17,7 +17,8 @@ sysid fit weighed --robot arm.usda --train loaded.csv --recipe payload robot.con
 # docs/teams.md
 cd my_arm
 sysid add --train ../second_day.csv
-sysid run recordings.second_day.align=none
+# Cut off from its sidecar, this log has its commands one row late. CHANGELOG.md gives the waiver as the upgrade step.
+sysid run recordings.second_day.align=none 'waive=[command_not_logged]'
 sysid history
 sysid compare 1 2
 sysid restore 1
