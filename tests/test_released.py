@@ -70,7 +70,9 @@ def test_a_released_workspace_opens_audits_evaluates_and_exports(released, tmp_p
 
 
 @pytest.mark.parametrize(
-    "command", [("sysid", "run", "--verbose"), pytest.param(("dvc", "repro"), marks=pytest.mark.installation)], ids=" ".join
+    "command",
+    [("sysid", "run", "--verbose"), pytest.param(("dvc", "repro"), marks=pytest.mark.installation)],
+    ids=" ".join,
 )
 @pytest.mark.installation
 def test_a_released_workspace_reruns_on_its_own_pipeline_to_the_same_values(released, command):

@@ -49,7 +49,7 @@ def show_summary(root: Path, summary: "Summary") -> None:
     for line in (*_unfitted_changes(summary), *_unknown(parameters), *_lags(summary)):
         say(line)
     shown = [each for each in summary["findings"] if each["severity"] == "warning" and each["code"] not in _SAID]
-    shown = [each for each in shown if not summary.get("next", "").startswith(each["cause"])]
+    shown = [each for each in shown if not each.get("edits") or each["edits"] != summary.get("next_edits")]
     show_findings(shown := shown[:_WARNINGS_SHOWN])
     _show_next(root, summary)
     _show_files(root, summary, sum(entry["severity"] != "error" for entry in summary["findings"]) - len(shown))
