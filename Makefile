@@ -4,6 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/ready
 VENDOR := sysid_pipeline/report/frontend/vendor
 FRAMEWORKS := .venv/frameworks
+RELEASED := 5e42be9
 LEROBOT := .venv/lerobot
 export PATH := $(BIN):$(PATH)
 
@@ -91,4 +92,4 @@ constraints:
 		pyproject.toml --output-file constraints.txt
 
 benchmarks: setup
-	for name in "rollouts --avx2" fits limbs page long_logs ingest coverage wrong_models drift "designs $(SYSID_DATASETS)"; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in "rollouts --avx2" fits limbs growth "commands $(SYSID_DATASETS) $(RELEASED)" page long_logs ingest coverage wrong_models drift "designs $(SYSID_DATASETS)"; do $(BIN)/python -m benchmarks.$$name || exit; done

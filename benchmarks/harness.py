@@ -18,7 +18,7 @@ from sysid_pipeline import Workspace
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.campaign.config.params import read_params
-from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.campaign.execution.progress import PHASE_STAGES, stages_of
 from sysid_pipeline.campaign.execution.stage_process import perform
 from sysid_pipeline.campaign.processes import LOCK_HELD
 from sysid_pipeline.fitting.bench import ReplayBench, SimulationSettings
@@ -31,8 +31,6 @@ from sysid_pipeline.model.recording import EffortMeaning, Recording, Signal
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.errors import SysidError
 from sysid_pipeline.support.events import current_listener
-
-PHASE_STAGES = ["check", "baseline", "solve", "apply", "replay", "gate"]
 
 
 def robot_from(xml: str) -> Robot:
@@ -106,20 +104,12 @@ def peak_gigabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
-def _every_stage(config: Config) -> Iterator[str]:
-    yield from ("configure", "source")
-    yield from (f"generate@{name}" for name, each in config.recordings.items() if each.simulate)
-    yield from (f"{stage}@{name}" for stage in ("ingest", "align", "chunk") for name in config.recordings)
-    yield from (f"{stage}@{name}" for name in config.campaign for stage in PHASE_STAGES)
-    yield from ("analyse", "report")
-
-
 def reproduce_in_process(
     root: Path, targets: Sequence[str] = (), threads: int | None = None, cancel: object = None
 ) -> None:
     """What `dvc repro` does with an empty cache, with no new process. `test_dvc.py` holds the two to the same bytes."""
     config = read_params(root).config
-    stages = list(_every_stage(config))
+    stages = [f"{stage}@{name}" if name else stage for stage, name in stages_of(config.plan())]
     wanted = [index for index, stage in enumerate(stages) if {stage, stage.partition("@")[0]} & set(targets)]
     for entry in stages[: max(wanted, default=len(stages)) + 1]:
         stage, *names = entry.split("@")

@@ -67,6 +67,19 @@ def panda_xml(terms: dict[str, Floats]) -> str:
     return _document("panda", bodies + "</body>" * 7, dict(zip(PANDA_JOINTS, _PANDA_DRIVES)))
 
 
+def chain_xml(joints: int, friction: float = 0.1, viscous: float = 0.05, armature: float = 0.01) -> str:
+    """One hanging chain, 1.2 m and 6 kg in all, whose joints j0, j1... turn about x and y by turns."""
+    length, mass = 1.2 / joints, 6 / joints
+    bodies = "".join(
+        f'<body name="l{index}" pos="0 0 {-length}"><inertial mass="{mass}" pos="0 0 {-length / 2}" '
+        f'diaginertia="{mass * 0.004} {mass * 0.004} {mass * 0.002}"/>'
+        f'<joint name="j{index}" axis="{1 - index % 2} {index % 2} 0" range="-2 2" frictionloss="{friction}" '
+        f'damping="{viscous}" armature="{armature}"/>'
+        for index in range(joints)
+    )
+    return _document("chain", bodies + "</body>" * joints, {f"j{index}": (200, 5, 150) for index in range(joints)})
+
+
 def legs_xml(legs: int, friction: float = 0.1, viscous: float = 0.05, armature: float = 0.01, gain: float = 1.0) -> str:
     """Hanging legs of three joints each, named shoulder, elbow and wrist, with a number if there are several."""
     bodies, drives = "", {}

@@ -10,7 +10,6 @@ import pytest
 from pydantic import TypeAdapter
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import PHASE_STAGES
 from sysid_pipeline import InputError, SysidError, Workspace
 from sysid_pipeline.artifacts.analysis import Analysis, Check
 from sysid_pipeline.artifacts.history import RunRecord
@@ -22,6 +21,7 @@ from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.artifacts.verdicts import VerdictFile
 from sysid_pipeline.campaign.config.params import is_composed, note_composed
 from sysid_pipeline.campaign.execution import progress
+from sysid_pipeline.campaign.execution.progress import PHASE_STAGES
 from sysid_pipeline.cli import progress_bar
 from sysid_pipeline.support.events import (
     FindingRaised,

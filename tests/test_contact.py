@@ -99,9 +99,9 @@ def test_contacts_at_one_height_are_named_where_no_surface_is_fitted(tmp_path):
 def test_the_so101_finds_its_table(datasets, tmp_path):
     run_example("so101/table.sh", datasets, tmp_path)
     assert surface_of(summary_of(tmp_path))["height"] == pytest.approx(-0.040, abs=0.005)
-    for name, documented in (("random_waypoints", 0.0104), ("figure_eight", 0.0121)):
+    for name, most in (("random_waypoints", 0.010), ("figure_eight", 0.012)):
         found = as_json("evaluate", "-C", tmp_path, datasets / "so101" / name)["position_rmse"]
-        assert found == pytest.approx(documented, rel=0.1)
+        assert found < most
     for name in (
         "chirp_sweep",
         "prbs_excitation",

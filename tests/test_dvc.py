@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from benchmarks.harness import PHASE_STAGES
 from sysid_pipeline import Workspace
+from sysid_pipeline.campaign.execution.progress import PHASE_STAGES
 from tests.support import BIN, REPOSITORY, as_json, edit, run, stages_run, succeed, sysid_process
 
 ASSET = "runs/fit/gate/robot.usda"
@@ -21,7 +21,7 @@ def repro(root):
 def test_only_what_changed_reruns(leg):
     assert repro(leg) == []
     edit(leg / "conf/phase/fit.yaml", "optimizer: auto", "optimizer: levenberg_marquardt")
-    assert repro(leg)[:4] == PHASE_STAGES[2:]
+    assert repro(leg)[:4] == list(PHASE_STAGES[2:])
     assert repro(leg) == []
     edit(leg / "stages/chunk.py", "run_stage(", "# edited\nrun_stage(")
     assert repro(leg) == ["chunk"]

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
+from benchmarks.growth import chain_log
 from benchmarks.harness import bench_from, problem_from, robot_from
 from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.engines.base import whole_rollout
-from sysid_pipeline.engines.featherstone import unrolling
+from sysid_pipeline.engines.featherstone import packing, unrolling
 from sysid_pipeline.engines.registry import ENGINES, engine_named
 from sysid_pipeline.fitting.bench import SimulationSettings
 from sysid_pipeline.fitting.families import FAMILIES
@@ -98,12 +99,21 @@ def test_engines_agree_on_softer_and_harder_constraints(softness):
     assert_agree_at_limits(random_tree(0, softness), 60, 4)
 
 
-def test_a_tree_too_large_to_unroll_gives_the_same_motion(monkeypatch):
-    bench = bench_from(robot := random_tree(2), overdriven(robot, 40, 2), feedforward="gravity")
-    (experiment,), candidates = bench.training, robot.dynamics.batch()
-    unrolled = rollout("featherstone", experiment, candidates)
+@pytest.mark.parametrize("deep", [0, 99])
+def test_a_tree_too_large_to_unroll_gives_the_same_motion(monkeypatch, deep):
     monkeypatch.setattr(unrolling, "_MOST_ENTRIES", 0)
-    assert rollout("featherstone", experiment, candidates) == pytest.approx(unrolled, abs=1e-7)
+    monkeypatch.setattr(packing, "_DEEP", deep)
+    assert_engines_agree(bench_from(robot := random_tree(2), overdriven(robot, 40, 2), feedforward="gravity"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_articulated_body_algorithm_agrees_with_mujoco(seed, monkeypatch):
+    monkeypatch.setattr(packing, "_DEEP", 0)
+    assert_agree_at_limits(random_tree(seed), 60, 4)
+
+
+def test_engines_agree_on_a_long_chain():
+    assert_engines_agree(bench_from(robot_from(plain.chain_xml(30)), chain_log(30, 1)))
 
 
 @pytest.mark.parametrize("loss", ["squared", "soft_l1", "cauchy"])

@@ -66,7 +66,7 @@ def assert_ranges_replay(root):
 
 def test_the_go2_on_a_new_log_of_the_same_unit(datasets, tmp_path):
     succeed("fit", tmp_path, *campaigns(datasets)["go2-xing"][0])
-    assert summary_of(tmp_path)["test"]["after"]["position_rmse"] < 0.0031
+    assert summary_of(tmp_path)["test"]["after"]["position_rmse"] < 0.003
 
 
 def test_the_so101_with_no_option_but_its_files(datasets, tmp_path):

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.campaign.history.store import share_file
 from sysid_pipeline.campaign.processes import dvc_cache
 from sysid_pipeline.campaign.scaffold import copy_pipeline
 from sysid_pipeline.support.storage import write_text
@@ -36,4 +37,14 @@ def _link(root: Path, folder: Path, below: Path, written: list[Path]) -> None:
             and not entry.name.startswith(".")
             and str(name) not in ("runs", "history", "dvc.lock", "params.yaml")
         ):
-            (folder / name).symlink_to(os.path.relpath(entry, (folder / name).parent.resolve()))
+            _share(entry, folder / name)
+
+
+def _share(entry: Path, link: Path) -> None:
+    try:
+        link.symlink_to(os.path.relpath(entry, link.parent.resolve()), entry.is_dir())
+    except (OSError, NotImplementedError):  # on Windows, only a privileged user may make one
+        if entry.is_dir():
+            shutil.copytree(entry, link, copy_function=lambda source, target: share_file(Path(source), Path(target)))
+        elif entry.exists():
+            share_file(entry, link)

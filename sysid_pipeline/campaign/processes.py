@@ -14,6 +14,7 @@ from pathlib import Path
 from sysid_pipeline.support.errors import InputError
 
 LOCK_HELD = "SYSID_LOCK_HELD"  # tells a stage that `sysid run` already holds the workspace
+SUPERVISOR = "SYSID_SUPERVISOR"  # the ID of the process with which DVC and its stages must end
 EVENT_MARK = "\x1e"  # starts a line of JSON, by which a stage's events and error get past DVC
 _PR_SET_PDEATHSIG = 1
 _HOLDER = ".dvc/tmp/sysid.pid"
@@ -49,10 +50,15 @@ def is_held_elsewhere(root: Path) -> bool:
     return False
 
 
+def can_fork() -> bool:
+    """Windows has no fork, and on macOS it is unsafe once system libraries are loaded."""
+    return sys.platform == "linux" and hasattr(os, "fork")
+
+
 def exit_with_parent() -> None:
     """Killing DVC leaves its stage running, and killing `sysid` would leave DVC."""
     parent = os.getppid()
-    if sys.platform == "linux":
+    if can_fork():
         import ctypes
 
         # The kernel does it, with no thread that would make forking unsafe.
@@ -60,13 +66,34 @@ def exit_with_parent() -> None:
         if os.getppid() != parent:
             os._exit(1)
         return
+    import psutil
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.1)
+        # On Windows the parent is often a shell or a launcher, which outlives whoever started it.
+        with suppress(psutil.Error):
+            watched = [psutil.Process(each) for each in (parent, int(os.environ.get(SUPERVISOR, parent)))]
+            while all(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in watched):
+                time.sleep(0.1)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def kill_family(child: "subprocess.Popen[str]") -> None:
+    """End a process and all that it has started, at once."""
+    if child.poll() is not None:
+        return
+    import psutil
+
+    family = []
+    with suppress(psutil.Error):
+        family = [psutil.Process(child.pid)]
+        family[0].suspend()  # so that it starts no other meanwhile
+        family += family[0].children(recursive=True)
+    for process in family:
+        with suppress(psutil.Error):
+            process.kill()
+    child.wait()
 
 
 def git(root: Path, *arguments: str) -> str | None:

@@ -126,7 +126,7 @@ def _write_conf(conf: Path, blueprint: Blueprint, files: UserFiles) -> list[str]
     for recipe in recipes():
         phases = read_settings_file(template / "recipe" / f"{recipe}.yaml")["defaults"][0]["/phase"]
         for name in (f"recipe/{recipe}.yaml", *(f"phase/{phase}.yaml" for phase in phases)):
-            write_text(conf / name, (template / name).read_text())
+            write_text(conf / name, (template / name).read_text(encoding="utf-8"))
     for name, phase in blueprint.phases.items():
         hint = (
             "A family takes `joints`, `initial`, and `bounds: [LOW, HIGH]` or `scale: [LOW, HIGH]`; {} is the defaults."
@@ -147,7 +147,7 @@ def _write_conf(conf: Path, blueprint: Blueprint, files: UserFiles) -> list[str]
         settings,
     )
     names = write_recordings(conf, blueprint.recordings, files)
-    write_text(conf / "config.yaml", (template / "config.yaml").read_text())
+    write_text(conf / "config.yaml", (template / "config.yaml").read_text(encoding="utf-8"))
     defaults = [
         {"robot": robot},
         {"recording": names},

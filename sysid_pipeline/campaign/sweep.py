@@ -172,7 +172,10 @@ def _job(root: Path, combinations: list[list[str]], threads: int | None, launche
         config = compose_config(root, combinations[number])
         make_linked_workspace(root, folder, config)
         write_params(folder, config, combinations[number])
-        with (folder / "log.txt").open("w", buffering=1) as log, listening(lambda event: log.write(as_line(event))):
+        with (
+            (folder / "log.txt").open("w", buffering=1, encoding="utf-8") as log,
+            listening(lambda event: log.write(as_line(event))),
+        ):
             reproduce(folder, threads=threads)
     except (SysidError, OSError) as error:
         failure = {"message": str(error), "rejected": getattr(error, "exit_status", 2) == 3}

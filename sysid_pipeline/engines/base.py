@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
 
@@ -15,6 +15,9 @@ from sysid_pipeline.support.arrays import Floats
 
 # What acts on the commands or in the drive is done between their steps. Each simulator has its own friction.
 EXTERNAL_SUPPORTS = ("sticking", "target_lag", "target_speed", "target_acceleration", "motor")
+
+_ENOUGH = 4  # items for each thread, with which unequal ones leave a core idle only briefly
+_depth = ContextVar[int | None]("depth", default=0)  # of `in_threads`; None where all cores are busy
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -78,14 +81,13 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def sampled(experiment: Experiment, records: Floats) -> Iterator[Motion]:
-    """Slabs for an engine that records every step, as (B, steps, C, n)."""
-    for slab in experiment.slabs():
-        first = experiment.sample_steps[slab.samples]
-        weights = experiment.sample_weights[slab.samples][:, [0, 0, 1][: records.shape[2]]]
-        with np.errstate(invalid="ignore", over="ignore"):
-            values = sum(records[:, first + lag] * weights[:, :, lag, None] for lag in range(STENCIL))
-        yield Motion(slab.samples, np.asarray(values))
+def samples_from(experiment: Experiment, records: Floats, samples: slice, first_step: int = 0) -> Motion:
+    """For an engine that records every step from `first_step` on, as (B, steps, C, n)."""
+    first = experiment.sample_steps[samples] - first_step
+    weights = experiment.sample_weights[samples][:, [0, 0, 1][: records.shape[2]]]
+    with np.errstate(invalid="ignore", over="ignore"):
+        values = sum(records[:, first + lag] * weights[:, :, lag, None] for lag in range(STENCIL))
+    return Motion(samples, np.asarray(values))
 
 
 def whole_rollout(engine: Engine, experiment: Experiment, dynamics: Dynamics) -> Floats:
@@ -96,14 +98,29 @@ def whole_rollout(engine: Engine, experiment: Experiment, dynamics: Dynamics) ->
 
 
 @cache
-def _pool(level: str, threads: int, process: int) -> ThreadPoolExecutor:
+def _pool(depth: int, threads: int, process: int) -> ThreadPoolExecutor:
     """Threads do not survive a fork, so each process has its own."""
     return ThreadPoolExecutor(threads)
 
 
-def in_threads(work: Callable[[Item], Answer], items: Sequence[Item], level: str = "chunks") -> list[Answer]:
-    """`work` on each item, in order. Work that waits on other work must be at another `level`."""
-    if min(len(items), thread_count()) < 2:
+def in_threads(work: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
+    """`work` on each item, in order.
+
+    Work may call this in turn. That gets further threads only if the outer items are too few to keep all cores busy.
+    """
+    depth, threads = _depth.get(), thread_count()
+    if depth is None or min(len(items), threads) < 2:
         return list(map(work, items))
-    pool = _pool(level, thread_count(), os.getpid())
-    return [each.result() for each in [pool.submit(copy_context().run, work, item) for item in items]]
+
+    def nested(item: Item) -> Answer:
+        _depth.set(None if len(items) >= _ENOUGH * threads else depth + 1)
+        return work(item)
+
+    # Work that waits on other work must not share its pool.
+    pool = _pool(depth, threads, os.getpid())
+    futures = [pool.submit(copy_context().run, nested, item) for item in items]
+    try:
+        return [each.result() for each in futures]
+    finally:
+        for each in futures:
+            each.cancel()

@@ -74,12 +74,12 @@ class ClosedLoop:
         """`policy` takes and returns arrays in the order of the simulated joints."""
         stepped, own = self._stepped, slice(BASE_JOINTS * self.free, None)
         batch = as_simulated(self.experiment, [dynamics.batch()])[1][0]
-        rollout, physics, ((model, data),) = self._engine.start(stepped, [batch])
+        periods, targets, ((model, data),) = self._engine.start(stepped, [batch])
         joints = [model.joint(name).id for name in stepped.joint_names]
         dofs, places = model.jnt_dofadr[joints], model.jnt_qposadr[joints]
-        table, mixing = rollout.targets[stepped.commands.history :, own], self.experiment.actuation.mixing
+        table, mixing = targets[stepped.commands.history :, own], self.experiment.actuation.mixing
         position, velocity = stepped.restarts.position[0], 0 * stepped.restarts.velocity[0]
-        rows, periods, survived = [], rollout.run(physics), float(self.time[-1])
+        rows, survived = [], float(self.time[-1])
         for time, first, last in zip(self.time, self._ends, self._ends[1:]):
             state = _state(float(time), position, velocity, free=self.free)
             if data.warning.number.any() or not np.isfinite(position).all() or self._has_fallen(state, position):

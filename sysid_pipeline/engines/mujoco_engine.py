@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import mujoco
@@ -14,17 +14,20 @@ import numpy as np
 
 from sysid_pipeline.engines.actuators import unsupported
 from sysid_pipeline.engines.base import Motion, thread_count
-from sysid_pipeline.engines.compiled.compiler import kernel
+from sysid_pipeline.engines.compiled.compiler import kernel, load_failure
 from sysid_pipeline.engines.compiled.layout import WIDTH
 from sysid_pipeline.engines.compiled.records import Record
 from sysid_pipeline.engines.compiled.rollouts import Batches, Physics, Rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.mujoco_model import candidate_models, compile_model
 from sysid_pipeline.engines.mujoco_steps.layout import DATA_ARRAYS, MODEL_ARRAYS, Library, Simulations
+from sysid_pipeline.engines.plain_steps import PlainSteps
 from sysid_pipeline.engines.standing import with_free_base
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
+
+_KERNEL = f"{__package__}.mujoco_steps.kernel"
 
 
 @cache
@@ -32,6 +35,19 @@ def _library() -> ctypes.CDLL:
     """The shared library that the `mujoco` package has loaded."""
     folder = Path(mujoco.__file__).parent
     return ctypes.CDLL(str(next(chain(folder.glob("libmujoco.*"), folder.glob("mujoco.dll")))))
+
+
+def why_uncompiled() -> str | None:
+    """Why the time loop runs in NumPy on this computer, if it does."""
+    return load_failure(_KERNEL)
+
+
+class Stepping(NamedTuple):
+    """A rollout that has not begun."""
+
+    motions: Iterator[Motion]
+    targets: Floats  # (history + K, n) the position commands, which may be changed between slabs
+    simulations: list[tuple[Any, Any]]  # each candidate's `MjModel` and `MjData`
 
 
 class MujocoEngine:
@@ -53,20 +69,23 @@ class MujocoEngine:
         return with_free_base(self._run, experiment, [candidates])
 
     def _run(self, experiment: Experiment, batches: Batches) -> Iterator[Motion]:
-        rollout, physics, simulations = self.start(experiment, batches)
-        for motion in rollout.run(physics):
+        motions, _, simulations = self.start(experiment, batches)
+        for motion in motions:
             # MuJoCo freezes or resets a simulation that diverges, so only its warning counters tell.
             motion.values[[data.warning.number.any() for _, data in simulations]] = np.nan
             yield motion
 
-    def start(self, experiment: Experiment, batches: Batches) -> tuple[Rollout, Physics, list[tuple[Any, Any]]]:
-        """A rollout that has not begun, and each candidate's `MjModel` and `MjData`. A free base must be joints."""
+    def start(self, experiment: Experiment, batches: Batches) -> Stepping:
+        """A free base must be joints."""
         # Divergence is read from the warning counters. Without this, MuJoCo prints and writes a log file.
         mujoco.set_mju_user_warning(lambda _: None)
         if experiment not in self._templates:
             self._templates[experiment] = compile_model(experiment)
         template, candidates = self._templates[experiment], experiment.as_driven(batches[0])
         simulations = [(model, mujoco.MjData(model)) for model in candidate_models(experiment, template, candidates)]
+        if why_uncompiled():
+            steps = PlainSteps(experiment, candidates, simulations)
+            return Stepping(steps.run(), steps.targets, simulations)
         per_block = min(WIDTH, math.ceil(len(candidates) / thread_count()))
         rollout = Rollout(experiment, [candidates], per_block)
         joints = [template.joint(name).id for name in experiment.joint_names]
@@ -78,8 +97,8 @@ class MujocoEngine:
         flags = int(experiment.actuation.gravity_compensation.any()), int(bool(experiment.touching))
         library = Record(Library._make([*addresses, *flags, mujoco.mjNBIAS, template.jnt_qposadr[joints], dofs]))
         blocks = [_block(simulations[first : first + per_block]) for first in range(0, len(simulations), per_block)]
-        physics = Physics(kernel(f"{__package__}.mujoco_steps.kernel"), library, lambda block: blocks[block].address)
-        return rollout, physics, simulations
+        physics = Physics(kernel(_KERNEL), library, lambda block: blocks[block].address)
+        return Stepping(rollout.run(physics), rollout.targets, simulations)
 
 
 def _block(simulations: list[tuple[Any, Any]]) -> Record:

@@ -65,8 +65,9 @@ class Advantage(NamedTuple):
 
     @property
     def hurdle(self) -> float:
-        """The larger model must lead by its price, and by a standard error."""
-        return self.penalty + np.copysign(max(abs(self.price), self.scatter), self.price)
+        """Penalty, price and standard error each guard against a lucky gain, so the highest counts, not their sum."""
+        side = np.copysign(1.0, self.price)
+        return float(side * max(side * self.penalty, side * self.price, self.scatter))
 
     @property
     def margin(self) -> float:

@@ -148,10 +148,10 @@ class _ModelSearch:
             name, (gain, penalty, price, _) = move.candidate.name, move.advantage
             if move.doubt:
                 reason = "its values are far outside their priors"
-            elif gain > penalty + price:
+            elif gain > max(penalty, price):
                 reason = "the gain is within the folds' scatter" if move.fit else "it only hides the error"
             else:
-                reason = f"it must remove {share_removed(penalty + price):.0%}"
+                reason = f"it must remove {share_removed(max(penalty, price)):.0%}"
             if name not in self.path or self.path[name]["outcome"] == "dropped":
                 self._record(name, "dropped", move.advantage, reason)
         if chosen and chosen.adds:

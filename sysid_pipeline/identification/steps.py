@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from sysid_pipeline.engines.base import in_threads
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.identification.acceptance import implausible
 from sysid_pipeline.identification.candidates import Candidate
@@ -54,12 +55,14 @@ def _forecast(trials: Trials, fit: Fit, candidate: Candidate, start: Model, *, a
 
 def additions(trials: Trials, fit: Fit, candidates: Sequence[Candidate]) -> list[Move]:
     """Each candidate that applies, from its most promising start. None if the error is down to the noise."""
-    moves, most = [], fit.criterion.most_gain(fit.sample)
-    for candidate in (each for each in candidates if each.price.gain + USUAL_PRICE < most):
-        forecasts = [_forecast(trials, fit, candidate, start, adds=True) for start in candidate.starts(trials, fit)]
-        if forecasts:
-            moves.append(max(forecasts, key=lambda move: move.advantage.margin))
-    return moves
+
+    def best_start(candidate: Candidate) -> Move | None:
+        forecasts = (_forecast(trials, fit, candidate, start, adds=True) for start in candidate.starts(trials, fit))
+        return max(forecasts, key=lambda move: move.advantage.margin, default=None)
+
+    most = fit.criterion.most_gain(fit.sample)
+    affordable = [each for each in candidates if each.price.gain + USUAL_PRICE < most]
+    return list(filter(None, in_threads(best_start, affordable)))
 
 
 def removals(trials: Trials, fit: Fit, candidates: Sequence[Candidate], first: Model) -> Iterator[Move]:

@@ -1,5 +1,6 @@
 """Fits of several models to the same chunks, and their scores."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -70,6 +71,7 @@ class Trials:
         self._benches: dict[str, ReplayBench] = {}
         self._objectives: dict[str, Objective] = {}
         self._criterion: Criterion | None = None
+        self._preparing = threading.Lock()  # several candidates are forecast at once
 
     def on(self, bench: ReplayBench) -> "Trials":
         """The same trials on other chunks."""
@@ -83,11 +85,13 @@ class Trials:
 
     def problem(self, model: Model) -> Problem:
         """A model's least-squares problem."""
-        if model.setting not in self._benches:
-            self._benches[model.setting] = model.on(self.bench)
-        bench = self._benches[model.setting]
-        if model.setting not in self._objectives:
-            self._objectives[model.setting] = Objective(bench.training, self.whole.noise, self.residuals, self.levels)
+        with self._preparing:
+            if model.setting not in self._benches:
+                self._benches[model.setting] = model.on(self.bench)
+            bench = self._benches[model.setting]
+            if model.setting not in self._objectives:
+                objective = Objective(bench.training, self.whole.noise, self.residuals, self.levels)
+                self._objectives[model.setting] = objective
         space, solver = model.space(bench, self.whole.magnitudes), SolverSettings(tolerance=CONVERGED)
         return Problem(space, self._objectives[model.setting], bench.fast_engine(), solver)
 
@@ -117,7 +121,9 @@ class Trials:
         return near.criterion.forecast(sample(self.problem(model), near.criterion.layout, near.sample))
 
     def fit_part(self, model: Model, free: Sequence[Parameter], iterations: int) -> Model:
-        """A descent in some of its parameters. The others stay at their start."""
+        """A descent in some of its parameters. The others stay at their start. Several may run at once, so none is
+        journalled.
+        """
         problem, kept = self.problem(model), np.array([each in free for each in model.parameters])
         robot = replace(problem.space.robot, dynamics=problem.space.dynamics(problem.initial[None])[0])
         part = Problem(
@@ -127,5 +133,5 @@ class Trials:
             problem.solver,
         )
         values = problem.initial
-        values[kept] = descend(Search(part, self.journal, iterations, quiet=True), part.initial)[0]
+        values[kept] = descend(Search(part, Journal(None), iterations, quiet=True), part.initial)[0]
         return model.at(values)

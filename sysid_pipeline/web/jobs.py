@@ -1,15 +1,13 @@
 """Runs that the server carries on, one at a time, whether or not a page is open."""
 
-import os
-import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
+from sysid_pipeline.campaign.processes import kill_family
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, first_line, unknown_name
 from sysid_pipeline.support.events import Event, Message
@@ -95,18 +93,21 @@ def _carry_out(job: Job, work: Callable[[Job], object]) -> None:
 
 def run_command(job: Job, arguments: Sequence[str]) -> None:
     """A `sysid` command as a job, for those that take no cancel flag. What it prints becomes messages."""
-    line = [sys.executable, "-P", "-m", "sysid_pipeline", *arguments]
+    line = [sys.executable, "-X", "utf8", "-P", "-m", "sysid_pipeline", *arguments]
     printed = []
     with subprocess.Popen(
-        line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace", start_new_session=True
+        line,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        start_new_session=True,
     ) as child:
 
         def watch() -> None:
             while child.poll() is None and not job.cancel.wait(0.2):
                 continue
-            if child.poll() is None:
-                with suppress(ProcessLookupError):
-                    os.killpg(child.pid, signal.SIGKILL)
+            kill_family(child)
 
         threading.Thread(target=watch, daemon=True).start()
         for text in filter(None, map(str.strip, child.stdout or ())):

@@ -56,6 +56,6 @@ def write(result: Result, path: Path) -> list[str]:
             acts = np.broadcast_to(switched_on(effect, values), len(simulated))
             code.append(f"        ({step.__name__}, *{signature_of(step)!r}, {None if acts.all() else acts.tolist()}),")
         code.append("    ],")
-    before, _, after = _RUNTIME.read_text().partition(_PLACEHOLDERS)
+    before, _, after = _RUNTIME.read_text(encoding="utf-8").partition(_PLACEHOLDERS)
     write_module(path, result.comment_lines(lost), [before, *code, "}", after[after.index("\n\n\nclass") + 1 :]])
     return lost

@@ -4,7 +4,8 @@ import io
 import itertools
 import os
 import threading
-from contextlib import redirect_stderr
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,25 +26,9 @@ def parse_urdf(path: Path) -> tuple[Element, list[Path]]:
     root = parse_xml(path)
     if path.suffix.lower() != ".xacro" and not any("xacro" in str(element.tag) for element in root.iter()):
         return root, []
-    from unittest.mock import patch
-
     import xacro
-    from xacro import substitution_args
 
-    evaluate, calls = xacro.eval_all, itertools.count()
-
-    def counted(*arguments: Any) -> Any:
-        if next(calls) > _MAX_ELEMENTS:
-            raise OverflowError(f"it expands to more than the limit of {_MAX_ELEMENTS:,} elements")
-        return evaluate(*arguments)
-
-    with (
-        _EXPANDING,
-        patch.multiple(xacro, all_includes=[], eval_all=counted),
-        patch.object(substitution_args, "_eval_find", find := partial(_package_folder, path)),
-        patch.dict(substitution_args._eval_dict, find=find),
-        redirect_stderr(io.StringIO()),
-    ):
+    with _EXPANDING, _without_ros(path), redirect_stderr(io.StringIO()):
         try:
             xacro.init_stacks(str(path.resolve()))
             xacro.process_doc(document := xacro.parse(read_text(path).lstrip()), mappings={})
@@ -56,6 +41,32 @@ def parse_urdf(path: Path) -> tuple[Element, list[Path]]:
                 raise InputError(path, f"it needs the package {package}, which was not found", fix) from None
             raise InputError(path, f"xacro cannot expand it ({first_line(error)})", fix) from None
         return parse_xml(path, document.toxml()), list(map(Path, xacro.all_includes))
+
+
+@contextmanager
+def _without_ros(path: Path) -> Iterator[None]:
+    """Every use of xacro's private parts. It has no public way to find a package, or to bound its work."""
+    import xacro
+    from xacro import substitution_args
+
+    evaluate, calls, find = xacro.eval_all, itertools.count(), partial(_package_folder, path)
+
+    def counted(*arguments: Any) -> Any:
+        if next(calls) > _MAX_ELEMENTS:
+            raise OverflowError(f"it expands to more than the limit of {_MAX_ELEMENTS:,} elements")
+        return evaluate(*arguments)
+
+    replacements: list[tuple[dict[str, Any], str, Any]] = [
+        (vars(xacro), "all_includes", []),
+        (vars(xacro), "eval_all", counted),
+        (vars(substitution_args), "_eval_find", find),
+        (substitution_args._eval_dict, "find", find),
+    ]
+    with ExitStack() as restoring:
+        for names, name, value in replacements:
+            restoring.callback(names.update, {name: names[name]})
+            names[name] = value
+        yield
 
 
 def _package_folder(path: Path, name: str) -> str:

@@ -1,40 +1,34 @@
 """Start the process that runs DVC. It takes a second to get ready, so it can be started ahead of its use."""
 
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
+
+from sysid_pipeline.campaign.processes import SUPERVISOR, kill_family
 
 BUSY = "--busy"  # tells the child that stages are sure to run
 _waiting: ContextVar["list[subprocess.Popen[str]]"] = ContextVar("waiting")
-
-
-def _end(child: "subprocess.Popen[str]") -> None:
-    if child.returncode is None:
-        with suppress(ProcessLookupError):
-            os.killpg(child.pid, signal.SIGKILL)
-        child.wait()
 
 
 @contextmanager
 def _started(busy: bool) -> Iterator["subprocess.Popen[str]"]:
     with subprocess.Popen(
         [sys.executable, "-P", "-m", f"{__package__}.dvc_process", *[BUSY] * busy],
-        env=os.environ | {"DVC_NO_ANALYTICS": "1"},
+        env=os.environ | {"DVC_NO_ANALYTICS": "1", "PYTHONUTF8": "1", SUPERVISOR: str(os.getpid())},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        text=True,
+        encoding="utf-8",
         errors="replace",
         start_new_session=True,
     ) as child:
         try:
             yield child
         finally:
-            _end(child)
+            kill_family(child)
 
 
 @contextmanager
@@ -59,4 +53,4 @@ def dvc_child() -> Iterator["subprocess.Popen[str]"]:
         try:
             yield child
         finally:
-            _end(child)
+            kill_family(child)

@@ -1,121 +1,37 @@
-"""`dvc repro`, as a child that ends with its parent. It imports DVC, then waits for one line of JSON on what to run.
-
-DVC decides what runs, as ever. Four costs that it has for each stage are taken away here: a shell and a new Python,
-a rewrite of dvc.lock, its own lock file, and parsing params.yaml several times.
-"""
+"""`dvc repro`, as a child that ends with its parent. It imports DVC, then waits for one line of JSON on what to run."""
 
 import json
 import os
-import re
-import shutil
 import sys
-from contextlib import nullcontext
-from copy import deepcopy
-from functools import lru_cache
-from importlib import import_module
-from pathlib import Path
-from typing import Any
 
+from sysid_pipeline.campaign.execution import dvc_shortcuts
 from sysid_pipeline.campaign.execution.dvc_child import BUSY
 from sysid_pipeline.campaign.execution.fork_server import ForkServer
 from sysid_pipeline.campaign.execution.stage_process import tune_process
-from sysid_pipeline.campaign.processes import exit_with_parent
-from sysid_pipeline.support.storage import replacing
-
-# What DVC would import once it has its orders.
-_NEEDED = (
-    *(
-        f"dvc.{name}"
-        for name in ("repo.reproduce", "repo.index", "stage.cache", "stage.loader", "fs.data", "scm", "lock")
-    ),
-    *("dvc.repo.plots", "dvc_data.index", "networkx", "ruamel.yaml", "configobj"),
-)
-_LOCK = "dvc.lock"
-_STAGE_COMMAND = re.compile(r"python stages/\w+\.py(?: [\w-]+)?")
+from sysid_pipeline.campaign.processes import can_fork, exit_with_parent
 
 
-def _fork_stages(server: ForkServer) -> None:
-    from dvc.stage import run
-    from dvc.stage.exceptions import StageCmdFailedError
-
-    in_a_shell = run._run
-
-    def forked(executable: str, command: str, **options: Any) -> None:
-        if not _STAGE_COMMAND.fullmatch(command):
-            in_a_shell(executable, command, **options)
-        elif status := server.run(command.split()[1:], options["cwd"], options["env"]):
-            raise StageCmdFailedError(command, status)
-
-    run._run = forked
-
-
-def _parse_each_text_once() -> None:
-    from dvc.utils.serialize import _yaml
-
-    parse = _yaml.parse_yaml
-    parsed = lru_cache(8)(parse)
-    _yaml.parse_yaml = lambda text, path, typ="safe": (
-        deepcopy(parsed(text, path)) if typ == "safe" else parse(text, path, typ)
-    )
-
-
-def _drop_damaged_lock(repo: Any) -> None:
-    """DVC writes dvc.lock in place, so a full disk can leave it empty or cut short. The run cache makes up for it."""
-    from dvc.dvcfile import Lockfile
-    from dvc.utils.serialize import ParseError
-    from dvc.utils.strictyaml import YAMLSyntaxError, YAMLValidationError
-
-    try:
-        Lockfile(repo, str(Path(_LOCK).absolute())).load()
-    except (ParseError, YAMLSyntaxError, YAMLValidationError):
-        Path(_LOCK).unlink()
-
-
-def _write_lock(repo: Any, stages: list[Any]) -> None:
-    """Whole, or not at all."""
-    from dvc.dvcfile import Lockfile
-
-    with replacing(Path(_LOCK).absolute()) as scratch:
-        if Path(_LOCK).is_file():
-            shutil.copyfile(_LOCK, scratch)
-        Lockfile(repo, str(scratch)).dump_stages(stages)
-
-
-def _reproduce(targets: list[str]) -> None:
-    """A run that is killed leaves the old dvc.lock, and DVC's run cache then supplies the stages that had finished."""
-    from dvc import rwlock
+def _reproduce_plainly(targets: list[str]) -> None:
     from dvc.repo import Repo
-    from dvc.stage import Stage
 
-    finished: list[Any] = []
-    Stage.dump = lambda stage, **_: finished.append(stage)
-    rwlock.rwlock = lambda *_, **__: nullcontext()  # our caller holds the whole workspace
     with Repo() as repo:
-        _drop_damaged_lock(repo)
-        try:
-            repo.reproduce(targets or None)
-        finally:
-            if any(not stage.always_changed for stage in finished):
-                _write_lock(repo, finished)
+        repo.reproduce(targets or None)
 
 
 def main() -> int:
     """Returns the exit status."""
     exit_with_parent()
     tune_process()
-    if sys.platform == "linux":
-        _fork_stages(ForkServer(busy=BUSY in sys.argv))
-    _parse_each_text_once()
-    for module in _NEEDED:
-        import_module(module)
-    import_module("dvc.parsing.interpolate").get_parser()
+    server = ForkServer(busy=BUSY in sys.argv) if can_fork() else None  # before DVC is loaded, or starts a thread
+    if shortened := dvc_shortcuts.is_as_tested():
+        dvc_shortcuts.get_ready(server)
     if not (line := sys.stdin.readline()):
         return 0
     folder, targets, environment = json.loads(line)
     os.chdir(folder)
     os.environ.update(environment)
     try:
-        _reproduce(targets)
+        (dvc_shortcuts.reproduce if shortened else _reproduce_plainly)(targets)
     except Exception as error:
         print(f"error: {error}{f' - {error.__cause__}' if error.__cause__ else ''}", file=sys.stderr)
         return 1

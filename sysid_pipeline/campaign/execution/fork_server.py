@@ -29,6 +29,7 @@ _PRELOADED = (
     "campaign.stages.check",
     "engines.mujoco_engine",
     "engines.featherstone.engine",
+    "engines.compiled.machine_code",
     "campaign.stages.replay",
     "campaign.stages.solve",
     "campaign.stages.apply",

@@ -23,13 +23,12 @@ from sysid_pipeline.campaign.history.records import REPORT, SUMMARY, keep_run, u
 from sysid_pipeline.campaign.history.store import copy_file
 from sysid_pipeline.campaign.processes import EVENT_MARK, LOCK_HELD, exclusive, git
 from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, error_from_json
-from sysid_pipeline.support.events import StageCached, emit, event_from_json, listening
+from sysid_pipeline.support.events import emit, event_from_json, listening
 from sysid_pipeline.support.findings import Finding, as_records, merged
 from sysid_pipeline.support.storage import read_artifact, write_text
 from sysid_pipeline.support.transactions import recover
 
-_CACHED = re.compile(r"Stage '(\w+)(?:@(\S+))?' (?:didn't change|is cached)")
-_COMPLAINT = re.compile(r'ERROR:|error:|Fatal|\w+Error\b|  File "')
+_COMPLAINT = re.compile(r'error:|Fatal|\w+Error\b|  File "')  # our child's last word, or Python's on a crash
 _POLL_SECONDS = 0.1
 _MOST_COMPLAINTS = 3  # lines
 
@@ -180,8 +179,6 @@ def _relay(lines: Iterable[str]) -> tuple[SysidError | None, list[str]]:
                 emit(event_from_json(record))
             else:
                 failure = error_from_json(record)
-        elif cached := _CACHED.match(line):
-            emit(StageCached(cached[1], cached[2]))
         elif _COMPLAINT.match(line):
             complaints.append(line.strip())
     return failure, complaints

@@ -56,7 +56,7 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
         engine, reason = bench.engine()
         findings += [*check_setup(bench, parameters), *check_double_lag(bench, parameters, recordings)]
         if workspace.config.simulation.engine == "auto" and engine.name == "mujoco":
-            findings.append(Finding("engine_fallback", "note", f"MuJoCo is used, which is slower: {reason}."))
+            findings.append(_fallback(reason))
         _block_on_errors(workspace, phase, findings)
         result = {"engine": engine.name, "engine_reason": reason, "timestep": bench.timestep}
         result |= assess_start(bench, parameters, settings.residuals)
@@ -69,6 +69,18 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
     write_json(folder / "parameters.json", {"parameters": parameters})
     # `baseline` waits on this, which stays the same when only the parameters change.
     write_json(folder / "passed.json", {"passed": True})
+
+
+def _fallback(reason: str) -> Finding:
+    """The note that MuJoCo runs the fit. It is a warning where even MuJoCo's time loop cannot be compiled."""
+    from sysid_pipeline.engines.mujoco_engine import why_uncompiled
+
+    if failure := why_uncompiled():
+        cause = (
+            f"Compiled code does not load on this computer ({failure}), so plain MuJoCo is used, which is far slower."
+        )
+        return Finding("engine_fallback", "warning", cause, "Reinstall numba and llvmlite, as in constraints.txt.")
+    return Finding("engine_fallback", "note", f"MuJoCo is used, which is slower: {reason}.")
 
 
 def _block_on_errors(workspace: WorkspaceFiles, phase: str, found: list[Finding]) -> None:

@@ -21,6 +21,7 @@ from sysid_pipeline.engines.compiled.symbols import constant
 
 _INLINED = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 inline: Any = njit(no_cpython_wrapper=True, **_INLINED)
+subroutine: Any = njit(no_cpython_wrapper=True, **_INLINED | {"forceinline": False})  # for long code with many callers
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(1), WIDTH)

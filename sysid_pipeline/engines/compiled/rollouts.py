@@ -122,7 +122,7 @@ class Rollout:
                 physics.block_address(block),
             )
 
-        in_threads(run_block, range(len(slabs)), "blocks")
+        in_threads(run_block, range(len(slabs)))
 
     def costs(self, physics: Physics, target: Target) -> Floats:
         """(B,) as `Reducing.costs`. Every block must be full."""

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.engines.actuators import unsupported
-from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS, Motion, sampled
+from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS, Motion, samples_from
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.external.actuators import SteppedActuators
 from sysid_pipeline.engines.external.environments import engine_python
@@ -60,7 +60,7 @@ class ExternalEngine:
         records = np.stack(
             [self._simulate(experiment, candidates[[index]], len(candidates) > 1) for index in range(len(candidates))]
         )
-        return sampled(experiment, records)
+        return (samples_from(experiment, records, slab.samples) for slab in experiment.slabs())
 
     def _load(
         self, experiment: Experiment, values: Dynamics, stiffness: Floats, damping: Floats, rewrite: bool

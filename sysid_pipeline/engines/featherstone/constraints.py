@@ -6,11 +6,11 @@ limits push, a is the solution of one linear system; last step's answer is nearl
 """
 
 from sysid_pipeline.engines.compiled.hooks import SLOTS
-from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, call, clip, constant, inline, where
+from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, call, clip, constant, inline, subroutine, where
 from sysid_pipeline.engines.compiled.layout import Drives, Joints
 from sysid_pipeline.engines.compiled.stepping import ARMATURE
 from sysid_pipeline.engines.featherstone.contacts import add_contacts, find_contacts, revise_contacts, size_contacts
-from sysid_pipeline.engines.featherstone.factors import factorise, load_matrix, solve
+from sysid_pipeline.engines.featherstone.factors import accelerate, factorise, load_matrix, solve
 from sysid_pipeline.engines.featherstone.impedance import impedance_at
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
 from sysid_pipeline.engines.featherstone.rigid_tree import rigid_dynamics
@@ -28,6 +28,20 @@ def update_dynamics(drives: Drives, joints: Joints, tree: Tree, work: Work) -> N
         rigid_dynamics(tree, joints, work)
 
 
+@subroutine
+def _accelerate_in_loops(tree: Tree, work: Work) -> None:
+    accelerate(tree, work)
+
+
+@inline
+def update_acceleration(tree: Tree, joints: Joints, work: Work) -> None:
+    """`accelerate`, by the tree's own code if it has any."""
+    if tree.unrolled_solve:
+        call(tree.unrolled_solve, joints[0], work[0])
+    else:
+        _accelerate_in_loops(tree, work)
+
+
 @inline
 def size_constraints(drives: Drives, joints: Joints, tree: Tree, work: Work) -> None:
     """MuJoCo scales constraints by the inverse mass matrix at the reference pose."""
@@ -36,16 +50,17 @@ def size_constraints(drives: Drives, joints: Joints, tree: Tree, work: Work) -> 
         joints.position[joint] = zero + tree.reference[joint]
         work.diagonal[joint] = joints.slots[joint * SLOTS + ARMATURE]
     update_dynamics(drives, joints, tree, work)
-    load_matrix(tree, work)
-    factorise(tree, work)
     for joint in range(tree.size):
         for other in range(tree.size):
             work.acceleration[other] = zero + (1.0 if other == joint else 0.0)
-        solve(tree, work)
+        update_acceleration(tree, joints, work)
         work.inverse_weight[joint] = work.acceleration[joint]
         impedance = joints.stick_impedance[joint]
         joints.stick_weight[joint] = impedance / (1.0 - impedance) / work.acceleration[joint]
-    size_contacts(tree, work)
+    if tree.spheres:
+        load_matrix(tree, work)
+        factorise(tree, work)
+        size_contacts(tree, work)
 
 
 @inline
@@ -85,14 +100,13 @@ def constrained_acceleration(tree: Tree, joints: Joints, work: Work) -> None:
                 force = where(pushing, force + work.stop_weight[joint] * work.stop_acceleration[joint], force)
                 weight = where(pushing, weight + work.stop_weight[joint], weight)
             work.diagonal[joint], work.acceleration[joint] = weight + joints.inertia[joint], force
-        if tree.unrolled_solve and not touches:
-            call(tree.unrolled_solve, joints[0], work[0])
-        else:
+        if touches:
             load_matrix(tree, work)
-            if touches:
-                add_contacts(tree, work)
+            add_contacts(tree, work)
             factorise(tree, work)
             solve(tree, work)
+        else:
+            update_acceleration(tree, joints, work)
         changed = _revise_guesses(tree, joints, work, stops, attempt < _BOLD_ROUNDS)
         if touches:
             changed = revise_contacts(tree, work, changed)

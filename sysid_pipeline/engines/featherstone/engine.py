@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, proxy
 
 from sysid_pipeline.engines.actuators import unsupported
 from sysid_pipeline.engines.base import Motion, Target
-from sysid_pipeline.engines.compiled.compiler import kernel
+from sysid_pipeline.engines.compiled.compiler import kernel, load_failure
 from sysid_pipeline.engines.compiled.records import LaneRecords, Record
 from sysid_pipeline.engines.compiled.rollouts import Batches, Physics, Rollout, as_parts
 from sysid_pipeline.engines.experiment import Experiment
@@ -18,6 +18,9 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
 
+_KERNEL = f"{__package__}.kernel"
+_BODIES: WeakKeyDictionary[Experiment, Bodies] = WeakKeyDictionary()
+
 
 class FeatherstoneEngine:
     """An `Engine` that is also `Differentiable` and `Reducing`."""
@@ -27,7 +30,6 @@ class FeatherstoneEngine:
     difference_step = 1e-7
 
     def __init__(self) -> None:
-        self._bodies: WeakKeyDictionary[Experiment, Bodies] = WeakKeyDictionary()
         self._packing = threading.Lock()
         self._last: tuple[object, Rollout, Record, LaneRecords] | None = None
 
@@ -46,6 +48,8 @@ class FeatherstoneEngine:
         for index in experiment.joints.simulated:
             if reason := unsupported_softness(robot.joints[index], travel[index]):
                 reasons.append(reason)
+        if not reasons and (failure := load_failure(_KERNEL)):
+            return f"anything on this computer, where its compiled code does not load ({failure})"
         return listing(reasons, 3) or None
 
     def rollout(self, experiment: Experiment, candidates: Dynamics) -> Iterator[Motion]:
@@ -73,16 +77,14 @@ class FeatherstoneEngine:
                 self._last = (experiment.setup, values), *self._pack(experiment, batches)
             _, rollout, tree, unused = self._last
         work = unused.copy()
-        return rollout.repeated_on(experiment), Physics(
-            kernel(f"{__package__}.kernel", rollout.dual), tree, work.address
-        )
+        return rollout.repeated_on(experiment), Physics(kernel(_KERNEL, rollout.dual), tree, work.address)
 
     def _pack(self, experiment: Experiment, batches: Batches) -> tuple[Rollout, Record, LaneRecords]:
-        if experiment not in self._bodies:
-            self._bodies[experiment] = Bodies(experiment)
+        if experiment not in _BODIES:
+            _BODIES[experiment] = Bodies(proxy(experiment))  # a value that held its key would never be freed
         batches = [experiment.as_driven(each) for each in batches]
-        bodies, rollout = self._bodies[experiment], Rollout(experiment, batches)
-        lengths = work_lengths(experiment.size, len(bodies.columns), len(experiment.touching))
+        bodies, rollout = _BODIES[experiment], Rollout(experiment, batches)
+        lengths = work_lengths(bodies.tree.fields)
         work = LaneRecords(Work, experiment.size, lengths, rollout.rows, rollout.dual)
         for name, parts in as_parts(batches, bodies.candidate_values).items():
             work.fill(name, parts)

@@ -1,5 +1,6 @@
 """Solve with a tree's mass matrix, as L^T D L. A joint couples only with its ancestors, so nothing fills in."""
 
+from sysid_pipeline.engines.featherstone.articulated_bodies import solve_articulated
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
 
 
@@ -43,3 +44,13 @@ def solve(tree: Tree, work: Work) -> None:
         for place in range(start, start + depth):
             value -= factor[place] * vector[tree.column[place]]
         vector[joint] = value
+
+
+def accelerate(tree: Tree, work: Work) -> None:
+    """Replace `work.acceleration`, a force, by the acceleration that it causes under M + diag(work.diagonal)."""
+    if tree.articulated:
+        solve_articulated(tree, work)
+    else:
+        load_matrix(tree, work)
+        factorise(tree, work)
+        solve(tree, work)

@@ -1,14 +1,19 @@
 """One step of MuJoCo's `implicitfast`, for one block of lanes."""
 
-from sysid_pipeline.engines.compiled.lanes import call, compile_too, inline
+from sysid_pipeline.engines.compiled.lanes import compile_too, inline
 from sysid_pipeline.engines.compiled.layout import Drives, Joints
 from sysid_pipeline.engines.compiled.stepping import record_effort, time_loop
-from sysid_pipeline.engines.featherstone import factors, rigid_tree, spatial
-from sysid_pipeline.engines.featherstone.constraints import constrained_acceleration, size_constraints, update_dynamics
+from sysid_pipeline.engines.featherstone import articulated_bodies, factors, rigid_tree, spatial
+from sysid_pipeline.engines.featherstone.constraints import (
+    constrained_acceleration,
+    size_constraints,
+    update_acceleration,
+    update_dynamics,
+)
 from sysid_pipeline.engines.featherstone.factors import entry, factorise, load_matrix, solve
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
 
-compile_too(spatial, rigid_tree, factors)
+compile_too(spatial, rigid_tree, articulated_bodies, factors)
 
 
 @inline
@@ -43,14 +48,13 @@ def _integrate(drives: Drives, joints: Joints, tree: Tree, work: Work, step: int
         work.acceleration[joint] = force + work.pushed[joint]
         damping = joints.drag[joint] if drives.mixes else joints.drag[joint] + joints.drive_damping[joint]
         work.diagonal[joint] = joints.inertia[joint] + drives.timestep * damping
-    if tree.unrolled_solve and not drives.mixes:
-        call(tree.unrolled_solve, joints[0], work[0])
-    else:
+    if drives.mixes:
         load_matrix(tree, work)
-        if drives.mixes:
-            _add_tendon_damping(drives, joints, tree, work)
+        _add_tendon_damping(drives, joints, tree, work)
         factorise(tree, work)
         solve(tree, work)
+    else:
+        update_acceleration(tree, joints, work)
     for joint in range(tree.size):
         joints.velocity[joint] += drives.timestep * work.acceleration[joint]
         joints.position[joint] += drives.timestep * joints.velocity[joint]

@@ -41,6 +41,7 @@ class Tree(NamedTuple):
     spheres: int  # that can touch the surface
     sphere_body: IntArray
     sphere_radius: FloatArray
+    articulated: int  # accelerations come from the articulated-body algorithm, and there is no mass matrix
     unrolled_dynamics: int = 0  # addresses of code for this tree alone, if it has any: see `unrolling`
     unrolled_solve: int = 0
 
@@ -75,6 +76,11 @@ class Work(NamedTuple):
     pushed: LaneArray  # by stops and contacts
     mass_matrix: LaneArray  # without armature; see `Tree.row`
     factor: LaneArray
+    articulated_angular: LaneTensors  # these five are in `articulated_bodies`
+    articulated_coupling: LaneMatrices
+    articulated_linear: LaneTensors
+    articulated_force: LaneSpatial
+    articulated_gain: LaneSpatial
     carried_lift: LaneVectors
     carried_moment: LaneVectors
     rotation: LaneMatrices  # body to world; this and the next three are about the world's origin, on its axes
@@ -98,8 +104,13 @@ class Work(NamedTuple):
     cone_direction: LaneSpatial
 
 
-def work_lengths(size: int, entries: int, spheres: int) -> dict[str, int]:
+def work_lengths(tree: Tree) -> dict[str, int]:
     """How many entries those arrays of `Work` have that do not have one for each joint."""
-    lengths = dict.fromkeys((name for name in Work._fields if name.startswith(("sphere", "contact", "cone"))), spheres)
-    lengths |= dict.fromkeys((name for name in Work._fields if name.startswith(("surface", "lift"))), 1)
-    return lengths | dict.fromkeys(("mass_matrix", "factor"), entries) | {"contact_jacobian": spheres * size}
+    by_prefix = {
+        ("sphere", "contact", "cone"): tree.spheres,
+        ("contact_jacobian",): tree.spheres * tree.size,
+        ("surface", "lift"): 1,
+        ("mass_matrix", "factor"): 0 if tree.articulated else len(tree.column),
+        ("articulated",): tree.size if tree.articulated else 0,
+    }
+    return {name: length for prefix, length in by_prefix.items() for name in Work._fields if name.startswith(prefix)}

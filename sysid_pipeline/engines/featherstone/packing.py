@@ -19,6 +19,8 @@ from sysid_pipeline.model.scene import CONTACT_SOLIMP, gravity_on, scene_value, 
 from sysid_pipeline.support.arrays import Floats
 
 _X, _, _Z = np.eye(3)
+# Joints from the base to the average body. In a shallower tree, factorising the mass matrix takes less time.
+_DEEP = 7
 
 
 def _tidy(values: Floats) -> Floats:
@@ -130,6 +132,9 @@ class Bodies:
                 spheres=len(experiment.touching),
                 sphere_body=[self.owners[each.link] for each in experiment.touching],
                 sphere_radius=[each.shape.size[0] for each in experiment.touching],
+                articulated=int(
+                    lengths.mean() > _DEEP and not experiment.touching and experiment.actuation.mixing is None
+                ),
                 **copied,
             )
         )

@@ -9,24 +9,33 @@ from sysid_pipeline.engines.featherstone import spatial as sp
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
 
 
-def _to_body(tree: Tree, body: int, turn: sp.Turn, vector: sp.Vector) -> sp.Vector:
+def to_body(tree: Tree, body: int, turn: sp.Turn, vector: sp.Vector) -> sp.Vector:
+    """From the parent's axes to the body's."""
     if tree.swivels[body]:
         vector = sp.about_z(vector, sp.back(tree.swivel[body]))
     return sp.about_z(sp.about_x(vector, sp.back(tree.tilt[body])), sp.back(turn))
 
 
-def _to_parent(tree: Tree, body: int, turn: sp.Turn, vector: sp.Vector) -> sp.Vector:
+def to_parent(tree: Tree, body: int, turn: sp.Turn, vector: sp.Vector) -> sp.Vector:
+    """From the body's axes to its parent's."""
     vector = sp.about_x(sp.about_z(vector, turn), tree.tilt[body])
     return sp.about_z(vector, tree.swivel[body]) if tree.swivels[body] else vector
 
 
+def tensor_to_parent(tree: Tree, body: int, turn: sp.Turn, tensor: sp.Tensor) -> sp.Tensor:
+    """The same for a symmetric tensor."""
+    tensor = sp.tensor_about_x(sp.tensor_about_z(tensor, turn), tree.tilt[body])
+    return sp.tensor_about_z(tensor, tree.swivel[body]) if tree.swivels[body] else tensor
+
+
 def _wrench_to_parent(tree: Tree, work: Work, body: int, wrench: sp.Spatial) -> sp.Spatial:
     turn = work.turn[body]
-    moment, force = _to_parent(tree, body, turn, wrench[0]), _to_parent(tree, body, turn, wrench[1])
+    moment, force = to_parent(tree, body, turn, wrench[0]), to_parent(tree, body, turn, wrench[1])
     return sp.plus_cross(moment, work.offset[body], force), force
 
 
-def _on_joint(tree: Tree, body: int, wrench: sp.Spatial) -> Lanes:
+def on_joint(tree: Tree, body: int, wrench: sp.Spatial) -> Lanes:
+    """The part along the body's joint."""
     return wrench[1][2] if tree.prismatic[body] else wrench[0][2]
 
 
@@ -47,10 +56,9 @@ def _outward_pass(tree: Tree, joints: Joints, work: Work) -> None:
     for body in range(tree.size):
         parent, turn, speed = tree.parent[body], work.turn[body], joints.velocity[body]
         mass, moment, inertia = work.mass[body], work.moment[body], work.inertia[body]
-        work.subtree_moment[body], work.subtree_inertia[body] = moment, inertia
         if parent < 0:
             # Of all that acts on a body at the base, only its weight reaches a joint.
-            zero, linear = sp.spread(speed, (0.0, 0.0, 0.0)), _to_body(tree, body, turn, work.lift[0])
+            zero, linear = sp.spread(speed, (0.0, 0.0, 0.0)), to_body(tree, body, turn, work.lift[0])
             work.motion[body] = zero if tree.prismatic[body] else (zero[0], zero[0], speed), zero, linear
             work.wrench[body] = (
                 (zero[0], zero[0], sp.cross(moment, linear)[2]),
@@ -59,8 +67,8 @@ def _outward_pass(tree: Tree, joints: Joints, work: Work) -> None:
             continue
         (spin, angular, linear), offset = work.motion[parent], work.offset[body]
         linear = sp.plus_cross(sp.plus_cross(linear, angular, offset), spin, sp.cross(spin, offset))
-        spin, angular = _to_body(tree, body, turn, spin), _to_body(tree, body, turn, angular)
-        linear = _to_body(tree, body, turn, linear)
+        spin, angular = to_body(tree, body, turn, spin), to_body(tree, body, turn, angular)
+        linear = to_body(tree, body, turn, linear)
         if tree.prismatic[body]:
             linear = linear[0] + 2.0 * speed * spin[1], linear[1] - 2.0 * speed * spin[0], linear[2]
         else:
@@ -72,31 +80,39 @@ def _outward_pass(tree: Tree, joints: Joints, work: Work) -> None:
         work.wrench[body] = sp.plus_cross(torque, moment, linear), sp.plus_cross(force, spin, sp.cross(spin, moment))
 
 
-def _inward_pass(tree: Tree, work: Work) -> None:
-    """Sum forces and inertias towards the base, and project them on the joints."""
+def _force_pass(tree: Tree, work: Work) -> None:
+    """Sum forces towards the base, and project them on the joints."""
     for body in range(tree.size - 1, -1, -1):
-        parent, turn, wrench = tree.parent[body], work.turn[body], work.wrench[body]
+        parent, wrench = tree.parent[body], work.wrench[body]
+        work.bias[body] = on_joint(tree, body, wrench)
+        if parent >= 0:
+            work.wrench[parent] = sp.add_spatial(work.wrench[parent], _wrench_to_parent(tree, work, body, wrench))
+
+
+def _inertia_pass(tree: Tree, work: Work) -> None:
+    """The same for inertias."""
+    for body in range(tree.size):
+        work.subtree_moment[body], work.subtree_inertia[body] = work.moment[body], work.inertia[body]
+    for body in range(tree.size - 1, -1, -1):
+        parent, turn = tree.parent[body], work.turn[body]
         mass, moment, inertia = work.subtree_mass[body], work.subtree_moment[body], work.subtree_inertia[body]
-        work.bias[body], zero = _on_joint(tree, body, wrench), constant(mass, 0.0)
+        zero = constant(mass, 0.0)
         if tree.prismatic[body]:
             unit_force = (moment[1], -moment[0], zero), (zero, zero, mass)
         else:
             unit_force = (inertia[4], inertia[5], inertia[2]), (-moment[1], moment[0], zero)
         entry = tree.row[body] + tree.depth[body]
-        work.mass_matrix[entry] = _on_joint(tree, body, unit_force)
+        work.mass_matrix[entry] = on_joint(tree, body, unit_force)
         if parent < 0:
             continue
-        work.wrench[parent] = sp.add_spatial(work.wrench[parent], _wrench_to_parent(tree, work, body, wrench))
-        moment, offset = _to_parent(tree, body, turn, moment), work.offset[body]
-        inertia = sp.tensor_about_x(sp.tensor_about_z(inertia, turn), tree.tilt[body])
-        if tree.swivels[body]:
-            inertia = sp.tensor_about_z(inertia, tree.swivel[body])
+        moment, offset = to_parent(tree, body, turn, moment), work.offset[body]
+        inertia = tensor_to_parent(tree, body, turn, inertia)
         work.subtree_inertia[parent] = sp.plus_shifted(work.subtree_inertia[parent], inertia, mass, moment, offset)
         work.subtree_moment[parent] = sp.add(sp.add(work.subtree_moment[parent], moment), sp.scale(offset, mass))
         below = body
         while parent >= 0:
             unit_force, entry = _wrench_to_parent(tree, work, below, unit_force), entry - 1
-            work.mass_matrix[entry] = _on_joint(tree, parent, unit_force)
+            work.mass_matrix[entry] = on_joint(tree, parent, unit_force)
             below, parent = parent, tree.parent[parent]
 
 
@@ -105,14 +121,14 @@ def _gravity_feedforward(tree: Tree, joints: Joints, work: Work) -> None:
     for body in range(tree.size):
         parent = tree.parent[body]
         above = work.lift[0] if parent < 0 else work.carried_lift[parent]
-        work.carried_lift[body] = _to_body(tree, body, work.turn[body], above)
+        work.carried_lift[body] = to_body(tree, body, work.turn[body], above)
         work.carried_moment[body] = sp.spread(above[0], tree.compensated_moment[body])
     for body in range(tree.size - 1, -1, -1):
         parent, mass = tree.parent[body], tree.compensated_mass[body]
         moment, lift = work.carried_moment[body], work.carried_lift[body]
-        joints.carried[body] = _on_joint(tree, body, (sp.cross(moment, lift), sp.scale(lift, mass)))
+        joints.carried[body] = on_joint(tree, body, (sp.cross(moment, lift), sp.scale(lift, mass)))
         if parent >= 0:
-            moment = sp.add(_to_parent(tree, body, work.turn[body], moment), sp.scale(work.offset[body], mass))
+            moment = sp.add(to_parent(tree, body, work.turn[body], moment), sp.scale(work.offset[body], mass))
             work.carried_moment[parent] = sp.add(work.carried_moment[parent], moment)
 
 
@@ -139,10 +155,12 @@ def _world_pass(tree: Tree, joints: Joints, work: Work) -> None:
 
 
 def rigid_dynamics(tree: Tree, joints: Joints, work: Work) -> None:
-    """`work.mass_matrix`, `work.bias` and `joints.carried` at the present state."""
+    """`work.bias`, `joints.carried` and any `work.mass_matrix` at the present state."""
     _place_joints(tree, joints, work)
     _outward_pass(tree, joints, work)
-    _inward_pass(tree, work)
+    _force_pass(tree, work)
+    if not tree.articulated:
+        _inertia_pass(tree, work)
     if tree.compensates:
         _gravity_feedforward(tree, joints, work)
     if tree.spheres:

@@ -134,7 +134,7 @@ def plus_shifted(total: Tensor, inertia: Tensor, mass: Lanes, moment: Vector, of
 
 def tensor_times(t: Tensor, a: Vector) -> Vector:
     """A symmetric tensor times a column."""
-    return rotate(((t[0], t[3], t[4]), (t[3], t[1], t[5]), (t[4], t[5], t[2])), a)
+    return rotate(as_matrix(t), a)
 
 
 def add_spatial(a: Spatial, b: Spatial) -> Spatial:
@@ -150,3 +150,40 @@ def scale_spatial(a: Spatial, factor: Lanes) -> Spatial:
 def power(motion: Spatial, force: Spatial) -> Lanes:
     """The scalar product of a motion and a force."""
     return dot(motion[0], force[0]) + dot(motion[1], force[1])
+
+
+def transposed(a: Matrix) -> Matrix:
+    """a^T."""
+    return (a[0][0], a[1][0], a[2][0]), (a[0][1], a[1][1], a[2][1]), (a[0][2], a[1][2], a[2][2])
+
+
+def as_matrix(t: Tensor) -> Matrix:
+    """A symmetric tensor's rows."""
+    return (t[0], t[3], t[4]), (t[3], t[1], t[5]), (t[4], t[5], t[2])
+
+
+def add_matrix(a: Matrix, b: Matrix) -> Matrix:
+    """a + b."""
+    return add(a[0], b[0]), add(a[1], b[1]), add(a[2], b[2])
+
+
+def add_tensor(a: Tensor, b: Tensor) -> Tensor:
+    """a + b."""
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3], a[4] + b[4], a[5] + b[5]
+
+
+def matrix_less_outer(m: Matrix, a: Vector, b: Vector) -> Matrix:
+    """m - a b^T."""
+    return subtract(m[0], scale(b, a[0])), subtract(m[1], scale(b, a[1])), subtract(m[2], scale(b, a[2]))
+
+
+def tensor_less_outer(t: Tensor, a: Vector, b: Vector) -> Tensor:
+    """t - a b^T, for parallel vectors."""
+    return (
+        t[0] - a[0] * b[0],
+        t[1] - a[1] * b[1],
+        t[2] - a[2] * b[2],
+        t[3] - a[0] * b[1],
+        t[4] - a[0] * b[2],
+        t[5] - a[1] * b[2],
+    )

@@ -6,23 +6,17 @@ from typing import Any
 import numpy as np
 
 from sysid_pipeline.engines.compiled.compiler import functions_from_ir
-from sysid_pipeline.engines.compiled.layout import Joints
 from sysid_pipeline.engines.compiled.records import LaneRecords
 from sysid_pipeline.engines.compiled.symbols import unrolled
-from sysid_pipeline.engines.featherstone.factors import factorise, load_matrix, solve
-from sysid_pipeline.engines.featherstone.layout import Tree, Work
+from sysid_pipeline.engines.featherstone.factors import accelerate
+from sysid_pipeline.engines.featherstone.layout import Tree
 from sysid_pipeline.engines.featherstone.rigid_tree import rigid_dynamics
 
-# The time to compile grows faster than the code. A humanoid has about 200 entries, and a chain of 24 joints 300.
-_MOST_ENTRIES = 300
+# The time to compile grows faster than the code, and is a few seconds at this size. A humanoid has about 200 entries.
+_MOST_ENTRIES = 600
+_ENTRIES_PER_BODY = 6  # a mass matrix of this many has as much code as the articulated-body algorithm
 _FOR_CONTACTS = ("rotation", "origin", "screw", "twist")
 _addresses: dict[str, list[int]] = {}
-
-
-def _accelerate(tree: Tree, _: Joints, work: Work) -> None:
-    load_matrix(tree, work)
-    factorise(tree, work)
-    solve(tree, work)
 
 
 def _as_python(value: Any) -> Any:
@@ -31,14 +25,16 @@ def _as_python(value: Any) -> Any:
 
 def with_unrolled_code(tree: Tree, joints: LaneRecords, work: LaneRecords) -> Tree:
     """The tree with the addresses of its own code, unless it is too large. The records must hold no tangents."""
-    if len(tree.column) > _MOST_ENTRIES:
+    if (_ENTRIES_PER_BODY * tree.size if tree.articulated else len(tree.column)) > _MOST_ENTRIES:
         return tree
     known = Tree._make(_as_python(np.asarray(field).tolist()) for field in tree)
 
     def source() -> str:
-        kept = ("mass_matrix", "bias", "carried", *_FOR_CONTACTS)
+        kept = ("mass_matrix", "bias", "carried", *_FOR_CONTACTS, *(("turn", "offset") if tree.articulated else ()))
         dynamics = unrolled("dynamics", partial(rigid_dynamics, known), (joints, work), kept)
-        return dynamics + unrolled("accelerate", partial(_accelerate, known), (joints, work), ["acceleration"])
+        return dynamics + unrolled(
+            "accelerate", lambda _, work: accelerate(known, work), (joints, work), ["acceleration"]
+        )
 
     if (key := repr(known)) not in _addresses:
         _addresses[key] = functions_from_ir(key, source, ("dynamics", "accelerate"))

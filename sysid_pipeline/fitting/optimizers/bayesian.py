@@ -1,12 +1,11 @@
-"""Bayesian optimisation on scikit-learn's Gaussian process: for a few parameters and a slow engine.
+"""Bayesian optimisation on a Gaussian process: for a few parameters and a slow engine.
 
 Expected improvement of the log cost is maximised inside a trust region, as in TuRBO (Eriksson et al., 2019).
 """
 
-import warnings
-
 import numpy as np
 
+from sysid_pipeline.fitting.gaussian_process import predict
 from sysid_pipeline.fitting.search import Patience, Search
 from sysid_pipeline.support.arrays import Floats
 
@@ -40,22 +39,14 @@ def run(search: Search) -> str:
 
 def _propose(search: Search, points: Floats, costs: Floats, radius: float, batch: int) -> Floats:
     from scipy.stats import norm
-    from sklearn.gaussian_process import GaussianProcessRegressor
-    from sklearn.gaussian_process.kernels import ConstantKernel, Matern
 
     centre = points[np.argmin(costs)]
     near = np.argsort(np.abs(points - centre).max(axis=1), kind="stable")[:_NEIGHBOURS]
     # A rollout that diverged counts as the worst that did not.
     heights = np.log(np.maximum(np.minimum(costs[near], costs[np.isfinite(costs)].max()), 1e-300))
-    kernel = ConstantKernel() * Matern(np.ones(len(centre)), (0.05, 100.0), nu=2.5)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # length scales at their bounds are expected
-        process = GaussianProcessRegressor(kernel, alpha=1e-6, normalize_y=True).fit(
-            (points[near] - centre) / radius, heights
-        )
-        reach = radius * search.random.choice([0.1, 0.3, 1.0], (batch, 1, 1))
-        proposals = np.clip(centre + reach * search.random.uniform(-1, 1, (batch, _PROPOSALS, len(centre))), 0, 1)
-        mean, spread = process.predict((proposals.reshape(-1, len(centre)) - centre) / radius, return_std=True)
+    reach = radius * search.random.choice([0.1, 0.3, 1.0], (batch, 1, 1))
+    proposals = np.clip(centre + reach * search.random.uniform(-1, 1, (batch, _PROPOSALS, len(centre))), 0, 1)
+    mean, spread = predict(points[near] / radius, heights, proposals.reshape(-1, len(centre)) / radius)
     margin = (heights.min() - mean) / np.maximum(spread, 1e-12)
     improvement = (spread * (margin * norm.cdf(margin) + norm.pdf(margin))).reshape(batch, _PROPOSALS)
     return proposals[np.arange(batch), np.argmax(improvement, axis=1)]

@@ -142,6 +142,9 @@ function makeChart(holder, latest) {
     if (width > 3) (onDrag ?? onRange)?.(within(span, whole));
   };
   const values = logarithmic ? (_, ticks) => ticks.map((tick) => (tick == null ? "" : number(tick))) : tickLabels;
+  // With no range yet, uPlot would leave the axis out, and the plot would move under the pointer when its data came.
+  const range = (_, low, high) =>
+    logarithmic ? uPlot.rangeLog(low ?? 1, high ?? 10, 10, false) : uPlot.rangeNum(low ?? 0, high ?? 1, 0.1, true);
   return new uPlot(
     {
       width: holder.clientWidth,
@@ -149,7 +152,7 @@ function makeChart(holder, latest) {
       padding: [6, 12, 0, 0],
       legend: { show: false },
       cursor: { x: false, y: false, points: { show: false }, drag: { x: true, setScale: false } },
-      scales: { x: { time: false, range: () => latest.current.range }, y: { distr: logarithmic ? 3 : 1 } },
+      scales: { x: { time: false, range: () => latest.current.range }, y: { distr: logarithmic ? 3 : 1, range } },
       axes: [
         { ...axis(), size: 24, space: 80 },
         { ...axis(), size: AXIS_WIDTH, values },

@@ -22,6 +22,10 @@ def _worlds(folder: Path) -> tuple[Any, Any]:
     source.opt.disableflags &= ~int(mujoco.mjtDisableBit.mjDSBL_MIDPHASE)  # it has none
     model, contacts = mjw.put_model(source), _CONTACTS_PER_SHAPE * source.ngeom
     model.opt.warn_overflow = False
+    if wp.get_device().is_cuda:
+        model.opt.deterministic = True  # a GPU otherwise sums in any order, and slopes and checkpoints need one
+        # Before CUDA 12.4 a graph cannot hold a loop, so the solver then takes all its iterations.
+        model.opt.graph_conditional = wp.is_conditional_graph_supported()
     rows = 3 * source.nv + 6 * source.neq + _ROWS_PER_CONTACT * contacts
     data = mjw.make_data(source, nworld=len(own["gravity"]), nconmax=contacts, njmax=rows)
     for name, values in own.items():

@@ -1,0 +1,49 @@
+"""The default campaigns on the real SO-101 and Go2, against the same at another commit.
+
+Usage: python -m benchmarks.commands DATASETS COMMIT
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks import plain_mujoco as plain
+from benchmarks.growth import chain_log
+from benchmarks.real_robots import campaigns, peak_memory
+
+REPOSITORY = Path(__file__).parent.parent
+
+
+def fit(source: Path, options: list[object]) -> tuple[float, float]:
+    """Seconds and GB, with the package in this folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        command = [sys.executable, "-P", "-m", "sysid_pipeline", "fit", folder, *map(str, options)]
+        quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+        gigabytes = peak_memory(process := psutil.Popen(command, env=os.environ | {"PYTHONPATH": str(source)}, **quiet))
+        if process.returncode:
+            sys.exit(f"{' '.join(command)} failed")
+        return time.perf_counter() - start, gigabytes
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        other = Path(scratch)
+        archive = subprocess.run(["git", "-C", REPOSITORY, "archive", sys.argv[2]], check=True, capture_output=True)
+        subprocess.run(["tar", "-x", "-C", other], input=archive.stdout, check=True)
+        (other / "chain.xml").write_text(plain.chain_xml(2))
+        log = plain.write_csv(other / "log.csv", chain_log(2, 8), ["j0", "j1"])
+        for source in (other, REPOSITORY):  # so that no time counts the kernels' compilation
+            fit(source, ["--robot", other / "chain.xml", "--train", log])
+        for name in ("so101", "go2-xing", "go2-iit"):
+            (before, _), (now, memory) = (
+                fit(each, campaigns(Path(sys.argv[1]))[name][0]) for each in (other, REPOSITORY)
+            )
+            print(
+                f"{name}: {now:.0f} s and {memory:.1f} GB, {now / before:.2f}x the other's {before:.0f} s", flush=True
+            )

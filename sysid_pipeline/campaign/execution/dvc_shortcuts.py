@@ -1,0 +1,128 @@
+"""Every use of DVC's private parts. They take away four costs that it has for each stage.
+
+Those are a shell and a new Python, a rewrite of dvc.lock, its own lock file, and parsing params.yaml several times.
+DVC still decides what runs.
+"""
+
+import re
+import shutil
+from contextlib import nullcontext
+from copy import deepcopy
+from functools import lru_cache
+from importlib import import_module, metadata
+from inspect import signature
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from sysid_pipeline.campaign.execution.fork_server import ForkServer
+from sysid_pipeline.support.storage import replacing
+
+TESTED = "3.67."
+# Each with its first arguments.
+_USED = {
+    "dvc.stage.run:_run": ("executable", "cmd"),
+    "dvc.stage:Stage.dump": ("self",),
+    "dvc.rwlock:rwlock": ("tmp_dir",),
+    "dvc.utils.serialize._yaml:parse_yaml": ("text", "path", "typ"),
+    "dvc.dvcfile:Lockfile.dump_stages": ("self", "stages"),
+    "dvc.parsing.interpolate:get_parser": (),
+}
+# What DVC would import once it has its orders.
+_NEEDED = (
+    *(
+        f"dvc.{name}"
+        for name in ("repo.reproduce", "repo.index", "stage.cache", "stage.loader", "fs.data", "scm", "lock")
+    ),
+    *("dvc.repo.plots", "dvc_data.index", "networkx", "ruamel.yaml", "configobj"),
+)
+_LOCK = "dvc.lock"
+_STAGE_COMMAND = re.compile(r"python stages/\w+\.py(?: [\w-]+)?")
+
+
+def is_as_tested() -> bool:
+    """Whether this DVC is of the tested release, and has every part that is replaced or called here."""
+    if not metadata.version("dvc").startswith(TESTED):
+        return False
+    try:
+        return all(
+            tuple(signature(resolve_name(name)).parameters)[: len(arguments)] == arguments
+            for name, arguments in _USED.items()
+        )
+    except (ImportError, AttributeError):
+        return False
+
+
+def get_ready(server: ForkServer | None) -> None:
+    """Replace DVC's slow parts, and load what it will need."""
+    if server:
+        _fork_stages(server)
+    _parse_each_text_once()
+    for module in _NEEDED:
+        import_module(module)
+    import_module("dvc.parsing.interpolate").get_parser()
+
+
+def _fork_stages(server: ForkServer) -> None:
+    from dvc.stage import run
+    from dvc.stage.exceptions import StageCmdFailedError
+
+    in_a_shell = run._run
+
+    def forked(executable: str, command: str, **options: Any) -> None:
+        if not _STAGE_COMMAND.fullmatch(command):
+            in_a_shell(executable, command, **options)
+        elif status := server.run(command.split()[1:], options["cwd"], options["env"]):
+            raise StageCmdFailedError(command, status)
+
+    run._run = forked
+
+
+def _parse_each_text_once() -> None:
+    from dvc.utils.serialize import _yaml
+
+    parse = _yaml.parse_yaml
+    parsed = lru_cache(8)(parse)
+    _yaml.parse_yaml = lambda text, path, typ="safe": (
+        deepcopy(parsed(text, path)) if typ == "safe" else parse(text, path, typ)
+    )
+
+
+def _drop_damaged_lock(repo: Any) -> None:
+    """DVC writes dvc.lock in place, so a full disk can leave it empty or cut short. The run cache makes up for it."""
+    from dvc.dvcfile import Lockfile
+    from dvc.utils.serialize import ParseError
+    from dvc.utils.strictyaml import YAMLSyntaxError, YAMLValidationError
+
+    try:
+        Lockfile(repo, str(Path(_LOCK).absolute())).load()
+    except (ParseError, YAMLSyntaxError, YAMLValidationError):
+        Path(_LOCK).unlink()
+
+
+def _write_lock(repo: Any, stages: list[Any]) -> None:
+    """Whole, or not at all."""
+    from dvc.dvcfile import Lockfile
+
+    with replacing(Path(_LOCK).absolute()) as scratch:
+        if Path(_LOCK).is_file():
+            shutil.copyfile(_LOCK, scratch)
+        Lockfile(repo, str(scratch)).dump_stages(stages)
+
+
+def reproduce(targets: list[str]) -> None:
+    """A run that is killed leaves the old dvc.lock, and DVC's run cache then supplies the stages that had finished."""
+    from dvc import rwlock
+    from dvc.repo import Repo
+    from dvc.stage import Stage
+
+    finished: list[Any] = []
+    Stage.dump = lambda stage, **_: finished.append(stage)
+    rwlock.rwlock = lambda *_, **__: nullcontext()  # our caller holds the whole workspace
+    with Repo() as repo:
+        _drop_damaged_lock(repo)
+        try:
+            repo.reproduce(targets or None)
+        finally:
+            if any(not stage.always_changed for stage in finished):
+                _write_lock(repo, finished)

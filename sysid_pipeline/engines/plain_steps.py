@@ -1,0 +1,144 @@
+"""The MuJoCo engine's time loop in NumPy, for a computer on which compiled code does not load.
+
+It mirrors `compiled.stepping` and `mujoco_steps.kernel`, and gives the same motion.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from sysid_pipeline.actuator.registry import run_hook
+from sysid_pipeline.engines.actuators import acting, actuator_values, delay_steps, has_memory
+from sysid_pipeline.engines.base import Motion, samples_from
+from sysid_pipeline.engines.compiled.layout import slot_names
+from sysid_pipeline.engines.experiment import STENCIL, Experiment
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.recording import GAINS, SETTINGS
+from sysid_pipeline.support.arrays import Floats
+
+
+class PlainSteps:
+    """B simulations of n joints. `signals` holds every signal, value and state of the actuator, each (B, n)."""
+
+    def __init__(self, experiment: Experiment, candidates: Dynamics, simulations: list[tuple[Any, Any]]) -> None:
+        self.experiment, self.simulations = experiment, simulations
+        self.targets = np.array(experiment.commands.position)
+        self._values = actuator_values(experiment, candidates)
+        self._effects, self._zero = list(acting(self._values)), np.zeros((len(candidates), experiment.size))
+        self.signals: dict[str, Any] = dict.fromkeys(slot_names(), self._zero) | self._values
+        self.signals["timestep"] = experiment.timestep
+        lag = candidates.delay[:, experiment.joints.simulated] / experiment.timestep
+        self._whole = delay_steps(experiment, lag).astype(int)
+        self._fraction = lag - self._whole
+        model = simulations[0][0]
+        joints = [model.joint(name).id for name in experiment.joint_names]
+        self._places, self._dofs = model.jnt_qposadr[joints], model.jnt_dofadr[joints]
+        impedance = self._values["friction_impedance"]
+        inverse_weight = np.array([model.dof_invweight0[self._dofs] for model, _ in simulations])
+        self._stick_weight = impedance / (1 - impedance) / inverse_weight
+
+    def run(self) -> Iterator[Motion]:
+        """The experiment's slabs, in order."""
+        experiment = self.experiment
+        for step in range(1 - experiment.commands.history, 0) if has_memory(self._effects) else ():
+            self._take_commands(step)
+        records = np.zeros((len(self._zero), STENCIL, 3, experiment.size))
+        for steps, samples in experiment.slabs():
+            with np.errstate(all="ignore"):
+                taken = [self._step(step) for step in range(steps.start, steps.stop)]
+            records = np.concatenate([records[:, -STENCIL:], np.transpose(taken, (2, 0, 1, 3))], axis=1)
+            yield samples_from(experiment, records[:, :, : len(experiment.channels)], samples, steps.start - STENCIL)
+
+    def _read(self, name: str) -> Floats:
+        arrays = np.array([getattr(data, name) for _, data in self.simulations])
+        return arrays[:, self._places if name == "qpos" else self._dofs]
+
+    def _delayed(self, table: Floats | None, row: int) -> Floats:
+        if table is None:
+            return self._zero
+        rows, columns = row - np.minimum(self._whole, row - 1), np.arange(self.experiment.size)
+        newer = table[rows, columns]
+        return newer + self._fraction * (table[rows - 1, columns] - newer)
+
+    def _take_commands(self, step: int) -> None:
+        commands, signals, row = self.experiment.commands, self.signals, self.experiment.commands.history + step
+        for name, table in zip(GAINS, () if commands.switching_gains is None else commands.switching_gains):
+            signals[name] = np.where(table[row] >= 0, self._delayed(table, row), signals[name])
+        tables = (self.targets, commands.velocity, commands.effort, commands.feedforward)
+        for name, sent in zip(("target", "velocity_target", "effort_command", "feedforward"), tables):
+            signals[name] = self._delayed(sent, row)
+        if row == 1:
+            run_hook("first_command", self._effects, signals)
+        run_hook("command", self._effects, signals)
+
+    def _follow_log(self, step: int) -> None:
+        """Take up logged settings, and the logged state at a window's start."""
+        commands, restarts, signals = self.experiment.commands, self.experiment.restarts, self.signals
+        for change in np.flatnonzero(commands.gain_steps == step):
+            for name, logged in zip(SETTINGS, commands.logged_settings[change].T):
+                signals[name] = np.where(logged < 0, self._values.get(name, self._zero), logged)
+        for window in np.flatnonzero(restarts.steps == step):
+            logged_state = {
+                "position": restarts.position,
+                "velocity": restarts.velocity,
+                "load": self.experiment.restart_load,
+                "logged_integral": restarts.integral,
+            }
+            signals |= {name: self._zero + rows[window] for name, rows in logged_state.items()}
+            signals["outside"] = self._zero
+            run_hook("start", self._effects, signals)
+
+    def _carried_by_motor(self) -> Floats:
+        """Put the simulations in the present state, and find the motors' part of the gravity compensation."""
+        compensates = self.experiment.actuation.gravity_compensation.any()
+        for (model, data), *state in zip(self.simulations, self.signals["position"], self.signals["velocity"]):
+            data.qpos[self._places], data.qvel[self._dofs] = state
+            for stage in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_passive) if compensates else ():
+                stage(model, data)
+        return self.experiment.actuation.motor_compensates * self._read("qfrc_gravcomp") if compensates else self._zero
+
+    def _drive(self) -> Floats:
+        """Find each joint's `effort`. Returns each drive's speed, which is a tendon's if it has one."""
+        signals, mixing = self.signals, self.experiment.actuation.mixing
+        if mixing is None:
+            run_hook("drive", self._effects, signals)
+            return signals["rate"]
+        own = {name: signals[name] for name in ("reading", "rate", "feedforward")}
+        rate = own["rate"] @ mixing.T
+        signals |= {"reading": own["reading"] @ mixing.T, "rate": rate, "feedforward": self._zero}
+        run_hook("drive", self._effects, signals)
+        signals |= own | {"effort": signals["effort"] @ mixing + own["feedforward"]}
+        return rate
+
+    def _step(self, step: int) -> tuple[Floats, Floats, Floats]:
+        """The step's record: position, velocity and effort."""
+        experiment, signals, dofs = self.experiment, self.signals, self._dofs
+        self._follow_log(step)
+        by_motor = self._carried_by_motor()
+        run_hook("sense", self._effects, signals)
+        self._take_commands(step)
+        signals["feedforward"] = signals["feedforward"] + by_motor
+        drive_rate = self._drive()
+        effort = signals["commanded" if experiment.effort == "commanded" else "effort"]
+        run_hook("joint", self._effects, signals)
+        budget, drag, inertia, damping = (signals[name] for name in ("budget", "drag", "inertia", "drive_damping"))
+        applied, velocity = signals["applied"] - by_motor, signals["velocity"]
+        given = zip(applied, budget, drag, inertia, -damping, damping * drive_rate)
+        for (model, data), (force, friction, viscous, armature, bias, control) in zip(self.simulations, given):
+            model.dof_frictionloss[dofs], model.dof_damping[dofs], model.dof_armature[dofs] = (
+                friction,
+                viscous,
+                armature,
+            )
+            data.qfrc_applied[dofs], model.actuator_biasprm[:, 2], data.ctrl[:] = force, bias, control
+            mujoco.mj_step(model, data)
+        acceleration, passive, constraint = map(self._read, ("qacc", "qfrc_passive", "qfrc_constraint"))
+        sticking = -self._stick_weight * (acceleration + self._values["friction_rate"] * velocity)
+        friction = np.clip(sticking, -budget, budget)
+        signals["outside"] = passive + drag * velocity - by_motor + constraint - friction - self._read("qfrc_bias")
+        if experiment.effort == "link":
+            effort = applied + passive - inertia * acceleration + (friction if experiment.touching else constraint)
+        signals["position"], signals["velocity"] = self._read("qpos"), self._read("qvel")
+        return signals["shown"], signals["shown_rate"], effort
