@@ -14,7 +14,7 @@ from sysid_pipeline.fitting.quadratic import bounded_step
 from sysid_pipeline.identification.intervals import student
 from sysid_pipeline.model import rotations
 from sysid_pipeline.model.rigid_body import inverse_dynamics
-from sysid_pipeline.model.smoothing import noise_level, smooth
+from sysid_pipeline.model.smoothing import noise_level, smooth_columns
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import read_json, replacing, write_csv
 
@@ -49,7 +49,7 @@ def test_smoothing_finds_noise_and_beats_a_raw_difference():
     time = np.arange(2000) / 500
     values = np.sin(3 * time) + np.random.default_rng(0).normal(0, 1e-3, len(time))
     assert noise_level(values) == pytest.approx(1e-3, rel=0.1)
-    error = smooth(time, values, time)[1] - 3 * np.cos(3 * time)
+    error = smooth_columns(time, values[:, None], time)[1, :, 0] - 3 * np.cos(3 * time)
     assert np.median(np.abs(error)) < 0.1 * np.median(np.abs(np.gradient(values, time) - 3 * np.cos(3 * time)))
 
 

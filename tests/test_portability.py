@@ -61,7 +61,7 @@ def assert_same_in_numpy(bench, monkeypatch, **values):
     assert rollout("mujoco", bench.training[0], candidates) == pytest.approx(compiled, abs=1e-6)
 
 
-@pytest.mark.parametrize(("controller", "meaning"), zip(CONTROLLERS, ["link", "motor", "commanded"] * 2))
+@pytest.mark.parametrize(("controller", "meaning"), list(zip(CONTROLLERS, ["link", "motor", "commanded"] * 2)))
 def test_plain_mujoco_follows_every_controller(controller, meaning, monkeypatch):
     log = leg_log(0.6)
     log |= {"velocity_command": log["velocity"], "effort_command": log["effort"] / 3}
@@ -88,7 +88,7 @@ def test_a_function_that_the_system_lacks_is_an_error_and_no_crash(monkeypatch):
     source = "@nowhere_defined = external global i8\ndefine ptr @f() { ret ptr @nowhere_defined }"
     code = machine_code.object_code(source, machine_code.this_machine(), optimise=False)
     monkeypatch.setattr(machine_code, "RUNTIME_FUNCTIONS", ("memset", "nowhere_defined"))
-    with pytest.raises(RuntimeError, match="has no nowhere_defined$"):
+    with pytest.raises(RuntimeError, match=r"has no nowhere_defined$"):
         machine_code.load(code, ["f"])
 
 
@@ -153,7 +153,7 @@ def friction_of(root):
 @pytest.mark.installation
 def test_a_campaign_and_a_sweep_need_no_fork_symlinks_killpg_or_compiled_code(hobbled, tmp_path):
     done = sysid_process("fit", root := tmp_path / "work", *hobbled, NEW_DVC="1")
-    assert done.returncode == 0 and done.stderr.count("Compiled code does not load") == 1, done.stderr
+    assert done.returncode == 0 and (done.stdout + done.stderr).count("Compiled code does not load") == 1, done.stderr
     assert "engine_fallback" in codes(summary_of(root)["findings"], "warning")
     assert friction_of(root) == pytest.approx(friction_of(tmp_path / "compiled"), rel=1e-4)
     swept = sysid_process("sweep", "-C", root, "phases.fit.solver.max_iterations=2,3", "--json")

@@ -22,13 +22,14 @@ def prepared(log):
     return bench, problem_from(bench, "friction,viscous,armature").space.parameters
 
 
-def test_the_larger_model_must_lead_by_its_values_and_by_its_price_or_a_standard_error():
+def test_the_larger_model_must_lead_by_the_most_of_its_values_its_price_and_a_standard_error():
     even, uneven = np.full(FOLDS, 1 / FOLDS), np.eye(FOLDS)[0] * 0.3 + 0.7 / FOLDS
     small = Score(1.0, 3.0, even, errors=40)
-    assert Advantage.of(Score(0.7, 5.0, even), small, Price(0.05)).margin == pytest.approx(0.3 - 2 * 2 / 40 - 0.05)
+    assert Advantage.of(Score(0.7, 5.0, even), small, Price(0.05)).margin == pytest.approx(0.3 - 2 * 2 / 40)
+    assert Advantage.of(Score(0.7, 5.0, even), small, Price(0.25)).margin == pytest.approx(0.3 - 0.25)
     # The same gain, where the folds disagree by a standard error of 0.3.
-    assert Advantage.of(Score(0.7, 5.0, uneven), small, Price(0.05)).margin == pytest.approx(0.3 - 0.1 - 0.3)
-    assert Advantage.of(small, Score(0.7, 5.0, even), -Price(0.05)).margin == pytest.approx(-0.15)
+    assert Advantage.of(Score(0.7, 5.0, uneven), small, Price(0.05)).margin == pytest.approx(0.0, abs=1e-9)
+    assert Advantage.of(small, Score(0.7, 5.0, even), -Price(0.05)).margin == pytest.approx(-0.2)
 
 
 def test_a_log_that_the_first_model_explains_gets_nothing_added():

@@ -150,7 +150,7 @@ def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
     position = joints.gather(data.position.interpolated_at(time))
     position = np.where(np.isfinite(position), position, joints.held[joints.simulated])
     at = spread_over(time, 300)
-    motion = np.stack([local_cubic(time, column, at, 9)[0] for column in position.T], axis=-1)
+    motion = local_cubic(time, position, at, 9)[0]
     weight = gravity_effort(
         experiment.robot, experiment.robot.source_dynamics, experiment.all_positions(motion[0, ::10])
     )

@@ -1,12 +1,12 @@
 """The one criterion by which models are compared. Lower is better.
 
-    score = mean over joints and channels of log(cross-validated mean squared error) + 2 values / errors
+    score = mean over joints and channels of log(cross-validated mean squared error)
 
-The first term is the likelihood when each joint's error is of a size of its own, so one bad joint cannot outweigh the
-others. The second is Akaike's penalty. A misfit repeats itself, which cross-validation cannot see, so the number of
+That is the likelihood when each joint's error is of a size of its own, so one bad joint cannot outweigh the others.
+
+The larger of two models must lead by a standard error, by a price that stands for the prior odds against it, and by
+Akaike's penalty, 2 values / errors. A misfit repeats itself, which cross-validation cannot see, so the number of
 independent errors is taken from the residuals' autocorrelation.
-
-The larger of two models must lead by a standard error, and by a price that stands for the prior odds against it.
 """
 
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ _DAMPING = 1e-4  # of the one step that forecasts a fit
 class Score:
     """A model's, before any price."""
 
-    misfit: float  # the first term
+    misfit: float
     values: float  # how many the data determines, and more for those far from their priors
     folds: Floats  # (folds,) each fold's share of the error, averaged over joints and channels
     errors: float = PATTERNS  # how many independent ones its residuals hold

@@ -6,11 +6,12 @@ DVC still decides what runs.
 
 import re
 import shutil
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from copy import deepcopy
-from functools import lru_cache
+from functools import reduce
 from importlib import import_module, metadata
 from inspect import signature
+from operator import getitem
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -24,7 +25,7 @@ _USED = {
     "dvc.stage.run:_run": ("executable", "cmd"),
     "dvc.stage:Stage.dump": ("self",),
     "dvc.rwlock:rwlock": ("tmp_dir",),
-    "dvc.utils.serialize._yaml:parse_yaml": ("text", "path", "typ"),
+    "dvc.dependency.param:read_param_file": ("fs", "path", "key_paths", "flatten"),
     "dvc.dvcfile:Lockfile.dump_stages": ("self", "stages"),
     "dvc.parsing.interpolate:get_parser": (),
 }
@@ -57,7 +58,7 @@ def get_ready(server: ForkServer | None) -> None:
     """Replace DVC's slow parts, and load what it will need."""
     if server:
         _fork_stages(server)
-    _parse_each_text_once()
+    _read_params_quickly()
     for module in _NEEDED:
         import_module(module)
     import_module("dvc.parsing.interpolate").get_parser()
@@ -78,14 +79,24 @@ def _fork_stages(server: ForkServer) -> None:
     run._run = forked
 
 
-def _parse_each_text_once() -> None:
-    from dvc.utils.serialize import _yaml
+def _read_params_quickly() -> None:
+    """DVC parses params.yaml several times for each stage, and searches all of it for each key."""
+    from dvc.dependency import param
 
-    parse = _yaml.parse_yaml
-    parsed = lru_cache(8)(parse)
-    _yaml.parse_yaml = lambda text, path, typ="safe": (
-        deepcopy(parsed(text, path)) if typ == "safe" else parse(text, path, typ)
-    )
+    read, parsed = param.read_param_file, dict[bytes, Any]()
+
+    def read_keys(fs: Any, path: str, key_paths: list[str] | None = None, flatten: bool = False, **options: Any) -> Any:
+        if not (key_paths and flatten):
+            return read(fs, path, key_paths, flatten, **options)
+        if (text := fs.read_bytes(path)) not in parsed:
+            parsed[text] = read(fs, path, **options)
+        found = {}
+        for key in key_paths:
+            with suppress(KeyError, TypeError):
+                found[key] = deepcopy(reduce(getitem, key.split("."), parsed[text]))
+        return found
+
+    param.read_param_file = read_keys
 
 
 def _drop_damaged_lock(repo: Any) -> None:
