@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import yaml
 
 from sysid_pipeline.support.arrays import Json
-from sysid_pipeline.support.errors import InputError, first_line
+from sysid_pipeline.support.errors import InputError, SysidError, first_line
 from sysid_pipeline.support.storage import FORMAT, check_format, digest, read_bytes, sha256, write_text
 
 if TYPE_CHECKING:
@@ -28,6 +29,9 @@ class Params(NamedTuple):
     plan: Json
     conf_digest: str  # of conf/ when this was composed
     overrides: list[str]
+
+
+_read_ahead: dict[bytes, Params] = {}
 
 
 def conf_files(root: Path) -> list[Path]:
@@ -65,7 +69,16 @@ def parse_params(text: str | bytes, where: object) -> Params:
 
 def read_params(root: Path) -> Params:
     """params.yaml, validated."""
-    return parse_params(read_bytes(root / "params.yaml"), root / "params.yaml")
+    text = read_bytes(root / "params.yaml")
+    return _read_ahead.get(text) or parse_params(text, root / "params.yaml")
+
+
+def read_params_ahead(root: Path) -> None:
+    """For a process that only forks stages, so that none of hundreds need parse the same long file."""
+    with suppress(SysidError):  # the stage will say what is wrong
+        text = read_bytes(root / "params.yaml")
+        if text not in _read_ahead:
+            _read_ahead[text] = parse_params(text, root / "params.yaml")
 
 
 def settings_digest(stamp: Json) -> str:

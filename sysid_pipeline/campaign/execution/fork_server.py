@@ -98,6 +98,8 @@ def _serve(requests: int, replies: int, busy: bool) -> None:
         request = json.loads(lines.readline())
         if not busy and Path(request[0][0]).stem != "configure":
             steps, busy = chain(steps, later), True
+        if busy:
+            import_module("sysid_pipeline.campaign.config.params").read_params_ahead(Path(request[1]))
         gc.freeze()  # a collection in the child would copy every page that it looked at
         if (child := os.fork()) == 0:
             os.close(replies)

@@ -73,7 +73,7 @@ class Evidence:
 
     def mean(self, channel: str, derivative: int = 0) -> Floats:
         """A channel's average in each window, or that of a derivative."""
-        return self.windows.mean(self.sampled(channel), derivative)
+        return self.windows.averaged(self.recording, channel, derivative)
 
     @cached_property
     def motion(self) -> Floats:
@@ -159,7 +159,7 @@ class Evidence:
 
     def logs(self, channel: str, joint: int) -> bool:
         """Whether a joint has a channel that is not all zeros."""
-        return bool(np.nan_to_num(self.sampled(channel)[..., joint]).any())
+        return channel in self.recording.channels and bool(np.nan_to_num(self.sampled(channel)[..., joint]).any())
 
     def stated_gain(self, name: str, joint: int) -> float:
         """A joint's usual `stiffness` or `damping`: the log's, else the asset's. NaN if neither has one."""
@@ -229,7 +229,7 @@ class Evidence:
         terms = {"acceleration": acceleration, "velocity": velocity, "friction": self.direction[:, joint]}
         terms["offset"] = np.ones(len(velocity))
         if self.recording.has("position_command")[joint]:
-            terms["delay"] = self.windows.mean(self.goal[..., joint], 1)
+            terms["delay"] = self.mean("position_command", 1)[:, joint]
             terms |= {name: self.mean(name)[:, joint] for name in COMMANDS[1:] if self.logs(name, joint)}
             if np.ptp(np.nan_to_num(damping := self.mean("damping")[:, joint])) > 1e-9:
                 terms["damping"] = damping * velocity

@@ -31,6 +31,7 @@ class Windows:
         self._kernels = np.array([bell, slope, curvature])
         self.spread = float(np.sqrt(bell @ offsets**2))  # s
         self._sampled: dict[tuple[Signal, bool], Floats] = {}
+        self._averaged: dict[tuple[Signal, bool, int], Floats] = {}
 
     def mean(self, values: Floats, derivative: int = 0) -> Floats:
         """(T, ...) from values (T, K, ...): their average, or that of their first or second derivative."""
@@ -39,12 +40,21 @@ class Windows:
     def sampled(self, recording: Recording, channel: str) -> Floats:
         """(T, K, J), NaN for a joint that lacks the channel. A command is held, and a measurement interpolated."""
         if (signal := recording.channels.get(channel)) is None:
-            return np.full((*self.points.shape, len(recording.joints)), np.nan)
+            return np.broadcast_to(np.nan, (*self.points.shape, len(recording.joints)))
         key = signal, channel in MEASURED
         if key not in self._sampled:
             values = signal.interpolated_at(self.points.ravel()) if channel in MEASURED else self._held(signal)
             self._sampled[key] = values.reshape(*self.points.shape, signal.values.shape[1])
         return self._sampled[key]
+
+    def averaged(self, recording: Recording, channel: str, derivative: int = 0) -> Floats:
+        """(T, J) the `mean` of a channel's samples."""
+        if (signal := recording.channels.get(channel)) is None:
+            return np.full((len(self.time), len(recording.joints)), np.nan)
+        key = signal, channel in MEASURED, derivative
+        if key not in self._averaged:
+            self._averaged[key] = self.mean(self.sampled(recording, channel), derivative)
+        return self._averaged[key].copy()
 
     def _held(self, signal: Signal) -> Floats:
         """The mean around each point, so that it does not matter where the steps fall."""
