@@ -1,15 +1,22 @@
 """The docs' commands run, and their lists are complete."""
 
 import re
+import shutil
 import sys
+from urllib.parse import parse_qs, urlsplit
 
+import numpy as np
 import pytest
 
+from benchmarks import plain_mujoco as plain
+from benchmarks.browser import serving
+from benchmarks.harness import recording_from
 from benchmarks.manual import SERIES, commands_of, prepared, printed
 from sysid_pipeline.cli.main import build_parser
 from sysid_pipeline.fitting.families import FAMILIES
+from sysid_pipeline.telemetry.mcap_writer import write_controller_states
 from sysid_pipeline.web import result_routes, run_routes, setup_routes
-from tests.support import REPOSITORY, copy_demo, run, summary_of
+from tests.support import LEG_JOINTS, REPOSITORY, copy_demo, leg_log, run, succeed, summary_of
 
 
 def page(name):
@@ -41,6 +48,48 @@ def test_the_readme_and_the_tutorial_run(tmp_path):
     )
     done = run("bash", "-e", "-c", own_robot, cwd=root)
     assert done.returncode == 0 and (root / "arm_identified.xml").is_file(), done.stdout + done.stderr
+
+
+# `test_lerobot`, `make test-engines` and `test_sweeps` run their like. The rest need ROS, Slurm or a person.
+ELSEWHERE = ("sysid record", "ros2 ", "sysid install-engine", "sysid sweep --launcher", "sysid ui", "configure ->")
+
+
+def test_no_block_of_commands_is_left_untested():
+    run_here = {"README.md", "jobs.md", "your-robot.md", "teams.md", "page.md"}
+    files = [file.relative_to(REPOSITORY) for file in (REPOSITORY / "docs").glob("*.md") if file.name not in run_here]
+    assert [each for file in files for each in blocks(file, "text") if not each.startswith(ELSEWHERE)] == []
+
+
+@pytest.mark.installation
+def test_the_other_pages_commands_run_on_a_simulated_leg(leg, tmp_path):
+    def follow(script, folder, **variables):
+        done = run("bash", "-e", "-c", script, cwd=folder, **variables)
+        assert done.returncode == 0, script + done.stdout + done.stderr
+        return done.stdout
+
+    (tmp_path / "arm.xml").write_text(plain.legs_xml(1))
+    (tmp_path / "go2").mkdir()
+    np.savez(tmp_path / "go2/xing_traj_1.npz", joint_names=LEG_JOINTS, **leg_log(seed=1, friction=0.25, viscous=0.15))
+    plain.write_csv(tmp_path / "loaded.csv", leg_log(friction=0.25), LEG_JOINTS)
+    follow(*blocks("docs/jobs.md", "text"), tmp_path)
+    shutil.rmtree(tmp_path / "my_arm")
+    succeed("export", "-C", leg, "--to", "usd", "--output", tmp_path / "arm.usda")
+    for seed, name in enumerate(("log", "other")):
+        log = leg_log(seed=seed, friction=0.5)
+        write_controller_states(tmp_path / f"{name}.mcap", recording_from(log, LEG_JOINTS), 1_780_000_000)
+    follow(*blocks("docs/your-robot.md", "text"), tmp_path)
+    history, sweeps, _ = blocks("docs/teams.md", "text")
+    follow(history, leg.rename(tmp_path / "legs").parent)
+    follow(sweeps, tmp_path / "legs")
+    with serving(tmp_path / "legs") as served:
+        address = urlsplit(served.address)
+        answers = follow(
+            blocks("docs/page.md", "text")[1],
+            tmp_path,
+            PORT=str(address.port),
+            TOKEN=parse_qs(address.query)["token"][0],
+        )
+    assert "stage_started" in answers and "refused" not in answers
 
 
 def test_every_finding_command_and_family_is_documented():

@@ -14,6 +14,7 @@ from sysid_pipeline.actuator.registry import EFFECT_OF, value_of
 from sysid_pipeline.analysis.validation.synthesis import simulate
 from sysid_pipeline.analysis.validation.true_effects import KNOWN
 from sysid_pipeline.api import Workspace
+from sysid_pipeline.assets.bam import read_bam_parameters
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.generator import generate_usd
 from sysid_pipeline.engines.base import whole_rollout
@@ -234,6 +235,11 @@ def test_bam_logs_and_parameters_go_in_and_come_out(datasets, tmp_path):
     ours, theirs = (json.loads(file.read_text()) for file in (tmp_path / "servo.json", folder / "params/m6.json"))
     assert set(theirs) <= set(ours) and ours["kt"] == summary_of(root)["parameters"]["motor"]["servo.kt"]["value"]
     assert all(ours[key] == theirs[key] for key in set(theirs) - {"kt", "R", "q_offset"})
+    # BAM would ignore a delay's key without a word, and assumes a supply of its own.
+    assert set(ours) - set(theirs) == {"provenance"}
+    assert all(each in " ".join(ours["provenance"]) for each in ("the delay", "the supply of"))
+    again = read_bam_parameters(tmp_path / "servo.json")
+    assert again["motor_kt"] == ours["kt"] and again["friction"] == theirs["friction_base"]
 
 
 def test_an_export_to_bam_needs_a_servo(fitted_leg, tmp_path):

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import robot_from
+from sysid_pipeline.fitting.gaussian_process import predict
 from sysid_pipeline.fitting.quadratic import bounded_step
 from sysid_pipeline.identification.intervals import student
 from sysid_pipeline.model import rotations
@@ -83,3 +84,10 @@ def test_a_newer_format_is_refused(tmp_path):
 def test_csv_text_is_not_a_formula(tmp_path):
     write_csv(tmp_path / "table.csv", ["=cmd()"], [[-1.5]])
     assert (tmp_path / "table.csv").read_text() == "'=cmd()\n-1.5\n"
+
+
+def test_a_gaussian_process_finds_the_axis_that_matters_and_knows_where_it_is_unsure():
+    random = np.random.default_rng(0)
+    points, at = random.uniform(-1, 1, (30, 2)), np.vstack([random.uniform(-0.8, 0.8, (50, 2)), [3, 0]])
+    mean, spread = predict(points, np.sin(3 * points[:, 0]), at)
+    assert mean[:-1] == pytest.approx(np.sin(3 * at[:-1, 0]), abs=0.01) and spread[-1] > 20 * spread[:-1].max()

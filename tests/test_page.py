@@ -382,3 +382,35 @@ def test_a_reversed_joint_is_mended_by_the_offered_buttons_alone(tmp_path, leg_f
         tab.page.locator("nav .faulty").wait_for()
         follow_the_buttons(tab)
         assert audit(tab.download("USD", tmp_path / "robot.usda"))["verified"]
+
+
+@pytest.mark.parametrize(
+    ("robot", "logs"),
+    [
+        ("data/acromonk/acromonk.urdf", "data/acromonk/*.csv"),
+        ("data/sts3250/bench.xml", "data/sts3250/*.json"),
+        ("inputs/setups/arm.xml", "inputs/setups/elbow_reversed.csv"),
+    ],
+)
+def test_a_strangers_log_becomes_an_asset_by_the_offered_buttons_alone(awkward_logs, tmp_path, robot, logs):
+    with serving(tmp_path / "work") as served, opened(served.address, webgl=False) as tab:
+        tab.choose_robot(awkward_logs.parent / robot)
+        tab.sees(re.compile(r"\d joints?"))
+        tab.pick_logs(*sorted(awkward_logs.parent.glob(logs)))
+        follow_the_buttons(tab)
+        assert audit(tab.download("USD", tmp_path / "robot.usda"))["verified"]
+
+
+def test_an_old_error_does_not_hide_a_new_one(tab, leg):
+    log = leg_log()
+    log["position_command"][:, 1] *= -1
+    plain.write_csv(leg / "data/log.csv", log, LEG_JOINTS)
+    tab.go("check")
+    tab.press("Check again")
+    tab.sees("1 error to correct")
+    Workspace(leg).edit({"robot.spheres": [{"link": "nowhere", "radius": 0.01}]})
+    tab.go("check")
+    tab.sees("The check is stale")
+    tab.press("Check again")
+    tab.sees("The check stopped")
+    tab.sees("nowhere")

@@ -14,7 +14,7 @@ from sysid_pipeline.assets.formats import Selection, load_robot
 from sysid_pipeline.assets.visuals import Triangles, read_visuals
 from sysid_pipeline.report.series import series
 from tests.pages import opened
-from tests.support import report_of, succeed, summary_of
+from tests.support import LEG_JOINTS, leg_log, report_of, succeed, summary_of
 
 TABS = ["Values", "Errors", "Model search", "Findings", "Inputs", "Motion"]
 CORNERS = np.array([[0, 0, 0], [0.3, 0, 0], [0, 0.2, 0], [0, 0, 0.1]])
@@ -140,3 +140,23 @@ def test_the_report_works_offline_in_a_browser(request, workspace, width, webgl)
         assert ("<script>" in tab.page.locator("figcaption b").all_inner_texts()) == (workspace == "crowded")
         assert tab.page.locator("script").count() == 3
     assert report.stat().st_size < 10e6
+
+
+@pytest.mark.page
+def test_the_3d_view_shows_the_moment_that_its_clock_does(tmp_path, leg_files):
+    """A log of many more samples than the view once kept frames."""
+    log = plain.write_csv(tmp_path / "long.csv", leg_log(60, friction=0.25), LEG_JOINTS)
+    succeed("fit", tmp_path / "work", "--robot", leg_files.robot, "--train", log, "--identify", "friction")
+    with opened((tmp_path / "work/runs/report.html").as_uri(), webgl=False) as tab:
+        tab.choose(
+            "Chunk", next(each for each in tab.field("Chunk").locator("option").all_inner_texts() if "(train)" in each)
+        )
+        drawn = []
+        for moment in ("20.03", "20.04", "20.05"):
+            tab.field("Time").fill(moment)
+            tab.until(lambda moment=moment: tab.page.locator(".clock").inner_text() == f"{moment} s")
+            tab.until(lambda: tab.page.locator(".viewer svg").inner_html() not in drawn)
+            drawn.append(tab.page.locator(".viewer svg").inner_html())
+        tab.page.get_by_role("button", name=" mrad at ").first.click()
+        stated = tab.page.get_by_role("button", name=" mrad at ").first.inner_text()
+        tab.until(lambda: f" at {tab.page.locator('.clock').inner_text()}," in stated)

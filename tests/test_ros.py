@@ -42,7 +42,7 @@ def write(path, stream, store=STORE):
     return path
 
 
-def trajectory_bag(path, trajectories, time=None, position=None):
+def trajectory_bag(path, trajectories, time=None, position=None, others=()):
     """Each trajectory is its time of receipt, its stamp or None for zero, and its points."""
     time = np.arange(400) / 100 if time is None else time
     position = np.zeros((len(time), 2)) if position is None else position
@@ -53,7 +53,15 @@ def trajectory_bag(path, trajectories, time=None, position=None):
     for received, stamp, points in trajectories:
         header = logs.header(STORE, 0 if stamp is None else nanoseconds(stamp))
         stream.append(("/arm/joint_trajectory", nanoseconds(received), STORE.types[TRAJECTORY](header, JOINTS, points)))
-    return write(path, stream)
+    return write(path, [*stream, *others])
+
+
+@pytest.mark.parametrize(("percent", "refusals"), [(100.0, set()), (40.0, {"speed_scaled"})])
+def test_trajectories_that_a_speed_factor_stretched_are_refused(tmp_path, percent, refusals):
+    factor = STORE.types["std_msgs/msg/Float64"](percent)
+    others = [("/speed_scaling_state_broadcaster/speed_scaling", nanoseconds(at), factor) for at in range(4)]
+    bag = trajectory_bag(tmp_path / "bag", [(0, 0, [point(0, [0, 0]), point(2, [2, 2])])], others=others)
+    assert codes(load(bag, robot=PAIR).findings, "error") == refusals
 
 
 @pytest.mark.parametrize("derivatives", [1, 2, 3])

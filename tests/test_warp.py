@@ -4,11 +4,13 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import pytest
 
 from benchmarks import plain_mujoco as plain
+from benchmarks.browser import serving
 from benchmarks.harness import bench_from, problem_from, robot_from
-from sysid_pipeline import InputError
+from sysid_pipeline import InputError, Workspace
 from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.campaign.history.frozen import open_run
@@ -16,7 +18,8 @@ from sysid_pipeline.campaign.surroundings import with_touchers
 from sysid_pipeline.engines.registry import engine_named
 from sysid_pipeline.fitting.bench import SimulationSettings
 from sysid_pipeline.model.scene import LEVEL_GROUND
-from tests.support import REPOSITORY, as_json, leg_log, refused, run, succeed, summary_of
+from tests.pages import opened
+from tests.support import LEG_JOINTS, REPOSITORY, as_json, leg_log, refused, run, succeed, summary_of
 from tests.test_contact import FEET, TABLE, write_tapping_leg
 from tests.test_effects import examples, planned
 from tests.test_engines import CONTROLLERS
@@ -153,3 +156,24 @@ def test_a_campaign_recovers_a_known_truth_and_passes_parity(warp, leg):
         assert [each["value"] for each in fitted[family].values()] == pytest.approx([truth] * 3, rel=0.02)
     (pair,) = as_json("parity", "-C", leg, "--engines", "warp")["pairs"]
     assert 0 < pair["max"] < 1e-4
+
+
+@pytest.mark.engines
+def test_the_page_checks_follows_and_cancels_a_solve_in_it(warp, tmp_path, leg_files):
+    log = plain.write_csv(tmp_path / "log.csv", leg_log(2, **TRUTH), LEG_JOINTS)
+    workspace = Workspace.create(tmp_path / "work", robot=leg_files.robot, train=[log], identify=["friction"])
+    endless = {"optimizer": "cma_es", "max_iterations": 100_000, "patience": 100_000, "tolerance": 0}
+    workspace.edit({"simulation.engine": "warp", "phases.fit.solver": endless})
+    with serving(tmp_path / "work") as served, opened(served.address, webgl=False) as tab:
+        tab.go("check")
+        tab.press("Run the check")
+        tab.sees("The solve will use warp")
+        tab.go("solve")
+        tab.press("Solve")
+        tab.sees("Training cost")
+        family = psutil.Process(served.process.pid).children(recursive=True)
+        assert any("warp_worker" in " ".join(each.cmdline()) for each in family)
+        tab.press("Cancel")
+        tab.sees("Cancelled")
+        _, alive = psutil.wait_procs(family, timeout=2)
+        assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
