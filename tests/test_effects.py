@@ -235,8 +235,8 @@ def test_bam_logs_and_parameters_go_in_and_come_out(datasets, tmp_path):
     ours, theirs = (json.loads(file.read_text()) for file in (tmp_path / "servo.json", folder / "params/m6.json"))
     assert set(theirs) <= set(ours) and ours["kt"] == summary_of(root)["parameters"]["motor"]["servo.kt"]["value"]
     assert all(ours[key] == theirs[key] for key in set(theirs) - {"kt", "R", "q_offset"})
-    # BAM would ignore a delay's key without a word, and assumes a supply of its own.
-    assert set(ours) - set(theirs) == {"provenance"}
+    # BAM ignores the delay's key without a word, and assumes a supply of its own, so the export must say both.
+    assert set(ours) - set(theirs) == {"provenance", "command_delay"}
     assert all(each in " ".join(ours["provenance"]) for each in ("the delay", "the supply of"))
     again = read_bam_parameters(tmp_path / "servo.json")
     assert again["motor_kt"] == ours["kt"] and again["friction"] == theirs["friction_base"]

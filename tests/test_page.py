@@ -385,26 +385,26 @@ def test_a_reversed_joint_is_mended_by_the_offered_buttons_alone(tmp_path, leg_f
 
 
 @pytest.mark.parametrize(
-    ("robot", "logs"),
+    ("robot", "logs", "export"),
     [
-        ("data/acromonk/acromonk.urdf", "data/acromonk/*.csv"),
-        ("data/sts3250/bench.xml", "data/sts3250/*.json"),
-        ("inputs/setups/arm.xml", "inputs/setups/elbow_reversed.csv"),
+        ("data/acromonk/acromonk.urdf", "data/acromonk/*.csv", "USD"),
+        ("data/sts3250/bench.xml", "data/sts3250/*.json", "Controller"),  # a model file cannot hold its effects
+        ("inputs/setups/arm.xml", "inputs/setups/elbow_reversed.csv", "USD"),
     ],
 )
-def test_a_strangers_log_becomes_an_asset_by_the_offered_buttons_alone(awkward_logs, tmp_path, robot, logs):
+def test_a_strangers_log_becomes_an_asset_by_the_offered_buttons_alone(awkward_logs, tmp_path, robot, logs, export):
     with serving(tmp_path / "work") as served, opened(served.address, webgl=False) as tab:
         tab.choose_robot(awkward_logs.parent / robot)
         tab.sees(re.compile(r"\d joints?"))
         tab.pick_logs(*sorted(awkward_logs.parent.glob(logs)))
         follow_the_buttons(tab)
-        assert audit(tab.download("USD", tmp_path / "robot.usda"))["verified"]
+        assert audit(tab.download(export, tmp_path / {"USD": "robot.usda"}.get(export, "actuators.py")))["verified"]
 
 
 def test_an_old_error_does_not_hide_a_new_one(tab, leg):
     log = leg_log()
     log["position_command"][:, 1] *= -1
-    plain.write_csv(leg / "data/log.csv", log, LEG_JOINTS)
+    plain.write_csv(leg / config_of(leg).recordings["log"].path, log, LEG_JOINTS)
     tab.go("check")
     tab.press("Check again")
     tab.sees("1 error to correct")

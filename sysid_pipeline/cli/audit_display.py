@@ -71,6 +71,8 @@ def _show_evidence(result: Mapping[str, Any]) -> None:
     export = result["export"] or {}
     for phrase in export.get("not_represented", ()):
         say(f"not represented: {phrase}", "yellow")
+    if export.get("not_represented"):
+        say("")
     if fitted := result["held_out"].get("after"):
         columns = {
             "before the fit": result["held_out"]["before"],

@@ -192,6 +192,11 @@ def _show_next(root: Path, summary: "Summary") -> None:
         say(f"  To see what more motion would give:  sysid excite {there}")
     if summary["accepted"]:
         say(f"  To use the model:  sysid export {there} --to mjcf --output identified.zip")
+        from sysid_pipeline.actuator.registry import EFFECT_OF
+
+        if effects := listing([family for family in summary["parameters"] if family in EFFECT_OF], 4):
+            command = f"sysid export {there} --to controller --output actuators.py"
+            say(f"  To keep {effects}, which a model file cannot hold:  {command}")
 
 
 def _show_files(root: Path, summary: "Summary", unshown: int) -> None:

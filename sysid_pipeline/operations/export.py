@@ -199,7 +199,7 @@ def _clearly_worse(workspace: WorkspaceFiles, own: Json, exported: Json) -> list
     how = f"is {1000 * replayed:.3g} mrad off" if np.isfinite(replayed) else "diverges"
     return [
         f"The export {how} on held-out motion, where the fit is {1000 * fitted:.3g} mrad off. "
-        "Add what is not represented in your simulator, or use --to controller, which keeps every effect."
+        "Add what is not represented in your simulator, or export to `controller`, which keeps every effect."
     ]
 
 

@@ -95,7 +95,7 @@ def _block_on_errors(workspace: WorkspaceFiles, phase: str, found: list[Finding]
             "\n".join(
                 [
                     *(f"{error.message} [{error.code}]" for error in errors),
-                    f"If a finding is mistaken, waive it: sysid run 'waive=[{codes}]'",
+                    f"If a finding is mistaken, waive it. In the workspace's folder: sysid run 'waive=[{codes}]'",
                 ]
             )
         )
