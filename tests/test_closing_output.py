@@ -61,7 +61,7 @@ def test_a_refused_fit_gives_the_cause_and_the_commands_that_mend_it(leg_files, 
     file, root = positions_alone(tmp_path, elbow=-1), tmp_path / "work"
     done = sysid("fit", root, "--robot", leg_files.robot, "--train", file, verbose=False)
     cause, waiver, command = done.stderr[done.stderr.index("error:") :].splitlines()
-    assert waiver == "If a finding is mistaken, waive it: sysid run 'waive=[flipped_sign]'"
+    assert waiver == "If a finding is mistaken, waive it. In the workspace's folder: sysid run 'waive=[flipped_sign]'"
     assert done.returncode == 2 and "elbow" in cause and not done.stdout
     assert command == f"To make that edit: sysid fix -C {root}"
     succeed("fix", "-C", root)
