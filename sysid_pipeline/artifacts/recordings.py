@@ -52,6 +52,7 @@ class RecordingRecord(FileRecord):
     origin: float
     chunks: list[ChunkRecord]
     motion: NotRequired[FileRecord]  # the designed commands that `sysid record` played
+    simulated: NotRequired[bool]  # on its simulated robot
 
 
 class RecordingReport(RecordingRecord):

@@ -43,7 +43,8 @@ def _show_campaign(result: Mapping[str, Any]) -> None:
         )
         for own in phase["recordings"].values():
             if motion := own.get("motion"):
-                say(f"{own['path']} is a recording of the motion {motion['path']}, sha256 {motion['sha256']}\n")
+                kind = "a simulated recording" if own.get("simulated") else "a recording"
+                say(f"{own['path']} is {kind} of the motion {motion['path']}, sha256 {motion['sha256']}\n")
 
 
 def _numbers(value: Any) -> str:

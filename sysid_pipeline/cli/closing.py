@@ -149,7 +149,7 @@ def _unfitted_changes(summary: "Summary") -> Iterator[str]:
 
     fitted = summary["parameters"]
     changes = [
-        f"{name} {cell(each['source'], 3)} to {cell(each['value'], 3)}"
+        f"{name} = {cell(each['value'], 3)} (was {cell(each['source'], 3)})"
         for name, each in summary.get("changed", {}).items()
         for field, _, joint in [name.partition(".")]
         if field in JOINT_DEFAULTS
@@ -157,7 +157,7 @@ def _unfitted_changes(summary: "Summary") -> Iterator[str]:
         and not {joint, "all"} & set(fitted.get(field, ()))
     ]
     if changes:
-        yield f"Also set, without being fitted: {listing(changes, 6)}."
+        yield f"Also set, without being fitted: {listing(changes, 4)}."
 
 
 def _unknown(parameters: dict[str, dict[str, "Estimate"]]) -> Iterator[str]:
@@ -196,7 +196,7 @@ def _show_next(root: Path, summary: "Summary") -> None:
 
         if effects := listing([family for family in summary["parameters"] if family in EFFECT_OF], 4):
             command = f"sysid export {there} --to controller --output actuators.py"
-            say(f"  To keep {effects}, which a model file cannot hold:  {command}")
+            say(f"  To simulate {effects} exactly as fitted:  {command}")
 
 
 def _show_files(root: Path, summary: "Summary", unshown: int) -> None:

@@ -138,7 +138,7 @@ def _show_export(result: dict[str, Any]) -> None:
         show_left_out(result["disturbances"])
     if result["refitted"]:
         families = dict.fromkeys(name.partition(".")[0] for name in result["refitted"])
-        say(f"refitted for this export: {listing(families)}", "yellow")
+        say(f"refitted for this export: {listing(families)}. `sysid audit` on the file shows the values.", "yellow")
     if result["written"]:
         say(f"Wrote {result['output']}, from run {result['run']}.")
     for reason in result["reasons"]:

@@ -11,6 +11,8 @@ from sysid_pipeline.cli.display import cell, print_json, say, show_findings, sho
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import Cancelled, InputError, listing
 
+_WORTH_RECORDING = 0.9  # of an interval, that a motion may leave
+
 
 def add_commands(commands: Any) -> None:
     """Add this module's subcommands."""
@@ -104,7 +106,8 @@ def _by_family(names: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _percentages(widths: list[float]) -> str:
-    return " to ".join(dict.fromkeys(f"{100 * each:.0f}%" for each in (min(widths), max(widths))))
+    ends = (f"±{100 * each:.0f}%" if each <= 1 else "over ±100%" for each in (min(widths), max(widths)))
+    return " to ".join(dict.fromkeys(ends))
 
 
 def excite(options: Options) -> None:
@@ -131,12 +134,14 @@ def excite(options: Options) -> None:
         ],
     )
     table(
-        ("expected 95% intervals", "now", "with this motion"),
+        ("95% interval, over the value", "now", "with this motion"),
         [
-            [family, *(f"±{_percentages([plan[when][name] for name in own])}" for when in ("now", "predicted"))]
+            [family, *(_percentages([plan[when][name] for name in own]) for when in ("now", "predicted"))]
             for family, own in _by_family(plan["predicted"]).items()
         ],
     )
+    if all(each > _WORTH_RECORDING * plan["now"][name] for name, each in plan["predicted"].items()):
+        say("This motion would hardly narrow any interval. A higher --max-velocity or --max-reach may.", "yellow")
     for cure in dict.fromkeys(plan["unsettled"].values()):
         own = [name for name, each in plan["unsettled"].items() if each == cure]
         say(f"No motion can settle {listing(own, 4)}. That needs {cure}.")

@@ -90,11 +90,11 @@ def what_settles(family: str, assumption: str) -> str:
     """What would determine a family's value where no motion can, since it trades with this assumption."""
     kind = assumption.partition(".")[0]
     if kind in ("period", "step"):
-        return "logged effort, or the controller's rate in `robot.uncertainty.period`"
+        return "logged effort, or the seconds between the controller's updates, given to `sysid run` as robot.uncertainty.period=SECONDS"
     if kind == "logging":
         return "a log that has every command, at the time that it was sent"
     if kind == "clock":
-        return "a clock that you trust, with `robot.uncertainty.clock=0`"
+        return "time stamps from a real clock. If the log's are, give `sysid run` robot.uncertainty.clock=0"
     if family in ("viscous", "damping"):
         return "a log at another damping gain, with the gains logged, or logged effort"
     return "a log with a known weight on the robot, or logged effort"

@@ -177,7 +177,18 @@ def design_motion(workspace: WorkspaceFiles, settings: ExciteSettings, output: P
     designer = make_designer(workspace, settings)
     with writing(folder / COMMANDS, settings.scene, workspace=workspace.root):
         visuals = read_visuals(source, workspace.config.robot, designer.bench.robot) if source.is_file() else {}
-        return write_motion(folder, designer, *_designed(designer, settings), visuals)
+        commands, plan = _designed(designer, settings)
+        return write_motion(folder, designer, commands, plan | _as_reported(plan, workspace), visuals)
+
+
+def _as_reported(plan: Json, workspace: WorkspaceFiles) -> Json:
+    """A fit's intervals also allow for how its stretches disagree. The forecast starts from those."""
+    entries = workspace.summary().get("parameters", {})
+    factors = {}
+    for name, width in plan["now"].items():
+        family, _, key = name.partition(".")
+        factors[name] = max((entries.get(family, {}).get(key, {}).get("relative_interval") or width) / width, 1.0)
+    return {when: {name: plan[when][name] * each for name, each in factors.items()} for when in ("now", "predicted")}
 
 
 def design_first_motion(robot: Path, settings: ExciteSettings, folder: Path) -> Json:
@@ -232,7 +243,8 @@ def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Jso
     commands = Signal(np.arange(len(time) + len(shorter)) / rate, limits.centre + np.vstack([training, validation]))
     knowledge, split = designer.knowledge, len(time) / rate
     names, now = knowledge.space.names, knowledge.widths(knowledge.covariance())
-    widths = designer.relative_intervals(time, training)
+    # Intervals rest on excerpts of all the logs, which a gentler motion can dilute, but it cannot undo what is known.
+    widths = np.minimum(designer.relative_intervals(time, training), now)
     slides = [
         designer.bench.robot.joints[designer.bench.robot.joint_names.index(name)].prismatic for name in designer.joints
     ]

@@ -1,6 +1,7 @@
 """Write the accepted result for another tool, and replay what can be loaded here."""
 
 import tempfile
+from collections.abc import Collection
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -20,10 +21,12 @@ from sysid_pipeline.campaign.provenance.audit import changed_source
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, changed_values, evidence_of, provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
 from sysid_pipeline.identification.nearest import nearest_plain
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
+from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.steps import MIN_TIMESTEP
 from sysid_pipeline.operations.delivery import deliver, where_it_will_be
 from sysid_pipeline.operations.export_result import result_of
@@ -169,7 +172,7 @@ def _export(
     header = [*result.header, *(f"Not represented: {phrase}" for phrase in lost)]
     lost += module.write(replace(result, header=header, retuned=written is not bench), staged)
     outcome: Json = {"not_represented": lost, "timestep": run.timestep, "reasons": unstable_drives(run, gains)}
-    outcome["refitted"] = _refitted(provenance, bench.robot.dynamics, run.robot.dynamics)
+    outcome["refitted"] = _refitted(provenance, bench.robot, run.robot.dynamics, dropped)
     if run is not bench or target in _RELOADED:
         with where_it_will_be(staged, output) if target in _RELOADED else nullcontext(staged) as placed:
             exported = _held_out(_as_exported(workspace, run, target, placed, bool(dropped), bool(gains)))
@@ -180,13 +183,12 @@ def _export(
     return outcome, changed_values(source, source.dynamics, written.robot.dynamics, before_campaign.get("changed"))
 
 
-def _refitted(provenance: Provenance, fitted: Dynamics, exported: Dynamics) -> dict[str, float]:
-    """By name, the exported value of each fitted one that has another."""
-    pairs = {
-        each.name: (each.value_in(fitted), each.value_in(exported))
-        for each in accepted_parameters(provenance)
-        if each.family not in SCENE_FAMILIES
-    }
+def _refitted(provenance: Provenance, robot: Robot, exported: Dynamics, dropped: Collection[str]) -> dict[str, float]:
+    """By name, the exported value of each fitted one that has another, and of a delay that stands in for an effect."""
+    parameters = [each for each in accepted_parameters(provenance) if each.family not in (*SCENE_FAMILIES, *dropped)]
+    if not any(each.family == "delay" for each in parameters):
+        parameters += [Parameter("delay", name, (joint,), 0) for joint, name in enumerate(robot.joint_names)]
+    pairs = {each.name: (each.value_in(robot.dynamics), each.value_in(exported)) for each in parameters}
     return {name: after for name, (before, after) in pairs.items() if not np.isclose(before, after, 1e-6, 1e-12)}
 
 

@@ -64,6 +64,8 @@ class Knowledge:
     def widths(self, covariance: Floats) -> Floats:
         """(P,) the 95% half-widths, over the values."""
         sizes = np.maximum(np.abs(self.space.initial), self.space.typical)
+        if not self.logged:  # a model's zero says nothing of a value's size, and its prior does
+            sizes = np.where(self.space.initial, sizes, np.maximum(sizes, self._old.widths[: len(sizes)]))
         return _Z * np.sqrt(np.diag(covariance))[: len(sizes)] / sizes
 
     def floors(self, hessian: Floats, seconds: float) -> tuple[Floats, list[str]]:

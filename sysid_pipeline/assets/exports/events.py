@@ -27,8 +27,11 @@ class Spans:
     def losses(self) -> list[str]:
         """A phrase, if the events' independent draws spoil the replay."""
         share = self.result.randomisation()["verified"].get("share_within", 1.0)
-        phrase = f"correlations between the events' ranges: only {share:.0%} of their draws replay the logs"
-        return [f"{phrase}. `--to ranges` gives joint samples, which do"] * (share < SAFE_SHARE)
+        phrase = (
+            f"correlations between values: the module's events() randomises each on its own, and then {share:.0%} of "
+            "the robots move like yours. `--to ranges` has `samples`, whole sets of values that all do"
+        )
+        return [phrase] * (share < SAFE_SHARE)
 
     def absolute(self, family: str, key: str) -> tuple[float, float] | None:
         """Low and high, in SI."""
@@ -92,6 +95,7 @@ def events_code(imports: Sequence[str], events: Sequence[Event], spans: Spans) -
         "",
         'def events(asset="robot"):',
         '    """Domain randomisation. Each range covers a 95% interval of the fit."""',
+        *(f"    # Not represented: {phrase}." for phrase in spans.losses()),
         *(f"    {line}" for line in imports),
         "",
         "    return {",

@@ -34,7 +34,9 @@ def has_meshes(visuals: Visuals) -> bool:
 def missing_files(names: Iterable[str]) -> list[str]:
     """A phrase for the files that the source names and lacks, if there are any."""
     missing = sorted(set(names))
-    return [f"files that the source lacks too: {listing(missing)}"] if missing else []
+    return (
+        [f"files that the source lacks too, and that a simulator will ask for: {listing(missing)}"] if missing else []
+    )
 
 
 def with_references(file: Path) -> Iterator[Path]:

@@ -65,7 +65,8 @@ def write(result: Result, path: Path) -> list[str]:
     lost += compensate_gravity(root, result)
     if root.find("actuator/*[@delay]") is not None:
         lost.append(
-            "commands from before the start: MuJoCo takes them as zero, so call mj_initCtrlHistory after a reset"
+            "commands from before the start: MuJoCo takes them as zero, so after a reset, fill each actuator's "
+            "history with its first target, by mj_initCtrlHistory"
         )
     if result.feet:
         _set_ground_contact(root, result)
@@ -74,7 +75,7 @@ def write(result: Result, path: Path) -> list[str]:
         lost += [each.description for each in result.robot.couplings if not each.elements]
         ElementTree.indent(root)
     elif result.destination:
-        point_at_source(root, result.source, result.destination)
+        lost += point_at_source(root, result.source, result.destination)
     else:
         lost += carry_files(root, result.source, path.parent)
     save(root, result.comment_lines(lost), path)

@@ -44,8 +44,8 @@ def name_from_main(included: Element, main: Path, file: Path) -> None:
             element.set(attribute, Path(os.path.relpath(beside, folder)).as_posix())
 
 
-def point_at_source(root: Element, source: Path, output: Path) -> None:
-    """Have the model find the source's files from `output`."""
+def point_at_source(root: Element, source: Path, output: Path) -> list[str]:
+    """Have the model find the source's files from `output`. Returns a phrase for any that are missing."""
     compiler, named = _compiler(root), list(_named(root, source, _compiler(root)))
     for setting in dict.fromkeys(_FOLDERS[element.tag] for element, _, _ in named):
         folder = _folder(compiler, setting)
@@ -55,6 +55,7 @@ def point_at_source(root: Element, source: Path, output: Path) -> None:
     for element, attribute, _ in named:
         if element.tag == "model":
             element.set(attribute, seen_from(output, source, element.get(attribute, "")))
+    return missing_files(file.name for _, _, file in named if not file.is_file())
 
 
 def files_of_model(model: Path) -> Iterator[Path]:

@@ -116,7 +116,7 @@ class Result:
             return None
         if field == "inertials":
             links = listing(self.robot.links[link].name for link in self.changed_links)
-            return f"the identified inertials of {links}" if links else None
+            return f"the identified inertials of {links}, which the mjcf and usd exports hold" if links else None
         if field == "target_range":
             clipped = self.servo & np.isfinite([joint.target_range for joint in self.robot.joints]).any(axis=1)
             what, joints = "the range that clips the position commands of", set(np.flatnonzero(clipped).tolist())

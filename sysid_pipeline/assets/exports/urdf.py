@@ -97,11 +97,11 @@ def _address_meshes(root: Element, result: Result, path: Path) -> list[str]:
         for element in root.iterfind(".//*[@filename]")
         if element.tag in ("mesh", "texture")
     }
+    files = {element: mesh_file(result.source, address) for element, address in named.items()}
     if result.destination:
         for element, address in named.items():
             element.set("filename", seen_from(result.destination, result.source, address))
-        return []
-    files = {element: mesh_file(result.source, address) for element, address in named.items()}
+        return missing_files(file.name for file in files.values() if not file.is_file())
     carried = carry(files.values(), path.parent)
     for element, file in files.items():
         element.set("filename", carried.get(file, named[element]))

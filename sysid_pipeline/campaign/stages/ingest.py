@@ -1,6 +1,9 @@
 """Read one log into SI units."""
 
+from dataclasses import replace
+
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.support.storage import read_json, sha256, write_json
 from sysid_pipeline.telemetry.canonical import read_sidecar
 from sysid_pipeline.telemetry.ingest import load_recording
@@ -15,6 +18,11 @@ def ingest(workspace: WorkspaceFiles, name: str) -> None:
     recording, mapping = load_recording(
         workspace.root / settings.path, load_mapping(workspace.mapping_of(settings)), joints, name
     )
+    sidecar = read_sidecar(workspace.root / settings.path)
+    if sidecar.get("simulated"):
+        cause = "This log is of the simulated robot of `--driver sim`, so the fit says nothing about your real one."
+        finding = Finding("simulated_log", "warning", cause, "Record the real robot before you use the model.")
+        recording = replace(recording, findings=(*recording.findings, finding))
     recording.save(folder / "recording.npz")
     companions = read_json(workspace.runs / "inputs" / "ingest" / f"{name}.json")["files"]
     write_json(
@@ -27,5 +35,5 @@ def ingest(workspace: WorkspaceFiles, name: str) -> None:
             "origin": recording.origin,
             "columns": recording.columns,
         }
-        | {key: value for key, value in read_sidecar(workspace.root / settings.path).items() if key == "motion"},
+        | {key: value for key, value in sidecar.items() if key in ("motion", "simulated")},
     )

@@ -24,7 +24,7 @@ def run(search: Search) -> str:
 
 def refine(problem: LeastSquares, values: Floats, iterations: int) -> tuple[Floats, float]:
     """A short descent on its own, outside any phase's search."""
-    return descend(Search(problem, Journal(None), iterations), values)
+    return descend(Search(problem, Journal(None), iterations, quiet=True), values)
 
 
 def descend(search: Search, values: Floats, most: int = ITERATIONS * 1000) -> tuple[Floats, float]:

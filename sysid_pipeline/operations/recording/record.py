@@ -81,6 +81,7 @@ class Session:
             "motion": {"path": (self.folder / COMMANDS).resolve().as_posix(), "sha256": self.plan["sha256"]},
             "stopped": outcome["stopped"],
         }
+        facts |= {"simulated": True} if self.driver == _OUR_DRIVERS["sim"] else {}
         if not outcome["stopped"]:
             # The first pass is slow, which shows friction well, so it is trained on too.
             training, validation = self.plan["chunks"]

@@ -40,12 +40,21 @@ def bam_log(path: Path, content: dict[str, Any]) -> Log:
         columns |= {"duty_gain": [content["kp"] * servo[0]], "max_duty": [servo[1]]}
     else:
         cause = f"The scale of the gain register of a '{content.get('motor')}' is not known, so `kp` is not used."
-        findings.append(
-            Finding("mapping_note", "note", cause, "Map it with `duty_gain: {field: kp, scale: DUTY_PER_RAD}`.")
+        fix = (
+            "A stiffness is fitted instead, which holds for this kp alone. If you know the duty cycle that a kp of 1 "
+            "gives for 1 rad of error, map `duty_gain: {field: kp, scale: THAT}`."
         )
+        findings.append(Finding("mapping_note", "note", cause, fix))
     if {"mass", "length"} <= set(content):
         cause = f"The bench swung {content['mass']:g} kg at {content['length']:g} m."
-        findings.append(Finding("mapping_note", "note", cause, "The robot model must have that pendulum."))
+        findings.append(
+            Finding(
+                "mapping_note",
+                "note",
+                cause,
+                "That is not compared with the model, so check that its load is the same.",
+            )
+        )
     fields = {
         _RENAMED.get(name, name): Field(np.array(values, dtype=float)[:, None]) for name, values in columns.items()
     }
