@@ -59,7 +59,7 @@ def trial(seed: int) -> list[Outcome]:
             return []
         Workspace(folder / "work").export("ranges", folder / "ranges.json")
         ranges = read_json(folder / "ranges.json")["parameters"]
-    return [
+    outcomes = [
         Outcome(
             term,
             held := entry["low"] <= true <= entry["high"],
@@ -72,6 +72,9 @@ def trial(seed: int) -> list[Outcome]:
         for joint, true in zip(arm.joints, getattr(arm, term))
         if (entry := summary["parameters"].get(term, {}).get(joint))
     ]
+    if wrong := [each.term for each in outcomes if each[3]]:
+        print(f"seed {seed} is wrongly sure of {wrong}, having fitted {list(summary['parameters'])}", flush=True)
+    return outcomes
 
 
 def report(outcomes: list[Outcome]) -> str:

@@ -18,7 +18,7 @@ from sysid_pipeline.fitting.quadratic import bounded_step
 from sysid_pipeline.fitting.residuals import Noise
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.identification.intervals import error_patterns
-from sysid_pipeline.identification.policy import AS_ASSUMED, NEAR_NOISE, SHARED_GAIN_ERROR, SIBLINGS_DIFFER
+from sysid_pipeline.identification.policy import AS_ASSUMED, SHARED_GAIN_ERROR, SIBLINGS_DIFFER
 from sysid_pipeline.identification.priors import Belief, beliefs_about
 from sysid_pipeline.identification.sensing import Sensing
 from sysid_pipeline.identification.uncertainty import Uncertainty
@@ -75,8 +75,6 @@ class Carried:
             width = SIBLINGS_DIFFER * float(np.mean(np.abs(space.initial[own]) + space.typical[own]))
             self._alike[np.ix_(own, own)] = (np.eye(len(own)) - 1 / len(own)) / width**2
         self.patterns = error_patterns(problem.experiments)
-        # In the air, a fit that is down to the noise has no ripples worth the loss of detail in wide secants.
-        self._ripples = problem.rough and (bool(space.robot.touching) or problem.cost(problem.initial)[0] > NEAR_NOISE)
 
     def precision(self, point: Floats) -> Floats:
         """(N, N) of the priors. One that the log plainly contradicts fades, and so cannot bend the other values."""
@@ -88,11 +86,10 @@ class Carried:
         """The data's cost, half its gradient and half its Hessian."""
         values, terms = np.split(point, [len(self.problem.space)])
         extra = partial(self.sensing.slopes, values) if len(terms) else None
-        if self._ripples:
+        if self.problem.rough:
             secant = WIDE_SECANT * (_ON_THE_GROUND if self.sensing.bench.magnitudes.standing else 1)
-            data = _without_ripple(
-                self.problem.linearise(values, secant=secant, extra=extra, both_sides=True), len(values)
-            )
+            both = self.problem.linearise(values, secant=secant, extra=extra, both_sides=True)
+            data = _without_ripple(both, len(values))
         else:
             data = self.problem.linearise(values, extra=extra)
         offset, (gradient, hessian) = np.append(0 * values, terms), self._with_exact_tie(data.gradient, data.hessian)

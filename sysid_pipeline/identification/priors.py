@@ -90,7 +90,7 @@ def what_settles(family: str, assumption: str) -> str:
     """What would determine a family's value where no motion can, since it trades with this assumption."""
     kind = assumption.partition(".")[0]
     if kind in ("period", "step"):
-        return "logged effort, or the seconds between the controller's updates, given to `sysid run` as robot.uncertainty.period=SECONDS"
+        return "logged effort, or the controller's update period, as in `sysid run robot.uncertainty.period=SECONDS`"
     if kind == "logging":
         return "a log that has every command, at the time that it was sent"
     if kind == "clock":

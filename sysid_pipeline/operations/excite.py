@@ -183,7 +183,7 @@ def design_motion(workspace: WorkspaceFiles, settings: ExciteSettings, output: P
 
 def _as_reported(plan: Json, workspace: WorkspaceFiles) -> Json:
     """A fit's intervals also allow for how its stretches disagree. The forecast starts from those."""
-    entries = workspace.summary().get("parameters", {})
+    entries: Json = workspace.summary().get("parameters", {})
     factors = {}
     for name, width in plan["now"].items():
         family, _, key = name.partition(".")
