@@ -139,7 +139,7 @@ def test_audit_lets_whoever_receives_a_file_judge_it(leg_files, tmp_path):
     (tmp_path / "leg.xml").write_text(plain.legs_xml(1).replace('kp="20', 'kp="35'))
     plain.write_csv(tmp_path / "log.csv", log | gains, LEG_JOINTS)
     options = ("--robot", tmp_path / "leg.xml", "--train", tmp_path / "log.csv", "--identify", "friction")
-    assert "stiffness.elbow 35 to 20" in succeed("fit", tmp_path / "work", *options).stdout
+    assert "stiffness.elbow = 20 (was 35)" in succeed("fit", tmp_path / "work", *options).stdout
     export(tmp_path / "work", "mjcf", tmp_path / "out.xml")
     audit, summary = as_json("audit", tmp_path / "out.xml"), summary_of(tmp_path / "work")
     assert all(audit[key] == summary[key] for key in ("held_out", "trust", "parameters"))

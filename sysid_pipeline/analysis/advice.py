@@ -9,12 +9,18 @@ from sysid_pipeline.identification.priors import what_settles
 from sysid_pipeline.identification.score import share_removed
 from sysid_pipeline.support.errors import listing
 
+_CLEARLY_LESS = 0.7  # of a cost
 _WORTH_DOING = 0.1  # the share of the cost that a step must be predicted to remove
 _AT_FLOOR = 1.5  # times the noise
 
 
-def advise(analysis: Analysis, last_phase: str, better: BetterModel | None, together: bool = False) -> list[Advice]:
-    """Most useful first. `together` says that the last accepted phase fitted every parameter."""
+def advise(
+    analysis: Analysis, last_phase: str, better: BetterModel | None, together: bool = False, unbounded: float = 1.0
+) -> list[Advice]:
+    """Most useful first. `together` says that the last accepted phase fitted every parameter.
+
+    `unbounded` is the share of the cost that a fit would leave if the bounds that it stopped at gave way.
+    """
     gain = share_removed(better.gain) if better else 0.0
     advice = []
     if analysis["refit_gain"] > _WORTH_DOING:
@@ -23,8 +29,8 @@ def advise(analysis: Analysis, last_phase: str, better: BetterModel | None, toge
         step = _set(better.name, better.value, gain) if better.value else _open(better.name, gain)
         advice.insert(len(advice) if analysis["refit_gain"] > gain else 0, step)
     if stopped := _held_back(analysis["parameters"]):
-        # With no better model in sight, the bounds are the likelier fault.
-        advice.insert(len(advice) if better else 0, _widen(stopped))
+        # Another family can make up for a value that its bound holds back, so it must do clearly better than widening.
+        advice.insert(len(advice) if better and 1 - gain < _CLEARLY_LESS * unbounded else 0, _widen(stopped))
     unsure = [
         name
         for name, entry in analysis["parameters"].items()
@@ -98,8 +104,8 @@ def _record(unsure: dict[str, Estimate]) -> Advice:
     lacking = [name for name, entry in unsure.items() if entry.get("limited_by", "data") == "data"]
     families = [name for name, _ in Counter(name.partition(".")[0] for name in lacking or unsure).most_common()]
     if lacking:
-        motions = ", and ".join(f"{FAMILIES[name].exposed_by} for `{name}`" for name in families[:2])
-        text = f"To determine more values, record {motions}. `sysid excite` designs such a motion."
+        motions = " ".join(f"For `{name}`: {FAMILIES[name].exposed_by}." for name in families[:2])
+        text = f"To determine more values, record more motion. {motions} `sysid excite` designs it."
     else:
         limits = Counter(entry["limited_by"] for name, entry in unsure.items() if name.startswith(f"{families[0]}."))
         cure = what_settles(families[0], limits.most_common(1)[0][0])

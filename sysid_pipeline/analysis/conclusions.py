@@ -149,7 +149,8 @@ def _diagnose(campaign: CampaignResult, fit: LocalFit, result: Analysis, iterati
         unheld = [index for index in range(len(space)) if index not in space.with_prior]
         result["refit_gain"] = 1 - fit.step(columns=unheld)[1] / max(fit.data.cost, 1e-300)
     together = {each.name for each in space.parameters} <= set(campaign.phase_parameters)
-    result["advice"] = advise(result, campaign.phase, better, together)
+    unbounded = fit.step(released=True)[1] / max(fit.data.cost, 1e-300) if better else 1.0
+    result["advice"] = advise(result, campaign.phase, better, together, unbounded)
     if refit := next((each for each in result["advice"] if each["action"] == "refit"), None):
         cause = "The solver stopped short" if together else "Some values were fitted while others were still wrong"
         cause += f": a joint fit would remove {result['refit_gain']:.0%} of the cost."

@@ -25,7 +25,7 @@ _NOT_KNOWN = {
     "at_bound": "Stopped at a bound, so a limit and not a measurement",
 }
 # The lines on trust and on what is not known have said these.
-_SAID = ("coupled", "no_effect", "at_bound", "above_noise", "held_out_repeats")
+_SAID = ("coupled", "no_effect", "at_bound", "above_noise", "held_out_repeats", "simulated_log")
 _WARNINGS_SHOWN, _FAMILIES_ACROSS = 3, 3
 _NOTABLE_LAG = 0.15  # s
 

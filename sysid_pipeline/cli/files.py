@@ -101,7 +101,12 @@ def _show_log(log: dict[str, Any]) -> None:
             ("channel", *columns),
             [[name, *(channel[column] for column in columns)] for name, channel in log["channels"].items()],
         )
-        if log["response_lag"] is not None:
+        if (log["response_lag"] or 0.0) < 0:
+            say(
+                f"The motion seems to lead its commands by {-log['response_lag']:.3f} s. Either they were logged late, "
+                "or the joints do not follow them throughout, as when torque is switched off."
+            )
+        elif log["response_lag"] is not None:
             say(f"The motion lags its commands by {log['response_lag']:.3f} s, the servo's own lag included.")
 
 
@@ -139,6 +144,8 @@ def _show_export(result: dict[str, Any]) -> None:
     if result["refitted"]:
         families = dict.fromkeys(name.partition(".")[0] for name in result["refitted"])
         say(f"refitted for this export: {listing(families)}. `sysid audit` on the file shows the values.", "yellow")
+        if "delay" in families:
+            say("The delay also stands in for any effect on the commands that this export cannot hold.", "yellow")
     if result["written"]:
         say(f"Wrote {result['output']}, from run {result['run']}.")
     for reason in result["reasons"]:

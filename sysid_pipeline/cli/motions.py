@@ -134,7 +134,7 @@ def excite(options: Options) -> None:
         ],
     )
     table(
-        ("95% interval, over the value", "now", "with this motion"),
+        ("expected uncertainty", "now", "with this motion"),
         [
             [family, *(_percentages([plan[when][name] for name in own]) for when in ("now", "predicted"))]
             for family, own in _by_family(plan["predicted"]).items()

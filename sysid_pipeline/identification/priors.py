@@ -90,11 +90,11 @@ def what_settles(family: str, assumption: str) -> str:
     """What would determine a family's value where no motion can, since it trades with this assumption."""
     kind = assumption.partition(".")[0]
     if kind in ("period", "step"):
-        return "logged effort, or the controller's update period, as in `sysid run robot.uncertainty.period=SECONDS`"
+        return "logged effort, or the controller's update period, given to the fit as robot.uncertainty.period=SECONDS"
     if kind == "logging":
-        return "a log that has every command, at the time that it was sent"
+        return "a faster log. If this one has each command when it was sent, give the fit robot.uncertainty.logging=0"
     if kind == "clock":
-        return "time stamps from a real clock. If the log's are, give `sysid run` robot.uncertainty.clock=0"
+        return "time stamps from a real clock. If the log's are, give the fit robot.uncertainty.clock=0"
     if family in ("viscous", "damping"):
         return "a log at another damping gain, with the gains logged, or logged effort"
     return "a log with a known weight on the robot, or logged effort"

@@ -219,7 +219,7 @@ def _aims(designer: Designer, time: Floats, probe: Floats, names: list[str] | No
 def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Json]:
     """The commands (training, then validation at other frequencies), and the plan that goes with them."""
     if touching := designer.clearance.touching_at_rest:
-        cause = f"at the start pose, {listing(touching)} would touch the floor or the scene"
+        cause = f"at the start pose, the link {listing(touching)} would touch the floor or the scene"
         raise InputError("excite", cause, "Check --floor, which is in the model's world, or give a pose with --centre.")
     random, limits, count = np.random.default_rng(settings.seed), designer.limits, len(designer.joints)
     rate = settings.rate or float(f"{1 / designer.bench.training[0].chunk.data.position.period:.3g}")

@@ -20,7 +20,7 @@ from sysid_pipeline.support.findings import Finding
 
 # With one of these, the values may be biased although their intervals are narrow.
 _DOUBTS = {
-    "above_noise": "the error is well above the noise",
+    "above_noise": "the error is well above the sensors' noise, as on most real robots",
     "better_model": "another model fits much better",
     "recording_disagrees": "one recording disagrees with the others",
     "recordings_disagree": "the recordings disagree",
@@ -105,10 +105,12 @@ def trust_in(analysis: Analysis, findings: Sequence[Finding], rejections: Sequen
     share = analysis.get("unexplained", {}).get("validation")
     untested = any(each.code == "held_out_still" for each in findings)
     reasons = ["No held-out motion has tested it." if share is None else "It predicts held-out motion."]
+    if "simulated_log" in codes:
+        reasons.insert(0, "It was fitted to a simulated robot, and says nothing about a real one.")
     if "held_out_repeats" in codes:
         reasons.append("That motion nearly repeats the training motion.")
     if unsure:
-        reasons.append(f"{unsure} of its {len(entries)} values are not determined by the logs.")
+        reasons.append(f"{unsure} of its {len(entries)} values are too uncertain to serve as measurements.")
     if doubts := [text for code, text in _DOUBTS.items() if code in codes]:
         reasons.append(f"Its values may be biased: {'; '.join(doubts)}.")
     if untested:

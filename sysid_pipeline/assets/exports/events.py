@@ -28,8 +28,9 @@ class Spans:
         """A phrase, if the events' independent draws spoil the replay."""
         share = self.result.randomisation()["verified"].get("share_within", 1.0)
         phrase = (
-            f"correlations between values: the module's events() randomises each on its own, and then {share:.0%} of "
-            "the robots move like yours. `--to ranges` has `samples`, whole sets of values that all do"
+            f"correlations between values. The module's events() draws each on its own, and only {100 * share:.0f} in "
+            "100 such draws replay your logs. Narrow its ranges before you train with it, or give each environment "
+            "one row of `samples` from `--to ranges`"
         )
         return [phrase] * (share < SAFE_SHARE)
 

@@ -62,7 +62,7 @@ def write(result: Result, path: Path) -> list[str]:
     if spans.delay_steps():
         lost.append("a range of delays: the default actuator path uses only max_delay")
     if any(spans.scale(name, "friction", "viscous") for name in result.robot.joint_names):
-        lost.append("an even draw of dynamic friction: the friction event takes the smaller of two draws")
+        lost.append("uniform friction in events(): Isaac Lab takes the smaller of two draws, so it leans low")
     code = [
         "# Joints and bodies go by the names of their prims in the USD that `sysid export --to usd` writes.",
         f"from isaaclab.actuators import {', '.join(sorted(classes))}",

@@ -10,6 +10,10 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from sysid_pipeline.assets.formats import kind_of
+from sysid_pipeline.assets.mjcf.compile import mesh_files
+from sysid_pipeline.assets.urdf.macros import parse_urdf
+from sysid_pipeline.assets.urdf.reader import mesh_file
 from sysid_pipeline.assets.visuals import Triangles, Visuals, hull_triangles
 from sysid_pipeline.model.robot import Shape
 from sysid_pipeline.support.errors import listing
@@ -36,6 +40,18 @@ def missing_files(names: Iterable[str]) -> list[str]:
     missing = sorted(set(names))
     return (
         [f"files that the source lacks too, and that a simulator will ask for: {listing(missing)}"] if missing else []
+    )
+
+
+def missing_meshes(source: Path) -> list[str]:
+    """A phrase for the meshes that an MJCF or URDF file names and lacks, for an export in another format."""
+    if kind_of(source) == "mjcf":
+        files = mesh_files(source)
+    else:
+        files = [mesh_file(source, each.get("filename", "")) for each in parse_urdf(source)[0].iter("mesh")]
+    missing = sorted({file.name for file in files if not file.is_file()})
+    return [f"meshes that the source lacks too, whose links have only plain shapes: {listing(missing, 4)}"] * bool(
+        missing
     )
 
 

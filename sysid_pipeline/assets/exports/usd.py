@@ -6,7 +6,7 @@ from typing import Any
 
 from pxr import Sdf, UsdPhysics, UsdShade, UsdUtils
 
-from sysid_pipeline.assets.exports.mesh_files import COLOURS, carry, has_meshes, missing_files
+from sysid_pipeline.assets.exports.mesh_files import COLOURS, carry, has_meshes, missing_files, missing_meshes
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.formats import Selection
 from sysid_pipeline.assets.usd.generator import add_visuals
@@ -31,7 +31,7 @@ def write(result: Result, path: Path) -> list[str]:
         exact, plain = (values, None) if result.whole is None else (result.whole.of_joint(index), values)
         write_joint(stage, result.robot.joints[index], exact, result.timestep, plain)
     lost = [
-        f"{phrase}, for readers of standard attributes alone; it is kept as sysid:*"
+        f"{phrase}: simulators ignore the sysid:* attribute that holds it"
         for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain", "tendon"))
     ]
     lost += result.lost(("feedforward", "clamp", "tilt"))
@@ -44,7 +44,7 @@ def write(result: Result, path: Path) -> list[str]:
         lost += [f"{each.description}, kept as sysid:couplings" for each in result.robot.couplings]
         lost += [f"{phrase}, kept as sysid:joint" for phrase in result.lost(("target_range",))]
         add_visuals(stage, result.robot, visuals := result.visuals())
-        lost += [COLOURS] * has_meshes(visuals)
+        lost += [COLOURS] * has_meshes(visuals) + missing_meshes(result.source)
     return lost + save_flattened(stage, path, carrying=result.destination is None) + missing_files(missing)
 
 

@@ -59,7 +59,7 @@ function Role({ role, scores, whole, joints }) {
       ]
     : [["All", before, after]];
   const parts = { Chunk: broken("chunks"), Tag: broken("excitations") };
-  return html`<${Card} title=${ROLES[role]} note="RMSE, before and after">
+  return html`<${Card} title=${ROLES[role]} note="RMSE, before the fit and with the accepted phases">
     <${ErrorTable} title="Joint" rows=${[...overall, ...broken("joints")]} joints=${joints} />
     ${Object.entries(parts).map(([title, rows]) => rows.length > 1 && html`<${ErrorTable} title=${title} rows=${rows} joints=${joints} />`)}
   <//>`;
