@@ -107,7 +107,7 @@ def test_the_pendulum_beats_its_published_parameters_on_runs_left_out(datasets, 
         succeed("fit", tmp_path / run, *campaigns(datasets)[f"pendulum-{run}"][0])
         ours.append(summary_of(tmp_path / run)["test"]["after"]["position_rmse"])
         published.append(published_pendulum_error(folder, folder / f"trajectory_{run}.csv"))
-    assert np.mean(ours) == documented(46) and np.mean(ours) < np.mean(published)
+    assert np.mean(ours) == documented(38) and np.mean(ours) < np.mean(published)
 
 
 def test_the_go2s_exported_mjcf_scores_the_same_in_plain_mujoco(go2, datasets, tmp_path):

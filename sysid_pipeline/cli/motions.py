@@ -144,7 +144,7 @@ def excite(options: Options) -> None:
         say("This motion would hardly narrow any interval. A higher --max-velocity or --max-reach may.", "yellow")
     for cure in dict.fromkeys(plan["unsettled"].values()):
         own = [name for name, each in plan["unsettled"].items() if each == cure]
-        say(f"No motion can settle {listing(own, 4)}. That needs {cure}.")
+        say(f"As far as the model shows, no motion can settle {listing(own, 4)}. That needs {cure}.")
     if assumed := plan.get("assumed_gains"):
         say(
             f"The model has no gains for {listing(assumed, 4)}, so usual ones were assumed. Give yours with --gains.",

@@ -71,6 +71,11 @@ class Excerpts:
             self.skipped = found
         return changed
 
+    def keeps_contacts(self) -> bool:
+        """Whether the last look found contacts, and could leave none of them out."""
+        contacts = contacts_among(self.events)
+        return contacts is not None and not any(each.record() in self.skipped for each in contacts.events)
+
     def try_surface(self, trials: Trials, fit: Fit) -> tuple[Model | None, Advantage] | None:
         """If there is cause to: the model with a surface, if that explains the contacts, and by how much."""
         if fit.problem.space.robot.touching or (contacts := contacts_among(self.events)) is None:

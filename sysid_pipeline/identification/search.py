@@ -78,6 +78,9 @@ class _ModelSearch:
         for step in range(1, _MOST_STEPS):
             emit(StageProgress(None, None, step / (max(_USUAL_STEPS, step) + 2)))
             fit = self._settled(fit)
+            # Contacts that cannot be left out would bend the joints' effects until they no longer showed.
+            if self.excerpts.keeps_contacts() and (touching := self._on_a_surface(fit)):
+                fit = self._settled(touching)
             added = additions(self.trials, fit, self.candidates)
             move = best_move(self.trials, fit, added, self.scope) or best_move(
                 self.trials, fit, list(removals(self.trials, fit, self.candidates, self.first)), self.scope
@@ -113,7 +116,7 @@ class _ModelSearch:
         return fit
 
     def _on_a_surface(self, fit: Fit) -> Fit | None:
-        """Only once the motion in the air is explained, since contacts mislead the choice of the joints' effects."""
+        """Best tried once the motion in the air is explained, which is hard while contacts are in the data."""
         wanted = "surface" not in self.scope.without and self.bench.engine()[0].fast
         if not wanted or (tried := self.excerpts.try_surface(self.trials, fit)) is None:
             return None

@@ -28,8 +28,8 @@ class Spans:
         """A phrase, if the events' independent draws spoil the replay."""
         share = self.result.randomisation()["verified"].get("share_within", 1.0)
         phrase = (
-            f"correlations between values. The module's events() draws each on its own, and only {100 * share:.0f} in "
-            "100 such draws replay your logs. Narrow its ranges before you train with it, or give each environment "
+            f"correlations between values. The module's events() draws each on its own, and {share:.0%} of "
+            "such draws replay your logs. Narrow its ranges before you train with it, or give each environment "
             "one row of `samples` from `--to ranges`"
         )
         return [phrase] * (share < SAFE_SHARE)
