@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from sysid_pipeline.actuator.registry import features_of
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.least_squares import Linearisation
 from sysid_pipeline.fitting.optimizers.levenberg_marquardt import WIDE_SECANT
@@ -18,7 +19,7 @@ from sysid_pipeline.fitting.quadratic import bounded_step
 from sysid_pipeline.fitting.residuals import Noise
 from sysid_pipeline.fitting.settings import ResidualSettings
 from sysid_pipeline.identification.intervals import error_patterns
-from sysid_pipeline.identification.policy import AS_ASSUMED, SHARED_GAIN_ERROR, SIBLINGS_DIFFER
+from sysid_pipeline.identification.policy import AS_ASSUMED, NEAR_NOISE, SHARED_GAIN_ERROR, SIBLINGS_DIFFER
 from sysid_pipeline.identification.priors import Belief, beliefs_about
 from sysid_pipeline.identification.sensing import Sensing
 from sysid_pipeline.identification.uncertainty import Uncertainty
@@ -75,6 +76,10 @@ class Carried:
             width = SIBLINGS_DIFFER * float(np.mean(np.abs(space.initial[own]) + space.typical[own]))
             self._alike[np.ix_(own, own)] = (np.eye(len(own)) - 1 / len(own)) / width**2
         self.patterns = error_patterns(problem.experiments)
+        # Contacts and gears rattle. Otherwise a fit that is down to the noise has no ripples worth the loss of detail
+        # in wide secants.
+        rattles = bool(space.robot.touching or {"backlash", "elasticity"} & set(features_of(space.robot.dynamics)))
+        self._ripples = problem.rough and (rattles or problem.cost(problem.initial)[0] > NEAR_NOISE)
 
     def precision(self, point: Floats) -> Floats:
         """(N, N) of the priors. One that the log plainly contradicts fades, and so cannot bend the other values."""
@@ -86,7 +91,7 @@ class Carried:
         """The data's cost, half its gradient and half its Hessian."""
         values, terms = np.split(point, [len(self.problem.space)])
         extra = partial(self.sensing.slopes, values) if len(terms) else None
-        if self.problem.rough:
+        if self._ripples:
             secant = WIDE_SECANT * (_ON_THE_GROUND if self.sensing.bench.magnitudes.standing else 1)
             both = self.problem.linearise(values, secant=secant, extra=extra, both_sides=True)
             data = _without_ripple(both, len(values))
