@@ -37,24 +37,22 @@ class DriveResponse:
         return cast(DriveRecord, asdict(self))
 
 
-def _delivered(experiment: Experiment, dynamics: Dynamics) -> Floats:
-    """(2, n) the first stiffness and damping, from the log or else the asset."""
+def delivered_gains(experiment: Experiment, dynamics: Dynamics) -> Floats:
+    """(2, n) the mean stiffness and damping, from the log or else the asset."""
     joints, commands = experiment.joints.simulated, experiment.commands
-    logged, stated = (
-        np.array([commands.stiffness[0], commands.damping[0]]),
-        np.array([dynamics.stiffness, dynamics.damping]),
-    )
-    return dynamics.gain[joints] * np.where(np.isnan(logged), stated[:, joints], logged)
+    logged = np.array([commands.stiffness.mean(axis=0), commands.damping.mean(axis=0)])
+    stated = np.array([dynamics.stiffness, dynamics.damping])[:, joints]
+    return dynamics.gain[joints] * np.where(np.isnan(logged), stated, logged)
 
 
 def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveResponse]:
-    """For each joint with a position loop, at the chunk's median pose and its first gains."""
+    """For each joint with a position loop, at the chunk's median pose and its mean gains."""
     joints = experiment.joints.simulated
     dynamics = experiment.as_driven(dynamics)
     inertia = mass_matrix(experiment.robot, dynamics, experiment.joints.held)[np.ix_(joints, joints)]
     held = np.diag(inertia)
     free = 1 / np.diag(np.linalg.pinv(inertia))
-    stiffness, drive = _delivered(experiment, dynamics)
+    stiffness, drive = delivered_gains(experiment, dynamics)
     damping = drive + dynamics.viscous[joints]
     # Stable while k h^2 < 4 m + 2 c h, where damping that is integrated explicitly counts against.
     helpful = damping - 2 * drive * experiment.actuation.explicit
@@ -78,7 +76,7 @@ def least_armature(experiment: Experiment, dynamics: Dynamics) -> Floats:
     """(J,) kg m^2, without which a saturated drive's damping overshoots in one step, and the joint chatters."""
     least, joints = dynamics.armature.copy(), experiment.joints.simulated
     inertia = mass_matrix(experiment.robot, dynamics, experiment.joints.held)[np.ix_(joints, joints)]
-    damping = _delivered(experiment, experiment.as_driven(dynamics))[1]
+    damping = delivered_gains(experiment, experiment.as_driven(dynamics))[1]
     least[joints] += np.maximum(2 * damping * experiment.timestep - 1 / np.diag(np.linalg.pinv(inertia)), 0.0)
     return least
 

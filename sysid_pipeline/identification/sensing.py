@@ -9,14 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sysid_pipeline.engines.base import whole_rollout
-from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.problem import Problem
 from sysid_pipeline.fitting.residuals import Comparison
-from sysid_pipeline.fitting.stability import drive_responses
+from sysid_pipeline.fitting.stability import delivered_gains, drive_responses
 from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.chunk import Chunk
-from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.support.arrays import Floats
 
@@ -36,14 +34,6 @@ def _stretched(chunk: Chunk, factor: float) -> Chunk:
     channels = {name: Signal(signal.time * factor, signal.values) for name, signal in chunk.data.channels.items()}
     skipped = tuple((start * factor, end * factor) for start, end in chunk.skipped)
     return replace(chunk, data=replace(chunk.data, channels=channels), skipped=skipped)
-
-
-def _delivered_gains(experiment: Experiment, dynamics: Dynamics) -> Floats:
-    """(2, n) stiffness and damping."""
-    joints, commands = experiment.joints.simulated, experiment.commands
-    logged = np.array([commands.stiffness.mean(axis=0), commands.damping.mean(axis=0)])
-    gains = np.where(np.isnan(logged), [dynamics.stiffness[joints], dynamics.damping[joints]], logged)
-    return gains * dynamics.gain[joints] * experiment.actuation.commanded * (not experiment.chunk.data.replays_effort)
 
 
 class Sensing:
@@ -92,7 +82,8 @@ class Sensing:
         batch = problem.space.dynamics(np.array([values, values]))
         # A controller that holds its output feeds back the state of half a period ago, and so takes away damping
         # and inertia.
-        gains, joints = _delivered_gains(experiment, batch[0]), experiment.joints.simulated
+        commanded = experiment.actuation.commanded * (not experiment.chunk.data.replays_effort)
+        gains, joints = delivered_gains(experiment, batch[0]) * commanded, experiment.joints.simulated
         batch.viscous[1, joints] -= gains[0] * self._period / 2
         batch.armature[1, joints] -= gains[1] * self._period / 2
         here, sampled = problem.residual_table(comparison, batch)

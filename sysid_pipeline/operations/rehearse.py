@@ -11,7 +11,7 @@ import numpy as np
 
 from sysid_pipeline.analysis.rehearsal import Rehearsal, figures, gait
 from sysid_pipeline.assets.visuals import read_visuals
-from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.campaign.workspace import PLAYBACK, REHEARSAL, WorkspaceFiles
 from sysid_pipeline.engines.closed_loop import Trajectory
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.model.recording import Recording, Signal
@@ -24,7 +24,6 @@ from sysid_pipeline.support.errors import InputError, SysidError, first_line, un
 from sysid_pipeline.support.events import report_if_due
 from sysid_pipeline.support.storage import sha256, write_json
 
-FOLDER, PLAYBACK = "runs/rehearse", "rehearsal.html"
 _FORM = "Give it a class `Policy` with `period`, `joints`, `start` and `__call__(state)`: see docs/walking.md."
 _MOST_SECONDS = 600.0
 
@@ -117,7 +116,7 @@ def rehearse(workspace: WorkspaceFiles, file: Path, seconds: float, draws: int, 
         "joints": rehearsal.joints,
         "policy": {"path": str(file), "sha256": sha256(file)},
         "asset_sha256": workspace.summary()["asset_sha256"],
-        "playback": str(workspace.root / FOLDER / PLAYBACK),
+        "playback": str(workspace.root / PLAYBACK),
     }
     if log:
         result["gait"] = {"log": _logged_gait(workspace, bench, log, rehearsal.joints)} | {
@@ -177,9 +176,9 @@ def _write(workspace: WorkspaceFiles, rehearsal: Rehearsal, runs: dict[str, Traj
         )
         for name, each in runs.items()
     }
-    write_json(workspace.root / FOLDER / "rehearsal.json", result)
+    write_json(workspace.root / REHEARSAL, result)
     write_playback(
-        workspace.root / FOLDER / PLAYBACK,
+        workspace.root / PLAYBACK,
         f"{robot.name} under {Path(result['policy']['path']).name}",
         robot,
         read_visuals(source, workspace.config.robot, robot) if source.is_file() else {},

@@ -11,6 +11,7 @@ import runpy
 import select
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
@@ -79,13 +80,18 @@ def _later_preparations() -> Iterator[object]:
             yield import_module("pxr.Usd").Stage.CreateInMemory().DefinePrim("/a", "Xform")
 
 
+def _until_one_fails(steps: Iterator[object]) -> Iterator[object]:
+    with suppress(Exception):  # the stage that needs it will fail likewise, and say why
+        yield from steps
+
+
 def _serve(requests: int, replies: int, busy: bool) -> None:
     exit_with_parent()
     os.environ["PXR_WORK_THREAD_LIMIT"] = "1"  # USD's threads would not survive a fork
     # `configure` always runs. Loading the rest would slow a run in which nothing else does.
-    later = _later_preparations()
+    later = _until_one_fails(_later_preparations())
     lines, done = os.fdopen(requests), object()
-    steps = chain(_first_preparations(), later if busy else ())
+    steps = chain(_until_one_fails(_first_preparations()), later if busy else ())
     child = 0
     while True:
         # Getting ready goes on while a stage runs, and gives way to a request.

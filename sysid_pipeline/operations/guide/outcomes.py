@@ -13,7 +13,7 @@ from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.campaign.history.records import REPORT
 from sysid_pipeline.campaign.stages.report import content_from
 from sysid_pipeline.campaign.summary import collect
-from sysid_pipeline.campaign.workspace import PREVIEW, WorkspaceFiles
+from sysid_pipeline.campaign.workspace import PLAYBACK, PREVIEW, REHEARSAL, WorkspaceFiles
 from sysid_pipeline.operations.guide.project import Project
 from sysid_pipeline.report.bundle import content_of
 from sysid_pipeline.report.series import series
@@ -56,11 +56,8 @@ def playback(file: Path) -> Json:
 
 def rehearsal(project: Project) -> Json:
     """The playback of the last rehearsal, if that was on the result that is shown."""
-    folder = project.root / "runs" / "rehearse"
-    is_current = (
-        _read(folder / "rehearsal.json").get("asset_sha256") == open_run(project.root).summary()["asset_sha256"]
-    )
-    return playback(folder / "rehearsal.html") if is_current else {}
+    is_current = _read(project.root / REHEARSAL).get("asset_sha256") == open_run(project.root).summary()["asset_sha256"]
+    return playback(project.root / PLAYBACK) if is_current else {}
 
 
 def results(project: Project) -> Json:
