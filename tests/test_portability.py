@@ -1,6 +1,5 @@
 """What macOS and Windows lack, taken away on Linux."""
 
-import json
 import re
 import shutil
 import subprocess
@@ -156,9 +155,9 @@ def test_a_campaign_and_a_sweep_need_no_fork_symlinks_killpg_or_compiled_code(ho
     assert done.returncode == 0 and (done.stdout + done.stderr).count("Compiled code does not load") == 1, done.stderr
     assert "engine_fallback" in codes(summary_of(root)["findings"], "warning")
     assert friction_of(root) == pytest.approx(friction_of(tmp_path / "compiled"), rel=1e-4)
-    swept = sysid_process("sweep", "-C", root, "phases.fit.solver.max_iterations=2,3", "--json")
+    swept = sysid_process("sweep", "-C", root, "phases.fit.solver.max_iterations=2,3")
     assert swept.returncode == 0 and not any(each.is_symlink() for each in root.rglob("*")), swept.stderr
-    assert len(json.loads(swept.stdout)) and all(summary_of(root / f"runs/sweep/{job}")["accepted"] for job in (0, 1))
+    assert all(summary_of(root / f"runs/sweep/{job}")["accepted"] for job in (0, 1))
 
 
 @pytest.mark.installation

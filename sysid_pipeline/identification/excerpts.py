@@ -39,6 +39,7 @@ class Excerpts:
         self.seconds = self._affordable(bench)
         self.events: list[Event] = []
         self.skipped: list[Disturbance] = []
+        self.proven = False  # that the contacts are real, however many or doubtful they are
         self._contacts: list[Event] = []
         self._benches: dict[str, ReplayBench] = {}
 
@@ -65,7 +66,8 @@ class Excerpts:
         plain = [
             each for each in self.events if each.push.share > WHOLLY_EXPLAINED or (contacts and each in contacts.events)
         ]
-        found = [each.record() for each in within_cap(bench, plain, float("inf"))]
+        chosen = {*within_cap(bench, plain, float("inf")), *(contacts.events if contacts and self.proven else ())}
+        found = [each.record() for each in plain if each in chosen]
         found += [each for _, each in find_stumbles(bench.training, bench.fast_engine(), fit.dynamics)]
         if changed := differ(found, self.skipped):
             self.skipped = found
@@ -85,10 +87,13 @@ class Excerpts:
         for model in self._surfaces(own, fit.model, contacts):
             advantage = Advantage.of(own.as_it_is(model).score, without.score, Price(0.0))
             if share_removed(advantage.gain) > SURFACE_EXPLAINS:
-                self._contacts = contacts.events
-                self.skipped = [each for each in self.skipped if each not in map(Event.record, contacts.events)]
                 return model, advantage
         return None, advantage
+
+    def take_in_contacts(self) -> None:
+        """For a model that has their surface."""
+        self._contacts = contacts.events if (contacts := contacts_among(self.events)) else []
+        self.skipped = [each for each in self.skipped if each not in map(Event.record, self._contacts)]
 
     def _surfaces(self, trials: Trials, model: Model, contacts: Contacts) -> Iterator[Model]:
         """A level plane, and then any. A sphere that stands in for a missing shape may move.

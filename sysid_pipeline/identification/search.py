@@ -78,9 +78,10 @@ class _ModelSearch:
         for step in range(1, _MOST_STEPS):
             emit(StageProgress(None, None, step / (max(_USUAL_STEPS, step) + 2)))
             fit = self._settled(fit)
-            # Contacts that cannot be left out would bend the joints' effects until they no longer showed.
-            if self.excerpts.keeps_contacts() and (touching := self._on_a_surface(fit)):
-                fit = self._settled(touching)
+            # Contacts that stay in would bend the joints' effects. A surface that explains them lets them be left out.
+            if self.excerpts.keeps_contacts() and self._with_surface(fit):
+                self.excerpts.proven = True
+                fit = self._settled(fit)
             added = additions(self.trials, fit, self.candidates)
             move = best_move(self.trials, fit, added, self.scope) or best_move(
                 self.trials, fit, list(removals(self.trials, fit, self.candidates, self.first)), self.scope
@@ -115,17 +116,24 @@ class _ModelSearch:
             fit = self._on_new_excerpts(fit.model)
         return fit
 
-    def _on_a_surface(self, fit: Fit) -> Fit | None:
-        """Best tried once the motion in the air is explained, which is hard while contacts are in the data."""
+    def _with_surface(self, fit: Fit) -> tuple[Model, Advantage] | None:
+        """If there are contacts, and a surface explains them."""
         wanted = "surface" not in self.scope.without and self.bench.engine()[0].fast
         if not wanted or (tried := self.excerpts.try_surface(self.trials, fit)) is None:
             return None
-        model, advantage = tried
-        if model is None:
-            self._record("surface", "dropped", advantage, "it does not explain the contacts")
+        if tried[0] is None:
+            self._record("surface", "dropped", tried[1], "it does not explain the contacts")
             return None
+        return tried[0], tried[1]
+
+    def _on_a_surface(self, fit: Fit) -> Fit | None:
+        """Only once the motion in the air is explained, since contacts mislead the choice of the joints' effects."""
+        if (found := self._with_surface(fit)) is None:
+            return None
+        model, advantage = found
         self._record("surface", "kept", advantage, "it explains the contacts")
         report(f"adding a surface, which removes {share_removed(advantage.gain):.0%} of the error around the contacts")
+        self.excerpts.take_in_contacts()
         return self._on_new_excerpts(model)
 
     def _on_new_excerpts(self, model: Model) -> Fit:
