@@ -3,18 +3,15 @@
 Usage: python -m benchmarks.commands DATASETS COMMIT
 """
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-
-import psutil
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.growth import chain_log
-from benchmarks.real_robots import campaigns, peak_memory
+from benchmarks.harness import measured
+from benchmarks.real_robots import campaigns
 
 REPOSITORY = Path(__file__).parent.parent
 
@@ -22,13 +19,7 @@ REPOSITORY = Path(__file__).parent.parent
 def fit(source: Path, options: list[object]) -> tuple[float, float]:
     """Seconds and GB, with the package in this folder."""
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        command = [sys.executable, "-P", "-m", "sysid_pipeline", "fit", folder, *map(str, options)]
-        quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-        gigabytes = peak_memory(process := psutil.Popen(command, env=os.environ | {"PYTHONPATH": str(source)}, **quiet))
-        if process.returncode:
-            sys.exit(f"{' '.join(command)} failed")
-        return time.perf_counter() - start, gigabytes
+        return measured("fit", folder, *options, PYTHONPATH=str(source))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import psutil
+
 from benchmarks.plain_mujoco import Log
 from sysid_pipeline import Workspace
 from sysid_pipeline.artifacts.summary import Summary
@@ -88,6 +90,20 @@ def sysid(*arguments: object) -> str:
     return subprocess.run(
         [sys.executable, "-m", "sysid_pipeline", *map(str, arguments)], check=True, capture_output=True, text=True
     ).stdout
+
+
+def measured(*arguments: object, **variables: str) -> tuple[float, float]:
+    """The seconds that `sysid` takes, and the peak GB of it and all that it starts. It must give a result."""
+    start, peak = time.perf_counter(), 0
+    command = [sys.executable, "-P", "-m", "sysid_pipeline", *map(str, arguments)]
+    process = psutil.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+        time.sleep(0.2)
+    if process.returncode not in (0, 3):
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - start, peak / 1e9
 
 
 def in_new_process(module: str, *arguments: object) -> list[float]:

@@ -3,15 +3,11 @@
 Usage: python -m benchmarks.real_robots DATASETS [ROBOT...]
 """
 
-import contextlib
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-import psutil
-
+from benchmarks.harness import measured
 from sysid_pipeline.support.storage import read_json
 
 _EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -85,29 +81,17 @@ def campaigns(data: Path) -> dict[str, tuple[list[object], str]]:
     }
 
 
-def peak_memory(process: psutil.Popen) -> float:
-    """GB, of a process and all that it starts, until it ends."""
-    peak = 0
-    while process.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-        time.sleep(0.2)
-    return peak / 1e9
-
-
 def fitted(options: list[object]) -> str:
     """Position RMSE in mrad on the test logs, or with none on the held-out data; the trust; and what was fitted."""
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "sysid_pipeline", "fit", folder, *map(str, options)]
-        gigabytes = peak_memory(psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+        seconds, gigabytes = measured("fit", folder, *options)
         summary = read_json(Path(folder) / "runs/summary.json")
     before, after = (
         1000 * (summary["test"] or summary["held_out"])[when]["position_rmse"] for when in ("before", "after")
     )
     return (
         f"{before:.3g} > {after:.3g} (training {1000 * summary['train']['after']['position_rmse']:.3g}), "
-        f"{summary['trust']['level']}, {time.perf_counter() - start:.0f} s, {gigabytes:.1f} GB: "
+        f"{summary['trust']['level']}, {seconds:.0f} s, {gigabytes:.1f} GB: "
         f"{' '.join(summary['parameters'])}"
     )
 

@@ -7,7 +7,6 @@ Usage: python -m benchmarks.walking DATASETS go2|g1 [COUNT [FIRST_SEED]] [--weig
 import os
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
@@ -185,18 +184,19 @@ def held(parameters: dict[str, Any], hidden: Hidden, armature: float) -> list[bo
 
 
 def trial(data: Path, name: str, seed: int, folder: Path, *, weighed: bool) -> tuple[list[bool], list[bool]]:
-    from benchmarks.harness import sysid
+    from benchmarks.harness import measured, sysid
     from sysid_pipeline.support.storage import read_json
 
     hidden, mass = simulated_walk(data, name, seed, folder / "walk.npz")
-    start, options = time.perf_counter(), [f"robot.total_mass={mass:.2f}"] * weighed
-    sysid("fit", folder / "work", *options, "--robot", data / MODELS[name], "--train", folder / "walk.npz")
-    seconds, summary = time.perf_counter() - start, read_json(folder / "work/runs/summary.json")
+    options = [*[f"robot.total_mass={mass:.2f}"] * weighed, "--robot", data / MODELS[name]]
+    seconds, gigabytes = measured("fit", folder / "work", *options, "--train", folder / "walk.npz")
+    summary = read_json(folder / "work/runs/summary.json")
     sysid("export", "-C", folder / "work", "--to", "ranges", "--output", folder / "ranges.json")
     found = [held(each["parameters"], hidden, 0.1) for each in (summary, read_json(folder / "ranges.json"))]
     gains = [each["value"] for each in summary["parameters"].get("gain", {}).values()] or [1.0]
     print(
-        f"seed {seed}: {seconds:.0f} s, held-out {1000 * summary['held_out']['after']['position_rmse']:.1f} mrad, "
+        f"seed {seed}: {seconds:.0f} s, {gigabytes:.1f} GB, "
+        f"held-out {1000 * summary['held_out']['after']['position_rmse']:.1f} mrad, "
         f"{sum(found[0])} of {len(found[0])} in their intervals, gain {np.mean(gains) / hidden.gain - 1:+.1%} off",
         flush=True,
     )
