@@ -67,14 +67,14 @@ def without_meshes(file: Path) -> Any:
     return spec.compile()
 
 
-def second_round(folder: Path, robot: Path, seed: int, **first: Any) -> tuple[float, float]:
+def second_round(folder: Path, robot: Path, floor: float | None) -> tuple[float, float]:
     """The widest interval, over its value, among those that the second design aims at: before and after it."""
-    sysid_pipeline.excite(robot, folder / "first", seed=seed, **first)
+    sysid_pipeline.excite(robot, folder / "first", floor=floor)
     sysid_pipeline.record(folder / "first", "sim", folder / "first.csv", confirm=bool)
     with without_dvc():
         workspace = sysid_pipeline.Workspace.create(folder / "work", robot=robot, train=folder / "first.csv")
         before = workspace.run()["parameters"]
-        aims = workspace.excite(folder / "second", seed=seed + 1)["predicted"]
+        aims = workspace.excite(folder / "second", floor=floor, seed=1)["predicted"]
         # The simulated robot is drawn about the first design's model.
         (folder / "second/designed_for.xml").write_bytes((folder / "first/designed_for.xml").read_bytes())
         sysid_pipeline.record(folder / "second", "sim", folder / "second.csv", confirm=bool)
@@ -100,6 +100,6 @@ if __name__ == "__main__":
                 played(without_meshes(robot), motion, np.random.default_rng(number)),
                 flush=True,
             )
-        for name, first in (("designed", {}), ("slow", {"kind": "random", "max_frequency": 0.5})):
-            widths = second_round(Path(scratch) / name, panda, 0, **first)
-            print("after a {} first motion: from {:.1%} to {:.1%}".format(name, *widths))
+        for robot, floor in robots:
+            widths = second_round(Path(scratch) / robot.stem, robot, floor)
+            print("{}: from {:.1%} to {:.1%}".format(robot.stem, *widths), flush=True)

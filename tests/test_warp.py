@@ -168,12 +168,14 @@ def test_the_page_checks_follows_and_cancels_a_solve_in_it(warp, tmp_path, leg_f
         tab.go("check")
         tab.press("Run the check")
         tab.sees("The solve will use warp")
+        server = psutil.Process(served.process.pid)
+        its_own = server.children()
         tab.go("solve")
         tab.press("Solve")
         tab.sees("Training cost")
-        family = psutil.Process(served.process.pid).children(recursive=True)
+        family = [each for each in server.children(recursive=True) if each not in its_own]
         assert any("warp_worker" in " ".join(each.cmdline()) for each in family)
         tab.press("Cancel")
         tab.sees("Cancelled")
         _, alive = psutil.wait_procs(family, timeout=2)
-        assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+        assert [each.cmdline() for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
