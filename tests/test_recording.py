@@ -145,6 +145,14 @@ def test_a_joint_that_is_reversed_in_both_directions_is_caught_by_its_sag(leg_fi
     assert done.returncode == 3 and "[reversed_joint]: elbow sags" in done.stdout
 
 
+def test_a_joint_with_much_friction_for_its_gain_is_not_taken_for_dead(tmp_path):
+    (robot := tmp_path / "arm.xml").write_text(plain.legs_xml(1, friction=2.0))
+    succeed("excite", "--robot", robot, "--output", tmp_path / "m", "--duration", 4, "--rounds", 1)
+    succeed("record", tmp_path / "m", "--driver", "sim", "--output", tmp_path / "log.csv", "--yes")
+    recording = load_recording(tmp_path / "log.csv", Mapping(), None)[0]
+    assert np.ptp(recording.position.values, axis=0).min() > 0.1
+
+
 def test_nothing_moves_unless_it_is_confirmed_and_the_motion_is_the_one_that_was_checked(motion, tmp_path, monkeypatch):
     monkeypatch.setattr("builtins.input", lambda _: "no")
     assert "not confirmed" in refused(*arguments(motion, tmp_path))

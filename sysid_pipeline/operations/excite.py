@@ -43,7 +43,8 @@ SAFETY = (
     "This motion is NOT certified as safe for hardware. It was checked only in simulation, against the limits, shapes "
     "and surroundings that you gave. Watch its preview, clear the space around the robot, and stay by its power switch."
 )
-_FIRST_PASS = 0.2  # of a joint's reach
+_FIRST_PASS = (0.2, 0.5)  # the least and the most of a joint's reach
+_DEAD_BANDS = 3.0  # times the error that friction holds, for a joint to follow its first pass plainly
 _WORTH_MOTION = 2 / 3  # of an interval: if endless motion would leave more, no motion is spent on it
 _LEAST_TRACKING, _TRACKING_MARGIN = 0.15, 2.0  # rad, and times the furthest that any draw lags
 _MARGIN = 0.05  # of a joint's range, kept from each limit
@@ -222,6 +223,7 @@ def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Jso
         cause = f"at the start pose, the link {listing(touching)} would touch the floor or the scene"
         raise InputError("excite", cause, "Check --floor, which is in the model's world, or give a pose with --centre.")
     random, limits, count = np.random.default_rng(settings.seed), designer.limits, len(designer.joints)
+    first_pass = np.clip(_DEAD_BANDS * designer.dead_bands, *np.outer(_FIRST_PASS, limits.reach))
     rate = settings.rate or float(f"{1 / designer.bench.training[0].chunk.data.position.period:.3g}")
     highest = min(settings.max_frequency, rate / 10)
     time, shorter = (np.arange(round(share * settings.duration * rate)) / rate for share in (1, 0.5))
@@ -238,7 +240,7 @@ def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Jso
     training, limited_by = designer.feasible(time, shapes[settings.kind]())
     between = motions.tones(settings.duration, highest, count, between=True)
     validation = designer.feasible(shorter, motions.random_multisine(shorter, between, random)).offsets
-    alone = motions.one_by_one(rate, _FIRST_PASS * limits.reach)
+    alone = motions.one_by_one(rate, first_pass)
     alone = designer.feasible(np.arange(len(alone)) / rate, alone, most=1.0).offsets
     commands = Signal(np.arange(len(time) + len(shorter)) / rate, limits.centre + np.vstack([training, validation]))
     knowledge, split = designer.knowledge, len(time) / rate

@@ -13,6 +13,7 @@ from sysid_pipeline.analysis.excitation.motions import Envelope, multisine, room
 from sysid_pipeline.engines.preparation import prepare
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.families import family_named
+from sysid_pipeline.fitting.stability import drive_responses
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import MEASURED, SETTINGS, Recording, Signal
@@ -79,6 +80,16 @@ class Designer:
         rest = self.bench.training[0].joints.held.copy()
         rest[[self.bench.robot.joint_names.index(name) for name in self.joints]] = self.limits.centre
         return Clearance(self.bench.robot, rest, self.surroundings)
+
+    @cached_property
+    def dead_bands(self) -> Floats:
+        """(n,) how far from its command friction can hold each joint."""
+        robot = self.bench.robot
+        drives = {each.joint: each.stiffness for each in drive_responses(self.bench.training[0], robot.dynamics)}
+        if lacking := [name for name in self.joints if name not in drives]:
+            cause = f"the gains of {listing(lacking, 4)} are not in the model or the log, and no accepted fit has them"
+            raise InputError("excite", cause, "Design from the model alone: sysid excite --robot FILE.")
+        return np.array([robot.dynamics.friction[robot.joint_names.index(name)] / drives[name] for name in self.joints])
 
     @cached_property
     def _draws(self) -> Dynamics:

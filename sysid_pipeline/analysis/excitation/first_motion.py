@@ -41,7 +41,8 @@ def with_usual_gains(robot: Robot, joints: list[int], pose: Floats) -> tuple[Rob
     values = robot.dynamics
     lacking = np.isin(np.arange(len(pose)), joints) & (values.stiffness == 0)
     inertia = np.diag(mass_matrix(robot, values, pose))
-    stiffness = np.maximum(inertia * _BANDWIDTH**2, np.abs(gravity_effort(robot, values, pose[None])[0]) / _SAG)
+    load = np.abs(gravity_effort(robot, values, pose[None])[0]) + values.friction
+    stiffness = np.maximum(inertia * _BANDWIDTH**2, load / _SAG)
     values = values.with_values(
         stiffness=np.where(lacking, stiffness, values.stiffness),
         damping=np.where(lacking, 2 * _DAMPING_RATIO * np.sqrt(stiffness * inertia), values.damping),

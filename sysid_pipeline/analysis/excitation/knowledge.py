@@ -82,7 +82,9 @@ class Knowledge:
         space, size = self.space, len(self.space)
         spread = self.covariance()[:size, :size]
         scale = np.sqrt(np.diag(spread))
-        steps = scale * random.multivariate_normal(0 * scale, spread / np.outer(scale, scale), count, method="eigh")
+        # Values that trade almost exactly leave eigenvalues that round-off can take below zero.
+        correlation = spread / np.outer(scale, scale)
+        steps = scale * random.multivariate_normal(0 * scale, correlation, count, "ignore", method="eigh")
         steps[0] = 0.0
         solid = np.array([each.family in ("armature", "mass", "stiffness", "gain") for each in space.parameters])
         lower = np.where(solid, np.maximum(_LEAST_SHARE * space.initial, space.lower), space.lower)
