@@ -13,7 +13,7 @@ from sysid_pipeline.analysis.excitation.collisions import Clearance, Surrounding
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.operations.excite import ExciteSettings, make_designer
-from tests.support import as_json, refused, succeed
+from tests.support import LEG_JOINTS, as_json, leg_log, refused, succeed
 
 QUICK = ("--duration", 6, "--rounds", 3)
 FOOT = '<geom name="foot" size=".02" pos="0 0 -.2" mass="0"/></body>'
@@ -48,6 +48,16 @@ def test_a_design_says_what_it_will_determine_and_what_no_motion_can(leg_files, 
     plan = as_json("excite", "--robot", leg_files.robot, "--output", tmp_path, *QUICK)
     assert "logged effort" in plan["unsettled"]["viscous.elbow"] and "friction.elbow" not in plan["unsettled"]
     assert plan["predicted"]["friction.elbow"] < plan["now"]["friction.elbow"] / 3
+
+
+def test_no_motion_is_said_to_tell_the_scale_that_only_the_masses_give(leg_files, tmp_path):
+    """Positions stay the same if every mass, gain and joint term doubles. Three masses are each known to 10%."""
+    log = leg_log(delay=0.004, noise={"position": 1e-4})
+    kept = {name: log[name] for name in ("time", "position", "position_command")}
+    files = ("--robot", leg_files.robot, "--train", plain.write_csv(tmp_path / "log.csv", kept, LEG_JOINTS))
+    succeed("fit", tmp_path / "work", *files, "--identify", "friction,armature,stiffness,damping,target_lag")
+    plan = as_json("excite", "-C", tmp_path / "work", "--parameters", "stiffness", *QUICK)
+    assert min(plan["predicted"].values()) > 0.9 * 1.96 * 0.1 / np.sqrt(3)
 
 
 @pytest.mark.parametrize("kind", ["multisine", "chirp", "reversals", "holds"])

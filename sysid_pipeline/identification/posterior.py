@@ -79,7 +79,8 @@ class Carried:
         # Contacts and gears rattle. Otherwise a fit that is down to the noise has no ripples worth the loss of detail
         # in wide secants.
         rattles = bool(space.robot.touching or {"backlash", "elasticity"} & set(features_of(space.robot.dynamics)))
-        self._ripples = problem.rough and (rattles or problem.cost(problem.initial)[0] > NEAR_NOISE)
+        ripples = problem.rough and (rattles or problem.cost(problem.initial)[0] > NEAR_NOISE)
+        self.secant = ripples * WIDE_SECANT * (_ON_THE_GROUND if bench.magnitudes.standing else 1)
 
     def precision(self, point: Floats) -> Floats:
         """(N, N) of the priors. One that the log plainly contradicts fades, and so cannot bend the other values."""
@@ -91,12 +92,12 @@ class Carried:
         """The data's cost, half its gradient and half its Hessian."""
         values, terms = np.split(point, [len(self.problem.space)])
         extra = partial(self.sensing.slopes, values) if len(terms) else None
-        if self._ripples:
-            secant = WIDE_SECANT * (_ON_THE_GROUND if self.sensing.bench.magnitudes.standing else 1)
-            both = self.problem.linearise(values, secant=secant, extra=extra, both_sides=True)
+        if self.secant:
+            both = self.problem.linearise(values, secant=self.secant, extra=extra, both_sides=True)
             data = _without_ripple(both, len(values))
         else:
-            data = self.problem.linearise(values, extra=extra)
+            # A secant's error would pass for knowledge of what no log can show, such as the scale of all the efforts.
+            data = self.problem.linearise(values, exact=self.problem.rough, extra=extra)
         offset, (gradient, hessian) = np.append(0 * values, terms), self._with_exact_tie(data.gradient, data.hessian)
         return data.cost + float(offset @ (2 * gradient + hessian @ offset)), gradient + hessian @ offset, hessian
 

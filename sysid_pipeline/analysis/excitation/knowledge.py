@@ -50,6 +50,8 @@ class Knowledge:
         known = dict.fromkeys(("clock", "period", "step", "velocity_lag", "effort_lag"), 0.0)
         uncertainty = self.uncertainty.model_copy(update=known) if roughly else self.uncertainty
         new = Carried(replace(self.bench, chunks=[chunk]), self.beliefs, ResidualSettings(), uncertainty, self.noise)
+        # Slopes that were taken in two ways disagree a little on what is tied, and that would pass for information.
+        new.secant = self._old.secant
         return np.nan_to_num(new.linearised(new.start)[2], posinf=0.0, neginf=0.0)
 
     def covariance(self, hessian: Floats | None = None, seconds: float = 0.0, times: float = 1.0) -> Floats:
