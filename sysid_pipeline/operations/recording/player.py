@@ -130,7 +130,9 @@ class Player:
     def _check_joint(self, joint: int, commands: Array, positions: Array) -> None:
         """From a pass in which this joint alone moved, to both sides."""
         name, sag, wanted = self.joints[joint], self.plan["sag"][joint], commands - commands.mean()
-        follows, offset = wanted @ (positions - positions.mean()) / (wanted @ wanted), np.mean(positions - commands)
+        follows = wanted @ (positions - positions.mean()) / (wanted @ wanted)
+        # Friction keeps the joint equally short of both ends, so it cancels here, as it would not in a mean over time.
+        offset = (positions.max() + positions.min() - commands.max() - commands.min()) / 2
         if follows < -0.2:
             raise Stop("reversed_joint", f"{name} moves against its commands. Correct its sign in the driver")
         if follows < 0.2:
