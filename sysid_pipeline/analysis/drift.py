@@ -99,7 +99,8 @@ class _Comparison:
     def without(self, group: list[int], chosen: list[list[int]]) -> float:
         """The new log's cost, to second order, with one group of values put back and the others refitted."""
         cost, gradient, hessian = self._new
-        others, step = [each for own in chosen if own != group for each in own], np.zeros(len(self.point))
+        others = [each for own in chosen if own != group for each in own if hessian[each, each] > 0]
+        step = np.zeros(len(self.point))
         step[group[0]] = (self.new.start - self.point)[group[0]]
         if others:
             step[others] = -inverse(hessian[np.ix_(others, others)]) @ (gradient + hessian @ step)[others]
