@@ -145,7 +145,9 @@ def test_the_acromonks_joints_are_matched_by_one_edit(datasets, tmp_path):
     assert sysid("fit", tmp_path, "--robot", datasets / "acromonk/acromonk.urdf", "--train", *logs).returncode == 2
     succeed("fix", "-C", tmp_path)
     succeed("run", "-C", tmp_path)
-    elbow = summary_of(tmp_path)["parameters"]["stiffness"]["joint_1"]
+    stiffness = summary_of(tmp_path)["parameters"]["stiffness"]
+    elbow = stiffness["joint_1"]
+    assert list(stiffness) == ["joint_1"]  # the hook has no motor, though it swings only twice in one of the logs
     assert elbow["low"] < 15.6 < elbow["high"] and elbow["value"] == pytest.approx(15.6, rel=0.15)
 
 

@@ -29,6 +29,7 @@ from sysid_pipeline.support.arrays import Floats
 _MAY_CHANGE = ("friction", "viscous", "armature", "gain", "delay", "encoder_bias")
 _MOST_CHANGES, _ITERATIONS = 24, 10
 _SPECK = 0.01  # of a link's mass: a load must weigh something for its place to have a slope
+_POINT_MASS = 4  # of a load's values: its mass and place, which its moments follow
 _Z = 1.96
 
 
@@ -63,14 +64,14 @@ def _beliefs(bench: ReplayBench, fitted: Sequence[Parameter], uncertainty: Uncer
     for each in select_parameters(families, sizes, "drift"):
         usual = assumed.pop(each.name, Belief(each, each.initial, 1e-3 * each.typical))
         beliefs.append(usual._replace(width=np.inf) if each.family in refitted - {"gain"} else usual)
-    loads = select_parameters({"payload": FamilySettings(when="useful", components=PAYLOAD[:4])}, sizes, "drift")
+    loads = select_parameters({"payload": FamilySettings(when="useful", components=PAYLOAD[:7])}, sizes, "drift")
     for each in loads:
         link, carried = each.members[0], each.value_in(present)
         if each.component == 0:  # a load may also have been taken off
             each = replace(
                 each, initial=carried + _SPECK * present.mass[link], lower=carried - 0.9 * present.mass[link]
             )
-        elif "payload" not in present.scene:
+        elif each.component < _POINT_MASS and "payload" not in present.scene:
             each = replace(each, initial=float(np.clip(present.com[link, each.component - 1], each.lower, each.upper)))
         assumed[each.name] = Belief(each, each.initial, 1e-3 * each.typical)
     return beliefs + list(assumed.values())
@@ -154,7 +155,8 @@ def find_changes(
     candidates, chosen = list(by_owner.values()), list[list[int]]()
     significant = FALSE_ALARMS / max(len(candidates), 1)
     for _ in range(min(_MOST_CHANGES, len(candidates))):
-        trials = [(comparison.judge([*chosen, each]), each) for each in candidates if each not in chosen]
+        # A load is tried as a point, or its moments would stand in for armature. Once taken, it has them too.
+        trials = [(comparison.judge([*chosen, each[:_POINT_MASS]]), each) for each in candidates if each not in chosen]
         verdict, best = min(trials, key=lambda trial: (trial[0].chance[-1] > significant, trial[0].left))
         if verdict.chance[-1] > significant:
             break

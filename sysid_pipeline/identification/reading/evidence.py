@@ -141,9 +141,14 @@ class Evidence:
         return np.where(steady.sum(axis=0) >= LEAST_ROWS, steady, self.powered)
 
     @cached_property
+    def commanded(self) -> list[int]:
+        """The joints that move, and have position commands of their own."""
+        return np.flatnonzero(self.moves & self.recording.has("position_command") & ~self._coupled).tolist()
+
+    @cached_property
     def servos(self) -> list[int]:
-        """The joints that move under position commands of their own."""
-        return np.flatnonzero(self.exercised & self.recording.has("position_command") & ~self._coupled).tolist()
+        """Those of `commanded` that are `exercised`."""
+        return [joint for joint in self.commanded if self.exercised[joint]]
 
     @cached_property
     def driven(self) -> list[int]:

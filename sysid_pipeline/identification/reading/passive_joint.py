@@ -35,8 +35,8 @@ def _is_passive(evidence: Evidence, joint: int) -> bool:
 def test(evidence: Evidence) -> Reading | None:
     """A driven pendulum can swing at its own pace too, so some other joint must be seen to have a motor."""
     recording = evidence.recording
-    for joint in evidence.servos:
-        has_motor = any(evidence.logs("effort", other) for other in evidence.servos if other != joint)
+    for joint in evidence.commanded:
+        has_motor = any(evidence.logs("effort", other) for other in evidence.commanded if other != joint)
         if not (has_motor and _is_passive(evidence, joint)):
             continue
         own = np.arange(len(evidence.names)) == joint
@@ -46,8 +46,7 @@ def test(evidence: Evidence) -> Reading | None:
         channels = recording.channels | {"effort_command": Signal(efforts.time, np.where(own, 0.0, efforts.values))}
         cause = (
             f"{evidence.names[joint]} swings as its links' weight and inertia alone would have it, and has no logged "
-            "effort. "
-            "So its commands were only a plan, and it is simulated with no motor."
+            "effort. So its commands were only a plan, and it is simulated with no motor."
         )
         return Reading(Finding("command_not_sent", "warning", cause), replace(recording, channels=channels))
     return None
