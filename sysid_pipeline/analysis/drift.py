@@ -84,18 +84,20 @@ class _Comparison:
         )
         self.space, self.point = self.new.problem.space, self.new.start.copy()
         self._old, self._new = self.old.linearised(self.old.start), self.new.linearised(self.point)
+        self._unchanged = self._new
         # Two logs of one robot may differ in their channels, and so in their filters' terms.
         self._terms = [self.old.names.index(name) if name in self.old.names else -1 for name in self.new.names]
 
     def refit(self, columns: list[int]) -> None:
-        """Linearise the new log where these values explain it best."""
-        space, self.point = self.space, self.new.start.copy()
+        """Linearise the new log where these values explain it best, unless a rollout diverges there."""
+        space, point = self.space, self.new.start.copy()
         if columns:
             robot = replace(space.robot, dynamics=space.dynamics(space.initial[None])[0])
             part = ParameterSpace(robot, [space.parameters[each] for each in columns])
             problem = Problem(part, self.new.problem.objective, self.new.problem.engine)
-            self.point[columns] = refine(problem, part.initial, _ITERATIONS)[0]
-        self._new = self.new.linearised(self.point)
+            point[columns] = refine(problem, part.initial, _ITERATIONS)[0]
+        local = self.new.linearised(point)
+        self.point, self._new = (point, local) if np.isfinite(local[2]).all() else (self.new.start, self._unchanged)
 
     def without(self, group: list[int], chosen: list[list[int]]) -> float:
         """The new log's cost, to second order, with one group of values put back and the others refitted."""
