@@ -1,6 +1,7 @@
 """Decide, once for a phase, which stretches of every recording are left out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from sysid_pipeline.artifacts.disturbances import Disturbance
@@ -50,9 +51,9 @@ def refit_without_pushes(bench: ReplayBench, model: Model, residuals: ResidualSe
     softened = residuals.model_copy(update={"loss": "cauchy"})
     model = Trials(bench.excerpts(BRIEF_SECONDS), bench, softened, journal).fit(model, _ITERATIONS).model
     for _ in range(_ROUNDS):
-        suspected = [
-            each.record() for each in within_cap(own, _events(own, model, LENIENT, training=True), float("inf"))
-        ]
+        # Doubtful ones too: only a fit that has not bent to them can show which are forces.
+        events = [replace(each, doubtful=False) for each in _events(own, model, LENIENT, training=True)]
+        suspected = [each.record() for each in within_cap(own, events, float("inf"))]
         if not differ(suspected, skipped):
             break
         skipped = suspected
@@ -66,7 +67,8 @@ def left_out_under(bench: ReplayBench, model: Model, *, searched: bool = False) 
     own = model.on(bench)
     found = left_out_of(bench, events := _events(own, model, STRICT))
     # A fit that has bent to a surface shows only the hardest contacts plainly.
-    contacts = _events(own, model, LENIENT) if events else []
+    forces = any(each.is_a_force for each in events)
+    contacts = [each for each in _events(own, model, LENIENT) if each.is_a_force] if forces else []
     space = model.space(own, own.magnitudes)
     stumbles = find_stumbles(own.experiments(), own.fast_engine(), space.dynamics(space.initial[None])[0])
     return LeftOut(

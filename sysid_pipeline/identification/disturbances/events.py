@@ -51,6 +51,7 @@ class Event:
     joints: list[str]
     push: Push
     square_error: float  # rad^2 s, of the replay within it
+    is_a_force: bool  # the push explains it. Under a fit that has bent to it, a real one may not seem to be
     doubtful: bool = False  # a missing effect could leave the same, so only a surface that fits can show it to be real
 
     @property
@@ -126,8 +127,6 @@ def _event(suspect: Suspect, dynamics: Dynamics) -> Event | None:
     push = explain(experiment, time[some], efforts[some], limits)
     # What the force leaves must be no disturbance in itself, unless it is only the linearisation's error.
     left = (1 - push.share) * ((efforts / limits) ** 2).sum(axis=1).mean()
-    if push.share < (_EXPLAINED if left < _MOST_LEFT else WHOLLY_EXPLAINED):
-        return None
     peaks = suspect.peaks
     return Event(
         experiment,
@@ -137,6 +136,7 @@ def _event(suspect: Suspect, dynamics: Dynamics) -> Event | None:
         [experiment.joint_names[joint] for joint in np.argsort(-peaks) if peaks[joint] > limits[joint]],
         push,
         float(np.nansum(signal.error[rows] ** 2) * signal.period),
+        push.share >= (_EXPLAINED if left < _MOST_LEFT else WHOLLY_EXPLAINED),
     )
 
 
@@ -180,7 +180,9 @@ def _judged(suspects: Sequence[Suspect], cleared: Sequence[Suspect], dynamics: D
     clear = set(map(id, cleared))
     worth_explaining = [each for each in suspects if id(each) in clear or each.main.sum() > 1]
     events = [
-        replace(event, doubtful=id(each) not in clear) for each in worth_explaining if (event := _event(each, dynamics))
+        replace(event, doubtful=id(each) not in clear or not event.is_a_force)
+        for each in worth_explaining
+        if (event := _event(each, dynamics))
     ]
     # Where most such stretches are the model's fault, one that only resembles a push is likelier another of them.
     suspected = Counter(each.signal.experiment.chunk.data.name for each in suspects)
