@@ -122,6 +122,9 @@ def _opening(problem: LeastSquares, journal: Journal) -> LeastSquares:
             trial = min(
                 (fitted(changed.starting_at(start)) for start in (best.best, values)), key=lambda each: each.best_cost
             )
+            if trial.best_cost < _WORTH_MOVING * best.best_cost:
+                # The trial has had more iterations, which would make an option that changes nothing seem better.
+                best = min(best, fitted(best.problem.starting_at(trial.best)), key=lambda each: each.best_cost)
             best = trial if trial.best_cost < _WORTH_MOVING * best.best_cost else best
     return problem.with_fixed(**best.problem.space.robot.dynamics.effects).starting_at(best.best)
 
