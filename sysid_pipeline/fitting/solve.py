@@ -93,21 +93,22 @@ def solved(problem: LeastSquares, journal: Journal) -> Solution:
 
 def _opening(problem: LeastSquares, journal: Journal) -> LeastSquares:
     """The problem from a better start, found on excerpts, and with its choices made."""
-    brief = problem.on_excerpts()
-    robot, values = problem.space.robot, problem.initial
+    dynamics, parameters = problem.space.robot.dynamics, problem.space.parameters
+    effect = np.array([each.family in EFFECT_OF and each.family != "motor" for each in parameters])
+    # An earlier phase fitted these to all the data. Excerpts may lack what shows them, and would trade them away.
+    settled = effect & [
+        not family_named(each.family).is_absent(dynamics, each.members[0]) and each.initial == each.value_in(dynamics)
+        for each in parameters
+    ]
+    moved = ~settled | settled.all()
+    brief, start = problem.on_excerpts().restricted(moved), problem.initial
+    values, plain = start[moved], ~effect[moved]
     # An effect would make up for whatever else is still wrong, so the rest is fitted first.
-    plain = np.array(
-        [
-            each.family == "motor"
-            or not (each.family in EFFECT_OF and family_named(each.family).is_absent(robot.dynamics, each.members[0]))
-            for each in problem.space.parameters
-        ]
-    )
     if plain.any() and problem.solver.optimizer == "auto":
         auto.run(search := Search(brief.restricted(plain), journal, auto.ITERATIONS))
-        values[plain] = search.best
+        start[~effect] = values[plain] = search.best
     if not problem.choices:
-        return problem.starting_at(values)
+        return problem.starting_at(start)
 
     def fitted(option: LeastSquares) -> Search:
         search = Search(option, journal, _CHOICE_ITERATIONS)
@@ -126,7 +127,8 @@ def _opening(problem: LeastSquares, journal: Journal) -> LeastSquares:
                 # The trial has had more iterations, which would make an option that changes nothing seem better.
                 best = min(best, fitted(best.problem.starting_at(trial.best)), key=lambda each: each.best_cost)
             best = trial if trial.best_cost < _WORTH_MOVING * best.best_cost else best
-    return problem.with_fixed(**best.problem.space.robot.dynamics.effects).starting_at(best.best)
+    start[moved] = best.best
+    return problem.with_fixed(**best.problem.space.robot.dynamics.effects).starting_at(start)
 
 
 def _smooth_rattle(search: Search) -> None:
