@@ -147,7 +147,7 @@ def test_the_acromonks_joints_are_matched_by_one_edit(datasets, tmp_path):
     succeed("run", "-C", tmp_path)
     stiffness = summary_of(tmp_path)["parameters"]["stiffness"]
     elbow = stiffness["joint_1"]
-    assert list(stiffness) == ["joint_1"]  # the hook has no motor, though it swings only twice in one of the logs
+    assert list(stiffness) == ["joint_1"]  # the hook has no motor, though one of the logs has few of its swings
     assert elbow["low"] < 15.6 < elbow["high"] and elbow["value"] == pytest.approx(15.6, rel=0.15)
 
 

@@ -23,13 +23,12 @@ from sysid_pipeline.identification.posterior import Carried, carried_excerpts, i
 from sysid_pipeline.identification.priors import Belief, assumptions
 from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.scene import PAYLOAD
+from sysid_pipeline.model.scene import PAYLOAD, POINT_LOAD
 from sysid_pipeline.support.arrays import Floats
 
 _MAY_CHANGE = ("friction", "viscous", "armature", "gain", "delay", "encoder_bias")
 _MOST_CHANGES, _ITERATIONS = 24, 10
 _SPECK = 0.01  # of a link's mass: a load must weigh something for its place to have a slope
-_POINT_MASS = 4  # of a load's values: its mass and place, which its moments follow
 _Z = 1.96
 
 
@@ -71,7 +70,7 @@ def _beliefs(bench: ReplayBench, fitted: Sequence[Parameter], uncertainty: Uncer
             each = replace(
                 each, initial=carried + _SPECK * present.mass[link], lower=carried - 0.9 * present.mass[link]
             )
-        elif each.component < _POINT_MASS and "payload" not in present.scene:
+        elif each.component < len(POINT_LOAD) and "payload" not in present.scene:
             each = replace(each, initial=float(np.clip(present.com[link, each.component - 1], each.lower, each.upper)))
         assumed[each.name] = Belief(each, each.initial, 1e-3 * each.typical)
     return beliefs + list(assumed.values())
@@ -90,14 +89,17 @@ class _Comparison:
 
     def refit(self, columns: list[int]) -> None:
         """Linearise the new log where these values explain it best, unless a rollout diverges there."""
+        self.point, self._new = self.new.start, self._unchanged
+        if not columns:
+            return
         space, point = self.space, self.new.start.copy()
-        if columns:
-            robot = replace(space.robot, dynamics=space.dynamics(space.initial[None])[0])
-            part = ParameterSpace(robot, [space.parameters[each] for each in columns])
-            problem = Problem(part, self.new.problem.objective, self.new.problem.engine)
-            point[columns] = refine(problem, part.initial, _ITERATIONS)[0]
+        robot = replace(space.robot, dynamics=space.dynamics(space.initial[None])[0])
+        part = ParameterSpace(robot, [space.parameters[each] for each in columns])
+        problem = Problem(part, self.new.problem.objective, self.new.problem.engine)
+        point[columns] = refine(problem, part.initial, _ITERATIONS)[0]
         local = self.new.linearised(point)
-        self.point, self._new = (point, local) if np.isfinite(local[2]).all() else (self.new.start, self._unchanged)
+        if np.isfinite(local[2]).all():
+            self.point, self._new = point, local
 
     def without(self, group: list[int], chosen: list[list[int]]) -> float:
         """The new log's cost, to second order, with one group of values put back and the others refitted."""
@@ -158,7 +160,9 @@ def find_changes(
     significant = FALSE_ALARMS / max(len(candidates), 1)
     for _ in range(min(_MOST_CHANGES, len(candidates))):
         # A load is tried as a point, or its moments would stand in for armature. Once taken, it has them too.
-        trials = [(comparison.judge([*chosen, each[:_POINT_MASS]]), each) for each in candidates if each not in chosen]
+        trials = [
+            (comparison.judge([*chosen, each[: len(POINT_LOAD)]]), each) for each in candidates if each not in chosen
+        ]
         verdict, best = min(trials, key=lambda trial: (trial[0].chance[-1] > significant, trial[0].left))
         if verdict.chance[-1] > significant:
             break

@@ -7,7 +7,7 @@ from sysid_pipeline.fitting.magnitudes import Magnitudes
 from sysid_pipeline.fitting.parameters import Parameter
 from sysid_pipeline.fitting.selection import select_parameters
 from sysid_pipeline.fitting.settings import FamilySettings
-from sysid_pipeline.model.scene import FOOTING, LEVEL_SURFACE, PAYLOAD
+from sysid_pipeline.model.scene import FOOTING, LEVEL_SURFACE, POINT_LOAD
 from sysid_pipeline.support.errors import InputError
 
 _SCALE_ERROR = 0.002  # of what a scale reads
@@ -29,7 +29,7 @@ def ground_parameters(
         raise InputError("robot.total_mass", cause, "Fit `payload` in their place, or leave the total out.")
     more = {"surface": FamilySettings(components=LEVEL_SURFACE + FOOTING)}
     if (searched or total_mass) and not own_links:
-        more["payload"] = FamilySettings(components=PAYLOAD[:4])
+        more["payload"] = FamilySettings(components=POINT_LOAD)
     if searched:
         more["delay"] = FamilySettings(when="useful")
     # Whoever asks for the load to be weighed takes the motors as the scale, unless the total is known.

@@ -102,11 +102,10 @@ def _opening(problem: LeastSquares, journal: Journal) -> LeastSquares:
     ]
     moved = ~settled | settled.all()
     brief, start = problem.on_excerpts().restricted(moved), problem.initial
-    values, plain = start[moved], ~effect[moved]
     # An effect would make up for whatever else is still wrong, so the rest is fitted first.
-    if plain.any() and problem.solver.optimizer == "auto":
-        auto.run(search := Search(brief.restricted(plain), journal, auto.ITERATIONS))
-        start[~effect] = values[plain] = search.best
+    if not effect.all() and problem.solver.optimizer == "auto":
+        auto.run(search := Search(brief.restricted(~effect[moved]), journal, auto.ITERATIONS))
+        start[~effect] = search.best
     if not problem.choices:
         return problem.starting_at(start)
 
@@ -115,13 +114,14 @@ def _opening(problem: LeastSquares, journal: Journal) -> LeastSquares:
         descend(search, option.initial, _CHOICE_ITERATIONS)
         return search
 
-    best = fitted(brief.starting_at(values))
+    best = fitted(brief.starting_at(start[moved]))
     for name, options in problem.choices.items():
         for option in options[1:]:
             # One option's best values can be a trap for another, so each also starts afresh.
             changed = best.problem.with_fixed(**{name: option})
             trial = min(
-                (fitted(changed.starting_at(start)) for start in (best.best, values)), key=lambda each: each.best_cost
+                (fitted(changed.starting_at(values)) for values in (best.best, start[moved])),
+                key=lambda each: each.best_cost,
             )
             if trial.best_cost < _WORTH_MOVING * best.best_cost:
                 # The trial has had more iterations, which would make an option that changes nothing seem better.

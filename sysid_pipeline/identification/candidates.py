@@ -24,7 +24,7 @@ from sysid_pipeline.identification.pooling import tied, untied
 from sysid_pipeline.identification.priors import JOINT_TERMS, damping_shows
 from sysid_pipeline.identification.score import Price
 from sysid_pipeline.identification.trials import Fit, Trials
-from sysid_pipeline.model.scene import PAYLOAD, SURFACE
+from sysid_pipeline.model.scene import POINT_LOAD, SURFACE
 from sysid_pipeline.support.errors import unknown_name
 
 _USUAL, _SET_UP = Price(USUAL_PRICE), Price(SET_UP_PRICE)
@@ -100,8 +100,8 @@ def _payload(trials: Trials, fit: Fit) -> list[Model]:
     """On one link. A load on each of several limbs is no more than their centres of mass."""
     if fit.model.families & {"com", "mass", "inertia"}:
         return []
-    starts = _family(trials, fit, ("payload",), components=PAYLOAD[:4])
-    return [start for start in starts if sum(each.family == "payload" for each in start.parameters) == len(PAYLOAD[:4])]
+    starts = _family(trials, fit, ("payload",), components=POINT_LOAD)
+    return [start for start in starts if sum(each.family == "payload" for each in start.parameters) == len(POINT_LOAD)]
 
 
 def _by_joint(trials: Trials, fit: Fit, family: str) -> list[Model]:

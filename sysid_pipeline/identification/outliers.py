@@ -80,11 +80,9 @@ def left_out_under(bench: ReplayBench, model: Model, *, searched: bool = False) 
 
 def left_out_of(bench: ReplayBench, events: Sequence[Event]) -> LeftOut:
     """`bench` holds the robot from before the fit, on the events' chunks."""
-    events = also_before(bench, events)
+    events = also_before(bench, [each for each in events if not each.doubtful])
     chosen = within_cap(bench, events)
-    skipped, kept = (
-        [each.record() for each in events if (each in chosen) == side and not each.doubtful] for side in (True, False)
-    )
+    skipped, kept = ([each.record() for each in events if (each in chosen) == side] for side in (True, False))
     training = [each.record() for each in chosen if each.experiment.chunk.role == "train"]
     findings = list(disturbance_findings(skipped, kept))
     return LeftOut(training, [each for each in skipped if each not in training], findings)

@@ -14,6 +14,7 @@ CONTACT_SOLIMP = (0.9, 0.95, 0.001, 0.5, 2.0)  # likewise
 LEVEL_SURFACE = ("height", "friction", "softness")  # those that are fitted first
 FOOTING = SURFACE[5:]  # and those that only a robot's whole weight shows
 PAYLOAD = ("mass", "x", "y", "z", "xx", "yy", "zz", "xy", "xz", "yz")
+POINT_LOAD = PAYLOAD[:4]  # without moments of its own
 
 
 def scene_value(dynamics: Dynamics, name: str) -> Floats:
