@@ -6,6 +6,7 @@ VENDOR := sysid_pipeline/report/frontend/vendor
 FRAMEWORKS := .venv/frameworks
 RELEASED := 5e42be9
 LEROBOT := .venv/lerobot
+OLDEST_PYTHON := .venv/python3.8
 export PATH := $(BIN):$(PATH)
 
 .PHONY: setup demo manual vendor test test-page test-real test-installation test-engines test-lerobot fuzz lint constraints benchmarks
@@ -47,7 +48,7 @@ $(FRAMEWORKS)/ready:
 	$(FRAMEWORKS)/bin/pip install --quiet --no-deps --no-compile --ignore-requires-python isaaclab==3.0.0
 	touch $@
 
-test-lerobot: setup $(LEROBOT)/ready
+test-lerobot: setup $(LEROBOT)/ready $(OLDEST_PYTHON)/ready
 	$(BIN)/pytest -m lerobot
 
 # LeRobot needs Python 3.12, which micromamba gets from conda-forge. Its arms need few of its dependencies.
@@ -55,6 +56,13 @@ $(LEROBOT)/ready:
 	micromamba create --quiet --yes --prefix $(LEROBOT) --channel conda-forge python=3.12 pytorch-cpu=2.13.0 pip
 	$(LEROBOT)/bin/pip install --quiet --no-deps lerobot==0.7.1
 	$(LEROBOT)/bin/pip install --quiet --no-warn-conflicts numpy==2.5.4 draccus==0.11.6 pyserial==3.5 rustypot==1.16.0 huggingface-hub==2.8.0
+	$(LEROBOT)/bin/pip install --quiet --no-deps --target $(LEROBOT)/0.4.3 \
+		lerobot==0.4.3 feetech-servo-sdk==1.0.0 deepdiff==9.3.0 orderly-set==5.5.0
+	touch $@
+
+# The oldest that a robot's own computer may have, for the player.
+$(OLDEST_PYTHON)/ready:
+	micromamba create --quiet --yes --prefix $(OLDEST_PYTHON) --channel conda-forge python=3.8 numpy
 	touch $@
 
 # Run the guides' commands on the public recordings, and renew their printed output and the pictures.

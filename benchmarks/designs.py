@@ -76,8 +76,8 @@ def second_round(folder: Path, robot: Path, floor: float | None) -> tuple[float,
         before = workspace.run()["parameters"]
         aims = workspace.excite(folder / "second", floor=floor, seed=1)["predicted"]
         # The simulated robot is drawn about the first design's model.
-        (folder / "second/designed_for.xml").write_bytes((folder / "first/designed_for.xml").read_bytes())
-        sysid_pipeline.record(folder / "second", "sim", folder / "second.csv", confirm=bool)
+        options = {"like": str(folder / "first/designed_for.xml")}
+        sysid_pipeline.record(folder / "second", "sim", folder / "second.csv", confirm=bool, options=options)
         workspace.add(train=folder / "second.csv")
         after = workspace.run()["parameters"]
     keys = [(family, key) for name in aims for family, _, key in [name.partition(".")] if key in after.get(family, {})]

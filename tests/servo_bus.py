@@ -16,10 +16,16 @@ MODEL, LEAST, MOST, TORQUE, GOAL, PRESENT = 3, 9, 11, 40, 42, 56
 
 
 class ServoBus:
-    """`model` has a position actuator for each of its six joints. The last is the gripper."""
+    """`model` has a position actuator for each of its six joints. The last is the gripper.
 
-    def __init__(self, model, pose):
+    Unless they are `holding`, the servos start with their torque off, and with a goal left from some earlier use.
+    Position read number `lost_read` is not answered.
+    """
+
+    def __init__(self, model, pose, holding=False, lost_read=None):
         self.model, self.data, self.contacts = model, mujoco.MjData(model), 0
+        self.lost_read, self.reads, self.torque_cuts = lost_read, 0, 0
+        self.goals = []  # rad, that the servos have run to
         self.data.qpos[:] = self.data.ctrl[:] = pose
         self.memory = [bytearray(256) for _ in range(6)]
         for servo, (lower, upper) in enumerate(model.jnt_range):
@@ -29,7 +35,8 @@ class ServoBus:
                 *zip((LEAST, MOST), MIDDLE + np.round(np.array(ends) / STEP)),
             ):
                 self.put(servo, address, value)
-            self.put(servo, GOAL, MIDDLE + pose[servo] / STEP)
+            self.put(servo, GOAL, MIDDLE + pose[servo] / STEP * holding)
+            self.memory[servo][TORQUE] = holding
         self.ours, self.theirs = os.openpty()
         self.port, self.started, self.closing = os.ttyname(self.theirs), None, threading.Event()
         self.thread = threading.Thread(target=self.serve, daemon=True)
@@ -51,7 +58,14 @@ class ServoBus:
 
     def catch_up(self):
         self.started = self.started or time.perf_counter()
-        self.data.ctrl[:] = [(self.get(servo, GOAL) - MIDDLE) * STEP for servo in range(6)]
+        # A servo with no torque stays as it is, as if the arm were propped up.
+        goals = [
+            (self.get(servo, GOAL) - MIDDLE) * STEP if self.memory[servo][TORQUE] else self.data.ctrl[servo]
+            for servo in range(6)
+        ]
+        if not np.array_equal(goals, self.data.ctrl):
+            self.goals.append(goals)
+        self.data.ctrl[:] = goals
         while self.data.time < time.perf_counter() - self.started:
             mujoco.mj_step(self.model, self.data)
             self.contacts += self.data.ncon
@@ -64,12 +78,16 @@ class ServoBus:
 
     def answer(self, servo, instruction, given):
         if instruction == SYNC_READ:
+            self.reads += given[0] == PRESENT
+            if self.reads == self.lost_read:
+                return b""
             return b"".join(self.answer(each - 1, READ, given[:2]) for each in given[2:])
         if instruction == SYNC_WRITE:
             for first in range(2, len(given), given[1] + 1):
                 self.answer(given[first] - 1, WRITE, given[:1] + given[first + 1 : first + 1 + given[1]])
             return b""
         if instruction == WRITE:
+            self.torque_cuts += given[0] == TORQUE and not given[1]
             self.memory[servo][given[0] : given[0] + len(given) - 1] = given[1:]
         return self.reply(servo, self.memory[servo][given[0] : given[0] + given[1]] if instruction == READ else b"")
 

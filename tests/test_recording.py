@@ -1,92 +1,55 @@
-"""`sysid record` on simulated robots, and `sysid drift`."""
+"""`sysid record` on simulated robots, many of which misbehave."""
 
 import json
 import os
+import random
 import shutil
 import signal
 import subprocess
 import sys
 import time
 
-import mujoco
 import numpy as np
+import psutil
 import pytest
 
 from benchmarks import plain_mujoco as plain
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping
-from tests.support import (
-    BIN,
-    LEG_JOINTS,
-    REPOSITORY,
-    as_json,
-    refused,
-    succeed,
-    summary_of,
-    sysid,
-    sysid_process,
-)
+from tests.support import BIN, LEG_JOINTS, REPOSITORY, as_json, edit, refused, succeed, summary_of, sysid
 
-# A robot that is where it was last told to be. From its `at`th read on, it has the `fault`.
-DRIVER = """
-import json, time, numpy as np
-
-class Driver:
-    joints = ["wrist", "elbow", "shoulder"]
-
-    def __init__(self, diary, fault="", at="0", pose="0,0,0", clock="simulated"):
-        self.diary, self.fault, self.at, self.reads, self.time = diary, fault, int(at), 0, 0.0
-        self.pose, self.sent = np.array(pose.split(","), float), []
-        if clock == "simulated":
-            self.now, self.sleep = lambda: self.time, self.wait
-
-    def wait(self, seconds):
-        self.time += seconds
-
-    def read(self):
-        self.reads += 1
-        fault = self.fault if self.reads > self.at else ""
-        if fault == "exception":
-            raise ConnectionError("no status packet")
-        if fault == "ctrl_c":
-            raise KeyboardInterrupt
-        self.wait(0.1 * (fault == "late"))
-        error = {"pushed": 0.5, "limit": 3.0, "nan": np.nan, "zero": 0.13}.get(fault, 0.0)
-        return {"position": self.pose + [0, error, 0]}
-
-    def send(self, targets):
-        if self.fault == "failed_send" and self.reads == self.at + 1 and len(self.sent) == self.at - 2:
-            self.sent.append([self.reads, self.pose.tolist()])
-            raise OSError("the bus is busy")
-        self.sent.append([self.reads, targets.tolist()])
-        self.pose = targets * [1, {"reversed": -1, "dead": 0}.get(self.fault, 1), 1]
-        return targets
-
-    def stop(self):
-        with open(self.diary, "w") as file:
-            json.dump(self.sent, file)
-"""
+RANGE, MOST_STEP = 2.0, 1.05 * 2.0 / 50  # rad: the leg's limits, and a period at the design's speed limit
 
 
 @pytest.fixture(scope="module")
 def motion(tmp_path_factory, leg_files):
     folder = tmp_path_factory.mktemp("motion")
     succeed("excite", "--robot", leg_files.robot, "--output", folder, "--duration", 8, "--rounds", 3, "--floor", 0.4)
-    (folder / "driver.py").write_text(DRIVER)
     return folder
 
 
 def arguments(motion, folder, *options):
-    return (
-        "record",
-        motion,
-        f"diary={folder / 'diary.json'}",
-        *options,
-        "--driver",
-        motion / "driver.py",
-        "--output",
-        folder / "log.csv",
-    )
+    driver = ("--driver", REPOSITORY / "tests/faulty_driver.py", "--output", folder / "log.csv")
+    return "record", motion, f"diary={folder / 'diary.jsonl'}", *options, *driver
+
+
+def diary_of(folder):
+    """The number of reads before each send, the targets (T, 3), and whether the driver was stopped, last of all."""
+    entries = [json.loads(line) for line in (folder / "diary.jsonl").read_text().splitlines()]
+    sends = [entry for entry in entries if "targets" in entry]
+    targets = np.reshape([entry["targets"] for entry in sends], (-1, 3))
+    return [entry["reads"] for entry in sends], targets, entries[len(sends) :] == [{"stopped": True}]
+
+
+def assert_guarded(targets, start=(0, 0, 0)):
+    assert np.abs(targets).max(initial=0) <= RANGE
+    assert np.abs(np.diff([start, *targets], axis=0)).max(initial=0) <= MOST_STEP
+
+
+def in_new_process(*words):
+    """It fails the test if it does not end by itself."""
+    command = list(map(str, [BIN / "sysid", *words]))
+    return subprocess.run(command, capture_output=True, text=True, timeout=45)
 
 
 def test_three_commands_take_a_model_to_an_accepted_fit_that_names_its_motion(motion, leg_files, tmp_path):
@@ -103,10 +66,12 @@ def test_three_commands_take_a_model_to_an_accepted_fit_that_names_its_motion(mo
 STOPS = {
     "pushed": "tracking_error",
     "limit": "limit",
+    "wrap": "limit",
     "late": "late_read",
     "nan": "failed_read",
     "exception": "failed_read",
     "failed_send": "error",
+    "exit": "error",
     "ctrl_c": "interrupted",
 }
 
@@ -115,12 +80,78 @@ STOPS = {
 def test_the_robot_holds_within_three_periods_is_stopped_and_its_log_is_kept(motion, tmp_path, fault):
     done = sysid(*arguments(motion, tmp_path, f"fault={fault}", "at=500"), "--yes")
     assert done.returncode == (130 if fault == "ctrl_c" else 3) and f"[{STOPS[fault]}]" in done.stdout
-    reads, targets = zip(*json.loads((tmp_path / "diary.json").read_text()))
-    assert 500 < reads[-1] <= 503
-    # It stays at its last target, or where it was pushed to.
-    assert np.subtract(targets[-1], targets[-2]) == pytest.approx([0, {"pushed": 0.5, "limit": 3}.get(fault, 0), 0])
+    reads, targets, stopped = diary_of(tmp_path)
+    assert stopped and 500 <= reads[-1] <= 503
+    assert (targets[reads.index(500) :] == targets[-1]).all()  # whatever it read, it stays at its last target
     recording = load_recording(tmp_path / "log.csv", Mapping(), None)[0]
-    assert len(recording.position.time) >= 498 and recording.joints == tuple(LEG_JOINTS)
+    assert len(recording.position.time) >= reads.index(500) and recording.joints == tuple(LEG_JOINTS)
+
+
+@pytest.mark.parametrize("echo", ["", "clipped", "nan"])
+def test_a_jam_stops_the_motion_whatever_the_driver_echoes_and_the_joint_stops_pushing(motion, tmp_path, echo):
+    done = sysid(*arguments(motion, tmp_path, "fault=jam", "at=500", f"echo={echo}"), "--yes")
+    assert done.returncode == 3 and "[tracking_error]: elbow" in done.stdout
+    reads, targets, stopped = diary_of(tmp_path)
+    assert stopped and targets[-1, 1] == pytest.approx(targets[reads.index(500), 1])
+    assert_guarded(targets)
+
+
+@pytest.mark.parametrize("fault", ["exception", "nan", "late", "failed_send"])
+def test_one_lost_packet_does_not_end_a_recording(motion, tmp_path, fault):
+    succeed(*arguments(motion, tmp_path, f"fault={fault}", "at=500", "reads=1"), "--yes")
+    planned = np.loadtxt(motion / "commands.csv", delimiter=",", skiprows=1)[:, :0:-1]
+    assert diary_of(tmp_path)[1][-len(planned) :] == pytest.approx(planned)
+    assert np.isfinite(np.loadtxt(tmp_path / "log.csv", delimiter=",", skiprows=1)).all()
+
+
+def test_a_false_first_reading_of_a_joint_that_is_not_moved_is_never_sent(leg_files, tmp_path):
+    options = ("--duration", 4, "--rounds", 1, "--joints", "shoulder", "--centre", 0)
+    succeed("excite", "--robot", leg_files.robot, "--output", tmp_path / "m", *options)
+    for read in (0, 1):
+        folder = tmp_path / str(read)
+        folder.mkdir()
+        succeed(*arguments(tmp_path / "m", folder, "fault=glitch", "size=0.9", f"at={read}", "reads=1"), "--yes")
+        assert not diary_of(folder)[1][:, 1].any()
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "block",
+        "block_send",
+        *(pytest.param(slow, marks=pytest.mark.installation) for slow in ("block_in_c", "block_stop")),
+    ],
+)
+def test_a_driver_that_blocks_does_not_keep_the_player(motion, tmp_path, fault):
+    done = in_new_process(*arguments(motion, tmp_path, f"fault={fault}", "at=300"), "--yes")
+    assert done.returncode == 3 and "The log so far" in done.stdout, done.stdout + done.stderr
+    assert diary_of(tmp_path)[2] == (fault != "block_in_c") == ("`stop` was not called" not in done.stdout)
+
+
+FAULTS = ("glitch", "jam", "block", "vanish", "wrap", "nan", "exception", "failed_send", "late", "reversed", "exit")
+
+
+@pytest.mark.parametrize(
+    "seed", [pytest.param(seed, marks=[pytest.mark.installation] * (seed >= len(FAULTS))) for seed in range(44)]
+)
+def test_whatever_the_driver_does_every_target_is_guarded_and_the_player_ends(motion, tmp_path, seed):
+    chance, fault = random.Random(seed), FAULTS[seed % len(FAULTS)]
+    start = [round(chance.uniform(-0.6, 0.6), 3) for _ in range(3)]
+    options = {
+        "fault": fault,
+        "at": chance.choice([chance.randrange(12), chance.randrange(12, 900), chance.randrange(12, 900)]),
+        "reads": chance.choice([1, 2, "inf"]),
+        "echo": chance.choice(["", "clipped", "nan"]),
+        "pose": ",".join(map(str, start)),
+    }
+    if fault == "glitch":  # one that lasts from before the start cannot be told from the robot's true pose
+        options |= {"size": chance.uniform(-3, 3), "reads": chance.choice([1, 2]) if options["at"] < 12 else "inf"}
+    done = in_new_process(*arguments(motion, tmp_path, *(f"{key}={value}" for key, value in options.items())), "--yes")
+    assert done.returncode in (0, 2, 3) and "Traceback" not in done.stderr, done.stderr
+    _, targets, stopped = diary_of(tmp_path)
+    assert_guarded(targets, start)
+    assert stopped == (fault != "vanish")
+    assert done.returncode or (fault not in ("block", "vanish", "exit") and options["reads"] != "inf"), options
 
 
 @pytest.mark.parametrize(
@@ -138,10 +169,12 @@ def test_the_first_pass_catches_a_joint_that_is_wrong(motion, tmp_path, fault, c
 def test_a_joint_that_is_reversed_in_both_directions_is_caught_by_its_sag(leg_files, tmp_path):
     (robot := tmp_path / "arm.xml").write_text(plain.legs_xml(1).replace('pos=".01 .02 -.1"', 'pos=".1 .02 -.02"'))
     succeed("excite", "--robot", robot, "--output", tmp_path / "m", "--duration", 4, "--rounds", 1, "--centre", 0)
-    model = tmp_path / "m/designed_for.xml"
     succeed("record", tmp_path / "m", "--driver", "sim", "--output", tmp_path / "right.csv", "--yes")
-    model.write_text(model.read_text().replace('axis="0.0 1.0 0.0"', 'axis="0 -1 0"', 1))
-    done = sysid("record", tmp_path / "m", "--driver", "sim", "--output", tmp_path / "wrong.csv", "--yes")
+    mirrored = shutil.copyfile(tmp_path / "m/designed_for.xml", tmp_path / "mirrored.xml")
+    edit(mirrored, 'axis="0.0 1.0 0.0"', 'axis="0 -1 0"')
+    done = sysid(
+        "record", tmp_path / "m", f"like={mirrored}", "--driver", "sim", "--output", tmp_path / "a.csv", "--yes"
+    )
     assert done.returncode == 3 and "[reversed_joint]: elbow sags" in done.stdout
 
 
@@ -164,89 +197,69 @@ def test_nothing_moves_unless_it_is_confirmed_and_the_motion_is_the_one_that_was
     assert "not the motion that was checked" in refused(*arguments(edited, tmp_path), "--yes")
     (tmp_path / "log.csv").write_text("mine")
     assert "replaces none" in refused(*arguments(motion, tmp_path), "--yes")
-    assert not (tmp_path / "diary.json").exists() and (tmp_path / "log.csv").read_text() == "mine"
+    assert not (tmp_path / "diary.jsonl").exists() and (tmp_path / "log.csv").read_text() == "mine"
 
 
-def test_a_way_through_the_table_is_not_taken(motion, tmp_path):
-    folder = shutil.copytree(motion, tmp_path / "motion")
-    plan = json.loads((folder / "chunks.json").read_text())
-    plan["floor"], plan["limits"]["centre"] = 0.74, [0.0, 1.7, 0.0]
-    (folder / "chunks.json").write_text(json.dumps(plan))
-    done = sysid(*arguments(folder, tmp_path, "pose=0,-1.7,0"), "--yes")
+@pytest.mark.parametrize("changed", ["robot", "scene", "floor", "rate", "model"])
+def test_a_motion_is_refused_for_anything_but_what_it_was_designed_for(leg_files, tmp_path, changed):
+    robot, scene, folder = (
+        shutil.copyfile(leg_files.robot, tmp_path / "leg.xml"),
+        tmp_path / "scene.xml",
+        tmp_path / "m",
+    )
+    scene.write_text('<mujoco><worldbody><geom type="box" size="1 1 .1" pos="0 0 0"/></worldbody></mujoco>')
+    options = ("--scene", scene, "--floor", 0.25, "--duration", 2, "--rounds", 1)
+    succeed("excite", "--robot", robot, "--output", folder, *options)
+    edit(
+        *{
+            "robot": (robot, "0 0 -.22", "0 0 -.72"),
+            "scene": (scene, "0 0 0", "0 0 .2"),
+            "floor": (folder / "chunks.json", '"floor": 0.25', '"floor": 0.3'),
+            "rate": (folder / "chunks.json", '"rate": 50.0', '"rate": 500.0'),
+            "model": (folder / "designed_for.xml", "-0.22", "-0.2"),
+        }[changed]
+    )
+    assert "Design the motion again" in refused(*arguments(folder, tmp_path), "--yes")
+    assert not (tmp_path / "diary.jsonl").exists()
+
+
+def test_a_way_through_the_table_is_not_taken(leg_files, tmp_path):
+    options = ("--floor", 0.74, "--centre", "0,1.7,0", "--max-reach", 0.1, "--duration", 2, "--rounds", 1)
+    succeed("excite", "--robot", leg_files.robot, "--output", tmp_path / "m", *options)
+    done = sysid(*arguments(tmp_path / "m", tmp_path, "pose=0,-1.7,0"), "--yes")
     assert done.returncode == 3 and "[no_way]" in done.stdout and not (tmp_path / "log.csv").exists()
-    assert json.loads((tmp_path / "diary.json").read_text()) == []
+    _, targets, stopped = diary_of(tmp_path)
+    assert stopped and not len(targets)
 
 
-def test_ctrl_c_stops_a_player_in_another_python(motion, tmp_path):
-    command = [BIN / "sysid", *arguments(motion, tmp_path, "clock=real"), "--yes", "--python", sys.executable]
+@pytest.mark.parametrize(
+    ("name", "whole_group"), [("SIGINT", True), ("SIGHUP", True), ("SIGHUP", False), ("SIGKILL", False)]
+)
+def test_a_signal_stops_the_robot(motion, tmp_path, name, whole_group):
+    command = list(map(str, [BIN / "sysid", *arguments(motion, tmp_path, "clock=real"), "--yes"]))
+    log = tmp_path / "log.csv"
     with subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.PIPE, text=True, start_new_session=True
+        command,
+        stdout=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # the tests may run under nohup
     ) as process:
-        while process.poll() is None and not ((log := tmp_path / "log.csv").exists() and log.stat().st_size > 1500):
+        while process.poll() is None and not (log.exists() and log.stat().st_size > 1500):
             time.sleep(0.02)
-        os.killpg(process.pid, signal.SIGINT)
-        assert "[interrupted]" in process.communicate()[0] and process.returncode == 130
-    assert json.loads((tmp_path / "diary.json").read_text())
+        family = psutil.Process(process.pid).children()
+        (os.killpg if whole_group else os.kill)(process.pid, getattr(signal, name))
+        printed = process.communicate()[0]
+    _, alive = psutil.wait_procs(family, timeout=3)
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+    assert diary_of(tmp_path)[2]
+    assert name == "SIGKILL" or ("[interrupted]" in printed and process.returncode == 130)
 
 
-@pytest.mark.lerobot
-def test_an_so101_goes_from_its_model_to_a_fit_through_lerobots_own_driver(datasets, tmp_path):
-    from tests.servo_bus import TORQUE, ServoBus
-
-    if not (python := REPOSITORY / ".venv/lerobot/bin/python").exists():
-        pytest.skip("LeRobot's environment is missing: `make test-lerobot` makes it")
-    robot, truth = datasets / "so101/so101_new_calib.xml", {"friction": 0.12, "armature": 0.035, "stiffness": 14.0}
-    spec = mujoco.MjSpec.from_file(str(robot))
-    for each in [*spec.geoms, *spec.meshes]:
-        spec.delete(each)
-    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=0)
-    for name, place in (("gripper", spec.site("gripperframe").pos), ("wrist", [0, 0, 0]), ("lower_arm", [0, 0, 0])):
-        spec.body(name).add_geom(size=[0.02, 0, 0], pos=place, conaffinity=0, mass=0)
-    model = spec.compile()
-    model.opt.timestep, model.opt.integrator = 0.0005, mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    model.dof_frictionloss[:], model.dof_armature[:] = truth["friction"], truth["armature"]
-    model.actuator_gainprm[:, 0], model.actuator_biasprm[:, 1:3] = truth["stiffness"], (-truth["stiffness"], -0.4)
-    mujoco.mj_setConst(model, mujoco.MjData(model))
-    succeed("excite", "--robot", robot, "--floor", 0, "--output", tmp_path / "motion")
-    bus = ServoBus(model, np.array([0.0, -1.0, 1.0, 0.6, 0.0, 0.2]))
-    bus.write_calibration(tmp_path / "my_arm.json")
-    options = ("--driver", "lerobot", "--port", bus.port, "--python", python, "--output", tmp_path / "log.csv", "--yes")
-    done = sysid_process("record", tmp_path / "motion", f"calibration_dir={tmp_path}", *options)
-    bus.close()
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert bus.contacts == 0 and all(memory[TORQUE] for memory in bus.memory)
-    succeed("fit", tmp_path / "work", "--robot", robot, "--train", tmp_path / "log.csv")
-    parameters = summary_of(tmp_path / "work")["parameters"]
-    outside = {
-        f"{family}.{key}": entry
-        for family, true in truth.items()
-        for key, entry in parameters[family].items()
-        if not entry["low"] <= true <= entry["high"]
-    }
-    assert not outside
-
-
-CHANGES = {
-    "nothing": (None, None),
-    "friction.elbow": (('name="elbow" axis="0 1 0" range="-2 2" frictionloss="0.25"', "0.25", "0.35"), 0.35),
-    "gain.shoulder": (('joint="shoulder" kp="20.0" kv="1.0"', 'kp="20.0" kv="1.0"', 'kp="16" kv="0.8"'), 0.8),
-    "payload.wrist_link.mass": (('mass="0.4"', "0.4", "0.6"), 0.2),
-}
-
-
-@pytest.mark.parametrize("name", CHANGES)
-def test_drift_names_the_one_change_and_writes_nothing(fitted_leg, tmp_path, name):
-    (edit, after), xml = CHANGES[name], plain.legs_xml(1, friction=0.25, viscous=0.15)
-    xml = xml.replace(edit[0], edit[0].replace(*edit[1:])) if edit else xml
-    log = plain.noisy(plain.record(xml, *plain.multisine(8, np.zeros(3), 5)), 5, levels={"position": 1e-4})
-    file = plain.write_csv(tmp_path / "new.csv", log, LEG_JOINTS)
-    kept = {
-        each: each.read_bytes() for part in ("conf", "runs", "history") for each in (fitted_leg / part).rglob("*.*")
-    }
-    done = sysid("drift", "-C", fitted_leg, file, "--json")
-    result = json.loads(done.stdout)
-    assert [f"{each['family']}.{each['key']}" for each in result["changes"]] == [name] * bool(edit)
-    assert done.returncode == 3 * bool(edit) and all(each.read_bytes() == content for each, content in kept.items())
-    for change in result["changes"]:
-        assert change["after"] == pytest.approx(after, rel=0.1) and change["low"] < change["after"] < change["high"]
-        assert result["after"]["position_rmse"] < result["before"]["position_rmse"] / 2
+@pytest.mark.parametrize("version", ["this", pytest.param("3.8", marks=pytest.mark.lerobot)])
+def test_the_player_runs_in_the_robots_own_python(motion, tmp_path, version):
+    python = sys.executable if version == "this" else REPOSITORY / ".venv/python3.8/bin/python"
+    if not os.access(python, os.X_OK):
+        pytest.skip("Python 3.8 is missing: `make test-lerobot` installs it")
+    done = sysid(*arguments(motion, tmp_path, "fault=jam", "at=500"), "--yes", "--python", python)
+    assert done.returncode == 3 and "[tracking_error]" in done.stdout and diary_of(tmp_path)[2], done.stderr

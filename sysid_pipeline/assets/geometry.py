@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.assets.builder import Inertial
+from sysid_pipeline.assets.visuals import read_mesh
 from sysid_pipeline.model.inertia import combine
 from sysid_pipeline.model.robot import Shape
 from sysid_pipeline.model.rotations import from_quaternion
@@ -34,13 +35,6 @@ def joined(parts: Sequence[Inertial]) -> Inertial:
 
 
 def mesh_vertices(path: Path, scale: Floats) -> Floats | None:
-    """The convex hull (V, 3) of an STL or OBJ file, or None if it cannot be read."""
-    import mujoco
-
-    spec = mujoco.MjSpec()
-    spec.add_mesh(name="mesh", file=str(path.resolve()), scale=scale)
-    try:
-        model = spec.compile()
-    except ValueError:
-        return None
-    return hull(model.mesh_vert @ from_quaternion(model.mesh_quat[0]).T + model.mesh_pos[0])
+    """The convex hull (V, 3) of a mesh file such as STL, OBJ or DAE, or None if it cannot be read."""
+    surface = read_mesh(path)
+    return None if surface is None else hull(surface.vertices * scale)

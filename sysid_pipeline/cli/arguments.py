@@ -60,6 +60,11 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
+def variants_of(options: Options) -> dict[str, str]:
+    """The choices of --variant SET=NAME."""
+    return {key: name for key, _, name in (choice.rpartition("=") for choice in options.variant)}
+
+
 def open_workspace(options: Options) -> "Workspace":
     """The workspace that -C names, or the current folder."""
     return sysid_pipeline.Workspace(options.workspace or Path())

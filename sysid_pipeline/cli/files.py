@@ -5,7 +5,7 @@ from typing import Any
 
 import sysid_pipeline
 from sysid_pipeline.assets.exports import EXPORTS
-from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, finite, open_workspace
+from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, finite, open_workspace, variants_of
 from sysid_pipeline.cli.display import error_table, print_json, say, show_findings, show_left_out, table
 from sysid_pipeline.support.errors import listing
 
@@ -46,7 +46,7 @@ def inspect(options: Options) -> None:
         mapping=options.mapping,
         robot=options.robot,
         prim=options.prim,
-        variants={key: name for key, _, name in (choice.rpartition("=") for choice in options.variant)},
+        variants=variants_of(options),
         preview=options.preview,
     )
     if options.json:

@@ -1,17 +1,32 @@
 """Commands that design a motion, record it, and compare a new log with the fit."""
 
-import shlex
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import sysid_pipeline
-from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, finite, names, open_workspace, positive
+from sysid_pipeline.cli.arguments import (
+    VERDICT_NO,
+    Options,
+    add_command,
+    finite,
+    names,
+    open_workspace,
+    positive,
+    variants_of,
+)
 from sysid_pipeline.cli.display import cell, print_json, say, show_findings, show_left_out, table
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import Cancelled, InputError, listing
+from sysid_pipeline.support.shell import command_line
 
 _WORTH_RECORDING = 0.9  # of an interval, that a motion may leave
+_LONGEST_ARGUMENT = 128 << 10  # bytes, on Linux
+
+
+def _numbers(text: str) -> list[float]:
+    return [finite(part) for part in names(text)]
 
 
 def add_commands(commands: Any) -> None:
@@ -20,12 +35,29 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--robot", type=Path, metavar="FILE", help="design a first motion from this model, with no workspace"
     )
+    parser.add_argument("--prim", metavar="PATH", help="with --robot: which robot of a USD stage")
+    parser.add_argument(
+        "--variant", action="append", default=[], metavar="SET=NAME", help="with --robot: choose a USD variant"
+    )
+    parser.add_argument(
+        "--base-rpy",
+        type=_numbers,
+        default=[0.0, 0.0, 0.0],
+        metavar="ROLL,PITCH,YAW",
+        help="with --robot: how its base is turned on its mount, in rad",
+    )
     parser.add_argument("--output", type=Path, metavar="DIR", help="default in a workspace: runs/excite")
     parser.add_argument(
         "--floor", type=finite, metavar="HEIGHT", help="of a table or floor to keep clear of, in m in the model's world"
     )
     parser.add_argument("--scene", type=Path, metavar="FILE", help="an MJCF scene to keep clear of")
     parser.add_argument("--joints", type=names, metavar="NAME,...", help="the joints to move (default: all)")
+    parser.add_argument(
+        "--controller-joints",
+        type=names,
+        metavar="NAME,...",
+        help="all the joints of your ROS trajectory controller, for ros2_goal.yaml (default: those that move)",
+    )
     parser.add_argument(
         "--gains", type=Path, metavar="FILE", help="with --robot: the controller's stiffness and damping"
     )
@@ -52,7 +84,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--max-frequency", type=positive, default=3.0, metavar="HZ", help="default 3")
     parser.add_argument(
         "--centre",
-        type=lambda text: [finite(part) for part in names(text)],
+        type=_numbers,
         metavar="Q,...",
         help="the start pose (default: the recordings' median, else near the middle of the ranges)",
     )
@@ -87,15 +119,32 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--mapping", type=Path, metavar="FILE", help="default: the first training recording's")
 
 
-def _quoted(path: object) -> str:
-    return shlex.quote(str(path))
+def _designed_for(plan: Json) -> str:
+    """What a motion is clear of, and for which robot on which mount."""
+    setup = plan["designed_for"]
+    choices = [f"{key} {setup[key]}" for key in ("prim", "variants") if setup[key]]
+    if any(setup["base_rpy"]):
+        choices.append(f"its base turned by {', '.join(f'{angle:.3g}' for angle in setup['base_rpy'])} rad")
+    robot = Path(setup["robot"]).name + (f", with {' and '.join(choices)}" if choices else "")
+    kept = [] if plan["floor"] is None else [f"a floor at {plan['floor']:.4g} m"]
+    if plan["scene"]:
+        kept.append(plan["scene"])
+    if kept:
+        around = f"It keeps clear of {' and '.join(kept)}."
+    else:
+        around = "No table or floor was given, so it may pass through one. Name it with --floor or --scene."
+    return " ".join([f"The motion is for {robot}.", around, *plan["caveats"]])
 
 
-def _surroundings(plan: Json) -> str:
-    kept = [f"a floor at {plan['floor']} m"] * (plan["floor"] is not None) + [plan["scene"]] * bool(plan["scene"])
-    if not kept:
-        return "No table or floor was given, so the motion may pass through one. Name it with --floor or --scene."
-    return f"It keeps clear of {' and '.join(kept)}."
+def _show_ros_limits(plan: Json, goal: Path) -> None:
+    left_out = [name for name in plan["held"] if name not in plan["controller_joints"]]
+    if left_out:
+        say(
+            f"{goal.name} leaves out {listing(left_out, 4)}. A ROS controller rejects a goal that lacks one of its "
+            "joints, so if it has these, name all of its joints with --controller-joints."
+        )
+    if goal.stat().st_size >= _LONGEST_ARGUMENT:
+        say(f"{goal.name} is too long for a shell argument. Send it with `send_goal --stdin`, from ROS 2 Jazzy on.")
 
 
 def _by_family(names: Iterable[str]) -> dict[str, list[str]]:
@@ -112,8 +161,9 @@ def _percentages(widths: list[float]) -> str:
 
 def excite(options: Options) -> None:
     """Design a motion to record: a first one from a model, or the next one for a fit. It is not certified safe."""
-    ours = ("command", "workspace", "json", "robot", "output")
+    ours = ("command", "workspace", "json", "robot", "output", "variant")
     settings = {key: value for key, value in vars(options).items() if key not in ours}
+    settings["variants"] = variants_of(options)
     if options.robot and (options.workspace or not options.output):
         raise InputError(
             "excite", "a design from a model has no workspace to write to", "Give --output DIR, and no -C."
@@ -150,10 +200,19 @@ def excite(options: Options) -> None:
             f"The model has no gains for {listing(assumed, 4)}, so usual ones were assumed. Give yours with --gains.",
             "yellow",
         )
-    say(f"{_surroundings(plan)} It leaves {plan['self_collision']}.")
+    _show_ros_limits(plan, folder / "ros2_goal.yaml")
+    say(f"It leaves {plan['self_collision']}. {_designed_for(plan)}")
     say(plan["safety"], "bold yellow")
     say(f"Preview: {folder / 'preview.html'}")
-    say(f"Next, on a simulated robot: sysid record {_quoted(folder)} --driver sim --output log.csv")
+    say(f"Next, on a simulated robot: {command_line('record', folder, '--driver', 'sim', '--output', 'log.csv')}")
+
+
+def _override_value(value: Any) -> str:
+    """As Hydra reads it, which is JSON but for a dictionary's keys."""
+    if not isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    keys = [key.replace(":", r"\:") for key in value]
+    return "{" + ",".join(f"{key}:{_override_value(item)}" for key, item in zip(keys, value.values())) + "}"
 
 
 def record(options: Options) -> int:
@@ -177,7 +236,7 @@ def record(options: Options) -> int:
         first, whole = (len(plan[key]) / plan["rate"] for key in ("first_pass_commands", "commands"))
         say(
             f"The robot will go slowly to the start pose, move each joint a little ({first:.0f} s), and then play the "
-            f"motion ({whole:.0f} s). {_surroundings(plan)} Ctrl-C stops it, and it then holds its pose."
+            f"motion ({whole:.0f} s). Ctrl-C stops it, and it then holds its pose. {_designed_for(plan)}"
         )
         try:
             return options.yes or input("Connect and move the robot? [yes/no] ").strip().lower() in ("y", "yes")
@@ -191,9 +250,17 @@ def record(options: Options) -> int:
         kept = f"The log so far is in {result['log']}." if result["log"] else "No command was sent."
         say(f"Stopped [{result['stopped']}]: {result['reason']}. {kept}", "bold red")
         return Cancelled.exit_status if result["stopped"] == "interrupted" else VERDICT_NO
-    log = _quoted(result["log"])
-    step = f"fit my_robot --robot {_quoted(shown['robot'])}" if "robot" in shown else "add"
-    say(f"Wrote {result['log']}. The robot holds its start pose.\nNext: sysid {step} --train {log}")
+    setup, log = shown["designed_for"], Path(result["log"])
+    if "workspace" in shown:
+        step = command_line("add", "-C", Path(shown["workspace"]), "--train", log)
+    else:
+        mount = [
+            f"robot.{key}={_override_value(setup[key])}"
+            for key in ("prim", "variants", "base_rpy")
+            if any(setup[key] or ())
+        ]
+        step = command_line("fit", "my_robot", "--robot", Path(shown["robot"]), "--train", log, *mount)
+    say(f"Wrote {log}. The robot holds its start pose.\nNext: {step}")
     return 0
 
 

@@ -58,6 +58,7 @@ class Link:
     shapes: tuple[Shape, ...] = ()
     ball: Json | None = None  # MJCF attributes of a passive ball joint to its parent
     sites: tuple[Floats, ...] = ()  # (3,) m each: points that the model marks, such as a tool's
+    unread_shapes: tuple[str, ...] = ()  # names of collision shapes that are missing or cannot be read
 
 
 @dataclass(frozen=True, eq=False)

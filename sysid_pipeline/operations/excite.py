@@ -19,8 +19,11 @@ from sysid_pipeline.analysis.excitation.first_motion import (
     with_usual_gains,
 )
 from sysid_pipeline.analysis.excitation.knowledge import FIRST_AIMS, Knowledge
-from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
+from sysid_pipeline.analysis.excitation.solids import Solids, solids_of
+from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.assets.visuals import read_visuals
+from sysid_pipeline.campaign.config.composition import compose_config
+from sysid_pipeline.campaign.provenance.audit import changed_source
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.fitting.bench import ReplayBench
@@ -31,13 +34,14 @@ from sysid_pipeline.identification.priors import assumptions, beliefs_about
 from sysid_pipeline.identification.uncertainty import Uncertainty
 from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.scene import gravity_on, surface_pose, upright
 from sysid_pipeline.operations.motion_files import COMMANDS, write_motion
+from sysid_pipeline.operations.motion_setup import MountedRobot, setup_of
 from sysid_pipeline.operations.outputs import writing
 from sysid_pipeline.operations.retuning import read_gains
 from sysid_pipeline.operations.simsim import campaign_parameters
 from sysid_pipeline.support.arrays import Floats, Json, Mask
 from sysid_pipeline.support.errors import InputError, listing, unknown_name
-from sysid_pipeline.support.settings import Settings
 
 SAFETY = (
     "This motion is NOT certified as safe for hardware. It was checked only in simulation, against the limits, shapes "
@@ -50,7 +54,7 @@ _LEAST_TRACKING, _TRACKING_MARGIN = 0.15, 2.0  # rad, and times the furthest tha
 _MARGIN = 0.05  # of a joint's range, kept from each limit
 
 
-class ExciteSettings(Settings):
+class ExciteSettings(MountedRobot):
     """The options of `sysid excite`, in SI."""
 
     kind: Literal["multisine", "random", "chirp", "reversals", "holds"] = "multisine"
@@ -66,6 +70,7 @@ class ExciteSettings(Settings):
     floor: float | None = None
     scene: Path | None = None
     joints: list[str] | None = None
+    controller_joints: list[str] | None = None
     gains: Path | None = None
     rounds: Annotated[int, Field(ge=1)] = 60
     seed: Annotated[int, Field(ge=0)] = 0
@@ -134,31 +139,66 @@ def knowledge_of(workspace: WorkspaceFiles, bench: ReplayBench, asked: Collectio
 
 def make_designer(workspace: WorkspaceFiles, settings: ExciteSettings) -> Designer:
     """For the final asset, with all that its logs have shown."""
-    bench = workspace.bench(workspace.asset, options=ReadOptions(shapes=True)).on_base("fixed")
+    _require_as_fitted(workspace, settings)
+    bench = workspace.bench(workspace.asset).on_base("fixed")
     if not bench.experiments("train") or settings.gains:
         cause = "a design for a workspace uses the gains of a training log in which the base is fixed"
         raise InputError(workspace.root, cause, "Design from the model alone: sysid excite --robot FILE.")
-    first = bench.training[0]
+    first, source = bench.training[0], workspace.root / workspace.config.robot.path
     joints = _chosen_joints(bench.robot, first.joints.simulated[first.actuation.servo].tolist(), settings.joints)
+    surroundings = _surroundings(bench.robot, settings)
     return Designer(
         knowledge_of(workspace, bench, settings.parameters or ()),
         [bench.robot.joint_names[index] for index in joints],
         _limits(bench.robot, joints, first.joints.held, settings),
-        Surroundings(_fitted_floor(bench.robot) if settings.floor is None else settings.floor, settings.scene),
+        surroundings,
+        _solids(source, MountedRobot.of(workspace.config.robot), surroundings),
     )
 
 
-def _fitted_floor(robot: Robot) -> float | None:
-    surface = robot.dynamics.scene.get("surface")
-    return None if surface is None or robot.on_ground else float(surface[0, 0])
+def _require_as_fitted(workspace: WorkspaceFiles, settings: ExciteSettings) -> None:
+    """A design is for the run's robot, which must still be the user's."""
+    if MountedRobot.of(settings) != MountedRobot():
+        cause = "a design for a workspace takes its prim, variants and mount from the config"
+        raise InputError(workspace.root, cause, "Leave those options out, or design from the model with --robot FILE.")
+    fitted, present = workspace.config.robot, compose_config(workspace.root).robot
+    changes = changed_source(workspace.root, provenance_of(workspace.asset))
+    keys = ("path", *MountedRobot.model_fields)
+    changes += [f"robot.{key} has changed" for key in keys if getattr(fitted, key) != getattr(present, key)]
+    if changes:
+        cause = f"the result is not that of the robot as it is now: {changes[0]}"
+        raise InputError(workspace.root, cause, "Fit again first, or design from the model with --robot FILE.")
+
+
+def _surroundings(robot: Robot, settings: ExciteSettings) -> Surroundings:
+    """A floor that the user gives is level, however the base was found to lean. By default it is the fitted one."""
+    if settings.floor is None and "surface" in robot.dynamics.scene and not robot.on_ground:
+        point, axes = surface_pose(robot.gravity, robot.dynamics)
+        return Surroundings(float(point @ axes[:, 2]), settings.scene, tuple(axes[:, 2].tolist()))
+    up = upright(gravity_on(robot.gravity, robot.dynamics))[:, 2]
+    return Surroundings(settings.floor, settings.scene, tuple(up.tolist()))
+
+
+def _solids(file: Path, mounted: MountedRobot, surroundings: Surroundings) -> Solids:
+    robot = load_robot(file, ReadOptions(mounted, shapes=True)).tilted(mounted.base_rpy)
+    solids = solids_of(robot, read_visuals(file, mounted, robot))
+    if solids.incomplete and (surroundings.floor is not None or surroundings.scene):
+        cause = (
+            f"a collision mesh of {listing(solids.incomplete, 4)} is missing or cannot be read, so a motion cannot be "
+            "kept clear of the floor or the scene"
+        )
+        raise InputError(file, cause, "Supply the mesh, or put a box or a cylinder of its size in its place.")
+    return solids
 
 
 def first_designer(file: Path, settings: ExciteSettings) -> tuple[Designer, list[str]]:
     """For a model that no log has tested, and the joints whose gains had to be assumed."""
-    robot, surroundings = load_robot(file, ReadOptions(shapes=True)), Surroundings(settings.floor, settings.scene)
+    robot = load_robot(file, ReadOptions(settings)).tilted(settings.base_rpy)
+    surroundings = _surroundings(robot, settings)
+    solids = _solids(file, settings, surroundings)
     joints, pose = _chosen_joints(robot, free_joints(robot), settings.joints), middle_pose(robot)
     if settings.centre is None:
-        pose = start_pose(robot, joints, _limits(robot, joints, pose, settings).reach, surroundings)
+        pose = start_pose(solids.robot, joints, _limits(robot, joints, pose, settings).reach, surroundings)
     limits = _limits(robot, joints, pose, settings)
     pose[joints] = limits.centre
     if settings.gains:
@@ -169,7 +209,7 @@ def first_designer(file: Path, settings: ExciteSettings) -> tuple[Designer, list
     beliefs.sort(key=lambda each: each.parameter.family not in FIRST_AIMS)
     count = sum(each.parameter.family in FIRST_AIMS for each in beliefs)
     knowledge = Knowledge(bench, beliefs, uncertainty, count, logged=False)
-    return Designer(knowledge, [robot.joint_names[index] for index in joints], limits, surroundings), assumed
+    return Designer(knowledge, [robot.joint_names[index] for index in joints], limits, surroundings, solids), assumed
 
 
 def design_motion(workspace: WorkspaceFiles, settings: ExciteSettings, output: Path | None) -> Json:
@@ -177,8 +217,10 @@ def design_motion(workspace: WorkspaceFiles, settings: ExciteSettings, output: P
     folder, source = output or workspace.root / "runs" / "excite", workspace.root / workspace.config.robot.path
     designer = make_designer(workspace, settings)
     with writing(folder / COMMANDS, settings.scene, workspace=workspace.root):
-        visuals = read_visuals(source, workspace.config.robot, designer.bench.robot) if source.is_file() else {}
+        visuals = read_visuals(source, workspace.config.robot, designer.bench.robot)
         commands, plan = _designed(designer, settings)
+        plan["workspace"] = str(workspace.root.resolve())
+        plan["designed_for"] = setup_of(source, MountedRobot.of(workspace.config.robot), settings.scene)
         return write_motion(folder, designer, commands, plan | _as_reported(plan, workspace), visuals)
 
 
@@ -198,7 +240,8 @@ def design_first_motion(robot: Path, settings: ExciteSettings, folder: Path) -> 
         designer, assumed = first_designer(robot, settings)
         commands, plan = _designed(designer, settings)
         plan |= {"robot": str(robot.resolve()), "assumed_gains": assumed}
-        return write_motion(folder, designer, commands, plan, read_visuals(robot, Selection(), designer.bench.robot))
+        plan["designed_for"] = setup_of(robot, MountedRobot.of(settings), settings.scene)
+        return write_motion(folder, designer, commands, plan, read_visuals(robot, settings, designer.bench.robot))
 
 
 def _aims(designer: Designer, time: Floats, probe: Floats, names: list[str] | None) -> tuple[Mask, dict[str, str]]:
@@ -217,11 +260,25 @@ def _aims(designer: Designer, time: Floats, probe: Floats, names: list[str] | No
     return wanted, {parameters[index].name: cures[index] for index in stuck}
 
 
+def _controller_joints(designer: Designer, settings: ExciteSettings) -> list[str]:
+    """Those that the ROS goal names. A trajectory controller rejects a goal that lacks one of its own."""
+    named = list(dict.fromkeys(settings.controller_joints or designer.joints))
+    for name in named:
+        if name not in designer.bench.robot.joint_names:
+            raise unknown_name("--controller-joints", "joint", name, designer.bench.robot.joint_names)
+    lacking = [name for name in designer.joints if name not in named]
+    if lacking:
+        fix = "Add it, or name only the controller's joints with --joints."
+        raise InputError("--controller-joints", f"it lacks {listing(lacking)}, which the motion moves", fix)
+    return named
+
+
 def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Json]:
     """The commands (training, then validation at other frequencies), and the plan that goes with them."""
     if touching := designer.clearance.touching_at_rest:
         cause = f"at the start pose, the link {listing(touching)} would touch the floor or the scene"
         raise InputError("excite", cause, "Check --floor, which is in the model's world, or give a pose with --centre.")
+    controller_joints = _controller_joints(designer, settings)
     random, limits, count = np.random.default_rng(settings.seed), designer.limits, len(designer.joints)
     first_pass = np.clip(_DEAD_BANDS * designer.dead_bands, *np.outer(_FIRST_PASS, limits.reach))
     rate = settings.rate or float(f"{1 / designer.bench.training[0].chunk.data.position.period:.3g}")
@@ -265,11 +322,14 @@ def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Jso
             },
         ],
         "joints": designer.joints,
+        "controller_joints": controller_joints,
         "rate": rate,
         "limits": vars(limits),
         "limited_by": dict(zip(designer.joints, limited_by)),
         "self_collision": designer.clearance.describe(),
         "floor": designer.surroundings.floor,
+        "up": designer.surroundings.up,
+        "caveats": designer.solids.caveats,
         "scene": settings.scene and str(settings.scene.resolve()),
         "first_pass": np.abs(alone).max(axis=0),
         "sag": designer.sag[0] * (designer.sag * designer.sag[0] > 0).all(axis=0),

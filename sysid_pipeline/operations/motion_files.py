@@ -4,6 +4,7 @@ commands.csv has the position commands, and chunks.json the plan. designed_for.x
 `sysid record` checks its way. ros2_goal.yaml is the same motion for a trajectory controller.
 """
 
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,17 +15,19 @@ from sysid_pipeline.analysis.excitation.design import Designer
 from sysid_pipeline.assets.visuals import Visuals
 from sysid_pipeline.model.mjcf import add, add_shape, build_mjcf
 from sysid_pipeline.model.recording import Recording, Signal
+from sysid_pipeline.model.scene import gravity_on
+from sysid_pipeline.operations.motion_setup import DESIGN_AGAIN
 from sysid_pipeline.report.figures import draw_signals
 from sysid_pipeline.report.playback import write_playback
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
-from sysid_pipeline.support.storage import plain, read_json, refuse_protected, sha256, write_json, write_text
-from sysid_pipeline.telemetry.command_table import read_commands, write_commands
+from sysid_pipeline.support.storage import digest, plain, read_json, refuse_protected, sha256, write_json, write_text
+from sysid_pipeline.telemetry.command_table import write_commands
 
-COMMANDS, PLAN, MODEL = "commands.csv", "chunks.json", "designed_for.xml"
-_FILES = (COMMANDS, PLAN, "commands.png", "preview.html", "ros2_goal.yaml", MODEL)
+COMMANDS, PLAN, MODEL, ROS_GOAL = "commands.csv", "chunks.json", "designed_for.xml", "ros2_goal.yaml"
+_FILES = (COMMANDS, PLAN, "commands.png", "preview.html", ROS_GOAL, MODEL)
 _ROS_RATE, _ROS_APPROACH = 20.0, 8.0  # Hz, and s to the first point
-_MOST_ROS_NUMBERS = 14_000  # so that the goal fits in one shell argument, which Linux limits to 128 KiB
+_MOST_ROS_NUMBERS = 14_000  # so that most goals fit in one shell argument, as they must before Jazzy
 
 
 def write_motion(folder: Path, designer: Designer, commands: Signal, plan: Json, visuals: Visuals) -> Json:
@@ -32,43 +35,58 @@ def write_motion(folder: Path, designer: Designer, commands: Signal, plan: Json,
     robot, joints = designer.bench.robot, designer.joints
     for name in _FILES:
         refuse_protected(folder / name)
-    held = designer.bench.training[0].joints.held
+    held = dict(zip(robot.joint_names, designer.start_pose))
     write_commands(folder / COMMANDS, joints, commands)
     draw_signals(folder / "commands.png", Recording("designed motion", tuple(joints), {"position_command": commands}))
     write_text(folder / MODEL, _model(designer))
-    write_text(folder / "ros2_goal.yaml", _trajectory_goal(joints, commands))
+    write_text(folder / ROS_GOAL, _trajectory_goal(plan["controller_joints"], joints, commands, held))
     write_playback(
         folder / "preview.html",
         f"{robot.name}: designed motion",
-        robot,
+        replace(robot, gravity=-np.array(plan["up"])),
         visuals,
         {"command": Recording("command", tuple(joints), {"position": commands})},
-        held=held,
+        held=designer.start_pose,
         floor=plan["floor"],
-        notes=[plan["safety"]],
+        notes=[plan["safety"], *plan["caveats"]],
     )
-    own = [robot.joint_names.index(name) for name in joints]
+    ranges = dict(zip(robot.joint_names, zip(robot.dynamics.lower, robot.dynamics.upper)))
     plan = plan | {
-        "held": dict(zip(robot.joint_names, held)),
-        "joint_limits": [robot.dynamics.lower[own], robot.dynamics.upper[own]],
+        "held": held,
+        "ranges": ranges,
+        "joint_limits": np.transpose([ranges[name] for name in joints]),
         "sha256": sha256(folder / COMMANDS),
     }
-    write_json(folder / PLAN, plan)
+    write_json(folder / PLAN, plan | {"seal": _seal(folder, plan)})
     return plan | {"files": [str(folder / name) for name in _FILES]}
 
 
-def read_motion(folder: Path) -> tuple[Json, Signal]:
-    """The plan and the commands, which must be those that it was checked for."""
-    if not (folder / PLAN).is_file() or "sha256" not in (plan := read_json(folder / PLAN)):
+def _seal(folder: Path, plan: Json) -> str:
+    """A digest of all that the checks for collisions and limits rest on. The tracking stop is the user's to tune."""
+    checked = {key: value for key, value in plan.items() if key not in ("format", "seal", "most_tracking_error")}
+    return digest([checked, *(sha256(folder / name) for name in (COMMANDS, MODEL))])
+
+
+def read_plan(folder: Path) -> Json:
+    """A motion's plan, if its files are still those that were checked together."""
+    plan = read_json(folder / PLAN) if (folder / PLAN).is_file() else {}
+    if "sha256" not in plan:
         raise InputError(folder, "it holds no designed motion", "Give the folder that `sysid excite --output` wrote.")
-    if not (folder / COMMANDS).is_file() or sha256(folder / COMMANDS) != plan["sha256"]:
-        cause = "it is not the motion that was checked for collisions and limits"
-        raise InputError(folder / COMMANDS, cause, "Design the motion again with `sysid excite`.")
-    return plan, read_commands(folder / COMMANDS)[1]
+    if "seal" not in plan:
+        cause = "this motion is from an earlier release, which did not record the robot and mount that it was for"
+        raise InputError(folder, cause, DESIGN_AGAIN)
+    if not all((folder / name).is_file() for name in (COMMANDS, MODEL)) or _seal(folder, plan) != plan["seal"]:
+        cause = (
+            f"it is not the motion that was checked for collisions and limits: {COMMANDS}, {PLAN} or {MODEL} has been "
+            "changed"
+        )
+        raise InputError(folder, cause, DESIGN_AGAIN)
+    return plan
 
 
 def _model(designer: Designer) -> str:
-    robot, values = designer.bench.robot, designer.bench.robot.dynamics
+    values = designer.bench.robot.dynamics
+    robot = replace(designer.solids.robot, gravity=gravity_on(designer.bench.robot.gravity, values))
     root, bodies = build_mjcf(robot, values, designer.bench.timestep, {}, ())
     for link, body in zip(robot.links, bodies):
         body.set("gravcomp", repr(link.gravity_compensation))
@@ -83,8 +101,11 @@ def _model(designer: Designer) -> str:
     return ElementTree.tostring(root, encoding="unicode")
 
 
-def _trajectory_goal(joints: list[str], commands: Signal) -> str:
-    """A `control_msgs/action/FollowJointTrajectory` goal."""
+def _trajectory_goal(joints: list[str], moved: list[str], commands: Signal, held: dict[str, float]) -> str:
+    """A `control_msgs/action/FollowJointTrajectory` goal for a controller of these joints, moved or held."""
+    targets = np.tile([held[name] for name in joints], (len(commands.time), 1))
+    targets[:, [joints.index(name) for name in moved]] = commands.values
+    commands = Signal(commands.time, targets)
     seconds = commands.time[-1]
     count = min(_ROS_RATE * seconds, max(_MOST_ROS_NUMBERS / (2 * len(joints) + 9), _ROS_RATE / 2 * seconds))
     time = np.linspace(0, seconds, round(count) + 1)

@@ -13,6 +13,9 @@ from sysid_pipeline.assets.exports import SUFFIXES
 from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.campaign.history.records import REPORT
 from sysid_pipeline.operations.guide import outcomes
+from sysid_pipeline.operations.guide.robots import settings_of
+from sysid_pipeline.operations.motion_files import read_plan
+from sysid_pipeline.operations.motion_setup import DESIGN_AGAIN, MountedRobot, require_same_robot
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.settings import Settings
@@ -32,9 +35,13 @@ _MOTIONS = {"excite": "runs/excite", "motion": outcomes.FIRST_MOTION}
 
 
 class Target(Settings):
-    """An export's target, `report`, `excite` or `motion`. With an export's `digest`, that very one."""
+    """An export's target, `report`, `excite` or `motion`. With an export's `digest`, that very one.
+
+    With a `floor`, in m, a motion is given only if it was designed for that one.
+    """
 
     to: str
+    floor: float | None = None
     digest: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
 
 
@@ -96,6 +103,7 @@ def _download(context: Context, given: Target) -> Response:
     if given.to == "report" and (report := open_run(root).file(REPORT)):
         return _attachment("report.html", report.read_bytes())
     if given.to in _MOTIONS and (files := sorted(root.glob(f"{_MOTIONS[given.to]}/*"))):
+        _plan_of_motion(context, given.to, given.floor)
         with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             for file in files:
                 archive.write(context.folders.allowed(file), file.name)
@@ -140,7 +148,23 @@ def _drift(context: Context, given: NewLog) -> Json:
 
 
 def _motion(context: Context) -> Json:
-    return outcomes.playback(context.project.root / outcomes.FIRST_MOTION / "preview.html")
+    preview = context.project.root / outcomes.FIRST_MOTION / "preview.html"
+    if not preview.is_file():
+        return {}
+    return outcomes.playback(preview) | {"floor": _plan_of_motion(context, "motion")["floor"]}
+
+
+def _plan_of_motion(context: Context, name: str, floor: float | None = None) -> Json:
+    """Refuses a motion that is not for the robot as the page now has it, or that the user has asked to replace."""
+    folder, robot = context.project.root / _MOTIONS[name], settings_of(context.project)
+    designs = [job for job in context.jobs.all if job.kind == ("design" if name == "motion" else name)]
+    if designs and designs[-1].status != "done":
+        raise InputError(folder, "it is from before the last design, which has not made a motion", DESIGN_AGAIN)
+    plan = read_plan(folder)
+    require_same_robot(folder, plan, context.project.root / robot.path, MountedRobot.of(robot))
+    if floor is not None and floor != plan["floor"]:
+        raise InputError(folder, f"it was not designed for a floor at {floor:g} m", DESIGN_AGAIN)
+    return plan
 
 
 def _rehearsal(context: Context) -> Json:

@@ -60,8 +60,11 @@ def _vet(context: Context, given: Submission) -> None:
 def _command_line(context: Context, given: Submission) -> list[str]:
     root, floor = context.project.root, [f"--floor={given.floor}"] * (given.floor is not None)
     if given.kind == "design":
-        robot = root / settings_of(context.project).path
-        return ["excite", f"--robot={robot}", f"--output={root / outcomes.FIRST_MOTION}", *floor]
+        robot = settings_of(context.project)
+        mount = [f"--base-rpy={','.join(map(repr, robot.base_rpy))}"]
+        mount += [f"--prim={robot.prim}"] if robot.prim else []
+        mount += [f"--variant={key}={name}" for key, name in robot.variants.items()]
+        return ["excite", f"--robot={root / robot.path}", *mount, f"--output={root / outcomes.FIRST_MOTION}", *floor]
     if given.kind == "rehearse" and context.policy is None:
         cause = "the page runs no Python file that it was not started with"
         raise Forbidden("rehearse", cause, "Start it again with `sysid ui --policy FILE.py`.")

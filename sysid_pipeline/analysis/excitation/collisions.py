@@ -1,6 +1,5 @@
 """How near a robot comes to itself and to its surroundings. Meshes count as their convex hulls."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -8,63 +7,47 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
+from sysid_pipeline.analysis.excitation.solids import rod_radius
 from sysid_pipeline.assets.mjcf.compile import read_scenery
 from sysid_pipeline.model.mjcf import build_mjcf
-from sysid_pipeline.model.rigid_body import link_poses, robot_size
-from sysid_pipeline.model.robot import Robot, Shape
-from sysid_pipeline.model.rotations import inverse, to_quaternion, transform, z_onto
-from sysid_pipeline.model.scene import upright
+from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.rotations import to_quaternion, z_onto
 from sysid_pipeline.model.shapes import add_shape
-from sysid_pipeline.model.touchers import chain_ends
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.errors import listing
 
 FROM_ITSELF, FROM_SURROUNDINGS = 0.005, 0.03  # m
 SURROUNDINGS = "the surroundings"
-_ROD_RADIUS = 0.04  # of the robot's size
 _STRIDE = 0.02  # rad between the poses that are tested
+_STILL = 1e-6  # rad from one pose to the next
 _GIVE = 0.002  # m nearer than at the start, for a part that rests on something there
 Pair = tuple[str, ...]  # of link names, or of one and `SURROUNDINGS`
+Geoms = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Surroundings:
-    """A floor or table at a height (m) in the model's world, and an MJCF scene."""
+    """A floor or table at a height (m) above the origin of the model's world, and an MJCF scene."""
 
     floor: float | None = None
     scene: Path | None = None
-
-
-def _rods(robot: Robot) -> Iterator[tuple[int, Shape]]:
-    """For links that a joint moves and that have no shape: capsules from that joint to the next, or to the end."""
-    poses, radius = link_poses(robot, np.zeros(len(robot.joints))), _ROD_RADIUS * robot_size(robot)
-    shaped = {tuple(robot.joints_above(index)[:1]) for index, link in enumerate(robot.links) if link.shapes}
-    ends = [(robot.joints_above(joint.link)[1:2], joint.link, joint.anchor) for joint in robot.joints]
-    ends += [(robot.joints_above(link)[:1], link, point) for _, link, point in chain_ends(robot)]
-    ends += [([index], each.link, robot.source_dynamics.com[each.link]) for index, each in enumerate(robot.joints)]
-    for above, link, point in ends:
-        if above and tuple(above) not in shaped:
-            joint = robot.joints[above[0]]
-            along = (inverse(poses[joint.link]) @ poses[link] @ [*point, 1])[:3] - joint.anchor
-            if (length := float(np.linalg.norm(along))) > 0:
-                pose = transform(z_onto(along / length), joint.anchor + along / 2)
-                yield joint.link, Shape("capsule", (radius, length / 2), pose)
+    up: tuple[float, ...] = (0.0, 0.0, 1.0)  # the floor's normal, along which that height is measured
 
 
 class Clearance:
     """Neighbouring links, and those that already overlap at the pose `rest` (J,), are meant to touch.
 
-    Parts that are nearer than the margin there may halve their distance.
+    Parts that are nearer than the margin there may halve their distance. Nothing is meant to touch the surroundings,
+    but for a turntable that stands on them: see `touching_at_rest`.
     """
 
     def __init__(self, robot: Robot, rest: Floats, surroundings: Surroundings) -> None:
         self.robot, self.surroundings = robot, surroundings
         root, bodies = build_mjcf(replace(robot, couplings=()), robot.dynamics, 0.002, {}, ())
         spec = mujoco.MjSpec.from_string(ElementTree.tostring(root, encoding="unicode"))
-        rods = list(_rods(robot))
-        self.without_shapes = list(dict.fromkeys(robot.link_names[link] for link, _ in rods))
-        for link, shape in [*rods, *((index, own) for index, each in enumerate(robot.links) for own in each.shapes)]:
-            add_shape(spec, spec.body(bodies[link].get("name")), shape).margin = FROM_ITSELF
+        for link, body in zip(robot.links, bodies):
+            for shape in link.shapes:
+                add_shape(spec, spec.body(body.get("name")), shape).margin = FROM_ITSELF
         self._add_surroundings(spec)
         self._model = spec.compile()
         self._data = mujoco.MjData(self._model)
@@ -74,10 +57,10 @@ class Clearance:
         self.rest_at(rest)
 
     def _add_surroundings(self, spec: mujoco.MjSpec) -> None:
-        if (floor := self.surroundings.floor) is not None:
-            level = upright(self.robot.gravity)
-            plane = {"type": mujoco.mjtGeom.mjGEOM_PLANE, "size": [0, 0, 1], "quat": to_quaternion(level)}
-            spec.worldbody.add_geom(**plane, pos=floor * level[:, 2], margin=FROM_SURROUNDINGS)
+        if self.surroundings.floor is not None:
+            up = np.array(self.surroundings.up)
+            plane = {"type": mujoco.mjtGeom.mjGEOM_PLANE, "size": [0, 0, 1], "quat": to_quaternion(z_onto(up))}
+            spec.worldbody.add_geom(**plane, pos=self.surroundings.floor * up, margin=FROM_SURROUNDINGS)
         if self.surroundings.scene:
             scenery = read_scenery(self.surroundings.scene, self.robot.link_names)
             for geom in (each for each in scenery.geoms if each.contype or each.conaffinity):
@@ -86,57 +69,81 @@ class Clearance:
             spec.attach(scenery, prefix="scene/", frame=spec.worldbody.add_frame())
 
     def rest_at(self, rest: Floats) -> None:
-        """Take this pose (J,) for the one at which parts may be near."""
-        at_rest = {pair: distance for pair, distance in self._distances(rest).items() if distance < _margin(pair)}
-        self.overlapping = sorted(pair for pair, distance in at_rest.items() if distance <= 0)
-        self._least = {pair: distance / 2 if distance > 0 else -np.inf for pair, distance in at_rest.items()}
+        """Take this pose (J,) for the one at which parts may be near.
 
-    @property
-    def touching_at_rest(self) -> list[str]:
-        """The links that meet the surroundings at the rest pose, and could be lifted clear."""
-        links = [pair[0] for pair in self.overlapping if pair[-1] == SURROUNDINGS]
-        return [name for name in links if len(self.robot.joints_above(self.robot.link_names.index(name))) > 1]
+        `overlapping` then has the pairs of links that overlap there, and `touching_at_rest` the links that are in the
+        surroundings, for which no motion about this pose can be clear.
+        """
+        self._least: dict[Geoms, float] = {}
+        overlapping, touching = set(), set()
+        for geoms, distance in self._distances(rest).items():
+            pair = self._links(geoms)
+            if distance > 0:
+                if distance < _margin(pair):
+                    self._least[geoms] = distance / 2
+            elif pair[-1] != SURROUNDINGS:
+                overlapping.add(pair)
+            else:
+                self._least[geoms] = distance - _GIVE
+                # A rod that stands in for a link reaches below the joint that it starts from.
+                if not (self._is_turntable(pair[0]) and -distance <= rod_radius(self.robot) + _GIVE):
+                    touching.add(pair[0])
+        self.overlapping, self.touching_at_rest = sorted(overlapping), sorted(touching)
 
-    def _distances(self, pose: Floats) -> dict[Pair, float]:
-        """Between the parts that are near each other, m; negative where they overlap."""
+    def _is_turntable(self, link: str) -> bool:
+        """Whether every joint that moves this link turns about the vertical, so that its height never changes."""
+        joints = [self.robot.joints[index] for index in self.robot.joints_above(self.robot.link_names.index(link))]
+        return all(
+            not joint.prismatic
+            and np.allclose(np.cross(self._data.joint(joint.name).xaxis, self.surroundings.up), 0, atol=1e-3)
+            for joint in joints
+        )
+
+    def _links(self, geoms: Geoms) -> Pair:
+        return tuple(sorted((self._owners[geom] for geom in geoms), key=lambda name: (name == SURROUNDINGS, name)))
+
+    def _distances(self, pose: Floats) -> dict[Geoms, float]:
+        """Between the shapes that are near each other, m; negative where they overlap."""
         self._data.qpos[self._places] = pose
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_collision(self._model, self._data)
-        found: dict[Pair, float] = {}
+        found: dict[Geoms, float] = {}
         if self._data.ncon:
-            for geoms, distance in zip(self._data.contact.geom.tolist(), self._data.contact.dist.tolist()):
-                pair = tuple(
-                    sorted((self._owners[each] for each in geoms), key=lambda name: (name == SURROUNDINGS, name))
-                )
-                found[pair] = min(found.get(pair, np.inf), distance)
+            for (one, other), distance in zip(self._data.contact.geom.tolist(), self._data.contact.dist.tolist()):
+                found[one, other] = min(found.get((one, other), np.inf), distance)
         return found
 
-    def first_contact(self, poses: Floats, *, leaving: bool = False) -> Pair | None:
-        """Two parts that come too near somewhere along poses (T, J).
+    def first_contact(self, poses: Floats, *, leaving: bool = False, share: float = 1.0) -> Pair | None:
+        """Two parts that come nearer than this `share` of their margin, somewhere along poses (T, J).
 
         If `leaving`, the robot may rest on something at the first pose, and must then get no nearer to it.
         """
-        least = dict(self._least)
-        for pair, distance in self._distances(poses[0]).items() if leaving else ():
-            least[pair] = min(least.get(pair, _margin(pair)), distance - _GIVE)
-        travelled = np.cumsum(np.abs(np.diff(poses, axis=0, prepend=poses[:1])).max(axis=1))
-        for pose in poses[np.unique(travelled // _STRIDE, return_index=True)[1]]:
-            for pair, distance in sorted(self._distances(pose).items()):
-                if distance < least.get(pair, _margin(pair)):
+        resting = self._distances(poses[0]) if leaving else {}
+        for pose in poses[_worth_testing(poses)]:
+            for geoms, distance in self._distances(pose).items():
+                pair = self._links(geoms)
+                least = self._least.get(geoms, _margin(pair))
+                least = min(least, share * least, resting.get(geoms, np.inf) - _GIVE)
+                if distance < least and pair not in self.overlapping:
                     return pair
         return None
 
     def describe(self) -> str:
         """What is checked and what is not, as a phrase."""
         text = f"{1000 * FROM_ITSELF:g} mm between links that share no joint"
-        if overlapping := listing(" and ".join(pair) for pair in self.overlapping):
-            text += f", but for those that overlap at the start pose ({overlapping})"
-        if self.without_shapes:
-            text += (
-                f". The model has no collision shapes for {listing(self.without_shapes, 4)}, so rods of "
-                f"{2000 * _ROD_RADIUS * robot_size(self.robot):.0f} mm stand in for them"
-            )
+        if self.overlapping:
+            pairs = listing(" and ".join(pair) for pair in self.overlapping)
+            text += f", but for those that overlap at the start pose ({pairs})"
         return text
+
+
+def _worth_testing(poses: Floats) -> Mask:
+    """(T,) a pose after each stride, and those at which a joint turns back, which reach furthest."""
+    steps = np.diff(poses, axis=0, prepend=poses[:1])
+    strides = np.cumsum(np.abs(steps).max(axis=1)) // _STRIDE
+    directions = np.where(np.abs(steps) > _STILL, np.sign(steps), 0)
+    turns = ((directions != 0) & (np.diff(directions, axis=0, append=0) != 0)).any(axis=1)
+    return turns | (np.diff(strides, prepend=-1) > 0)
 
 
 def _margin(pair: Pair) -> float:

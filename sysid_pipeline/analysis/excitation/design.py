@@ -10,6 +10,7 @@ import numpy as np
 from sysid_pipeline.analysis.excitation.collisions import SURROUNDINGS, Clearance, Surroundings
 from sysid_pipeline.analysis.excitation.knowledge import Knowledge
 from sysid_pipeline.analysis.excitation.motions import Envelope, multisine, room
+from sysid_pipeline.analysis.excitation.solids import Solids
 from sysid_pipeline.engines.preparation import prepare
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.fitting.families import family_named
@@ -68,6 +69,7 @@ class Designer:
     joints: list[str]
     limits: Envelope
     surroundings: Surroundings
+    solids: Solids
 
     @property
     def bench(self) -> ReplayBench:
@@ -75,11 +77,16 @@ class Designer:
         return self.knowledge.bench
 
     @cached_property
+    def start_pose(self) -> Floats:
+        """(J,) of every joint, moved or not."""
+        pose = self.bench.training[0].joints.held.copy()
+        pose[[self.bench.robot.joint_names.index(name) for name in self.joints]] = self.limits.centre
+        return pose
+
+    @cached_property
     def clearance(self) -> Clearance:
-        """About the centre pose."""
-        rest = self.bench.training[0].joints.held.copy()
-        rest[[self.bench.robot.joint_names.index(name) for name in self.joints]] = self.limits.centre
-        return Clearance(self.bench.robot, rest, self.surroundings)
+        """About the start pose."""
+        return Clearance(self.solids.robot, self.start_pose, self.surroundings)
 
     @cached_property
     def dead_bands(self) -> Floats:
@@ -139,7 +146,12 @@ class Designer:
         broken = [
             str(each) for each in np.select([~each.all(axis=(0, 1)) for each in within.values()], list(within), "")
         ]
-        if not any(broken) and (pair := next(filter(None, map(self.clearance.first_contact, poses[kept])), None)):
+        # A robot that tracks better than any draw goes where it is told.
+        commanded = np.tile(self.start_pose, (len(time), 1))
+        commanded[:, [robot.joint_names.index(name) for name in self.joints]] += offsets
+        contacts = map(self.clearance.first_contact, [commanded, *poses[kept]])
+        pair = None if any(broken) else next(filter(None, contacts), None)
+        if pair:
             above = [set(robot.joints_above(robot.link_names.index(name))) for name in pair if name != SURROUNDINGS]
             moving = above[0] ^ above[1] if len(above) > 1 else above[0]
             return [f"{pair[0]} nearing {pair[1]}" * (robot.joint_names.index(name) in moving) for name in self.joints]

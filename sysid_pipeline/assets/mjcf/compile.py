@@ -5,13 +5,14 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import mujoco
 
 from sysid_pipeline.assets.builder import MAX_JOINTS, MAX_LINKS, check_count
 from sysid_pipeline.assets.xml_file import parse_xml
 from sysid_pipeline.support.errors import InputError, first_line
-from sysid_pipeline.support.storage import is_lfs_pointer, read_bytes, read_text, refuse_lfs_pointer
+from sysid_pipeline.support.storage import is_lfs_pointer, read_bytes, refuse_lfs_pointer
 
 _MAX_ELEMENTS = 20_000
 
@@ -19,18 +20,27 @@ _MAX_ELEMENTS = 20_000
 def _parse(path: Path) -> Any:
     check_count(path, "elements, once it is expanded", _expanded_size(path, (path.resolve(),), {}), _MAX_ELEMENTS)
     try:
-        if path.suffix == ".xml" and read_bytes(path).endswith(read_text(path).encode()):
+        if path.suffix == ".xml" and all(map(_is_utf8, (path, *included_files(path)))):
             return mujoco.MjSpec.from_file(str(path))
         # MuJoCo opens no other suffix or encoding, and finds no includes from text.
         names = [
             each.get("file", "") for file in (path, *included_files(path)) for each in parse_xml(file).iter("include")
         ]
-        included = {name: read_text(path.parent / name).encode() for name in names}
-        spec = mujoco.MjSpec.from_string(read_text(path), include=included)
+        included = {name: _as_text(path.parent / name).encode() for name in names}
+        spec = mujoco.MjSpec.from_string(_as_text(path), include=included)
         spec.modelfiledir = f"{path.resolve().parent}/"
         return spec
     except ValueError as error:
         raise InputError(path, f"MuJoCo cannot read it ({first_line(error)})", "Correct the file.") from None
+
+
+def _is_utf8(path: Path) -> bool:
+    content = read_bytes(path)
+    return content == content.decode(errors="ignore").encode()
+
+
+def _as_text(path: Path) -> str:
+    return ElementTree.tostring(parse_xml(path), encoding="unicode")
 
 
 def _expanded_size(main: Path, chain: tuple[Path, ...], known: dict[Path, int]) -> int:
@@ -92,6 +102,11 @@ def mesh_files(path: Path) -> list[Path]:
 
 def compile_mjcf(path: Path) -> Any:
     """The `MjModel`, less its textures and any meshes that are missing."""
+    return compile_with_losses(path)[0]
+
+
+def compile_with_losses(path: Path) -> tuple[Any, dict[int, list[str]]]:
+    """`compile_mjcf`, and by the index of each body, the names of its collision meshes that are missing."""
     return _compiled(path, _parse(path))
 
 
@@ -117,10 +132,10 @@ def read_scenery(path: Path, robot_links: Collection[str]) -> Any:
     return spec
 
 
-def _compiled(path: Path, spec: Any) -> Any:
+def _compiled(path: Path, spec: Any) -> tuple[Any, dict[int, list[str]]]:
     check_count(path, "joints", len(spec.joints) - 1, MAX_JOINTS)  # one may be the base's
     check_count(path, "links", len(spec.bodies) - 1, MAX_LINKS)
-    missing = {}
+    missing, lost_colliders = {}, []
     for mesh in list(spec.meshes):
         if mesh.file and (not (file := _mesh_file(path, spec, mesh)).is_file() or is_lfs_pointer(file)):
             missing[mesh.name or Path(mesh.file).stem] = file
@@ -131,6 +146,8 @@ def _compiled(path: Path, spec: Any) -> Any:
                 refuse_lfs_pointer(missing[geom.meshname])
                 cause = f"body '{geom.parent.name}' takes its inertia from {missing[geom.meshname]}, which is missing"
                 raise InputError(path, cause, "Add an <inertial>, or supply the mesh.")
+            if geom.contype or geom.conaffinity:
+                lost_colliders.append((geom, missing[geom.meshname].name))
             # A speck keeps the geom's name valid for contact pairs and sensors.
             geom.type = mujoco.mjtGeom.mjGEOM_SPHERE
             geom.meshname = ""
@@ -142,9 +159,13 @@ def _compiled(path: Path, spec: Any) -> Any:
     for decoration in [*spec.textures, *spec.skins]:
         spec.delete(decoration)
     try:
-        return spec.compile()
+        model = spec.compile()
     except ValueError as error:
         raise InputError(path, f"MuJoCo cannot compile it ({first_line(error)})", "Correct the file.") from None
+    losses: dict[int, list[str]] = {}
+    for geom, name in lost_colliders:
+        losses.setdefault(int(model.geom_bodyid[geom.id]), []).append(name)
+    return model, losses
 
 
 def _gives_inertia(spec: Any, geom: Any) -> bool:

@@ -1,5 +1,6 @@
 """MJCF to `Robot`, from the model that MuJoCo compiles."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from sysid_pipeline.assets.builder import MASSLESS, RobotBuilder
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.assets.mjcf.actuators import UNLIMITED, as_drive
-from sysid_pipeline.assets.mjcf.compile import compile_mjcf, included_files, mesh_files
+from sysid_pipeline.assets.mjcf.compile import compile_with_losses, included_files, mesh_files
 from sysid_pipeline.assets.mjcf.couplings import couplings
 from sysid_pipeline.assets.mjcf.drives import Drive, driven_joint, gear_of, is_disabled, read_drives
 from sysid_pipeline.assets.mjcf.names import BALL, FREE, SLIDE, body_name, joint_name, joints_of
@@ -30,7 +31,7 @@ def files(path: Path) -> list[Path]:
 
 def read(path: Path, options: ReadOptions) -> Robot:
     """The robot as MuJoCo compiles it, in SI."""
-    model = compile_mjcf(path)
+    model, lost_shapes = compile_with_losses(path)
     builder = RobotBuilder(path)
     actuators, builder.couplings = read_drives(model)
     _refuse_odd_joints(model, builder)
@@ -39,6 +40,9 @@ def read(path: Path, options: ReadOptions) -> Robot:
         link_of_body[body] = _add_body(
             model, body, link_of_body[model.body_parentid[body]], builder, actuators, options
         )
+    for body, names in lost_shapes.items():
+        link = link_of_body[body]
+        builder.links[link] = replace(builder.links[link], unread_shapes=tuple(names))
     builder.couplings += couplings(model)
     return builder.finish(
         model.names[: model.names.index(b"\0")].decode() or path.stem,

@@ -102,18 +102,29 @@ class Reader:
         assert link is not None
         inertial = link.find("inertial")
         derived = inertial is None or inertial.find("inertia") is None
-        found = [self.shape(each) for each in link.findall("collision")] if derived or self.options.shapes else []
-        shapes = tuple(shape for shape in found if shape is not None)
+        shapes, unread = self._collisions(link) if derived or self.options.shapes else ((), ())
         moves = joint is not None and joint.get("type") not in ("fixed", "floating")
-        if derived and moves and len(shapes) < len(found):
-            cause = f"link '{name}' has no inertial, and its collision mesh is missing or is not STL or OBJ"
+        if derived and moves and unread:
+            cause = f"link '{name}' has no inertial, and its collision shape {unread[0]} is missing or cannot be read"
             raise InputError(self.path, cause, "Add an <inertial>, or supply the mesh.")
         index = self.builder.add_link(
-            Link(name, parent, self.origin(joint), shapes=shapes), self._inertial(name, inertial, shapes)
+            Link(name, parent, self.origin(joint), shapes=shapes, unread_shapes=unread),
+            self._inertial(name, inertial, shapes),
         )
         if joint is not None:
             self._add_joint(joint, index)
         return index
+
+    def _collisions(self, link: Element) -> tuple[tuple[Shape, ...], tuple[str, ...]]:
+        """A link's collision shapes, and the names of the meshes among them that cannot be read."""
+        shapes, unread = [], []
+        for collision in link.findall("collision"):
+            shape, mesh = self.shape(collision), collision.find("geometry/mesh")
+            if shape is not None:
+                shapes.append(shape)
+            elif mesh is not None:
+                unread.append(mesh.get("filename", ""))
+        return tuple(shapes), tuple(unread)
 
     def _inertial(self, name: str, element: Element | None, shapes: tuple[Shape, ...]) -> Inertial:
         mass = 0.0 if element is None else self._number(element.find("mass"), "value", 0.0)
@@ -140,7 +151,7 @@ class Reader:
             shape = Shape("capsule" if rod.tag == "capsule" else "cylinder", size, pose)
         elif (mesh := collision.find("geometry/mesh")) is not None:
             file = mesh_file(self.path, mesh.get("filename", ""))
-            vertices = mesh_vertices(file, self.numbers(mesh, "scale", 1, 1, 1)) if file.is_file() else None
+            vertices = mesh_vertices(file, self.numbers(mesh, "scale", 1, 1, 1))
             return None if vertices is None else Shape("mesh", (), pose, vertices)
         else:
             return None

@@ -112,6 +112,12 @@ def read_shapes(body: Any) -> list[tuple[Any, Shape]]:
     return [(prim, shape) for prim, shape in found if shape is not None and min(shape.size, default=1) > 0]
 
 
+def unread_shapes(body: Any) -> tuple[str, ...]:
+    """The names of a body's mesh colliders that have no points, as when the layer that holds them is missing."""
+    meshes = [prim for prim in _colliders(body) if prim.IsA(UsdGeom.Mesh)]
+    return tuple(prim.GetName() for prim in meshes if not len(authored(prim, "points", ())))
+
+
 def read_inertial(body: Any, name: str, moves: bool, identified: bool, builder: RobotBuilder) -> Inertial:
     """`moves` says that the body has a joint of its own, and so needs an inertial."""
     standard = _standard_inertial(body, name, moves, builder)

@@ -19,6 +19,7 @@ from sysid_pipeline.assets.usd.bodies import (
     read_shapes,
     read_sites,
     stored_inertial,
+    unread_shapes,
 )
 from sysid_pipeline.assets.usd.joints import name_of, read_joint
 from sysid_pipeline.assets.usd.stage import (
@@ -211,6 +212,7 @@ class _Reader:
             tuple(shape for _, shape in read_shapes(body)) if self.options.shapes else (),
             ball,
             read_sites(body) if self.options.shapes else (),
+            unread_shapes(body) if self.options.shapes else (),
         )
         inertial = read_inertial(body, name, kind in MOVABLE, self.options.identified, self.builder)
         self.link_of[body] = self.builder.add_link(link, inertial, stored_inertial(body, "sysid:sourceInertial"))

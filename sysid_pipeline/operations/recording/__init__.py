@@ -1,1 +1,1 @@
-"""Play a designed motion on a robot. The player and the drivers import nothing of ours, so any Python can run them."""
+"""Play a designed motion on a robot. `playing` and the drivers import nothing of ours, to run in its own Python."""

@@ -1,7 +1,5 @@
-"""`sysid record`: prepare the player's job, run it here or in the robot's own Python, and label the log."""
+"""`sysid record`: prepare the player's job, have it played, and label the log."""
 
-import json
-import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.analysis.excitation.motions import one_by_one
-from sysid_pipeline.operations.motion_files import COMMANDS, read_motion
-from sysid_pipeline.operations.recording import player
+from sysid_pipeline.operations.motion_files import COMMANDS, PLAN, read_plan
+from sysid_pipeline.operations.motion_setup import require_same_files
+from sysid_pipeline.operations.recording.player_process import play
 from sysid_pipeline.operations.recording.way import WayFinder
-from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.arrays import Floats, Json
 from sysid_pipeline.support.errors import InputError
-from sysid_pipeline.support.events import report
 from sysid_pipeline.support.storage import plain, sha256, write_json
 from sysid_pipeline.telemetry.canonical import sidecar_path
+from sysid_pipeline.telemetry.command_table import read_commands
 
 _OUR_DRIVERS = {name: Path(__file__).with_name(f"{name}_driver.py") for name in ("sim", "lerobot")}
 
@@ -36,48 +35,30 @@ class Session:
     def run(self) -> Json:
         """Moves the robot. Returns the `log`, and the code and `reason` for which it `stopped` early, if any."""
         self.log.parent.mkdir(parents=True, exist_ok=True)
+        self.log.touch(exist_ok=False)  # from here on, the file is ours to write and to remove
         job = plain({"plan": self.plan, "driver": str(self.driver), "options": self.options, "log": str(self.log)})
-        outcome = self._elsewhere(job) if self.python else player.perform(job, self.find_way, report)
-        if outcome["stopped"] == "driver":
-            fix = "Check the driver and its options. If its library is in another Python, name that with --python."
-            raise InputError(self.driver, f"the driver could not connect ({outcome['reason']})", fix)
-        if outcome["marks"]:
-            self._label(outcome)
-        else:
-            self.log.unlink(missing_ok=True)  # nothing was sent, so it holds no row
-        return {"log": str(self.log) if outcome["marks"] else None} | {
-            key: outcome[key] for key in ("stopped", "reason")
-        }
+        try:
+            outcome = play(job, self.python, self.find_way)
+        finally:
+            rows = self.log.read_text(encoding="utf-8").splitlines()[1:]
+            if not rows:
+                self.log.unlink()
+        if not rows and outcome["stopped"] in ("driver", "vanished"):
+            fix = (
+                "Check the driver and its options. If its library is in another Python, name that with --python; "
+                "it needs Python 3.8 or later, and NumPy."
+            )
+            cause = f"the driver did not start ({outcome['reason'].rstrip('.')})"
+            raise InputError(self.driver, cause, fix)
+        if rows:
+            self._label(outcome, *np.loadtxt(rows, delimiter=",", usecols=(0, -1), ndmin=2).T)
+        return {"log": str(self.log) if rows else None} | outcome
 
-    def _elsewhere(self, job: Json) -> Json:
-        # Without the script's folder on its path, where our drivers' names could hide the robot's library.
-        command = [str(self.python), "-c", "import runpy, sys; runpy.run_path(sys.argv[1], run_name='__main__')"]
-        with subprocess.Popen(
-            [*command, player.__file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, encoding="utf-8"
-        ) as child:
-            assert child.stdin and child.stdout
-            print(json.dumps(job), file=child.stdin, flush=True)
-            while True:
-                try:
-                    message = json.loads(child.stdout.readline() or "{}")
-                    if "pose" in message:
-                        print(json.dumps(self.find_way(message["pose"])), file=child.stdin, flush=True)
-                    elif "say" in message:
-                        report(message["say"])
-                    else:
-                        break
-                except KeyboardInterrupt:
-                    child.stdin.close()  # the player stops at that, and then says how it ended
-        if "outcome" not in message:
-            raise InputError(self.python, "the player ended without a word", "Check that this Python has NumPy.")
-        return message["outcome"]
-
-    def _label(self, outcome: Json) -> None:
+    def _label(self, outcome: Json, time: Floats, sent_at: Floats) -> None:
         """The sidecar gives the log's chunks, its motion, and how long after each read its command was sent."""
-        time = np.loadtxt(self.log, delimiter=",", skiprows=1, usecols=0, ndmin=1, encoding="utf-8")
         facts = {
             "sha256": sha256(self.log),
-            "command_leads": {"position_command": -round(outcome["wait"], 6)},
+            "command_leads": {"position_command": -round(float(np.median(sent_at - time)), 6)},
             "motion": {"path": (self.folder / COMMANDS).resolve().as_posix(), "sha256": self.plan["sha256"]},
             "stopped": outcome["stopped"],
         }
@@ -98,7 +79,8 @@ class Session:
 
 def prepare(folder: Path, driver: str, log: Path, options: Mapping[str, str], python: Path | None) -> Session:
     """`driver` is a file, `sim` or `lerobot`. `options` are the keywords with which its `Driver` is made."""
-    plan, commands = read_motion(folder)
+    plan = read_plan(folder)
+    require_same_files(folder, plan)
     file = _OUR_DRIVERS.get(driver, Path(driver))
     if not file.is_file():
         raise InputError(
@@ -110,7 +92,15 @@ def prepare(folder: Path, driver: str, log: Path, options: Mapping[str, str], py
         raise InputError(
             log, "a recording is written to a new CSV file, and replaces none", "Give a new name that ends in .csv."
         )
+    tolerances = np.array(plan["most_tracking_error"], dtype=float)
+    if tolerances.shape != (len(plan["joints"]),) or not (tolerances > 0).all():
+        raise InputError(folder / PLAN, "`most_tracking_error` is not a positive number for each joint", "Correct it.")
+    commands = read_commands(folder / COMMANDS)[1].values
     first_pass = plan["limits"]["centre"] + one_by_one(plan["rate"], np.array(plan["first_pass"]))
+    rows = np.vstack([first_pass, commands])
+    find_way = WayFinder(folder, plan, rows)
+    slow_step = find_way.speeds[find_way.moved] / plan["rate"]
+    most_step = np.maximum(np.abs(np.diff(rows, axis=0)).max(axis=0), slow_step)
+    plan |= {"commands": commands, "first_pass_commands": first_pass, "slow_step": slow_step, "most_step": most_step}
     given = ({"motion": str(folder)} if driver in _OUR_DRIVERS else {}) | dict(options)
-    plan |= {"commands": commands.values, "first_pass_commands": first_pass}
-    return Session(folder, plan, file, given, log, python, WayFinder(folder, plan))
+    return Session(folder, plan, file, given, log, python, find_way)

@@ -1,5 +1,7 @@
 """A noisy simulated robot, which differs from its model as real ones do, for trying the whole flow."""
 
+from __future__ import annotations
+
 import json
 from pathlib import Path
 from typing import Any
@@ -13,11 +15,14 @@ _LEAST_SPAN = 0.15  # rad of error at which a servo reaches its effort limit
 
 
 class Driver:
-    """`motion` is the motion's folder, and `seed` chooses the robot. It keeps its own time, so nobody waits for it."""
+    """`motion` is the motion's folder, and `seed` chooses the robot. It keeps its own time, so nobody waits for it.
 
-    def __init__(self, motion: str, seed: str = "0") -> None:
+    `like` is another motion's designed_for.xml, about which to draw the robot in place of this motion's.
+    """
+
+    def __init__(self, motion: str, seed: str = "0", like: str | None = None) -> None:
         plan = json.loads((Path(motion) / "chunks.json").read_text(encoding="utf-8"))
-        self.model = model = mujoco.MjModel.from_xml_path(str(Path(motion) / "designed_for.xml"))
+        self.model = model = mujoco.MjModel.from_xml_path(like or str(Path(motion) / "designed_for.xml"))
         self.random, self.joints = np.random.default_rng(int(seed)), plan["joints"]
         model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
         self.data = data = mujoco.MjData(model)

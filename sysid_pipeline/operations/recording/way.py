@@ -1,5 +1,6 @@
 """A slow way from wherever the robot is to a motion's start, which is clear in simulation."""
 
+import math
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -19,14 +20,15 @@ _ORDERS = 60  # in which to move the joints one at a time
 
 
 class WayFinder:
-    """For the motion in a folder. It is made before the robot is connected."""
+    """For the motion in a folder, whose `rows` (T, n) are its targets. It is made before the robot is connected."""
 
-    def __init__(self, folder: Path, plan: Json) -> None:
-        self.plan, self.robot = plan, load_robot(folder / MODEL, ReadOptions(shapes=True))
+    def __init__(self, folder: Path, plan: Json, rows: Floats) -> None:
+        self.plan, self.rows, self.robot = plan, rows, load_robot(folder / MODEL, ReadOptions(shapes=True))
         self.moved = [self.robot.joint_names.index(name) for name in plan["joints"]]
         self.start = np.array([plan["held"][name] for name in self.robot.joint_names])
-        self.start[self.moved] = plan["limits"]["centre"]
-        surroundings = Surroundings(plan["floor"], Path(plan["scene"]) if plan["scene"] else None)
+        self.speeds = SPEED * np.array([0.1 if joint.prismatic else 1.0 for joint in self.robot.joints])
+        self.speeds[self.moved] = np.minimum(self.speeds[self.moved], plan["limits"]["velocity"])
+        surroundings = Surroundings(plan["floor"], Path(plan["scene"]) if plan["scene"] else None, tuple(plan["up"]))
         self.clearance = Clearance(self.robot, self.start, surroundings)
 
     def __call__(self, pose: Mapping[str, float]) -> list[list[float]] | str:
@@ -34,8 +36,12 @@ class WayFinder:
         here = np.array([pose.get(name, usual) for name, usual in zip(self.robot.joint_names, self.start)])
         there = here.copy()
         there[self.moved] = self.start[self.moved]
-        if (elsewhere := np.abs(there - self.start) > SPEED / 2).any():
-            name = self.robot.joint_names[int(elsewhere.argmax())]
+        motion = np.tile(there, (len(self.rows), 1))
+        motion[:, self.moved] = self.rows
+        # The joints that are not moved are never quite where the design had them, which may use half of its margin.
+        misplaced = np.abs(there - self.start)
+        if misplaced.max() > SPEED / 2 or (misplaced.any() and self.clearance.first_contact(motion, share=0.5)):
+            name = self.robot.joint_names[int(misplaced.argmax())]
             return f"the motion was checked with {name} at {self.plan['held'][name]:.2f}. Put it there, and start again"
         first = None
         for stops in self._ways(here, there):
@@ -55,6 +61,5 @@ class WayFinder:
             yield [here, np.where(turns < 1, there, here), np.where(turns < 2, there, here), there]
 
     def _stroke(self, one: Floats, other: Floats) -> Floats:
-        speeds = SPEED * np.array([0.1 if joint.prismatic else 1.0 for joint in self.robot.joints])
-        seconds = max(_PEAK * float((np.abs(other - one) / speeds).max()), _LEAST_SECONDS)
-        return one + np.outer(smooth_step(np.linspace(0, 1, round(seconds * self.plan["rate"]) + 1)), other - one)
+        seconds = max(_PEAK * float((np.abs(other - one) / self.speeds).max()), _LEAST_SECONDS)
+        return one + np.outer(smooth_step(np.linspace(0, 1, math.ceil(seconds * self.plan["rate"]) + 1)), other - one)

@@ -11,25 +11,35 @@ import { get, submit, useEvents, useLoaded } from "./server.js";
 export function FirstMotion({ state }) {
   const job = state.job?.kind === "design" ? state.job : null;
   const [open, setOpen] = useState(Boolean(job));
-  const [floor, setFloor] = useState(/** @type {number | undefined} */ (undefined));
+  const [typed, setTyped] = useState(/** @type {{floor?: number} | null} */ (null));
   const events = useEvents(job);
-  const isMade = job?.status === "done";
-  const motion = useLoaded(() => (isMade ? get("motion") : null), [job?.number, isMade]).data;
+  const isDone = job?.status === "done";
+  // The server refuses a motion that is not for the robot as it is now.
+  const loaded = useLoaded(() => (isDone ? get("motion") : null), [job?.number, isDone, state.robot, state.robot_stamp]);
+  const motion = loaded.loading ? null : loaded.data;
+  const designedFloor = loaded.data?.floor ?? undefined;
+  const floor = typed ? typed.floor : designedFloor;
+  const isMade = Boolean(motion?.motions) && floor === designedFloor;
   if (!open) return html`<div class="row"><button onClick=${() => setOpen(true)}>I have no log yet</button></div>`;
+  const design = () => {
+    setTyped({ floor });
+    return submit("design", { floor });
+  };
   const form = html`<div class="form">
     <${Labelled} text="Height of the table or floor in the model's world, m">
-      <${Field} label="Height of the floor" hint="none" value=${floor} onSave=${(text) => setFloor(parsed(text))} /><//>
-    <${Action} kind=${isMade ? "" : "primary"} onClick=${() => submit("design", { floor })}>Design a motion<//>
-    ${isMade && html`<button class="primary" onClick=${() => download("motion")}>Download the motion</button>`}
+      <${Field} label="Height of the floor" hint="none" value=${floor} onSave=${(text) => setTyped({ floor: parsed(text) })} /><//>
+    <${Action} kind=${isMade ? "" : "primary"} onClick=${design}>Design a motion<//>
+    ${isMade && html`<button class="primary" onClick=${() => download("motion", floor === undefined ? {} : { floor })}>Download the motion</button>`}
   </div>`;
   return html`<${Card} title="A motion to record" note="It stays clear of the limits, the robot itself and the floor.">
       ${job?.status === "running" ? html`<${RunningBar} job=${job} events=${events} />` : form}
-      <${Problem} error=${job?.error} />
+      <${Problem} error=${job?.error ?? (!loaded.loading && loaded.error)} />
+      ${motion?.motions && !isMade && html`<p>The last motion was for another height. Design it again.</p>`}
       ${
         isMade &&
         html`<p>Play it from a terminal, and add the log here: <code>sysid record motion --driver DRIVER --output log.csv</code>.
           The driver <code>sim</code> tries that on a simulated robot.</p>`
       }
     <//>
-    ${isMade && motion?.motions && html`<${Playback} content=${motion} />`}`;
+    ${isMade && html`<${Playback} content=${motion} />`}`;
 }

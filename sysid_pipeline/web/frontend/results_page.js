@@ -25,8 +25,8 @@ function NextStep({ state, content: { summary } }) {
       ${!summary.accepted && html`<a href=${target}>${label}</a>`}`;
   }
   if (summary.next_action !== "record") return null;
-  if (job?.status === "done") {
-    return html`<button onClick=${() => download("excite")}>Download the motion</button><small>It is not certified safe for hardware.</small>`;
+  if (job?.status === "done" && job.stamp === state.stamp) {
+    return html`<button onClick=${() => download("excite")}>Download the motion</button><small>It is not certified safe for hardware, and knows of no table or floor that the fit did not find.</small>`;
   }
   return html`<${Editable} state=${state}><${Action} onClick=${() => submit("excite")}>
     ${job?.status === "running" ? "Designing…" : "Design that motion"}<//><//><${Problem} brief error=${job?.error} />`;

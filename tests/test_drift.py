@@ -1,0 +1,34 @@
+"""`sysid drift` on simulated robots."""
+
+import json
+
+import numpy as np
+import pytest
+
+from benchmarks import plain_mujoco as plain
+from tests.support import LEG_JOINTS, sysid
+
+CHANGES = {
+    "nothing": (None, None),
+    "friction.elbow": (('name="elbow" axis="0 1 0" range="-2 2" frictionloss="0.25"', "0.25", "0.35"), 0.35),
+    "gain.shoulder": (('joint="shoulder" kp="20.0" kv="1.0"', 'kp="20.0" kv="1.0"', 'kp="16" kv="0.8"'), 0.8),
+    "payload.wrist_link.mass": (('mass="0.4"', "0.4", "0.6"), 0.2),
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_drift_names_the_one_change_and_writes_nothing(fitted_leg, tmp_path, name):
+    (edit, after), xml = CHANGES[name], plain.legs_xml(1, friction=0.25, viscous=0.15)
+    xml = xml.replace(edit[0], edit[0].replace(*edit[1:])) if edit else xml
+    log = plain.noisy(plain.record(xml, *plain.multisine(8, np.zeros(3), 5)), 5, levels={"position": 1e-4})
+    file = plain.write_csv(tmp_path / "new.csv", log, LEG_JOINTS)
+    kept = {
+        each: each.read_bytes() for part in ("conf", "runs", "history") for each in (fitted_leg / part).rglob("*.*")
+    }
+    done = sysid("drift", "-C", fitted_leg, file, "--json")
+    result = json.loads(done.stdout)
+    assert [f"{each['family']}.{each['key']}" for each in result["changes"]] == [name] * bool(edit)
+    assert done.returncode == 3 * bool(edit) and all(each.read_bytes() == content for each, content in kept.items())
+    for change in result["changes"]:
+        assert change["after"] == pytest.approx(after, rel=0.1) and change["low"] < change["after"] < change["high"]
+        assert result["after"]["position_rmse"] < result["before"]["position_rmse"] / 2
