@@ -92,10 +92,10 @@ def sysid(*arguments: object) -> str:
     ).stdout
 
 
-def measured(*arguments: object, **variables: str) -> tuple[float, float]:
+def measured(*arguments: object, python: object = sys.executable, **variables: str) -> tuple[float, float]:
     """The seconds that `sysid` takes, and the peak GB of it and all that it starts. It must give a result."""
     start, peak = time.perf_counter(), 0
-    command = [sys.executable, "-P", "-m", "sysid_pipeline", *map(str, arguments)]
+    command = [str(python), "-P", "-m", "sysid_pipeline", *map(str, arguments)]
     process = psutil.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):

@@ -231,7 +231,7 @@ class Workspace:
 
     def history(self) -> list[ListedRun]:
         """`sysid history`: the finished runs, oldest first."""
-        from sysid_pipeline.campaign.history.records import list_runs
+        from sysid_pipeline.campaign.history.keeping import list_runs
 
         return list_runs(self.root)
 

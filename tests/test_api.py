@@ -203,11 +203,12 @@ def test_a_rejected_run_never_costs_an_accepted_one(leg, tmp_path):
         ("runs/fit/gate/verdict.json", VerdictFile),
         ("runs/fit/gate/robot.provenance.json", Provenance),
         ("runs/analysis/analysis.json", Analysis),
-        ("history/1.json", RunRecord),
+        ("history/run-*.json", RunRecord),
     ],
 )
 def test_a_stages_file_is_exactly_its_declared_type(fitted_leg, file, kind):
     content = json.loads(
-        (fitted_leg / file).read_text(), object_hook=lambda node: {key: node[key] for key in node if key != "format"}
+        next(fitted_leg.glob(file)).read_text(),
+        object_hook=lambda node: {key: node[key] for key in node if key != "format"},
     )
     assert TypeAdapter(kind).validate_python(content) == content

@@ -12,7 +12,7 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import without_dvc
 from sysid_pipeline import Cancelled, InputError, SysidError, Workspace
-from sysid_pipeline.support.events import StageStarted
+from sysid_pipeline.support.events import StageCached, StageStarted
 from tests.support import BIN, LEG_JOINTS, as_json, edit, leg_log, run, succeed, summary_of, sysid
 
 ASSET = "runs/fit/gate/robot.usda"
@@ -30,19 +30,33 @@ def dvc(root, *arguments):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def git(root, *arguments):
-    done = run("git", *arguments, cwd=root)
-    assert done.returncode == 0, done.stderr
+def git(root, *arguments, check=True):
+    done = run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments, cwd=root)
+    assert done.returncode == 0 or not check, done.stdout + done.stderr
+    return done.stdout
 
 
-def under_git(root):
+def under_git(root, running=True):
     git(root, "init")
     git(root, "config", "user.name", "test")
     git(root, "config", "user.email", "test@example.invalid")
     git(root, "commit", "--allow-empty", "-m", "start")
-    succeed("run", "-C", root, dvc=True)
+    if running:
+        succeed("run", "-C", root, dvc=True)
     git(root, "add", "-A")
     git(root, "commit", "-m", "the campaign")
+
+
+def merge(root, other, side, meanwhile=lambda: None):
+    """Nothing under history/ may conflict. Whatever else does is taken from one side, as the manual says."""
+    git(root, "merge", "--no-commit", "--no-ff", other, check=False)
+    conflicts = git(root, "diff", "--name-only", "--diff-filter=U").split()
+    assert not [name for name in conflicts if name.startswith("history/")]
+    meanwhile()
+    if conflicts:
+        git(root, "checkout", side, "--", *conflicts)
+    git(root, "add", "-A")
+    git(root, "commit", "--allow-empty", "-m", "merged")
 
 
 def test_a_check_or_a_failure_leaves_the_result_as_it_was(leg, tmp_path):
@@ -126,7 +140,7 @@ def test_the_history_survives_gc_push_and_pull(leg, tmp_path):
         succeed("restore", "-C", root, 1)
         assert exported(root, tmp_path) == first
     kept = len(list(leg.glob(".dvc/cache/files/md5/*/*")))
-    (leg / "history/2.json").unlink()
+    (leg / Workspace(leg).history()[1]["record"]).unlink()
     succeed("history", "-C", leg)
     dvc(leg, "gc", "--workspace", "--force")
     assert len(list(leg.glob(".dvc/cache/files/md5/*/*"))) < kept - 10 and exported(leg, tmp_path) == first
@@ -211,7 +225,7 @@ def test_a_new_log_takes_only_the_corrections_that_its_own_numbers_allow(leg_fil
 class Session:
     """A user at a workspace, and what must stay true whatever they do."""
 
-    STEPS = ("edit", "add", "check", "run", "cancel", "failure", "restore", "gc", "export")
+    STEPS = ("edit", "add", "check", "run", "cancel", "failure", "restore", "gc", "export", "edit_during_a_run")
 
     def __init__(self, root, folder, seed):
         self.workspace, self.folder, self.random = Workspace(root), folder, random.Random(seed)
@@ -223,6 +237,7 @@ class Session:
             file.write_bytes(content)
         self.own |= {root / name: (root / name).read_bytes() for name in ("data/robot/leg.xml", "data/log/log.csv")}
         self.exports, self.current, self.added = {1: self.exported()}, 1, 0
+        self.present = {1}  # the numbers of the runs that the history must list
 
     def exported(self):
         return exported(self.workspace.root, self.folder, ("mjcf.xml",))
@@ -245,10 +260,23 @@ class Session:
     def check(self):
         self.workspace.run(["robot.controller.feedforward=gravity"], until="check")
 
-    def run(self):
-        assert self.workspace.run()["accepted"]
+    def run(self, *overrides, **options):
+        assert self.workspace.run(*overrides, **options)["accepted"]
         (self.current,) = (each["number"] for each in self.workspace.history() if each["current"])
         self.exports.setdefault(self.current, self.exported())
+        self.present = self.present | {self.current}
+
+    def edit_during_a_run(self):
+        stage, seed = self.random.choice(["configure", "check", "solve", "report"]), self.random.randrange(10, 99)
+        override, saved = f"align={self.random.random() / 1e4}", []
+
+        def save(event):
+            if isinstance(event, StageStarted | StageCached) and event.stage == stage:
+                saved.append(self.workspace.edit({"phases.fit.solver.seed": seed}))
+
+        used = self.workspace.compose([override])
+        self.run([override], on_event=save)
+        assert saved and self.workspace.config == used and self.workspace.compose().phases["fit"].solver.seed == seed
 
     def cancel(self):
         stage, flag = self.random.choice(["check", "solve", "replay", "analyse"]), threading.Event()
@@ -266,7 +294,7 @@ class Session:
             self.workspace.run([BAD_CHECK], until=self.random.choice([None, "check"]))
 
     def restore(self):
-        self.current = self.random.choice(list(self.exports))
+        self.current = self.random.choice(sorted(self.present))
         self.workspace.restore(self.current)
 
     def gc(self):
@@ -281,14 +309,17 @@ class Session:
         getattr(self, step)()
         assert self.exported() == self.exports[self.current], step
         assert {file: file.read_bytes() for file in self.own} == self.own, step
+        assert {each["number"] for each in self.workspace.history()} == self.present, step
         lines = [
             line for file, text in conf.items() for line in set(text.splitlines()) ^ set(file.read_text().splitlines())
         ]
         if step == "restore":
             kept = "".join(file.read_text() for file in self.workspace.root.glob("history/**/*.*[nl]"))
             assert "the user's note" in kept and "and another" in kept
-        else:
-            asked = {"edit": ("timestep:", "seed:"), "add": ("recording:",)}.get(step, ())
+        elif step in Session.STEPS:
+            asked = {"edit": ("timestep:", "seed:"), "edit_during_a_run": ("seed:",), "add": ("recording:",)}.get(
+                step, ()
+            )
             assert all(any(key in line for key in asked) for line in lines), (step, lines)
 
 
@@ -303,3 +334,71 @@ def test_whatever_is_done_the_last_run_exports_the_same_bytes_and_the_users_file
         else:
             with without_dvc():
                 session.take(step)
+
+
+class TeamSession(Session):
+    """The same user under git, with a second branch, and a teammate who fits in a clone."""
+
+    STEPS = (*(step for step in Session.STEPS if step != "add"), "run", "switch", "switch", "merge", "pull")
+
+    def __init__(self, root, folder, seed):
+        super().__init__(root, folder, seed)
+        dvc(root, "remote", "add", "-d", "store", folder / "remote")
+        under_git(root)
+        git(root, "branch", "-M", "one")
+        git(root, "branch", "two")
+        self.root, self.branch, self.other = root, "one", ("two", self.current, self.present)
+
+    def commit(self):
+        git(self.root, "add", "-A")
+        git(self.root, "commit", "--allow-empty", "-m", "work")
+
+    def switch(self):
+        self.commit()
+        here = self.branch, self.current, self.present
+        (self.branch, self.current, self.present), self.other = self.other, here
+        git(self.root, "checkout", self.branch)
+
+    def take_in(self, revision, current, present):
+        """The result is then that of the side whose dvc.lock is kept, or of the only side that has changed it."""
+        side = self.random.choice(["--ours", "--theirs"])
+        ours = (self.root / "dvc.lock").read_text()
+        merge(self.root, revision, side)
+        (result,) = (each["number"] for each in self.workspace.history() if each["current"])
+        assert result in (self.current, current)
+        assert result == current or (self.root / "dvc.lock").read_text() == ours
+        self.current, self.present = result, self.present | present
+
+    def merge(self):
+        self.commit()
+        self.take_in(*self.other)
+
+    def pull(self):
+        self.commit()
+        clone = self.folder / f"clone_{len(self.exports)}"
+        git(self.root, "clone", ".", clone)
+        overrides = [f"align={self.random.random() / 1e4}"]
+        assert Workspace(clone).run(overrides)["accepted"]
+        theirs = exported(clone, self.folder, ("mjcf.xml",))
+        (record,) = (each["record"] for each in Workspace(clone).history() if each["current"])
+        pointer = record.replace(".json", ".dvc")
+        git(clone, "add", "-A")
+        git(clone, "commit", "-m", "a teammate's fit")
+        dvc(clone, "push", pointer)
+        self.run([f"align={self.random.random() / 1e4}"])  # so that both have taken the same number
+        self.commit()
+        git(self.root, "fetch", clone)
+        number = max(self.exports) + 1
+        self.exports[number] = theirs
+        self.take_in("FETCH_HEAD", number, {number})
+        dvc(self.root, "pull", pointer)
+
+
+@pytest.mark.installation
+@pytest.mark.parametrize("seed", [3, 4])
+def test_the_same_holds_through_branches_merges_and_pulls(leg, tmp_path, seed):
+    session = TeamSession(leg, tmp_path, seed)
+    steps = list(TeamSession.STEPS)
+    session.random.shuffle(steps)
+    for step in [*steps, "run", "switch", "merge"]:
+        session.take(step)

@@ -1,5 +1,7 @@
 """The package outside its checkout: from a wheel and from a git URL."""
 
+import os
+import shlex
 import shutil
 import sys
 import sysconfig
@@ -10,6 +12,7 @@ from benchmarks.browser import serving
 from sysid_pipeline import inspect
 from tests.pages import opened
 from tests.support import BIN, REPOSITORY, run, stages_run, summary_of
+from tests.test_docs import blocks
 
 pytestmark = pytest.mark.installation
 
@@ -52,6 +55,22 @@ def test_an_installed_copy_fits_the_go2(datasets, tmp_path, source):
         cwd=tmp_path,
     )
     assert done.returncode == 0 and summary_of(tmp_path / "work")["accepted"], done.stderr
+
+
+def test_a_plain_install_follows_the_readme_on_the_go2_and_mends_a_damaged_lock(datasets, tmp_path):
+    """With the newest libraries that pyproject.toml admits, as users get them, and not those of constraints.txt."""
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    scripts = tmp_path / "venv/bin"
+    installed = run(BIN / "uv", "pip", "install", "--compile-bytecode", "--python", scripts / "python", REPOSITORY)
+    assert installed.returncode == 0, installed.stderr
+    commands = blocks("README.md", "text")[0].replace("arm.usda", shlex.quote(str(datasets / "go2/go2.xml")))
+    commands = commands.replace("log.mcap", shlex.quote(str(datasets / "go2/xing_traj_0.npz")))
+    commands += "head -c 700 my_arm/dvc.lock > cut && mv cut my_arm/dvc.lock && sysid run -C my_arm"
+    done = run("bash", "-e", "-c", commands, cwd=tmp_path, PATH=f"{scripts}{os.pathsep}{os.defpath}")
+    assert done.returncode == 0, done.stdout + done.stderr
+    errors = summary_of(tmp_path / "my_arm")["held_out"]
+    assert errors["after"]["position_rmse"] < errors["before"]["position_rmse"] / 2
+    assert len(inspect(tmp_path / "arm_identified.xml")["joints"]) == 12
 
 
 @pytest.mark.parametrize(

@@ -279,7 +279,7 @@ def test_the_next_step_is_applied_and_its_run_compared_and_undone(tmp_path, leg_
         tab.enter("Settings to sweep", "align=none,0.02")
         tab.press("Adopt job 1")
         tab.sees("has changed since this result")
-    assert config_of(root).align == 0.02 and json.loads((root / "history/2.json").read_text())["accepted"]
+    assert config_of(root).align == 0.02 and Workspace(root).history()[1]["accepted"]
 
 
 def test_a_rejected_fit_shows_its_own_error_and_the_gate(leg):
@@ -341,6 +341,9 @@ def test_a_user_with_no_log_gets_a_motion(tmp_path, leg_files):
             tab.press("Download the motion")
         with zipfile.ZipFile(made.value.path()) as archive:
             assert json.loads(archive.read("chunks.json"))["floor"] == -2
+        tab.enter("Height of the floor", "0.5")
+        tab.sees("was for another height")
+        assert not tab.page.get_by_role("button", name="Download the motion").count()
 
 
 def test_a_result_is_compared_with_a_new_log(tab, leg):

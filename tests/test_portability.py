@@ -1,12 +1,16 @@
 """What macOS and Windows lack, taken away on Linux."""
 
+import errno
+import os
 import re
 import shutil
+import stat
 import subprocess
 import threading
 import tomllib
 from dataclasses import replace
 from importlib import metadata
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -17,7 +21,6 @@ from benchmarks import plain_mujoco as plain
 from benchmarks.harness import bench_from, robot_from
 from sysid_pipeline import Workspace
 from sysid_pipeline.actuator.registry import EFFECT_OF, VALUES
-from sysid_pipeline.campaign.execution import dvc_shortcuts
 from sysid_pipeline.engines import mujoco_engine
 from sysid_pipeline.engines.compiled import machine_code
 from sysid_pipeline.fitting.bench import SimulationSettings
@@ -30,6 +33,7 @@ from tests.support import (
     codes,
     environment,
     leg_log,
+    run,
     succeed,
     summary_of,
     sysid_process,
@@ -37,7 +41,7 @@ from tests.support import (
 from tests.test_engines import CONTROLLERS, rollout
 
 WITHOUT = """
-import importlib.metadata, os, sys
+import os, sys
 
 def refuse(*_, **__):
     raise OSError(1314, "A required privilege is not held by the client")
@@ -45,8 +49,6 @@ def refuse(*_, **__):
 del os.fork, os.killpg
 os.symlink = refuse
 sys.modules["llvmlite"] = None
-version = importlib.metadata.version
-importlib.metadata.version = lambda name: "3.999.0" if name == "dvc" and os.environ.get("NEW_DVC") else version(name)
 """
 TENDON = '<tendon><fixed name="t"><joint joint="elbow" coef="1"/><joint joint="wrist" coef=".5"/></fixed></tendon>'
 
@@ -91,15 +93,9 @@ def test_a_function_that_the_system_lacks_is_an_error_and_no_crash(monkeypatch):
         machine_code.load(code, ["f"])
 
 
-def test_the_shortcuts_through_dvc_stand_aside_if_it_differs(monkeypatch):
-    assert dvc_shortcuts.is_as_tested()
-    monkeypatch.setattr("dvc.stage.run._run", lambda command: None)
-    assert not dvc_shortcuts.is_as_tested()
-    monkeypatch.delattr("dvc.stage.run._run")
-    assert not dvc_shortcuts.is_as_tested()
-
-
-@pytest.mark.parametrize("library", ["hydra-core", "llvmlite", "mujoco-core", "numba", "rosbags", "xacro"])
+@pytest.mark.parametrize(
+    "library", ["dvc", "dvc-data", "hydra-core", "llvmlite", "mujoco-core", "numba", "rosbags", "xacro"]
+)
 def test_a_library_whose_private_parts_are_used_stops_at_the_tested_release(library):
     listed = map(Requirement, tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"])
     allowed = next(each.specifier for each in listed if each.name == library)
@@ -151,7 +147,7 @@ def friction_of(root):
 
 @pytest.mark.installation
 def test_a_campaign_and_a_sweep_need_no_fork_symlinks_killpg_or_compiled_code(hobbled, tmp_path):
-    done = sysid_process("fit", root := tmp_path / "work", *hobbled, NEW_DVC="1")
+    done = sysid_process("fit", root := tmp_path / "work", *hobbled)
     assert done.returncode == 0 and (done.stdout + done.stderr).count("Compiled code does not load") == 1, done.stderr
     assert "engine_fallback" in codes(summary_of(root)["findings"], "warning")
     assert friction_of(root) == pytest.approx(friction_of(tmp_path / "compiled"), rel=1e-4)
@@ -183,3 +179,51 @@ def test_nothing_outlives_a_run_there(hobbled, tmp_path, how, monkeypatch):
             process.kill()
     _, alive = psutil.wait_procs(family, timeout=1)
     assert len(family) > 1 and all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+
+
+def test_a_read_only_workspace_is_exported_and_evaluated(leg, tmp_path):
+    # Root writes anywhere, unless it gives that right up.
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    if as_user and not shutil.which("setpriv"):
+        pytest.skip("this runs as root, and setpriv is missing")
+    shutil.rmtree(leg / ".dvc/tmp")
+    run("chmod", "-R", "a-w", leg)
+    assert run(*as_user, "touch", leg / "file").returncode != 0
+    commands = [("export", "--to", "usd", "--output", tmp_path / "a.usda"), ("evaluate", leg / "data/log/log.csv")]
+    results = [run(*as_user, BIN / "sysid", *command, "-C", leg) for command in commands]
+    run("chmod", "-R", "u+w", leg)
+    assert [done.returncode for done in results] == [0, 0], [done.stderr for done in results]
+    succeed("audit", tmp_path / "a.usda", "-C", leg)
+
+
+def test_files_that_windows_would_not_delete_or_replace_are_made_writable_first(leg, monkeypatch):
+    def unless_read_only(change):
+        def changed(*paths, **options):
+            target = Path(paths[-1])
+            if not options.get("dir_fd") and target.is_file() and not target.stat().st_mode & stat.S_IWRITE:
+                raise PermissionError(errno.EACCES, "Access is denied", str(target))
+            return change(*paths, **options)
+
+        return changed
+
+    succeed("run", "-C", leg, "align=0.001")
+    for file in (*leg.glob("history/*/*"), leg / "runs/summary.json"):
+        file.chmod(0o444)
+    for name in ("unlink", "replace"):
+        monkeypatch.setattr(os, name, unless_read_only(getattr(os, name)))
+    succeed("restore", "-C", leg, 1)
+    (leg / Workspace(leg).history()[1]["record"]).unlink()
+    succeed("history", "-C", leg)
+    assert len(list(leg.glob("history/run-*/"))) == 1
+
+
+@pytest.mark.parametrize("stated", ["~/shared cache", "../beside"])
+def test_the_history_is_kept_in_the_cache_that_dvcs_global_config_names(leg, tmp_path, monkeypatch, stated):
+    monkeypatch.setenv("DVC_GLOBAL_CONFIG_DIR", str(tmp_path / "settings"))
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    (tmp_path / "settings").mkdir()
+    (tmp_path / "settings/config").write_text(f"[cache]\n    dir = {stated}\n")
+    shutil.rmtree(leg / ".dvc/cache")
+    succeed("history", "-C", leg)
+    cache = Path(run(BIN / "dvc", "cache", "dir", cwd=leg).stdout.strip())
+    assert len(list(cache.glob("files/md5/*/*"))) > 20 and not (leg / ".dvc/cache").exists()

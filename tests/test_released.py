@@ -4,6 +4,7 @@ released/workspace_COMMIT.tar.xz is a finished workspace of that commit, on a si
 released/examples_COMMIT holds the examples of its docs, as they stood.
 """
 
+import re
 import shutil
 import sys
 import tarfile
@@ -40,8 +41,9 @@ def test_the_examples_of_a_releases_docs_run(examples, tmp_path):
         assert done.returncode == 0, f"{script.name}: {done.stdout}{done.stderr}"
 
 
-def test_a_released_history_is_whole_and_then_survives_a_collection(tmp_path):
-    root = unpacked(RELEASED / "workspace_5e42be9.tar.xz", tmp_path)
+@pytest.mark.parametrize("release", ["5e42be9", "f345c52"])
+def test_a_released_history_is_whole_and_then_survives_a_collection(tmp_path, release):
+    root = unpacked(RELEASED / f"workspace_{release}.tar.xz", tmp_path)
     last = (root / summary_of(root)["asset"]).read_bytes()
     assert [(each["number"], each["current"]) for each in as_json("history", "-C", root)["runs"]] == [
         (1, False),
@@ -52,6 +54,13 @@ def test_a_released_history_is_whole_and_then_survives_a_collection(tmp_path):
     assert as_json("compare", "-C", root, 1, 2)["parameters"]["viscous"]["elbow"][0] is None
     assert "viscous" not in Workspace(root).restore(1)["parameters"]
     assert (root / Workspace(root).restore(2)["asset"]).read_bytes() == last
+
+
+def test_the_changelogs_step_keeps_every_run_of_an_old_workspace_from_dvc_gc(tmp_path):
+    root = unpacked(RELEASED / "workspace_5e42be9.tar.xz", tmp_path)
+    (step,) = re.findall(r"run `(sysid \w+)` once,? before any\s+`dvc gc`", (REPOSITORY / "CHANGELOG.md").read_text())
+    assert run("bash", "-c", f"{step} && dvc gc --workspace --force", cwd=root).returncode == 0
+    assert [each["restorable"] for each in Workspace(root).history()] == [True, True]
 
 
 @pytest.fixture(params=sorted(RELEASED.glob("workspace_*.tar.xz")), ids=lambda file: file.name)

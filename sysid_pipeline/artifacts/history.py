@@ -1,4 +1,4 @@
-"""history/NUMBER.json, and what `sysid history` and `sysid compare` make of it."""
+"""history/run-ID.json, and what `sysid history` and `sysid compare` make of it."""
 
 from typing import Any, NotRequired
 
@@ -26,19 +26,21 @@ class RunEntry(TypedDict):
 class RunRecord(RunEntry):
     """`texts` has the small files that configured the run, and `outputs` the MD5 of each of the rest.
 
-    Those are in history/files if the run is `tracked`, and otherwise at most in DVC's cache.
+    `name` and `file` are not stored, and are filled in when the record is read.
     """
 
     identity: str
     summary: Summary
     texts: dict[str, str]
     outputs: dict[str, str]
-    tracked: NotRequired[bool]
+    name: NotRequired[str]
+    file: NotRequired[str]
 
 
 class ListedRun(RunEntry):
     """The `current` run is the workspace's result, and one is `restorable` if its files are on this machine."""
 
+    record: str  # its file, from the workspace
     disturbances: list[Disturbance]  # what `held_out` leaves out
     current: bool
     restorable: bool

@@ -8,11 +8,12 @@ from typing import Literal
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import Settings
-from sysid_pipeline.support.storage import read_text, refuse_lfs_pointer
+from sysid_pipeline.support.storage import refuse_lfs_pointer
 
 Kind = Literal["usd", "mjcf", "urdf"]
 USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 XML_SUFFIXES = (".xml", ".mjcf", ".urdf", ".xacro")
+_XML_ROOTS: dict[str, Kind] = {"mujoco": "mjcf", "mujocoinclude": "mjcf", "robot": "urdf"}
 
 # Each module has `read(path, options) -> Robot` and `files(path) -> list[Path]`.
 READERS: dict[Kind, str] = {"usd": "usd.reader", "mjcf": "mjcf.reader", "urdf": "urdf.reader"}
@@ -48,11 +49,12 @@ def kind_of(path: Path) -> Kind:
         return "usd"
     if not is_robot_file(path):
         raise InputError(path, "not a robot file", f"Use one of {', '.join(USD_SUFFIXES + XML_SUFFIXES)}.")
-    text = read_text(path)
-    starts = {kind: text.find(tag) for kind, tag in (("mjcf", "<mujoco"), ("urdf", "<robot")) if tag in text}
-    if not starts:
-        raise InputError(path, "has neither a <mujoco> nor a <robot> element", "Give an MJCF or URDF file.")
-    return "mjcf" if min(starts, key=starts.__getitem__) == "mjcf" else "urdf"
+    from sysid_pipeline.assets.xml_file import parse_xml
+
+    for element in parse_xml(path).iter():
+        if element.tag in _XML_ROOTS:
+            return _XML_ROOTS[element.tag]
+    raise InputError(path, "has neither a <mujoco> nor a <robot> element", "Give an MJCF or URDF file.")
 
 
 def load_robot(path: Path, options: ReadOptions | None = None) -> Robot:

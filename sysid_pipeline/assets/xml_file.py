@@ -1,5 +1,6 @@
 """Read a user's XML so that it can be written back with its comments."""
 
+import io
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,40 +11,40 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sysid_pipeline.support.errors import InputError
-from sysid_pipeline.support.storage import read_text
+from sysid_pipeline.support.storage import read_document
 
-_DECLARATION = re.compile(r"<\?xml[^>]*\?>")
-_COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)
+_COMMENT = re.compile(rb"<!--(.*?)-->", re.DOTALL)
+_LOOSE_DASH = r"-(?=-|$)"  # which XML forbids in a comment
 
 
-def parse_xml(path: Path, text: str | None = None) -> Element:
-    """The root element of the file, or of `text` in its place. Comments from before it become its first children."""
-    text = _DECLARATION.sub("", text or read_text(path), count=1)
-    # MuJoCo and ROS accept "--" inside a comment, although XML does not.
-    text = _COMMENT.sub(lambda match: f"<!--{comment_text(match[1])}-->", text)
+def parse_xml(path: Path, document: bytes | None = None) -> Element:
+    """The root element of the file, or of `document` in its place. Comments before it become its first children."""
+    document = (document or read_document(path)).lstrip()
+    # MuJoCo and ROS accept "--" inside a comment.
+    document = _COMMENT.sub(lambda match: b"<!--%s-->" % re.sub(_LOOSE_DASH.encode(), b"- ", match[1]), document)
     parser = ElementTree.XMLParser(target=ElementTree.TreeBuilder(insert_comments=True))
     try:
-        root = ElementTree.fromstring(text, parser)
+        nodes = [node for _, node in ElementTree.iterparse(io.BytesIO(document), ("comment", "start"), parser)]
     except ElementTree.ParseError as error:
-        fix = (
-            "Declare xmlns:xacro in its first element."
-            if error.code == errors.codes[errors.XML_ERROR_UNBOUND_PREFIX] and "<xacro:" in text
-            else "Correct its syntax."
-        )
+        undeclared = error.code == errors.codes[errors.XML_ERROR_UNBOUND_PREFIX] and b"<xacro:" in document
+        fix = "Declare xmlns:xacro in its first element." if undeclared else "Correct its syntax, and save it as UTF-8."
         raise InputError(path, f"not valid XML ({error})", fix) from None
+    except (ValueError, LookupError) as error:
+        fix = "Save it as UTF-8, and remove `encoding` from its first line."
+        raise InputError(path, f"the encoding that it declares cannot be read ({error})", fix) from None
+    root = next(node for node in nodes if isinstance(node.tag, str))
     default_namespace = re.match(r"\{.*?\}", root.tag)
     for element in root.iter() if default_namespace else ():
         if isinstance(element.tag, str) and default_namespace:
             element.tag = element.tag.removeprefix(default_namespace[0])
-    opening = re.search(r"<[A-Za-z]", _COMMENT.sub(lambda match: " " * len(match[0]), text))
-    for comment in reversed(_COMMENT.findall(text[: opening.start() if opening else 0])):
-        add_comment(root, comment)
+    for comment in reversed(nodes[: nodes.index(root)]):
+        add_comment(root, comment.text or "")
     return root
 
 
 def comment_text(text: str) -> str:
     """Text made safe to stand inside an XML comment."""
-    return re.sub(r"-(?=-|$)", "- ", text)
+    return re.sub(_LOOSE_DASH, "- ", text)
 
 
 def add_comment(root: Element, text: str) -> None:

@@ -6,7 +6,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from sysid_pipeline.support.findings import FindingRecord
-from sysid_pipeline.support.storage import read_artifact, write_json
+from sysid_pipeline.support.storage import read_artifact, sha256, write_json
 
 _FILE = ".dvc/tmp/sysid-attempt.json"
 
@@ -23,11 +23,12 @@ class Attempt(TypedDict):
 
     findings: NotRequired[list[FindingRecord]]
     checked: NotRequired[Inputs]
+    params: NotRequired[str]  # the digest of params.yaml, which git replaces with the branch
 
 
 def note_attempt(root: Path, attempt: Attempt) -> None:
     """Replace what is known of the last attempt."""
-    write_json(root / _FILE, attempt)
+    write_json(root / _FILE, attempt | {"params": sha256(root / "params.yaml")})
 
 
 def forget_attempt(root: Path) -> None:
@@ -36,5 +37,8 @@ def forget_attempt(root: Path) -> None:
 
 
 def last_attempt(root: Path) -> Attempt | None:
-    """None if the last attempt finished."""
-    return read_artifact(root / _FILE, Attempt) if (root / _FILE).is_file() else None
+    """None if the last attempt finished, or was made on another branch."""
+    if not ((root / _FILE).is_file() and (root / "params.yaml").is_file()):
+        return None
+    attempt, params = read_artifact(root / _FILE, Attempt), sha256(root / "params.yaml")
+    return attempt if attempt.get("params", params) == params else None

@@ -56,7 +56,8 @@ def infer_mappings(
         given = load_mapping(stated if isinstance(stated, dict) else recording.get("mapping"))
         log = open_log(recording["path"], given)
         try:
-            mapping, findings = (given, []) if given.complete else infer_mapping(log, joints, given)
+            with log.doubting_encoding():
+                mapping, findings = (given, []) if given.complete else infer_mapping(log, joints, given)
             read = interpret(log, mapping, joints, name)[0]
         except InputError as error:
             if mendable is None or not error.changes:

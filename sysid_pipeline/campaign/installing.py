@@ -1,6 +1,5 @@
 """Move a drafted workspace into its folder: whole, or not at all."""
 
-import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -10,16 +9,23 @@ from pathlib import Path
 from sysid_pipeline.campaign.attempts import last_attempt
 from sysid_pipeline.campaign.history.records import kept_runs
 from sysid_pipeline.campaign.processes import exclusive
+from sysid_pipeline.campaign.workspace import is_workspace
 from sysid_pipeline.support.errors import InputError
-from sysid_pipeline.support.storage import read_json, read_text, replacing, sha256, write_json, write_text
+from sysid_pipeline.support.shell import command_line
+from sysid_pipeline.support.storage import add_lines, read_json, sha256, write_json
+from sysid_pipeline.support.transactions import recover, write_together
 
 _MANIFEST = Path(".dvc", "tmp", "sysid-init.json")  # the digest of each file that `init` wrote
 _COMPOSED = "params.yaml"
 
 
+def _holds_a_file(path: Path) -> bool:
+    return path.is_file() or any(child.is_file() for child in path.rglob("*"))
+
+
 def _replaceable(root: Path) -> dict[str, str]:
     """What an earlier `init` wrote here, if its runs came to nothing and nobody has changed its config since."""
-    taken = [name for name in ("dvc.yaml", _COMPOSED, "conf", "stages", "runs") if (root / name).exists()]
+    taken = [name for name in ("dvc.yaml", _COMPOSED, "conf", "stages", "runs") if _holds_a_file(root / name)]
     if root.is_file():
         raise InputError(root, "it is a file", "Choose a new folder.")
     if not taken:
@@ -36,13 +42,14 @@ def _replaceable(root: Path) -> dict[str, str]:
     if failed and not edited:
         return written
     cause = f"it is a workspace whose {edited[0]} has been edited" if failed else f"it already has {taken[0]}"
-    fix = f"Choose a new folder, or continue this one with `sysid run -C {shlex.quote(str(root))}`."
-    raise InputError(root, cause, fix)
+    fix = f"Choose a new folder, or continue this one with `{command_line('run', '-C', root)}`."
+    raise InputError(root, cause, fix if is_workspace(root) else "Choose a new folder, or move that away.")
 
 
 @contextmanager
 def building(root: Path) -> Iterator[Path]:
     """Yield a scratch folder, which becomes the workspace if the block succeeds. It may replace a failed attempt."""
+    recover(root)
     earlier = _replaceable(root)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         yield (draft := Path(scratch))
@@ -54,16 +61,18 @@ def building(root: Path) -> Iterator[Path]:
             blocked = any((root / folder).is_file() for folder in Path(name).parents)
             if blocked or ((root / name).exists() and sha256(root / name) not in (earlier.get(name), files[name])):
                 if name in earlier and name.endswith(".mapping.yaml"):
-                    fix = f"Go on with it: `sysid run -C {shlex.quote(str(root))}`. Or delete it to start again."
+                    fix = f"Go on with it: `{command_line('run', '-C', root)}`. Or delete it to start again."
                     raise InputError(root / name, "you have edited this mapping, and it would be replaced", fix)
                 raise InputError(root / name, "another file is in its place", "Move that, or choose a new folder.")
-        for name in (name for name in earlier.keys() - files.keys() if name.startswith("conf/")):
-            (root / name).unlink(missing_ok=True)
-        for name in sorted(files, key=lambda name: name == "dvc.yaml"):
-            if name not in ignores:
-                with replacing(root / name) as target:
-                    shutil.move(draft / name, target)
-            elif (added := read_text(draft / name)) not in (present := read_text(root / name)):
-                write_text(root / name, f"{present}\n{added}")
+        for name in ignores:
+            added = (draft / name).read_text(encoding="utf-8")
+            shutil.copyfile(root / name, draft / name)
+            add_lines(draft / name, added)
+        write_json(draft / _MANIFEST, {"files": files})
+        # dvc.yaml comes last, since it makes the folder a workspace.
+        names = sorted([*files, _MANIFEST.as_posix()], key=lambda name: name == "dvc.yaml")
+        write_together(root, {name: draft / name for name in names})
+        for name in earlier.keys() - files.keys():
+            if name.startswith("conf/"):
+                (root / name).unlink(missing_ok=True)
         (root / "data").mkdir(exist_ok=True)
-        write_json(root / _MANIFEST, {"files": files})

@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.campaign.dvc_cache import dvc_cache
 from sysid_pipeline.campaign.history.store import share_file
-from sysid_pipeline.campaign.processes import dvc_cache
 from sysid_pipeline.campaign.scaffold import copy_pipeline
 from sysid_pipeline.support.storage import write_text
 

@@ -100,13 +100,6 @@ def git(root: Path, *arguments: str) -> str | None:
     """What a git command prints, or None if it fails or there is no git."""
     if shutil.which("git") is None:
         return None
-    done = subprocess.run(["git", "-C", str(root), *arguments], capture_output=True, text=True, check=False)
+    command = ["git", "-C", str(root), *arguments]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
     return done.stdout.strip() if done.returncode == 0 else None
-
-
-def dvc_cache(root: Path) -> Path:
-    """The folder of a workspace's DVC cache."""
-    from configobj import ConfigObj
-
-    stated = [ConfigObj(str(root / ".dvc" / name)).get("cache", {}).get("dir") for name in ("config.local", "config")]
-    return (root / ".dvc" / next(filter(None, stated), "cache")).resolve()

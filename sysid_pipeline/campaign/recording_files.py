@@ -10,6 +10,7 @@ from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import choose, chosen, write_conf
 from sysid_pipeline.campaign.config.editing import drafting
 from sysid_pipeline.campaign.inferred_mappings import infer_mappings
+from sysid_pipeline.campaign.provenance.fingerprints import refuse_inputs_among_outputs
 from sysid_pipeline.campaign.workspace import is_workspace
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
@@ -118,6 +119,7 @@ def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | Jso
         names = write_recordings(draft / "conf", recordings, UserFiles(root, draft, copy))
         earlier = chosen(draft / "conf", "recording") or []
         choose(draft / "conf", "recording", [*([earlier] if isinstance(earlier, str) else earlier), *names])
+        refuse_inputs_among_outputs(root, compose_config(draft))
         unmapped = {name: each for name, each in zip(names, recordings) if not isinstance(each["mapping"], str)}
         infer_mappings(root, draft, compose_config(draft), root / config.robot.path, unmapped, borrowing=True)
     return names

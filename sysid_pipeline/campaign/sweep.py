@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -32,7 +31,7 @@ from sysid_pipeline.engines.base import thread_count
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, SysidError
 from sysid_pipeline.support.events import Message, as_line, current_listener, listening, report
-from sysid_pipeline.support.storage import digest, read_json, write_json
+from sysid_pipeline.support.storage import digest, read_json, remove_folder, write_json
 
 _MULTIRUN = threading.Lock()  # Hydra's multirun works on global state
 
@@ -65,7 +64,8 @@ def run_sweep(
     with exclusive(root):
         keep_params_edits(root)
         configs = _compose_all(root, combinations)
-        shutil.rmtree(folder := root / "runs" / "sweep", ignore_errors=True)
+        folder = root / "runs" / "sweep"
+        remove_folder(folder)
         _run_shared_stages(root, folder / "shared", [config for config in configs if config])
         logs = QuotedString(str(folder / "hydra").replace("${", "\\${"), Quote.single)
         defaults = [
@@ -115,7 +115,7 @@ def _run_shared_stages(root: Path, folder: Path, configs: list[Config]) -> None:
         write_params(folder, first, [])
         with suppress(SysidError):  # each job that this concerns will report it
             reproduce(folder, [f"baseline@{first.campaign[0]}"])
-        shutil.rmtree(folder)
+        remove_folder(folder)
 
 
 def _multirun(root: Path, overrides: list[str], task: Any) -> None:

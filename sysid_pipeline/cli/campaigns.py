@@ -14,6 +14,7 @@ from sysid_pipeline.cli.closing import show_summary
 from sysid_pipeline.cli.display import print_json, say, show_check, show_edits, table
 from sysid_pipeline.cli.progress_bar import progress_bar
 from sysid_pipeline.support.events import Event
+from sysid_pipeline.support.shell import command_line
 
 _ROLES = ("train", "validation", "test")
 _OVERRIDE = re.compile(r"[+~]*[A-Za-z_][\w.-]*=.*", re.DOTALL)
@@ -111,7 +112,7 @@ def _run(options: Options, overrides: list[str]) -> int:
         result: Any = workspace.run(overrides, until=options.until, on_event=_print_event if options.events else bar)
     if options.until:
         if not options.events:
-            show_check(result)
+            show_check(result, command_line("run", "-C", workspace.root, *overrides))
         return 0
     if not options.events:
         show_summary(workspace.root, result)
@@ -121,7 +122,7 @@ def _run(options: Options, overrides: list[str]) -> int:
 def init(options: Options) -> None:
     """Write a workspace for a robot and its logs. Overrides are saved in its config files."""
     _create(options)
-    say(f"Wrote {options.workspace}. Look through its conf/, then: sysid run -C {options.workspace}")
+    say(f"Wrote {options.workspace}. Look through its conf/, then: {command_line('run', '-C', options.workspace)}")
 
 
 def run(options: Options) -> int:
@@ -142,7 +143,7 @@ def add(options: Options) -> None:
         mapping=options.mapping,
         copy=options.copy,
     )
-    say(f"Added {', '.join(added)}. Next: sysid run -C {shlex.quote(str(workspace.root))}")
+    say(f"Added {', '.join(added)}. Next: {command_line('run', '-C', workspace.root)}")
 
 
 def fix(options: Options) -> None:
@@ -154,7 +155,7 @@ def fix(options: Options) -> None:
         return
     say(f"{result['finding']['cause']}\nEdited:")
     show_edits(result["edits"])
-    say(f"Next: sysid run -C {shlex.quote(str(workspace.root))}")
+    say(f"Next: {command_line('run', '-C', workspace.root)}")
 
 
 def fit(options: Options) -> int:
@@ -182,7 +183,7 @@ def sweep(options: Options) -> int:
         return VERDICT_NO if any(row["status"] == "rejected" for row in rows) else 2
     say(
         f"plot:  {workspace.runs / 'sweep.png'}\nAdopt the best from the cache: "
-        f"sysid run --save -C {shlex.quote(str(workspace.root))} {rows[0]['overrides']}"
+        f"{command_line('run', '--save', '-C', workspace.root, *shlex.split(rows[0]['overrides']))}"
     )
     return 0
 
@@ -191,4 +192,4 @@ def import_runspec(options: Options) -> None:
     """Turn an Isaac Sim RunSpec into a workspace, and list the settings that have no meaning here."""
     for line in sysid_pipeline.Workspace.from_runspec(options.runspec, options.workspace, options.overrides)[1]:
         say(f"not carried over: {line}")
-    say(f"Wrote {options.workspace}. Run it with: sysid run -C {options.workspace}")
+    say(f"Wrote {options.workspace}. Run it with: {command_line('run', '-C', options.workspace)}")

@@ -1,13 +1,13 @@
 """What a run ends with: can I use it, how good is it, what changed, what is not known, what next, and where it is."""
 
 import math
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sysid_pipeline.cli.display import cell, error_unit, fix_hint, say, show_findings, show_left_out, table
 from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.shell import command_line
 
 if TYPE_CHECKING:
     from sysid_pipeline.artifacts.analysis import Estimate
@@ -184,18 +184,18 @@ def _lags(summary: "Summary") -> Iterator[str]:
 
 
 def _show_next(root: Path, summary: "Summary") -> None:
-    there = f"-C {shlex.quote(str(root))}"
+    fix, run, excite, export = (command_line(name, "-C", root) for name in ("fix", "run", "excite", "export"))
     say(f"next: {summary.get('next', '')}")
     if summary.get("next_edits"):
-        say(f"  To make that edit and fit again:  sysid fix {there} && sysid run {there}")
+        say(f"  To make that edit and fit again:  {fix} && {run}")
     elif summary.get("next_action") == "record":
-        say(f"  To see what more motion would give:  sysid excite {there}")
+        say(f"  To see what more motion would give:  {excite}")
     if summary["accepted"]:
-        say(f"  To use the model:  sysid export {there} --to mjcf --output identified.zip")
+        say(f"  To use the model:  {export} --to mjcf --output identified.zip")
         from sysid_pipeline.actuator.registry import EFFECT_OF
 
         if effects := listing([family for family in summary["parameters"] if family in EFFECT_OF], 4):
-            command = f"sysid export {there} --to controller --output actuators.py"
+            command = f"{export} --to controller --output actuators.py"
             say(f"  To simulate {effects} exactly as fitted:  {command}")
 
 

@@ -1,13 +1,13 @@
 """Tables and findings on the terminal. Users' text is never read as markup."""
 
 import json
-import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.shell import command_line
 
 if TYPE_CHECKING:
     from sysid_pipeline.artifacts.analysis import Check
@@ -83,15 +83,15 @@ def show_edits(edits: Iterable["Edit"]) -> None:
 
 def fix_hint(root: Path) -> str:
     """The line that follows a finding which offers edits."""
-    return f"To make that edit: sysid fix -C {shlex.quote(str(root))}"
+    return f"To make that edit: {command_line('fix', '-C', root)}"
 
 
-def show_check(check: "Check") -> None:
+def show_check(check: "Check", next_command: str) -> None:
     """What is known before the first solve."""
     verdicts = [entry["verdict"] for entry in check.get("parameters", {}).values()]
     show_findings(check["findings"])
     counted = f" The logs are expected to determine {verdicts.count('identifiable')} of {len(verdicts)} values."
-    say(f"The check passed.{counted if verdicts else ''} Next: sysid run")
+    say(f"The check passed.{counted if verdicts else ''} Next: {next_command}")
 
 
 def error_unit(key: str, *, sliding: bool = False) -> tuple[str, float]:

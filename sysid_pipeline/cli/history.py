@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from sysid_pipeline.cli.arguments import Options, add_command, open_workspace
 from sysid_pipeline.cli.display import cell, print_json, say, table
+from sysid_pipeline.support.shell import command_line
 
 if TYPE_CHECKING:
     from sysid_pipeline.artifacts.analysis import Estimate
@@ -21,11 +22,12 @@ def add_commands(commands: Any) -> None:
 
 def history(options: Options) -> None:
     """List the finished runs."""
-    runs = open_workspace(options).history()
+    workspace = open_workspace(options)
+    runs = workspace.history()
     if options.json:
         print_json({"runs": runs})
     elif not runs:
-        say("No run has finished yet. Start one with `sysid run`.")
+        say(f"No run has finished yet. Start one with: {command_line('run', '-C', workspace.root)}")
     else:
         rows = [
             [
@@ -35,12 +37,13 @@ def history(options: Options) -> None:
                 error and 1000 * error,
                 ", ".join(run["recordings"]),
                 " ".join(run["overrides"]),
+                run["record"],
                 "current" if run["current"] else "restorable" if run["restorable"] else "pruned or not pulled",
             ]
             for run in runs
             for error in [run["held_out"].get("after", {}).get("position_rmse")]
         ]
-        table(("run", "finished", "verdict", "held-out error, mrad", "recordings", "overrides", ""), rows)
+        table(("run", "finished", "verdict", "held-out error, mrad", "recordings", "overrides", "record", ""), rows)
         if partly := [str(run["number"]) for run in runs if run["disturbances"]]:
             say(f"Stretches in which an outside force acted are left out of run {', '.join(partly)}.")
 

@@ -10,7 +10,8 @@ from sysid_pipeline.artifacts.history import RunComparison, RunEntry
 from sysid_pipeline.artifacts.recordings import RecordingRecord
 from sysid_pipeline.artifacts.scores import Figures
 from sysid_pipeline.campaign.history.frozen import FrozenRun
-from sysid_pipeline.campaign.history.records import kept_run, list_runs
+from sysid_pipeline.campaign.history.keeping import list_runs
+from sysid_pipeline.campaign.history.records import kept_run
 from sysid_pipeline.campaign.provenance.audit import changed_source
 from sysid_pipeline.campaign.provenance.record import provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles

@@ -19,7 +19,7 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.fitting.bench import ReplayBench
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.settings import read_settings_file
-from sysid_pipeline.support.storage import read_text
+from sysid_pipeline.support.storage import read_document
 
 
 def _controller_terms(bench: ReplayBench) -> dict[str, str]:
@@ -125,4 +125,4 @@ def _servo_name(workspace: WorkspaceFiles) -> str | None:
     if files := list(config.robot.bam_files.values()):
         return read_settings_file(workspace.root / files[0]).get("actuator")
     log = workspace.root / config.first_training.path
-    return json.loads(read_text(log)).get("motor") if log.suffix.lower() == ".json" else None
+    return json.loads(read_document(log)).get("motor") if log.suffix.lower() == ".json" else None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sysid_pipeline.campaign.attempts import last_attempt
 from sysid_pipeline.campaign.config.composition import compose_config
-from sysid_pipeline.campaign.config.conf_files import UNSET, update_mapping, write_conf
+from sysid_pipeline.campaign.config.conf_files import UNSET, copy_with_header, update_mapping, write_conf
 from sysid_pipeline.campaign.config.editing import apply_changes, drafting
 from sysid_pipeline.campaign.config.mapping_files import HEADER, editable_mapping_file, recording_of
 from sysid_pipeline.campaign.config.schema import Config
@@ -16,9 +16,8 @@ from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.changes import Edit
 from sysid_pipeline.support.errors import InputError, unknown_name
-from sysid_pipeline.support.findings import FindingRecord, leading_finding
+from sysid_pipeline.support.findings import Finding, FindingRecord, leading_finding
 from sysid_pipeline.support.settings import read_settings_file
-from sysid_pipeline.support.storage import read_text, write_text
 from sysid_pipeline.telemetry.mapping import Mapping, load_mapping
 from sysid_pipeline.telemetry.mending import with_value
 
@@ -26,7 +25,7 @@ from sysid_pipeline.telemetry.mending import with_value
 def fix(root: Path) -> Json:
     """Apply the edits of the last attempt's most important finding. Returns that `finding` and its `edits`."""
     with exclusive(root):
-        finding = leading_finding(_last_findings(root))
+        finding = _to_mend(root)
         if finding is None:
             raise InputError(root, "the last run found nothing to correct", "There is no edit to apply.")
         if not finding.get("edits"):
@@ -35,9 +34,17 @@ def fix(root: Path) -> Json:
         return {"finding": finding, "edits": apply_edits(root, finding["edits"])}
 
 
-def _last_findings(root: Path) -> list[FindingRecord]:
+def _to_mend(root: Path) -> FindingRecord | None:
+    """The last attempt's most important finding. After a finished run, the step that it said to take next leads."""
     attempt = last_attempt(root) or {}
-    return attempt["findings"] if "findings" in attempt else open_run(root).summary()["findings"]
+    if "findings" in attempt:
+        return leading_finding(attempt["findings"])
+    summary = open_run(root).summary()
+    edits = summary.get("next_edits")
+    if not edits:
+        return leading_finding(summary["findings"])
+    advice = Finding("next_step", "note", summary["next"]).to_json() | {"edits": edits}
+    return next((finding for finding in summary["findings"] if finding.get("edits") == edits), advice)
 
 
 def apply_edits(root: Path, edits: Sequence[Edit], vet: Callable[[Config], None] = lambda _: None) -> list[Edit]:
@@ -91,8 +98,7 @@ def save_mapping(root: Path, draft: Path, config: Config, name: str, content: Js
     Mapping.parse(content, root / file)
     is_yaml = isinstance(stated, str) and Path(stated).suffix.lower() != ".json" and (root / stated).is_file()
     if is_yaml:
-        text = read_text(root / str(stated))
-        write_text(draft / file, text if text.startswith(f"# {HEADER}") else f"# {HEADER}\n{text}")
+        copy_with_header(root / str(stated), draft / file, HEADER)
         update_mapping(draft / file, content)
     else:
         write_conf(draft / file, [HEADER], content, interpolates=False)

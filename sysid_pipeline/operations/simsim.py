@@ -1,6 +1,5 @@
 """Known-truth recovery: the production pipeline, on simulated logs of the workspace's own commands."""
 
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -29,7 +28,7 @@ from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.recording import MEASURED, Signal
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, VerdictError, unknown_name
-from sysid_pipeline.support.storage import write_json
+from sysid_pipeline.support.storage import remove_folder, write_json
 from sysid_pipeline.telemetry.canonical import write_canonical
 from sysid_pipeline.telemetry.chunking import ChunkSettings
 from sysid_pipeline.telemetry.command_table import read_commands
@@ -60,7 +59,7 @@ def run_simsim(workspace: WorkspaceFiles, overrides: Sequence[str], commands: Pa
         random = np.random.default_rng(config.simsim.seed)
         for channel in set(settings.noise) - set(MEASURED):
             raise unknown_name("simsim.noise", "channel", channel, MEASURED)
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_folder(folder)
         make_linked_workspace(root, folder, config)
         write_params(folder, config, overrides)
         reproduce(folder, ["chunk"])

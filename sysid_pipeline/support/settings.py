@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError, choices, first_line, unknown_name
-from sysid_pipeline.support.storage import read_text
+from sysid_pipeline.support.storage import read_document
 
 MAX_SETTINGS_BYTES = 4 << 20
 MAX_SETTINGS_NODES = 200_000
@@ -101,14 +101,15 @@ def read_settings_file(path: Path) -> Any:
             unique([(str(key.value), None) for key, _ in node.value if key.value != "<<"])
             return super().construct_mapping(node, deep)
 
-    text = read_text(path, MAX_SETTINGS_BYTES)
+    document = read_document(path, MAX_SETTINGS_BYTES)
     try:
         try:
-            content = json.loads(text, object_pairs_hook=unique)
+            content = json.loads(document, object_pairs_hook=unique)
         except json.JSONDecodeError:
-            content = yaml.load(text, Loader)
+            content = yaml.load(document, Loader)
     except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise InputError(path, f"not valid YAML or JSON ({first_line(error)})", "Correct its syntax.") from None
+        fix = "Correct its syntax, and save it as UTF-8."
+        raise InputError(path, f"not valid YAML or JSON ({first_line(error)})", fix) from None
     pending, visited = [(content, 0)], 0
     while pending:
         node, depth = pending.pop()

@@ -5,9 +5,11 @@ import hashlib
 import json
 import math
 import os
+import shutil
+import stat
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import chain
 from pathlib import Path
@@ -17,7 +19,6 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, first_line
 
 FORMAT = 1
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 Artifact = TypeVar("Artifact")
 
 
@@ -42,6 +43,26 @@ def refuse_protected(path: Path) -> None:
             raise InputError(path, cause, "Choose another output path.")
 
 
+def remove_file(path: Path) -> None:
+    """Delete a file if it is there. DVC makes cached files read-only, and Windows deletes no such file."""
+    try:
+        path.unlink(missing_ok=True)
+    except PermissionError:
+        path.chmod(path.stat().st_mode | stat.S_IWRITE)
+        path.unlink()
+
+
+def remove_folder(folder: Path) -> None:
+    """Delete as much as can be of a folder that holds only what the product wrote. Links are not followed."""
+
+    def remove_read_only(_: object, path: str, __: object) -> None:
+        with suppress(OSError):
+            if Path(path).is_file():
+                remove_file(Path(path))
+
+    shutil.rmtree(folder, onerror=remove_read_only)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path beside `path`, which replaces it only if the block succeeds."""
@@ -51,9 +72,13 @@ def replacing(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
-            scratch.replace(path)
+            try:
+                scratch.replace(path)
+            except PermissionError:  # Windows replaces no read-only file
+                remove_file(path)
+                scratch.replace(path)
         finally:
-            scratch.unlink(missing_ok=True)
+            remove_file(scratch)
     except OSError as error:
         cause = f"cannot be written ({error.strerror})"
         raise InputError(path, cause, "Free some disk space or choose a writable place, then run again.") from None
@@ -70,6 +95,15 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
 
 
+def add_lines(path: Path, lines: str) -> None:
+    """Add to a file such as .gitignore those of these lines that it lacks, and keep the user's."""
+    present = path.read_bytes() if path.is_file() else b""
+    lacking = [line for line in lines.encode().splitlines() if line not in present.splitlines()]
+    if lacking:
+        ending = b"\n" if present and not present.endswith(b"\n") else b""
+        write_bytes(path, present + ending + b"".join(line + b"\n" for line in lacking))
+
+
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
@@ -80,17 +114,6 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) 
         csv.writer(file, lineterminator="\n").writerows(
             [as_text(cell) for cell in row] for row in chain([header], rows)
         )
-
-
-def _decoding(content: bytes) -> Any:
-    from charset_normalizer import from_bytes
-
-    return from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf).best()
-
-
-def text_encoding(head: bytes) -> str:
-    """The encoding of a user's text file, judged from its first bytes."""
-    return getattr(_decoding(head), "encoding", "utf_8")
 
 
 def read_bytes(path: Path, most_bytes: int = 1 << 28) -> bytes:
@@ -105,12 +128,18 @@ def read_bytes(path: Path, most_bytes: int = 1 << 28) -> bytes:
         raise InputError(path, f"cannot be read ({error.strerror})", "Check the path.") from None
 
 
-def read_text(path: Path, most_bytes: int = 1 << 28) -> str:
-    """A user's text file, refused if it is larger than `most_bytes`."""
+def read_document(path: Path, most_bytes: int = 1 << 28) -> bytes:
+    """A user's XML, JSON or YAML file, for its parser, which knows how that format states its encoding."""
     refuse_lfs_pointer(path)
-    if (text := _decoding(read_bytes(path, most_bytes))) is None:
-        raise InputError(path, "it is not a text file", "Check that it is the right file, and save it as UTF-8.")
-    return str(text)
+    return read_bytes(path, most_bytes)
+
+
+def read_text(path: Path) -> str:
+    """A workspace's own text file. These are UTF-8, which is all that Hydra reads."""
+    try:
+        return read_document(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(path, f"its encoding is not UTF-8 ({first_line(error)})", "Save it as UTF-8.") from None
 
 
 def is_lfs_pointer(path: Path) -> bool:

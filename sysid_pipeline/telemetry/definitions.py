@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sysid_pipeline.support.errors import InputError, first_line
-from sysid_pipeline.support.storage import read_text
+from sysid_pipeline.support.storage import read_document
 
 Definitions = dict[str, str]  # the text of each type, by PACKAGE/msg/NAME
 
@@ -19,7 +19,7 @@ def read_definitions(path: Path) -> Definitions:
     for file in map(Path.absolute, files):
         package = next((parent.parent for parent in file.parents if parent.name == "msg"), file.parent)
         name = f"{package.name}/msg/{file.stem}"
-        definitions[name] = read_text(file, 1 << 20).replace("\r\n", "\n")
+        definitions[name] = read_document(file, 1 << 20).decode("utf-8-sig", "replace").replace("\r\n", "\n")
         try:
             get_types_from_msg(definitions[name], name)
         except TypesysError as error:

@@ -39,7 +39,7 @@ def open_log(path: Path, mapping: Mapping, every_source: bool = False) -> Log:
     everything = not mapping.complete or None in sources
     mapped = frozenset(filter(None, [*sources, mapping.time.source]))
     needed = None if everything or every_source else mapped
-    return read_log(path, Request(needed, mapping.episodes, mapped, mapping.definitions))
+    return read_log(path, Request(needed, mapping.episodes, mapped, mapping.definitions, mapping.encoding))
 
 
 def load_recording(
@@ -51,6 +51,11 @@ def load_recording(
 
 def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str) -> tuple[Recording, Mapping]:
     """A log as a recording in SI, and the whole mapping that was used."""
+    with log.doubting_encoding():
+        return _interpret(log, mapping, robot, name)
+
+
+def _interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str) -> tuple[Recording, Mapping]:
     findings = log.findings + [Finding("mapping_note", "note", note) for note in mapping.notes]
     if not mapping.complete:
         mapping, inferred = infer_mapping(log, robot, mapping)

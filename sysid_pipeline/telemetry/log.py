@@ -1,6 +1,8 @@
 """What a reader finds in a file, before any mapping gives it a meaning."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -105,6 +107,18 @@ class Log:
     format: str
     tables: dict[str, Table]
     findings: list[Finding] = field(default_factory=list)
+
+    @contextmanager
+    def doubting_encoding(self) -> Iterator[None]:
+        """An error in the block also names an encoding that had to be detected, since a wrong one garbles names."""
+        try:
+            yield
+        except InputError as error:
+            for finding in self.findings:
+                if finding.code == "encoding" and finding.message not in error.fix:
+                    error.fix += f" {finding.message}"
+                    error.args = (f"{error} {finding.message}",)
+            raise
 
     def _named(self, source: str) -> Table | None:
         return self.tables.get(source) or self.tables.get(f"/{source}") or self.tables.get(source.lstrip("/"))

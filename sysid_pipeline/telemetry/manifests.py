@@ -1,14 +1,13 @@
 """Chunks from Isaac Sim's `collection_manifest.json` and `phase_events.jsonl`."""
 
-import json
 from pathlib import Path
 
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, first_line
 from sysid_pipeline.support.settings import read_settings_file
-from sysid_pipeline.support.storage import read_text
 from sysid_pipeline.telemetry.canonical import read_sidecar, sidecar_path
+from sysid_pipeline.telemetry.readers.json_files import json_documents
 
 MANIFEST, EVENTS = "collection_manifest.json", "phase_events.jsonl"
 _CLOCKS = ("ros_time_sec", "wall_time", "monotonic_time")
@@ -45,7 +44,7 @@ def manifest_chunks(path: Path, recording: Recording) -> list[Json]:
             ]
         if not path.with_name(EVENTS).is_file():
             return []
-        events = [json.loads(line) for line in read_text(path.with_name(EVENTS)).splitlines() if line.strip()]
+        events = json_documents(path.with_name(EVENTS), [])
         return _paired(
             path,
             {phase["name"]: phase for phase in manifest["phases"]},

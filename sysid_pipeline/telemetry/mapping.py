@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from sysid_pipeline.model.recording import JOINT_CHANNELS, POSES, EffortMeaning
 from sysid_pipeline.model.robot import Robot
@@ -98,6 +98,7 @@ class Mapping(Settings):
     joints: Joints | None = None
     unit: str | None = None  # of every angle and angular speed that states none
     episodes: tuple[int, ...] | None = None  # of a LeRobot dataset
+    encoding: str | None = None  # of a table of text, by any name that Python knows, such as cp1251
     notes: tuple[str, ...] = ()  # shown with the findings
     definitions: Definitions = {}  # of ROS messages; a mapping file may give paths in their place
     trajectories: Literal["auto"] | Approach = "auto"  # how the controller sets off toward a trajectory's first point
@@ -124,6 +125,15 @@ class Mapping(Settings):
     def channels(self) -> dict[str, ChannelMap]:
         """Those that are read from the log or stated, by name."""
         return {name: entry for name in CHANNELS if (entry := getattr(self, name)) is not None and not entry.slope_of}
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError(f"'{name}' is no encoding of text. Use one such as utf-8, cp1252, gbk or cp932.") from None
+        return name
 
     @model_validator(mode="after")
     def _only_speeds_are_slopes(self) -> Self:

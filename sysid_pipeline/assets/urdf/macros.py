@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element
 
 from sysid_pipeline.assets.xml_file import parse_xml
 from sysid_pipeline.support.errors import InputError, first_line
-from sysid_pipeline.support.storage import read_text
+from sysid_pipeline.support.storage import read_document
 
 _MAX_ELEMENTS = 15_000
 _EXPANDING = threading.Lock()  # the library keeps its state in globals
@@ -31,7 +31,7 @@ def parse_urdf(path: Path) -> tuple[Element, list[Path]]:
     with _EXPANDING, _without_ros(path), redirect_stderr(io.StringIO()):
         try:
             xacro.init_stacks(str(path.resolve()))
-            xacro.process_doc(document := xacro.parse(read_text(path).lstrip()), mappings={})
+            xacro.process_doc(document := xacro.parse(io.BytesIO(read_document(path).lstrip())), mappings={})
         except Exception as error:  # expressions are Python, and can raise anything
             fix = "Correct it, give each xacro:arg a default, or expand it yourself: xacro IN NAME:=VALUE > OUT.urdf."
             unread = getattr(getattr(error, "exc", None) or error.__context__, "filename", None)
@@ -40,7 +40,7 @@ def parse_urdf(path: Path) -> tuple[Element, list[Path]]:
                 fix = f"Put it beside this one, or on {' or '.join(_SEARCH_PATHS)}."
                 raise InputError(path, f"it needs the package {package}, which was not found", fix) from None
             raise InputError(path, f"xacro cannot expand it ({first_line(error)})", fix) from None
-        return parse_xml(path, document.toxml()), list(map(Path, xacro.all_includes))
+        return parse_xml(path, document.toxml("utf-8")), list(map(Path, xacro.all_includes))
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
 from sysid_pipeline.campaign.config.schema import SAFE_NAME
 from sysid_pipeline.support.errors import InputError, SysidError, first_line
-from sysid_pipeline.support.storage import read_text, write_text
+from sysid_pipeline.support.storage import read_document, read_text, write_text
 
 GROUPS = {"phases": "phase", "recordings": "recording"}
 UNSET = object()
@@ -73,6 +73,14 @@ def read_conf(path: Path) -> Any:
     if document is None:
         (document := CommentedMap()).yaml_set_start_comment(text)
     return document
+
+
+def copy_with_header(source: Path, target: Path, header: str) -> None:
+    """Copy a user's YAML file with its comments, as UTF-8 and below this first line."""
+    text = io.StringIO()
+    _yaml().dump(_yaml().load(read_document(source)) or {}, text)
+    heading = f"# {header}\n"
+    write_text(target, heading + text.getvalue().removeprefix(heading))
 
 
 def set_key(path: Path, keys: Sequence[str], value: Any) -> None:

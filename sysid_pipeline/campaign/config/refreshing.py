@@ -18,11 +18,11 @@ from sysid_pipeline.support.events import report
 from sysid_pipeline.support.storage import read_bytes, sha256, write_bytes
 
 
-def _differences(composed: Any, stated: Any, key: str = "") -> Iterator[tuple[str, list[Any]]]:
+def differences(composed: Any, stated: Any, key: str = "") -> Iterator[tuple[str, list[Any]]]:
     """Each dotted key at which two configs differ, with both values. A name with a dot cannot be part of a key."""
     if isinstance(composed, dict) and isinstance(stated, dict) and not any("." in name for name in composed | stated):
         for name in composed | stated:
-            yield from _differences(composed.get(name), stated.get(name), f"{key}.{name}" if key else name)
+            yield from differences(composed.get(name), stated.get(name), f"{key}.{name}" if key else name)
     elif composed != stated:
         yield key, [composed, stated]
 
@@ -48,7 +48,7 @@ def params_edits(root: Path) -> Json | None:
             return noted
         return {} if compose_config(root, composed["overrides"]) == read_params(root).config else None
     given = compose_config(root, composed.get("overrides", [])).model_dump(mode="json")
-    found = dict(_differences(given, read_params(root).config.model_dump(mode="json")))
+    found = dict(differences(given, read_params(root).config.model_dump(mode="json")))
     if "settings" not in composed:
         # With no digest, a default that has changed since the file was written looks like an edit too.
         # Only a family's settings are stored without their defaults.

@@ -24,18 +24,8 @@ from sysid_pipeline.telemetry.readers import log_root
 
 # Names become folders, DVC stage names and shell arguments.
 SAFE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
-_RESERVED = (
-    "inputs",
-    "source",
-    "ingest",
-    "align",
-    "chunk",
-    "analysis",
-    "sweep",
-    "simsim",
-    "excite",
-    "checkpoints",
-)
+REWRITTEN_FOLDERS = ("inputs", "source", "ingest", "align", "chunk", "analysis", "sweep", "simsim", "checkpoints")
+_RESERVED = (*REWRITTEN_FOLDERS, "excite")  # under runs/, beside each phase's
 
 Align = Literal["none", "auto"] | float
 

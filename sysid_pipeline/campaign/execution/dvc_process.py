@@ -11,27 +11,19 @@ from sysid_pipeline.campaign.execution.stage_process import tune_process
 from sysid_pipeline.campaign.processes import can_fork, exit_with_parent
 
 
-def _reproduce_plainly(targets: list[str]) -> None:
-    from dvc.repo import Repo
-
-    with Repo() as repo:
-        repo.reproduce(targets or None)
-
-
 def main() -> int:
     """Returns the exit status."""
     exit_with_parent()
     tune_process()
     server = ForkServer(busy=BUSY in sys.argv) if can_fork() else None  # before DVC is loaded, or starts a thread
-    if shortened := dvc_shortcuts.is_as_tested():
-        dvc_shortcuts.get_ready(server)
+    dvc_shortcuts.get_ready(server)
     if not (line := sys.stdin.readline()):
         return 0
     folder, targets, environment = json.loads(line)
     os.chdir(folder)
     os.environ.update(environment)
     try:
-        (dvc_shortcuts.reproduce if shortened else _reproduce_plainly)(targets)
+        dvc_shortcuts.reproduce(targets)
     except Exception as error:
         print(f"error: {error}{f' - {error.__cause__}' if error.__cause__ else ''}", file=sys.stderr)
         return 1

@@ -1,7 +1,7 @@
 """Every use of DVC's private parts. They take away four costs that it has for each stage.
 
 Those are a shell and a new Python, a rewrite of dvc.lock, its own lock file, and parsing params.yaml several times.
-DVC still decides what runs.
+DVC still decides what runs. pyproject.toml admits only the release that these are tested with.
 """
 
 import re
@@ -9,26 +9,14 @@ import shutil
 from contextlib import nullcontext, suppress
 from copy import deepcopy
 from functools import reduce
-from importlib import import_module, metadata
-from inspect import signature
+from importlib import import_module
 from operator import getitem
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from sysid_pipeline.campaign.execution.fork_server import ForkServer
 from sysid_pipeline.support.storage import replacing
 
-TESTED = "3.67."
-# Each with its first arguments.
-_USED = {
-    "dvc.stage.run:_run": ("executable", "cmd"),
-    "dvc.stage:Stage.dump": ("self",),
-    "dvc.rwlock:rwlock": ("tmp_dir",),
-    "dvc.dependency.param:read_param_file": ("fs", "path", "key_paths", "flatten"),
-    "dvc.dvcfile:Lockfile.dump_stages": ("self", "stages"),
-    "dvc.parsing.interpolate:get_parser": (),
-}
 # What DVC would import once it has its orders.
 _NEEDED = (
     *(
@@ -41,24 +29,12 @@ _LOCK = "dvc.lock"
 _STAGE_COMMAND = re.compile(r"python stages/\w+\.py(?: [\w-]+)?")
 
 
-def is_as_tested() -> bool:
-    """Whether this DVC is of the tested release, and has every part that is replaced or called here."""
-    if not metadata.version("dvc").startswith(TESTED):
-        return False
-    try:
-        return all(
-            tuple(signature(resolve_name(name)).parameters)[: len(arguments)] == arguments
-            for name, arguments in _USED.items()
-        )
-    except (ImportError, AttributeError):
-        return False
-
-
 def get_ready(server: ForkServer | None) -> None:
     """Replace DVC's slow parts, and load what it will need."""
     if server:
         _fork_stages(server)
     _read_params_quickly()
+    _allow_braces_in_paths()
     for module in _NEEDED:
         import_module(module)
     import_module("dvc.parsing.interpolate").get_parser()
@@ -97,6 +73,17 @@ def _read_params_quickly() -> None:
         return found
 
     param.read_param_file = read_keys
+
+
+def _allow_braces_in_paths() -> None:
+    """DVC uses its cache's path as a format string, in the title of a progress bar that we never show."""
+    progress_bar = import_module("dvc_data.hashfile._progress").QueryingProgress
+    make = progress_bar.__init__
+
+    def make_untitled(bar: Any, *arguments: Any, name: str | None = None, **options: Any) -> None:
+        make(bar, *arguments, **options)
+
+    progress_bar.__init__ = make_untitled
 
 
 def _drop_damaged_lock(repo: Any) -> None:

@@ -40,7 +40,7 @@ _PRELOADED = (
     "assets.mjcf.visuals",
 )
 # What libraries import only when they are first used.
-_ALSO = ("charset_normalizer", "numpy.ma", "encodings.cp437", "threadpoolctl")
+_ALSO = ("numpy.ma", "encodings.cp437", "threadpoolctl")
 
 
 class ForkServer:

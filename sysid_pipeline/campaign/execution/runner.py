@@ -16,16 +16,17 @@ from typing import Literal, Protocol
 from sysid_pipeline.artifacts.analysis import Check
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.campaign.attempts import forget_attempt, note_attempt
-from sysid_pipeline.campaign.config.params import is_composed, note_composed, read_stamp, write_params
+from sysid_pipeline.campaign.config.params import conf_digest, is_composed, note_composed, read_stamp, write_params
 from sysid_pipeline.campaign.execution.dvc_child import dvc_child
 from sysid_pipeline.campaign.execution.progress import RunProgress
-from sysid_pipeline.campaign.history.records import REPORT, SUMMARY, keep_run, update_history
+from sysid_pipeline.campaign.history.keeping import config_texts, keep_run, update_history
+from sysid_pipeline.campaign.history.records import REPORT, SUMMARY
 from sysid_pipeline.campaign.history.store import copy_file
 from sysid_pipeline.campaign.processes import EVENT_MARK, LOCK_HELD, exclusive, git
 from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, error_from_json
 from sysid_pipeline.support.events import emit, event_from_json, listening
 from sysid_pipeline.support.findings import Finding, as_records, merged
-from sysid_pipeline.support.storage import read_artifact, write_text
+from sysid_pipeline.support.storage import add_lines, read_artifact, write_text
 from sysid_pipeline.support.transactions import recover
 
 _COMPLAINT = re.compile(r'error:|Fatal|\w+Error\b|  File "')  # our child's last word, or Python's on a crash
@@ -47,10 +48,10 @@ def prepare_dvc(root: Path) -> None:
     write_text(root / ".dvc" / "tmp" / "sysid-python", sys.executable)
     if not (root / ".dvc" / "config").is_file():
         write_text(root / ".dvc" / "config", "[core]\n    analytics = false\n    check_update = false\n")
-        write_text(root / ".dvc" / ".gitignore", "/config.local\n/tmp\n/cache\n")
+        add_lines(root / ".dvc" / ".gitignore", "/config.local\n/tmp\n/cache\n")
     # DVC refuses a folder that git ignores, and needs telling when there is no git at all.
     tracked = git(root, "rev-parse", "--show-toplevel") is not None and git(root, "check-ignore", "dvc.lock") is None
-    local = ConfigObj(str(root / ".dvc" / "config.local"))
+    local = ConfigObj(str(root / ".dvc" / "config.local"), encoding="utf-8")
     if local.setdefault("core", {}).get("no_scm") != str(not tracked).lower():
         local["core"]["no_scm"] = str(not tracked).lower()
         write_text(root / ".dvc" / "config.local", "\n".join(ConfigObj(local.dict()).write()) + "\n")
@@ -68,14 +69,17 @@ def run_campaign(
             update_history(root)
             if not is_composed(root, overrides):
                 _compose(root, overrides)
-            plan = read_stamp(root)["plan"]
+            params, texts = read_stamp(root), config_texts(root)
             note_attempt(root, {})
-            with listening(progress := RunProgress(plan, until)):
+            with listening(progress := RunProgress(params["plan"], until)):
                 if until:
-                    _check(root, next(iter(plan["phases"])), cancel)
+                    _check(root, next(iter(params["plan"]["phases"])), cancel)
                 else:
                     reproduce(root, cancel=cancel)
-                    keep_run(root)
+                    if read_stamp(root) != params:
+                        cause = "it was changed during the run, as by a git checkout, so no result is kept"
+                        raise InputError(root / "params.yaml", cause, "Run again.")
+                    keep_run(root, texts)
                     forget_attempt(root)
             progress.finish([] if until else read_artifact(root / SUMMARY, Summary)["findings"])
         except SysidError as error:
@@ -113,10 +117,13 @@ def _compose(root: Path, overrides: Sequence[str]) -> None:
     from sysid_pipeline.campaign.config.refreshing import next_config
     from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
 
-    config = next_config(root, overrides)
-    require_inputs(root, config)
-    write_params(root, config, overrides)
-    note_composed(root, overrides)
+    composed_from = None
+    while composed_from != conf_digest(root):  # it may be saved at any moment, also by `next_config`
+        composed_from = conf_digest(root)
+        config = next_config(root, overrides)
+        require_inputs(root, config)
+        write_params(root, config, overrides)
+        note_composed(root, overrides)
 
 
 def reproduce(

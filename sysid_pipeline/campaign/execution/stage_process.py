@@ -40,7 +40,7 @@ def run_here(stage: str, names: list[str]) -> None:
         with nullcontext() if supervised else exclusive(Path()):
             perform(Path(), stage, names, _send_event if supervised else log_event)
             if stage == "report" and not supervised:
-                from sysid_pipeline.campaign.history.records import keep_run
+                from sysid_pipeline.campaign.history.keeping import keep_run
 
                 keep_run(Path())
     except SysidError as error:
@@ -59,6 +59,7 @@ def _send_event(event: Event) -> None:
 
 def perform(root: Path, stage: str, names: Sequence[str], listener: Listener) -> None:
     """One stage's work, with its events labelled. If it fails, the summary and the report say why."""
+    from sysid_pipeline.campaign.provenance.fingerprints import require_unchanged
     from sysid_pipeline.campaign.workspace import WorkspaceFiles
 
     module = import_module(f"sysid_pipeline.campaign.stages.{'replay' if stage == 'baseline' else stage}")
@@ -67,6 +68,7 @@ def perform(root: Path, stage: str, names: Sequence[str], listener: Listener) ->
         emit(StageStarted(stage, name))
         try:
             getattr(module, stage)(WorkspaceFiles(root), *names)
+            require_unchanged(root, stage, name)
         except OSError as error:
             raise from_os_error(error) from None
         except SysidError as error:

@@ -13,10 +13,10 @@ import sysid_pipeline
 from sysid_pipeline.artifacts.recordings import FileRecord
 from sysid_pipeline.artifacts.solution import CodeRecord
 from sysid_pipeline.assets.formats import robot_files
-from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
+from sysid_pipeline.campaign.config.schema import REWRITTEN_FOLDERS, Config, RecordingConfig
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
-from sysid_pipeline.support.storage import digest, sha256, write_json
+from sysid_pipeline.support.storage import digest, read_json, sha256, write_json
 from sysid_pipeline.telemetry.canonical import sidecar_path
 from sysid_pipeline.telemetry.manifests import EVENTS
 
@@ -46,6 +46,7 @@ _FOLDERS = {
         "telemetry/mending.py",
     ),
 }
+_CLOCK_GRAIN = 2.0  # s, of the coarsest file systems
 _DYNAMICS = {"base", "base_rpy", "prim", "variants"}  # the settings of `robot` that decide what a log means
 _SHARED = (
     "actuator",
@@ -125,13 +126,44 @@ def named_inputs(config: Config) -> dict[str, str]:
     return wanted
 
 
+def refuse_inputs_among_outputs(root: Path, config: Config) -> None:
+    """A stage's folder is emptied before it runs, and a file of the user's would go with it."""
+    emptied = [(root / "runs" / name).resolve() for name in (*REWRITTEN_FOLDERS, *config.phases)]
+    for key, path in named_inputs(config).items():
+        for folder in emptied:
+            if (root / path).resolve().is_relative_to(folder):
+                cause = f"it is in runs/{folder.name}, which a run deletes and writes again"
+                raise InputError(
+                    root / path, cause, "Copy it to another folder, such as data/, and name that.", key=key
+                )
+
+
 def require_inputs(root: Path, config: Config) -> None:
-    """Refuse a config that names a missing file."""
+    """Refuse a config that names a missing file, or one that a run would delete."""
+    refuse_inputs_among_outputs(root, config)
     for key, path in named_inputs(config).items():
         if not (root / path).exists():
             raise InputError(
                 root / path, "the file does not exist", f"Restore it, or correct `{key}` under conf/.", key=key
             )
+
+
+def require_unchanged(root: Path, stage: str, name: str | None) -> None:
+    """Fail a stage if a file that it may have read was saved after `write_fingerprints`.
+
+    DVC would cache its outputs as those of the earlier content, and hand them out when that content came back.
+    """
+    folder = root / "runs" / "inputs"
+    for fingerprint in (folder / "robot.json", folder / stage / f"{name}.json"):
+        if not fingerprint.is_file():
+            continue
+        written = fingerprint.stat().st_mtime - _CLOCK_GRAIN
+        for record in read_json(fingerprint).get("files", ()):
+            file = root / record["path"]
+            if file.is_file() and max(file.stat().st_mtime, file.stat().st_ctime) < written:
+                continue
+            if not file.is_file() or sha256(file) != record["sha256"]:
+                raise InputError(file, "it was changed during the run", "Run again, to use it as it is now.")
 
 
 def write_fingerprints(root: Path, config: Config) -> None:

@@ -99,7 +99,7 @@ class Project:
                 self._used = result.record["identity"], used_inputs(result.config, result.file)
             results, used = self._used
         else:
-            results, used = content_digest(self.root / SUMMARY), None
+            results, used = content_digest(self.root / SUMMARY) if result.file(SUMMARY) else None, None
         checked = used if attempt is None else attempt.get("checked")
         return {
             "results": results,

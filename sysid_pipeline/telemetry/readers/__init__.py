@@ -25,6 +25,7 @@ class Request:
     episodes: tuple[int, ...] | None = None
     mapped: frozenset[str] = frozenset()  # topics that a mapping names, which are decoded whatever their type and size
     definitions: Definitions = field(default_factory=dict)
+    encoding: str | None = None  # of a table of text; None to have it detected
 
     def insists_on(self, source: str) -> bool:
         """Whether a mapping names this topic."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.log import Field, Log, Table
+from sysid_pipeline.telemetry.readers.records import as_array
 
 # The duty for each radian of error and each unit of the gain register, and the largest duty, as BAM has measured them.
 SERVOS = {
@@ -31,13 +32,13 @@ def is_bam_log(content: Any) -> bool:
 def bam_log(path: Path, content: dict[str, Any]) -> Log:
     """One table. The servo's `speed` is filtered, so it keeps its name and is not taken for `velocity`."""
     entries = content["entries"]
-    columns = {
-        name: [entry.get(name) for entry in entries] for name, value in entries[0].items() if not isinstance(value, str)
-    }
-    columns |= {name: [value] for name, value in content.items() if isinstance(value, int | float)}
+    stated = {name: [entry.get(name) for entry in entries] for name in entries[0]}
+    stated |= {name: [value] for name, value in content.items() if isinstance(value, int | float | str)}
+    arrays = {name: as_array(name, values) for name, values in stated.items()}
+    columns = {name: array for name, array in arrays.items() if array is not None and array.dtype.kind != "U"}
     findings = []
-    if (servo := SERVOS.get(str(content.get("motor")))) and "kp" in content:
-        columns |= {"duty_gain": [content["kp"] * servo[0]], "max_duty": [servo[1]]}
+    if (servo := SERVOS.get(str(content.get("motor")))) and "kp" in columns:
+        columns |= {"duty_gain": columns["kp"] * servo[0], "max_duty": [servo[1]]}
     else:
         cause = f"The scale of the gain register of a '{content.get('motor')}' is not known, so `kp` is not used."
         fix = (
@@ -45,8 +46,8 @@ def bam_log(path: Path, content: dict[str, Any]) -> Log:
             "gives for 1 rad of error, map `duty_gain: {field: kp, scale: THAT}`."
         )
         findings.append(Finding("mapping_note", "note", cause, fix))
-    if {"mass", "length"} <= set(content):
-        cause = f"The bench swung {content['mass']:g} kg at {content['length']:g} m."
+    if {"mass", "length"} <= set(columns):
+        cause = f"The bench swung {columns['mass'][0]:g} kg at {columns['length'][0]:g} m."
         findings.append(
             Finding(
                 "mapping_note",

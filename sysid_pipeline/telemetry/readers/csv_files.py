@@ -10,7 +10,6 @@ from typing import Any, TextIO
 
 from sysid_pipeline.support.errors import InputError, first_line
 from sysid_pipeline.support.findings import Finding
-from sysid_pipeline.support.storage import text_encoding
 from sysid_pipeline.telemetry.limits import MAX_LINE_CHARACTERS, check_size, expansion_limit
 from sysid_pipeline.telemetry.log import Log, Table
 from sysid_pipeline.telemetry.readers import COMPRESSORS, Request, csv_files_in
@@ -18,6 +17,9 @@ from sysid_pipeline.telemetry.readers.csv_layout import HEAD_LINES, NoNumbers, f
 from sysid_pipeline.telemetry.readers.text_table import Row, cut_short, to_fields
 
 _RECENT_ROWS = 50  # with which an unfinished last line is compared
+_HEAD_BYTES = 1 << 20  # from which the encoding is detected
+# Unicode, and what Excel saves in Western countries, in China and in Japan.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030", "cp932")
 
 
 def read(path: Path, request: Request) -> Log:
@@ -27,7 +29,7 @@ def read(path: Path, request: Request) -> Log:
         tables[file.name] = Table(file.name, {}, "not read", skipped=True)
         try:
             if path.is_file() or request.wants(file.name):
-                tables[file.name] = _table(file, findings)
+                tables[file.name] = _table(file, request.encoding, findings)
         except InputError as error:
             # A folder may hold notes and event lists beside the signals.
             if path.is_file() or request.sources is not None:
@@ -43,13 +45,27 @@ def _open(path: Path, mode: str, **options: Any) -> Any:
     return import_module(COMPRESSORS.get(path.suffix.lower(), "io")).open(path, mode, **options)
 
 
-def _table(path: Path, findings: list[Finding]) -> Table:
+def _encoding_of(head: bytes) -> str:
+    """Only the lines that are not ASCII say anything of it, and rows of numbers would drown them."""
+    telling = b"".join(line for line in head.splitlines(keepends=True) if not line.isascii())
+    if not telling:
+        return "utf-8"
+    import chardet
+
+    return chardet.detect(telling, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+
+
+def _table(path: Path, stated_encoding: str | None, findings: list[Finding]) -> Table:
     with _open(path, "rb") as raw:
-        encoding = text_encoding(raw.read(1 << 16))
+        encoding = stated_encoding or _encoding_of(raw.read(_HEAD_BYTES) + raw.readline(MAX_LINE_CHARACTERS))
         while path.suffix.lower() in COMPRESSORS and raw.read(1 << 22):
             check_size(path, "its expanded size in bytes", raw.tell(), expansion_limit(path))
     with _open(path, "rt", encoding=encoding, errors="replace") as file:
         layout = find_layout(path, list(islice(_Lines(path, file), HEAD_LINES)))
+        if not (stated_encoding or encoding.lower().startswith("utf") or "".join(layout.header).isascii()):
+            cause = f"{path.name} is not UTF-8, and its encoding was taken to be {encoding}."
+            fix = "If its names look wrong, state the `encoding` in the mapping, or save it as UTF-8."
+            findings.append(Finding("encoding", "note", cause, fix))
         file.seek(0)
         return Table(
             path.name, to_fields(path, layout, _rows(_Lines(path, file), layout.delimiter, findings), findings)

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.errors import InputError, first_line
 from sysid_pipeline.support.findings import Finding
-from sysid_pipeline.support.storage import read_text
+from sysid_pipeline.support.storage import read_document
 from sysid_pipeline.telemetry.limits import check_size, number_budget
 from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.readers import Request
@@ -20,15 +20,27 @@ _GROWTH = 8  # times its text, that parsed JSON takes
 
 def read(path: Path, request: Request) -> Log:
     """One table. Nested keys are joined by dots."""
-    check_size(path, "its size in bytes", path.stat().st_size, number_budget() // _GROWTH)
     findings = list[Finding]()
-    documents = _documents(path, read_text(path).strip(), findings)
+    documents = json_documents(path, findings)
     content: Any = documents[0] if len(documents) == 1 else documents
     if is_bam_log(content):
         return bam_log(path, content)
     log = array_log(path, "JSON", dict(arrays_in(content)), {})
     log.findings.extend(findings)
     return log
+
+
+def json_documents(path: Path, findings: list[Finding]) -> list[Any]:
+    """The file's one document, or that of each of its lines. A last line that was cut short is left out."""
+    limit = number_budget() // _GROWTH
+    check_size(path, "its size in bytes", path.stat().st_size, limit)
+    try:
+        return [json.loads(read_document(path, limit))]
+    except json.JSONDecodeError as error:
+        text = error.doc  # as the parser has decoded it
+    except UnicodeDecodeError as error:
+        raise InputError(path, f"its encoding is not UTF-8 ({first_line(error)})", "Save it as UTF-8.") from None
+    return _documents(path, text.rstrip(), findings)
 
 
 def _documents(path: Path, text: str, findings: list[Finding]) -> list[Any]:

@@ -1,11 +1,14 @@
 """Nested data, as JSON and MATLAB's structs hold it, as named arrays with a row for each sample."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from sysid_pipeline.telemetry.limits import MAX_COLUMNS, MAX_NESTING
+from sysid_pipeline.telemetry.readers.arrays import NAME_ARRAYS
+from sysid_pipeline.telemetry.readers.csv_cells import BadCell, parse_column
 
 _NAME_KEYS = ("name", "joint", "joint_name", "id")
 
@@ -32,15 +35,22 @@ def _leaves(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[s
             yield prefix + key, value
 
 
-def _array(value: Any) -> Any:
-    """Numbers or texts, or None for a mixture. A null is a missing number."""
+def as_array(name: str, value: Any) -> Any:
+    """Numbers or texts, or None for a mixture. A null is a missing number.
+
+    Numbers may be saved as strings, as protobuf saves every 64-bit integer. Joints named "1" and "2" stay names.
+    """
     try:
-        texts = np.array(value, dtype=object)
-        if texts.size and all(isinstance(item, str) for item in texts.flat):
-            return np.char.strip(texts.astype(str))
-        return np.array(value) if all(type(item) is int for item in texts.flat) else np.array(value, dtype=float)
+        items = np.array(value, dtype=object)
+        if not (items.size and all(isinstance(item, str) for item in items.flat)):
+            return np.array(value) if all(type(item) is int for item in items.flat) else np.array(value, dtype=float)
     except (TypeError, ValueError):
         return None
+    texts = np.char.strip(items.astype(str))
+    if name.rpartition(".")[2] not in NAME_ARRAYS and (texts != "").any():
+        with suppress(BadCell, ValueError):
+            return parse_column(texts.ravel().tolist())[0].reshape(texts.shape)
+    return texts
 
 
 def _columns(records: list[dict[str, Any]], prefix: str) -> Iterator[tuple[str, Any]]:
@@ -51,7 +61,7 @@ def _columns(records: list[dict[str, Any]], prefix: str) -> Iterator[tuple[str, 
         if len(columns) > MAX_COLUMNS:
             raise ValueError(f"its records have more than the limit of {MAX_COLUMNS:,} different keys")
     for name, cells in columns.items():
-        if (values := _array(list(cells.values()))) is None:
+        if (values := as_array(name, list(cells.values()))) is None:
             continue
         if values.dtype.kind == "U" and values.ndim == 2:  # the joints' names, repeated in every record
             if (values != values[0]).any():
@@ -76,5 +86,5 @@ def arrays_in(content: Any, prefix: str = "", depth: int = 0) -> Iterator[tuple[
             yield from arrays_in(value, f"{prefix}{key}.", depth + 1)
     elif isinstance(content, np.ndarray) and content.dtype.kind in "fiub":
         yield prefix[:-1], content
-    elif content is not None and (values := _array(content)) is not None:
+    elif content is not None and (values := as_array(prefix[:-1], content)) is not None:
         yield prefix[:-1] or "data", values
