@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-MISREADINGS = {"pushed": 0.5, "limit": 3.0, "wrap": 2 * np.pi, "nan": np.nan, "zero": 0.13}
+MISREADINGS = {"pushed": 0.5, "limit": 3.0, "wrap": 2 * np.pi, "nan": np.nan, "zero": 0.13, "vanish_in_hold": 3.0}
 
 
 class Driver:
@@ -57,6 +57,8 @@ class Driver:
         return {"position": self.pose + np.array([0, self.misreading if self.fault else 0, 0])}
 
     def send(self, targets):
+        if self.fault == "vanish_in_hold":
+            os._exit(0)
         if self.fault == "failed_send":
             raise OSError("the bus is busy")
         if self.fault == "block_send":
@@ -66,9 +68,13 @@ class Driver:
             targets = np.clip(targets, self.pose - 0.1, self.pose + 0.1)
         elbow = {"reversed": -targets[1], "dead": 0.0, "jam": self.pose[1]}.get(self.fault, targets[1])
         self.pose = np.array([targets[0], elbow, targets[2]])
+        if self.echo == "true":
+            return True
         return targets + np.array([0, np.nan if self.echo == "nan" else 0, 0])
 
     def stop(self):
         self.note(stopped=True)
+        if self.kind == "failed_stop":
+            raise OSError("the port is closed")
         if self.kind == "block_stop":
             time.sleep(600)

@@ -39,7 +39,23 @@ def test_xml_is_read_as_it_declares_or_the_message_names_its_encoding(tmp_path):
     assert "UTF-8" in refused("inspect", robot)
 
 
-def test_names_reach_the_export_and_print_on_a_console_that_lacks_their_letters(tmp_path):
+@pytest.mark.parametrize(
+    "opening",
+    [f'<?xml version="1.0" encoding="{name}"?>' for name in ("GB2312", "utf-16", "utf8")]
+    + ['\ufeff\n<?xml version="1.0"?>', '<?xml encoding="utf-8"?>'],
+)
+def test_utf8_is_read_whatever_it_declares_as_mujoco_does(tmp_path, opening):
+    (tmp_path / "leg.xml").write_bytes((opening + plain.legs_xml(1).replace('"elbow"', '"関節"')).encode())
+    assert joint_names(tmp_path / "leg.xml")[1] == "関節"
+
+
+def test_json_lines_cut_inside_a_character_lose_only_that_line(tmp_path):
+    lines = "".join(f'{{"time": {row}, "position": [{row}], "note": "関"}}\n' for row in range(20))
+    (tmp_path / "log.jsonl").write_bytes(lines.encode()[:-4])
+    assert next(iter(read_log(tmp_path / "log.jsonl").tables.values())).rows == 19
+
+
+def test_names_reach_the_export(tmp_path):
     names = ["関節1", "関節2", "関節3"]
     text = plain.legs_xml(1)
     for old, new in zip(("shoulder", "elbow", "wrist"), names):
@@ -49,7 +65,12 @@ def test_names_reach_the_export_and_print_on_a_console_that_lacks_their_letters(
     succeed("fit", tmp_path / "work", "--robot", tmp_path / "leg.xml", "--train", log, "--identify", "friction")
     succeed("export", "-C", tmp_path / "work", "--to", "mjcf", "--output", tmp_path / "out.xml")
     assert joint_names(tmp_path / "out.xml") == names
-    done = sysid_process("inspect", tmp_path / "out.xml", PYTHONIOENCODING="cp1252")
+
+
+def test_names_print_on_a_console_that_lacks_their_letters(tmp_path):
+    robot = write_arm(tmp_path, [(0, 0, 0)], "")
+    robot.write_text(robot.read_text().replace("joint1", "関節1"), encoding="utf-8-sig")
+    done = sysid_process("inspect", robot, PYTHONIOENCODING="cp1252")
     assert done.returncode == 0 and "\\u95a2" in done.stdout, done.stderr
 
 

@@ -163,3 +163,43 @@ def test_a_ros_goal_names_exactly_the_controllers_joints(leg_files, tmp_path):
     positions = np.array([point["positions"] for point in goal["points"]])
     assert goal["joint_names"] == LEG_JOINTS and np.ptp(positions[:, 1]) > 0.1
     assert positions[:, ::2] - [plan["held"]["shoulder"], plan["held"]["wrist"]] == pytest.approx(0, abs=1e-4)
+
+
+ARM = (
+    '<body name="base" pos="0 0 {height}"><geom size=".02"/><body name="link1"><joint name="joint1" axis="0 1 0" '
+    'range="-85 85"/><geom type="box" size=".25 .025 .025" pos=".25 0 0" mass=".3"/></body></body>'
+)
+TABLE = '<geom type="box" size="2 2 .05" pos="0 0 {}"/>'
+SCENES = {  # in each, the table's top is 0.15 m below the joint
+    "a table named like a link": f'<body name="base">{TABLE.format(0.25)}</body>',
+    "a rig that holds both": f'<body name="rig">{TABLE.format(0.25)}{ARM.format(height=0.45)}</body>',
+    "a robot that was moved": f'{TABLE.format(1.25)}<frame pos="1 0 1" euler="0 0 70">{ARM.format(height=0.45)}</frame>',
+    "an attached robot": f'{TABLE.format(0.05)}<frame pos="0 0 -.2"><attach model="a" body="base" prefix="a/"/></frame>',
+}
+
+
+def designed_in(folder, scene):
+    (folder / "arm.xml").write_text(f"<mujoco><worldbody>{ARM.format(height=0.45)}</worldbody></mujoco>")
+    asset = '<asset><model name="a" file="arm.xml"/></asset>'
+    (folder / "scene.xml").write_text(f"<mujoco>{asset}<worldbody>{TABLE.format(-9)}{scene}</worldbody></mujoco>")
+    return "excite", "--robot", folder / "arm.xml", "--scene", folder / "scene.xml", "--output", folder / "m", *QUICK
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_a_scene_keeps_its_table_where_that_is_to_the_robot(tmp_path, scene):
+    succeed(*designed_in(tmp_path, SCENES[scene]), "--centre", 0)
+    assert 0.32 < lowest(tmp_path / "m/commands.csv", [(0, 0, 0.45)], PADDLE.vertices) < 0.41
+
+
+def test_a_scene_that_mounts_the_robot_otherwise_is_refused(tmp_path):
+    options = designed_in(tmp_path, f'<frame euler="0 30 0">{ARM.format(height=0.45)}</frame>')
+    assert "tilted by 30 degrees" in refused(*options)
+    succeed(*options, f"--base-rpy=0,{np.pi / 6},0")
+
+
+def test_a_link_with_no_shape_is_kept_clear_though_a_small_part_on_it_has_one(tmp_path):
+    robot = write_arm(tmp_path, [(0, 0, 0.45)], "", centre="0.25 0 0")
+    joint = '<joint name="bolt" type="fixed"><parent link="link1"/><child link="hub"/></joint>'
+    edit(robot, "</robot>", f'<link name="hub">{HUB}</link>{joint}</robot>')
+    done = succeed("excite", "--robot", robot, "--floor", 0.3, "--centre", 0, "--output", tmp_path / "m", *QUICK)
+    assert lowest(tmp_path / "m/commands.csv", [(0, 0, 0.45)], [(0.25, 0, 0)]) > 0.32 and "Rods" in done.stdout

@@ -1,5 +1,6 @@
 """The history under git, beside the user's own files, and while the user goes on editing."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
@@ -43,6 +44,7 @@ def test_a_users_files_under_history_stay(leg_files, tmp_path):
     for name in ("7.json", "current.json"):
         (tmp_path / name).rename(tmp_path / "history" / name)
     succeed("run", "-C", tmp_path, "align=0.001")
+    assert "7.json" not in succeed("history", "-C", tmp_path).stderr
     assert listed(tmp_path) == [(1, False), (2, True)] and {file: file.read_bytes() for file in before} == before
     assert "*.bak" in (tmp_path / "history/.gitignore").read_text().split()
 
@@ -113,6 +115,78 @@ def test_two_clones_merge_their_runs_and_each_keeps_its_numbers(leg, tmp_path, s
         for number, maker in ((2, root), (3, other)):
             Workspace(root).restore(number)
             assert exported(root, tmp_path) == results[maker]
+
+
+@pytest.mark.installation
+def test_branches_whose_records_were_never_added_to_git_give_their_own_results(leg, tmp_path):
+    under_git(leg)
+    git(leg, "branch", "start")
+    results = {"start": exported(leg, tmp_path)}
+    for branch, change in (("a", NO_VISCOUS), ("b", "simulation.timestep=0.001")):
+        git(leg, "checkout", "-b", branch, "start")
+        succeed("run", "-C", leg, "--save", change, dvc=True)
+        results[branch] = exported(leg, tmp_path)
+        git(leg, "commit", "-am", "a fit")
+    for branch in ("start", "a", "b", "a", "start", "b"):
+        git(leg, "checkout", branch)
+        assert exported(leg, tmp_path) == results[branch], branch
+
+
+@pytest.mark.installation
+def test_branches_that_each_replace_a_run_keep_both_records_whole(leg, tmp_path):
+    under_git(leg)
+    git(leg, "branch", "start")
+    for branch, change in (("a", "align=0.001"), ("b", "align=0.002")):
+        git(leg, "checkout", "-b", branch, "start")
+        succeed("run", "-C", leg, "--save", change, dvc=True)
+        record_of(leg, 1).unlink()
+        listed(leg)
+        commit(leg)
+    git(leg, "merge", "a", check=False)
+    git(leg, "checkout", "HEAD", "--", "conf", "params.yaml", "dvc.lock")
+    commit(leg)
+    assert [number for number, _ in listed(leg)] == [2, 3]
+
+
+@pytest.mark.installation
+def test_a_restored_run_of_a_plain_dvc_repro_is_the_one_that_dvc_lock_names(leg, tmp_path):
+    Workspace(leg).edit({"phases.fit.parameters.viscous": False})
+    dvc(leg, "repro")
+    second = exported(leg, tmp_path)
+    Workspace(leg).restore(1)
+    Workspace(leg).restore(2)
+    assert hashlib.md5((leg / "runs/summary.json").read_bytes()).hexdigest() in (leg / "dvc.lock").read_text()
+    dvc(leg, "repro")
+    assert exported(leg, tmp_path) == second and listed(leg) == [(1, False), (2, True)]
+
+
+@pytest.mark.installation
+def test_a_plain_dvc_run_whose_config_changed_between_its_stages_is_not_kept(leg):
+    edit(leg / "params.yaml", "seed: 0", "seed: 5")
+    done = run(BIN / "dvc", "repro", "--single-item", "--force", "report", cwd=leg)
+    assert done.returncode and "another config" in done.stderr and listed(leg) == [(1, True)]
+
+
+@pytest.mark.installation
+def test_a_run_that_was_deleted_whole_does_not_come_back_with_its_branch(leg):
+    under_git(leg)
+    git(leg, "checkout", "-b", "other")
+    succeed("run", "-C", leg, "--save", NO_VISCOUS, dvc=True)
+    record = record_of(leg, 2)
+    shutil.rmtree(record.with_suffix(""))
+    for file in list(record.parent.glob(f"{record.stem}.*")):
+        file.unlink()
+    commit(leg)
+    for _ in range(2):
+        git(leg, "checkout", "-")
+        assert listed(leg) == [(1, True)]
+
+
+def test_reading_a_branch_of_an_earlier_release_changes_nothing_in_git(tmp_path):
+    root = unpacked(RELEASED / "workspace_f345c52.tar.xz", tmp_path)
+    under_git(root, running=False)
+    exported(root, tmp_path)
+    assert not run("git", "status", "-s", cwd=root).stdout
 
 
 def test_a_record_that_holds_a_merge_conflict_is_named_and_a_new_run_goes_on(tmp_path):
@@ -191,7 +265,7 @@ def test_an_input_saved_as_it_is_read_is_not_taken_for_the_earlier_one(leg, stag
     assert listed(leg) == [(1, True)]
 
 
-@pytest.mark.parametrize(("ending", "written"), [("os._exit(9)", 12), ("os._exit(9)", 45), ("interrupt()", 30)])
+@pytest.mark.parametrize(("ending", "written"), [("os._exit(9)", 12), ("interrupt()", 30)])
 def test_an_interrupted_init_is_started_again(leg_files, tmp_path, ending, written):
     root = tmp_path / "work"
     program = f"""

@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from benchmarks import plain_mujoco as plain
+from sysid_pipeline.telemetry.canonical import sidecar_path
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping
 from tests.support import BIN, LEG_JOINTS, REPOSITORY, as_json, edit, refused, succeed, summary_of, sysid
@@ -87,13 +88,35 @@ def test_the_robot_holds_within_three_periods_is_stopped_and_its_log_is_kept(mot
     assert len(recording.position.time) >= reads.index(500) and recording.joints == tuple(LEG_JOINTS)
 
 
-@pytest.mark.parametrize("echo", ["", "clipped", "nan"])
-def test_a_jam_stops_the_motion_whatever_the_driver_echoes_and_the_joint_stops_pushing(motion, tmp_path, echo):
-    done = sysid(*arguments(motion, tmp_path, "fault=jam", "at=500", f"echo={echo}"), "--yes")
-    assert done.returncode == 3 and "[tracking_error]: elbow" in done.stdout
+def with_tolerance(motion, folder, tolerance):
+    copy = shutil.copytree(motion, folder / "motion")
+    plan = json.loads((copy / "chunks.json").read_text())
+    (copy / "chunks.json").write_text(json.dumps(plan | {"most_tracking_error": [tolerance] * 3}))
+    return copy
+
+
+@pytest.mark.parametrize(
+    ("echo", "tolerance", "cause"),
+    [("", 0.11, "was told"), ("clipped", 0.11, "was told"), ("nan", 0.11, "was told"), ("", 1.0, "stands still")],
+)
+def test_a_jam_stops_the_motion_and_the_joint_stops_pushing(motion, tmp_path, echo, tolerance, cause):
+    folder = with_tolerance(motion, tmp_path, tolerance)
+    done = sysid(*arguments(folder, tmp_path, "fault=jam", "at=500", f"echo={echo}"), "--yes")
+    assert done.returncode == 3 and "[tracking_error]: elbow" in done.stdout and cause in done.stdout
     reads, targets, stopped = diary_of(tmp_path)
     assert stopped and targets[-1, 1] == pytest.approx(targets[reads.index(500), 1])
     assert_guarded(targets)
+
+
+def test_a_driver_that_dies_as_it_holds_is_not_said_to_have_stopped(motion, tmp_path):
+    done = sysid(*arguments(motion, tmp_path, "fault=vanish_in_hold", "at=500"), "--yes")
+    assert done.returncode == 3 and "[limit]" in done.stdout and "`stop` was not called" in done.stdout
+
+
+def test_a_whole_motion_keeps_its_chunks_whatever_the_driver_returns_or_raises_at_its_end(motion, tmp_path):
+    done = sysid(*arguments(motion, tmp_path, "echo=true", "fault=failed_stop"), "--yes")
+    assert done.returncode == 3 and "the port is closed" in done.stdout
+    assert len(json.loads(sidecar_path(tmp_path / "log.csv").read_text())["chunks"]) == 2
 
 
 @pytest.mark.parametrize("fault", ["exception", "nan", "late", "failed_send"])
@@ -110,7 +133,7 @@ def test_a_false_first_reading_of_a_joint_that_is_not_moved_is_never_sent(leg_fi
     for read in (0, 1):
         folder = tmp_path / str(read)
         folder.mkdir()
-        succeed(*arguments(tmp_path / "m", folder, "fault=glitch", "size=0.9", f"at={read}", "reads=1"), "--yes")
+        succeed(*arguments(tmp_path / "m", folder, "fault=glitch", "size=0.1", f"at={read}", "reads=1"), "--yes")
         assert not diary_of(folder)[1][:, 1].any()
 
 
@@ -158,10 +181,7 @@ def test_whatever_the_driver_does_every_target_is_guarded_and_the_player_ends(mo
     ("fault", "code"), [("reversed", "reversed_joint"), ("dead", "joint_not_moving"), ("zero", "wrong_zero")]
 )
 def test_the_first_pass_catches_a_joint_that_is_wrong(motion, tmp_path, fault, code):
-    folder = shutil.copytree(motion, tmp_path / "motion")
-    plan = json.loads((folder / "chunks.json").read_text())
-    plan["most_tracking_error"] = [0.25] * 3  # so that this rule is not the one that stops it
-    (folder / "chunks.json").write_text(json.dumps(plan))
+    folder = with_tolerance(motion, tmp_path, 0.25)  # so that the tracking error is not what stops it
     done = sysid(*arguments(folder, tmp_path, f"fault={fault}"), "--yes")
     assert done.returncode == 3 and f"[{code}]: elbow" in done.stdout and "playing the motion" not in done.stderr
 

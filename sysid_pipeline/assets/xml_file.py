@@ -1,5 +1,6 @@
 """Read a user's XML so that it can be written back with its comments."""
 
+import codecs
 import io
 import re
 from pathlib import Path
@@ -13,14 +14,22 @@ from numpy.typing import ArrayLike
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import read_document
 
+_DECLARATION = re.compile(rb"\A<\?xml\s[^>]*\?>")
 _COMMENT = re.compile(rb"<!--(.*?)-->", re.DOTALL)
 _LOOSE_DASH = r"-(?=-|$)"  # which XML forbids in a comment
 
 
+def is_utf8(document: bytes) -> bool:
+    """Whether MuJoCo can read these bytes as they are."""
+    return document == document.decode(errors="ignore").encode()
+
+
 def parse_xml(path: Path, document: bytes | None = None) -> Element:
     """The root element of the file, or of `document` in its place. Comments before it become its first children."""
-    document = (document or read_document(path)).lstrip()
-    # MuJoCo and ROS accept "--" inside a comment.
+    document = (document or read_document(path)).removeprefix(codecs.BOM_UTF8).lstrip()
+    # MuJoCo and ROS read UTF-8 whatever a file declares, and accept "--" inside a comment.
+    if is_utf8(document):
+        document = _DECLARATION.sub(b"", document)
     document = _COMMENT.sub(lambda match: b"<!--%s-->" % re.sub(_LOOSE_DASH.encode(), b"- ", match[1]), document)
     parser = ElementTree.XMLParser(target=ElementTree.TreeBuilder(insert_comments=True))
     try:

@@ -11,7 +11,8 @@ from sysid_pipeline.campaign.config.params import conf_files, write_params
 from sysid_pipeline.campaign.config.refreshing import differences
 from sysid_pipeline.campaign.history.frozen import FrozenRun
 from sysid_pipeline.campaign.history.keeping import exact_text, make_current, update_history
-from sysid_pipeline.campaign.history.records import kept_run, kept_runs
+from sysid_pipeline.campaign.history.lock import naming_summary
+from sysid_pipeline.campaign.history.records import SUMMARY, kept_run, kept_runs
 from sysid_pipeline.campaign.history.store import copy_file
 from sysid_pipeline.campaign.processes import exclusive
 from sysid_pipeline.support.arrays import Json
@@ -27,6 +28,8 @@ def restore_run(root: Path, number: int) -> None:
         run = FrozenRun(root, kept_run(root, number))
         run.require_whole()
         texts = {name: text for name, text in run.record["texts"].items() if not _is_users(root, name)}
+        if "dvc.lock" in texts and SUMMARY in run.record["outputs"]:
+            texts["dvc.lock"] = naming_summary(texts["dvc.lock"], run.record["outputs"][SUMMARY])
         _set_aside_edits(root, {*texts, *(file.relative_to(root).as_posix() for file in conf_files(root))})
         make_current(root, run.record["name"])
         run.write_outputs(root)

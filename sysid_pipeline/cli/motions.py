@@ -247,7 +247,7 @@ def record(options: Options) -> int:
         options.motion, options.driver, options.output, confirm=confirm, options=given, python=options.python
     )
     if result["stopped"]:
-        kept = f"The log so far is in {result['log']}." if result["log"] else "No command was sent."
+        kept = f"The log so far is in {result['log']}." if result["log"] else "Nothing was logged."
         say(f"Stopped [{result['stopped']}]: {result['reason']}. {kept}", "bold red")
         return Cancelled.exit_status if result["stopped"] == "interrupted" else VERDICT_NO
     setup, log = shown["designed_for"], Path(result["log"])

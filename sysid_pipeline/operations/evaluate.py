@@ -128,9 +128,9 @@ def _bench(
             bench = bench.in_scene(fitted_surface(final, bench.asset))
             bench = replace(bench, asset=replace(bench.asset, on_ground=workspace.robot(final).on_ground))
     if scene:
-        from sysid_pipeline.assets.mjcf.compile import read_scenery
+        from sysid_pipeline.assets.mjcf.scenery import read_scenery
 
-        bench = replace(bench, asset=replace(bench.asset, scenery=read_scenery(scene, bench.asset.link_names)))
+        bench = replace(bench, asset=replace(bench.asset, scenery=read_scenery(scene, bench.asset)))
     simulation = bench.simulation.model_copy(
         update={"window": window or (bench.simulation.window if as_run else "none")}
     )

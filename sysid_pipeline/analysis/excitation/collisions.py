@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from sysid_pipeline.analysis.excitation.solids import rod_radius
-from sysid_pipeline.assets.mjcf.compile import read_scenery
+from sysid_pipeline.assets.mjcf.scenery import read_scenery
 from sysid_pipeline.model.mjcf import build_mjcf
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.rotations import to_quaternion, z_onto
@@ -62,7 +62,7 @@ class Clearance:
             plane = {"type": mujoco.mjtGeom.mjGEOM_PLANE, "size": [0, 0, 1], "quat": to_quaternion(z_onto(up))}
             spec.worldbody.add_geom(**plane, pos=self.surroundings.floor * up, margin=FROM_SURROUNDINGS)
         if self.surroundings.scene:
-            scenery = read_scenery(self.surroundings.scene, self.robot.link_names)
+            scenery = read_scenery(self.surroundings.scene, self.robot)
             for geom in (each for each in scenery.geoms if each.contype or each.conaffinity):
                 geom.margin, geom.contype, geom.conaffinity = FROM_SURROUNDINGS, 0, 1
             scenery.option = spec.option

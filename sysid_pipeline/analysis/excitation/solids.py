@@ -11,7 +11,7 @@ from sysid_pipeline.model.rigid_body import link_poses, robot_size
 from sysid_pipeline.model.robot import Robot, Shape
 from sysid_pipeline.model.rotations import inverse, transform, z_onto
 from sysid_pipeline.model.shapes import hull
-from sysid_pipeline.model.touchers import chain_ends
+from sysid_pipeline.model.touchers import FRAME_MASS, chain_ends
 from sysid_pipeline.support.errors import listing
 
 _ROD_RADIUS = 0.04  # of the robot's size
@@ -31,7 +31,7 @@ def rod_radius(robot: Robot) -> float:
 
 
 def solids_of(robot: Robot, visuals: Visuals) -> Solids:
-    """A link that lacks collision shapes takes its visual ones. A part with none at all also gets rods.
+    """A link that lacks collision shapes takes its visual ones. It also gets rods, whatever shapes are fixed to it.
 
     A part is a joint's link, with all that is fixed to it.
     """
@@ -52,10 +52,14 @@ def solids_of(robot: Robot, visuals: Visuals) -> Solids:
             if part_of[index] and part_of[index] in shaped_parts:
                 incomplete.append(f"{link.name} ({link.unread_shapes[0]})")
     by_rods = []
-    for index, rod in _rods(robot):
-        if part_of[index] not in shaped_parts:
+    for index, end, rod in _rods(robot):
+        is_tool = part_of[end] == part_of[index] and robot.source_dynamics.mass[end] > FRAME_MASS
+        lacking = [
+            robot.link_names[link] for link in (index, end if is_tool else index) if not robot.links[link].shapes
+        ]
+        if lacking:
             shapes[index].append(rod)
-            by_rods.append(robot.link_names[index])
+            by_rods += lacking
 
     caveats = []
     if unread:
@@ -79,8 +83,11 @@ def _as_shape(visual: Shape | Triangles) -> Shape | None:
     return None if corners is None else Shape("mesh", (), np.eye(4), corners)
 
 
-def _rods(robot: Robot) -> Iterator[tuple[int, Shape]]:
-    """On each joint's link: capsules from that joint to the next, to the chain's end, and to the centre of mass."""
+def _rods(robot: Robot) -> Iterator[tuple[int, int, Shape]]:
+    """Capsules from each joint to the next, to the chain's end, and to the centre of mass.
+
+    Each comes with the link that carries it, and the link at which it ends.
+    """
     poses, radius = link_poses(robot, np.zeros(len(robot.joints))), rod_radius(robot)
     ends = [(robot.joints_above(joint.link)[1:2], joint.link, joint.anchor) for joint in robot.joints]
     ends += [(robot.joints_above(link)[:1], link, point) for _, link, point in chain_ends(robot)]
@@ -93,4 +100,4 @@ def _rods(robot: Robot) -> Iterator[tuple[int, Shape]]:
         length = float(np.linalg.norm(along))
         if length > 0:
             pose = transform(z_onto(along / length), joint.anchor + along / 2)
-            yield joint.link, Shape("capsule", (radius, length / 2), pose)
+            yield joint.link, link, Shape("capsule", (radius, length / 2), pose)

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -10,17 +9,18 @@ from xml.etree import ElementTree
 import mujoco
 
 from sysid_pipeline.assets.builder import MAX_JOINTS, MAX_LINKS, check_count
-from sysid_pipeline.assets.xml_file import parse_xml
+from sysid_pipeline.assets.xml_file import is_utf8, parse_xml
 from sysid_pipeline.support.errors import InputError, first_line
 from sysid_pipeline.support.storage import is_lfs_pointer, read_bytes, refuse_lfs_pointer
 
 _MAX_ELEMENTS = 20_000
 
 
-def _parse(path: Path) -> Any:
+def parse_mjcf(path: Path) -> Any:
+    """The file's `MjSpec`."""
     check_count(path, "elements, once it is expanded", _expanded_size(path, (path.resolve(),), {}), _MAX_ELEMENTS)
     try:
-        if path.suffix == ".xml" and all(map(_is_utf8, (path, *included_files(path)))):
+        if path.suffix == ".xml" and all(is_utf8(read_bytes(file)) for file in (path, *included_files(path))):
             return mujoco.MjSpec.from_file(str(path))
         # MuJoCo opens no other suffix or encoding, and finds no includes from text.
         names = [
@@ -32,11 +32,6 @@ def _parse(path: Path) -> Any:
         return spec
     except ValueError as error:
         raise InputError(path, f"MuJoCo cannot read it ({first_line(error)})", "Correct the file.") from None
-
-
-def _is_utf8(path: Path) -> bool:
-    content = read_bytes(path)
-    return content == content.decode(errors="ignore").encode()
 
 
 def _as_text(path: Path) -> str:
@@ -70,7 +65,8 @@ def _expanded_size(main: Path, chain: tuple[Path, ...], known: dict[Path, int]) 
     return total
 
 
-def _mesh_file(path: Path, spec: Any, mesh: Any) -> Path:
+def mesh_file(path: Path, spec: Any, mesh: Any) -> Path:
+    """Where MuJoCo looks for one of the spec's meshes."""
     name = Path(mesh.file).name if spec.strippath else mesh.file
     return path.parent / mesh.compiler.meshdir / name
 
@@ -96,8 +92,8 @@ def include_target(main: Path, including: Path, name: str) -> Path:
 
 def mesh_files(path: Path) -> list[Path]:
     """The mesh files that the model names, present or not."""
-    spec = _parse(path)
-    return [_mesh_file(path, spec, mesh) for mesh in spec.meshes if mesh.file]
+    spec = parse_mjcf(path)
+    return [mesh_file(path, spec, mesh) for mesh in spec.meshes if mesh.file]
 
 
 def compile_mjcf(path: Path) -> Any:
@@ -107,37 +103,16 @@ def compile_mjcf(path: Path) -> Any:
 
 def compile_with_losses(path: Path) -> tuple[Any, dict[int, list[str]]]:
     """`compile_mjcf`, and by the index of each body, the names of its collision meshes that are missing."""
-    return _compiled(path, _parse(path))
+    return compile_spec(path, parse_mjcf(path))
 
 
-def read_scenery(path: Path, robot_links: Collection[str]) -> Any:
-    """The `MjSpec` of a scene. If the file includes the robot too, that is taken out."""
-    if not path.is_file():
-        raise InputError(path, "the scene does not exist", "Give an MJCF file.")
-    spec = _parse(path)
-    for body in list(spec.worldbody.bodies):
-        if {each.name for each in (body, *body.find_all("body"))} & set(robot_links):
-            spec.delete(body)
-    for key in list(spec.keys):
-        spec.delete(key)
-    meshes = {mesh.name or Path(mesh.file).stem: _mesh_file(path, spec, mesh) for mesh in spec.meshes if mesh.file}
-    solid = [geom for geom in spec.geoms if geom.contype or geom.conaffinity]
-    for geom in solid:
-        geom.priority += 1  # its friction and softness are the scene's
-        if geom.meshname in meshes and not meshes[geom.meshname].is_file():
-            raise InputError(path, f"{meshes[geom.meshname]} is missing", "Supply the mesh, or remove its geom.")
-    if not solid:
-        raise InputError(path, "it has nothing that the robot could touch", "Add a <geom> to its <worldbody>.")
-    _compiled(path, spec)
-    return spec
-
-
-def _compiled(path: Path, spec: Any) -> tuple[Any, dict[int, list[str]]]:
+def compile_spec(path: Path, spec: Any) -> tuple[Any, dict[int, list[str]]]:
+    """`compile_with_losses` for the file's spec, from which it removes what is missing."""
     check_count(path, "joints", len(spec.joints) - 1, MAX_JOINTS)  # one may be the base's
     check_count(path, "links", len(spec.bodies) - 1, MAX_LINKS)
     missing, lost_colliders = {}, []
     for mesh in list(spec.meshes):
-        if mesh.file and (not (file := _mesh_file(path, spec, mesh)).is_file() or is_lfs_pointer(file)):
+        if mesh.file and (not (file := mesh_file(path, spec, mesh)).is_file() or is_lfs_pointer(file)):
             missing[mesh.name or Path(mesh.file).stem] = file
             spec.delete(mesh)
     for geom in list(spec.geoms):

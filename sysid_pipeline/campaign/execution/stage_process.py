@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from sysid_pipeline.campaign.processes import EVENT_MARK, LOCK_HELD, exclusive, exit_with_parent
-from sysid_pipeline.support.errors import SysidError, from_os_error
+from sysid_pipeline.support.errors import InputError, SysidError, from_os_error
 from sysid_pipeline.support.events import Event, Listener, StageStarted, emit, listening, log_event, show_progress
 
 INTERRUPTED = 130
@@ -40,9 +40,7 @@ def run_here(stage: str, names: list[str]) -> None:
         with nullcontext() if supervised else exclusive(Path()):
             perform(Path(), stage, names, _send_event if supervised else log_event)
             if stage == "report" and not supervised:
-                from sysid_pipeline.campaign.history.keeping import keep_run
-
-                keep_run(Path())
+                _keep_plain_run(Path())
     except SysidError as error:
         print(EVENT_MARK + json.dumps(error.to_json()) if supervised else f"error: {error}", file=sys.stderr)
         status = error.exit_status
@@ -53,6 +51,17 @@ def run_here(stage: str, names: list[str]) -> None:
     os._exit(status)  # unloading USD and MuJoCo takes longer than some stages do
 
 
+def _keep_plain_run(root: Path) -> None:
+    """At the end of a plain `dvc repro`, between whose stages nothing holds the workspace."""
+    from sysid_pipeline.campaign.history.keeping import keep_run
+    from sysid_pipeline.campaign.history.lock import is_one_whole_run
+
+    if not is_one_whole_run(root, reporting=True):
+        cause = "the earlier stages were run with another config, as before a git checkout, so no result is kept"
+        raise InputError(root / "params.yaml", cause, "Run `dvc repro` again.")
+    keep_run(root)
+
+
 def _send_event(event: Event) -> None:
     print(EVENT_MARK + json.dumps(event.to_json()), file=sys.stderr, flush=True)
 
@@ -61,13 +70,18 @@ def perform(root: Path, stage: str, names: Sequence[str], listener: Listener) ->
     """One stage's work, with its events labelled. If it fails, the summary and the report say why."""
     from sysid_pipeline.campaign.provenance.fingerprints import require_unchanged
     from sysid_pipeline.campaign.workspace import WorkspaceFiles
+    from sysid_pipeline.support.storage import read_bytes
 
     module = import_module(f"sysid_pipeline.campaign.stages.{'replay' if stage == 'baseline' else stage}")
     name = next(iter(names), None)
     with listening(lambda event: listener(replace(event, stage=stage, name=name))):
         emit(StageStarted(stage, name))
         try:
+            params = read_bytes(root / "params.yaml") if stage != "configure" else None
             getattr(module, stage)(WorkspaceFiles(root), *names)
+            if params and params != read_bytes(root / "params.yaml"):
+                cause = "it was changed during the run, as by a git checkout, so no result is kept"
+                raise InputError(root / "params.yaml", cause, "Run again.")
             require_unchanged(root, stage, name)
         except OSError as error:
             raise from_os_error(error) from None

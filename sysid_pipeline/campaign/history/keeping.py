@@ -4,6 +4,7 @@ A check alone, a failure and a cancel make no run, so they never change which on
 """
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -137,16 +138,22 @@ def make_current(root: Path, name: str) -> None:
     write_memory(root, _as_it_is_now(root, read_records(root), read_memory(root)) | {"current": name})
 
 
+def _has_new_mark(marks: list[str], memory: Memory) -> bool:
+    return not set(marks) <= set(memory["marks"] or ())
+
+
 def _as_it_is_now(root: Path, records: Records, memory: Memory) -> Memory:
     """What to remember, with the run that is now the result."""
     marks, locked = read_marks(root), locked_summaries(root)
     summary = md5_of(root / SUMMARY) if (root / SUMMARY).is_file() else None
     marked = [run for run in records.runs if run["name"] in marks or run["file"] in marks]
     in_lock = [run for run in records.runs if run["outputs"].get(SUMMARY) in locked]
-    if marks != memory["marks"]:  # git has brought another state of history/
+    if _has_new_mark(marks, memory):  # git has brought another state of history/
         candidates = marked
-    elif locked != memory["locked"] and in_lock:  # DVC has brought another result back, or history/ is not in git
+    elif locked != memory["locked"] and in_lock:  # DVC has brought another result back, or its mark is not in git
         candidates = in_lock
+    elif marks != memory["marks"]:
+        candidates = marked
     else:
         candidates = [run for run in records.runs if run["name"] == memory["current"]] or marked
 
@@ -175,7 +182,7 @@ def has_unkept_run(root: Path, records: Records, now: Memory | None = None) -> b
     """Whether runs/ holds a run that DVC finished or brought by itself, as from its cache or from an experiment."""
     memory = read_memory(root)
     now = now or _as_it_is_now(root, records, memory)
-    if (now["summary"], now["locked"]) == (memory["summary"], memory["locked"]) or _marks_no_run(root, records):
+    if now["summary"] == memory["summary"] or _marks_no_run(root, records):
         return False
     is_kept = any(run["outputs"].get(SUMMARY) == now["summary"] for run in records.runs)
     return not is_kept and now["summary"] in (now["locked"] or ()) and is_one_whole_run(root)
@@ -183,16 +190,25 @@ def has_unkept_run(root: Path, records: Records, now: Memory | None = None) -> b
 
 def update_history(root: Path) -> None:
     """Follow what DVC, git or the user has done to runs/ and history/. The caller holds the workspace's lock."""
-    records, memory = read_records(root), read_memory(root)
-    now = _as_it_is_now(root, records, memory)
+    records = read_records(root)
     track_runs(root, records.runs, prune=not records.damaged)
     for folder in (root / UNPACKED).glob("*"):
         if not folder.name.startswith(".") and folder.name not in (run["name"] for run in records.runs):
             remove_folder(folder)
+    _follow_result(root)
+
+
+def _follow_result(root: Path) -> None:
+    """The part of `update_history` that a reader needs. It leaves a branch of an earlier release as git has it."""
+    records, memory = read_records(root), read_memory(root)
+    now = _as_it_is_now(root, records, memory)
+    marks = read_marks(root)
+    is_marked = any(run["name"] == now["current"] and {run["name"], run["file"]} & {*marks} for run in records.runs)
+    is_brought_back = now["locked"] != memory["locked"] and not _has_new_mark(marks, memory)
     if has_unkept_run(root, records, now):
         with suppress(InputError):  # params.yaml is not valid, and the run that follows will rewrite it
             keep_run(root)
-    elif now["marks"] == memory["marks"] and now["locked"] != memory["locked"] and now["current"] != memory["current"]:
+    elif is_brought_back and now["current"] not in (None, memory["current"]) and not is_marked:
         make_current(root, str(now["current"]))
     elif now != memory:
         write_memory(root, now)
@@ -206,10 +222,10 @@ def expect_run(root: Path) -> None:
     write_memory(root, read_memory(root) | {"summary": None, "marks": read_marks(root)})
 
 
-def _update_if_idle(root: Path) -> None:
+def _if_idle(root: Path, update: Callable[[Path], None]) -> None:
     """A run that is under way has done it, and a workspace that is read-only is read as it is."""
     with suppress(InputError, OSError), exclusive(root):
-        update_history(root)
+        update(root)
 
 
 def _current_of(root: Path, records: Records) -> RunRecord | None:
@@ -221,7 +237,7 @@ def current_run(root: Path) -> RunRecord | None:
     """The workspace's result: the run that last finished or was restored. None until one has finished."""
     records, memory = read_records(root), read_memory(root)
     if _as_it_is_now(root, records, memory) != memory:
-        _update_if_idle(root)
+        _if_idle(root, _follow_result)
         records = read_records(root)
     if records.damaged and _marks_no_run(root, records):
         raise damage_of(records.damaged[-1])
@@ -230,7 +246,7 @@ def current_run(root: Path) -> RunRecord | None:
 
 def list_runs(root: Path) -> list[ListedRun]:
     """In the order of their numbers."""
-    _update_if_idle(root)
+    _if_idle(root, update_history)
     records = read_records(root)
     for file in records.damaged:
         report(str(damage_of(file)))

@@ -67,6 +67,8 @@ def read_records(root: Path) -> Records:
             continue
         try:
             content = json.loads(read_bytes(file))
+            if file.stem.isdigit() and not (isinstance(content, dict) and "outputs" in content):
+                continue  # the user's
             check_format(content["format"], file)
             run = cast(RunRecord, content)
             run["name"], run["file"] = name_of(run), f"history/{file.name}"

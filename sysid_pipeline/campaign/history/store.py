@@ -99,6 +99,8 @@ class RunFiles:
         listed = f"{hashlib.md5(listing, usedforsecurity=False).hexdigest()}.dir"
         write_bytes(self._cached(listed), listing)
         add_lines(self._folder.with_name(".gitignore"), "/run-*/\n")
+        # Git takes a deleted record and a new one for a rename, and would blend two such new ones.
+        add_lines(self._folder.with_name(".gitattributes"), "/run-* -merge\n")
         pointer = _POINTER.format(listing=listed, count=len(found), folder=self._folder.name)
         write_text(self._folder.with_suffix(".dvc"), pointer)
         return True

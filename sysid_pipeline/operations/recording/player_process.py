@@ -26,7 +26,7 @@ _POLL = 0.1  # s
 
 
 def play(job: Json, python: Path | None, find_way: Callable[[dict[str, float]], Any]) -> Json:
-    """Returns the code for which the player `stopped` early, if any, and the `reason`."""
+    """Returns the code for which the player `stopped` early, if any, the `reason`, and whether it was `complete`."""
     command = [str(python or sys.executable), "-c", _START, str(Path(__file__).parent)]
     try:
         child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
@@ -35,7 +35,8 @@ def play(job: Json, python: Path | None, find_way: Callable[[dict[str, float]], 
     assert child.stdin and child.stdout
     messages: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
     threading.Thread(target=_forward, args=(child.stdout, messages), daemon=True).start()
-    outcome, kill_at = None, float("inf")
+    told: Json = {}
+    kill_at = float("inf")
     try:
         _tell(child.stdin, job | {"path": [] if python else sys.path})
         while time.monotonic() < kill_at:
@@ -43,7 +44,7 @@ def play(job: Json, python: Path | None, find_way: Callable[[dict[str, float]], 
                 message = _next_message(child, messages)
                 if message is None:
                     break
-                outcome = message.get("outcome", outcome)
+                told |= message
                 if "pose" in message:
                     _tell(child.stdin, find_way(message["pose"]))
                 elif "say" in message:
@@ -56,8 +57,18 @@ def play(job: Json, python: Path | None, find_way: Callable[[dict[str, float]], 
         with suppress(subprocess.TimeoutExpired):
             child.wait(min(_TO_END, max(kill_at - time.monotonic(), 0.0)))
         child.kill()
-    cause = f"the driver's process ended with status {child.wait()}, so its `stop` was not called. Check the robot"
-    return outcome or {"stopped": "vanished", "reason": cause}
+    return _outcome(told, child.wait()) | {"complete": told.get("complete", False)}
+
+
+def _outcome(told: Json, status: int) -> Json:
+    """From the last of each kind of message, and the player's exit status."""
+    if "outcome" in told and not told.get("live"):
+        return told["outcome"]
+    missed = "during its `stop`" if told.get("live") is False else "so its `stop` was not called"
+    cause = f"the driver's process ended with status {status}, {missed}. Check the robot"
+    earlier = told.get("outcome", {})
+    reasons = [earlier["reason"]] if earlier else []
+    return {"stopped": earlier.get("stopped", "vanished"), "reason": ". Then ".join([*reasons, cause])}
 
 
 def _forward(lines: IO[str], messages: "queue.SimpleQueue[Json | None]") -> None:

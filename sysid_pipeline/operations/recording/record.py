@@ -52,7 +52,7 @@ class Session:
             raise InputError(self.driver, cause, fix)
         if rows:
             self._label(outcome, *np.loadtxt(rows, delimiter=",", usecols=(0, -1), ndmin=2).T)
-        return {"log": str(self.log) if rows else None} | outcome
+        return {"log": str(self.log) if rows else None, "stopped": outcome["stopped"], "reason": outcome["reason"]}
 
     def _label(self, outcome: Json, time: Floats, sent_at: Floats) -> None:
         """The sidecar gives the log's chunks, its motion, and how long after each read its command was sent."""
@@ -63,7 +63,7 @@ class Session:
             "stopped": outcome["stopped"],
         }
         facts |= {"simulated": True} if self.driver == _OUR_DRIVERS["sim"] else {}
-        if not outcome["stopped"]:
+        if outcome["complete"]:
             # The first pass is slow, which shows friction well, so it is trained on too.
             training, validation = self.plan["chunks"]
             rows = len(self.plan["commands"])

@@ -39,7 +39,9 @@ def json_documents(path: Path, findings: list[Finding]) -> list[Any]:
     except json.JSONDecodeError as error:
         text = error.doc  # as the parser has decoded it
     except UnicodeDecodeError as error:
-        raise InputError(path, f"its encoding is not UTF-8 ({first_line(error)})", "Save it as UTF-8.") from None
+        if error.reason != "unexpected end of data":
+            raise InputError(path, f"its encoding is not UTF-8 ({first_line(error)})", "Save it as UTF-8.") from None
+        text = error.object[: error.start].decode()  # it was cut short inside a character
     return _documents(path, text.rstrip(), findings)
 
 

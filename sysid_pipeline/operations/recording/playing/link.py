@@ -73,7 +73,10 @@ class Link:
         except Exception as error:
             raise Miss("error", f"sending a command failed ({described(error)})") from error
         self.guard.note_sent(targets)
-        if echo is None:
+        try:
+            echo = np.array(echo, dtype=float)
+        except (TypeError, ValueError):
             return targets
-        echo = np.array(echo, dtype=float).reshape(len(self.joints))
+        if echo.shape != targets.shape:  # such as None, or True for success
+            return targets
         return np.where(np.isfinite(echo), echo, targets)

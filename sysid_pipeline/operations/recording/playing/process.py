@@ -1,7 +1,8 @@
 """The player's process: connect, play, and stop the robot however the playing ends.
 
 It talks to `sysid record` in lines of JSON. It takes a job and then a way, and tells a `pose`, things to `say`, and an
-`outcome`, of which the last one counts.
+`outcome`, of which the last one counts. It also tells whether the motion was `complete`, and whether the driver is `live`:
+connected, and not yet told to stop.
 """
 
 from __future__ import annotations
@@ -51,10 +52,11 @@ class Recorder:
         threading.Thread(target=self._listen, daemon=True).start()
         self._attempt("driver", lambda: self._connect(job))
         if self._driver is not None:
+            self._tell(live=True)
             self._catch_signals()  # again, since libraries such as rclpy set their own handlers
             self._attempt("error", lambda: self._play(job))
             with self._watchdog.allowing(AT_REST, "stop"):
-                self._attempt("error", self._driver.stop, "Stopping the driver failed: ")
+                self._stop_driver()
         self._tell_outcome()
         self._watchdog.exit_within(AT_REST)  # a thread that the driver has left running must not keep us
 
@@ -70,6 +72,12 @@ class Recorder:
             self._attempt("error", lambda: player.play(self._find_way, lambda text: self._tell(say=text)))
             if self._stopped:
                 self._attempt("error", player.hold, "Holding the pose failed: ")
+            else:
+                self._tell(complete=True)
+
+    def _stop_driver(self) -> None:
+        self._tell(live=False)
+        self._attempt("error", self._driver.stop, "Stopping the driver failed: ")
 
     def _attempt(self, code: str, step: Callable[[], object], opening: str = "") -> None:
         """No failure, not even a driver's `sys.exit`, may keep the next step of stopping from being tried."""
@@ -96,7 +104,7 @@ class Recorder:
             self._note("driver" if self._driver is None else "blocked", cause)
         if self._driver is not None and call != "stop":
             self._tell(say="the driver does not answer, and is being stopped")
-            self._attempt("error", self._driver.stop, "Stopping the driver failed: ")
+            self._stop_driver()
         os._exit(1)
 
     def _catch_signals(self) -> None:
