@@ -173,8 +173,8 @@ TABLE = '<geom type="box" size="2 2 .05" pos="0 0 {}"/>'
 SCENES = {  # in each, the table's top is 0.15 m below the joint
     "a table named like a link": f'<body name="base">{TABLE.format(0.25)}</body>',
     "a rig that holds both": f'<body name="rig">{TABLE.format(0.25)}{ARM.format(height=0.45)}</body>',
-    "a robot that was moved": f'{TABLE.format(1.25)}<frame pos="1 0 1" euler="0 0 70">{ARM.format(height=0.45)}</frame>',
-    "an attached robot": f'{TABLE.format(0.05)}<frame pos="0 0 -.2"><attach model="a" body="base" prefix="a/"/></frame>',
+    "a moved robot": f'{TABLE.format(1.25)}<frame pos="1 0 1" euler="0 0 70">{ARM.format(height=0.45)}</frame>',
+    "an attached one": f'{TABLE.format(0.05)}<frame pos="0 0 -.2"><attach model="a" body="base" prefix="a/"/></frame>',
 }
 
 

@@ -54,9 +54,8 @@ def solids_of(robot: Robot, visuals: Visuals) -> Solids:
     by_rods = []
     for index, end, rod in _rods(robot):
         is_tool = part_of[end] == part_of[index] and robot.source_dynamics.mass[end] > FRAME_MASS
-        lacking = [
-            robot.link_names[link] for link in (index, end if is_tool else index) if not robot.links[link].shapes
-        ]
+        spanned = [robot.links[index], robot.links[end]] if is_tool else [robot.links[index]]
+        lacking = [link.name for link in spanned if not link.shapes]
         if lacking:
             shapes[index].append(rod)
             by_rods += lacking

@@ -17,7 +17,7 @@ from sysid_pipeline.support.errors import InputError
 def read_scenery(path: Path, robot: Robot) -> Any:
     """The `MjSpec` of a scene, in the robot's world.
 
-    If the file includes the robot too, that copy is taken out, and the scene is moved so that the robot is in its place.
+    If the file includes the robot too, that copy is taken out, and the scene is moved to put the robot in its place.
     """
     if not path.is_file():
         raise InputError(path, "the scene does not exist", "Give an MJCF file.")
@@ -55,11 +55,8 @@ def _copies_of_robot(path: Path, spec: Any, robot: Robot) -> dict[int, Any]:
         if len(robot.joints_above(joint.link)) > 1:
             continue
         for candidate in spec.joints:
-            ours, theirs = (
-                (joint.name, candidate.name)
-                if candidate.name
-                else (robot.link_names[joint.link], candidate.parent.name)
-            )
+            ours = joint.name if candidate.name else robot.link_names[joint.link]
+            theirs = candidate.name or candidate.parent.name
             if theirs.endswith(ours):
                 prefix = theirs.removesuffix(ours)
                 link, body = _top_of_copy(robot, joint.link, candidate.parent, prefix)

@@ -1,8 +1,8 @@
 """The player's process: connect, play, and stop the robot however the playing ends.
 
 It talks to `sysid record` in lines of JSON. It takes a job and then a way, and tells a `pose`, things to `say`, and an
-`outcome`, of which the last one counts. It also tells whether the motion was `complete`, and whether the driver is `live`:
-connected, and not yet told to stop.
+`outcome`, of which the last one counts. It also tells whether the motion was `complete`, and whether the driver is
+`live`: connected, and not yet told to stop.
 """
 
 from __future__ import annotations
