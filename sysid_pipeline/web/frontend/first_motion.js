@@ -15,7 +15,10 @@ export function FirstMotion({ state }) {
   const events = useEvents(job);
   const isDone = job?.status === "done";
   // The server refuses a motion that is not for the robot as it is now.
-  const loaded = useLoaded(() => (isDone ? get("motion") : null), [job?.number, isDone, state.robot, state.robot_stamp]);
+  const loaded = useLoaded(
+    () => (isDone ? get("motion") : null),
+    [job?.number, isDone, state.robot, state.robot_stamp],
+  );
   const motion = loaded.loading ? null : loaded.data;
   const designedFloor = loaded.data?.floor ?? undefined;
   const floor = typed ? typed.floor : designedFloor;
