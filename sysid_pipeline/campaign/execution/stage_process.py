@@ -4,7 +4,7 @@ import gc
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from importlib import import_module
@@ -42,7 +42,10 @@ def run_here(stage: str, names: list[str]) -> None:
             if stage == "report" and not supervised:
                 _keep_plain_run(Path())
     except SysidError as error:
-        print(EVENT_MARK + json.dumps(error.to_json()) if supervised else f"error: {error}", file=sys.stderr)
+        if supervised:
+            _send(error.to_json())
+        else:
+            print(f"error: {error}", file=sys.stderr)
         status = error.exit_status
     except KeyboardInterrupt:
         status = INTERRUPTED
@@ -63,7 +66,13 @@ def _keep_plain_run(root: Path) -> None:
 
 
 def _send_event(event: Event) -> None:
-    print(EVENT_MARK + json.dumps(event.to_json()), file=sys.stderr, flush=True)
+    _send(event.to_json())
+
+
+def _send(record: Mapping[str, object]) -> None:
+    """Write a whole line at once. DVC writes to the same pipe, and `print` may send the newline separately."""
+    sys.stderr.write(f"{EVENT_MARK}{json.dumps(record)}\n")
+    sys.stderr.flush()
 
 
 def perform(root: Path, stage: str, names: Sequence[str], listener: Listener) -> None:
