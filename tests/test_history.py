@@ -10,8 +10,8 @@ from benchmarks.harness import without_dvc
 from sysid_pipeline import InputError, Workspace
 from sysid_pipeline.support.events import StageStarted
 from tests.support import BIN, as_json, edit, refused, run, succeed, summary_of, sysid
-from tests.test_frozen_runs import dvc, exported, git, merge, under_git
 from tests.test_released import RELEASED, unpacked
+from tests.workspaces import dvc, exported, git, merge, under_git
 
 NO_VISCOUS, LOW_FRICTION = "phases.fit.parameters.viscous=false", "phases.fit.parameters.friction.bounds=[0,0.2]"
 
