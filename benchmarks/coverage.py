@@ -1,15 +1,15 @@
 """How often the 95% intervals hold the true value, over seeded Panda fits."""
 
 import numpy as np
+from sysid_pipeline.identification.intervals import LocalFit
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, problem_from, robot_from
-from sysid_pipeline.fitting.checkpoint import Journal
-from sysid_pipeline.fitting.settings import ResidualSettings, SolverSettings
-from sysid_pipeline.identification.identifiability import assess
-from sysid_pipeline.identification.intervals import LocalFit
-from sysid_pipeline.identification.search import choose_model
-from sysid_pipeline.identification.steps import Scope
+from benchmarks.harness import dataset_from, problem_from, robot_from
+from sysid_pipeline.estimation.identifiability import assess
+from sysid_pipeline.estimation.optimizers.checkpoint import Journal
+from sysid_pipeline.estimation.search.moves import Scope
+from sysid_pipeline.estimation.search.stepwise import choose_model
+from sysid_pipeline.estimation.settings import ResidualSettings, SolverSettings
 
 FITS = 40
 
@@ -21,12 +21,12 @@ def coverage(fits: int, autocorrelation: float, seconds: float = 24.0, search: b
     held = []
     for seed in range(fits):
         clean = plain.record(plain.panda_xml(plain.PANDA_TRUTH), *plain.multisine(seconds, plain.PANDA_HOME, seed))
-        bench = bench_from(robot, plain.noisy(clean, seed, autocorrelation))
-        problem = problem_from(bench, "friction,viscous,armature", optimizer="levenberg_marquardt")
+        dataset = dataset_from(robot, plain.noisy(clean, seed, autocorrelation))
+        problem = problem_from(dataset, "friction,viscous,armature", optimizer="levenberg_marquardt")
         names = problem.names
         if search:
-            choice = choose_model(bench, problem.space.parameters, Scope(ResidualSettings()), Journal(None))
-            problem = choice.model.problem(bench, ResidualSettings(), SolverSettings())
+            choice = choose_model(dataset, problem.space.parameters, Scope(ResidualSettings()), Journal(None))
+            problem = choice.model.problem(dataset, ResidualSettings(), SolverSettings())
             if problem.names != names:
                 raise AssertionError(f"the search changed the model of clean log {seed}: {choice.path}")
         entries = assess(LocalFit.at(problem, problem.solve().values))["parameters"].values()

@@ -17,9 +17,9 @@ from benchmarks.harness import fit_in_process
 from sysid_pipeline import Workspace
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.formats import load_robot
-from sysid_pipeline.identification.reading.registry import read_meaning
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts
+from sysid_pipeline.telemetry.reading.registry import read_meaning
 
 _ALARMS = {code for kind in (*IN_THE_LOG, *IN_THE_ROBOT) for code in right_codes(kind)}
 _AS_GOOD = 1.25  # times the error of a fit to the clean log

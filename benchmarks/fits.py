@@ -12,7 +12,7 @@ import numpy as np
 from mujoco import sysid as peer
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, fastest, problem_from, robot_from, sysid
+from benchmarks.harness import dataset_from, fastest, problem_from, robot_from, sysid
 from sysid_pipeline.support.storage import read_json
 
 FAMILIES = "friction,viscous,armature"
@@ -78,7 +78,7 @@ if __name__ == "__main__":
     nominal = plain.panda_xml(plain.PANDA_NOMINAL)
     theirs, values = fastest(peer_solver(log))
     print(f"mujoco.sysid: {theirs:.2f} s, {accuracy(values)}")
-    ours, solution = fastest(problem_from(bench_from(robot_from(nominal), log), FAMILIES).solve)
+    ours, solution = fastest(problem_from(dataset_from(robot_from(nominal), log), FAMILIES).solve)
     print(f"problem.solve(): {ours:.3f} s, {accuracy(solution.values)}; {theirs / ours:.1f}x faster")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, fastest, problem_from, robot_from, sysid
+from benchmarks.harness import dataset_from, fastest, problem_from, robot_from, sysid
 
 NOISE = {"position": 1e-4, "velocity": 5e-3, "effort": 0.02}
 
@@ -21,7 +21,7 @@ def chain_log(joints: int, seconds: float, seed: int = 0) -> plain.Log:
 
 
 def rollouts(joints: int) -> float:
-    problem = problem_from(bench_from(robot_from(plain.chain_xml(joints)), chain_log(joints, 24)), "friction,viscous")
+    problem = problem_from(dataset_from(robot_from(plain.chain_xml(joints)), chain_log(joints, 24)), "friction,viscous")
     candidates = problem.initial * np.random.default_rng(0).uniform(0.5, 2, (64, len(problem.names)))
     return fastest(lambda: problem.cost(candidates), 5)[0]
 

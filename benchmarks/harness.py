@@ -23,10 +23,10 @@ from sysid_pipeline.campaign.config.params import read_params
 from sysid_pipeline.campaign.execution.progress import PHASE_STAGES, stages_of
 from sysid_pipeline.campaign.execution.stage_process import perform
 from sysid_pipeline.campaign.processes import LOCK_HELD
-from sysid_pipeline.fitting.bench import ReplayBench, SimulationSettings
-from sysid_pipeline.fitting.problem import Problem
-from sysid_pipeline.fitting.selection import nuisance_parameters, select_parameters
-from sysid_pipeline.fitting.settings import FamilySettings, ResidualSettings, SolverSettings
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.problem import Problem
+from sysid_pipeline.estimation.settings import FamilySettings, ResidualSettings, SimulationSettings, SolverSettings
+from sysid_pipeline.estimation.terms.selection import nuisance_parameters, select_parameters
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import EffortMeaning, Recording, Signal
@@ -50,17 +50,17 @@ def recording_from(log: Log, joints: Sequence[str], name: str = "log", meaning: 
     )
 
 
-def bench_from(robot: Robot, *logs: Log, meaning: EffortMeaning = "motor", **controller: Any) -> ReplayBench:
+def dataset_from(robot: Robot, *logs: Log, meaning: EffortMeaning = "motor", **controller: Any) -> Dataset:
     """Every log is one training chunk, with a column for each of the robot's first joints."""
     joints = robot.joint_names[: logs[0]["position"].shape[1]]
     chunks = [
         Chunk("all", "train", recording_from(log, joints, f"log{number}", meaning)) for number, log in enumerate(logs)
     ]
-    return ReplayBench(robot, chunks, Controller(**controller), SimulationSettings())
+    return Dataset(robot, chunks, Controller(**controller), SimulationSettings())
 
 
 def problem_from(
-    bench: ReplayBench,
+    dataset: Dataset,
     families: str | dict[str, Any],
     engine: str = "auto",
     residuals: dict[str, Any] | None = None,
@@ -68,11 +68,11 @@ def problem_from(
 ) -> Problem:
     given = {name: {} for name in families.split(",")} if isinstance(families, str) else families
     parameters = select_parameters(
-        {name: FamilySettings(**own) for name, own in given.items()}, bench.magnitudes, "parameters"
+        {name: FamilySettings(**own) for name, own in given.items()}, dataset.magnitudes, "parameters"
     )
-    parameters += nuisance_parameters(bench.magnitudes)
-    return bench.problem(
-        parameters, ResidualSettings(**residuals or {}), bench.engine(engine)[0], SolverSettings(**solver)
+    parameters += nuisance_parameters(dataset.magnitudes)
+    return dataset.problem(
+        parameters, ResidualSettings(**residuals or {}), dataset.engine(engine)[0], SolverSettings(**solver)
     )
 
 

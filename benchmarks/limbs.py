@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, fastest, problem_from, robot_from
+from benchmarks.harness import dataset_from, fastest, problem_from, robot_from
 
 LIMBS = (1, 2, 4, 8, 16)
 
@@ -11,7 +11,7 @@ LIMBS = (1, 2, 4, 8, 16)
 def seconds(limbs: int) -> float:
     xml = plain.legs_xml(limbs, friction=0.2, viscous=0.1, armature=0.02)
     log = plain.noisy(plain.record(xml, *plain.multisine(24, np.zeros(3 * limbs))))
-    problem = problem_from(bench_from(robot_from(xml), log), "friction,viscous,armature")
+    problem = problem_from(dataset_from(robot_from(xml), log), "friction,viscous,armature")
     return fastest(lambda: problem.linearise(problem.initial), 9)[0]
 
 

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, fastest, in_new_process, peak_gigabytes, problem_from, robot_from
+from benchmarks.harness import dataset_from, fastest, in_new_process, peak_gigabytes, problem_from, robot_from
 
 MINUTES = (2, 20)
 
@@ -17,7 +17,7 @@ def measure(minutes: float) -> None:
     log = plain.noisy(plain.record(truth, *plain.multisine(60 * minutes, np.zeros(12), rate=200), delay=0.01))
     nominal = robot_from(plain.legs_xml(4).replace('timestep="0.002"', 'timestep="0.0025"'))
     problem = problem_from(
-        bench_from(nominal, log),
+        dataset_from(nominal, log),
         {"friction": {}, "viscous": {}, "armature": {}, "gain": {}, "delay": {"shared": False}},
     )
     seconds, solution = fastest(problem.solve, 2)

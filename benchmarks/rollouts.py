@@ -11,15 +11,15 @@ import numpy as np
 from mujoco.batch import Batch
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, fastest, problem_from, robot_from
+from benchmarks.harness import dataset_from, fastest, problem_from, robot_from
 from sysid_pipeline.engines.base import thread_count
 
 
 def compare(label: str, xml: str, centre: plain.Floats, count: int, steps: int, **effects: float) -> None:
     time, commands = plain.multisine(steps * 0.002, centre, reach=0.4)
-    bench = bench_from(robot_from(xml), plain.noisy(plain.record(xml, time, commands)))
+    dataset = dataset_from(robot_from(xml), plain.noisy(plain.record(xml, time, commands)))
     problem = problem_from(
-        bench.with_dynamics(bench.robot.dynamics.with_values(**effects)), "friction,viscous,armature"
+        dataset.with_dynamics(dataset.robot.dynamics.with_values(**effects)), "friction,viscous,armature"
     )
     candidates = problem.initial * np.random.default_rng(0).uniform(0.5, 2, (count, len(problem.names)))
     model = mujoco.MjModel.from_xml_string(xml)

@@ -12,24 +12,24 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from sysid_pipeline.identification import candidates
 
 from benchmarks.harness import without_dvc
 from benchmarks.real_robots import campaigns
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.cli.main import main
-from sysid_pipeline.fitting.bench import ReplayBench
-from sysid_pipeline.fitting.checkpoint import Journal
-from sysid_pipeline.fitting.parameters import Parameter
-from sysid_pipeline.fitting.settings import ResidualSettings
-from sysid_pipeline.identification import candidates
-from sysid_pipeline.identification.search import choose_model
-from sysid_pipeline.identification.steps import Scope
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.optimizers.checkpoint import Journal
+from sysid_pipeline.estimation.search.moves import Scope
+from sysid_pipeline.estimation.search.stepwise import choose_model
+from sysid_pipeline.estimation.settings import ResidualSettings
+from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.model.chunk import Chunk
 
 
-def chosen(bench: ReplayBench, first: Sequence[Parameter]) -> list[str]:
+def chosen(dataset: Dataset, first: Sequence[Parameter]) -> list[str]:
     """The changes that the search keeps."""
-    path = choose_model(bench, first, Scope(ResidualSettings()), Journal(None)).path
+    path = choose_model(dataset, first, Scope(ResidualSettings()), Journal(None)).path
     return sorted(step["change"] for step in path if step["outcome"] == "kept")
 
 
@@ -40,15 +40,15 @@ def _in_four_files(chunk: Chunk) -> Iterator[Chunk]:
         yield replace(part, data=replace(part.data, name=f"{chunk.data.name}_{number}"))
 
 
-def choices(bench: ReplayBench, first: Sequence[Parameter]) -> Iterator[tuple[str, list[str]]]:
+def choices(dataset: Dataset, first: Sequence[Parameter]) -> Iterator[tuple[str, list[str]]]:
     """What is chosen after each change that should not matter."""
-    dynamics = bench.asset.dynamics
-    yield "nudged by 1e-10", chosen(bench.with_dynamics(replace(dynamics, mass=dynamics.mass * (1 + 1e-10))), first)
-    parts = [part for chunk in bench.chunks if chunk.role == "train" for part in _in_four_files(chunk)]
-    yield "cut into four", chosen(replace(bench, chunks=parts), first)
+    dynamics = dataset.asset.dynamics
+    yield "nudged by 1e-10", chosen(dataset.with_dynamics(replace(dynamics, mass=dynamics.mass * (1 + 1e-10))), first)
+    parts = [part for chunk in dataset.chunks if chunk.role == "train" for part in _in_four_files(chunk)]
+    yield "cut into four", chosen(replace(dataset, chunks=parts), first)
     order = np.random.default_rng(0).permutation(len(candidates.CANDIDATES))
     with mock.patch.object(candidates, "CANDIDATES", [candidates.CANDIDATES[index] for index in order]):
-        yield "candidates shuffled", chosen(bench, first)
+        yield "candidates shuffled", chosen(dataset, first)
 
 
 if __name__ == "__main__":
@@ -57,7 +57,7 @@ if __name__ == "__main__":
             main(["init", folder, *map(str, campaigns(Path(sys.argv[1]))[name][0])])
             main(["run", "-C", folder, "--until", "check"])
             files = WorkspaceFiles(folder)
-            prepared = files.fitting_bench("joints"), files.opened("joints")
+            prepared = files.fitting_dataset("joints"), files.opened("joints")
             print(name, "as it is:", *chosen(*prepared), flush=True)
             for change, kept in choices(*prepared):
                 print(name, f"{change}:", *kept, flush=True)

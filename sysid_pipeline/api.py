@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     from sysid_pipeline.campaign.config.schema import Config
     from sysid_pipeline.campaign.execution.runner import CancelFlag
-    from sysid_pipeline.fitting.problem import Problem
+    from sysid_pipeline.estimation.problem import Problem
     from sysid_pipeline.model.robot import Robot
 
 File = str | PathLike[str]

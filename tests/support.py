@@ -21,7 +21,7 @@ import numpy as np
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import without_dvc
 from sysid_pipeline.cli.main import main
-from sysid_pipeline.identification.uncertainty import Uncertainty
+from sysid_pipeline.estimation.settings import Uncertainty
 from sysid_pipeline.report.bundle import content_of
 
 REPOSITORY = Path(__file__).parent.parent

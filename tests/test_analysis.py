@@ -5,36 +5,36 @@ from dataclasses import replace
 import mujoco
 import numpy as np
 import pytest
+from sysid_pipeline.estimation.conclusions.robustness import leave_one_out, step_dependence
+from sysid_pipeline.identification.intervals import LocalFit
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.coverage import coverage
-from benchmarks.harness import bench_from, problem_from, recording_from, robot_from
-from sysid_pipeline.analysis.advice import advise
-from sysid_pipeline.analysis.checks.alignment import estimate_offset
-from sysid_pipeline.analysis.checks.effort_gain import gain_findings, regress_gain
-from sysid_pipeline.analysis.next_step import forward_step
-from sysid_pipeline.analysis.uncertainty.robustness import leave_one_out, step_dependence
-from sysid_pipeline.analysis.validation.correction import unexplained_effort
-from sysid_pipeline.analysis.validation.gate import GatePolicy, judge
-from sysid_pipeline.fitting.bench import SimulationSettings
-from sysid_pipeline.fitting.selection import with_inherited
-from sysid_pipeline.fitting.stability import drive_responses
-from sysid_pipeline.identification.identifiability import assess, verdict_findings
-from sysid_pipeline.identification.intervals import LocalFit
-from sysid_pipeline.identification.steps import Scope
+from benchmarks.harness import dataset_from, problem_from, recording_from, robot_from
+from sysid_pipeline.estimation.checks.alignment import estimate_offset
+from sysid_pipeline.estimation.checks.effort_gain import gain_findings, regress_gain
+from sysid_pipeline.estimation.conclusions.advice import advise
+from sysid_pipeline.estimation.conclusions.next_step import forward_step
+from sysid_pipeline.estimation.gate import GatePolicy, judge
+from sysid_pipeline.estimation.identifiability import assess, verdict_findings
+from sysid_pipeline.estimation.search.moves import Scope
+from sysid_pipeline.estimation.settings import SimulationSettings
+from sysid_pipeline.estimation.stability import drive_responses
+from sysid_pipeline.estimation.terms.selection import with_inherited
 from sysid_pipeline.model.controller import Controller
+from sysid_pipeline.operations.correction import unexplained_effort
 from sysid_pipeline.telemetry.chunking import SplitSettings
 from tests.support import LEG_NOISE, leg_log
 
 MOTION_ONLY = {"position": 1e-4, "velocity": 5e-3}
 
 
-def leg_bench(*logs, **options):
-    return bench_from(robot_from(plain.legs_xml(1)), *logs, **options)
+def leg_dataset(*logs, **options):
+    return dataset_from(robot_from(plain.legs_xml(1)), *logs, **options)
 
 
-def solved(bench, families):
-    problem = problem_from(bench, families)
+def solved(dataset, families):
+    problem = problem_from(dataset, families)
     return LocalFit.at(problem, problem.solve().values)
 
 
@@ -48,12 +48,12 @@ def test_intervals_cover_the_truth(autocorrelation):
 
 
 def test_damping_alone_gets_real_verdicts():
-    assert set(verdicts(solved(leg_bench(leg_log()), "damping")).values()) == {"identifiable"}
+    assert set(verdicts(solved(leg_dataset(leg_log()), "damping")).values()) == {"identifiable"}
 
 
 def test_values_that_make_up_for_one_at_a_bound_are_not_identifiable():
-    bench = leg_bench(leg_log(viscous=0.5, noise=MOTION_ONLY))
-    found = verdicts(solved(bench, {"friction": {}, "viscous": {"bounds": (0, 0.1)}}))
+    dataset = leg_dataset(leg_log(viscous=0.5, noise=MOTION_ONLY))
+    found = verdicts(solved(dataset, {"friction": {}, "viscous": {"bounds": (0, 0.1)}}))
     assert found["viscous.elbow"] == "at_bound" and found["friction.elbow"] != "identifiable"
 
 
@@ -65,7 +65,7 @@ def test_default_bounds_reach_a_geared_servo_that_states_no_effort_limit():
     )
     truth = xml.format('frictionloss="0.004" damping="0.002" armature="1e-4"')
     log = plain.noisy(plain.record(truth, *plain.multisine(8, np.zeros(1))), levels=MOTION_ONLY)
-    fit = solved(bench_from(robot_from(xml.format("")), log), "friction,viscous,armature")
+    fit = solved(dataset_from(robot_from(xml.format("")), log), "friction,viscous,armature")
     assert np.allclose(fit.values, [0.004, 0.002, 1e-4], rtol=0.05)
 
 
@@ -78,21 +78,23 @@ def test_an_unlogged_finger_starts_on_its_constraint():
     )
     time = np.arange(50) / 100
     log = {"time": time} | dict.fromkeys(("position", "position_command"), 0.02 + 0.01 * time[:, None])
-    restarts = bench_from(robot_from(xml), log).training[0].restarts
+    restarts = dataset_from(robot_from(xml), log).training[0].restarts
     assert np.allclose(restarts.position, [0.02, -0.01]) and np.allclose(restarts.velocity, [0.01, -0.01])
 
 
 def test_a_joint_that_never_moves_is_not_identifiable():
     time, commands = plain.multisine(8, np.zeros(3))
     log = plain.noisy(plain.record(plain.legs_xml(1, friction=2), time, commands * [1, 1, 0]), levels=LEG_NOISE)
-    found = verdicts(solved(bench_from(robot_from(plain.legs_xml(1, friction=1.5)), log), "friction,viscous,armature"))
+    found = verdicts(
+        solved(dataset_from(robot_from(plain.legs_xml(1, friction=1.5)), log), "friction,viscous,armature")
+    )
     assert found["friction.elbow"] == "identifiable"
     assert "identifiable" not in [verdict for name, verdict in found.items() if name.endswith("wrist")]
 
 
 def test_gains_that_the_log_states_have_no_effect_and_are_held():
     problem = problem_from(
-        leg_bench(leg_log(friction=0.2) | {"stiffness": np.full((1, 3), 20.0)}),
+        leg_dataset(leg_log(friction=0.2) | {"stiffness": np.full((1, 3), 20.0)}),
         "friction,stiffness",
         optimizer="cma_es",
         max_iterations=30,
@@ -105,14 +107,15 @@ def test_gains_that_the_log_states_have_no_effect_and_are_held():
 def test_mass_gains_and_friction_without_effort_are_coupled():
     xml = plain.legs_xml(1, viscous=0, armature=0)
     log = plain.noisy(plain.record(xml, *plain.multisine(8, np.zeros(3))), levels=MOTION_ONLY)
-    fit = solved(bench_from(robot_from(xml), log), "mass,stiffness,damping,friction")
+    fit = solved(dataset_from(robot_from(xml), log), "mass,stiffness,damping,friction")
     assert set(verdicts(fit).values()) == {"coupled"} and assess(fit)["rank"] == 11
 
 
 def test_a_coupled_pair_is_put_in_words():
     (group,) = assess(
         solved(
-            leg_bench(leg_log(noise=MOTION_ONLY)), {"viscous": {"joints": ["elbow"]}, "damping": {"joints": ["elbow"]}}
+            leg_dataset(leg_log(noise=MOTION_ONLY)),
+            {"viscous": {"joints": ["elbow"]}, "damping": {"joints": ["elbow"]}},
         )
     )["groups"]
     assert group["text"] == "only viscous + damping of elbow is determined: fix one, or log effort"
@@ -120,8 +123,8 @@ def test_a_coupled_pair_is_put_in_words():
 
 def test_a_value_that_only_hides_another_is_not_said_to_be_undetermined():
     noise = {"position": 2e-3, "velocity": 0.1, "effort": 0.3}
-    bench = leg_bench(leg_log(noise=noise))
-    found = assess(solved(bench, {"viscous": {"joints": ["elbow"]}, "damping": {"joints": ["elbow"]}}))
+    dataset = leg_dataset(leg_log(noise=noise))
+    found = assess(solved(dataset, {"viscous": {"joints": ["elbow"]}, "damping": {"joints": ["elbow"]}}))
     assert [entry["verdict"] for entry in found["parameters"].values()] == ["coupled", "identifiable"]
     assert "viscous.elbow cannot be told from a small change in damping.elbow" in found["groups"][0]["text"]
 
@@ -129,8 +132,10 @@ def test_a_value_that_only_hides_another_is_not_said_to_be_undetermined():
 @pytest.mark.parametrize("noise", [MOTION_ONLY, LEG_NOISE])
 @pytest.mark.parametrize(("delay", "expected"), [(0.02, ("open", "delay")), (0.0, ("stop", None))])
 def test_the_first_advice(delay, expected, noise):
-    fit = solved(bench := leg_bench(leg_log(12, delay=delay, friction=0.2, noise=noise)), "friction,viscous,armature")
-    final = bench.with_dynamics(fit.problem.space.dynamics(fit.values[None])[0])
+    fit = solved(
+        dataset := leg_dataset(leg_log(12, delay=delay, friction=0.2, noise=noise)), "friction,viscous,armature"
+    )
+    final = dataset.with_dynamics(fit.problem.space.dynamics(fit.values[None])[0])
     parameters = with_inherited([], fit.problem.space.parameters, final.magnitudes)
     better = forward_step(final, parameters, Scope(fit.problem.objective.settings))[1]
     first = advise(assess(fit) | {"refit_gain": 0.0, "noise_ratio": {"position": 1.0}}, "fit", better)[0]
@@ -144,7 +149,7 @@ def test_weak_motors_are_found_from_effort_alone():
     for actuator, gain in zip(spec.actuators, gains):
         actuator.gainprm, actuator.biasprm = actuator.gainprm * gain, actuator.biasprm * gain
     log = plain.noisy(plain.record(spec.to_xml(), *plain.multisine(20, plain.PANDA_HOME), delay=0.01))
-    regressed = regress_gain(bench_from(robot_from(plain.panda_xml(plain.PANDA_NOMINAL)), log).training)
+    regressed = regress_gain(dataset_from(robot_from(plain.panda_xml(plain.PANDA_NOMINAL)), log).training)
     assert np.allclose([entry["gain"] for entry in regressed.values()], gains, rtol=0.02)
     assert gain_findings(regressed)[0].code == "gain_disagrees"
 
@@ -152,27 +157,27 @@ def test_weak_motors_are_found_from_effort_alone():
 @pytest.mark.parametrize("iterations", [0, 3])
 def test_a_recording_that_disagrees_is_named_and_widens_the_intervals(iterations):
     agreeing = [leg_log(4, seed, friction=0.2) for seed in range(3)]
-    bench = leg_bench(*agreeing, leg_log(4, 3, friction=0.4))
-    fit = solved(bench, "friction")
-    assert "log3 disagrees" in leave_one_out(bench, fit, iterations)[1][0].message
+    dataset = leg_dataset(*agreeing, leg_log(4, 3, friction=0.4))
+    fit = solved(dataset, "friction")
+    assert "log3 disagrees" in leave_one_out(dataset, fit, iterations)[1][0].message
     assert all(entry["low"] < 0.2 for entry in assess(fit)["parameters"].values())
-    assert not leave_one_out(same := leg_bench(*agreeing), solved(same, "friction"), iterations)[1]
+    assert not leave_one_out(same := leg_dataset(*agreeing), solved(same, "friction"), iterations)[1]
 
 
 def test_values_that_belong_to_the_step_are_named():
     fine = plain.legs_xml(1).replace('timestep="0.002"', 'timestep="0.0002"')
-    bench = leg_bench(plain.noisy(plain.record(fine, *plain.multisine(8, np.zeros(3))), levels=MOTION_ONLY))
-    fit = solved(bench, "friction,armature")
-    table, (finding,) = step_dependence(bench, fit, assess(fit), 0)
+    dataset = leg_dataset(plain.noisy(plain.record(fine, *plain.multisine(8, np.zeros(3))), levels=MOTION_ONLY))
+    fit = solved(dataset, "friction,armature")
+    table, (finding,) = step_dependence(dataset, fit, assess(fit), 0)
     wrist = table["friction.wrist"]
     assert wrist["belongs_to_step"] and "friction.wrist" in finding.message and "armature" not in finding.message
     assert abs(fit.values[2] * (1 + wrist["change_to_zero_step"]) - 0.1) < abs(fit.values[2] - 0.1) / 3
 
 
 def test_natural_frequency_uses_the_full_inertia():
-    bench = leg_bench(leg_log(1))
+    dataset = leg_dataset(leg_log(1))
     wrist, inertia = (
-        drive_responses(bench.training[0], bench.robot.dynamics)[2],
+        drive_responses(dataset.training[0], dataset.robot.dynamics)[2],
         0.005 + 0.4 * (0.01**2 + 0.1**2) + 0.01,
     )
     assert wrist.natural_frequency == pytest.approx(np.sqrt(20 / inertia) / (2 * np.pi))
@@ -181,7 +186,7 @@ def test_natural_frequency_uses_the_full_inertia():
 
 def test_the_correction_is_the_effort_that_the_model_lacks():
     log = leg_log(friction=0.3, noise={"position": 1e-6, "effort": 1e-4})
-    wrong = leg_bench(log)
+    wrong = leg_dataset(log)
     right = wrong.with_dynamics(replace(wrong.robot.dynamics, friction=np.full(3, 0.3)))
     missing, left = (unexplained_effort(each, each.engine()[0], 4.0)["correction_rms"] for each in (wrong, right))
     assert missing == pytest.approx(0.2, rel=0.3) and left < missing / 2
@@ -232,7 +237,7 @@ def test_gate_rules(policy, after, hits, failed):
 
 
 def test_an_interval_spans_what_a_partner_at_zero_could_take():
-    problem = problem_from(leg_bench(leg_log(noise=MOTION_ONLY)), "viscous,damping")
+    problem = problem_from(leg_dataset(leg_log(noise=MOTION_ONLY)), "viscous,damping")
     found = assess(LocalFit.at(problem, np.repeat([1.05, 0.0], 3)))["parameters"]
     assert found["viscous.elbow"]["verdict"] == "coupled" and found["viscous.elbow"]["low"] <= 0.05
 

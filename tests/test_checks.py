@@ -7,11 +7,11 @@ import pytest
 from scipy.signal import lfilter
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, recording_from, robot_from
-from sysid_pipeline.analysis.checks.setup import check_setup
-from sysid_pipeline.identification.reading.registry import read_meaning
+from benchmarks.harness import dataset_from, recording_from, robot_from
+from sysid_pipeline.estimation.checks.setup import check_setup
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts
+from sysid_pipeline.telemetry.reading.registry import read_meaning
 from tests.support import LEG_JOINTS, codes, leg_log
 
 LEG = robot_from(plain.legs_xml(1))
@@ -81,27 +81,27 @@ def test_clean_logs_raise_nothing(seed):
         (panda, plain.noisy(plain.record(plain.panda_xml(plain.PANDA_TRUTH), *motion), seed, 0.85 * (seed % 2))),
     ):
         assert list(read_meaning(recording_from(log, robot.joint_names), joint_facts(robot)).findings) == []
-        assert list(check_setup(bench_from(robot, log), [])) == []
+        assert list(check_setup(dataset_from(robot, log), [])) == []
 
 
 def test_a_robot_that_does_not_sag():
     log = plain.noisy(
         plain.record(plain.legs_xml(1).replace("<body ", '<body gravcomp="1" '), *plain.multisine(8, np.full(3, 0.7)))
     )
-    (finding,) = check_setup(bench_from(LEG, log), [])
+    (finding,) = check_setup(dataset_from(LEG, log), [])
     assert finding.code == "feedforward_mismatch" and "feedforward=gravity" in finding.fix
-    assert list(check_setup(bench_from(LEG, log, feedforward="gravity"), [])) == []
+    assert list(check_setup(dataset_from(LEG, log, feedforward="gravity"), [])) == []
 
 
 def test_a_lag_beyond_any_delay_suggests_auto_alignment():
-    (finding,) = check_setup(bench_from(LEG, leg_log(delay=0.536)), [])
+    (finding,) = check_setup(dataset_from(LEG, leg_log(delay=0.536)), [])
     assert finding.code == "large_lag" and "0.53" in finding.cause and "align: auto" in finding.fix
 
 
 @pytest.mark.parametrize(("stiffness", "code"), [(0.0, "no_gains"), (2e5, "unstable_drive")])
 def test_gains_that_cannot_work(stiffness, code):
     robot = replace(LEG, dynamics=replace(LEG.dynamics, stiffness=np.full(3, stiffness)))
-    assert code in codes(check_setup(bench_from(robot, LOG), []))
+    assert code in codes(check_setup(dataset_from(robot, LOG), []))
 
 
 def test_a_fast_wheel_is_only_suspected_of_degrees():

@@ -9,9 +9,9 @@ import yaml
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.designs import played
-from sysid_pipeline.analysis.excitation.collisions import Clearance, Surroundings
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.campaign.history.frozen import open_run
+from sysid_pipeline.operations.excitation.collisions import Clearance, Surroundings
 from sysid_pipeline.operations.excite import ExciteSettings, make_designer
 from tests.support import LEG_JOINTS, as_json, leg_log, refused, succeed
 

@@ -13,7 +13,7 @@ from benchmarks.browser import serving
 from benchmarks.harness import recording_from
 from benchmarks.manual import SERIES, commands_of, prepared, printed
 from sysid_pipeline.cli.main import build_parser
-from sysid_pipeline.fitting.families import FAMILIES
+from sysid_pipeline.estimation.terms.families import FAMILIES
 from sysid_pipeline.telemetry.mcap_writer import write_controller_states
 from sysid_pipeline.web import result_routes, run_routes, setup_routes
 from tests.support import LEG_JOINTS, REPOSITORY, copy_demo, leg_log, run, succeed, summary_of

@@ -9,16 +9,16 @@ import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, problem_from, robot_from
+from benchmarks.harness import dataset_from, problem_from, robot_from
 from sysid_pipeline.actuator.registry import EFFECT_OF, value_of
-from sysid_pipeline.analysis.validation.synthesis import simulate
-from sysid_pipeline.analysis.validation.true_effects import KNOWN
 from sysid_pipeline.api import Workspace
 from sysid_pipeline.assets.bam import read_bam_parameters
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.generator import generate_usd
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.engines.registry import ENGINES, engine_named
+from sysid_pipeline.known_truth.synthesis import simulate
+from sysid_pipeline.known_truth.true_effects import KNOWN
 from tests.support import LEG_JOINTS, as_json, refused, replay_in_plain_mujoco, succeed, summary_of
 
 LEG = plain.legs_xml(1, friction=0.2, viscous=0.1, armature=0.02)
@@ -34,7 +34,7 @@ def planned(seconds, xml=LEG, joints=3, **controller):
     time, commands = plain.multisine(seconds, np.zeros(joints), reach=0.6, highest=3.0)
     commands += 0.15 * (time % 2 > 1)[:, None]
     log = {"time": time, "position": 0 * commands, "effort": 0 * commands, "position_command": commands}
-    return bench_from(robot_from(xml), log, **controller)
+    return dataset_from(robot_from(xml), log, **controller)
 
 
 def true_log(family, seconds=8, xml=LEG, lead_in=2, **more):
@@ -92,9 +92,9 @@ def test_the_known_truth_simulator_agrees(family, more):
 
 
 def test_the_known_truth_simulator_limits_the_integral():
-    bench = planned(3)
-    joints = tuple(replace(joint, integral_limit=0.002) for joint in bench.asset.joints)
-    (experiment,) = replace(bench, asset=replace(bench.asset, joints=joints)).training
+    dataset = planned(3)
+    joints = tuple(replace(joint, integral_limit=0.002) for joint in dataset.asset.joints)
+    (experiment,) = replace(dataset, asset=replace(dataset.asset, joints=joints)).training
     truth = experiment.robot.dynamics.with_values(integral=200)
     ours = whole_rollout(engine_named("mujoco"), experiment, truth)[:, 0]
     assert np.abs(simulate(experiment, truth, interpolate=False)[0] - ours).max() < 1e-6
@@ -103,9 +103,9 @@ def test_the_known_truth_simulator_limits_the_integral():
 @each_family
 def test_derivatives_match_differences_in_mujoco(family):
     log, truth = true_log(family, 2)
-    bench = bench_from(robot_from(LEG), log).with_dynamics(truth)
+    dataset = dataset_from(robot_from(LEG), log).with_dynamics(truth)
     fast, reference = (
-        problem_from(bench, {family: {"prior": "none"}}, engine) for engine in ("featherstone", "mujoco")
+        problem_from(dataset, {family: {"prior": "none"}}, engine) for engine in ("featherstone", "mujoco")
     )
     values = fast.initial * 1.0123
     # Rattling gears make the slope change within any step that round-off allows, unless the step is the same.
@@ -127,7 +127,7 @@ def test_true_values_come_back(family):
     log, truth = true_log(family, xml=xml, encoder_side=1)
     # What an effect takes from the data, such as the logged range of angles, is the truth's too.
     known = {each.name: value_of(truth, each.name) for each in EFFECT_OF[family].values if each.from_data}
-    problem = problem_from(bench_from(robot_from(xml), log), f"friction,{family}").with_fixed(**known)
+    problem = problem_from(dataset_from(robot_from(xml), log), f"friction,{family}").with_fixed(**known)
     found = dict(zip(problem.space.parameters, problem.solve().values))
     for parameter, value in found.items():
         if parameter.family == family:
@@ -188,7 +188,7 @@ TENDONS = re.sub(
 def test_tendon_servos_uneven_ranges_and_timeconst_are_plain_mujocos(engine):
     time, targets = plain.multisine(3, np.zeros(3), reach=0.8)
     log = plain.record(TENDONS, time, targets @ np.array([[1, 1, 0], [1, -0.5, 0], [0, 0, 1]]).T)
-    (experiment,) = bench_from(robot_from(TENDONS), log | {"position_command": targets}).training
+    (experiment,) = dataset_from(robot_from(TENDONS), log | {"position_command": targets}).training
     experiment.restarts.position[:] = experiment.restarts.velocity[:] = 0
     replayed = whole_rollout(engine_named(engine), experiment, experiment.robot.dynamics)
     assert np.abs(replayed - np.stack([log[name] for name in plain.NOISE], axis=1)).max() < 1e-6

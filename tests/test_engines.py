@@ -9,14 +9,14 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.growth import chain_log
-from benchmarks.harness import bench_from, problem_from, robot_from
+from benchmarks.harness import dataset_from, problem_from, robot_from
 from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.engines.featherstone import packing, unrolling
 from sysid_pipeline.engines.registry import ENGINES, engine_named
-from sysid_pipeline.fitting.bench import SimulationSettings
-from sysid_pipeline.fitting.families import FAMILIES
+from sysid_pipeline.estimation.settings import SimulationSettings
+from sysid_pipeline.estimation.terms.families import FAMILIES
 from tests.support import REPOSITORY, leg_log, run
 
 
@@ -63,9 +63,9 @@ def overdriven(robot, stiffness, damping, joints=None):
     } | gains
 
 
-def assert_engines_agree(bench, **changes):
-    (experiment,), random = bench.training, np.random.default_rng(0)
-    candidates = replace(bench.robot.dynamics, **changes).batch(3)
+def assert_engines_agree(dataset, **changes):
+    (experiment,), random = dataset.training, np.random.default_rng(0)
+    candidates = replace(dataset.robot.dynamics, **changes).batch(3)
     for name in ("friction", "armature", "gain", "mass"):
         getattr(candidates, name)[:] *= random.uniform(0.7, 1.3, getattr(candidates, name).shape)
     candidates.delay[:] = random.uniform(0, 0.02, candidates.delay.shape)
@@ -76,7 +76,7 @@ def assert_engines_agree(bench, **changes):
 
 
 def assert_agree_at_limits(robot, stiffness, damping, **options):
-    motion, values, joints = assert_engines_agree(bench_from(robot, overdriven(robot, stiffness, damping, **options)))
+    motion, values, joints = assert_engines_agree(dataset_from(robot, overdriven(robot, stiffness, damping, **options)))
     assert ((motion[:, :, 0] > values.upper[joints]) | (motion[:, :, 0] < values.lower[joints])).any()
     assert (np.abs(motion[:, :, 2]) > 0.999 * values.effort_limit[joints]).any()
 
@@ -103,7 +103,7 @@ def test_engines_agree_on_softer_and_harder_constraints(softness):
 def test_a_tree_too_large_to_unroll_gives_the_same_motion(monkeypatch, deep):
     monkeypatch.setattr(unrolling, "_MOST_ENTRIES", 0)
     monkeypatch.setattr(packing, "_DEEP", deep)
-    assert_engines_agree(bench_from(robot := random_tree(2), overdriven(robot, 40, 2), feedforward="gravity"))
+    assert_engines_agree(dataset_from(robot := random_tree(2), overdriven(robot, 40, 2), feedforward="gravity"))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -113,19 +113,22 @@ def test_the_articulated_body_algorithm_agrees_with_mujoco(seed, monkeypatch):
 
 
 def test_engines_agree_on_a_long_chain():
-    assert_engines_agree(bench_from(robot_from(plain.chain_xml(30)), chain_log(30, 1)))
+    assert_engines_agree(dataset_from(robot_from(plain.chain_xml(30)), chain_log(30, 1)))
 
 
 @pytest.mark.parametrize("loss", ["squared", "soft_l1", "cauchy"])
 def test_the_kernel_sums_the_cost_that_the_residuals_define(loss):
-    bench = bench_from(robot_from(plain.legs_xml(1)), leg_log(2), leg_log(3), meaning="current")
-    problem = problem_from(bench, "friction,encoder_bias", residuals={"loss": loss})
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), leg_log(2), leg_log(3), meaning="current")
+    problem = problem_from(dataset, "friction,encoder_bias", residuals={"loss": loss})
     candidates = problem.space.from_unit(np.random.default_rng(0).uniform(0.4, 0.6, (9, len(problem.names))))
     assert problem.cost(candidates) == pytest.approx((problem.residuals(candidates) ** 2).sum(axis=1), rel=1e-9)
 
 
 def test_a_batch_that_is_changed_in_place_is_packed_again():
-    (experiment,), engine = bench_from(robot_from(plain.legs_xml(1)), leg_log(2)).training, engine_named("featherstone")
+    (experiment,), engine = (
+        dataset_from(robot_from(plain.legs_xml(1)), leg_log(2)).training,
+        engine_named("featherstone"),
+    )
     candidates = experiment.robot.dynamics.batch()
     list(engine.rollout(experiment, candidates))
     candidates.friction[:] = 0.3
@@ -135,7 +138,7 @@ def test_a_batch_that_is_changed_in_place_is_packed_again():
 
 def test_a_limit_curve_that_the_kernel_lacks_falls_back_to_mujoco():
     robot = random_tree(0, 'solimplimit=".9 .95 .001 .5 3"')
-    engine, reason = bench_from(robot, overdriven(robot, 60, 4)).engine()
+    engine, reason = dataset_from(robot, overdriven(robot, 60, 4)).engine()
     assert engine.name == "mujoco" and "solimplimit" in reason
 
 
@@ -177,8 +180,8 @@ def test_engines_agree_on_every_controller(controller, meaning):
         "effort_command": log["effort"] / 3,
         "stiffness": np.where(log["time"] < 1, 20.0, 35.0)[:, None] * np.ones(3),
     }
-    bench = bench_from(robot_from(plain.legs_xml(1)), log, meaning=meaning, **CONTROLLERS[controller])
-    windowed = replace(bench, simulation=SimulationSettings(window=0.7, timestep=0.003))
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), log, meaning=meaning, **CONTROLLERS[controller])
+    windowed = replace(dataset, simulation=SimulationSettings(window=0.7, timestep=0.003))
     assert_engines_agree(
         windowed, integral=np.array([0.0, 30.0, 10.0]), encoder_bias=np.full(3, 0.02), effort_limit=np.full(3, 2.5)
     )
@@ -187,10 +190,10 @@ def test_engines_agree_on_every_controller(controller, meaning):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_replay_is_plain_mujoco(engine):
     log = plain.record(plain.legs_xml(1), *plain.multisine(10, np.zeros(3)), delay=0.014)
-    bench = bench_from(robot_from(plain.legs_xml(1)), log)
-    (experiment,) = bench.training
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), log)
+    (experiment,) = dataset.training
     experiment.restarts.position[:] = experiment.restarts.velocity[:] = 0
-    replayed = whole_rollout(engine_named(engine), experiment, replace(bench.robot.dynamics, delay=np.full(3, 0.014)))
+    replayed = whole_rollout(engine_named(engine), experiment, replace(dataset.robot.dynamics, delay=np.full(3, 0.014)))
     assert np.abs(replayed - np.stack([log[name] for name in plain.NOISE], axis=1)).max() < 1e-6
 
 
@@ -208,17 +211,17 @@ def test_a_delayed_step_of_a_damped_spring_follows_the_closed_form(engine):
         "stiffness": np.full((1, 1), 400.0),
         "damping": np.full((1, 1), 16.0),
     }
-    bench = bench_from(robot_from(xml), log)
-    values = replace(bench.robot.dynamics, gain=np.array([0.5]), delay=np.array([0.03333]))
+    dataset = dataset_from(robot_from(xml), log)
+    values = replace(dataset.robot.dynamics, gain=np.array([0.5]), delay=np.array([0.03333]))
     since, ringing = np.maximum(time - 0.53333, 0), np.sqrt(10**2 - 2**2)
     expected = 1 - np.exp(-2 * since) * (np.cos(ringing * since) + 2 / ringing * np.sin(ringing * since))
-    assert np.abs(whole_rollout(engine_named(engine), bench.training[0], values)[:, 0, 0] - expected).max() < 1e-3
+    assert np.abs(whole_rollout(engine_named(engine), dataset.training[0], values)[:, 0, 0] - expected).max() < 1e-3
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_cost_does_not_depend_on_threads_or_batch_and_divergence_is_infinite(engine, monkeypatch):
-    bench = bench_from(robot_from(plain.legs_xml(1)), leg_log(10), clamp="none")
-    problem = problem_from(bench, {"friction": {}, "stiffness": {"bounds": (1, 1e7)}, "delay": {}}, engine)
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), leg_log(10), clamp="none")
+    problem = problem_from(dataset, {"friction": {}, "stiffness": {"bounds": (1, 1e7)}, "delay": {}}, engine)
     candidates = np.random.default_rng(0).uniform(0.5, 2, (19, 7)) * (problem.initial + 0.003)
     candidates[4, 3:6] = 1e7
     costs = problem.cost(candidates)
@@ -236,8 +239,8 @@ def test_the_exact_jacobian_matches_differences_in_mujoco(family):
     xml = plain.legs_xml(1).replace('range="-2 2"', 'range="-.25 .25"').replace("-30 30", "-3 3")
     log = plain.noisy(plain.record(xml, *plain.multisine(2, np.zeros(3), reach=0.6)))
     log["pose"] = np.tile([0, 0.1, 0.7, 0, 0, 0, 1.0], (200, 1)) + np.random.default_rng(0).normal(0, 1e-3, (200, 7))
-    bench = bench_from(robot_from(xml), log, meaning="link", feedforward="gravity")
-    fast, reference = (problem_from(bench, {family: {}}, engine) for engine in ("featherstone", "mujoco"))
+    dataset = dataset_from(robot_from(xml), log, meaning="link", feedforward="gravity")
+    fast, reference = (problem_from(dataset, {family: {}}, engine) for engine in ("featherstone", "mujoco"))
     values = fast.initial + 0.0031 * fast.space.stretch(fast.initial)
     steps = np.diag(1e-8 * fast.space.stretch(values))
     differences = (
@@ -258,6 +261,6 @@ def test_the_kernel_is_right_on_a_generic_cpu_and_loads_without_numba(tmp_path):
 
 
 def test_a_delay_just_below_zero_is_the_same_in_both_engines():
-    bench = bench_from(robot_from(plain.legs_xml(1)), leg_log(2))
-    costs = [problem_from(bench, "delay", engine).cost([[-0.01]])[0] for engine in ENGINES]
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), leg_log(2))
+    costs = [problem_from(dataset, "delay", engine).cost([[-0.01]])[0] for engine in ENGINES]
     assert costs[0] == pytest.approx(costs[1], rel=1e-4)

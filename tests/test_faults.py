@@ -7,12 +7,12 @@ from benchmarks import plain_mujoco as plain
 from benchmarks.faulty_logs import make_case
 from benchmarks.harness import robot_from
 from sysid_pipeline.assets.formats import load_robot
-from sysid_pipeline.identification.reading.registry import read_meaning
 from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.newton_euler import rigid_effort
 from sysid_pipeline.model.rigid_body import regressor
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
+from sysid_pipeline.telemetry.reading.registry import read_meaning
 from tests.support import codes, succeed, summary_of, sysid
 
 ARM = {"friction": (0.4, 0.2), "viscous": (0.3, 0.1), "armature": (0.05, 0.02)}

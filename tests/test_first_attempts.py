@@ -11,7 +11,7 @@ from scipy.io import savemat
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import recording_from
-from sysid_pipeline.identification.reading.registry import read_meaning
+from sysid_pipeline.telemetry.reading.registry import read_meaning
 from tests import support
 from tests.support import BIN, LEG_JOINTS, codes, edit, refused, run, succeed, summary_of
 

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from sysid_pipeline import Workspace
-from sysid_pipeline.fitting.checkpoint import Journal
+from sysid_pipeline.estimation.optimizers.checkpoint import Journal
 from sysid_pipeline.support.errors import Cancelled
 from sysid_pipeline.support.events import Iteration
 from tests.support import BIN, environment, succeed

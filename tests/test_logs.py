@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.harness import recording_from
-from sysid_pipeline.identification.reading.registry import read_meaning
 from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.telemetry.canonical import write_canonical
 from sysid_pipeline.telemetry.chunking import SplitSettings, cut
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import JointFacts, load_mapping
+from sysid_pipeline.telemetry.reading.registry import read_meaning
 from tests import logs
 from tests.support import LEG_JOINTS, as_json, codes, refused, succeed
 

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 from scipy.spatial.transform import Rotation
+from sysid_pipeline.identification.intervals import student
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import robot_from
-from sysid_pipeline.fitting.gaussian_process import predict
-from sysid_pipeline.fitting.quadratic import bounded_step
-from sysid_pipeline.identification.intervals import student
+from sysid_pipeline.estimation.optimizers.gaussian_process import predict
+from sysid_pipeline.estimation.optimizers.quadratic import bounded_step
 from sysid_pipeline.model import rotations
 from sysid_pipeline.model.rigid_body import inverse_dynamics
 from sysid_pipeline.model.smoothing import noise_level, smooth_columns

@@ -18,12 +18,12 @@ import pytest
 from packaging.requirements import Requirement
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, robot_from
+from benchmarks.harness import dataset_from, robot_from
 from sysid_pipeline import Workspace
 from sysid_pipeline.actuator.registry import EFFECT_OF, VALUES
 from sysid_pipeline.engines import mujoco_engine
 from sysid_pipeline.engines.compiled import machine_code
-from sysid_pipeline.fitting.bench import SimulationSettings
+from sysid_pipeline.estimation.settings import SimulationSettings
 from sysid_pipeline.support.errors import Cancelled
 from sysid_pipeline.support.events import StageStarted
 from tests.support import (
@@ -53,13 +53,13 @@ sys.modules["llvmlite"] = None
 TENDON = '<tendon><fixed name="t"><joint joint="elbow" coef="1"/><joint joint="wrist" coef=".5"/></fixed></tendon>'
 
 
-def assert_same_in_numpy(bench, monkeypatch, **values):
-    candidates = bench.robot.dynamics.with_values(**values).batch(2)
+def assert_same_in_numpy(dataset, monkeypatch, **values):
+    candidates = dataset.robot.dynamics.with_values(**values).batch(2)
     candidates.delay[1], candidates.gain[1] = 0.0071, 0.8
-    compiled = rollout("mujoco", bench.training[0], candidates)
+    compiled = rollout("mujoco", dataset.training[0], candidates)
     monkeypatch.setattr(mujoco_engine, "why_uncompiled", lambda: "it is a test")
     monkeypatch.setattr(mujoco_engine, "kernel", None)
-    assert rollout("mujoco", bench.training[0], candidates) == pytest.approx(compiled, abs=1e-6)
+    assert rollout("mujoco", dataset.training[0], candidates) == pytest.approx(compiled, abs=1e-6)
 
 
 @pytest.mark.parametrize(("controller", "meaning"), list(zip(CONTROLLERS, ["link", "motor", "commanded"] * 2)))
@@ -67,22 +67,22 @@ def test_plain_mujoco_follows_every_controller(controller, meaning, monkeypatch)
     log = leg_log(0.6)
     log |= {"velocity_command": log["velocity"], "effort_command": log["effort"] / 3}
     log["stiffness"] = np.where(log["time"] < 0.3, 20.0, 35.0)[:, None] * np.ones(3)
-    bench = bench_from(robot_from(plain.legs_xml(1)), log, meaning=meaning, **CONTROLLERS[controller])
-    windowed = replace(bench, simulation=SimulationSettings(window=0.25))
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), log, meaning=meaning, **CONTROLLERS[controller])
+    windowed = replace(dataset, simulation=SimulationSettings(window=0.25))
     assert_same_in_numpy(windowed, monkeypatch, integral=np.array([0.0, 30.0, 10.0]))
 
 
 @pytest.mark.parametrize("family", EFFECT_OF)
 def test_plain_mujoco_has_every_effect(family, monkeypatch):
     examples = {name: each.example for name, each in VALUES.items() if each.family == family and each.example}
-    assert_same_in_numpy(bench_from(robot_from(plain.legs_xml(1)), leg_log(0.6)), monkeypatch, **examples)
+    assert_same_in_numpy(dataset_from(robot_from(plain.legs_xml(1)), leg_log(0.6)), monkeypatch, **examples)
 
 
 def test_plain_mujoco_drives_a_tendon(monkeypatch):
     xml = plain.legs_xml(1).replace("<actuator>", f"{TENDON}<actuator>").replace('joint="wrist" kp', 'tendon="t" kp')
-    bench = bench_from(robot_from(xml), leg_log(0.6), feedforward="gravity")
-    assert bench.training[0].actuation.mixing is not None
-    assert_same_in_numpy(bench, monkeypatch)
+    dataset = dataset_from(robot_from(xml), leg_log(0.6), feedforward="gravity")
+    assert dataset.training[0].actuation.mixing is not None
+    assert_same_in_numpy(dataset, monkeypatch)
 
 
 def test_a_function_that_the_system_lacks_is_an_error_and_no_crash(monkeypatch):

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sysid_pipeline.identification.acceptance import implausible, unexplained_joints
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, problem_from, robot_from
-from sysid_pipeline.fitting.settings import ResidualSettings
-from sysid_pipeline.identification.acceptance import implausible, unexplained_joints
-from sysid_pipeline.identification.posterior import posterior
-from sysid_pipeline.identification.uncertainty import Uncertainty
+from benchmarks.harness import dataset_from, problem_from, robot_from
+from sysid_pipeline.estimation.posterior import posterior
+from sysid_pipeline.estimation.settings import ResidualSettings, Uncertainty
 from tests.support import LEG_JOINTS, codes, leg_log, refused, succeed, summary_of, sysid
 from tests.test_faults import ARM
 
@@ -20,12 +19,12 @@ KNOWN = dict.fromkeys(Uncertainty.model_fields, 0.0)
 
 
 def fitted(log, families="friction,viscous,armature"):
-    bench = bench_from(robot_from(plain.legs_xml(1)), log)
-    problem = problem_from(bench, families)
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), log)
+    problem = problem_from(dataset, families)
     values = problem.solve().values
     return (
-        bench,
-        bench.with_dynamics(problem.space.dynamics(values[None])[0]),
+        dataset,
+        dataset.with_dynamics(problem.space.dynamics(values[None])[0]),
         problem.starting_at(values).space.parameters,
     )
 
@@ -34,20 +33,20 @@ def test_the_spread_is_what_the_priors_on_scale_imply():
     """Motion stays the same if masses, gains and joint terms all grow alike. Priors of 10% fix that scale:
     three independent ones on masses, and three on gains, which with a correlation of a half are worth 1.5.
     """
-    source, bench, parameters = fitted(leg_log(4, noise=POSITION, friction=0.25, viscous=0.15, armature=0.02))
+    source, dataset, parameters = fitted(leg_log(4, noise=POSITION, friction=0.25, viscous=0.15, armature=0.02))
     doubts = Uncertainty(**KNOWN | {"mass": 0.1, "gain": 0.1})
-    found = posterior(bench, parameters, source.robot.dynamics, ResidualSettings(), doubts)
+    found = posterior(dataset, parameters, source.robot.dynamics, ResidualSettings(), doubts)
     assert found.spread[:3] / 0.25 == pytest.approx(0.1 / np.sqrt(4.5), rel=0.1)
     assert not posterior(
-        bench, parameters, source.robot.dynamics, ResidualSettings(), Uncertainty(**KNOWN)
+        dataset, parameters, source.robot.dynamics, ResidualSettings(), Uncertainty(**KNOWN)
     ).spread.any()
 
 
 def test_a_clock_that_is_off_is_measured_where_all_else_is_known():
     log = leg_log(4, noise=POSITION, friction=0.25, viscous=0.15, armature=0.02)
-    source, bench, parameters = fitted(log | {"time": log["time"] / 1.02})
+    source, dataset, parameters = fitted(log | {"time": log["time"] / 1.02})
     found = posterior(
-        bench, parameters, source.robot.dynamics, ResidualSettings(), Uncertainty(**KNOWN | {"clock": 0.05})
+        dataset, parameters, source.robot.dynamics, ResidualSettings(), Uncertainty(**KNOWN | {"clock": 0.05})
     )
     assert found.assumed["clock"][0] == pytest.approx(0.02, abs=0.003)
     assert found.centre[6:] == pytest.approx(0.02, rel=0.05)
@@ -56,8 +55,8 @@ def test_a_clock_that_is_off_is_measured_where_all_else_is_known():
 def test_a_joint_that_is_replayed_no_better_than_a_constant_is_singled_out():
     log = leg_log(4, noise=POSITION)
     log["position"][:, 2] = 0.2 * np.sin(23 * log["time"])
-    bench = bench_from(robot_from(plain.legs_xml(1)), log)
-    assert unexplained_joints(bench, bench.training, bench.fast_engine(), bench.robot.dynamics)[0].tolist() == [
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), log)
+    assert unexplained_joints(dataset, dataset.training, dataset.fast_engine(), dataset.robot.dynamics)[0].tolist() == [
         False,
         False,
         True,
@@ -65,8 +64,8 @@ def test_a_joint_that_is_replayed_no_better_than_a_constant_is_singled_out():
 
 
 def test_values_far_outside_their_priors_are_refused():
-    bench = bench_from(robot_from(plain.legs_xml(1)), leg_log(2))
-    source, parameters = bench.robot.dynamics, problem_from(bench, "friction,com,encoder_bias").space.parameters
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), leg_log(2))
+    source, parameters = dataset.robot.dynamics, problem_from(dataset, "friction,com,encoder_bias").space.parameters
     usual = replace(source.with_values(friction=3.0, encoder_bias=0.2), com=source.com + 0.02)
     assert not list(implausible(parameters, usual, source, Uncertainty()))
     absurd = replace(source.with_values(friction=30.0, encoder_bias=0.85), com=source.com + 0.12)

@@ -12,8 +12,8 @@ import yaml
 from benchmarks.real_robots import campaigns
 from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.engines.registry import engine_named
-from sysid_pipeline.fitting.parameters import ParameterSpace
-from sysid_pipeline.identification.explained import position_errors
+from sysid_pipeline.estimation.terms.space import ParameterSpace
+from sysid_pipeline.estimation.yardsticks import position_errors
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import load_mapping
 from tests.support import REPOSITORY, as_json, codes, replay_in_plain_mujoco, run_example, succeed, summary_of
@@ -45,21 +45,24 @@ def assert_ranges_replay(root):
     """The ranges cover the intervals, and the joint samples replay in MuJoCo."""
     succeed("export", "-C", root, "--to", "ranges", "--output", root / "ranges.json")
     found, workspace = json.loads((root / "ranges.json").read_text()), open_run(root)
-    bench, fitted, estimates = (
-        workspace.bench(workspace.asset),
+    dataset, fitted, estimates = (
+        workspace.dataset(workspace.asset),
         workspace.parameters("joints"),
         summary_of(root)["parameters"],
     )
-    keys = [each.key if each.key in found["parameters"][each.family] else bench.robot.joint_names[0] for each in fitted]
+    keys = [
+        each.key if each.key in found["parameters"][each.family] else dataset.robot.joint_names[0] for each in fitted
+    ]
     for each, key in zip(fitted, keys):
         span, entry = found["parameters"][each.family][key], estimates[each.family][each.key]
         assert entry["verdict"] == "no_effect" or (span["low"] <= entry["low"] and entry["high"] <= span["high"])
     assert found["verified"]["share_within"] >= 0.95 or "use `samples`" in " ".join(found["not_represented"])
     columns = [found["samples"]["names"].index(f"{each.family}.{key}") for each, key in zip(fitted, keys)]
     draws = np.array(found["samples"]["values"])[:20, columns]
-    robots = ParameterSpace(bench.robot, fitted).dynamics(draws)
+    robots = ParameterSpace(dataset.robot, fitted).dynamics(draws)
     errors = [
-        position_errors(bench.experiments("validation"), engine_named("mujoco"), robots[row]).rmse for row in range(20)
+        position_errors(dataset.experiments("validation"), engine_named("mujoco"), robots[row]).rmse
+        for row in range(20)
     ]
     assert np.mean(np.array(errors) < 3 * summary_of(root)["held_out"]["after"]["position_rmse"]) >= 0.95
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, robot_from
+from benchmarks.harness import dataset_from, robot_from
 from sysid_pipeline.assets.bam import read_bam_parameters
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.engines.base import whole_rollout
@@ -256,7 +256,7 @@ def test_logged_gains_are_delayed_with_their_commands(engine):
     }
     delayed, shifted = (
         whole_rollout(
-            engine_named(engine), bench_from(robot, each).training[0], robot.dynamics.with_values(delay=delay)
+            engine_named(engine), dataset_from(robot, each).training[0], robot.dynamics.with_values(delay=delay)
         )
         for each, delay in ((log, 0.03), (late, 0.0))
     )

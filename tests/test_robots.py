@@ -6,7 +6,7 @@ import pytest
 from pxr import Usd, UsdPhysics
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from
+from benchmarks.harness import dataset_from
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.assets.usd.generator import generate_usd
 from sysid_pipeline.engines.base import whole_rollout
@@ -61,11 +61,11 @@ def test_an_odd_mjcf_moves_as_in_plain_mujoco_after_a_trip_through_usd(tmp_path,
     time, commands = plain.multisine(2, np.zeros(3), reach=0.3)
     log = plain.record(xml, time, commands * [1, 0.5, 1])
     generate_usd(load_robot(write(tmp_path / "odd.xml", xml)), tmp_path / "odd.usda")
-    bench = bench_from(load_robot(tmp_path / "odd.usda"), log)
-    (engine, reason), (experiment,) = bench.engine(), bench.training
-    assert bench.robot.joint_names == ["<script>", "1st", "third"] and named in f"{engine.name} {reason}"
+    dataset = dataset_from(load_robot(tmp_path / "odd.usda"), log)
+    (engine, reason), (experiment,) = dataset.engine(), dataset.training
+    assert dataset.robot.joint_names == ["<script>", "1st", "third"] and named in f"{engine.name} {reason}"
     experiment.restarts.position[:], experiment.restarts.velocity[:] = log["position"][0], 0
-    assert np.abs(whole_rollout(engine, experiment, bench.robot.dynamics)[:, 0] - log["position"]).max() < 1e-5
+    assert np.abs(whole_rollout(engine, experiment, dataset.robot.dynamics)[:, 0] - log["position"]).max() < 1e-5
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_physics_that_no_engine_has_is_refused_by_name(tmp_path, old, new, named
     xml = plain.legs_xml(1).replace(old, new)
     log = plain.record(plain.legs_xml(1), *plain.multisine(1, np.zeros(3)))
     with pytest.raises(InputError, match=named):
-        bench_from(load_robot(write(tmp_path / "leg.xml", xml)), log).engine()
+        dataset_from(load_robot(write(tmp_path / "leg.xml", xml)), log).engine()
 
 
 def test_limbs_that_hang_from_the_world_get_one_base_body_that_is_no_link(tmp_path):
@@ -150,9 +150,9 @@ def test_gravcomp_is_clamped_only_where_the_motor_supplies_it(tmp_path, engine, 
     xml = xml.replace("<joint ", f'<joint actuatorfrcrange="-1 1" actuatorgravcomp="{by_motor}" ')
     log = plain.record(xml, *plain.multisine(2, np.full(3, 0.3)))
     generate_usd(load_robot(write(tmp_path / "leg.xml", xml)), tmp_path / "leg.usda")
-    bench = bench_from(load_robot(tmp_path / "leg.usda"), log)
-    (experiment,) = bench.training
+    dataset = dataset_from(load_robot(tmp_path / "leg.usda"), log)
+    (experiment,) = dataset.training
     experiment.restarts.position[:], experiment.restarts.velocity[:] = log["position"][0], 0
-    replayed = whole_rollout(bench.engine(engine)[0], experiment, bench.robot.dynamics)
+    replayed = whole_rollout(dataset.engine(engine)[0], experiment, dataset.robot.dynamics)
     assert np.abs(log["effort"]).max() == 1 and np.abs(replayed[:, 0] - log["position"]).max() < 1e-5
     assert np.abs(replayed[:, 2] - log["effort"]).max() < 1e-3

@@ -2,24 +2,24 @@
 
 import numpy as np
 import pytest
+from sysid_pipeline.identification.policy import FOLDS
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import bench_from, problem_from, robot_from
+from benchmarks.harness import dataset_from, problem_from, robot_from
 from benchmarks.stability import choices, chosen
-from sysid_pipeline.fitting.checkpoint import Journal
-from sysid_pipeline.fitting.settings import ResidualSettings
-from sysid_pipeline.identification.models import Model
-from sysid_pipeline.identification.policy import FOLDS
-from sysid_pipeline.identification.score import Advantage, Price, Score
-from sysid_pipeline.identification.trials import Trials
+from sysid_pipeline.estimation.model import Model
+from sysid_pipeline.estimation.optimizers.checkpoint import Journal
+from sysid_pipeline.estimation.search.score import Advantage, Price, Score
+from sysid_pipeline.estimation.settings import ResidualSettings
+from sysid_pipeline.estimation.trials import Trials
 from tests.support import leg_log
 
 NOISE = {"position": 1e-4}
 
 
 def prepared(log):
-    bench = bench_from(robot_from(plain.legs_xml(1)), log)
-    return bench, problem_from(bench, "friction,viscous,armature").space.parameters
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), log)
+    return dataset, problem_from(dataset, "friction,viscous,armature").space.parameters
 
 
 def test_the_larger_model_must_lead_by_the_most_of_its_values_its_price_and_a_standard_error():
@@ -44,8 +44,8 @@ def test_round_off_the_number_of_files_and_the_order_of_candidates_choose_nothin
 def test_one_bad_joint_does_not_bend_the_others():
     log = leg_log(6, noise=NOISE, friction=0.25)
     log["position"][:, 2] += 0.05 * np.sin(5 * log["time"])
-    bench, parameters = prepared(log)
-    trials = Trials(bench, bench, ResidualSettings(), Journal(None))
+    dataset, parameters = prepared(log)
+    trials = Trials(dataset, dataset, ResidualSettings(), Journal(None))
     fit = trials.fit(Model(tuple(parameters)), afresh=True)
     errors = [np.abs(fit.dynamics.friction[:2] / 0.25 - 1).max()]
     for _ in range(3):

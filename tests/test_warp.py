@@ -9,14 +9,14 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.browser import serving
-from benchmarks.harness import bench_from, problem_from, robot_from
+from benchmarks.harness import dataset_from, problem_from, robot_from
 from sysid_pipeline import InputError, Workspace
 from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.campaign.surroundings import with_touchers
 from sysid_pipeline.engines.registry import engine_named
-from sysid_pipeline.fitting.bench import SimulationSettings
+from sysid_pipeline.estimation.settings import SimulationSettings
 from sysid_pipeline.model.scene import LEVEL_GROUND
 from tests.pages import opened
 from tests.support import LEG_JOINTS, REPOSITORY, as_json, leg_log, refused, run, succeed, summary_of
@@ -61,7 +61,7 @@ def test_it_must_be_installed_first(leg, tmp_path):
 @pytest.mark.engines
 def test_it_agrees_on_the_panda(warp):
     xml = plain.panda_xml(plain.PANDA_TRUTH)
-    (experiment,) = bench_from(robot_from(xml), plain.record(xml, *plain.multisine(10, plain.PANDA_HOME))).training
+    (experiment,) = dataset_from(robot_from(xml), plain.record(xml, *plain.multisine(10, plain.PANDA_HOME))).training
     assert len(list(experiment.slabs())) > 1
     assert differences(warp, experiment, varied(experiment.robot.dynamics))[0] < 1e-4
 
@@ -81,8 +81,8 @@ def test_it_agrees_on_every_controller(warp, controller, meaning):
     log = leg_log(2)
     log |= {"velocity_command": log["velocity"], "effort_command": log["effort"] / 3}
     log["stiffness"] = np.where(log["time"] < 1, 20.0, 35.0)[:, None] * np.ones(3)
-    bench = bench_from(robot_from(plain.legs_xml(1)), log, meaning=meaning, **CONTROLLERS[controller])
-    (experiment,) = replace(bench, simulation=SimulationSettings(window=0.7, timestep=0.003)).training
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), log, meaning=meaning, **CONTROLLERS[controller])
+    (experiment,) = replace(dataset, simulation=SimulationSettings(window=0.7, timestep=0.003)).training
     values = experiment.robot.dynamics.with_values(integral=10.0, encoder_bias=0.02, effort_limit=2.5)
     assert (differences(warp, experiment, varied(values)) < [1e-4, 1e-3, 1e-2]).all()
 
@@ -97,7 +97,7 @@ def test_each_world_has_its_own_table(warp, tmp_path):
     )
     time, commands = plain.multisine(3, np.array([0.0, -0.8, 1.6]), reach=0.15)
     commands[:, 1:] += np.outer(np.sin(time) ** 2, [0.5, -1.0])
-    (experiment,) = bench_from(robot, {"time": time, "position": commands, "position_command": commands}).training
+    (experiment,) = dataset_from(robot, {"time": time, "position": commands, "position_command": commands}).training
     candidates = experiment.robot.dynamics.batch(3)
     candidates.scene["surface"][:, 0, 0] += [0, -0.01, -1]
     candidates.scene["surface"][:, 0, 3] = [0.3, 0.6, 1]
@@ -110,9 +110,9 @@ def test_it_agrees_on_a_standing_go2(warp, datasets, tmp_path):
     run(sys.executable, REPOSITORY / "examples/go2/simulate_standing.py", robot, log, "base_pose")
     succeed("fit", tmp_path / "work", "--robot", robot, "--train", log, "robot.base=free", "--until", "check")
     workspace = open_run(tmp_path / "work")
-    bench = workspace.bench(workspace.source_asset).shortened(3)
-    assert differences(warp, bench.training[0], varied(bench.robot.dynamics))[0] < 1e-4
-    costs = [problem_from(bench, "friction", name) for name in ("warp", "mujoco")]
+    dataset = workspace.dataset(workspace.source_asset).shortened(3)
+    assert differences(warp, dataset.training[0], varied(dataset.robot.dynamics))[0] < 1e-4
+    costs = [problem_from(dataset, "friction", name) for name in ("warp", "mujoco")]
     assert costs[0].cost(costs[0].initial) == pytest.approx(costs[1].cost(costs[1].initial), rel=1e-2)
 
 
@@ -121,9 +121,9 @@ def test_it_agrees_on_a_standing_go2(warp, datasets, tmp_path):
 def test_costs_on_the_device_are_those_of_the_residuals(warp, loss):
     log = leg_log(2, friction=0.3)
     log["position"][40:50, 1] = np.nan
-    bench = bench_from(robot_from(plain.legs_xml(1)), log, meaning="current")
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), log, meaning="current")
     residuals = {"loss": loss, "weights": {"velocity": 0.0}}
-    ours, reference = (problem_from(bench, "friction,encoder_bias", name, residuals) for name in ("warp", "mujoco"))
+    ours, reference = (problem_from(dataset, "friction,encoder_bias", name, residuals) for name in ("warp", "mujoco"))
     ours.engine = warp
     candidates = ours.space.from_unit(np.random.default_rng(0).uniform(0.4, 0.6, (5, len(ours.names))))
     assert ours.cost(candidates) == pytest.approx((reference.residuals(candidates) ** 2).sum(axis=1), rel=1e-3)
@@ -131,8 +131,8 @@ def test_costs_on_the_device_are_those_of_the_residuals(warp, loss):
 
 @pytest.mark.engines
 def test_a_world_that_diverges_costs_infinity_and_spares_the_others(warp):
-    bench = bench_from(robot_from(plain.legs_xml(1)), leg_log(2), clamp="none")
-    problem = problem_from(bench, "stiffness", "warp")
+    dataset = dataset_from(robot_from(plain.legs_xml(1)), leg_log(2), clamp="none")
+    problem = problem_from(dataset, "stiffness", "warp")
     problem.engine = warp
     steady, diverged = problem.cost(np.outer([1, 1e5], problem.initial))
     assert steady < 10 and diverged == np.inf
@@ -142,9 +142,9 @@ def test_a_world_that_diverges_costs_infinity_and_spares_the_others(warp):
 def test_it_names_what_it_cannot_simulate(warp, awkward_logs):
     robot = robot_from((awkward_logs / "setups/differential.xml").read_text())
     time, commands = plain.multisine(1, np.zeros(2))
-    bench = bench_from(robot, {"time": time, "position": commands, "position_command": commands})
+    dataset = dataset_from(robot, {"time": time, "position": commands, "position_command": commands})
     with pytest.raises(InputError, match="warp cannot simulate the tendon servo"):
-        bench.engine("warp")
+        dataset.engine("warp")
 
 
 @pytest.mark.engines

@@ -31,13 +31,18 @@ def _share(_: Scales) -> Range:
     return Range(0.0, 0.9, 0.01, start=0.03)
 
 
+def _share_of_the_load(_: Scales) -> Range:
+    """Above 1, the gear locks itself: no load can drive it backwards."""
+    return Range(0.0, 3.0, 0.01, start=0.03)
+
+
 def _square(size: Scales) -> Range:
     return Range(0.0, 0.5 / size.effort, 0.005 / size.effort)
 
 
 _VALUES = (
     Value("load_motor", "", 0.0, 0.2, "load_friction", "motor", _share),
-    Value("load_external", "", 0.0, 0.1, "load_friction", "external", _share),
+    Value("load_external", "", 0.0, 0.1, "load_friction", "external", _share_of_the_load),
     Value("load_motor_stribeck", "", 0.0, None, "load_friction", "motor_stribeck", _share, on_request=True),
     Value("load_external_stribeck", "", 0.0, None, "load_friction", "external_stribeck", _share, on_request=True),
     Value("load_motor_quad", "1/(N m)", 0.0, None, "load_friction", "motor_quad", _square, on_request=True),

@@ -25,6 +25,7 @@ _MODULES = (
     "angle_friction",
     "stiction",
     "load_friction",
+    "spring",
     "transmission",
 )
 EFFECTS: dict[str, Effect] = {name: import_module(f"{__package__}.{name}").EFFECT for name in _MODULES}

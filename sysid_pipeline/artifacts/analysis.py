@@ -24,7 +24,6 @@ class Estimate(TypedDict):
     sensitivity: float
     at_bound: bool
     held_by_prior: bool
-    recordings_differ: bool
     joint_refit: float
     initial: NotRequired[Figure]  # the source's; None for a limit that it does not have
     moved: NotRequired[bool]
@@ -152,6 +151,7 @@ class UnitResult(TypedDict):
     parameters: dict[str, dict[str, Estimate]]
     disturbances: NotRequired[list[Disturbance]]
     every_sample: NotRequired[BeforeAndAfter]  # held out
+    undisturbed: NotRequired[BeforeAndAfter]
 
 
 class Weighing(TypedDict):
@@ -170,11 +170,21 @@ class Assumed(TypedDict):
     deviation: float  # standard
 
 
+class Covered(TypedDict):
+    """How far the training data takes one joint, in SI. The model is untested beyond."""
+
+    lowest: float
+    highest: float
+    speed: float  # the 99th percentile
+    load: float  # the same of its motor's simulated effort
+
+
 class Analysis(Assessment, total=False):
     """The whole campaign, judged at its final asset."""
 
     noise: dict[str, list[Figure]]
     unexplained: dict[str, float]  # by role: the position error over that of a guess which needs no model
+    covered: dict[str, Covered]
     units: dict[str, UnitResult]
     noise_ratio: dict[str, float]
     worst_joints: list[WorstJoint]

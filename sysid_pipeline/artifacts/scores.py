@@ -9,6 +9,17 @@ Figure = float | None  # None where a replay diverged
 Figures = dict[str, Figure]  # CHANNEL_rmse in SI, and maybe `cost`
 
 
+class Yardstick(TypedDict):
+    """What one joint's position error is measured against, in rad or m."""
+
+    guess: float  # RMS error of a guess that needs no model
+    still: float  # RMS error of holding it still
+    noise: float
+    travel: float | None  # in the training data; None if it hardly moves there
+    worst_recording: str  # where the replay is furthest off
+    worst_time: float
+
+
 class RoleScores(TypedDict):
     """The error on one role's chunks: in all, and broken down."""
 
@@ -22,6 +33,9 @@ class RoleScores(TypedDict):
     joints: dict[str, Figures]
     chunks: dict[str, Figures]
     excitations: dict[str, Figures]
+    yardsticks: NotRequired[dict[str, Yardstick]]  # by joint
+    undisturbed: NotRequired["RoleScores"]  # without the stretches that are `left_out`
+    left_out: NotRequired[list[tuple[str, float, float]]]  # recording, start and end
 
 
 class Scores(TypedDict):
@@ -30,9 +44,7 @@ class Scores(TypedDict):
     engine: str
     timestep: float
     roles: dict[str, RoleScores]
-    every_sample: NotRequired[
-        dict[str, Figures]
-    ]  # by role, where stretches are left out of `roles`: with none left out
+    every_sample: NotRequired[dict[str, Figures]]  # by role, where any stretch is left out or excluded: with none
     judged: NotRequired[dict[str, RoleScores]]  # on the chunks of the phase's `residuals.base`, if it has one
 
 

@@ -24,18 +24,20 @@ class ParameterRecord(TypedDict):
     logarithmic: bool
     prior: float | None
     centre: NotRequired[float]
+    linear_prior: NotRequired[bool]
+    alike: NotRequired[str]
+    alike_width: NotRequired[float]
 
 
 Outcome = Literal["kept", "removed", "dropped"]
 
 
 class SearchStep(TypedDict):
-    """A change that the model search tried. `gain` is the share of the cross-validated cost that it removed."""
+    """A change that the model search tried. `gain` is the share of the squared error that it removed."""
 
     change: str
     outcome: Outcome
     gain: float
-    scatter: float  # the gain's standard error
     reason: str
 
 
@@ -79,6 +81,9 @@ class SolutionRecord(TypedDict):
     path: NotRequired[list[SearchStep]]
     controller: NotRequired[dict[str, str]]  # found by the search, in place of the config's `auto`
     scene: NotRequired[dict[str, list[list[float]]]]  # the parts of `Dynamics.scene` that the fit began with
-    levels: NotRequired[dict[str, list[Figure]]]  # by channel and joint: the errors that the search weighted by
+    levels: NotRequired[dict[str, list[Figure]]]  # by channel and joint: the errors that the last descent weighted by
+    independent_errors: NotRequired[float]  # which weigh the data against the priors
+    unlike_factors: NotRequired[dict[str, float]]  # by channel: the error on unlike motion, over that in training
+    leftover: NotRequired[str]  # where the remaining error is, and with what it varies
     disturbances: NotRequired[list[Disturbance]]  # of every role; these are left out
     findings: NotRequired[list[FindingRecord]]

@@ -4,7 +4,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from sysid_pipeline.artifacts.analysis import Advice, Analysis, Check, Estimate, Trust, UnitResult
+from sysid_pipeline.artifacts.analysis import Advice, Analysis, Check, Covered, Estimate, Trust, UnitResult
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.provenance import ChangedValue
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures
@@ -48,6 +48,10 @@ class Summary(TypedDict):
     units: NotRequired[dict[str, UnitResult]]
     disturbances: NotRequired[list[Disturbance]]
     every_sample: NotRequired[dict[str, BeforeAndAfter]]
+    undisturbed: NotRequired[dict[str, BeforeAndAfter]]
+    unlike_motion: NotRequired[Figures]
+    covered: NotRequired[dict[str, Covered]]
+    base: NotRequired[str]
     accepted: bool
     asset: str | None
     asset_sha256: str | None

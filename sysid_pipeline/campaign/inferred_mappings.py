@@ -6,8 +6,6 @@ from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
 from sysid_pipeline.campaign.config.conf_files import set_key, write_conf
 from sysid_pipeline.campaign.config.mapping_files import HEADER, free_mapping_file, has_header
 from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
-from sysid_pipeline.identification.reading.borrowing import borrow_mapping
-from sysid_pipeline.identification.reading.velocity import odd_joints
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
 from sysid_pipeline.model.steps import check_steps
 from sysid_pipeline.support.arrays import Json
@@ -21,6 +19,8 @@ from sysid_pipeline.telemetry.ingest import interpret, open_log
 from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping, joint_facts, load_mapping
 from sysid_pipeline.telemetry.mending import with_value
+from sysid_pipeline.telemetry.reading.borrowing import borrow_mapping
+from sysid_pipeline.telemetry.reading.velocity import odd_joints
 
 
 def infer_mappings(
@@ -65,7 +65,7 @@ def infer_mappings(
             changes = _all_changes(log, given, joints, error)
             mendable.append(Finding("needs_mapping", "error", f"{error.cause}.", error.fix, changes=changes).of(name))
             continue
-        if _order_is_assumed(findings):
+        if _order_is_assumed(findings) and config.recordings[name].role != "test":  # those decide nothing
             odd = odd_joints(read) | odd
         if not given.complete or given.definitions:  # those are copied in, so that the workspace holds all it needs
             inferred[name] = mapping, findings

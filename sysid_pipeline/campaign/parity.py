@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from sysid_pipeline.actuator.registry import features_of, without
-from sysid_pipeline.analysis.validation.gate import ParitySettings
-from sysid_pipeline.analysis.validation.parity import compare_engines
 from sysid_pipeline.assets.formats import ReadOptions
+from sysid_pipeline.campaign.engine_comparison import compare_engines
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS
 from sysid_pipeline.engines.registry import EXTERNAL_ENGINES
+from sysid_pipeline.estimation.gate import ParitySettings
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
@@ -22,19 +22,19 @@ def parity_of(workspace: WorkspaceFiles, asset: Path, settings: ParitySettings) 
 
     Newton and PhysX replay what their importers find in the file.
     """
-    bench = workspace.bench(asset, options=ReadOptions(identified=True))
+    dataset = workspace.dataset(asset, options=ReadOptions(identified=True))
     imported = bool(set(settings.engines) & set(EXTERNAL_ENGINES))
     # No importer reads these from the file, so all replay without them.
-    if unread := sorted(set(features_of(bench.robot.dynamics)) - set(EXTERNAL_SUPPORTS)) if imported else []:
-        bench = bench.with_dynamics(without(bench.robot.dynamics, unread))
-    if imported and bench.robot.touching:
+    if unread := sorted(set(features_of(dataset.robot.dynamics)) - set(EXTERNAL_SUPPORTS)) if imported else []:
+        dataset = dataset.with_dynamics(without(dataset.robot.dynamics, unread))
+    if imported and dataset.robot.touching:
         unread.append("contact")
-        scene = {name: rows for name, rows in bench.robot.dynamics.scene.items() if name not in ("surface", "tip")}
-        asset_alone = replace(bench.asset, dynamics=replace(bench.asset.dynamics, scene=scene), on_ground=False)
-        bench = replace(bench, asset=asset_alone, chunks=[replace(each, standing=False) for each in bench.chunks])
-    engines = [bench.engine(name)[0] for name in dict.fromkeys(["mujoco", *settings.engines])]
-    result = compare_engines(bench.experiments("validation") or bench.training, engines, settings)
-    edited = [finding for finding in bench.robot.findings if finding.code == "edited_asset"]
+        scene = {name: rows for name, rows in dataset.robot.dynamics.scene.items() if name not in ("surface", "tip")}
+        asset_alone = replace(dataset.asset, dynamics=replace(dataset.asset.dynamics, scene=scene), on_ground=False)
+        dataset = replace(dataset, asset=asset_alone, chunks=[replace(each, standing=False) for each in dataset.chunks])
+    engines = [dataset.engine(name)[0] for name in dict.fromkeys(["mujoco", *settings.engines])]
+    result = compare_engines(dataset.experiments("validation") or dataset.training, engines, settings)
+    edited = [finding for finding in dataset.robot.findings if finding.code == "edited_asset"]
     cause = f"Every engine replayed without {listing(unread)}, which only this package's own engines simulate."
     notes = [
         Finding("effects_left_out", "warning", cause, "`sysid export --to usd` refits a plain model for the others.")

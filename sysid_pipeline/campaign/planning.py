@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sysid_pipeline.campaign.config.schema import Config
-from sysid_pipeline.fitting.bench import ReplayBench
-from sysid_pipeline.fitting.magnitudes import Magnitudes
-from sysid_pipeline.fitting.on_the_ground import ground_parameters
-from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
-from sysid_pipeline.fitting.selection import select_parameters, with_inherited
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
+from sysid_pipeline.estimation.terms.on_the_ground import ground_parameters
+from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.estimation.terms.selection import select_parameters, with_inherited
+from sysid_pipeline.estimation.terms.space import ParameterSpace
 from sysid_pipeline.support.errors import InputError
 
 
@@ -24,10 +25,10 @@ class PlannedPhase(NamedTuple):
     error: InputError | None
 
 
-def sizes_by_base(bench: ReplayBench) -> dict[str, Magnitudes]:
+def sizes_by_base(dataset: Dataset) -> dict[str, Magnitudes]:
     """For each value of a phase's `residuals.base` that leaves it training data."""
     return {
-        base: own.magnitudes for base in ("any", "fixed", "free") if (own := bench.on_base(base)).experiments("train")
+        base: own.magnitudes for base in ("any", "fixed", "free") if (own := dataset.on_base(base)).experiments("train")
     }
 
 
@@ -55,8 +56,8 @@ def planned_phases(config: Config, sizes_of: Mapping[str, Magnitudes]) -> Iterat
         earlier = with_inherited(own, earlier, sizes)
 
 
-def require_runnable(config: Config, bench: ReplayBench) -> None:
-    """Raise the error of the first phase whose parameters cannot be opened on this bench of the source asset."""
-    for phase in planned_phases(config, sizes_by_base(bench)):
+def require_runnable(config: Config, dataset: Dataset) -> None:
+    """Raise the error of the first phase whose parameters cannot be opened on this dataset of the source asset."""
+    for phase in planned_phases(config, sizes_by_base(dataset)):
         if phase.error:
             raise phase.error

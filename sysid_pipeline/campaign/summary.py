@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import Any, cast
 
-from sysid_pipeline.analysis.validation.trust import next_step, trust_in
 from sysid_pipeline.artifacts.analysis import Analysis, Check, by_family
-from sysid_pipeline.artifacts.scores import BeforeAndAfter, Scores, headline
+from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures, Scores, headline
 from sysid_pipeline.artifacts.summary import PhaseSummary, Stopped, Summary
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome
 from sysid_pipeline.campaign.edits import advised_changes, edits_for, readings_of, with_edits
 from sysid_pipeline.campaign.provenance.record import sidecar_of
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
-from sysid_pipeline.fitting.families import CURRENT_SCALE
+from sysid_pipeline.estimation.conclusions.trust import NextStep, next_step, trust_in
+from sysid_pipeline.estimation.terms.families import CURRENT_SCALE
+from sysid_pipeline.estimation.verdict import unlike_motion
 from sysid_pipeline.report.artifacts import Artifacts, PhaseArtifacts
 from sysid_pipeline.support.findings import Finding, as_records, merged, waive
 from sysid_pipeline.support.storage import read_artifact, read_json, restricted, sha256
@@ -29,7 +30,6 @@ _PHASE_FILES = {
 _CURABLE = ("feedforward_mismatch", "large_lag", "unstable_drive")
 _OF_THE_LAST_FIT = ("disturbed", "disturbance_kept", "surface_contact")
 _ROLE_KEYS = {"validation": "held_out", "train": "train", "test": "test"}
-_OF_A_PHASE = ("unstable_fit", "error")
 _ANALYSIS = (
     "rank",
     "condition",
@@ -87,7 +87,6 @@ def collect(workspace: WorkspaceFiles, stopped: Stopped | None) -> Artifacts:
     return Artifacts(
         asset=None if failed == "source" else asset,
         asset_sha256=None if failed == "source" else sha256(workspace.home / asset),
-        source=(None, None) if failed == "source" else (source, sha256(workspace.home / source)),
         robot_findings=[]
         if failed == "source"
         else read_json(workspace.source_asset.with_name("verdict.json"))["findings"],
@@ -111,18 +110,34 @@ def _on_every_sample(artifacts: Artifacts) -> dict[str, BeforeAndAfter]:
     return {name: {"before": first[role], "after": last[role]} for role, name in _ROLE_KEYS.items() if role in last}
 
 
-def _findings(artifacts: Artifacts) -> list[Finding]:
+def _undisturbed(artifacts: Artifacts) -> dict[str, BeforeAndAfter]:
+    first, last = (found[1]["roles"] if found else {} for found in (artifacts.before, artifacts.after))
+    return {
+        name: {
+            "before": headline(first[role].get("undisturbed", first[role])),
+            "after": headline(scores["undisturbed"]),
+        }
+        for role, name in _ROLE_KEYS.items()
+        for scores in [last.get(role)]
+        if scores and "undisturbed" in scores
+    }
+
+
+def _findings(artifacts: Artifacts, *, accepted: bool) -> list[Finding]:
     checked = [phase for phase in artifacts.phases if phase.check and not (phase.verdict and phase.verdict["skipped"])]
     entries = [
         *artifacts.robot_findings,
-        *(entry for each in artifacts.recordings.values() for entry in each["findings"]),
+        *(entry for log in artifacts.recordings.values() for entry in log["findings"]),
     ]
     for phase in checked:
         searched = phase.solution and "path" in phase.solution and phase.verdict and phase.verdict["accepted"]
         current = phase is checked[-1] and not searched
         entries += [entry for entry in phase.check["findings"] if current or entry["code"] not in _CURABLE]
-        judged = phase.verdict["findings"] if phase.verdict else []
-        entries += [entry for entry in judged if phase is artifacts.decisive or entry["code"] not in _OF_THE_LAST_FIT]
+        for entry in phase.verdict["findings"] if phase.verdict else []:
+            # What had one phase rejected is no fault of what another made. It stays among that phase's reasons.
+            is_superseded = entry["code"] in _OF_THE_LAST_FIT or (accepted and entry["severity"] == "error")
+            if phase is artifacts.decisive or not is_superseded:
+                entries.append(entry)
     return merged(waive(map(Finding.from_json, entries + artifacts.analysis.get("findings", [])), artifacts.waived))
 
 
@@ -141,46 +156,68 @@ def summarise(
     workspace: WorkspaceFiles, artifacts: Artifacts, stopped: Stopped | None, failure: Finding | None = None
 ) -> Summary:
     """The content of runs/summary.json. `failure` is the error that stopped the run."""
+    summary, step = condense(artifacts, stopped, failure)
+    root, config, readings = workspace.root, workspace.config, readings_of(workspace)
+    changes = step.changes or (advised_changes(step.advice, summary["parameters"], config) if step.advice else ())
+    summary["next_edits"] = edits_for(changes, root, config, readings)
+    summary["findings"] = with_edits(summary["findings"], root, config, readings)
+    if artifacts.asset:
+        summary["changed"] = read_json(sidecar_of(workspace.home / artifacts.asset)).get("changed", {})
+    return summary
+
+
+def condense(
+    artifacts: Artifacts, stopped: Stopped | None = None, failure: Finding | None = None
+) -> tuple[Summary, NextStep]:
+    """All of the summary that needs no workspace: it has no edits, and no `changed` values."""
     parameters = by_family(artifacts.analysis.get("parameters", {}))
     verdicts = [phase.verdict for phase in artifacts.phases if phase.verdict]
-    findings = _findings(artifacts)
+    accepted = any(verdict["accepted"] for verdict in verdicts) and not stopped
+    findings = _findings(artifacts, accepted=accepted)
     if failure and not any(finding.severity == "error" for finding in findings):
         findings.insert(0, failure)
-    passed = any(verdict["accepted"] for verdict in verdicts)
-    # A fault that stopped one phase is no fault of what another phase made.
-    relevant = [each for each in findings if stopped or not passed or (each.code, each.severity) != _OF_A_PHASE]
-    rejections = [f"Phase {each['name']}: {'; '.join(each['reasons'])}." for each in verdicts if not passed]
-    trust = trust_in(artifacts.analysis, relevant, rejections)
-    accepted = trust["level"] != "none"
-    asset, digest = (
-        artifacts.source if passed and not accepted and not stopped else (artifacts.asset, artifacts.asset_sha256)
-    )
-    step = next_step(artifacts.analysis, relevant, accepted, " ".join(rejections))
-    root, config, readings = workspace.root, workspace.config, readings_of(workspace)
-    record = read_json(sidecar_of(workspace.home / asset)) if asset else {}
-    changes = step.changes or (advised_changes(step.advice, parameters, config) if step.advice else ())
-    return {
-        "trust": trust,
+    rejections = [
+        f"Phase {verdict['name']}: {'; '.join(verdict['reasons'])}." for verdict in verdicts if verdict["reasons"]
+    ]
+    step = next_step(artifacts.analysis, findings, accepted, " ".join(rejections))
+    last = artifacts.decisive
+    chunks = [chunk for log in artifacts.recordings.values() for chunk in log["chunks"] if chunk["role"] == "train"]
+    summary: Summary = {
+        "trust": trust_in(artifacts.analysis, findings, None if accepted else rejections),
         "next": step.text,
         "next_action": step.advice["action"] if step.advice else None,
-        "next_edits": edits_for(changes, root, config, readings),
+        "next_edits": [],
         "accepted": accepted,
-        "asset": asset,
-        "asset_sha256": digest,
+        "asset": artifacts.asset,
+        "asset_sha256": artifacts.asset_sha256,
         "stopped": stopped,
-        "alignment": {name: each["alignment"]["offset"] for name, each in artifacts.recordings.items()},
-        "response_lag": {name: each["response_lag"] for name, each in artifacts.recordings.items()},
+        "base": "free" if any(chunk.get("base") == "free" for chunk in chunks) else "fixed",
+        "alignment": {name: log["alignment"]["offset"] for name, log in artifacts.recordings.items()},
+        "response_lag": {name: log["response_lag"] for name, log in artifacts.recordings.items()},
         "held_out": _figures(artifacts, "validation"),
         "train": _figures(artifacts, "train"),
         "test": _figures(artifacts, "test"),
+        "unlike_motion": _unlike_motion(last) if accepted and last else {},
+        "covered": artifacts.analysis.get("covered", {}),
         "every_sample": _on_every_sample(artifacts),
-        "disturbances": last.solution.get("disturbances", []) if (last := artifacts.decisive) and last.solution else [],
+        "undisturbed": _undisturbed(artifacts),
+        "disturbances": last.solution.get("disturbances", []) if last and last.solution else [],
         "parameters": {family: entries for family, entries in parameters.items() if family != CURRENT_SCALE},
-        "changed": record.get("changed", {}),
+        "changed": {},
         "current_scale": parameters.get(CURRENT_SCALE, {}),
         "phases": [_phase_summary(phase, phase.verdict) for phase in artifacts.phases if phase.verdict],
         "units": artifacts.analysis.get("units", {}) if accepted else {},
         "advice": artifacts.analysis.get("advice", []),
         "analysis": cast(Analysis, {key: value for key, value in artifacts.analysis.items() if key in _ANALYSIS}),
-        "findings": with_edits(as_records(findings), root, config, readings),
+        "findings": as_records(findings),
     }
+    return summary, step
+
+
+def _unlike_motion(phase: PhaseArtifacts) -> Figures:
+    """With the same keys as the held-out figures."""
+    if not phase.replay or not phase.solution:
+        return {}
+    roles = phase.replay["roles"]
+    expected = unlike_motion(roles["train"], phase.solution)
+    return {key: expected.get(key) for key in headline(roles.get("validation", roles["train"]))}

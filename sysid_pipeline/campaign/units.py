@@ -1,33 +1,30 @@
 """An asset for each physical robot: the campaign's model, with that unit's own values, judged on its own logs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.analysis.conclusions import CampaignResult, carry_assumptions
-from sysid_pipeline.analysis.validation.gate import judge
-from sysid_pipeline.analysis.validation.scoring import score
-from sysid_pipeline.analysis.validation.trust import unexplained_findings, unexplained_shares
 from sysid_pipeline.artifacts.analysis import Analysis, UnitResult, by_family
-from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.provenance import Provenance
 from sysid_pipeline.artifacts.scores import headline
+from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.layer import restamp, write_identified_layer
 from sysid_pipeline.campaign.provenance.record import changed_values, provenance_of, write_sidecar
 from sysid_pipeline.campaign.surroundings import with_scene
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
-from sysid_pipeline.fitting.bench import ReplayBench
-from sysid_pipeline.fitting.checkpoint import Journal
-from sysid_pipeline.fitting.families import CURRENT_SCALE
-from sysid_pipeline.fitting.logged_gains import with_logged_gains
-from sysid_pipeline.fitting.parameters import ParameterSpace
-from sysid_pipeline.fitting.selection import with_inherited
-from sysid_pipeline.identification.identifiability import assess
-from sysid_pipeline.identification.intervals import LocalFit
-from sysid_pipeline.identification.models import Model
-from sysid_pipeline.identification.outliers import left_out_under, refit_without_pushes
-from sysid_pipeline.identification.unit_fit import fit_unit
+from sysid_pipeline.estimation.conclusions.analysis import CampaignResult, conclude
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.fit import fit_phase
+from sysid_pipeline.estimation.gate import decide
+from sysid_pipeline.estimation.optimizers.checkpoint import Journal
+from sysid_pipeline.estimation.other_unit import unit_parameters
+from sysid_pipeline.estimation.records import opened_values, solution_record, solved_dynamics, written_values
+from sysid_pipeline.estimation.scoring import phase_scores
+from sysid_pipeline.estimation.settings import AnalysisConfig, SolverSettings
+from sysid_pipeline.estimation.terms.families import CURRENT_SCALE
+from sysid_pipeline.estimation.terms.logged_gains import with_logged_gains
 from sysid_pipeline.support.storage import plain, read_json, sha256
 
 
@@ -46,79 +43,74 @@ def fit_units(workspace: WorkspaceFiles, campaign: CampaignResult, analysis: Ana
         },
         "parameters": by_family(analysis["parameters"]),
     }
-    name = next(each.unit for each in campaign.bench.chunks if each.role == "train" and each.unit)
+    name = next(each.unit for each in campaign.dataset.chunks if each.role == "train" and each.unit)
     return {name: first} | {unit: _fitted(workspace.of_unit(unit), campaign) for unit in workspace.other_units()}
 
 
 def _fitted(workspace: WorkspaceFiles, campaign: CampaignResult) -> UnitResult:
     parent = workspace.root / workspace.config.result / ASSET
-    asset = workspace.runs / "analysis" / str(workspace.unit) / ASSET
-    bench = workspace.bench(parent, chunks := workspace.chunks())
-    skipped = _disturbances(bench, campaign) if campaign.residuals.skip_disturbances else []
-    fit = fit_unit(bench.skipping(skipped), campaign.parameters, campaign.residuals)
-    provenance = _write(workspace, parent, asset, fit, skipped)
+    asset, chunks = workspace.runs / "analysis" / str(workspace.unit) / ASSET, workspace.chunks()
+    dataset = workspace.dataset(parent, chunks)
+    solver = SolverSettings(optimizer="levenberg_marquardt")
+    phase = workspace.config.phases[campaign.phase].model_copy(update={"solver": solver})
+    parameters = unit_parameters(dataset, campaign.parameters)
+    solution = solution_record(fit_phase(dataset, parameters, phase, Journal(None)), {})
+    provenance, skipped = _write(workspace, parent, asset, dataset, solution), solution["disturbances"]
     # As in the campaign, the proof is of the written file, in real MuJoCo.
-    benches = [workspace.bench(each, chunks).skipping(skipped) for each in (workspace.source_asset, asset)]
-    scores = [score(each, campaign.residuals, each.reference_engine())[0] for each in benches]
-    before, after = (each["roles"] for each in scores)
-    role = "validation" if "validation" in after else "train"
-    rules = judge(workspace.config.phases[campaign.phase].gate, before[role], after[role], [])
-    reasons = [rule["text"] for rule in rules if not rule["passed"]]
-    unexplained = unexplained_findings(benches[1], unexplained_shares(benches[1], after))
-    reasons += [each.cause for each in unexplained if each.severity == "error"]
-    estimates = {}
-    if reasons:
-        asset.unlink()
-    else:
-        provenance["phases"][-1] |= {"verdict": "accepted", "judged_on": role, "rules": rules}
-        provenance["phases"][-1]["held_out"] = {"before": headline(before[role]), "after": headline(after[role])}
+    source, written = (workspace.dataset(file, chunks).skipping(skipped) for file in (workspace.source_asset, asset))
+    before, after = (phase_scores(replayed, phase.residuals)[0] for replayed in (source, written))
+    verdict, figures, _ = decide(campaign.phase, phase.gate, before, after, solution, workspace.config.waive)
+    role, estimates = verdict["judged_on"], {}
+    if verdict["accepted"]:
+        provenance["phases"][-1] |= {
+            "verdict": "accepted",
+            "judged_on": role,
+            "rules": verdict["rules"],
+            "held_out": figures,
+        }
         restamp(asset, asset, provenance)
         write_sidecar(asset)
-        carry_assumptions(campaign, benches[1], fit, assessment := assess(fit))
-        estimates = assessment["parameters"]
-        for each in fit.problem.space.parameters:
-            estimates[each.name]["initial"] = each.value_in(campaign.source)
-    result: UnitResult = {
-        "accepted": not reasons,
-        "reasons": reasons,
-        "asset": None if reasons else asset.relative_to(workspace.root).as_posix(),
-        "asset_sha256": None if reasons else sha256(asset),
-        "held_out": {"before": headline(before[role]), "after": headline(after[role])},
-        "parameters": {family: own for family, own in by_family(estimates).items() if family != CURRENT_SCALE},
+        result = replace(campaign, dataset=written, parameters=parameters, solution=solution, scores=after["roles"])
+        estimates = conclude(result, AnalysisConfig(enabled=False))[0].get("parameters", {})
+    else:
+        asset.unlink()
+    unit: UnitResult = {
+        "accepted": verdict["accepted"],
+        "reasons": verdict["reasons"],
+        "asset": asset.relative_to(workspace.root).as_posix() if verdict["accepted"] else None,
+        "asset_sha256": sha256(asset) if verdict["accepted"] else None,
+        "held_out": figures,
+        "parameters": {family: entries for family, entries in by_family(estimates).items() if family != CURRENT_SCALE},
     }
     if skipped:
-        result["disturbances"] = skipped
-        result["every_sample"] = {"before": scores[0]["every_sample"][role], "after": scores[1]["every_sample"][role]}
-    return result
-
-
-def _disturbances(bench: ReplayBench, campaign: CampaignResult) -> list[Disturbance]:
-    model = Model(tuple(with_inherited([], campaign.parameters, bench.magnitudes)))
-    found = left_out_under(bench, refit_without_pushes(bench, model, campaign.residuals, Journal(None)))
-    return [*found.training, *found.held_out]
+        old, new = (
+            headline(scores["roles"][role].get("undisturbed", scores["roles"][role])) for scores in (before, after)
+        )
+        unit["disturbances"], unit["undisturbed"] = skipped, {"before": old, "after": new}
+        unit["every_sample"] = {"before": before["every_sample"][role], "after": after["every_sample"][role]}
+    return unit
 
 
 def _write(
-    workspace: WorkspaceFiles, parent: Path, asset: Path, fit: LocalFit, skipped: list[Disturbance]
+    workspace: WorkspaceFiles, parent: Path, asset: Path, dataset: Dataset, solution: SolutionRecord
 ) -> Provenance:
-    space, robot, provenance = fit.problem.space, with_scene(load_robot(parent), parent), provenance_of(parent)
-    values = {each: float(value) for each, value in zip(space.parameters, fit.values) if each.family != CURRENT_SCALE}
-    dynamics = ParameterSpace(robot, list(values)).dynamics(np.array([list(values.values())]))[0]
+    robot, provenance = with_scene(load_robot(parent), parent), provenance_of(parent)
+    dynamics = solved_dynamics(robot, solution)
     record = provenance["phases"][-1].copy()
     record |= {
         "unit": str(workspace.unit),
         "verdict": "candidate",
-        "disturbances": skipped,
+        "disturbances": solution["disturbances"],
         "parent_sha256": sha256(parent),
-        "parameters": [each.to_json() for each in values],
-        "values": {each.name: value for each, value in values.items()},
+        "parameters": [parameter.to_json() for parameter in opened_values(solution)],
+        "values": {parameter.name: value for parameter, value in written_values(solution).items()},
     }
     if dynamics.scene:
         record["scene"] = plain(dynamics.scene)
     provenance["phases"].append(record)
-    training = [each.chunk for each in fit.problem.experiments]
-    joints = sorted({int(joint) for each in fit.problem.experiments for joint in each.joints.simulated})
-    written = with_logged_gains(robot, dynamics, training)
+    written = with_logged_gains(robot, dynamics, [experiment.chunk for experiment in dataset.training])
     provenance["changed"] = changed_values(robot, robot.dynamics, written, provenance.get("changed"))
-    write_identified_layer(asset, parent, robot, written, joints, provenance)
+    write_identified_layer(
+        asset, parent, robot, written, np.flatnonzero(dataset.magnitudes.simulated).tolist(), provenance
+    )
     return provenance

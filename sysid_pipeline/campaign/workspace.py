@@ -23,10 +23,10 @@ from sysid_pipeline.support.storage import read_artifact, read_bytes, read_json
 if TYPE_CHECKING:
     from sysid_pipeline.assets.formats import ReadOptions
     from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
-    from sysid_pipeline.fitting.bench import ReplayBench
-    from sysid_pipeline.fitting.parameters import Parameter
-    from sysid_pipeline.fitting.problem import Problem
-    from sysid_pipeline.identification.models import Model
+    from sysid_pipeline.estimation.dataset import Dataset
+    from sysid_pipeline.estimation.model import Model
+    from sysid_pipeline.estimation.problem import Problem
+    from sysid_pipeline.estimation.terms.parameters import Parameter
     from sysid_pipeline.model.chunk import Chunk
     from sysid_pipeline.model.controller import Controller
     from sysid_pipeline.model.robot import Robot
@@ -93,6 +93,7 @@ class WorkspaceFiles:
         if "disturbances" in own:
             summary["disturbances"] = own["disturbances"]
             summary["every_sample"] = {"held_out": own["every_sample"]} if "every_sample" in own else {}
+            summary["undisturbed"] = {"held_out": own["undisturbed"]} if "undisturbed" in own else {}
         return summary
 
     def scores(self, phase: str, stage: str) -> Scores:
@@ -135,23 +136,27 @@ class WorkspaceFiles:
         settings = self.config.phases[phase]
         if not parameters:
             raise InputError(f"phase '{phase}'", "none of its families applies to these logs", "Choose another phase.")
-        bench = self.fitting_bench(phase).skipping(self.disturbances(phase))
+        dataset = self.fitting_dataset(phase).training_only().skipping(self.disturbances(phase))
         if chosen := self._chosen_model(phase):
-            return chosen.problem(bench, settings.residuals, settings.solver, engine)
-        return bench.problem(parameters, settings.residuals, bench.engine(engine)[0], settings.solver)
+            return chosen.problem(dataset, settings.residuals, settings.solver, engine)
+        solved = self._solved_model(phase)
+        weighting = solved.weighting if solved else None
+        return dataset.problem(
+            parameters, settings.residuals, dataset.engine(engine)[0], settings.solver, weighting=weighting
+        )
 
-    def fitting_bench(self, phase: str, whole: ReplayBench | None = None) -> ReplayBench:
+    def fitting_dataset(self, phase: str, whole: Dataset | None = None) -> Dataset:
         """A phase's input asset on the chunks that it uses, with no disturbance left out yet.
 
         `whole` is that asset on every chunk, if the caller has read it already.
         """
         settings = self.config.phases[phase]
-        bench = (whole or self.bench(self.input_asset(phase), self.chunks())).on_base(settings.residuals.base)
-        if {"surface", "tip"} & set(settings.parameters) and bench.experiments("train"):
-            from sysid_pipeline.identification.disturbances.surface import starting_scene
+        dataset = (whole or self.dataset(self.input_asset(phase), self.chunks())).on_base(settings.residuals.base)
+        if {"surface", "tip"} & set(settings.parameters) and dataset.experiments("train"):
+            from sysid_pipeline.estimation.outliers.surface import starting_scene
 
-            return bench.in_scene(starting_scene(bench))
-        return bench
+            return dataset.in_scene(starting_scene(dataset))
+        return dataset
 
     def disturbances(self, phase: str) -> list[Disturbance]:
         """The stretches that a phase's solve left out; until it has run, those that its input's did."""
@@ -167,18 +172,17 @@ class WorkspaceFiles:
 
     def opened(self, phase: str) -> list[Parameter]:
         """Those that a phase's check opened."""
-        from sysid_pipeline.fitting.parameters import Parameter
+        from sysid_pipeline.estimation.terms.parameters import stored_parameters
 
-        return [
-            Parameter.from_json(entry)
-            for entry in read_json(self.runs / phase / "check" / "parameters.json")["parameters"]
-        ]
+        return stored_parameters(read_json(self.runs / phase / "check" / "parameters.json")["parameters"])
+
+    def _solved_model(self, phase: str) -> Model | None:
+        from sysid_pipeline.estimation.model import Model
+
+        return Model.of(self.solution(phase)) if (self.runs / phase / "solve" / "solution.json").is_file() else None
 
     def _chosen_model(self, phase: str) -> Model | None:
-        from sysid_pipeline.identification.models import Model
-
-        solved = self.config.phases[phase].solver.search and (self.runs / phase / "solve" / "solution.json").is_file()
-        return Model.of(self.solution(phase)) if solved else None
+        return self._solved_model(phase) if self.config.phases[phase].solver.search else None
 
     def input_asset(self, phase: str) -> Path:
         """The asset that a phase starts from."""
@@ -238,16 +242,17 @@ class WorkspaceFiles:
             for name in self.config.recordings
         }
 
-    def bench(
+    def dataset(
         self, asset: Path, chunks: Sequence[Chunk] | None = None, options: ReadOptions | None = None
-    ) -> ReplayBench:
+    ) -> Dataset:
         """An asset, ready to replay these chunks, by default the campaign's without what its fit left out."""
         from sysid_pipeline.campaign.surroundings import found_disturbances
-        from sysid_pipeline.fitting.bench import ReplayBench
+        from sysid_pipeline.estimation.dataset import Dataset
 
         own = self.chunks() if chunks is None else chunks
-        bench = ReplayBench(self.robot(asset, options), own, self.controller(asset), self.config.simulation, asset)
-        return bench.skipping(found_disturbances(asset)) if chunks is None else bench
+        robot, config = self.robot(asset, options), self.config
+        dataset = Dataset(robot, own, self.controller(asset), config.simulation, asset, config.robot.uncertainty)
+        return dataset.skipping(found_disturbances(asset)) if chunks is None else dataset
 
     def mapping_of(self, recording: RecordingConfig) -> Path | Json | None:
         """A recording's mapping: its file, the mapping itself, or None."""

@@ -110,7 +110,7 @@ def _in_words(entry: "Estimate") -> str:
 
 def _show_values(parameters: dict[str, dict[str, "Estimate"]]) -> None:
     def has_components(family: str) -> bool:
-        from sysid_pipeline.fitting.families import FAMILIES
+        from sysid_pipeline.estimation.terms.families import FAMILIES
 
         return bool(FAMILIES[family].components[0])
 

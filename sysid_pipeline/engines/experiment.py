@@ -13,7 +13,6 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import SETTINGS
 from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
 from sysid_pipeline.model.robot import Robot, Toucher
-from sysid_pipeline.model.scene import scene_value
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 
 # A slab bounds memory. Its size is fixed, so that sums do not depend on the batch.
@@ -173,10 +172,14 @@ class Experiment:
         data = self.chunk.data
         if not data.replays_effort:
             return candidates
-        passed = ("delay", *(("friction", "viscous", "armature") if data.effort_meaning == "link" else ()))
+        passed = (
+            "delay",
+            "stiffness",
+            "damping",
+            *(("friction", "viscous", "armature") if data.effort_meaning == "link" else ()),
+        )
         gain = 1 / candidates.current_scale if data.effort_meaning == "current" else 1.0
-        stiffness, damping = np.moveaxis(scene_value(candidates, "hidden_servo"), -1, 0) / gain
-        return candidates.with_values(gain=gain, stiffness=stiffness, damping=damping, **dict.fromkeys(passed, 0.0))
+        return candidates.with_values(gain=gain, **dict.fromkeys(passed, 0.0))
 
     def slabs(self) -> Iterator[Slab]:
         """The whole replay, in parts of bounded size."""

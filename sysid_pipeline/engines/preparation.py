@@ -167,8 +167,6 @@ def _commands(
         signals["position_command"] = replace(
             signals["position_command"], values=np.clip(signals["position_command"].values, low, high)
         )
-    if data.replays_effort and not controller.interpolates(data):
-        signals |= _hidden_targets(data, joints)
     position, velocity, effort, feedforward = (
         step_averages(signals[name], edges, controller.interpolates(data))
         if name in signals and np.nan_to_num(signals[name].values).any()
@@ -185,14 +183,6 @@ def _commands(
         feedforward,
         *_gain_schedule(robot, data, joints, signals, edges[history:-1] + timestep / 2),
     )
-
-
-def _hidden_targets(data: Recording, joints: JointRoles) -> dict[str, Signal]:
-    """A servo that holds its target changes its effort, between samples, by how far the joint moves from the last."""
-    time, position = data.position.time, joints.gather(data.position.values)
-    speed = data.channels.get("velocity")
-    velocity = joints.gather(speed.values) if speed else smooth_columns(time, position, time)[1]
-    return {"position_command": Signal(time, position), "velocity_command": Signal(time, velocity)}
 
 
 def _path_feedforward(robot: Robot, where: str, joints: JointRoles, signals: dict[str, Signal]) -> Signal:
@@ -230,9 +220,8 @@ def _gain_schedule(
     # Until `motor` says what a duty is worth, a full one counts as 1 N m, which `gain` can scale.
     register = logged.get("duty_gain", unlogged)
     stiffness, damping = logged.pop("stiffness", register), logged.pop("damping", 0 * register)
-    hidden = data.replays_effort and "position_command" in signals
-    stiffness = np.where(joints.driven(robot, data, "position_command") | hidden, stiffness, 0.0)
-    damped = joints.driven(robot, data, "position_command", "velocity_command") | hidden
+    stiffness = np.where(joints.driven(robot, data, "position_command"), stiffness, 0.0)
+    damped = joints.driven(robot, data, "position_command", "velocity_command")
     damping = np.where(damped | np.isfinite(damping), damping, 0.0)
     everything = np.nan_to_num(np.hstack([stiffness, damping, *logged.values()]), nan=-1.0)
     changed = np.append(True, np.diff(everything, axis=0).any(axis=1))

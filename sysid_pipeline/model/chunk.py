@@ -34,6 +34,7 @@ class Chunk:
     unit: str | None = None  # which physical robot made it
     skipped: tuple[Stretch, ...] = ()  # replayed but not scored; the replay restarts after each
     standing: bool = False  # its base is free, on the ground
+    excluded: tuple[Stretch, ...] = ()  # those of `skipped` that the user named
 
     @property
     def time(self) -> Floats:
@@ -128,6 +129,7 @@ def load_chunks(path: Path) -> list[Chunk]:
             entry.get("unit"),
             tuple(map(tuple, entry.get("skipped", ()))),
             entry.get("standing", False),
+            tuple(map(tuple, entry.get("excluded", ()))),
         )
         for index, entry in enumerate(header["chunks"])
     ]

@@ -18,9 +18,8 @@ POINT_LOAD = PAYLOAD[:4]  # without moments of its own
 
 
 def scene_value(dynamics: Dynamics, name: str) -> Floats:
-    """Stated or not: `mount` (..., 1, 2), `surface` (..., 1, 8), `tip` and `tip_held` (..., L, 3), `payload` (..., L,
-    10) or
-    `hidden_servo` (..., J, 2), the stiffness and damping of a controller whose commands were not logged.
+    """Stated or not: `mount` (..., 1, 2), `surface` (..., 1, 8), `tip` and `tip_held` (..., L, 3), or `payload`
+    (..., L, 10).
     """
     if name in dynamics.scene:
         return dynamics.scene[name]
@@ -31,7 +30,6 @@ def scene_value(dynamics: Dynamics, name: str) -> Floats:
         "tip": (links, (0.0,) * 3),
         "tip_held": (links, (0.0,) * 3),  # a unit vector along which a fit may not move the tip
         "payload": (links, (0.0,) * 10),
-        "hidden_servo": (dynamics.gain.shape[-1], (0.0, 0.0)),
     }[name]
     return np.tile(row, (*batch, rows, 1))
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sysid_pipeline.analysis.validation.scoring import errors, replay
 from sysid_pipeline.artifacts.history import RunComparison, RunEntry
 from sysid_pipeline.artifacts.recordings import RecordingRecord
 from sysid_pipeline.artifacts.scores import Figures
@@ -15,6 +14,7 @@ from sysid_pipeline.campaign.history.records import kept_run
 from sysid_pipeline.campaign.provenance.audit import changed_source
 from sysid_pipeline.campaign.provenance.record import provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.estimation.scoring import errors, replay
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.storage import digest, restricted
@@ -103,8 +103,8 @@ def _held_out(pair: Sequence[WorkspaceFiles]) -> tuple[dict[str, list[Figures]],
         for each in fair:  # aligned as this run aligned that log, or would have
             offset = offsets.get(each.log, each.offset if stated == "auto" else 0.0 if stated == "none" else stated)
             chunks.append(replace(each.chunk, data=each.chunk.data.shifted(offset - each.offset)))
-        bench = files.bench(files.asset, chunks)
-        engine = bench.reference_engine()
-        replays = [replay(experiment, engine) for experiment in bench.experiments()]
+        dataset = files.dataset(files.asset, chunks)
+        engine = dataset.reference_engine()
+        replays = [replay(experiment, engine) for experiment in dataset.experiments()]
         figures.append({"all": errors(replays)} | {each.experiment.chunk.label: errors([each]) for each in replays})
     return _side_by_side(figures), list(dict.fromkeys(notes))

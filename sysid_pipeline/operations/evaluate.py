@@ -4,9 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sysid_pipeline.analysis.checks.setup import missing_gains
-from sysid_pipeline.analysis.validation.correction import unexplained_effort
-from sysid_pipeline.analysis.validation.scoring import Replay, by_joint, errors, replay_all
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_robot
 from sysid_pipeline.campaign.config.schema import RecordingConfig
@@ -15,17 +12,19 @@ from sysid_pipeline.campaign.stages.align import aligned
 from sysid_pipeline.campaign.surroundings import fitted_surface, found_disturbances, with_touchers
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.engines.base import Engine
-from sysid_pipeline.fitting.bench import ReplayBench, SimulationSettings
-from sysid_pipeline.fitting.magnitudes import measure
-from sysid_pipeline.fitting.stability import divergence_error
-from sysid_pipeline.identification.disturbances.events import find_events
-from sysid_pipeline.identification.outliers import left_out_of
-from sysid_pipeline.identification.reading.borrowing import borrow_mapping
-from sysid_pipeline.identification.reading.cutting import read_and_cut
+from sysid_pipeline.estimation.checks.setup import missing_gains
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.outliers.events import find_events
+from sysid_pipeline.estimation.outliers.finder import among
+from sysid_pipeline.estimation.scoring import Replay, by_joint, errors, replay_all
+from sysid_pipeline.estimation.settings import SimulationSettings
+from sysid_pipeline.estimation.stability import divergence_error
+from sysid_pipeline.estimation.terms.magnitudes import measure
 from sysid_pipeline.model.chunk import ROLES, Chunk
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.operations.correction import unexplained_effort
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.findings import Finding
@@ -33,6 +32,8 @@ from sysid_pipeline.support.storage import sha256
 from sysid_pipeline.telemetry.chunking import SplitSettings
 from sysid_pipeline.telemetry.ingest import interpret, load_recording, open_log
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
+from sysid_pipeline.telemetry.reading.borrowing import borrow_mapping
+from sysid_pipeline.telemetry.reading.cutting import read_and_cut
 
 
 class Subject(NamedTuple):
@@ -69,91 +70,93 @@ def evaluate(
         fix = "Give a log, or else --role alone, without --mapping or --base."
         raise InputError("evaluate", "it replays either one log or the run's chunks of one role", fix)
     assets = [asset] if asset or not workspace else [workspace.asset, workspace.source_asset]
-    benches = [_bench(workspace, each, window, scene, as_run=bool(role)) for each in assets if each]
+    datasets = [_dataset(workspace, each, window, scene, as_run=bool(role)) for each in assets if each]
     if workspace and role:
         subject = _of_role(workspace, role)
     elif workspace and path:
-        subject = read_as_in_campaign(workspace, path, mapping, benches[0], base)
+        subject = read_as_in_campaign(workspace, path, mapping, datasets[0], base)
     else:
         assert path is not None
-        recording, _ = load_recording(path, load_mapping(mapping), joint_facts(benches[0].asset))
-        subject = _whole(recording, SplitSettings.parse({"base": base or "auto"}, "evaluate"), benches[0].asset)
+        recording, _ = load_recording(path, load_mapping(mapping), joint_facts(datasets[0].asset))
+        subject = _whole(recording, SplitSettings.parse({"base": base or "auto"}, "evaluate"), datasets[0].asset)
     stated, findings = [replace(chunk, role="test") for chunk in subject.chunks], subject.findings
-    benches = [replace(each, chunks=[replace(chunk, skipped=()) for chunk in stated]) for each in benches]
-    simulator, _ = benches[0].engine(engine)
+    # The run's own figures leave out what the user excluded.
+    whole = [replace(chunk, skipped=chunk.excluded if role else ()) for chunk in stated]
+    datasets = [replace(each, chunks=whole) for each in datasets]
+    simulator, _ = datasets[0].engine(engine)
     result: Json = {}
     if skip_disturbances:
-        result["every_sample"] = errors(_replays(benches[0], simulator))
-        benches = [replace(each, chunks=stated) for each in benches]
+        result["every_sample"] = errors(_replays(datasets[0], simulator))
+        datasets = [replace(each, chunks=stated) for each in datasets]
         result["disturbances"] = subject.disturbances
         if subject.disturbances is None:
-            result["disturbances"], said = _disturbances(benches[0], benches[-1])
+            result["disturbances"], said = _disturbances(datasets[0], datasets[-1])
             findings = findings + said
-        benches = [each.skipping(result["disturbances"]) for each in benches]
-    bench, replays = benches[0], _replays(benches[0], simulator)
-    if len(benches) > 1 and simulator.fast:
-        result |= {"before": errors(replay_all(benches[1].experiments(), simulator)), "after": errors(replays)}
+        datasets = [each.skipping(result["disturbances"]) for each in datasets]
+    dataset, replays = datasets[0], _replays(datasets[0], simulator)
+    if len(datasets) > 1 and simulator.fast:
+        result |= {"before": errors(replay_all(datasets[1].experiments(), simulator)), "after": errors(replays)}
     if correction:
-        result["correction"] = unexplained_effort(bench, simulator, correction)
+        result["correction"] = unexplained_effort(dataset, simulator, correction)
     return {
         **errors(replays),
         "asset": str(workspace.shown(workspace.asset) if workspace and not asset else asset),
         "engine": simulator.name,
-        "timestep": bench.timestep,
+        "timestep": dataset.timestep,
         "window": window,
         "alignment": subject.offset,
-        "scene": str(scene) if scene else "surface" if any(each.touching for each in bench.experiments()) else None,
-        "samples": sum(int(chunk.counted().sum()) for chunk in bench.chunks),
+        "scene": str(scene) if scene else "surface" if any(each.touching for each in dataset.experiments()) else None,
+        "samples": sum(int(chunk.counted().sum()) for chunk in dataset.chunks),
         "joints": by_joint(replays),
         "chunks": {getattr(each.experiment.chunk, "label" if role else "name"): errors([each]) for each in replays},
         **result,
-        "findings": [*findings, *missing_gains(measure(bench.experiments()))],
+        "findings": [*findings, *missing_gains(measure(dataset.experiments()))],
     }
 
 
-def _bench(
+def _dataset(
     workspace: WorkspaceFiles | None, asset: Path, window: float | None, scene: Path | None, *, as_run: bool
-) -> ReplayBench:
+) -> Dataset:
     """With no chunks yet. Every asset is put in the workspace's scene. `as_run` keeps the run's own restarts."""
     if workspace is None:
         robot = with_touchers(load_robot(asset), asset)
-        bench = ReplayBench(robot, [], Controller(), SimulationSettings())
+        dataset = Dataset(robot, [], Controller(), SimulationSettings())
     else:
         settings = workspace.config.robot
         is_source = asset.resolve() == (workspace.root / settings.path).resolve()
         options = ReadOptions(Selection(prim=settings.prim, variants=settings.variants)) if is_source else None
-        bench = workspace.bench(asset, [], options)
+        dataset = workspace.dataset(asset, [], options)
         final = workspace.home / workspace.config.result / ASSET
         if final.is_file():
-            bench = bench.in_scene(fitted_surface(final, bench.asset))
-            bench = replace(bench, asset=replace(bench.asset, on_ground=workspace.robot(final).on_ground))
+            dataset = dataset.in_scene(fitted_surface(final, dataset.asset))
+            dataset = replace(dataset, asset=replace(dataset.asset, on_ground=workspace.robot(final).on_ground))
     if scene:
         from sysid_pipeline.assets.mjcf.scenery import read_scenery
 
-        bench = replace(bench, asset=replace(bench.asset, scenery=read_scenery(scene, bench.asset)))
-    simulation = bench.simulation.model_copy(
-        update={"window": window or (bench.simulation.window if as_run else "none")}
+        dataset = replace(dataset, asset=replace(dataset.asset, scenery=read_scenery(scene, dataset.asset)))
+    simulation = dataset.simulation.model_copy(
+        update={"window": window or (dataset.simulation.window if as_run else "none")}
     )
-    return replace(bench, simulation=simulation, usd=asset if kind_of(asset) == "usd" else None)
+    return replace(dataset, simulation=simulation, usd=asset if kind_of(asset) == "usd" else None)
 
 
-def _replays(bench: ReplayBench, engine: Engine) -> list[Replay]:
-    replays = replay_all(bench.experiments(), engine)
+def _replays(dataset: Dataset, engine: Engine) -> list[Replay]:
+    replays = replay_all(dataset.experiments(), engine)
     if any(each.diverged for each in replays):
-        raise divergence_error(bench.experiments(), bench.robot.dynamics)
+        raise divergence_error(dataset.experiments(), dataset.robot.dynamics)
     return replays
 
 
-def _disturbances(bench: ReplayBench, source: ReplayBench) -> tuple[list[Disturbance], list[Finding]]:
+def _disturbances(dataset: Dataset, source: Dataset) -> tuple[list[Disturbance], list[Finding]]:
     # A log that has no position loop says nothing once its replay has drifted away.
-    bench, source = (
+    dataset, source = (
         each
         if each.simulation.window != "none"
         else replace(each, simulation=each.simulation.model_copy(update={"window": "auto"}))
-        for each in (bench, source)
+        for each in (dataset, source)
     )
-    found = left_out_of(source, find_events(bench.experiments(), bench.fast_engine(), bench.robot.dynamics))
-    return found.held_out, [replace(each, fix="") if each.code == "disturbed" else each for each in found.findings]
+    found = among(source, find_events(dataset.experiments(), dataset.fast_engine(), dataset.robot.dynamics))
+    return found.pushes, [replace(each, fix="") if each.code == "disturbed" else each for each in found.findings()]
 
 
 def _whole(recording: Recording, split: SplitSettings, robot: Robot, waived: tuple[str, ...] = ()) -> Subject:
@@ -181,7 +184,7 @@ def _of_role(workspace: WorkspaceFiles, role: str) -> Subject:
 
 
 def read_as_in_campaign(
-    workspace: WorkspaceFiles, path: Path, mapping: Path | None, bench: ReplayBench, base: str | None
+    workspace: WorkspaceFiles, path: Path, mapping: Path | None, dataset: Dataset, base: str | None
 ) -> Subject:
     """Read and align a log as the run did, or if it is a new one, as it did its first training log."""
     config, readings = workspace.config, readings_of(workspace)
@@ -194,10 +197,10 @@ def read_as_in_campaign(
     like = known or next(name for name, each in config.recordings.items() if each is config.first_training)
     used = readings[like]["mapping"] if like in readings else workspace.mapping_of(config.recordings[like])
     if mapping or known in same or like not in readings:
-        recording, _ = load_recording(path, load_mapping(mapping or used), joint_facts(bench.asset), known)
+        recording, _ = load_recording(path, load_mapping(mapping or used), joint_facts(dataset.asset), known)
     else:
         earlier = Recording.load(workspace.runs / "ingest" / like / "recording.npz")
-        recording = _read_like(path, load_mapping(used), earlier, bench.asset)
+        recording = _read_like(path, load_mapping(used), earlier, dataset.asset)
     how = config.align_of(like)
     if recording.command_shift and not known and how != "auto":
         how = "none"  # `sysid convert` has done it

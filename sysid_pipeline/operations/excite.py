@@ -8,33 +8,33 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from sysid_pipeline.analysis.excitation import motions
-from sysid_pipeline.analysis.excitation.collisions import Surroundings
-from sysid_pipeline.analysis.excitation.design import Designer
-from sysid_pipeline.analysis.excitation.first_motion import (
-    bench_without_logs,
-    free_joints,
-    middle_pose,
-    start_pose,
-    with_usual_gains,
-)
-from sysid_pipeline.analysis.excitation.knowledge import FIRST_AIMS, Knowledge
-from sysid_pipeline.analysis.excitation.solids import Solids, solids_of
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.provenance.audit import changed_source
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
-from sysid_pipeline.fitting.bench import ReplayBench
-from sysid_pipeline.fitting.selection import with_inherited
-from sysid_pipeline.fitting.settings import Positive
-from sysid_pipeline.identification.policy import WIDE
-from sysid_pipeline.identification.priors import assumptions, beliefs_about
-from sysid_pipeline.identification.uncertainty import Uncertainty
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.identifiability import WIDE
+from sysid_pipeline.estimation.settings import Positive
+from sysid_pipeline.estimation.terms.assumptions import assumptions
+from sysid_pipeline.estimation.terms.like_motors import loosened
+from sysid_pipeline.estimation.terms.selection import with_inherited
+from sysid_pipeline.model import motions
 from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.scene import gravity_on, surface_pose, upright
+from sysid_pipeline.operations.excitation.collisions import Surroundings
+from sysid_pipeline.operations.excitation.design import Designer
+from sysid_pipeline.operations.excitation.first_motion import (
+    dataset_without_logs,
+    free_joints,
+    middle_pose,
+    start_pose,
+    with_usual_gains,
+)
+from sysid_pipeline.operations.excitation.knowledge import FIRST_AIMS, Knowledge
+from sysid_pipeline.operations.excitation.solids import Solids, solids_of
 from sysid_pipeline.operations.motion_files import COMMANDS, write_motion
 from sysid_pipeline.operations.motion_setup import MountedRobot, setup_of
 from sysid_pipeline.operations.outputs import writing
@@ -122,35 +122,33 @@ def _chosen_joints(robot: Robot, usual: list[int], names: list[str] | None) -> l
     return [each for each in usual if not names or robot.joint_names[each] in names]
 
 
-def knowledge_of(workspace: WorkspaceFiles, bench: ReplayBench, asked: Collection[str] = ()) -> Knowledge:
+def knowledge_of(workspace: WorkspaceFiles, dataset: Dataset, asked: Collection[str] = ()) -> Knowledge:
     """The posterior of a run's result. Families that a gate dropped count only if they are `asked` for."""
-    provenance, uncertainty = provenance_of(workspace.asset), workspace.config.robot.uncertainty
-    accepted = with_inherited([], accepted_parameters(provenance), bench.magnitudes)
+    provenance = provenance_of(workspace.asset)
+    accepted = with_inherited([], accepted_parameters(provenance), dataset.magnitudes)
     more = [
         each
-        for each in campaign_parameters(workspace.config, bench)
+        for each in campaign_parameters(workspace.config, dataset)
         if not accepted or {each.family, each.name} & set(asked)
     ]
-    fitted, source = with_inherited(accepted, more, bench.magnitudes), workspace.robot(workspace.source_asset).dynamics
-    searched = any(workspace.config.phases[each["name"]].solver.search for each in provenance["phases"])
-    beliefs = beliefs_about(fitted, bench.magnitudes, source, uncertainty, searched=searched)
-    return Knowledge(bench, beliefs, uncertainty, len(fitted), logged=True)
+    fitted = loosened(with_inherited(accepted, more, dataset.magnitudes), dataset.magnitudes)
+    return Knowledge(dataset, [*fitted, *assumptions(fitted, dataset.magnitudes)], len(fitted), logged=True)
 
 
 def make_designer(workspace: WorkspaceFiles, settings: ExciteSettings) -> Designer:
     """For the final asset, with all that its logs have shown."""
     _require_as_fitted(workspace, settings)
-    bench = workspace.bench(workspace.asset).on_base("fixed")
-    if not bench.experiments("train") or settings.gains:
+    dataset = workspace.dataset(workspace.asset).on_base("fixed")
+    if not dataset.experiments("train") or settings.gains:
         cause = "a design for a workspace uses the gains of a training log in which the base is fixed"
         raise InputError(workspace.root, cause, "Design from the model alone: sysid excite --robot FILE.")
-    first, source = bench.training[0], workspace.root / workspace.config.robot.path
-    joints = _chosen_joints(bench.robot, first.joints.simulated[first.actuation.servo].tolist(), settings.joints)
-    surroundings = _surroundings(bench.robot, settings)
+    first, source = dataset.training[0], workspace.root / workspace.config.robot.path
+    joints = _chosen_joints(dataset.robot, first.joints.simulated[first.actuation.servo].tolist(), settings.joints)
+    surroundings = _surroundings(dataset.robot, settings)
     return Designer(
-        knowledge_of(workspace, bench, settings.parameters or ()),
-        [bench.robot.joint_names[index] for index in joints],
-        _limits(bench.robot, joints, first.joints.held, settings),
+        knowledge_of(workspace, dataset, settings.parameters or ()),
+        [dataset.robot.joint_names[index] for index in joints],
+        _limits(dataset.robot, joints, first.joints.held, settings),
         surroundings,
         _solids(source, MountedRobot.of(workspace.config.robot), surroundings),
     )
@@ -204,11 +202,9 @@ def first_designer(file: Path, settings: ExciteSettings) -> tuple[Designer, list
     if settings.gains:
         robot = replace(robot, dynamics=robot.dynamics.with_values(**read_gains(settings.gains, robot)))
     robot, assumed = with_usual_gains(robot, joints, pose)
-    bench, uncertainty = bench_without_logs(robot, joints, pose, limits), Uncertainty()
-    beliefs = list(assumptions([], bench.magnitudes, robot.dynamics, uncertainty))
-    beliefs.sort(key=lambda each: each.parameter.family not in FIRST_AIMS)
-    count = sum(each.parameter.family in FIRST_AIMS for each in beliefs)
-    knowledge = Knowledge(bench, beliefs, uncertainty, count, logged=False)
+    dataset = dataset_without_logs(robot, joints, pose, limits)
+    unknown = sorted(assumptions([], dataset.magnitudes), key=lambda parameter: parameter.family not in FIRST_AIMS)
+    knowledge = Knowledge(dataset, unknown, sum(parameter.family in FIRST_AIMS for parameter in unknown), logged=False)
     return Designer(knowledge, [robot.joint_names[index] for index in joints], limits, surroundings, solids), assumed
 
 
@@ -217,7 +213,7 @@ def design_motion(workspace: WorkspaceFiles, settings: ExciteSettings, output: P
     folder, source = output or workspace.root / "runs" / "excite", workspace.root / workspace.config.robot.path
     designer = make_designer(workspace, settings)
     with writing(folder / COMMANDS, settings.scene, workspace=workspace.root):
-        visuals = read_visuals(source, workspace.config.robot, designer.bench.robot)
+        visuals = read_visuals(source, workspace.config.robot, designer.dataset.robot)
         commands, plan = _designed(designer, settings)
         plan["workspace"] = str(workspace.root.resolve())
         plan["designed_for"] = setup_of(source, MountedRobot.of(workspace.config.robot), settings.scene)
@@ -225,7 +221,7 @@ def design_motion(workspace: WorkspaceFiles, settings: ExciteSettings, output: P
 
 
 def _as_reported(plan: Json, workspace: WorkspaceFiles) -> Json:
-    """A fit's intervals also allow for how its stretches disagree. The forecast starts from those."""
+    """A fit's intervals also allow for late logging, and for a better model. The forecast starts from those."""
     entries: Json = workspace.summary().get("parameters", {})
     factors = {}
     for name, width in plan["now"].items():
@@ -241,7 +237,7 @@ def design_first_motion(robot: Path, settings: ExciteSettings, folder: Path) -> 
         commands, plan = _designed(designer, settings)
         plan |= {"robot": str(robot.resolve()), "assumed_gains": assumed}
         plan["designed_for"] = setup_of(robot, MountedRobot.of(settings), settings.scene)
-        return write_motion(folder, designer, commands, plan, read_visuals(robot, settings, designer.bench.robot))
+        return write_motion(folder, designer, commands, plan, read_visuals(robot, settings, designer.dataset.robot))
 
 
 def _aims(designer: Designer, time: Floats, probe: Floats, names: list[str] | None) -> tuple[Mask, dict[str, str]]:
@@ -264,8 +260,8 @@ def _controller_joints(designer: Designer, settings: ExciteSettings) -> list[str
     """Those that the ROS goal names. A trajectory controller rejects a goal that lacks one of its own."""
     named = list(dict.fromkeys(settings.controller_joints or designer.joints))
     for name in named:
-        if name not in designer.bench.robot.joint_names:
-            raise unknown_name("--controller-joints", "joint", name, designer.bench.robot.joint_names)
+        if name not in designer.dataset.robot.joint_names:
+            raise unknown_name("--controller-joints", "joint", name, designer.dataset.robot.joint_names)
     lacking = [name for name in designer.joints if name not in named]
     if lacking:
         fix = "Add it, or name only the controller's joints with --joints."
@@ -281,7 +277,7 @@ def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Jso
     controller_joints = _controller_joints(designer, settings)
     random, limits, count = np.random.default_rng(settings.seed), designer.limits, len(designer.joints)
     first_pass = np.clip(_DEAD_BANDS * designer.dead_bands, *np.outer(_FIRST_PASS, limits.reach))
-    rate = settings.rate or float(f"{1 / designer.bench.training[0].chunk.data.position.period:.3g}")
+    rate = settings.rate or float(f"{1 / designer.dataset.training[0].chunk.data.position.period:.3g}")
     highest = min(settings.max_frequency, rate / 10)
     time, shorter = (np.arange(round(share * settings.duration * rate)) / rate for share in (1, 0.5))
     frequencies = motions.tones(settings.duration, highest, count)
@@ -305,7 +301,8 @@ def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Jso
     # Intervals rest on excerpts of all the logs, which a gentler motion can dilute, but it cannot undo what is known.
     widths = np.minimum(designer.relative_intervals(time, training), now)
     slides = [
-        designer.bench.robot.joints[designer.bench.robot.joint_names.index(name)].prismatic for name in designer.joints
+        designer.dataset.robot.joints[designer.dataset.robot.joint_names.index(name)].prismatic
+        for name in designer.joints
     ]
     lag = designer.tracking_errors(commands.time, commands.values - limits.centre)
     return commands, {

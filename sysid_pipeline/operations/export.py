@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.actuator.registry import features_of
-from sysid_pipeline.analysis.validation.scoring import errors, replay_all
 from sysid_pipeline.artifacts.provenance import ChangedValue, ExportRecord, Provenance
 from sysid_pipeline.assets.exports import SUFFIXES
 from sysid_pipeline.assets.exports.archives import is_archive
@@ -20,16 +19,17 @@ from sysid_pipeline.campaign.history.records import way_back
 from sysid_pipeline.campaign.provenance.audit import changed_source
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, changed_values, evidence_of, provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
-from sysid_pipeline.fitting.bench import ReplayBench
-from sysid_pipeline.fitting.parameters import Parameter
-from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
-from sysid_pipeline.identification.nearest import nearest_plain
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.scoring import errors, replay_all
+from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.estimation.terms.scene_families import SCENE_FAMILIES
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.steps import MIN_TIMESTEP
 from sysid_pipeline.operations.delivery import deliver, where_it_will_be
 from sysid_pipeline.operations.export_result import result_of
+from sysid_pipeline.operations.nearest import nearest_plain
 from sysid_pipeline.operations.outputs import writing
 from sysid_pipeline.operations.retuning import (
     at_step,
@@ -106,9 +106,7 @@ def _require_accepted(workspace: WorkspaceFiles, target: str) -> None:
         cause = (
             f"the last run stopped at `{summary['stopped']['stage']}`"
             if summary["stopped"]
-            else "the model does not explain the logs"
-            if any(phase["accepted"] for phase in summary["phases"])
-            else "no phase was accepted"
+            else "the fit was not accepted"
         )
         instead = way_back(workspace.root) or "See runs/report.html."
         raise VerdictError(f"{workspace.root}: {cause}, so there is nothing to export. {instead}")
@@ -121,17 +119,17 @@ def _export(
     workspace: WorkspaceFiles, target: str, staged: Path, output: Path, timestep: float | None, file: Path | None
 ) -> tuple[Json, dict[str, ChangedValue]]:
     """Write `staged`. Returns the outcome, and the values that differ from the source's."""
-    bench = workspace.bench(workspace.asset)
-    gains = read_gains(file, bench.robot) if file and target in _WITH_DRIVES else {}
+    dataset = workspace.dataset(workspace.asset)
+    gains = read_gains(file, dataset.robot) if file and target in _WITH_DRIVES else {}
     if file and gains:
-        refuse_hidden_damping(file, bench, gains, workspace.summary()["parameters"])
-    if gains and target in ("usd", "controller") and "motor" in features_of(bench.robot.dynamics):
+        refuse_hidden_damping(file, dataset, gains, workspace.summary()["parameters"])
+    if gains and target in ("usd", "controller") and "motor" in features_of(dataset.robot.dynamics):
         cause = "this robot's servos are driven through a gain register, not a stiffness"
         raise InputError(file, cause, "Export --to mjcf, isaaclab or mjlab, where they become plain drives.")
     module = import_module(f"sysid_pipeline.assets.exports.{target}")
-    dropped = features_of(bench.robot.dynamics) if module.SUPPORTS is not None else {}
+    dropped = features_of(dataset.robot.dynamics) if module.SUPPORTS is not None else {}
     dropped = {name: joints for name, joints in dropped.items() if name not in module.SUPPORTS}
-    names, own = np.array(bench.robot.joint_names), _held_out(bench)
+    names, own = np.array(dataset.robot.joint_names), _held_out(dataset)
     lost = [
         f"the {name} of {listing(names[joints], 4)}: the other values were refitted without it"
         for name, joints in dropped.items()
@@ -143,37 +141,37 @@ def _export(
         residuals=workspace.config.phases[provenance["phases"][-1]["name"]].residuals,
         dropped=dropped,
     )
-    nearest = at_step(bench, timestep) if timestep else bench
+    nearest = at_step(dataset, timestep) if timestep else dataset
     nearest = refit(nearest) if dropped else nearest
     run, limits = in_whole_steps(nearest) if target == "mjlab" else nearest, list[str]()
     if target == "isaaclab":
         run, limits = for_isaac_lab(nearest, gains, timestep is not None)
     # A fit absorbs the integration error of its own step. It must not absorb a delay that users are told to add.
     keeps_delay = not (nearest.robot.dynamics.delay - run.robot.dynamics.delay > run.timestep / 2 + 1e-9).any()
-    if run.timestep != bench.timestep and keeps_delay:
+    if run.timestep != dataset.timestep and keeps_delay:
         replayed = _held_out(run)
         if _clearly_worse(workspace, own, replayed) and np.isfinite(replayed.get("position_rmse", np.inf)):
             # No simulator has a delay of less than a step.
             short = ("delay",) * bool(run.robot.dynamics.delay.max() < run.timestep)
             fixed = short if run is nearest else ("delay", "integral")
             nearest = run = refit(run, fixed=fixed)
-            limits.append(f"the values at a step of {bench.timestep:g} s: they were refitted at {run.timestep:g} s")
+            limits.append(f"the values at a step of {dataset.timestep:g} s: they were refitted at {run.timestep:g} s")
     lost += limits
-    whole = bench.robot.dynamics.with_values(**gains) if dropped else None
+    whole = dataset.robot.dynamics.with_values(**gains) if dropped else None
     integral = (
-        bench if target in ("isaaclab", "mjlab") else run
+        dataset if target in ("isaaclab", "mjlab") else run
     ).robot.dynamics.integral  # each target names it as lost for itself
     written = (
         run
-        if run is bench and not gains
+        if run is dataset and not gains
         else run.with_dynamics(run.robot.dynamics.with_values(**gains, integral=integral))
     )
     result = result_of(workspace, written, whole, nearest, None if is_archive(output) else output)
     header = [*result.header, *(f"Not represented: {phrase}" for phrase in lost)]
-    lost += module.write(replace(result, header=header, retuned=written is not bench), staged)
+    lost += module.write(replace(result, header=header, retuned=written is not dataset), staged)
     outcome: Json = {"not_represented": lost, "timestep": run.timestep, "reasons": unstable_drives(run, gains)}
-    outcome["refitted"] = _refitted(provenance, bench.robot, run.robot.dynamics, dropped)
-    if run is not bench or target in _RELOADED:
+    outcome["refitted"] = _refitted(provenance, dataset.robot, run.robot.dynamics, dropped)
+    if run is not dataset or target in _RELOADED:
         with where_it_will_be(staged, output) if target in _RELOADED else nullcontext(staged) as placed:
             exported = _held_out(_as_exported(workspace, run, target, placed, bool(dropped), bool(gains)))
         outcome["held_out"] = {"usd": own, "export": exported}
@@ -206,8 +204,8 @@ def _clearly_worse(workspace: WorkspaceFiles, own: Json, exported: Json) -> list
 
 
 def _as_exported(
-    workspace: WorkspaceFiles, nearest: ReplayBench, target: str, output: Path, refitted: bool, other_gains: bool
-) -> ReplayBench:
+    workspace: WorkspaceFiles, nearest: Dataset, target: str, output: Path, refitted: bool, other_gains: bool
+) -> Dataset:
     """The written file where it can be read back and driven by the logs; otherwise the values that went into it."""
     if target not in _RELOADED or (target == "usd" and refitted) or "motor" in features_of(nearest.robot.dynamics):
         return nearest
@@ -229,7 +227,7 @@ def _as_exported(
     return _as_its_reader_would(reloaded, nearest, False) if other_gains else reloaded
 
 
-def _as_its_reader_would(reloaded: ReplayBench, original: ReplayBench, has_drives: bool) -> ReplayBench:
+def _as_its_reader_would(reloaded: Dataset, original: Dataset, has_drives: bool) -> Dataset:
     """Drive the exported robot as the original was driven.
 
     A log's own gains replace a drive's, so where `gain` is folded into the drive it is unfolded. A format with no
@@ -245,6 +243,6 @@ def _as_its_reader_would(reloaded: ReplayBench, original: ReplayBench, has_drive
     )
 
 
-def _held_out(bench: ReplayBench) -> Json:
-    engine = bench.reference_engine()
-    return errors(replay_all(bench.experiments("validation") or bench.training, engine))
+def _held_out(dataset: Dataset) -> Json:
+    whole = dataset.with_disturbances()
+    return errors(replay_all(whole.experiments("validation") or whole.training, whole.reference_engine()))

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.actuator.effect import UNLIMITED
-from sysid_pipeline.analysis.uncertainty.randomisation import randomisation
 from sysid_pipeline.assets.exports.result import Actuators, Result
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.assets.visuals import read_visuals
@@ -16,24 +15,25 @@ from sysid_pipeline.campaign.provenance.record import accepted_parameters, prove
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.actuators import actuator_values, friction_solver
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.operations.randomisation import randomisation
 from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.support.storage import read_document
 
 
-def _controller_terms(bench: ReplayBench) -> dict[str, str]:
+def _controller_terms(dataset: Dataset) -> dict[str, str]:
     """What the fit's controller did beyond PD, by the names of `CONTROLLER_TERMS`."""
-    controller, terms = bench.controller, {}
+    controller, terms = dataset.controller, {}
     if controller.feedforward in ("gravity", "inverse_dynamics"):
         terms["feedforward"] = f"the controller's {controller.feedforward} feedforward"
     if controller.feedforward == "inverse_dynamics":
         terms["path_feedforward"] = terms["feedforward"]
-    if controller.clamp == "none" and np.isfinite(bench.robot.dynamics.effort_limit).any():
+    if controller.clamp == "none" and np.isfinite(dataset.robot.dynamics.effort_limit).any():
         terms["clamp"] = "`clamp: none`: the fit ignored the effort limits, and the export has them"
     if controller.commands == "interpolate":
         terms["interpolation"] = "the interpolation of commands"
-    for experiment in bench.training:
+    for experiment in dataset.training:
         actuation, speed_targets = experiment.actuation, experiment.commands.velocity
         if actuation.gravity_compensation.any():
             terms.setdefault("feedforward", "the asset's gravity compensation")
@@ -51,40 +51,40 @@ def _controller_terms(bench: ReplayBench) -> dict[str, str]:
 
 
 def result_of(
-    workspace: WorkspaceFiles, bench: ReplayBench, whole: Dynamics | None, as_logged: ReplayBench, output: Path | None
+    workspace: WorkspaceFiles, dataset: Dataset, whole: Dynamics | None, as_logged: Dataset, output: Path | None
 ) -> Result:
-    """`bench` has the values to write, and `as_logged` the logs' gains. `whole` has any effects that were dropped.
+    """`dataset` has the values to write, and `as_logged` the logs' gains. `whole` has any effects that were dropped.
 
     `output` is None for an archive.
     """
     provenance, summary = provenance_of(workspace.asset), workspace.summary()
     source = workspace.root / workspace.config.robot.path
-    terms = _controller_terms(bench)
+    terms = _controller_terms(dataset)
     if any(tilt := workspace.config.robot.base_rpy):
         terms["tilt"] = f"the stand's tilt, base_rpy {list(tilt)}, which the replay of the logs needs"
-    if "mount" in (scene := bench.robot.dynamics.scene):
+    if "mount" in (scene := dataset.robot.dynamics.scene):
         terms["tilt"] = f"the fitted tilt of the mount, roll and pitch {scene['mount'][0].round(4).tolist()} rad"
-    feet = {each.link for own in bench.training if own.chunk.standing for each in own.touching}
-    if bench.robot.touching:
+    feet = {each.link for own in dataset.training if own.chunk.standing for each in own.touching}
+    if dataset.robot.touching:
         terms["surface"] = "the feet's contact with the ground" if feet else "the surface, which belongs to the scene"
     robot = load_robot(workspace.asset, ReadOptions(shapes=True))
     return Result(
         asset=workspace.asset,
-        robot=replace(robot, dynamics=bench.robot.dynamics),
+        robot=replace(robot, dynamics=dataset.robot.dynamics),
         original=load_robot(workspace.source_asset),
         source=source,
         source_kind=provenance["source"]["kind"],
-        commanded=bench.magnitudes.commanded,
-        servo=bench.magnitudes.servo,
-        speed_servo=bench.magnitudes.speed_commanded & ~bench.magnitudes.servo,
-        gravity_compensation=bench.training[0].actuation.gravity_compensation,
-        motor_compensates=np.array([bench.controller.compensates_by_motor(each) for each in bench.robot.joints]),
-        timestep=bench.timestep,
+        commanded=dataset.magnitudes.commanded,
+        servo=dataset.magnitudes.servo,
+        speed_servo=dataset.magnitudes.speed_commanded & ~dataset.magnitudes.servo,
+        gravity_compensation=dataset.training[0].actuation.gravity_compensation,
+        motor_compensates=np.array([dataset.controller.compensates_by_motor(each) for each in dataset.robot.joints]),
+        timestep=dataset.timestep,
         controller_terms=terms,
         parameters=summary["parameters"],
         provenance=provenance,
         header=provenance_text(provenance, str(summary["asset_sha256"])),
-        actuators=_actuators(bench.training[0], bench.robot.dynamics),
+        actuators=_actuators(dataset.training[0], dataset.robot.dynamics),
         randomisation=cache(
             partial(
                 randomisation,

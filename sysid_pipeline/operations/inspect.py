@@ -4,8 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.identification.checks.lag import response_lag
-from sysid_pipeline.identification.reading.registry import read_meaning
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.operations.outputs import writing
@@ -13,8 +11,10 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.canonical import command_leads, sidecar_path, write_canonical
+from sysid_pipeline.telemetry.checks.lag import response_lag
 from sysid_pipeline.telemetry.ingest import interpret, load_recording, open_log
 from sysid_pipeline.telemetry.mapping import joint_facts, load_mapping
+from sysid_pipeline.telemetry.reading.registry import read_meaning
 
 
 def describe_robot(robot: Robot) -> Json:

@@ -11,11 +11,11 @@ from xml.etree import ElementTree
 import numpy as np
 import yaml
 
-from sysid_pipeline.analysis.excitation.design import Designer
 from sysid_pipeline.assets.visuals import Visuals
 from sysid_pipeline.model.mjcf import add, add_shape, build_mjcf
 from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.scene import gravity_on
+from sysid_pipeline.operations.excitation.design import Designer
 from sysid_pipeline.operations.motion_setup import DESIGN_AGAIN
 from sysid_pipeline.report.figures import draw_signals
 from sysid_pipeline.report.playback import write_playback
@@ -32,7 +32,7 @@ _MOST_ROS_NUMBERS = 14_000  # so that most goals fit in one shell argument, as t
 
 def write_motion(folder: Path, designer: Designer, commands: Signal, plan: Json, visuals: Visuals) -> Json:
     """Returns the plan, with the `files`."""
-    robot, joints = designer.bench.robot, designer.joints
+    robot, joints = designer.dataset.robot, designer.joints
     for name in _FILES:
         refuse_protected(folder / name)
     held = dict(zip(robot.joint_names, designer.start_pose))
@@ -85,9 +85,9 @@ def read_plan(folder: Path) -> Json:
 
 
 def _model(designer: Designer) -> str:
-    values = designer.bench.robot.dynamics
-    robot = replace(designer.solids.robot, gravity=gravity_on(designer.bench.robot.gravity, values))
-    root, bodies = build_mjcf(robot, values, designer.bench.timestep, {}, ())
+    values = designer.dataset.robot.dynamics
+    robot = replace(designer.solids.robot, gravity=gravity_on(designer.dataset.robot.gravity, values))
+    root, bodies = build_mjcf(robot, values, designer.dataset.timestep, {}, ())
     for link, body in zip(robot.links, bodies):
         body.set("gravcomp", repr(link.gravity_compensation))
         for shape in link.shapes:

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.analysis.rehearsal import Rehearsal, figures, gait
 from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.workspace import PLAYBACK, REHEARSAL, WorkspaceFiles
 from sysid_pipeline.engines.closed_loop import Trajectory
-from sysid_pipeline.fitting.bench import ReplayBench
+from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.operations.evaluate import read_as_in_campaign
 from sysid_pipeline.operations.excite import knowledge_of
+from sysid_pipeline.operations.rehearsal import Rehearsal, figures, gait
 from sysid_pipeline.report.playback import BASE, write_playback
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, SysidError, first_line, unknown_name
@@ -72,8 +72,8 @@ def _policy_maker(file: Path, robot: Robot, timestep: float) -> Callable[[], Any
     return Guarded
 
 
-def _logged_gait(workspace: WorkspaceFiles, bench: ReplayBench, log: Path, joints: list[str]) -> Json:
-    data = max(read_as_in_campaign(workspace, log, None, bench, None).chunks, key=lambda each: each.duration).data
+def _logged_gait(workspace: WorkspaceFiles, dataset: Dataset, log: Path, joints: list[str]) -> Json:
+    data = max(read_as_in_campaign(workspace, log, None, dataset, None).chunks, key=lambda each: each.duration).data
     for name in set(joints) - set(data.joints):
         raise InputError(log, f"it has no {name}, which the policy moves", "Give a log of that same policy.")
     columns, effort = [data.joints.index(name) for name in joints], data.channels.get("effort")
@@ -91,18 +91,18 @@ def rehearse(workspace: WorkspaceFiles, file: Path, seconds: float, draws: int, 
         raise InputError(
             "rehearse", "--seconds or --draws is out of range", f"Give up to {_MOST_SECONDS:g} s, and 0 or more."
         )
-    bench, base = workspace.bench(workspace.asset), workspace.config.robot.base
-    fitted, make_policy = bench.robot.dynamics, _policy_maker(file, bench.robot, bench.timestep)
+    dataset, base = workspace.dataset(workspace.asset), workspace.config.robot.base
+    fitted, make_policy = dataset.robot.dynamics, _policy_maker(file, dataset.robot, dataset.timestep)
     # A legged robot that was fitted in the air is rehearsed on the ground.
-    free = bench.robot.on_ground or (base == "auto" and bench.robot.floating)
-    rehearsal = Rehearsal(bench, make_policy, max(seconds, make_policy().period), free=free)
+    free = dataset.robot.on_ground or (base == "auto" and dataset.robot.floating)
+    rehearsal = Rehearsal(dataset, make_policy, max(seconds, make_policy().period), free=free)
     source = workspace.robot(workspace.source_asset).dynamics
     unfitted = replace(source, scene={name: rows for name, rows in fitted.scene.items() if name in ("surface", "tip")})
     if make_policy().stiffness is None and not source.stiffness.any():
         unfitted = unfitted.with_values(stiffness=fitted.stiffness, damping=fitted.damping)
     runs, drawn = {"fitted": rehearsal.run(fitted), "source": rehearsal.run(unfitted)}, []
     if draws:
-        batch = knowledge_of(workspace, bench).draws(draws + 1, np.random.default_rng(0))
+        batch = knowledge_of(workspace, dataset).draws(draws + 1, np.random.default_rng(0))
         for number in range(1, draws + 1):
             report_if_due(f"draw {number} of {draws}")
             drawn.append(rehearsal.run(batch[number]))
@@ -119,7 +119,7 @@ def rehearse(workspace: WorkspaceFiles, file: Path, seconds: float, draws: int, 
         "playback": str(workspace.root / PLAYBACK),
     }
     if log:
-        result["gait"] = {"log": _logged_gait(workspace, bench, log, rehearsal.joints)} | {
+        result["gait"] = {"log": _logged_gait(workspace, dataset, log, rehearsal.joints)} | {
             name: gait(each.time, each.position, each.effort) for name, each in runs.items() if len(each.time) > 1
         }
     _write(workspace, rehearsal, runs, result)
@@ -166,7 +166,7 @@ def rehearsal_notes(result: Json) -> list[str]:
 
 
 def _write(workspace: WorkspaceFiles, rehearsal: Rehearsal, runs: dict[str, Trajectory], result: Json) -> None:
-    robot, source = rehearsal.bench.robot, workspace.root / workspace.config.robot.path
+    robot, source = rehearsal.dataset.robot, workspace.root / workspace.config.robot.path
     motions = {
         name: Recording(
             name,

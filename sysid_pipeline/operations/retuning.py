@@ -7,14 +7,14 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from sysid_pipeline.analysis.uncertainty.randomisation import Estimates
-from sysid_pipeline.fitting.bench import ReplayBench
-from sysid_pipeline.fitting.stability import is_stable
-from sysid_pipeline.identification.policy import WIDE
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.identifiability import WIDE
+from sysid_pipeline.estimation.stability import is_stable
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.steps import MIN_TIMESTEP
+from sysid_pipeline.operations.randomisation import Estimates
 from sysid_pipeline.support.arrays import Mask
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.settings import Settings, per_joint, read_settings_file
@@ -51,16 +51,16 @@ def read_gains(file: Path, robot: Robot) -> dict[str, Any]:
     return {name: per_joint(getattr(gains, name), names, getattr(values, name), f"{file}: {name}") for name in GAINS}
 
 
-def refuse_hidden_damping(file: Path, bench: ReplayBench, gains: dict[str, Any], estimates: Estimates) -> None:
+def refuse_hidden_damping(file: Path, dataset: Dataset, gains: dict[str, Any], estimates: Estimates) -> None:
     """Another damping replaces only the drive's part of a sum, so that part must have been told from the joint's."""
-    values, unsure = bench.robot.dynamics, []
+    values, unsure = dataset.robot.dynamics, []
     for joint in np.flatnonzero(~np.isclose(gains["damping"], values.damping)):
-        entries = [estimates.get(family, {}).get(bench.robot.joint_names[joint]) for family in ("viscous", "damping")]
+        entries = [estimates.get(family, {}).get(dataset.robot.joint_names[joint]) for family in ("viscous", "damping")]
         doubt = max(
             (each["value"] - each["low"] for each in entries if each and each["verdict"] == "coupled"), default=0.0
         )
         if doubt > WIDE * (values.viscous[joint] + values.gain[joint] * gains["damping"][joint]):
-            unsure.append(bench.robot.joint_names[joint])
+            unsure.append(dataset.robot.joint_names[joint])
     if unsure:
         cause = (
             f"the log did not tell the drive's damping from viscous friction on {listing(unsure)}, so another damping "
@@ -71,25 +71,27 @@ def refuse_hidden_damping(file: Path, bench: ReplayBench, gains: dict[str, Any],
         )
 
 
-def at_step(bench: ReplayBench, timestep: float) -> ReplayBench:
+def at_step(dataset: Dataset, timestep: float) -> Dataset:
     """The same model and logs, at another step (s)."""
-    return replace(bench, simulation=bench.simulation.model_copy(update={"timestep": timestep}))
+    return replace(dataset, simulation=dataset.simulation.model_copy(update={"timestep": timestep}))
 
 
-def in_whole_steps(bench: ReplayBench, delayed: Mask | bool = True) -> ReplayBench:
+def in_whole_steps(dataset: Dataset, delayed: Mask | bool = True) -> Dataset:
     """As Isaac Lab and mjlab run it: no integral term, and whole steps of delay on the `delayed` joints (J,)."""
-    values = bench.robot.dynamics
-    steps = np.round(values.delay / bench.timestep) * delayed
-    return bench.with_dynamics(values.with_values(delay=steps * bench.timestep, integral=0 * values.integral))
+    values = dataset.robot.dynamics
+    steps = np.round(values.delay / dataset.timestep) * delayed
+    return dataset.with_dynamics(values.with_values(delay=steps * dataset.timestep, integral=0 * values.integral))
 
 
-def for_isaac_lab(bench: ReplayBench, gains: dict[str, Any], step_is_given: bool) -> tuple[ReplayBench, list[str]]:
+def for_isaac_lab(dataset: Dataset, gains: dict[str, Any], step_is_given: bool) -> tuple[Dataset, list[str]]:
     """Only its explicit drives can be delayed. One that is unstable takes a shorter step, or else loses its delay."""
-    values, names = bench.robot.dynamics.with_values(**gains), np.array(bench.robot.joint_names)
-    delayed, asked = (values.delay > bench.timestep / 2) & bench.magnitudes.commanded, bench.timestep
+    values, names = dataset.robot.dynamics.with_values(**gains), np.array(dataset.robot.joint_names)
+    delayed, asked = (values.delay > dataset.timestep / 2) & dataset.magnitudes.commanded, dataset.timestep
 
     def holds(explicit: Mask, timestep: float) -> bool:
-        return not explicit.any() or is_stable(bench.training, _driving(bench, values), _MARGIN * timestep, explicit)
+        return not explicit.any() or is_stable(
+            dataset.training, _driving(dataset, values), _MARGIN * timestep, explicit
+        )
 
     lost = []
     if not holds(delayed, asked):
@@ -97,7 +99,7 @@ def for_isaac_lab(bench: ReplayBench, gains: dict[str, Any], step_is_given: bool
         shorter = next((step for step in steps if holds(delayed, step)), None)
         why = f"a delayed drive is explicit in Isaac Lab, and would be unstable at {asked:g} s"
         if shorter and not step_is_given:
-            bench = at_step(bench, shorter)
+            dataset = at_step(dataset, shorter)
             lost.append(f"the fit's step: {why}, so PHYSICS_DT is {shorter:g} s. --timestep gives up the delay instead")
         else:
             kept = np.zeros_like(delayed)
@@ -106,20 +108,20 @@ def for_isaac_lab(bench: ReplayBench, gains: dict[str, Any], step_is_given: bool
             remedy = f"step at {shorter:g} s, or delay" if shorter else "delay"
             lost.append(f"the delay of {listing(names[delayed & ~kept])}: {why}. To keep it, {remedy} the actions")
             delayed = kept
-    explicit = bench.controller.model_copy(update={"explicit": tuple(names[delayed].tolist())})
-    return replace(in_whole_steps(bench, delayed), controller=explicit), lost
+    explicit = dataset.controller.model_copy(update={"explicit": tuple(names[delayed].tolist())})
+    return replace(in_whole_steps(dataset, delayed), controller=explicit), lost
 
 
-def _driving(bench: ReplayBench, values: Dynamics) -> Dynamics:
-    sizes = bench.magnitudes
+def _driving(dataset: Dataset, values: Dynamics) -> Dynamics:
+    sizes = dataset.magnitudes
     return values.with_values(
         stiffness=values.stiffness * sizes.servo, damping=values.damping * (sizes.servo | sizes.speed_commanded)
     )
 
 
-def unstable_drives(bench: ReplayBench, gains: dict[str, Any]) -> list[str]:
+def unstable_drives(dataset: Dataset, gains: dict[str, Any]) -> list[str]:
     """The reason, if other gains than the logged ones, which no replay can try, are too stiff for the step."""
-    values = _driving(bench, bench.robot.dynamics.with_values(**gains))
-    if not gains or is_stable(bench.training, values, bench.timestep, np.zeros(len(values.gain), dtype=bool)):
+    values = _driving(dataset, dataset.robot.dynamics.with_values(**gains))
+    if not gains or is_stable(dataset.training, values, dataset.timestep, np.zeros(len(values.gain), dtype=bool)):
         return []
-    return [f"These gains are too stiff for a step of {bench.timestep:g} s. Lower them, or shorten --timestep."]
+    return [f"These gains are too stiff for a step of {dataset.timestep:g} s. Lower them, or shorten --timestep."]

@@ -7,9 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.analysis.excitation.design import planned_chunk
-from sysid_pipeline.analysis.validation.recovery import score_recovery, true_values
-from sysid_pipeline.analysis.validation.synthesis import noisy_recording
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.campaign.config.params import write_params
 from sysid_pipeline.campaign.config.refreshing import next_config
@@ -20,12 +17,16 @@ from sysid_pipeline.campaign.processes import exclusive
 from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.preparation import prepare
-from sysid_pipeline.fitting.bench import ReplayBench
-from sysid_pipeline.fitting.choices import with_values_from_data
-from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
-from sysid_pipeline.fitting.selection import select_parameters, with_inherited
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.terms.choices import with_values_from_data
+from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.estimation.terms.selection import select_parameters, with_inherited
+from sysid_pipeline.estimation.terms.space import ParameterSpace
+from sysid_pipeline.known_truth.recovery import score_recovery, true_values
+from sysid_pipeline.known_truth.synthesis import noisy_recording
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.recording import MEASURED, Signal
+from sysid_pipeline.operations.excitation.design import planned_chunk
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, VerdictError, unknown_name
 from sysid_pipeline.support.storage import remove_folder, write_json
@@ -35,18 +36,18 @@ from sysid_pipeline.telemetry.command_table import read_commands
 from sysid_pipeline.telemetry.manifests import listed_chunks
 
 
-def campaign_parameters(config: Config, bench: ReplayBench) -> list[Parameter]:
-    """Everything that any phase would open on this bench."""
+def campaign_parameters(config: Config, dataset: Dataset) -> list[Parameter]:
+    """Everything that any phase would open on this dataset."""
     opened = [
         each
         for name in config.campaign
-        for each in select_parameters(config.phases[name].parameters, bench.magnitudes, f"phases.{name}.parameters")
+        for each in select_parameters(config.phases[name].parameters, dataset.magnitudes, f"phases.{name}.parameters")
     ]
     if not opened:
         raise InputError(
             "campaign", "no phase has a family that applies to these logs", "Give a phase some parameters."
         )
-    return with_inherited([], opened, bench.magnitudes)
+    return with_inherited([], opened, dataset.magnitudes)
 
 
 def run_simsim(workspace: WorkspaceFiles, overrides: Sequence[str], commands: Path | None) -> Json:
@@ -63,20 +64,20 @@ def run_simsim(workspace: WorkspaceFiles, overrides: Sequence[str], commands: Pa
         make_linked_workspace(root, folder, config)
         write_params(folder, config, overrides)
         reproduce(folder, ["chunk"])
-        bench = WorkspaceFiles(folder).bench(WorkspaceFiles(folder).source_asset)
+        dataset = WorkspaceFiles(folder).dataset(WorkspaceFiles(folder).source_asset)
         if commands:
-            bench = replace(bench, chunks=_designed_chunks(bench, commands))
-        parameters = campaign_parameters(config, bench)
-        space = ParameterSpace(with_values_from_data(bench.robot, parameters, bench.magnitudes), parameters)
+            dataset = replace(dataset, chunks=_designed_chunks(dataset, commands))
+        parameters = campaign_parameters(config, dataset)
+        space = ParameterSpace(with_values_from_data(dataset.robot, parameters, dataset.magnitudes), parameters)
         truth = space.dynamics(true_values(space, settings.truth, random)[None])[0]
 
         recordings = {}
         noise = type(settings)().noise | settings.noise
-        for number, chunk in enumerate(bench.chunks):
+        for number, chunk in enumerate(dataset.chunks):
             experiment = prepare(
-                bench.robot, _with_commands_on_rows(chunk), bench.controller, settings.timestep or bench.timestep
+                dataset.robot, _with_commands_on_rows(chunk), dataset.controller, settings.timestep or dataset.timestep
             )
-            recording = noisy_recording(experiment, truth, bench.controller.commands == "interpolate", noise, random)
+            recording = noisy_recording(experiment, truth, dataset.controller.commands == "interpolate", noise, random)
             name = f"simulated_{number}_{chunk.role}"
             write_canonical(folder / "simulated" / f"{name}.csv", recording)
             recordings[name] = RecordingConfig(
@@ -90,7 +91,7 @@ def run_simsim(workspace: WorkspaceFiles, overrides: Sequence[str], commands: Pa
             reproduce(folder)
         summary = WorkspaceFiles(folder).summary()
         found = load_robot(WorkspaceFiles(folder).asset).dynamics
-        result = score_recovery(parameters, bench, truth, found, summary["parameters"], settings.tolerance)
+        result = score_recovery(parameters, dataset, truth, found, summary["parameters"], settings.tolerance)
         result |= {
             "data": "simulated",
             "findings": [entry for entry in summary["findings"] if entry["severity"] != "note"],
@@ -109,11 +110,11 @@ def _with_commands_on_rows(chunk: Chunk) -> Chunk:
     return replace(chunk, data=replace(chunk.data, channels=channels))
 
 
-def _designed_chunks(bench: ReplayBench, path: Path) -> list[Chunk]:
+def _designed_chunks(dataset: Dataset, path: Path) -> list[Chunk]:
     """Chunks from a command CSV, by the manifest beside it if there is one; otherwise it replaces the training
     chunks.
     """
-    template = bench.training[0].chunk.data
+    template = dataset.training[0].chunk.data
     joints, commands = read_commands(path)
     for name in set(joints) - set(template.joints):
         raise unknown_name(path, "joint", name, template.joints)
@@ -126,4 +127,4 @@ def _designed_chunks(bench: ReplayBench, path: Path) -> list[Chunk]:
         chunks.append(
             replace(planned_chunk(template, joints, own.time, own.values), name=part.name, role=part.role or "train")
         )
-    return chunks + [chunk for chunk in bench.chunks if chunk.role not in {part.role for part in parts}]
+    return chunks + [chunk for chunk in dataset.chunks if chunk.role not in {part.role for part in parts}]

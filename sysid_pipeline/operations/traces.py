@@ -7,7 +7,7 @@ from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.registry import engine_named
-from sysid_pipeline.fitting.residuals import Comparison
+from sysid_pipeline.estimation.residuals.replay import Comparison
 from sysid_pipeline.model.recording import MEASURED
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import unknown_name
@@ -19,9 +19,9 @@ def traces(workspace: WorkspaceFiles, recording: str, channel: str = "position")
         raise unknown_name(workspace.root, "recording", recording, workspace.config.recordings)
     if channel not in MEASURED:
         raise unknown_name(recording, "channel", channel, MEASURED)
-    benches = [workspace.bench(asset, workspace.chunks()) for asset in (workspace.source_asset, workspace.asset)]
+    datasets = [workspace.dataset(asset, workspace.chunks()) for asset in (workspace.source_asset, workspace.asset)]
     frames = []
-    for before, after in zip(*(bench.experiments() for bench in benches)):
+    for before, after in zip(*(dataset.experiments() for dataset in datasets)):
         chunk = after.chunk
         if chunk.data.name != recording:
             continue

@@ -30,7 +30,6 @@ class Artifacts:
 
     asset: str | None
     asset_sha256: str | None
-    source: tuple[str | None, str | None]  # the same two, of the unchanged robot
     robot_findings: list[FindingRecord]
     recordings: dict[str, RecordingReport]
     phases: list[PhaseArtifacts]

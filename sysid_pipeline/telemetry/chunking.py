@@ -111,7 +111,7 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
         measured = {name: np.where(stale[:, None], np.nan, values) for name, values in measured.items()}
     integral = recording.error_integral() if "position_command" in recording.channels else None
     runs = segments(recording)
-    chunks, excluded = [], [*excluded_stretches(recording, settings), *recording.skipped]
+    chunks, excluded = [], excluded_stretches(recording, settings)
     used = np.zeros(len(time), dtype=bool)
     for each in planned:
         pieces = [
@@ -132,7 +132,9 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
             carried = None if integral is None else integral[rows[0]] - integral[run.start]
             name = each.name if len(pieces) == 1 else f"{each.name}.{number}"
             chunk = Chunk(name, roles[each.name], data, each.weight * settings.weight, each.excitation, carried)
-            if (chunk := chunk.skipping(excluded)).counted().sum() >= _LEAST_SAMPLES:
+            chunk = chunk.skipping(excluded)
+            chunk = replace(chunk, excluded=chunk.skipped).skipping(recording.skipped)
+            if chunk.counted().sum() >= _LEAST_SAMPLES:
                 chunks.append(_on_its_base(chunk, settings))
             used[rows] = True
     if not chunks:

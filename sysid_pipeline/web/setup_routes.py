@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from sysid_pipeline.fitting.families import CURRENT_SCALE, FAMILIES
+from sysid_pipeline.estimation.terms.families import CURRENT_SCALE, FAMILIES
 from sysid_pipeline.operations.fix import apply_edits
 from sysid_pipeline.operations.guide import edits, logs, phases, robots
 from sysid_pipeline.operations.guide.intents import Intent

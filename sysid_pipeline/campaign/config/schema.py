@@ -6,14 +6,16 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from sysid_pipeline.analysis.conclusions import AnalysisConfig
-from sysid_pipeline.analysis.validation.gate import GatePolicy, ParitySettings
-from sysid_pipeline.analysis.validation.recovery import SimsimSettings
 from sysid_pipeline.assets.formats import Selection
-from sysid_pipeline.fitting.bench import SimulationSettings
-from sysid_pipeline.fitting.families import FAMILIES
-from sysid_pipeline.fitting.settings import FamilySettings, Positive, ResidualSettings, SolverSettings
-from sysid_pipeline.identification.uncertainty import Uncertainty
+from sysid_pipeline.estimation.gate import ParitySettings
+from sysid_pipeline.estimation.phase import PhaseConfig
+from sysid_pipeline.estimation.settings import (
+    AnalysisConfig,
+    Positive,
+    SimulationSettings,
+    Uncertainty,
+)
+from sysid_pipeline.known_truth.recovery import SimsimSettings
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.touchers import Sphere
 from sysid_pipeline.support.arrays import Json
@@ -70,32 +72,6 @@ class RecordingConfig(SplitSettings):
     def _whole_log(cls, path: str) -> str:
         """DVC must track all that the reader reads."""
         return path if log_root(Path(path)) == Path(path) else log_root(Path(path)).as_posix()
-
-
-class PhaseConfig(Settings):
-    """One entry of `phases`."""
-
-    parameters: dict[str, FamilySettings]
-    refit: bool = False  # also fit what earlier phases had accepted
-    retry: tuple[str, ...] = ()  # earlier phases whose families are opened again here if their gate rejected them
-    required: bool = False  # a rejection stops the campaign
-    residuals: ResidualSettings = ResidualSettings()
-    solver: SolverSettings = SolverSettings()
-    gate: GatePolicy = GatePolicy()
-
-    @field_validator("parameters", mode="before")
-    @classmethod
-    def _known_families(cls, given: Any) -> Any:
-        """A family with no settings takes the defaults, and `false` drops it."""
-        given = dict.fromkeys(given) if isinstance(given, list) else given
-        if not isinstance(given, dict):
-            return given
-        for name in given:
-            if name not in FAMILIES:
-                raise ValueError(f"unknown family '{name}'. {choices(name, FAMILIES)}")
-        return {
-            name: {} if value is None or value is True else value for name, value in given.items() if value is not False
-        }
 
 
 class Config(Settings):

@@ -107,7 +107,7 @@ def _check(root: Path, phase: str, cancel: CancelFlag | None) -> None:
     if len(files.config.campaign) > 1:
         from sysid_pipeline.campaign.planning import require_runnable
 
-        require_runnable(files.config, files.bench(files.source_asset))
+        require_runnable(files.config, files.dataset(files.source_asset))
     found = read_artifact(files.runs / phase / "check" / "check.json", Check)["findings"]
     findings = with_edits(as_records(merged(map(Finding.from_json, found))), root, files.config, readings_of(files))
     note_attempt(root, {"findings": findings, "checked": used_inputs(files.config, files.file)})

@@ -22,26 +22,27 @@ from sysid_pipeline.telemetry.manifests import EVENTS
 
 _PACKAGE = Path(sysid_pipeline.__file__).parent
 # The folders whose code each stage runs.
-_SIMULATING = ("model", "assets", "engines", "fitting", "identification", "analysis")
+_SIMULATING = ("model", "assets", "engines", "estimation")
 _FOLDERS = {
     "source": ("model", "assets"),
-    "generate": (*_SIMULATING, "telemetry"),
+    "generate": (*_SIMULATING, "telemetry", "known_truth"),
     "ingest": ("model", "telemetry"),
     "align": (*_SIMULATING, "telemetry"),
-    "chunk": ("model", "assets", "telemetry", "identification"),
+    "chunk": ("model", "assets", "telemetry"),
     "check": (*_SIMULATING, "telemetry"),
     "baseline": _SIMULATING,
     "solve": _SIMULATING,
     "apply": _SIMULATING,
     "replay": _SIMULATING,
-    "gate": (*_SIMULATING, "campaign/parity.py"),
+    "gate": (*_SIMULATING, "campaign/parity.py", "campaign/engine_comparison.py"),
     "analyse": (*_SIMULATING, "campaign/units.py"),
     "report": (
         "model",
         "assets",
         "report",
-        "analysis/validation/trust.py",
-        "identification/policy.py",
+        "estimation/conclusions/trust.py",
+        "estimation/identifiability.py",
+        "estimation/verdict.py",
         "campaign/edits.py",
         "telemetry/mending.py",
     ),
@@ -172,7 +173,9 @@ def write_fingerprints(root: Path, config: Config) -> None:
     require_inputs(root, config)
     for stage in _FOLDERS:
         # A stored workspace's dvc.yaml lists neither of these keys.
-        doubts = config.robot.uncertainty.model_dump(exclude_defaults=True) if stage in ("solve", "analyse") else {}
+        doubts = (
+            config.robot.uncertainty.model_dump(exclude_defaults=True) if stage in ("check", "solve", "analyse") else {}
+        )
         unlisted = {"uncertainty": doubts, "total_mass": config.robot.total_mass if stage == "check" else None}
         write_json(
             folder / "code" / f"{stage}.json", code_of(stage) | {key: each for key, each in unlisted.items() if each}

@@ -10,7 +10,7 @@ from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.formats import USD_SUFFIXES
 from sysid_pipeline.assets.usd.layer import read_provenance
 from sysid_pipeline.campaign.provenance.exported import exported_provenance
-from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.estimation.terms.parameters import Parameter, stored_parameters
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS, LINK_FIELDS, Dynamics
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.errors import InputError
@@ -43,7 +43,7 @@ def write_sidecar(asset: Path) -> None:
 
 def accepted_parameters(provenance: Provenance) -> list[Parameter]:
     """Of every phase behind an asset, oldest first."""
-    return [Parameter.from_json(entry) for phase in provenance["phases"] for entry in phase["parameters"]]
+    return [parameter for phase in provenance["phases"] for parameter in stored_parameters(phase["parameters"])]
 
 
 def set_by(provenance: Provenance) -> dict[str, SetBy]:

@@ -17,8 +17,8 @@ from sysid_pipeline.campaign.provenance.record import accepted_parameters, prove
 from sysid_pipeline.campaign.runspec import names
 from sysid_pipeline.campaign.runspec.indices import indexed_links, prim_names, top_prim
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
-from sysid_pipeline.fitting.families import family_named
-from sysid_pipeline.fitting.parameters import Parameter
+from sysid_pipeline.estimation.terms.families import family_named
+from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
@@ -88,7 +88,7 @@ def export_runspec(workspace: WorkspaceFiles, output: Path, *, carrying: bool) -
     weights: Json = plain(phase.residuals.weights)
     if phase.residuals.by_noise:
         lost.append("weighting each joint by its own noise: each channel is weighted by its median")
-        noise = {channel: np.nanmedian(levels) for channel, levels in workspace.bench(workspace.asset).noise.items()}
+        noise = {channel: np.nanmedian(levels) for channel, levels in workspace.dataset(workspace.asset).noise.items()}
         weights = {channel: (noise["position"] / level) ** 2 for channel, level in noise.items()} | weights
     compensated = any(link.gravity_compensation for link in robot.links)
     integrates = robot.dynamics.integral.any() or any(each["param_type"] == "joint_integral_gain" for each in entries)

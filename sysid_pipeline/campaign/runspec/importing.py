@@ -237,7 +237,10 @@ def _parameters(spec: _Spec, robot: Robot, joints: list[str], bodies: list[str |
         raise InputError(
             spec.path, "parameters.selected holds nothing that can be fitted", "Select the parameters to fit."
         )
-    return families
+    # Isaac Sim fits by plain least squares. Only `inertia` keeps its prior, which stands in for the bounds above.
+    return {
+        name: settings if name == "inertia" else settings | {"prior": "none"} for name, settings in families.items()
+    }
 
 
 def _set_range(settings: Json, key: str, kind: str, entry: Json) -> None:

@@ -21,8 +21,8 @@ def aligned(
     alignment: Offset = {"offset": 0.0 if isinstance(how, str) else how}
     findings: list[Finding] = []
     if how == "auto":
-        from sysid_pipeline.analysis.checks.alignment import estimate_offset
-        from sysid_pipeline.identification.reading.ground import with_base_decided
+        from sysid_pipeline.estimation.checks.alignment import estimate_offset
+        from sysid_pipeline.telemetry.reading.ground import with_base_decided
 
         config = workspace.config
         split = settings.model_copy(update={"manifest": settings.manifest and str(workspace.root / settings.manifest)})

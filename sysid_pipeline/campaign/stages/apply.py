@@ -1,10 +1,5 @@
 """Write a phase's candidate asset."""
 
-from dataclasses import replace
-
-import numpy as np
-
-from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.artifacts.recordings import RecordingRecord
 from sysid_pipeline.artifacts.solution import CodeRecord
 from sysid_pipeline.assets.formats import load_robot
@@ -14,11 +9,8 @@ from sysid_pipeline.campaign.provenance.record import changed_values, provenance
 from sysid_pipeline.campaign.surroundings import found_controller, with_scene
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.engines.joint_roles import joint_roles
-from sysid_pipeline.fitting.families import CURRENT_SCALE
-from sysid_pipeline.fitting.logged_gains import with_logged_gains
-from sysid_pipeline.fitting.parameters import Parameter, ParameterSpace
-from sysid_pipeline.fitting.scene_families import SCENE_FAMILIES
-from sysid_pipeline.identification.models import Model
+from sysid_pipeline.estimation.records import opened_values, solved_dynamics, written_values
+from sysid_pipeline.estimation.terms.logged_gains import with_logged_gains
 from sysid_pipeline.support.storage import plain, restricted, sha256
 
 
@@ -29,23 +21,7 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
     solution = workspace.solution(phase)
     robot = with_scene(load_robot(parent), parent)
     settings = workspace.config.phases[phase]
-    opened = {
-        Parameter.from_json(entry): value
-        for entry, value in zip(solution["parameters"], solution["values"])
-        if entry["family"] != CURRENT_SCALE
-    }
-    # An effect's start is not the asset's value, so its components are written together or not at all.
-    moved = {(each.family, each.owner) for each in opened if each.name not in solution["held"]}
-    fitted = {
-        each: value
-        for each, value in opened.items()
-        if each.name not in solution["held"]
-        or (each.family in (*EFFECT_OF, *SCENE_FAMILIES) and (each.family, each.owner) in moved)
-    }
-    model = Model.of(solution)
-    start = replace(robot.dynamics, scene=robot.dynamics.scene | model.scene)
-    settled = replace(robot, dynamics=start.with_values(**model.fixed))
-    dynamics = ParameterSpace(settled, list(fitted)).dynamics(np.array([list(fitted.values())]))[0]
+    opened, fitted, dynamics = opened_values(solution), written_values(solution), solved_dynamics(robot, solution)
     training = [chunk for chunk in workspace.chunks() if chunk.role == "train"]
     joints = {
         int(joint)

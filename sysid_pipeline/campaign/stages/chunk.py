@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
-from sysid_pipeline.identification.checks.lag import response_lag
-from sysid_pipeline.identification.reading.cutting import read_and_cut
 from sysid_pipeline.model.chunk import save_chunks
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.support.storage import read_json, write_json
+from sysid_pipeline.telemetry.checks.lag import response_lag
 from sysid_pipeline.telemetry.mapping import facts_from_json
+from sysid_pipeline.telemetry.reading.cutting import read_and_cut
 
 
 def chunk(workspace: WorkspaceFiles, name: str) -> None:

@@ -1,18 +1,19 @@
 """Judge a phase's candidate on held-out data, and pass on an asset either way."""
 
+from pathlib import Path
 from statistics import fmean
 
-from sysid_pipeline.analysis.validation.gate import judge, solve_findings
-from sysid_pipeline.artifacts.scores import BeforeAndAfter, headline
+from sysid_pipeline.artifacts.scores import BeforeAndAfter
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome, Verdict, VerdictFile
 from sysid_pipeline.assets.usd.layer import restamp
 from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
 from sysid_pipeline.campaign.workspace import ASSET, REJECTED, WorkspaceFiles
+from sysid_pipeline.estimation.gate import ParitySettings, decide
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import VerdictError
 from sysid_pipeline.support.events import report
-from sysid_pipeline.support.findings import Finding, as_records, waive
+from sysid_pipeline.support.findings import as_records
 from sysid_pipeline.support.storage import digest, read_json, sha256, write_bytes, write_csv, write_json
 
 
@@ -24,38 +25,11 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
     solution = workspace.solution(phase)
     candidate = runs / "apply" / ASSET
     asset = runs / "gate" / ASSET
-    before, after = (
-        each["roles"] | each.get("judged", {})
-        for each in (workspace.scores_before(phase), workspace.scores(phase, "replay"))
-    )
-    role = "validation" if "validation" in after else "train"
-    skipped = not solution["parameters"]
-    rules = [] if skipped else judge(settings.gate, before[role], after[role], solution["bound_hits"])
-    found = waive(map(Finding.from_json, solution.get("findings", [])), workspace.config.waive)
-    rules += [
-        {"rule": each.code, "passed": False, "text": each.message, "finding": True}
-        for each in found
-        if each.severity == "error"
-    ]
-    if settings.gate.parity and rules and all(rule["passed"] for rule in rules):
-        from sysid_pipeline.campaign.parity import parity_of, parity_text
-
-        parity = parity_of(workspace, candidate, settings.gate.parity)
-        rules.append({"rule": "parity", "passed": parity["passed"], "text": parity_text(parity)})
-    reasons = (
-        ["none of its families applies to these logs"]
-        if skipped
-        else [rule["text"] for rule in rules if not rule["passed"]]
-    )
-    verdict: Verdict = {
-        "name": phase,
-        "accepted": not reasons,
-        "skipped": skipped,
-        "reasons": reasons,
-        "judged_on": role,
-        "rules": rules,
-    }
-    figures: BeforeAndAfter = {"before": headline(before[role]), "after": headline(after[role])}
+    scores = workspace.scores_before(phase), workspace.scores(phase, "replay")
+    verdict, figures, findings = decide(phase, settings.gate, *scores, solution, workspace.config.waive)
+    if settings.gate.parity and verdict["accepted"]:
+        _require_parity(workspace, candidate, settings.gate.parity, verdict)
+    role, rules, reasons, skipped = verdict["judged_on"], verdict["rules"], verdict["reasons"], verdict["skipped"]
     if reasons:
         write_bytes(asset, parent.read_bytes())
     else:
@@ -69,8 +43,7 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
         }
         restamp(asset, candidate, provenance)
     write_sidecar(asset)
-    rejected = read_json(parent.with_name(REJECTED))["phases"]
-    write_json(asset.with_name(REJECTED), {"phases": rejected | ({phase: solution["parameters"]} if reasons else {})})
+    write_json(asset.with_name(REJECTED), _rejected(read_json(parent.with_name(REJECTED)), verdict, solution))
 
     # The last verdict stands, in DVC's graph, for everything that any phase produced.
     artifacts = digest([sha256(runs / name) for name in ("check", "baseline", "solve/solution.json", "replay")])
@@ -80,19 +53,40 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
         "after": figures["after"],
         "candidate_sha256": sha256(candidate),
         "artifacts": artifacts,
-        "findings": [] if skipped else as_records([*found, *solve_findings(phase, solution, after)]),
+        "findings": as_records(findings),
     }
     write_json(asset.with_name("verdict.json"), VerdictFile(**verdict, history=[*workspace.outcomes(parent), outcome]))
     write_json(asset.with_name("metrics.json"), _metrics(not reasons, figures, solution))
+    before, after = ((found["roles"] | found.get("judged", {}))[role]["joints"] for found in scores)
     rows = [
-        [f"{joint} {when}", scores[role]["joints"][joint]["position_rmse"]]
-        for joint in after[role]["joints"]
-        for when, scores in (("before", before), ("after", after))
+        [f"{joint} {when}", joints[joint]["position_rmse"]]
+        for joint in after
+        for when, joints in (("before", before), ("after", after))
     ]
     write_csv(asset.with_name("joints.csv"), ("joint", "position_rmse"), rows)
     report(f"{'skipped' if skipped else 'rejected'}: {'; '.join(reasons)}" if reasons else "accepted")
     if reasons and settings.required:
         raise VerdictError(f"The required phase '{phase}' was rejected: {'; '.join(reasons)}. See runs/report.html.")
+
+
+def _require_parity(workspace: WorkspaceFiles, candidate: Path, settings: ParitySettings, verdict: Verdict) -> None:
+    """Add one more rule to a verdict. It takes other simulators, so it is tried only once all else has passed."""
+    from sysid_pipeline.campaign.parity import parity_of, parity_text
+
+    parity = parity_of(workspace, candidate, settings)
+    verdict["rules"].append({"rule": "parity", "passed": parity["passed"], "text": parity_text(parity)})
+    if not parity["passed"]:
+        verdict["accepted"], verdict["reasons"] = False, [parity_text(parity)]
+
+
+def _rejected(earlier: Json, verdict: Verdict, solution: SolutionRecord) -> Json:
+    """The parameters of each rejected phase so far. One is `unfinished` if it met all the rules of its own policy."""
+    phases, unfinished = dict(earlier["phases"]), list(earlier.get("unfinished", ()))
+    if not verdict["accepted"]:
+        phases[verdict["name"]] = solution["parameters"]
+        if all(rule["passed"] or "finding" in rule for rule in verdict["rules"]):
+            unfinished.append(verdict["name"])
+    return {"phases": phases, "unfinished": unfinished}
 
 
 def _metrics(accepted: bool, figures: BeforeAndAfter, solution: SolutionRecord) -> Json:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from sysid_pipeline.analysis.validation.scenario import Scenario, record_scenario
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.known_truth.scenario import Scenario, record_scenario
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.telemetry.canonical import write_canonical

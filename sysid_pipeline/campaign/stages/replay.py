@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from sysid_pipeline.analysis.validation.scoring import score
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.campaign.surroundings import found_disturbances
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
+from sysid_pipeline.estimation.scoring import phase_scores
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.storage import digest, read_bytes, read_json, sha256, write_bytes, write_json, write_npz
 
@@ -13,13 +13,11 @@ _INPUTS = "inputs.json"
 
 
 def _score(workspace: WorkspaceFiles, phase: str, asset: Path, folder: Path, skipped: list[Disturbance]) -> None:
-    bench, residuals = (
-        workspace.bench(asset, workspace.chunks()).skipping(skipped),
+    dataset, residuals = (
+        workspace.dataset(asset, workspace.chunks()).skipping(skipped),
         workspace.config.phases[phase].residuals,
     )
-    scores, replays = score(bench, residuals, bench.reference_engine())
-    if residuals.base != "any" and (own := bench.on_base(residuals.base)).experiments("train"):
-        scores["judged"] = score(own, residuals, bench.reference_engine())[0]["roles"]
+    scores, replays = phase_scores(dataset, residuals)
     write_json(folder / "scores.json", scores)
     chunks = [
         {

@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from sysid_pipeline.fitting.families import FAMILIES
-from sysid_pipeline.fitting.selection import EVERY, LIMITS, STARTS
-from sysid_pipeline.fitting.settings import FamilySettings
+from sysid_pipeline.estimation.settings import FamilySettings
+from sysid_pipeline.estimation.terms.families import FAMILIES
+from sysid_pipeline.estimation.terms.selection import EVERY, LIMITS, STARTS
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.settings import Settings

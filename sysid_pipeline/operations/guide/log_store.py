@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.identification.checks.lag import response_lag
-from sysid_pipeline.identification.reading.registry import read_meaning
 from sysid_pipeline.model.recording import COMMANDS, MEASURED, Recording
 from sysid_pipeline.report.series import envelope, extremes, series
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import write_json
+from sysid_pipeline.telemetry.checks.lag import response_lag
 from sysid_pipeline.telemetry.chunking import SplitSettings, planned_chunks, within_span
 from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names
 from sysid_pipeline.telemetry.ingest import interpret, open_log
 from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping
 from sysid_pipeline.telemetry.mending import with_value
+from sysid_pipeline.telemetry.reading.registry import read_meaning
 
 VIEW = "view.json"  # written last
 _BLOCK = 64  # samples whose least and greatest values are kept, for wide views

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.campaign.planning import PlannedPhase, planned_phases
-from sysid_pipeline.fitting.families import FAMILIES
-from sysid_pipeline.fitting.selection import EVERY, LIMITS, STARTS, groups_of, stated
-from sysid_pipeline.fitting.settings import FamilySettings
+from sysid_pipeline.estimation.settings import FamilySettings
+from sysid_pipeline.estimation.terms.families import FAMILIES
+from sysid_pipeline.estimation.terms.selection import EVERY, LIMITS, STARTS, groups_of, stated
 from sysid_pipeline.operations.guide.survey import Survey
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError

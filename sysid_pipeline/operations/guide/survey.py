@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.campaign.planning import sizes_by_base
 from sysid_pipeline.campaign.provenance.fingerprints import code_of
-from sysid_pipeline.fitting.bench import ReplayBench
-from sysid_pipeline.fitting.magnitudes import Magnitudes
-from sysid_pipeline.identification.reading.cutting import read_and_cut
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
 from sysid_pipeline.model.chunk import load_chunks, save_chunks
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.operations.guide.logs import file_stamps, mapping_of, shift_of
@@ -25,6 +24,7 @@ from sysid_pipeline.support.findings import waive
 from sysid_pipeline.support.storage import digest, read_json, write_json
 from sysid_pipeline.telemetry.ingest import load_recording
 from sysid_pipeline.telemetry.mapping import joint_facts
+from sysid_pipeline.telemetry.reading.cutting import read_and_cut
 
 _FOLDER = ".dvc/tmp/sysid-survey"
 
@@ -69,7 +69,7 @@ def _survey(root: Path, config: Config, folders: dict[str, Path]) -> Survey:
             _cut(project, config, name, robot, folder)
     logs = {name: read_json(folder / "log.json") for name, folder in folders.items()}
     chunks = [each for name, log in logs.items() if log["roles"] for each in load_chunks(folders[name] / "chunks.npz")]
-    sizes = sizes_by_base(ReplayBench(robot, chunks, config.robot.controller, config.simulation))
+    sizes = sizes_by_base(Dataset(robot, chunks, config.robot.controller, config.simulation))
     no_robot: Any = None  # a robot cannot be pickled
     return Survey(logs, {base: replace(each, robot=no_robot) for base, each in sizes.items()})
 

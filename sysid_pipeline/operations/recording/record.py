@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.analysis.excitation.motions import one_by_one
+from sysid_pipeline.model.motions import one_by_one
 from sysid_pipeline.operations.motion_files import COMMANDS, PLAN, read_plan
 from sysid_pipeline.operations.motion_setup import require_same_files
 from sysid_pipeline.operations.recording.player_process import play

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.analysis.excitation.collisions import Clearance, Surroundings
-from sysid_pipeline.analysis.excitation.motions import smooth_step
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
+from sysid_pipeline.model.motions import smooth_step
+from sysid_pipeline.operations.excitation.collisions import Clearance, Surroundings
 from sysid_pipeline.operations.motion_files import MODEL
 from sysid_pipeline.support.arrays import Floats, Json
 

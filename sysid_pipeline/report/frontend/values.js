@@ -76,7 +76,7 @@ function Solve({ solve }) {
   const path = solve.path?.map((step) => [
     spaced(step.change),
     html`<${Tag} tone=${step.outcome === "kept" ? "good" : ""}>${step.outcome}<//>`,
-    `${percent(step.gain)}${step.scatter ? ` ± ${percent(step.scatter)}` : ""}`,
+    percent(step.gain),
     step.reason,
   ]);
   const note = `${counted(solve.evaluations, "rollout")} in ${solve.engine}, at a step of ${number(1000 * solve.timestep)} ms`;

@@ -47,7 +47,7 @@ def bam_log(path: Path, content: dict[str, Any]) -> Log:
         )
         findings.append(Finding("mapping_note", "note", cause, fix))
     if {"mass", "length"} <= set(columns):
-        cause = f"The bench swung {columns['mass'][0]:g} kg at {columns['length'][0]:g} m."
+        cause = f"The dataset swung {columns['mass'][0]:g} kg at {columns['length'][0]:g} m."
         findings.append(
             Finding(
                 "mapping_note",

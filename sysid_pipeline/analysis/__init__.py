@@ -1,1 +1,0 @@
-"""Checks, alignment, scoring, gates, identifiability, intervals and excitation."""

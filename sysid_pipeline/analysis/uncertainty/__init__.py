@@ -1,1 +1,0 @@
-"""How well the data determines each fitted value."""

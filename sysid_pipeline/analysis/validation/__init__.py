@@ -1,1 +1,0 @@
-"""Whether a model predicts motion: scores, gates, parity and known truths."""

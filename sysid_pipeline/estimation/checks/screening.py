@@ -1,0 +1,59 @@
+"""Everything that is checked before a phase is solved, and the error that stops it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sysid_pipeline.artifacts.analysis import Check
+from sysid_pipeline.artifacts.recordings import RecordingReport
+from sysid_pipeline.estimation.checks.before_solving import assess_start
+from sysid_pipeline.estimation.checks.held_out import check_held_out
+from sysid_pipeline.estimation.checks.setup import check_double_lag, check_setup
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.settings import ResidualSettings
+from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.support.events import report
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.telemetry.reading.registry import of_the_recorder
+
+
+def faults_of_the_logs(dataset: Dataset, recordings: dict[str, RecordingReport]) -> list[Finding]:
+    """What reading each log found, and what shows only when they are taken together."""
+    findings = [Finding.from_json(entry) for found in recordings.values() for entry in found["findings"]]
+    findings += check_held_out(dataset, recordings)
+    findings += of_the_recorder(findings, {name: found["channels"] for name, found in recordings.items()})
+    trained = {chunk.data.name for chunk in dataset.chunks if chunk.role == "train"}
+    still = [finding for finding in findings if finding.code == "no_motion" and finding.recording in trained]
+    return [replace(finding, severity="error") for finding in still if len(still) == len(trained)] + findings
+
+
+def faults_of_the_setup(
+    dataset: Dataset, parameters: Sequence[Parameter], recordings: dict[str, RecordingReport]
+) -> list[Finding]:
+    """What shows only when the logs meet the model and these parameters."""
+    engine, reason = dataset.engine()
+    findings = [*check_setup(dataset, parameters), *check_double_lag(dataset, parameters, recordings)]
+    if dataset.simulation.engine == "auto" and engine.name == "mujoco":
+        findings.append(_fallback(reason))
+    return findings
+
+
+def at_the_start(dataset: Dataset, parameters: Sequence[Parameter], residuals: ResidualSettings) -> Check:
+    """The engine, and what the data can determine."""
+    engine, reason = dataset.engine()
+    result: Check = {"engine": engine.name, "engine_reason": reason, "timestep": dataset.timestep}
+    result |= assess_start(dataset, parameters, residuals)
+    if "rank" in result:
+        report(f"at the starting values, the logs tell apart {result['rank']} of the {result['size']} parameters")
+    return result
+
+
+def _fallback(reason: str) -> Finding:
+    """The note that MuJoCo runs the fit. It is a warning where even MuJoCo's time loop cannot be compiled."""
+    from sysid_pipeline.engines.mujoco_engine import why_uncompiled
+
+    if failure := why_uncompiled():
+        cause = (
+            f"Compiled code does not load on this computer ({failure}), so plain MuJoCo is used, which is far slower."
+        )
+        return Finding("engine_fallback", "warning", cause, "Reinstall numba and llvmlite, as in constraints.txt.")
+    return Finding("engine_fallback", "note", f"MuJoCo is used, which is slower: {reason}.")

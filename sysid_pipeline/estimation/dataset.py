@@ -1,0 +1,272 @@
+"""A robot and its chunks, ready to be replayed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from sysid_pipeline.actuator.friction import CREEPS, STICKS
+from sysid_pipeline.actuator.transmission import ENCODER_SIDES
+from sysid_pipeline.artifacts.disturbances import Disturbance
+from sysid_pipeline.engines.base import Engine, whole_rollout
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.preparation import prepare
+from sysid_pipeline.engines.registry import choose_engine, engine_named
+from sysid_pipeline.estimation.noise import Noise, Weighting, sensor_noise
+from sysid_pipeline.estimation.problem import Problem
+from sysid_pipeline.estimation.residuals.replay import Objective
+from sysid_pipeline.estimation.residuals.torque import effort_behind
+from sysid_pipeline.estimation.settings import (
+    ResidualSettings,
+    SimulationSettings,
+    SolverSettings,
+    Uncertainty,
+)
+from sysid_pipeline.estimation.terms.choices import open_choices, with_values_from_data
+from sysid_pipeline.estimation.terms.magnitudes import Magnitudes, measure
+from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.estimation.terms.space import ParameterSpace
+from sysid_pipeline.model.chunk import Chunk, Role
+from sysid_pipeline.model.controller import Controller
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
+from sysid_pipeline.model.touchers import can_touch
+from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.errors import InputError
+
+OPEN_LOOP_WINDOW = 0.5  # s
+GROUND_WINDOW = 0.25  # s, about one step, after which a foot that lands a millimetre early has changed the replay
+BRIEF_SECONDS = 100.0  # of a long log, on which searches take their early steps
+_SECONDS_IN_MUJOCO = 12.0
+_SECONDS_STANDING = 8.0  # the ground joins the limbs, so each value needs a rollout of its own
+_ABRUPT = 0.05  # s over which a change of speed counts as abrupt
+_LEAST_SECONDS = 5.0  # of motion that an analysis is given
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Prepares each chunk once, and builds problems and engines on them."""
+
+    asset: Robot
+    chunks: Sequence[Chunk]
+    controller: Controller
+    simulation: SimulationSettings
+    usd: Path | None = None  # the asset's file, for engines that import it themselves
+    uncertainty: Uncertainty = field(default_factory=Uncertainty)
+
+    @property
+    def timestep(self) -> float:
+        """In seconds: the config's, else the asset's."""
+        return (
+            self.asset.timestep or DEFAULT_TIMESTEP if self.simulation.timestep == "auto" else self.simulation.timestep
+        )
+
+    def window(self, chunk: Chunk) -> float | None:
+        """Seconds between this chunk's restarts, or None for one unbroken replay."""
+        if self.simulation.window != "auto":
+            return None if self.simulation.window == "none" else self.simulation.window
+        # On the ground or without a position loop, small errors integrate until the replay says nothing about the
+        # model.
+        open_loop = chunk.data.has("effort_command", "velocity_command") & ~chunk.data.has("position_command")
+        return GROUND_WINDOW if chunk.standing else OPEN_LOOP_WINDOW if open_loop.any() else None
+
+    @property
+    def stated(self) -> dict[str, float]:
+        """The values of the actuator that the config settles."""
+        release = self.controller.target_release
+        stated = {
+            "sticking": {"sticking": STICKS, "creeping": CREEPS}.get(self.simulation.friction),
+            "encoder_side": ENCODER_SIDES.get(self.controller.encoder),
+            "target_release": {"auto": None, "none": np.inf}[release] if isinstance(release, str) else release,
+        }
+        return {name: value for name, value in stated.items() if value is not None}
+
+    @cached_property
+    def robot(self) -> Robot:
+        """The asset as the config has it, with the scale of any logged current regressed on its simulated effort."""
+        robot = replace(self.asset, dynamics=self.asset.dynamics.with_values(**self.stated))
+        on_ground = robot.on_ground or any(chunk.standing for chunk in self.chunks)
+        if on_ground or robot.scenery or "surface" in robot.dynamics.scene:
+            robot = replace(robot, touching=can_touch(robot), on_ground=on_ground)
+        logged = [
+            chunk
+            for chunk in self.chunks
+            if chunk.data.effort_meaning == "current" and ("effort" in chunk.data.channels or chunk.data.replays_effort)
+        ]
+        if not logged:
+            return robot
+        products = np.zeros((2, len(self.asset.joints)))
+        for chunk in [chunk for chunk in logged if chunk.role == "train"] or logged:
+            experiment = prepare(robot, chunk, self.controller, self.timestep, self.window(chunk))
+            if chunk.data.replays_effort:
+                effort, current = effort_behind(experiment)
+            else:
+                effort = whole_rollout(engine_named("mujoco"), experiment, robot.dynamics)[:, 2]
+                current = experiment.joints.gather(chunk.data.channels["effort"].values)
+            products[:, experiment.joints.simulated] += np.nansum([effort * current, effort**2 + 0 * current], axis=1)
+        scale = np.divide(products[0], products[1], out=np.ones(len(self.asset.joints)), where=products.all(axis=0))
+        return replace(robot, dynamics=replace(robot.dynamics, current_scale=scale))
+
+    @cached_property
+    def _prepared(self) -> dict[Chunk, Experiment]:
+        return {}
+
+    def experiments(self, role: Role | None = None) -> list[Experiment]:
+        """One for each chunk with this role, by default for all."""
+        chosen = [chunk for chunk in self.chunks if role in (None, chunk.role)]
+        for chunk in chosen:
+            if chunk not in self._prepared:
+                self._prepared[chunk] = prepare(self.robot, chunk, self.controller, self.timestep, self.window(chunk))
+        return [self._prepared[chunk] for chunk in chosen]
+
+    @property
+    def training(self) -> list[Experiment]:
+        """The training experiments. There must be one."""
+        if not (experiments := self.experiments("train")):
+            raise InputError("recordings", "no chunk has the role `train`", "Give a recording or a chunk that role.")
+        return experiments
+
+    @cached_property
+    def noise(self) -> Noise:
+        """Each channel's noise, from the training data."""
+        return sensor_noise(self.training)
+
+    @cached_property
+    def magnitudes(self) -> Magnitudes:
+        """The size of things for each joint, from the training data."""
+        return measure(self.training, self.uncertainty)
+
+    def engine(self, name: str | None = None) -> tuple[Engine, str]:
+        """The named engine, by default the config's, and why it was chosen."""
+        experiments = self.experiments("train") or self.experiments()
+        return choose_engine(name or self.simulation.engine, experiments, self._write_scene if self.usd else None)
+
+    def _write_scene(self, experiment: Experiment, values: Dynamics, rewrite: bool, path: Path) -> None:
+        from sysid_pipeline.assets.usd.scene import write_scene
+
+        assert self.usd is not None
+        write_scene(
+            path, self.usd, self.robot, values, experiment.joints.simulated.tolist(), experiment.joints.held, rewrite
+        )
+
+    def reference_engine(self) -> Engine:
+        """Real MuJoCo, unless the fit is for another real simulator or only that can run the robot."""
+        engine = self.engine()[0]
+        return engine_named("mujoco") if engine.name.startswith("featherstone") else engine
+
+    def fast_engine(self) -> Engine:
+        """For analyses, which need more rollouts than an engine in another process can give."""
+        return self.engine(self.simulation.engine if self.simulation.engine == "mujoco" else "auto")[0]
+
+    def problem(
+        self,
+        parameters: Sequence[Parameter],
+        residuals: ResidualSettings,
+        engine: Engine,
+        solver: SolverSettings | None = None,
+        role: Role = "train",
+        noise: Noise | None = None,
+        weighting: Weighting | None = None,
+    ) -> Problem:
+        """The least-squares problem of these parameters on one role's chunks, by default weighted by their noise."""
+        robot = with_values_from_data(self.robot, parameters, self.magnitudes)
+        objective = Objective(self.experiments(role), noise or self.noise, residuals, weighting)
+        problem = Problem(ParameterSpace(robot, parameters), objective, engine, solver)
+        problem.choices = open_choices(robot, parameters, self.magnitudes, self.stated)
+        if role == "train" and sum(each.chunk.duration for each in self.training) > 2 * BRIEF_SECONDS:
+            problem.brief = lambda: objective.on(self.excerpts(BRIEF_SECONDS).training)
+        return problem
+
+    def with_dynamics(self, dynamics: Dynamics) -> "Dataset":
+        """The same chunks, on the robot with other values."""
+        return replace(self, asset=replace(self.asset, dynamics=dynamics))
+
+    def training_only(self) -> "Dataset":
+        """Without the held-out chunks. A fit is given this, so that they cannot reach any value."""
+        training = [chunk for chunk in self.chunks if chunk.role == "train"]
+        return self if len(training) == len(self.chunks) else replace(self, chunks=training)
+
+    def on_base(self, base: str) -> "Dataset":
+        """Only the chunks whose base is `fixed` or `free`, unless it is `any`."""
+        chunks = [each for each in self.chunks if each.standing == (base == "free")]
+        return self if base == "any" else replace(self, chunks=chunks)
+
+    def in_scene(self, scene: Mapping[str, Floats]) -> "Dataset":
+        """With these parts of `Dynamics.scene`."""
+        dynamics = self.asset.dynamics
+        return self.with_dynamics(replace(dynamics, scene={**dynamics.scene, **scene})) if scene else self
+
+    def skipping(self, disturbances: Sequence[Disturbance]) -> "Dataset":
+        """With these stretches left out."""
+        chunks = [
+            chunk.skipping(
+                (each["start"], each["end"]) for each in disturbances if each["recording"] == chunk.data.name
+            )
+            for chunk in self.chunks
+        ]
+        return replace(self, chunks=chunks) if disturbances else self
+
+    def with_disturbances(self) -> "Dataset":
+        """With nothing left out but what the user has excluded."""
+        if all(chunk.skipped == chunk.excluded for chunk in self.chunks):
+            return self
+        return replace(self, chunks=[replace(chunk, skipped=chunk.excluded) for chunk in self.chunks])
+
+    def with_found(self, found: Mapping[str, str]) -> "Dataset":
+        """With the controller's settings that a model search found."""
+        controller = self.controller.with_found(found)
+        return self if controller is self.controller else replace(self, controller=controller)
+
+    def shortened(self, seconds: float) -> "Dataset":
+        """Only the training chunks, cut to about this much in all."""
+        training = [chunk for chunk in self.chunks if chunk.role == "train"]
+        share = seconds / max(sum(chunk.duration for chunk in training), 1e-9)
+        return self if share >= 1 else replace(self, chunks=[chunk.head(share * chunk.duration) for chunk in training])
+
+    def excerpts(self, seconds: float, length: float = 4.0, *, abrupt: bool = False) -> "Dataset":
+        """Only training data, about this much in all, as parts of about `length` seconds from all over it.
+
+        If `abrupt`, each is the most abrupt part of its own share of the log, and not the middle.
+        """
+        training = [chunk for chunk in self.chunks if chunk.role == "train"]
+        share = min(seconds / max(sum(chunk.duration for chunk in training), 1e-9), 1.0)
+        if share == 1:
+            return self.training_only()
+        parts = []
+        for chunk in training:
+            count = max(round(share * chunk.duration / length), 1)
+            own, stride = share * chunk.duration / count, chunk.duration / count
+            spans = chunk.time[0] + stride * np.arange(count)
+            starts = [_hardest(chunk, each, stride, own) if abrupt else each + (stride - own) / 2 for each in spans]
+            parts += [
+                chunk.between(start, start + own, f"{chunk.name}.{number}") for number, start in enumerate(starts)
+            ]
+        return replace(self, chunks=[part for part in parts if part.counted().any()] or parts)
+
+    @property
+    def affordable_seconds(self) -> float:
+        """How much training data a search or a posterior replays, which need thousands of rollouts."""
+        if self.magnitudes.standing:
+            return _SECONDS_STANDING
+        return BRIEF_SECONDS if self.fast_engine().name.startswith("featherstone") else _SECONDS_IN_MUJOCO
+
+    def affordable(self, seconds: float) -> "Dataset":
+        """`shortened`, and in MuJoCo to a third at most: there, analyses of all the data would outlast the fit."""
+        if self.fast_engine().name == "mujoco":
+            seconds = min(seconds, max(sum(each.chunk.duration for each in self.training) / 3, _LEAST_SECONDS))
+        return self.shortened(seconds)
+
+
+def _hardest(chunk: Chunk, start: float, span: float, length: float) -> float:
+    """When, within a span, the part of this length begins whose motion is the most abrupt, and shows most."""
+    first, last = np.searchsorted(chunk.time, [start, start + span])
+    time = chunk.time[first:last]
+    if len(time) < 3:
+        return start
+    coarse = np.linspace(time[0], time[-1], max(round(span / _ABRUPT), 3))
+    position = np.nan_to_num(chunk.data.position.rows(slice(first, last)).interpolated_at(coarse))
+    total = np.append([0, 0], np.cumsum(np.abs(np.diff(position, 2, axis=0)).sum(axis=1)))
+    starts = np.linspace(start, start + span - length, 7)
+    return float(starts[np.argmax(np.interp(starts + length, coarse, total) - np.interp(starts, coarse, total))])

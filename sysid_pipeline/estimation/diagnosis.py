@@ -1,0 +1,131 @@
+"""Where the error that a fit leaves is, and with what it varies.
+
+The torque that would turn the replay into the log is regressed on a plain dictionary of signals. The fit has already
+taken out all that the model's own terms explain, so a signal is judged by what it adds to those.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sysid_pipeline.engines.base import Engine, in_threads
+from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.estimation.noise import EFFECTIVE_SAMPLES_PER_JOINT
+from sysid_pipeline.estimation.outliers.outside_effort import OutsideEffort, outside_effort
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.recording import Signal
+from sysid_pipeline.support.arrays import Floats
+
+
+class Cause(NamedTuple):
+    """An entry of the dictionary."""
+
+    words: str
+    signals: Floats  # (T, k)
+    fix: str = ""  # given if no family could have this cause, so that no values can be right until it is mended
+
+
+class Leftover(NamedTuple):
+    """The joint with the most error."""
+
+    joint: str
+    share_of_error: float  # of all joints' squared position error
+    cause: Cause | None  # None if no signal explains more than chance would
+    explained: float  # the share of its unexplained torque's square that the cause explains
+
+    @property
+    def sentence(self) -> str:
+        """For the user."""
+        where = f"{'Most of the' if self.share_of_error > 0.5 else 'The largest'} error is on {self.joint}"
+        if self.cause is None:
+            return f"{where}, and follows none of the joints' angles, speeds or efforts."
+        return f"{where}, and {self.explained:.0%} of it varies with {self.cause.words}."
+
+
+def diagnose(experiments: Sequence[Experiment], engine: Engine, dynamics: Dynamics) -> Leftover | None:
+    """None if the replay diverges, or if a robot stands, whose joints cannot tell the ground's torque from their own."""
+    hanging = [experiment for experiment in experiments if not experiment.chunk.standing]
+    found = in_threads(lambda experiment: outside_effort(experiment, engine, dynamics), hanging)
+    signals = [signal for signal in found if signal]
+    signals = [signal for signal in signals if signal.experiment.joint_names == signals[0].experiment.joint_names]
+    if not signals:
+        return None
+    squares = np.nansum(np.vstack([signal.error for signal in signals]) ** 2, axis=0)
+    joint = int(np.argmax(squares))
+    torque = np.concatenate([signal.effort[:, joint] for signal in signals])
+    speed, acceleration, effort, _ = np.concatenate([signal.demand for signal in signals], axis=1)[..., joint]
+    known = np.column_stack([np.ones(len(speed)), np.sign(speed), speed, acceleration])
+    causes = list(_dictionary(signals, joint))
+    rows = np.isfinite(np.column_stack([torque, known, *(cause.signals for cause in causes)])).all(axis=1)
+    if rows.sum() < 10 * EFFECTIVE_SAMPLES_PER_JOINT:
+        return None
+    left = _unexplained(torque[rows], known[rows])
+    shares = [_unexplained(torque[rows], np.hstack([known, cause.signals])[rows]) / left for cause in causes]
+    # Akaike's criterion, with a charge for being the best of many.
+    merits = [
+        -EFFECTIVE_SAMPLES_PER_JOINT * np.log(share) - 2 * cause.signals.shape[1] - 2 * np.log(len(causes))
+        for share, cause in zip(shares, causes)
+    ]
+    import os
+
+    if os.environ.get("DBG"):
+        print(
+            "   diag",
+            joint,
+            round(squares[joint] / squares.sum(), 2),
+            [(c.words[:22], round(1 - s, 2)) for c, s in zip(causes, shares)],
+            file=__import__("sys").__stderr__,
+        )
+    best = int(np.argmax(merits))
+    name, share_of_error = signals[0].experiment.joint_names[joint], float(squares[joint] / max(squares.sum(), 1e-300))
+    return Leftover(name, share_of_error, causes[best] if merits[best] > 0 else None, 1 - shares[best])
+
+
+def _unexplained(target: Floats, signals: Floats) -> float:
+    scaled = signals / (np.linalg.norm(signals, axis=0) + 1e-300)
+    return float(np.sum((target - scaled @ np.linalg.lstsq(scaled, target, rcond=1e-6)[0]) ** 2)) + 1e-300
+
+
+def _tracking_error(signal: OutsideEffort) -> Floats:
+    """(T, n) the command less the replay's position, and zero for a joint with no position command."""
+    experiment = signal.experiment
+    commands = experiment.chunk.data.channels.get("position_command")
+    if commands is None:
+        return np.zeros_like(signal.error)
+    targets = Signal(commands.time, experiment.joints.gather(commands.values)).interpolated_at(signal.time)
+    return np.nan_to_num(targets - signal.demand[3])
+
+
+def _dictionary(signals: Sequence[OutsideEffort], joint: int) -> Iterator[Cause]:
+    experiment = signals[0].experiment
+    robot, simulated = experiment.robot, experiment.joints.simulated
+    speed, acceleration, effort, angle = np.concatenate([signal.demand for signal in signals], axis=1)
+    tracking, time = (
+        np.vstack([_tracking_error(signal) for signal in signals]),
+        np.concatenate([s.time for s in signals]),
+    )
+    yield Cause("its angle, as a spring's or a cable's would", angle[:, [joint]])
+    yield Cause("its speed, otherwise than friction does", (speed * np.abs(speed))[:, [joint]])
+    yield Cause("its load, as a gear's friction would", (np.abs(effort) * np.sign(speed))[:, [joint]])
+    yield Cause("its tracking error, as under other gains than the model's", tracking[:, [joint]])
+    yield Cause(
+        "the effort that all motors draw together, as when their supply sags",
+        (effort * np.abs(effort).sum(axis=1, keepdims=True))[:, [joint]],
+        "Record on a stiffer supply or a full battery.",
+    )
+    yield Cause(
+        "time and speed, as when the commands' clock runs at another rate than the sensors'",
+        (time[:, None] * speed)[:, [joint]],
+        "Stamp commands and measurements from one clock, or record shorter logs.",
+    )
+    yield Cause("time and effort, as when a motor warms", (time[:, None] * effort)[:, [joint]])
+    above = robot.joints_above(robot.joints[simulated[joint]].link)
+    for other, index in enumerate(simulated):
+        if other != joint and (index in above or simulated[joint] in robot.joints_above(robot.joints[index].link)):
+            name = robot.joint_names[index]
+            fix = f"Check that the log gives each joint's own angle, and not a motor's or one that includes {name}'s."
+            words = f"the {{}} of {name}, as when a linkage or a belt couples the two"
+            yield Cause(words.format("angle"), angle[:, [other]], fix)
+            yield Cause(words.format("speed"), speed[:, [other]], fix)
+            yield Cause(f"the acceleration of {name}, as when an inertia is wrong", acceleration[:, [other]])

@@ -1,0 +1,77 @@
+"""Fit one half of the data, and predict the other.
+
+A true value is the same in slow and fast motion, under light and heavy load, early and late. A value that stands in
+for something else is not. So this tells an effect that explains from one that only fits, and its worst case is the
+error to expect on unlike motion.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sysid_pipeline.engines.base import whole_rollout
+from sysid_pipeline.estimation.least_squares import LeastSquares
+from sysid_pipeline.estimation.linear_model import LinearModel
+from sysid_pipeline.estimation.linearising import sampled_residuals
+from sysid_pipeline.estimation.residuals.layout import Layout
+from sysid_pipeline.support.arrays import Floats, Mask
+
+SPLITS = ("slow and fast motion", "light and heavy load", "the start and the end of the logs")
+_WINDOW = 0.5  # s, over which speed and load are averaged
+_DAMPING = 1e-4
+
+
+def split_rows(problem: LeastSquares, layout: Layout) -> Mask:
+    """(splits, R) the residuals of each split's upper half. Each joint is split by its own speed and load."""
+    dynamics = problem.space.dynamics(problem.initial[None])[0]
+    keys, elapsed = np.zeros((len(SPLITS), len(layout.column))), 0.0
+    for chunk, comparison in enumerate(problem.objective.comparisons):
+        experiment, rows = comparison.experiment, layout.chunk == chunk
+        windows = ((experiment.chunk.time - experiment.chunk.time[0]) / _WINDOW).astype(int)
+        demand = whole_rollout(problem.engine, replace(experiment, effort="motor"), dynamics)[:, 1:] ** 2
+        means = np.zeros((windows[-1] + 1, *demand.shape[1:]))
+        np.add.at(means, windows, demand / np.bincount(windows)[windows, None, None])
+        samples, places = layout.masks[chunk].nonzero()
+        keys[:2, rows] = means[windows[samples], :, places % experiment.size].T
+        keys[2, rows] = elapsed + windows[samples]
+        elapsed += windows[-1] + 1
+    upper = np.zeros(keys.shape, dtype=bool)
+    for column in range(len(layout.columns)):
+        rows = np.flatnonzero(layout.column == column)
+        ranked = rows[np.argsort(keys[:, rows], axis=1, kind="stable")]
+        np.put_along_axis(upper, ranked[:, len(rows) // 2 :], True, axis=1)
+    return upper
+
+
+def cross_predicted(problem: LeastSquares, linear: LinearModel, upper: Mask) -> Floats:
+    """(splits, 2, C) the sum of squares in each half, replayed with the values that the other half would give.
+
+    Each half's fit is one Gauss-Newton step from the whole fit. A value that a half does not show stays as it is, so an
+    effect that only hard motion reaches is not held against the gentle half.
+    """
+    halves, fits = [side for split in upper for side in (split, ~split)], []
+    for half in halves:
+        gradient, information = linear.normal_equations(linear.errors, ~half)
+        curvature = information + linear.precision()
+        fits.append(
+            linear.point
+            + linear.bounded_step(gradient, curvature + _DAMPING * np.diag(np.diag(curvature)), linear.point)
+        )
+    residuals = sampled_residuals(problem, linear.layout, np.array(fits))
+    with np.errstate(over="ignore", invalid="ignore"):
+        sums = [linear.layout.sums(np.where(half, row**2, 0.0)) for half, row in zip(halves, residuals)]
+    return np.nan_to_num(sums, nan=1e100, posinf=1e100).reshape(len(upper), 2, -1)
+
+
+def unlike_factors(problem: LeastSquares, linear: LinearModel, upper: Mask, predicted: Floats) -> dict[str, float]:
+    """By channel: the RMS error of the half that is predicted worst, over the whole fit's."""
+    layout = linear.layout
+    variances = np.array([problem.objective.noise[channel][joint] for channel, joint in layout.columns]) ** 2
+    shares = np.array([[layout.sums(layout.weight * side) for side in (split, ~split)] for split in upper])
+    whole = layout.sums(linear.residuals**2)
+    factors = {}
+    for channel in dict.fromkeys(layout.channel.tolist()):
+        weights = variances * layout.share * (layout.channel == channel)
+        worst = (predicted / np.maximum(shares, 0.1) @ weights).max()
+        factors[channel] = float(np.sqrt(max(worst / max(whole @ weights, 1e-300), 1.0)))
+    return factors

@@ -1,0 +1,139 @@
+"""Make a `LinearModel` from rollouts."""
+
+from collections.abc import Callable, Sequence
+from itertools import compress
+
+import numpy as np
+
+from sysid_pipeline.engines.base import in_threads
+from sysid_pipeline.estimation.least_squares import LeastSquares
+from sysid_pipeline.estimation.linear_model import LinearModel
+from sysid_pipeline.estimation.optimizers.levenberg_marquardt import WIDE_SECANT
+from sysid_pipeline.estimation.residuals.layout import Layout
+from sysid_pipeline.estimation.residuals.limbs import Limb, plan_perturbations
+from sysid_pipeline.estimation.residuals.replay import Comparison
+from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.support.arrays import Floats, Ints, Mask
+
+_RIPPLE_MARGIN = 1.5  # times the noise in the slopes, which is itself only estimated
+
+
+def sampled_residuals(problem: LeastSquares, layout: Layout, candidates: Floats) -> Floats:
+    """(B, R) for values (B, P)."""
+    batch = problem.space.dynamics(candidates)
+
+    def of_chunk(chunk: int) -> Floats:
+        return _thinned(problem, layout, chunk, batch)[:, layout.masks[chunk][:: layout.every]]
+
+    return np.hstack(in_threads(of_chunk, range(len(layout.masks)))) * layout.to_noise_units(problem.objective)
+
+
+def linearise(
+    problem: LeastSquares, layout: Layout, near: tuple[Sequence[Parameter], LinearModel] | None = None
+) -> LinearModel:
+    """At the problem's initial values. Slopes of any value that a model `near` by also has are taken from there."""
+    space, values = problem.space, problem.initial
+    known = {_identity(parameter): row for row, parameter in enumerate(near[0])} if near else {}
+    is_new = np.array([_identity(parameter) not in known for parameter in space.parameters], dtype=bool)
+    rollouts, limbs = plan_perturbations(space.robot, list(compress(space.parameters, is_new)), problem.experiments)
+    steps = problem.difference_steps(values, WIDE_SECANT * problem.rough)[is_new]
+    moves = np.zeros((rollouts.max(initial=-1) + 2, len(space)))
+    moves[rollouts + 1, np.flatnonzero(is_new)] = steps
+    rows = sampled_residuals(problem, layout, values + moves)
+    slopes = np.empty((len(space), rows.shape[1]))
+    with np.errstate(over="ignore", invalid="ignore"):
+        slopes[is_new] = _by_parameter(rows[1:] - rows[0], rollouts, limbs, layout) / steps[:, None]
+    if near:
+        old = [known[_identity(parameter)] for parameter in compress(space.parameters, ~is_new)]
+        slopes[~is_new] = near[1].slopes[old]
+    return LinearModel(layout, values, rows[0], slopes, space.prior, space.lower, space.upper)
+
+
+def careful_slopes(
+    problem: LeastSquares, layout: Layout, values: Floats, secant: float, further: Callable[[Comparison], Floats]
+) -> tuple[Floats, Floats]:
+    """Residuals (R,), and slopes (P + E, R) whose own error cannot pass for information.
+
+    Where contacts or switches make the residuals rough, slopes taken to the left and to the right disagree. We discount
+    a slope by that disagreement. `secant` is the least share of each range over which slopes are taken, and `further`
+    gives a chunk's slopes (E, S, K) along directions that are not parameters.
+    """
+    space = problem.space
+    rollouts, limbs = plan_perturbations(space.robot, space.parameters, problem.experiments)
+    steps = problem.difference_steps(values, secant)
+    moves = (np.arange(rollouts.max(initial=0) + 1)[:, None] == rollouts) * steps
+    has_room = (values - steps >= space.lower) & (values - steps <= space.upper)
+    sides = [np.ones(len(values)), np.where(has_room, -1.0, 0.5)][: 2 if problem.rough else 1]
+    mirrored = np.tile(~(moves * ~has_room).any(axis=1), len(sides)) & problem.rough
+    batch = space.dynamics(np.vstack([values, *(values + side * moves for side in sides)]))
+
+    def of_chunk(chunk: int) -> Floats:
+        comparison = problem.objective.comparisons[chunk]
+        rows = np.concatenate([_thinned(problem, layout, chunk, batch), further(comparison)[:, :: layout.every]])
+        with np.errstate(over="ignore", invalid="ignore"):
+            rows[1 : len(batch)] -= rows[0]
+            if mirrored.any():
+                _calm(rows, mirrored, on_ground=comparison.experiment.chunk.standing)
+        return rows[:, layout.masks[chunk][:: layout.every]]
+
+    rows = np.hstack(in_threads(of_chunk, range(len(layout.masks)))) * layout.to_noise_units(problem.objective)
+    one_sided = [
+        _by_parameter(changes, rollouts, limbs, layout) / (side * steps)[:, None]
+        for changes, side in zip(np.split(rows[1 : len(batch)], len(sides)), sides)
+    ]
+    slopes = np.vstack([np.mean(one_sided, axis=0), rows[len(batch) :]])
+    if problem.rough and np.isfinite(rows).all():
+        weights = 1 / np.sqrt(layout.errors(rows[0]).variance[layout.column])
+        slopes = _discount(slopes * weights, (one_sided[0] - one_sided[1]) / 2 * weights) @ slopes
+    return rows[0], slopes
+
+
+def _identity(parameter: Parameter) -> tuple[str, int, tuple[int, ...]]:
+    return parameter.family, parameter.component, parameter.members
+
+
+def _thinned(problem: LeastSquares, layout: Layout, chunk: int, batch: Dynamics) -> Floats:
+    """(B, S / every, K) one chunk's weighted residuals."""
+    slabs = problem.chunk_slabs(problem.objective.comparisons[chunk], batch)
+    return np.concatenate(
+        [rows[:, -samples.start % layout.every :: layout.every].copy() for samples, rows in slabs], axis=1
+    )
+
+
+def _by_parameter(changes: Floats, rollouts: Ints, limbs: Sequence[Limb], layout: Layout) -> Floats:
+    """(P, R) from each rollout's change (B, R). One rollout may have moved a parameter on each of several limbs."""
+    if len(limbs) <= 1:
+        return changes[rollouts]
+    reaches = np.zeros((len(rollouts), len(layout.columns)), dtype=bool)
+    for limb in limbs:
+        reaches[np.ix_(limb.parameters, [limb.joints[joint] for _, joint in layout.columns])] = True
+    return np.where(reaches[:, layout.column], changes[rollouts], 0.0)
+
+
+def _calm(rows: Floats, mirrored: Mask, *, on_ground: bool) -> None:
+    """Take out of differences (1 + B + E, S, K) the ripple that they share, of which `mirrored` (B,) come in pairs.
+
+    On the ground, a foot that scuffs sends each rollout its own way. Such samples then count for less.
+    """
+    changes = rows[1 : 1 + len(mirrored)]
+    changes -= changes[mirrored].mean(axis=0)
+    ripple = (np.add(*np.split(changes[mirrored], 2)) ** 2).mean(axis=(0, 2))
+    if on_ground and ripple.any():
+        rows /= np.sqrt(np.maximum(ripple / np.median(ripple[ripple > 0]), 1.0))[:, None]
+
+
+def _discount(slopes: Floats, disagreement: Floats) -> Floats:
+    """(N, N) what multiplies the slopes (N, R), of which the first P have this `disagreement` (P, R).
+
+    Along each direction, the share of the information that the disagreement accounts for is taken away.
+    """
+    information, ripple = slopes @ slopes.T, np.zeros((len(slopes), len(slopes)))
+    ripple[: len(disagreement), : len(disagreement)] = disagreement @ disagreement.T
+    scale = np.sqrt(np.diag(information + ripple)) + 1e-150
+    strengths, directions = np.linalg.eigh(information / np.outer(scale, scale))
+    felt = strengths > 1e-12
+    whitening = directions[:, felt] / np.sqrt(strengths[felt]) / scale[:, None]
+    shares, turn = np.linalg.eigh(whitening.T @ ripple @ whitening)
+    whitening = whitening @ turn
+    return information @ whitening * np.sqrt(np.maximum(1 - _RIPPLE_MARGIN * shares, 0.0)) @ whitening.T

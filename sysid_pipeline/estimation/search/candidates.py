@@ -1,0 +1,117 @@
+"""What the search may add to a model, and at what price."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from sysid_pipeline.actuator.registry import EFFECT_OF
+from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.model import Model
+from sysid_pipeline.estimation.search import starts
+from sysid_pipeline.estimation.search.score import Price
+from sysid_pipeline.estimation.search.starts import Scope
+from sysid_pipeline.estimation.terms.assumptions import JOINT_TERMS
+from sysid_pipeline.estimation.terms.like_motors import tied
+from sysid_pipeline.estimation.trials import Fit
+from sysid_pipeline.support.errors import unknown_name
+
+# Prices are gains: see `score`. This one is for a family that most robots need, such as a delay. Effects that gained
+# less on the public robots' training logs gained nothing on their other logs.
+USUAL_PRICE = 0.05
+# For saying that the set-up is otherwise than the user gave it, such as a tilted base. A true case halves the error or
+# better, whereas these families can imitate an error in the links' weights.
+SET_UP_PRICE = 0.35
+_USUAL, _SET_UP = Price(USUAL_PRICE), Price(SET_UP_PRICE)
+_ONE_OF_MANY = Price(USUAL_PRICE, float(np.log(len(EFFECT_OF))))  # Foster and George (1994)
+_TIEABLE = ("stiffness", "gain", "effort_limit", "integral", *EFFECT_OF)  # like motors may have these in common
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One thing that a model may have."""
+
+    name: str
+    sets: tuple[str, ...]  # the families and set values that go when it is taken out; the first shows that it is there
+    starts: Callable[[Fit, Scope], list[Model]]
+    price: Price = _USUAL
+    afresh: bool = False  # the asset's values may be too far off to descend from
+    forecast: bool = True  # if not, its start may be so far off that only a fit can tell its worth
+
+    def is_in(self, model: Model) -> bool:
+        """Whether a model has it."""
+        return bool(set(self.sets[:1]) & model.contents)
+
+    def allowed_starts(self, fit: Fit, scope: Scope) -> list[Model]:
+        """`starts`, also with like motors tied, and with nothing that the user has banned or has chosen otherwise."""
+        found = self.starts(fit, scope)
+        if self.name in _TIEABLE and self.name not in scope.customised:
+            sizes, shared = fit.trials.whole.magnitudes, []
+            for start in found:
+                in_common = tied(starts.added_to(fit.model, start), self.name, sizes)
+                shared += [start.adding(in_common)] if in_common else []
+            found = shared if shared and f"{self.name}_by_joint" in scope.without else shared + found
+        banned = set(scope.without) - fit.model.families - {"surface"}
+        chosen = {value.name for value in fit.model.parameters if value.family in scope.customised}
+        allowed = [
+            replace(start, parameters=tuple(value for value in start.parameters if value.family not in banned))
+            for start in found
+        ]
+        return [start for start in allowed if start.parameters and chosen <= start.contents]
+
+
+def _family(name: str, price: Price = _USUAL) -> Candidate:
+    return Candidate(name, (name,), partial(starts.with_family, family=name), price)
+
+
+def _effect(name: str) -> Candidate:
+    choices = [value.name for value in EFFECT_OF[name].values if value.options]
+    special = {"elasticity": starts.elasticity, "torque_speed": starts.torque_speed}
+    price = _SET_UP if name == "spring" else _ONE_OF_MANY
+    return Candidate(name, (name, *choices), special.get(name) or partial(starts.with_family, family=name), price)
+
+
+CANDIDATES = (
+    _family("delay"),
+    Candidate("stiffness", ("stiffness", "damping"), starts.drive, afresh=True, forecast=False),
+    Candidate("gain", ("gain",), starts.gain),
+    _family("damping"),
+    Candidate("com", ("com",), partial(starts.inertials, family="com")),
+    Candidate("mass", ("mass",), partial(starts.inertials, family="mass")),
+    Candidate("inertia", ("inertia",), partial(starts.inertials, family="inertia"), afresh=True),
+    Candidate("sticking", ("sticking",), starts.sticking, _ONE_OF_MANY),
+    Candidate("effort_limit", ("effort_limit",), starts.effort_limits, _ONE_OF_MANY),
+    _family("integral", _ONE_OF_MANY),
+    # A motor's constants show only through a gain register, and a log that has one opens them from the start.
+    *(_effect(name) for name in EFFECT_OF if name != "motor"),
+    Candidate("feedforward", ("feedforward",), starts.feedforward, _SET_UP),
+    Candidate("commands", ("commands",), starts.commands, _SET_UP),
+    Candidate("mount", ("mount",), starts.mount, _SET_UP),
+    Candidate("encoder_bias", ("encoder_bias",), starts.encoder_zeros, _SET_UP),
+    Candidate("limits", ("limits",), starts.stops, _SET_UP),
+    Candidate("payload", ("payload",), starts.payload, _SET_UP),
+    Candidate("tip_depth", (), starts.tip_depth, _SET_UP),
+    Candidate("surface_tilt", starts.TILTS, starts.surface_tilt, _SET_UP),
+    *(
+        Candidate(f"{name}_by_joint", (), partial(starts.by_joint, family=name), _ONE_OF_MANY)
+        for name in ("delay", *JOINT_TERMS, *_TIEABLE)
+    ),
+)
+
+
+def candidates_for(dataset: Dataset, scope: Scope) -> list[Candidate]:
+    """Those that the config allows, and that the engine which the result is for can simulate."""
+    names = ["surface", *(candidate.name for candidate in CANDIDATES)]
+    banned = set(scope.without)
+    for name in banned - set(names):
+        raise unknown_name("solver.search_without", "change", name, names)
+    if not dataset.engine()[0].fast:
+        banned |= {"mount", *(name for name in EFFECT_OF if name not in EXTERNAL_SUPPORTS)}
+    if dataset.magnitudes.standing:
+        # A restart places the feet by the encoders as they read, and the base's load is all that shows of the links.
+        banned |= {"encoder_bias", "mass", "com"}
+    if {"mass", "com"} & {*banned, *scope.customised}:
+        banned.add("inertia")  # which holds a mass and a centre too
+    return [candidate for candidate in CANDIDATES if candidate.name not in banned]

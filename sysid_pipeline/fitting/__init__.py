@@ -1,1 +1,0 @@
-"""Parameter families, the one definition of residual and cost, and the optimizers."""

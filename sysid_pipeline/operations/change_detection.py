@@ -1,0 +1,209 @@
+"""What has changed in a robot between the logs that it was fitted to and a new one.
+
+Both are explained by one robot with every assumption carried, so that what they share cancels out. The new log alone
+may have a few changes, which are added one at a time for as long as each is beyond chance.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.linear_model import inverse
+from sysid_pipeline.estimation.optimizers.levenberg_marquardt import refine
+from sysid_pipeline.estimation.posterior import Z_95, AugmentedProblem
+from sysid_pipeline.estimation.problem import Problem
+from sysid_pipeline.estimation.settings import FamilySettings, ResidualSettings
+from sysid_pipeline.estimation.stability import divergence_error
+from sysid_pipeline.estimation.terms.assumptions import assumptions
+from sysid_pipeline.estimation.terms.families import family_named
+from sysid_pipeline.estimation.terms.like_motors import loosened
+from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.estimation.terms.prior import Prior
+from sysid_pipeline.estimation.terms.selection import select_parameters
+from sysid_pipeline.estimation.terms.space import ParameterSpace
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.scene import PAYLOAD, POINT_LOAD
+from sysid_pipeline.support.arrays import Floats
+
+_MAY_CHANGE = ("friction", "viscous", "armature", "gain", "delay", "encoder_bias")
+_MOST_CHANGES, _ITERATIONS = 24, 10
+_SPECK = 0.01  # of a link's mass: a load must weigh something for its place to have a slope
+_FALSE_ALARMS = 0.01  # the chance that an unchanged robot shows any change; a convention, which suits a nightly job
+_LEAST_CHANGE = 0.1  # share of a value, below which none is reported. Real friction varies this much as a motor warms
+
+
+class Change(NamedTuple):
+    """Of one value, in SI, with a 95% interval for what it is now."""
+
+    parameter: Parameter
+    before: float
+    after: float
+    low: float
+    high: float
+    strength: float  # the cost that the new log would be left with, without this change
+
+
+class _Verdict(NamedTuple):
+    shift: Floats  # of each changed value, from where the new log was linearised
+    deviation: Floats
+    chance: Floats  # for each group of them: of so large a change, if there were none
+    left: float  # the change in chi-squared, of both logs and the prior together
+
+
+class _Quadratic(NamedTuple):
+    """One log's chi-squared, with half its gradient and half its Hessian."""
+
+    cost: float
+    gradient: Floats
+    hessian: Floats
+
+    def after(self, step: Floats) -> float:
+        """To second order."""
+        return float(self.cost + step @ (2 * self.gradient + self.hessian @ step))
+
+
+def _pinned(parameter: Parameter) -> Parameter:
+    """Known in the old logs, and so free only to change."""
+    return replace(parameter, centre=parameter.initial, prior=1e-3 * parameter.typical, linear_prior=True, alike=None)
+
+
+def _unknowns(dataset: Dataset, fitted: Sequence[Parameter]) -> list[Parameter]:
+    """Every value that may have changed or been wrong all along, each joint's and link's on its own."""
+    sizes, present = dataset.magnitudes, dataset.robot.dynamics
+    others = [value for value in fitted if value.family not in (*_MAY_CHANGE, "payload", "mass", "com", "inertia")]
+    unknowns = {value.name: value for value in (*loosened(others, sizes), *assumptions(others, sizes))}
+    changing = [name for name in _MAY_CHANGE if not (sizes.standing and name == "encoder_bias")]
+    refitted = {value.family for value in fitted} - {"gain"}
+    for value in select_parameters({name: FamilySettings(when="useful") for name in changing}, sizes, "drift"):
+        unknowns[value.name] = value if value.family in refitted else unknowns.get(value.name, _pinned(value))
+    for load in select_parameters({"payload": FamilySettings(when="useful", components=PAYLOAD[:7])}, sizes, "drift"):
+        link, carried = load.members[0], load.value_in(present)
+        if load.component == 0:  # a load may also have been taken off
+            load = replace(
+                load, initial=carried + _SPECK * present.mass[link], lower=carried - 0.9 * present.mass[link]
+            )
+        elif load.component < len(POINT_LOAD) and "payload" not in present.scene:
+            load = replace(load, initial=float(np.clip(present.com[link, load.component - 1], load.lower, load.upper)))
+        unknowns[load.name] = _pinned(load)
+    return list(unknowns.values())
+
+
+def _quadratic(problem: AugmentedProblem, point: Floats) -> _Quadratic | None:
+    """Weighted by the errors that are left with every value free. None if a rollout diverges."""
+    linear = problem.linearised(point)
+    if not linear.is_finite:
+        return None
+    unheld = Prior([Parameter("", name, (), 0) for name in problem.names], point)
+    errors = replace(linear, prior=unheld).settled()[1]
+    return _Quadratic(float((linear.errors.mean_square / errors.variance).sum()), *linear.normal_equations(errors))
+
+
+class _Comparison:
+    def __init__(self, old: Dataset, new: Dataset, unknowns: list[Parameter]) -> None:
+        self.old, self.new = (
+            AugmentedProblem(logs.excerpts(logs.affordable_seconds), unknowns, ResidualSettings(), old.noise)
+            for logs in (old, new)
+        )
+        self.space, self.point = self.new.problem.space, self.new.start.copy()
+        before, after = _quadratic(self.old, self.old.start), _quadratic(self.new, self.point)
+        if before is None or after is None:
+            raise divergence_error(new.training, new.robot.dynamics)
+        self._old, self._new, self._unchanged = before, after, after
+        # Two logs of one robot may differ in their channels, and so in their filters' terms.
+        self._terms = [self.old.names.index(name) if name in self.old.names else -1 for name in self.new.names]
+
+    def refit(self, columns: list[int]) -> None:
+        """Linearise the new log where these values explain it best, unless a rollout diverges there."""
+        self.point, self._new = self.new.start, self._unchanged
+        if not columns:
+            return
+        space, point = self.space, self.new.start.copy()
+        robot = replace(space.robot, dynamics=space.dynamics(space.initial[None])[0])
+        part = ParameterSpace(robot, [replace(space.parameters[column], prior=None) for column in columns])
+        problem = Problem(part, self.new.problem.objective, self.new.problem.engine)
+        point[columns] = refine(problem, part.initial, _ITERATIONS)[0]
+        found = _quadratic(self.new, point)
+        if found:
+            self.point, self._new = point, found
+
+    def without(self, group: list[int], chosen: list[list[int]]) -> float:
+        """The new log's cost, to second order, with one group of values put back and the others refitted."""
+        _, gradient, hessian = self._new
+        others = [column for other in chosen if other != group for column in other if hessian[column, column] > 0]
+        step = np.zeros(len(self.point))
+        step[group[0]] = (self.new.start - self.point)[group[0]]
+        if others:
+            step[others] = -inverse(hessian[np.ix_(others, others)]) @ (gradient + hessian @ step)[others]
+        return self._new.after(step)
+
+    def judge(self, groups: list[list[int]]) -> _Verdict:
+        """If these groups of values, and no others, differ between the logs."""
+        columns, shared = [column for group in groups for column in group], len(self.old.start)
+        to_old = np.eye(shared, shared + len(columns))
+        to_new = np.zeros((len(self.point), shared + len(columns)))
+        for row, column in enumerate(self._terms):
+            to_new[row, column] = column >= 0
+        to_new[columns, shared + np.arange(len(columns))] = 1.0
+        # The place of a speck may move without limit, as a heavier load's would move a little.
+        reach = [3e3 if self.space.parameters[column].family == "payload" else 3.0 for column in columns]
+        spans = np.append(3 * (self.old.upper - self.old.lower), reach * (self.space.upper - self.space.lower)[columns])
+        pull, precision = self.old.prior.normal_equations(self.old.start)
+        gradient = to_old.T @ (pull + self._old.gradient) + to_new.T @ self._new.gradient
+        information = to_old.T @ (precision + self._old.hessian) @ to_old + to_new.T @ self._new.hessian @ to_new
+        covariance = inverse(information + np.diag(1 / spans**2))
+        step = -covariance @ gradient
+        shift, spread = step[shared:], covariance[shared:, shared:]
+        chances = []
+        for group in groups:
+            # Where a load sits means nothing unless it has a mass, which comes first.
+            places = [columns.index(column) for column in group]
+            change = shift[places] + (self.point - self.new.start)[group] * (np.arange(len(places)) == 0)
+            chances.append(chdtrc(len(places), change @ inverse(spread[np.ix_(places, places)]) @ change))
+        return _Verdict(shift, np.sqrt(np.diag(spread)), np.array(chances), float(step @ gradient))
+
+
+def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tuple[list[Change], Dynamics]:
+    """The significant changes, largest first, and the robot with them. Both datasets have the accepted values."""
+    comparison = _Comparison(old, new, _unknowns(old, fitted))
+    space, moves = comparison.space, old.magnitudes.moves & new.magnitudes.moves
+    by_owner: dict[str, list[int]] = {}
+    for index, each in enumerate(space.parameters):
+        family = family_named(each.family)
+        of_a_joint = not (family.on_links or family.member) and each.family not in ("stiffness", "damping")
+        if each.family == "payload" or (of_a_joint and moves[list(each.members)].any()):
+            by_owner.setdefault(each.owner if each.family == "payload" else each.name, []).append(index)
+    candidates, chosen = list(by_owner.values()), list[list[int]]()
+    significant = _FALSE_ALARMS / max(len(candidates), 1)
+    for _ in range(min(_MOST_CHANGES, len(candidates))):
+        # A load is tried as a point, or its moments would stand in for armature. Once taken, it has them too.
+        trials = [
+            (comparison.judge([*chosen, each[: len(POINT_LOAD)]]), each) for each in candidates if each not in chosen
+        ]
+        verdict, best = min(trials, key=lambda trial: (trial[0].chance[-1] > significant, trial[0].left))
+        if verdict.chance[-1] > significant:
+            break
+        chosen.append(best)
+        comparison.refit([each for group in chosen for each in group])
+    # An early choice may only have stood in for a later one.
+    while chosen and (chance := comparison.judge(chosen).chance).max() > significant:
+        chosen.pop(int(chance.argmax()))
+        comparison.refit([each for group in chosen for each in group])
+    return _changes(comparison, chosen, old.robot.dynamics), space.dynamics(comparison.point[None, : len(space)])[0]
+
+
+def _changes(comparison: _Comparison, chosen: list[list[int]], present: Dynamics) -> list[Change]:
+    if not chosen:
+        return []
+    verdict, columns, found = comparison.judge(chosen), [each for group in chosen for each in group], []
+    for group in chosen:
+        place, parameter = columns.index(group[0]), comparison.space.parameters[group[0]]
+        before, half = parameter.value_in(present), Z_95 * verdict.deviation[place]
+        change = float(comparison.point[group[0]] + verdict.shift[place] - parameter.initial)
+        if abs(change) > _LEAST_CHANGE * max(abs(before), parameter.typical):
+            after, without = before + change, comparison.without(group, chosen)
+            found.append(Change(parameter, before, after, after - half, after + half, without))
+    return sorted(found, key=lambda each: -each.strength)

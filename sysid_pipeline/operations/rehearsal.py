@@ -1,0 +1,119 @@
+"""A user's policy in closed loop: how it does on one robot, and how much more it could bear."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from sysid_pipeline.engines.closed_loop import ClosedLoop, State, Trajectory
+from sysid_pipeline.engines.preparation import prepare
+from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.settings import FamilySettings
+from sysid_pipeline.estimation.terms.selection import select_parameters
+from sysid_pipeline.estimation.terms.space import ParameterSpace
+from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.recording import GAINS, Recording, Signal
+from sysid_pipeline.support.arrays import Floats, Json
+
+_DELAYS: Floats = np.linspace(0.004, 0.16, 40)  # s
+_LOADS = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5])  # of the robot's own mass
+_FRICTIONS = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5])  # of the joints' usual peak effort
+_LOST = 3.0  # times its tracking error on the fitted robot, at which an arm's controller has failed
+_SLOWEST = 0.3  # Hz, of a gait
+
+
+class Rehearsal:
+    """`make_policy` gives a new policy, as docs/walking.md describes it. `dataset` has the robot and no chunks yet."""
+
+    def __init__(self, dataset: Dataset, make_policy: Callable[[], Any], seconds: float, *, free: bool) -> None:
+        self.make_policy, policy = make_policy, make_policy()
+        self.joints, time = list(policy.joints), np.arange(round(seconds / policy.period) + 1) * policy.period
+        still = Signal(time, np.tile(np.array(policy.start, dtype=float), (len(time), 1)))
+        channels = {"position": still, "position_command": still}
+        for name in (name for name in GAINS if getattr(policy, name, None) is not None):
+            channels[name] = Signal(time[:1], np.zeros((1, len(self.joints))) + getattr(policy, name))
+        if free:
+            channels["base_orientation"] = Signal(time, np.tile([0.0, 0.0, 0.0, 1.0], (len(time), 1)))
+        chunk = Chunk("policy", "train", Recording("policy", tuple(self.joints), channels), standing=free)
+        self.dataset = dataset = replace(dataset, chunks=[chunk])
+        experiment = prepare(
+            dataset.robot, chunk, dataset.controller.model_copy(update={"commands": "hold"}), dataset.timestep
+        )
+        # A policy may bring any part of the robot to the ground.
+        self.loop = ClosedLoop(replace(experiment, touching=dataset.robot.touching) if free else experiment)
+        self._order = [experiment.joint_names.index(name) for name in self.joints]
+        self._held = experiment.joints.held[experiment.joints.simulated]
+
+    def run(self, dynamics: Dynamics) -> Trajectory:
+        """With columns in the order of the policy's joints."""
+        policy, order = self.make_policy(), self._order
+
+        def act(state: State) -> Floats:
+            targets = self._held.copy()
+            targets[order] = policy(state._replace(position=state.position[order], velocity=state.velocity[order]))
+            return targets
+
+        found = self.loop.run(dynamics, act)
+        return found._replace(
+            position=found.position[:, order], target=found.target[:, order], effort=found.effort[:, order]
+        )
+
+    def margins(self, dynamics: Dynamics, usual: Trajectory) -> Json:
+        """The most added `delay` (s), `load` (kg) and joint `friction` (N m) that it bears; None for all tried."""
+        sizes = replace(self.dataset.magnitudes, robot=replace(self.dataset.robot, dynamics=dynamics))
+        load = ParameterSpace(
+            sizes.robot, select_parameters({"payload": FamilySettings(components=("mass",))}, sizes, "load")
+        )
+        carried = np.array([each.value_in(dynamics) for each in load.parameters])
+        mass, effort = dynamics.mass.sum(), np.median(sizes.effort[sizes.simulated])
+        changes: dict[str, tuple[Floats, Callable[[float], Dynamics]]] = {
+            "delay": (_DELAYS, lambda more: dynamics.with_values(delay=dynamics.delay + more)),
+            "load": (_LOADS * mass, lambda more: load.dynamics((carried + more / len(load))[None])[0]),
+            "friction": (_FRICTIONS * effort, lambda more: dynamics.with_values(friction=dynamics.friction + more)),
+        }
+        return {name: self._most_borne(changed, steps, usual) for name, (steps, changed) in changes.items()}
+
+    def has_failed(self, found: Trajectory, usual: Trajectory) -> bool:
+        """It fell or diverged; or on a fixed base, it tracks far worse than it `usual`ly does."""
+        lost = not self.loop.free and tracking(found) > _LOST * tracking(usual)
+        return found.survived < self.loop.time[-1] or lost
+
+    def _most_borne(self, changed: Callable[[float], Dynamics], steps: Floats, usual: Trajectory) -> float | None:
+        """Upward, and not by bisection: a policy may survive by luck beyond its first fall."""
+        if self.has_failed(usual, usual):
+            return 0.0
+        pairs = pairwise([0.0, *steps.tolist()])
+        return next((borne for borne, more in pairs if self.has_failed(self.run(changed(more)), usual)), None)
+
+
+def tracking(found: Trajectory) -> float:
+    """The RMS distance (rad) of the joints from their targets, one period after each was given."""
+    return float(np.sqrt(np.mean((found.position[1:] - found.target[:-1]) ** 2))) if len(found.time) > 1 else 0.0
+
+
+def figures(found: Trajectory) -> Json:
+    """`survived` (s), RMS `tracking` (rad) and `effort` (N m), and any base's `speed` (m/s) in the second half."""
+    result = {
+        "survived": found.survived,
+        "tracking": tracking(found),
+        "effort": float(np.sqrt(np.mean(found.effort**2))),
+    }
+    if found.base is not None:
+        result["speed"] = float(np.linalg.norm(found.base[1, len(found.time) // 2 :, :2], axis=1).mean())
+    return result
+
+
+def gait(time: Floats, position: Floats, effort: Floats | None) -> Json:
+    """Its `period` (s), and for each joint (T, n) its `ranges` (rad) and RMS `efforts` (N m)."""
+    even = np.linspace(time[0], time[-1], len(time))
+    swings = Signal(time, position).interpolated_at(even)
+    power = (np.abs(np.fft.rfft(np.nan_to_num(swings - swings.mean(axis=0)), 8 * len(even), axis=0)) ** 2).sum(axis=1)
+    frequencies = np.fft.rfftfreq(8 * len(even), even[1] - even[0])
+    return {
+        "period": float(1 / frequencies[np.argmax(power * (frequencies >= _SLOWEST))]),
+        "ranges": np.diff(np.nanpercentile(position, [2, 98], axis=0), axis=0)[0],
+        "efforts": None if effort is None else np.sqrt(np.nanmean(effort**2, axis=0)),
+    }

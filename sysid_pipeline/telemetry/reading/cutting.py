@@ -1,0 +1,59 @@
+"""Find out what the used part of a recording means, and cut it, so mended, into chunks."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.telemetry.chunking import SplitSettings, cut, excluded_stretches, within_span
+from sysid_pipeline.telemetry.mapping import JointFacts
+from sysid_pipeline.telemetry.reading.ground import with_base_decided
+from sysid_pipeline.telemetry.reading.registry import read_meaning
+
+
+class Cut(NamedTuple):
+    """A recording's chunks, the part of it that they span, and what was found."""
+
+    chunks: list[Chunk]
+    used: Recording
+    findings: list[Finding]
+
+
+def read_and_cut(
+    recording: Recording,
+    settings: SplitSettings,
+    joints: Sequence[JointFacts],
+    robot: Robot,
+    waived: Collection[str] = (),
+    root: Path = Path(),
+) -> Cut:
+    """`root` is what a relative manifest path is relative to."""
+    settings = with_base_decided(settings, recording, robot)
+    chunks, findings = cut(recording, settings, root)
+    span = min(each.time[0] for each in chunks), max(each.time[-1] for each in chunks)
+    used = replace(within_span(recording, *span), skipped=tuple(excluded_stretches(recording, settings)))
+    read = read_meaning(
+        used,
+        joints,
+        None if settings.base == "free" else robot,
+        gains_vary=any(each.stiffness is not None or each.damping is not None for each in settings.chunks),
+        waived=waived,
+    )
+    if read.channels != used.channels or read.skipped != used.skipped:
+        chunks = cut(_spliced(recording, used, read), settings, root)[0]
+    return Cut(chunks, read, [*read.findings, *(each.of(recording.name) for each in findings)])
+
+
+def _spliced(whole: Recording, used: Recording, read: Recording) -> Recording:
+    """The whole recording with the mends of its used part, since the settings' times count in the whole."""
+    channels = dict(read.channels)
+    for name, signal in channels.items():
+        if name in used.channels and len(used.channels[name].time) < len((original := whole.channels[name]).time):
+            values, first = original.values.copy(), original.time.searchsorted(signal.time[0])
+            values[first : first + len(signal.time)] = signal.values
+            channels[name] = replace(original, values=values)
+    return replace(whole, channels=channels, skipped=read.skipped[len(used.skipped) :])

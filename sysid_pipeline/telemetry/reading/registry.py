@@ -1,0 +1,109 @@
+"""Every hypothesis, and the loop that applies the first that holds and then tests again."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from importlib import import_module
+
+from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.support.findings import Finding, worst_first
+from sysid_pipeline.telemetry.checks.signals import check_as_logged, check_as_read
+from sysid_pipeline.telemetry.mapping import JointFacts
+from sysid_pipeline.telemetry.reading.evidence import Evidence, Reading, Setting
+
+# By module, with what it rules out. Each comes before those that its fault would mislead.
+HYPOTHESES = {
+    "failed_reads": "failed reads",
+    "stale_state": "repeated readings",
+    "no_motion": "a robot that stands still",
+    "chatter": "an unstable control loop",
+    "command_order": "commands out of order",
+    "command_timing": "early or late commands",
+    "frozen_sensor": "a frozen sensor",
+    "command_scale": "a wrong sign, scale or zero of the commands",
+    "degrees": "degrees",
+    "ground": "legs on the ground",
+    "not_following": "a limp motor",
+    "velocity": "velocity that disagrees with position",
+    "passive_joint": "a joint with no motor",
+    "effort_commands": "an effort command that was not sent",
+    "clipped_goal": "a clipped goal",
+    "changing_gains": "gains that switch or drift",
+    "velocity_commands": "velocity targets that were not sent or not logged",
+    "joint_identity": "reversed, geared or exchanged joints",
+    "clock": "a clock at the wrong rate",
+    "effort": "effort with a wrong scale or zero",
+    "linkage": "a linkage between joints",
+    "ripple": "a ripple with angle",
+}
+# A log with one of these is sound in itself, and is not of this robot. That is a verdict, and not bad input.
+JUDGED_BY_DYNAMICS = (
+    "reversed_joint",
+    "swapped_joints",
+    "exchanged_channels",
+    "joint_scale",
+    "time_scale",
+    "linked_joints",
+)
+_TESTS = {name: import_module(f"{__package__}.{name}").test for name in HYPOTHESES}
+_ONCE = list(HYPOTHESES)[:3]  # these look at positions alone, which no other mend makes plainer
+_MOST_FINDINGS = 24
+
+
+def _is_said(finding: Finding, findings: list[Finding]) -> bool:
+    """An edit that is offered twice is only the first mend's remainder."""
+    return finding in findings or any(each.changes and each.changes == finding.changes for each in findings)
+
+
+def read_meaning(
+    recording: Recording,
+    joints: Sequence[JointFacts] | None,
+    robot: Robot | None = None,
+    *,
+    gains_vary: bool = False,
+    waived: Collection[str] = (),
+) -> Recording:
+    """The recording with the mends that only drop data or have no rival, and with every finding, worst first.
+
+    Without a `robot`, the hypotheses that need its dynamics find nothing. `gains_vary` says that the config states
+    gains by chunk. A `waived` error is still reported, but the hypotheses after it see the log as it is.
+    """
+    setting = Setting({joint.name: joint for joint in joints or ()}, robot, gains_vary)
+    evidence, kept, findings = Evidence(recording, setting), recording, list[Finding]()
+    pending = list(HYPOTHESES)
+    while pending and len(findings) < _MOST_FINDINGS:
+        reading: Reading | None = _TESTS[pending[0]](evidence)
+        if reading is None or _is_said(reading.finding, findings):
+            pending.pop(0)
+            continue
+        findings.append(reading.finding)
+        is_error = reading.finding.severity == "error"
+        if reading.recording is evidence.recording or (is_error and reading.finding.code in waived):
+            if is_error and reading.finding.code not in waived:
+                break  # nothing mends it, so whatever else is found would only be its echo
+            pending.pop(0)
+            continue
+        # Once an error's mend is assumed, the fit is blocked, and later mends only serve to find further faults.
+        if not is_error and kept is evidence.recording:
+            kept = reading.recording
+        evidence = evidence.of(reading.recording)
+        if pending[0] not in _ONCE:
+            pending = [name for name in HYPOTHESES if name not in _ONCE]
+    found = [
+        *findings,
+        *recording.findings,
+        *check_as_logged(recording),
+        *check_as_read(evidence.recording, evidence.facts),
+    ]
+    return replace(kept, findings=tuple(worst_first(finding.of(recording.name) for finding in found)))
+
+
+def of_the_recorder(findings: Sequence[Finding], channels: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
+    """What most logs with the same channels fail to record, the rest lack too, though their motion hardly shows it."""
+    found = {each.recording: each for each in findings if each.code == "command_not_logged"}
+    for name in (name for name in channels if name not in found):
+        alike = [other for other in channels if channels[other] == channels[name]]
+        if 2 * len(shown := [found[other] for other in alike if other in found]) > len(alike):
+            changes = tuple(replace(each, recording=name) for each in shown[0].changes)
+            cause = "It has the same channels as those logs, so its recorder is taken to be the same."
+            yield Finding("command_not_logged", "error", cause, shown[0].fix, changes=changes).of(name)
