@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,9 +18,7 @@ from benchmarks.plain_mujoco import Log
 from sysid_pipeline import Workspace
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.formats import load_robot
-from sysid_pipeline.campaign.config.params import read_params
-from sysid_pipeline.campaign.execution.progress import PHASE_STAGES, stages_of
-from sysid_pipeline.campaign.execution.stage_process import perform
+from sysid_pipeline.campaign.execution.in_process import run_stages
 from sysid_pipeline.campaign.processes import LOCK_HELD
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.problem import Problem
@@ -124,17 +121,8 @@ def reproduce_in_process(
     root: Path, targets: Sequence[str] = (), threads: int | None = None, cancel: object = None
 ) -> None:
     """What `dvc repro` does with an empty cache, with no new process. `test_dvc.py` holds the two to the same bytes."""
-    config = read_params(root).config
-    stages = [f"{stage}@{name}" if name else stage for stage, name in stages_of(config.plan())]
-    wanted = [index for index, stage in enumerate(stages) if {stage, stage.partition("@")[0]} & set(targets)]
-    for entry in stages[: max(wanted, default=len(stages)) + 1]:
-        stage, *names = entry.split("@")
-        if stage == "generate":
-            (root / config.recordings[names[0]].path).unlink(missing_ok=True)
-        elif stage in PHASE_STAGES:
-            shutil.rmtree(root / "runs" / names[0] / stage, ignore_errors=True)
-        with mock.patch.dict(os.environ, {LOCK_HELD: "1"}):
-            perform(root, stage, names, current_listener())
+    with mock.patch.dict(os.environ, {LOCK_HELD: "1"}):
+        run_stages(root, current_listener(), targets)
 
 
 @contextmanager

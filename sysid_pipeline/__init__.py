@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sysid_pipeline.api import Workspace, audit, convert, evaluate, excite, inspect, install_engine, record
+    from sysid_pipeline.operations.identify import Estimate, identify
     from sysid_pipeline.support import events
     from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, VerdictError
 
 __version__ = "0.1.0"
 __all__ = [
     "Cancelled",
+    "Estimate",
     "InputError",
     "SysidError",
     "VerdictError",
@@ -21,6 +23,7 @@ __all__ = [
     "evaluate",
     "events",
     "excite",
+    "identify",
     "inspect",
     "install_engine",
     "record",
@@ -33,6 +36,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     if name == "events":
         return import_module(f"{__name__}.support.events")
+    if name in ("identify", "Estimate"):
+        return getattr(import_module(f"{__name__}.operations.identify"), name)
     return getattr(
         import_module(f"{__name__}.{'support.errors' if name.endswith(('Error', 'Cancelled')) else 'api'}"), name
     )

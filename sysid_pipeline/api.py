@@ -96,12 +96,11 @@ class Workspace:
         If a log needs a mapping that can be guessed, the error has `edits`, and the workspace is kept for `fix`.
         """
         from sysid_pipeline.campaign.recording_files import recordings_for
-        from sysid_pipeline.campaign.scaffold import Blueprint, create_workspace
+        from sysid_pipeline.campaign.scaffold import Blueprint, create_workspace, listed_phase
 
         families = identify.split(",") if isinstance(identify, str) else identify
-        phase = {"parameters": {family: {} for family in families or ()}, "solver": {"optimizer": "auto", "seed": 0}}
         recordings = recordings_for(_by_role(train=train, validation=validation, test=test), _path(mapping))
-        phases = {} if identify is None else {"fit": phase}
+        phases = {} if families is None else dict([listed_phase(families)])
         create_workspace(
             Path(root),
             Blueprint(Path(robot), recordings, recipe, phases, overrides=overrides, copy=copy),

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 import sysid_pipeline
 from sysid_pipeline.assets.appearance import appearance_files
@@ -51,6 +52,22 @@ def template_folder() -> Path:
 def recipes() -> list[str]:
     """The names of the recipes that a new workspace gets."""
     return sorted(file.stem for file in (template_folder() / "conf" / "recipe").glob("*.yaml") if file.stem != "demo")
+
+
+def recipe_phase(recipe: str) -> tuple[str, Json]:
+    """The name and the settings of the first phase of one of `recipes`."""
+    from omegaconf import OmegaConf
+
+    conf = template_folder() / "conf"
+    settings = read_settings_file(conf / "recipe" / f"{recipe}.yaml")
+    name = settings["campaign"][0]
+    merged_phase = OmegaConf.merge(read_settings_file(conf / "phase" / f"{name}.yaml"), settings["phases"][name])
+    return name, cast(Json, OmegaConf.to_container(merged_phase))
+
+
+def listed_phase(families: Sequence[str]) -> tuple[str, Json]:
+    """The name and the settings of a phase that fits just these families."""
+    return "fit", {"parameters": {family: {} for family in families}, "solver": {"optimizer": "auto", "seed": 0}}
 
 
 def copy_pipeline(template: Path, root: Path) -> None:

@@ -54,7 +54,7 @@ def _fitted(workspace: WorkspaceFiles, campaign: CampaignResult) -> UnitResult:
     solver = SolverSettings(optimizer="levenberg_marquardt")
     phase = workspace.config.phases[campaign.phase].model_copy(update={"solver": solver})
     parameters = unit_parameters(dataset, campaign.parameters)
-    solution = solution_record(fit_phase(dataset, parameters, phase, Journal(None)), {})
+    solution = solution_record(fit_phase(dataset, parameters, phase, Journal(None)))
     provenance, skipped = _write(workspace, parent, asset, dataset, solution), solution["disturbances"]
     # As in the campaign, the proof is of the written file, in real MuJoCo.
     source, written = (workspace.dataset(file, chunks).skipping(skipped) for file in (workspace.source_asset, asset))

@@ -150,13 +150,9 @@ class WorkspaceFiles:
 
         `whole` is that asset on every chunk, if the caller has read it already.
         """
-        settings = self.config.phases[phase]
-        dataset = (whole or self.dataset(self.input_asset(phase), self.chunks())).on_base(settings.residuals.base)
-        if {"surface", "tip"} & set(settings.parameters) and dataset.experiments("train"):
-            from sysid_pipeline.estimation.outliers.surface import starting_scene
+        from sysid_pipeline.estimation.phase import ready_for
 
-            return dataset.in_scene(starting_scene(dataset))
-        return dataset
+        return ready_for(whole or self.dataset(self.input_asset(phase), self.chunks()), self.config.phases[phase])
 
     def disturbances(self, phase: str) -> list[Disturbance]:
         """The stretches that a phase's solve left out; until it has run, those that its input's did."""

@@ -18,6 +18,22 @@ from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.support.arrays import Floats
 
 
+class Motion(NamedTuple):
+    """Signals (T, n) of the replay, for its n joints. The log's own would hold the very error that they are to explain."""
+
+    angle: Floats
+    speed: Floats
+    direction: Floats
+    acceleration: Floats
+    effort: Floats
+    tracking_error: Floats  # zero for a joint with no position command
+    drag: Floats
+    gear_friction: Floats
+    sag: Floats
+    clock_drift: Floats
+    warming: Floats
+
+
 class Cause(NamedTuple):
     """An entry of the dictionary."""
 
@@ -54,9 +70,10 @@ def diagnose(experiments: Sequence[Experiment], engine: Engine, dynamics: Dynami
     squares = np.nansum(np.vstack([signal.error for signal in signals]) ** 2, axis=0)
     joint = int(np.argmax(squares))
     torque = np.concatenate([signal.effort[:, joint] for signal in signals])
-    speed, acceleration, effort, _ = np.concatenate([signal.demand for signal in signals], axis=1)[..., joint]
-    known = np.column_stack([np.ones(len(speed)), np.sign(speed), speed, acceleration])
-    causes = list(_dictionary(signals, joint))
+    motion = Motion(*np.concatenate([_motion(signal) for signal in signals], axis=1))
+    fitted_terms = [motion.direction, motion.speed, motion.acceleration, motion.effort, motion.tracking_error]
+    known = np.column_stack([np.ones(len(torque)), *(term[:, joint] for term in fitted_terms)])
+    causes = list(_dictionary(motion, signals[0].experiment, joint))
     rows = np.isfinite(np.column_stack([torque, known, *(cause.signals for cause in causes)])).all(axis=1)
     if rows.sum() < 10 * EFFECTIVE_SAMPLES_PER_JOINT:
         return None
@@ -68,14 +85,15 @@ def diagnose(experiments: Sequence[Experiment], engine: Engine, dynamics: Dynami
         for share, cause in zip(shares, causes)
     ]
     import os
+    import sys
 
     if os.environ.get("DBG"):
         print(
             "   diag",
             joint,
             round(squares[joint] / squares.sum(), 2),
-            [(c.words[:22], round(1 - s, 2)) for c, s in zip(causes, shares)],
-            file=__import__("sys").__stderr__,
+            [(c.words[:18], round(1 - s, 2)) for c, s in zip(causes, shares) if s < 0.8],
+            file=sys.__stderr__,
         )
     best = int(np.argmax(merits))
     name, share_of_error = signals[0].experiment.joint_names[joint], float(squares[joint] / max(squares.sum(), 1e-300))
@@ -87,45 +105,53 @@ def _unexplained(target: Floats, signals: Floats) -> float:
     return float(np.sum((target - scaled @ np.linalg.lstsq(scaled, target, rcond=1e-6)[0]) ** 2)) + 1e-300
 
 
-def _tracking_error(signal: OutsideEffort) -> Floats:
-    """(T, n) the command less the replay's position, and zero for a joint with no position command."""
-    experiment = signal.experiment
-    commands = experiment.chunk.data.channels.get("position_command")
-    if commands is None:
-        return np.zeros_like(signal.error)
-    targets = Signal(commands.time, experiment.joints.gather(commands.values)).interpolated_at(signal.time)
-    return np.nan_to_num(targets - signal.demand[3])
-
-
-def _dictionary(signals: Sequence[OutsideEffort], joint: int) -> Iterator[Cause]:
-    experiment = signals[0].experiment
-    robot, simulated = experiment.robot, experiment.joints.simulated
-    speed, acceleration, effort, angle = np.concatenate([signal.demand for signal in signals], axis=1)
-    tracking, time = (
-        np.vstack([_tracking_error(signal) for signal in signals]),
-        np.concatenate([s.time for s in signals]),
+def _motion(signal: OutsideEffort) -> Floats:
+    """(fields of `Motion`, T, n) for one chunk."""
+    experiment, (speed, acceleration, effort, angle) = signal.experiment, signal.demand
+    commands, targets = experiment.chunk.data.channels.get("position_command"), angle
+    if commands is not None:
+        logged = Signal(commands.time, experiment.joints.gather(commands.values)).interpolated_at(signal.time)
+        targets = np.where(np.isfinite(logged), logged, angle)
+    time = signal.time[:, None]
+    motion = Motion(
+        angle=angle,
+        speed=speed,
+        direction=np.sign(speed),
+        acceleration=acceleration,
+        effort=effort,
+        tracking_error=targets - angle,
+        drag=speed * np.abs(speed),
+        gear_friction=np.abs(effort) * np.sign(speed),
+        sag=effort * np.abs(effort).sum(axis=1, keepdims=True),
+        clock_drift=time * np.gradient(targets, signal.period, axis=0),
+        warming=time * effort,
     )
-    yield Cause("its angle, as a spring's or a cable's would", angle[:, [joint]])
-    yield Cause("its speed, otherwise than friction does", (speed * np.abs(speed))[:, [joint]])
-    yield Cause("its load, as a gear's friction would", (np.abs(effort) * np.sign(speed))[:, [joint]])
-    yield Cause("its tracking error, as under other gains than the model's", tracking[:, [joint]])
+    return np.array([signal.smoothed_alike(values) for values in motion])
+
+
+def _dictionary(motion: Motion, experiment: Experiment, joint: int) -> Iterator[Cause]:
+    yield Cause("its angle, as a spring's or a cable's would", motion.angle[:, [joint]])
+    yield Cause("its speed, otherwise than friction does", motion.drag[:, [joint]])
+    yield Cause("its load, as a gear's friction would", motion.gear_friction[:, [joint]])
+    yield Cause("time and effort, as when a motor warms", motion.warming[:, [joint]])
     yield Cause(
         "the effort that all motors draw together, as when their supply sags",
-        (effort * np.abs(effort).sum(axis=1, keepdims=True))[:, [joint]],
+        motion.sag[:, [joint]],
         "Record on a stiffer supply or a full battery.",
     )
     yield Cause(
         "time and speed, as when the commands' clock runs at another rate than the sensors'",
-        (time[:, None] * speed)[:, [joint]],
+        motion.clock_drift[:, [joint]],
         "Stamp commands and measurements from one clock, or record shorter logs.",
     )
-    yield Cause("time and effort, as when a motor warms", (time[:, None] * effort)[:, [joint]])
+    robot, simulated = experiment.robot, experiment.joints.simulated
     above = robot.joints_above(robot.joints[simulated[joint]].link)
     for other, index in enumerate(simulated):
         if other != joint and (index in above or simulated[joint] in robot.joints_above(robot.joints[index].link)):
             name = robot.joint_names[index]
-            fix = f"Check that the log gives each joint's own angle, and not a motor's or one that includes {name}'s."
-            words = f"the {{}} of {name}, as when a linkage or a belt couples the two"
-            yield Cause(words.format("angle"), angle[:, [other]], fix)
-            yield Cause(words.format("speed"), speed[:, [other]], fix)
-            yield Cause(f"the acceleration of {name}, as when an inertia is wrong", acceleration[:, [other]])
+            yield Cause(f"the acceleration of {name}, as when an inertia is wrong", motion.acceleration[:, [other]])
+            yield Cause(
+                f"the angle and the effort of {name}, as when a linkage or a belt couples the two",
+                np.column_stack([motion.angle[:, [joint, other]], motion.effort[:, other]]),
+                f"Check that the log gives each joint's own angle, and not a motor's or one that includes {name}'s.",
+            )

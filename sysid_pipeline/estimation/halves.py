@@ -18,7 +18,8 @@ from sysid_pipeline.support.arrays import Floats, Mask
 
 SPLITS = ("slow and fast motion", "light and heavy load", "the start and the end of the logs")
 _WINDOW = 0.5  # s, over which speed and load are averaged
-_DAMPING = 1e-4
+_HARDLY_SHOWN = 0.25  # share of the whole data's information on a value
+_DIVERGED = 1e50  # stands for the residual of a rollout that has
 
 
 def split_rows(problem: LeastSquares, layout: Layout) -> Mask:
@@ -46,21 +47,21 @@ def split_rows(problem: LeastSquares, layout: Layout) -> Mask:
 def cross_predicted(problem: LeastSquares, linear: LinearModel, upper: Mask) -> Floats:
     """(splits, 2, C) the sum of squares in each half, replayed with the values that the other half would give.
 
-    Each half's fit is one Gauss-Newton step from the whole fit. A value that a half does not show stays as it is, so an
-    effect that only hard motion reaches is not held against the gentle half.
+    Each half's fit is one Gauss-Newton step from the whole fit, if that does help the half. A value that a half hardly
+    shows stays as it is, so an effect that only hard motion reaches is not held against the gentle half.
     """
     halves, fits = [side for split in upper for side in (split, ~split)], []
+    restraint = linear.precision() + _HARDLY_SHOWN * linear.normal_equations(linear.errors)[1]
     for half in halves:
         gradient, information = linear.normal_equations(linear.errors, ~half)
-        curvature = information + linear.precision()
-        fits.append(
-            linear.point
-            + linear.bounded_step(gradient, curvature + _DAMPING * np.diag(np.diag(curvature)), linear.point)
-        )
-    residuals = sampled_residuals(problem, linear.layout, np.array(fits))
-    with np.errstate(over="ignore", invalid="ignore"):
-        sums = [linear.layout.sums(np.where(half, row**2, 0.0)) for half, row in zip(halves, residuals)]
-    return np.nan_to_num(sums, nan=1e100, posinf=1e100).reshape(len(upper), 2, -1)
+        fits.append(linear.point + linear.bounded_step(gradient, information + restraint, linear.point))
+    replayed = sampled_residuals(problem, linear.layout, np.array(fits))
+    weights, sums = 1 / linear.errors.variance[linear.layout.column], []
+    for half, moved in zip(halves, replayed):
+        squares = np.nan_to_num([linear.residuals, moved], nan=_DIVERGED).clip(-_DIVERGED, _DIVERGED) ** 2
+        best = np.argmin(squares @ (weights * ~half))
+        sums.append(linear.layout.sums(squares[best] * half))
+    return np.reshape(sums, (len(upper), 2, -1))
 
 
 def unlike_factors(problem: LeastSquares, linear: LinearModel, upper: Mask, predicted: Floats) -> dict[str, float]:

@@ -62,3 +62,13 @@ def open_parameters(
     if not parameters:
         return []
     return ground_parameters(parameters + nuisance_parameters(sizes), sizes, total_mass, searched=phase.solver.search)
+
+
+def ready_for(dataset: Dataset, phase: PhaseConfig) -> Dataset:
+    """On the chunks that the phase uses, and with a surface to start from if it fits one."""
+    dataset = dataset.on_base(phase.residuals.base)
+    if {"surface", "tip"} & set(phase.parameters) and dataset.experiments("train"):
+        from sysid_pipeline.estimation.outliers.surface import starting_scene
+
+        return dataset.in_scene(starting_scene(dataset))
+    return dataset

@@ -22,11 +22,11 @@ from sysid_pipeline.support.findings import as_records
 from sysid_pipeline.support.storage import plain
 
 
-def solution_record(found: PhaseFit, provenance: Json) -> SolutionRecord:
-    """`provenance` has the record's `config` and `code`."""
+def solution_record(found: PhaseFit) -> SolutionRecord:
+    """All of it but its `config` and `code`, which the stage adds."""
     model, problem, solution = found.model, found.problem, found.solution
     stopped = problem.space.at_bound(solution.values)
-    record = provenance | {
+    record: Json = {
         "parameters": [parameter.to_json() for parameter in model.parameters],
         "names": solution.names,
         "values": solution.values,

@@ -22,6 +22,7 @@ _UNEXPLAINED = {"train": 0.75, "validation": 0.9}
 _NO_BETTER_THAN_STILL = 0.7  # of the error of holding a joint still; more explains under half of its variance
 _CLEARLY_WORSE = 1.25  # times the source's error
 _UNFORESEEN = 4.0  # times the error that the training data leads one to expect on unlike motion
+_MOST_OF_IT = 0.75  # of a squared error: without it, the error would be half as large
 _MATTERS = 0.05  # of the guess's error
 _HELD_OUT_FIX = (
     "Train on motion like that too, with `sysid add --train`, or exclude any time when something touched it."
@@ -63,7 +64,7 @@ def unlike_motion(training: RoleScores, solution: SolutionRecord) -> Figures:
 
 def missing_effect(leftover: Leftover) -> Iterator[Finding]:
     """An error if most of what a search has left follows a cause that no family has. The values have bent to it."""
-    if leftover.cause and leftover.cause.fix and leftover.share_of_error > 0.5:
+    if leftover.cause and leftover.cause.fix and leftover.share_of_error > 0.5 and leftover.explained > _MOST_OF_IT:
         cause = f"The robot has something that the model cannot represent. {leftover.sentence}"
         yield Finding("missing_effect", "error", cause, leftover.cause.fix)
 

@@ -98,16 +98,11 @@ def mesh_files(path: Path) -> list[Path]:
 
 def compile_mjcf(path: Path) -> Any:
     """The `MjModel`, less its textures and any meshes that are missing."""
-    return compile_with_losses(path)[0]
-
-
-def compile_with_losses(path: Path) -> tuple[Any, dict[int, list[str]]]:
-    """`compile_mjcf`, and by the index of each body, the names of its collision meshes that are missing."""
-    return compile_spec(path, parse_mjcf(path))
+    return compile_spec(path, parse_mjcf(path))[0]
 
 
 def compile_spec(path: Path, spec: Any) -> tuple[Any, dict[int, list[str]]]:
-    """`compile_with_losses` for the file's spec, from which it removes what is missing."""
+    """The model, and by each body's index the names of its missing collision meshes. These leave the spec."""
     check_count(path, "joints", len(spec.joints) - 1, MAX_JOINTS)  # one may be the base's
     check_count(path, "links", len(spec.bodies) - 1, MAX_LINKS)
     missing, lost_colliders = {}, []

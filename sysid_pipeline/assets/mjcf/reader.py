@@ -10,7 +10,7 @@ import numpy as np
 from sysid_pipeline.assets.builder import MASSLESS, RobotBuilder
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.assets.mjcf.actuators import UNLIMITED, as_drive
-from sysid_pipeline.assets.mjcf.compile import compile_with_losses, included_files, mesh_files
+from sysid_pipeline.assets.mjcf.compile import compile_spec, included_files, mesh_files, parse_mjcf
 from sysid_pipeline.assets.mjcf.couplings import couplings
 from sysid_pipeline.assets.mjcf.drives import Drive, driven_joint, gear_of, is_disabled, read_drives
 from sysid_pipeline.assets.mjcf.names import BALL, FREE, SLIDE, body_name, joint_name, joints_of
@@ -31,7 +31,12 @@ def files(path: Path) -> list[Path]:
 
 def read(path: Path, options: ReadOptions) -> Robot:
     """The robot as MuJoCo compiles it, in SI."""
-    model, lost_shapes = compile_with_losses(path)
+    return read_spec(parse_mjcf(path), path, options)
+
+
+def read_spec(spec: Any, path: Path, options: ReadOptions) -> Robot:
+    """The same for an `MjSpec`, which may be changed. `path` names it in messages, and its meshes are found from there."""
+    model, lost_shapes = compile_spec(path, spec)
     builder = RobotBuilder(path)
     actuators, builder.couplings = read_drives(model)
     _refuse_odd_joints(model, builder)

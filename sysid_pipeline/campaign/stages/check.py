@@ -6,14 +6,17 @@ from sysid_pipeline.artifacts.analysis import Check
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.surroundings import found_disturbances
 from sysid_pipeline.campaign.workspace import REJECTED, WorkspaceFiles
-from sysid_pipeline.estimation.checks.screening import at_the_start, faults_of_the_logs, faults_of_the_setup
+from sysid_pipeline.estimation.checks.screening import (
+    at_the_start,
+    faults_of_the_logs,
+    faults_of_the_setup,
+    stop_on_errors,
+)
 from sysid_pipeline.estimation.phase import PhaseConfig, open_parameters
 from sysid_pipeline.estimation.terms.parameters import Parameter, stored_parameters
-from sysid_pipeline.support.errors import SysidError, VerdictError
 from sysid_pipeline.support.events import FindingRaised, emit
 from sysid_pipeline.support.findings import Finding, as_records, waive, worst_first
 from sysid_pipeline.support.storage import read_json, write_json
-from sysid_pipeline.telemetry.reading.registry import JUDGED_BY_DYNAMICS
 
 
 def check(workspace: WorkspaceFiles, phase: str) -> None:
@@ -58,15 +61,5 @@ def _block_on_errors(workspace: WorkspaceFiles, phase: str, found: list[Finding]
         for error in errors:
             emit(FindingRaised(None, None, error.code, error.severity, error.message))
         codes = ",".join(dict.fromkeys(error.code for error in errors))
-        is_verdict = all(error.code in JUDGED_BY_DYNAMICS and error.recording for error in errors)
-        blocked = (VerdictError if is_verdict else SysidError)(
-            "\n".join(
-                [
-                    *(f"{error.message} [{error.code}]" for error in errors),
-                    f"If a finding is mistaken, waive it. In the workspace's folder: sysid run 'waive=[{codes}]'",
-                ]
-            )
-        )
-        blocked.cause, blocked.fix = errors[0].cause, errors[0].fix
-        blocked.key = errors[0].recording and f"recordings.{errors[0].recording}"
-        raise blocked
+        advice = f"If a finding is mistaken, waive it. In the workspace's folder: sysid run 'waive=[{codes}]'"
+        stop_on_errors(errors, advice)

@@ -7,7 +7,6 @@ from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.model.chunk import save_chunks
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.support.storage import read_json, write_json
-from sysid_pipeline.telemetry.checks.lag import response_lag
 from sysid_pipeline.telemetry.mapping import facts_from_json
 from sysid_pipeline.telemetry.reading.cutting import read_and_cut
 
@@ -21,16 +20,7 @@ def chunk(workspace: WorkspaceFiles, name: str) -> None:
     record = read_json(aligned / "alignment.json")
     joints = facts_from_json(read_json(workspace.source_asset.with_name("joints.json"))["joints"])
     robot = load_robot(workspace.source_asset).tilted(workspace.config.robot.base_rpy)
-    chunks, used, findings = read_and_cut(recording, settings, joints, robot, workspace.config.waive, workspace.root)
-    save_chunks(folder / "chunks.npz", [replace(each, unit=settings.unit) for each in chunks])
-    described = {
-        "files": record["files"] + read_json(workspace.runs / "inputs" / "chunk" / f"{name}.json")["files"],
-        "origin": recording.origin,
-        "duration": recording.position.time[-1],
-        "rate": 1 / recording.position.period,
-        "channels": list(recording.channels),
-        "response_lag": response_lag(used),
-        "chunks": [each.describe() for each in chunks],
-        "findings": findings,
-    }
-    write_json(folder / "chunks.json", record | described)
+    cut = read_and_cut(recording, settings, joints, robot, workspace.config.waive, workspace.root)
+    save_chunks(folder / "chunks.npz", [replace(piece, unit=settings.unit) for piece in cut.chunks])
+    files = record["files"] + read_json(workspace.runs / "inputs" / "chunk" / f"{name}.json")["files"]
+    write_json(folder / "chunks.json", record | {"files": files} | cut.described(recording))

@@ -11,9 +11,10 @@ from sysid_pipeline.estimation.checks.setup import check_double_lag, check_setup
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.settings import ResidualSettings
 from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.support.errors import SysidError, VerdictError
 from sysid_pipeline.support.events import report
-from sysid_pipeline.support.findings import Finding
-from sysid_pipeline.telemetry.reading.registry import of_the_recorder
+from sysid_pipeline.support.findings import Finding, worst_first
+from sysid_pipeline.telemetry.reading.registry import JUDGED_BY_DYNAMICS, of_the_recorder
 
 
 def faults_of_the_logs(dataset: Dataset, recordings: dict[str, RecordingReport]) -> list[Finding]:
@@ -57,3 +58,16 @@ def _fallback(reason: str) -> Finding:
         )
         return Finding("engine_fallback", "warning", cause, "Reinstall numba and llvmlite, as in constraints.txt.")
     return Finding("engine_fallback", "note", f"MuJoCo is used, which is slower: {reason}.")
+
+
+def stop_on_errors(findings: Sequence[Finding], advice: str = "") -> None:
+    """Raise the errors among them, if any. It is a verdict if only the robot's dynamics speak against a log."""
+    errors = [finding for finding in worst_first(findings) if finding.severity == "error"]
+    if not errors:
+        return
+    is_verdict = all(error.code in JUDGED_BY_DYNAMICS and error.recording for error in errors)
+    lines = [*(f"{error.message} [{error.code}]" for error in errors), advice]
+    blocked = (VerdictError if is_verdict else SysidError)("\n".join(lines).strip())
+    blocked.cause, blocked.fix = errors[0].cause, errors[0].fix
+    blocked.key = errors[0].recording and f"recordings.{errors[0].recording}"
+    raise blocked

@@ -35,6 +35,15 @@ class OutsideEffort:
         """Seconds between the instants."""
         return self.experiment.chunk.duration / len(self.time)
 
+    def smoothed_alike(self, values: Floats) -> Floats:
+        """Other signals (T, n), smoothed as `effort` is."""
+        return _smoothed(values, _width(self.period))
+
+
+def _width(period: float) -> int:
+    """The odd number of instants over which the effort is smoothed."""
+    return max(round(_SMOOTHING / period), 3) | 1
+
 
 def _replay_in_cells(experiment: Experiment, engine: Engine, dynamics: Dynamics, cells: Ints) -> Floats:
     """(T, 4, n) the replay's mean position, velocity, motor effort and error in each cell. `cells` (S,) has each
@@ -100,7 +109,7 @@ def outside_effort(experiment: Experiment, engine: Engine, dynamics: Dynamics) -
     integral = (driven.gain * driven.integral)[joints] * experiment.actuation.servo
     mixing = np.eye(len(joints)) if experiment.actuation.mixing is None else experiment.actuation.mixing
     drives = stiffness * (error @ mixing.T) + integral * period * np.nancumsum(error @ mixing.T, axis=0)
-    width = max(round(_SMOOTHING / period), 3) | 1
+    width = _width(period)
     effort = _smoothed(drives @ mixing, width)
     effort += np.nan_to_num(_smoothed(damping * (speed @ mixing.T) @ mixing + driven.viscous[joints] * speed, width))
     inertia = mass_matrix(experiment.robot, driven, experiment.joints.held)[np.ix_(joints, joints)]

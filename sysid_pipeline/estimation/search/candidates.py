@@ -21,11 +21,14 @@ from sysid_pipeline.support.errors import unknown_name
 # Prices are gains: see `score`. This one is for a family that most robots need, such as a delay. Effects that gained
 # less on the public robots' training logs gained nothing on their other logs.
 USUAL_PRICE = 0.05
-# For saying that the set-up is otherwise than the user gave it, such as a tilted base. A true case halves the error or
-# better, whereas these families can imitate an error in the links' weights.
+# For saying that the robot is built or set up otherwise than its model, as with a tilted base or a spring. A true case
+# halves the error or better, whereas these families can imitate an error in the links' weights, or a controller's lag.
 SET_UP_PRICE = 0.35
-_USUAL, _SET_UP = Price(USUAL_PRICE), Price(SET_UP_PRICE)
-_ONE_OF_MANY = Price(USUAL_PRICE, float(np.log(len(EFFECT_OF))))  # Foster and George (1994)
+# The best of p useless changes gains by luck as much as log p values would (Foster and George, 1994).
+_BY_LUCK = float(np.log(len(EFFECT_OF)))
+# Every robot has a delay, a gain and masses, and the posterior leaves them free anyway. Only their priors hold them back.
+_ASSUMED = Price(USUAL_PRICE, most_values=0.0)
+_USUAL, _ONE_OF_MANY, _SET_UP = Price(USUAL_PRICE), Price(USUAL_PRICE, _BY_LUCK), Price(SET_UP_PRICE, _BY_LUCK)
 _TIEABLE = ("stiffness", "gain", "effort_limit", "integral", *EFFECT_OF)  # like motors may have these in common
 
 
@@ -69,17 +72,17 @@ def _family(name: str, price: Price = _USUAL) -> Candidate:
 def _effect(name: str) -> Candidate:
     choices = [value.name for value in EFFECT_OF[name].values if value.options]
     special = {"elasticity": starts.elasticity, "torque_speed": starts.torque_speed}
-    price = _SET_UP if name == "spring" else _ONE_OF_MANY
+    price = _SET_UP if name in ("spring", "elasticity") else _ONE_OF_MANY
     return Candidate(name, (name, *choices), special.get(name) or partial(starts.with_family, family=name), price)
 
 
 CANDIDATES = (
-    _family("delay"),
+    _family("delay", _ASSUMED),
     Candidate("stiffness", ("stiffness", "damping"), starts.drive, afresh=True, forecast=False),
-    Candidate("gain", ("gain",), starts.gain),
+    Candidate("gain", ("gain",), starts.gain, _ASSUMED),
     _family("damping"),
-    Candidate("com", ("com",), partial(starts.inertials, family="com")),
-    Candidate("mass", ("mass",), partial(starts.inertials, family="mass")),
+    Candidate("com", ("com",), partial(starts.inertials, family="com"), _ASSUMED),
+    Candidate("mass", ("mass",), partial(starts.inertials, family="mass"), _ASSUMED),
     Candidate("inertia", ("inertia",), partial(starts.inertials, family="inertia"), afresh=True),
     Candidate("sticking", ("sticking",), starts.sticking, _ONE_OF_MANY),
     Candidate("effort_limit", ("effort_limit",), starts.effort_limits, _ONE_OF_MANY),

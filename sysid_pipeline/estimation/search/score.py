@@ -1,10 +1,10 @@
 """The one criterion by which two models are compared: the fit's own objective, and a charge for what it has bent to.
 
     gain   = mean over columns of log(the smaller model's squared error / the larger one's)
-    hurdle = price + (the growth of the priors' penalty + 2 for each further value that the data sets) / n
+    hurdle = price + (the growth of the priors' penalty + 2 k) / n
 
-for the n independent errors that the smaller model leaves. The second charge is Akaike's. The price stands for the odds
-against a change of that kind.
+for the n independent errors that the smaller model leaves, and the k further values that the data sets. The charge for
+k is Akaike's. The price stands for the odds against a change of that kind.
 """
 
 from typing import NamedTuple
@@ -20,15 +20,17 @@ class Score(NamedTuple):
     """A model's, before any price."""
 
     mean_square: Floats  # (C,) in units of the noise variance
-    complexity: float  # in units of chi-squared
+    penalty: float  # of the priors, in units of chi-squared
+    set_by_data: float  # how many of its values the data sets, and not the priors
     values: Floats  # (P,) at which it is taken
 
 
 class Price(NamedTuple):
-    """What a change costs beyond its own values."""
+    """What a change costs: a gain, and the range within which its k is counted."""
 
     gain: float
-    values: float = 0.0  # the best of many useless changes gains by luck as much as this many values would
+    fewest_values: float = 0.0
+    most_values: float = np.inf
 
 
 class Advantage(NamedTuple):
@@ -40,8 +42,9 @@ class Advantage(NamedTuple):
     @classmethod
     def of(cls, larger: Score, smaller: Score, errors: ErrorModel, price: Price) -> "Advantage":
         """Both must have been scored on the same data, with these errors."""
-        charge = (larger.complexity - smaller.complexity + 2 * price.values) / errors.counts.sum()
-        return cls(log_ratio(smaller.mean_square, larger.mean_square, errors.counts), price.gain + max(charge, 0.0))
+        values = float(np.clip(larger.set_by_data - smaller.set_by_data, price.fewest_values, price.most_values))
+        charge = (max(larger.penalty - smaller.penalty, 0.0) + 2 * values) / errors.counts.sum()
+        return cls(log_ratio(smaller.mean_square, larger.mean_square, errors.counts), price.gain + charge)
 
     @property
     def margin(self) -> float:
@@ -52,10 +55,10 @@ class Advantage(NamedTuple):
 def score(linear: LinearModel, errors: ErrorModel, *, forecast: bool = False) -> Score:
     """At the linear model's point or, as a `forecast` for values that are not yet fitted, at its peak."""
     if not linear.is_finite:
-        return Score(np.full(len(errors.counts), np.inf), 0.0, linear.point)
+        return Score(np.full(len(errors.counts), np.inf), 0.0, 0.0, linear.point)
     gradient, information = linear.normal_equations(errors)
     step = linear.most_probable_step(gradient, information, far_first=True) if forecast else 0 * linear.point
     values = linear.point + step
-    set_by_data = np.trace(inverse(information + linear.precision(step)) @ information)
-    complexity = float(2 * set_by_data + linear.prior.penalty(values))
-    return Score(linear.layout.sums(linear.residuals_after(step) ** 2), complexity, values)
+    set_by_data = float(np.trace(inverse(information + linear.precision(step)) @ information))
+    mean_square = linear.layout.sums(linear.residuals_after(step) ** 2)
+    return Score(mean_square, float(linear.prior.penalty(values)), set_by_data, values)

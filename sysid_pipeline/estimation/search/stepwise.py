@@ -1,7 +1,6 @@
 """Choose a model, by forward and backward steps on one score.
 
-Every step looks at all the neighbours of the present model, and remembers nothing of earlier steps. So the result does
-not depend on the order of the candidates.
+Every step looks at all the neighbours of the present model, so the result does not depend on the candidates' order.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +11,7 @@ import numpy as np
 from sysid_pipeline.artifacts.solution import Outcome, SearchStep
 from sysid_pipeline.estimation.linear_model import share_removed
 from sysid_pipeline.estimation.model import Model
-from sysid_pipeline.estimation.search.candidates import candidates_for
+from sysid_pipeline.estimation.search.candidates import Candidate, candidates_for
 from sysid_pipeline.estimation.search.excerpts import Excerpts
 from sysid_pipeline.estimation.search.moves import Move, additions, best_move, removals, without_idle_values
 from sysid_pipeline.estimation.search.starts import Scope
@@ -63,6 +62,7 @@ class _ModelSearch:
                 self.first = self.first.adding(tied(self.first.parameters, family, self.sizes))
         self.candidates = candidates_for(self.dataset, scope)
         self.path: dict[str, SearchStep] = {}  # for the report only
+        self.removed: set[str] = set()
 
     def _is_needed(self, parameter: Parameter) -> bool:
         """A joint of which the logs say nothing keeps the asset's values, unless it cannot be driven with them."""
@@ -88,13 +88,38 @@ class _ModelSearch:
                 break
             added = additions(fit, self.candidates, self.scope)
             move = best_move(fit, added, self.scope)
-            move = move or best_move(fit, list(removals(fit, self.candidates, self.first)), self.scope)
+            move = move or best_move(fit, list(removals(fit, self._removable(), self.first)), self.scope)
             self._record_moves(added, move)
+            import os
+            import sys
+
+            if os.environ.get("DBG"):
+                print(
+                    "  step",
+                    move and move.candidate.name,
+                    round(fit.linear.errors.counts.sum()),
+                    [
+                        (
+                            m.candidate.name + "*" * bool(m.fit),
+                            round(m.advantage.gain, 2),
+                            round(float(m.advantage.hurdle), 2),
+                        )
+                        for m in added
+                        if m.advantage.gain > max(0.05, m.advantage.hurdle / 2)
+                    ],
+                    file=sys.__stderr__,
+                )
+            if move and not move.adds:
+                self.removed.add(move.candidate.name)
             better = move.fit if move else self._on_a_surface(fit)
             if better is None:
                 break
             fit = better
         return self._choice(fit.model, list(_implausible_alternatives(added)))
+
+    def _removable(self) -> list[Candidate]:
+        """One that was taken out and has come back stays, or a close call could go on for ever."""
+        return [candidate for candidate in self.candidates if candidate.name not in self.removed]
 
     def _settled(self, fit: Fit) -> Fit:
         """Refitted without idle values and outside forces, and weighted by the error that it leaves."""

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.telemetry.checks.lag import response_lag
 from sysid_pipeline.telemetry.chunking import SplitSettings, cut, excluded_stretches, within_span
 from sysid_pipeline.telemetry.mapping import JointFacts
 from sysid_pipeline.telemetry.reading.ground import with_base_decided
@@ -21,6 +23,18 @@ class Cut(NamedTuple):
     chunks: list[Chunk]
     used: Recording
     findings: list[Finding]
+
+    def described(self, whole: Recording) -> Json:
+        """The part of a recording's report that needs none of its files."""
+        return {
+            "origin": whole.origin,
+            "duration": whole.position.time[-1],
+            "rate": 1 / whole.position.period,
+            "channels": list(whole.channels),
+            "response_lag": response_lag(self.used),
+            "chunks": [chunk.describe() for chunk in self.chunks],
+            "findings": self.findings,
+        }
 
 
 def read_and_cut(
