@@ -1,25 +1,29 @@
 """How often intervals and exported ranges hold the truth, for simulated arms that are not quite their model.
 
-Each has other masses, centres and motor gains, a sampled controller, a delay, a clock that is off, and a tenth of
-the model's step. The log has positions and commands alone.
-Usage: python -m benchmarks.wrong_models [COUNT [FIRST_SEED]]
+- `wrong`: other masses, centres and motor gains, a sampled controller, a delay, a clock that is off, and a tenth of
+  the model's step. The log has positions and commands alone.
+- `weak`: the same, and all the motors are 15% weak together.
+- `exact`: only the joints' terms differ, and effort is logged too. This shows how far the intervals narrow.
+Usage: python -m benchmarks.wrong_models [COUNT [FIRST_SEED [CASE...]]]
 """
 
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.harness import fit_in_process
-from benchmarks.plain_mujoco import write_csv
-from benchmarks.random_arms import STEP, TERMS, Conditions, draw_arm, simulate
+from benchmarks.plain_mujoco import Log, write_csv
+from benchmarks.random_arms import STEP, TERMS, Arm, Conditions, draw_arm, simulate
 from sysid_pipeline import Workspace
 from sysid_pipeline.support.storage import read_json
 
+CASES = ("wrong", "weak", "exact")
 _SECONDS = 12.0
 
 
@@ -34,22 +38,28 @@ class Outcome(NamedTuple):
     error: float
 
 
-def trial(seed: int) -> list[Outcome]:
-    """Empty if the fit is not accepted."""
-    random = np.random.default_rng(seed)
-    model, arm = draw_arm(random)
+def _robot_and_log(case: str, arm: Arm, random: np.random.Generator) -> tuple[Arm, Log]:
+    if case == "exact":
+        log = simulate(arm, random, _SECONDS, Conditions())
+        return arm, {name: values for name, values in log.items() if name != "velocity"}
     count = len(arm.mass)
     arm = replace(
         arm,
         mass=arm.mass * (1 + random.normal(0, 0.08, count)),
         com=arm.com + random.normal(0, 0.004, (count, 3)),
-        gain=1 + random.normal(0, 0.1, count),
+        gain=(1 + random.normal(0, 0.1, count)) * (0.85 if case == "weak" else 1.0),
     )
     conditions = Conditions(STEP / 10, float(random.choice([0.001, 0.002, 0.005])), random.uniform(0, 0.008))
     log = simulate(arm, random, _SECONDS, conditions)
-    log = {"time": log["time"] * (1 + random.normal(0, 0.015))} | {
-        name: log[name] for name in ("position", "position_command")
-    }
+    time = log["time"] * (1 + random.normal(0, 0.015))
+    return arm, {"time": time, "position": log["position"], "position_command": log["position_command"]}
+
+
+def trial(seed: int, case: str = "wrong") -> list[Outcome]:
+    """Empty if the fit is not accepted."""
+    random = np.random.default_rng(seed)
+    model, arm = draw_arm(random)
+    arm, log = _robot_and_log(case, arm, random)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "arm.xml").write_text(model.xml())
@@ -83,15 +93,16 @@ def report(outcomes: list[Outcome]) -> str:
     half_width, error = np.median([each[4:] for each in outcomes], axis=0)
     return (
         f"{len(outcomes)} values: {held:.1%} in their interval, {in_range:.1%} in their range, {wrongly_sure:.1%} "
-        f"identifiable but outside and over 10% off; median half-width {half_width:.0%} and error {error:.0%}"
+        f"identifiable but outside and over 10% off; median half-width {half_width:.2%} and error {error:.2%}"
     )
 
 
 if __name__ == "__main__":
-    count, first = (*map(int, sys.argv[1:]), *(100, 0)[len(sys.argv) - 1 :])
-    with ProcessPoolExecutor(2) as pool:
-        trials = list(pool.map(trial, range(first, first + count)))
-    outcomes = [each for own in trials for each in own]
-    print(f"{sum(map(bool, trials))} of {count} accepted\nall: {report(outcomes)}")
-    for term in TERMS:
-        print(f"{term}: {report([each for each in outcomes if each.term == term])}")
+    count, first = (*map(int, sys.argv[1:3]), *(100, 0)[len(sys.argv) - 1 :])
+    for case in sys.argv[3:] or CASES:
+        with ProcessPoolExecutor(2) as pool:
+            trials = list(pool.map(partial(trial, case=case), range(first, first + count)))
+        outcomes = [outcome for found in trials for outcome in found]
+        print(f"{case}: {sum(map(bool, trials))} of {count} accepted\n  all: {report(outcomes)}")
+        for term in TERMS:
+            print(f"  {term}: {report([outcome for outcome in outcomes if outcome.term == term])}", flush=True)

@@ -65,7 +65,7 @@ class ChangedValue(TypedDict):
 
 
 class Evidence(TypedDict):
-    """How good a run's result is. `disturbances` are the stretches that `held_out` leaves out."""
+    """How good a run's result is. `disturbances` are the stretches that the fit left out."""
 
     held_out: BeforeAndAfter
     every_sample: BeforeAndAfter

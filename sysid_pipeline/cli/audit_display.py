@@ -75,10 +75,11 @@ def _show_evidence(result: Mapping[str, Any]) -> None:
     if export.get("not_represented"):
         say("")
     if fitted := result["held_out"].get("after"):
+        whole = result["every_sample"].get("after")
         columns = {
             "before the fit": result["held_out"]["before"],
             "the fit": fitted,
-            "the fit, on every sample": result["every_sample"].get("after"),
+            "the fit, on every sample": whole if whole != fitted else None,
             "this file": export.get("held_out"),
         }
         columns = {title: figures for title, figures in columns.items() if figures}

@@ -26,7 +26,7 @@ _NOT_KNOWN = {
 }
 # The lines on trust and on what is not known have said these.
 _SAID = ("coupled", "no_effect", "at_bound", "above_noise", "held_out_repeats", "simulated_log")
-_WARNINGS_SHOWN, _FAMILIES_ACROSS = 3, 3
+_WARNINGS_SHOWN, _FAMILIES_ACROSS, _CHANGES_SHOWN = 3, 3, 3
 _NOTABLE_LAG = 0.15  # s
 
 
@@ -56,22 +56,40 @@ def show_summary(root: Path, summary: "Summary") -> None:
 
 
 def _errors(summary: "Summary") -> Iterator[str]:
-    units = {each["unit"] for each in summary["parameters"].get("friction", {}).values()}
+    if not summary["accepted"]:
+        return
+    units = {entry["unit"] for entry in summary["parameters"].get("friction", {}).values()}
     unit, factor = error_unit("position_rmse", sliding=units == {"N"})
     unit += " (mm on sliding joints)" * ("N" in units and len(units) > 1)
     for key, where, figures in (
         ("held_out", "motion that the fit never saw", summary["held_out"]),
         ("test", "the test logs", summary["test"]),
     ):
-        before, after = (each.get("position_rmse") for each in (figures.get("before", {}), figures.get("after", {})))
-        if after is None or not summary["accepted"]:
+        before, after = (figures.get(when, {}).get("position_rmse") for when in ("before", "after"))
+        if after is None:
             continue
-        original = (
-            "the original model diverged" if before is None else f"the original model's was {cell(factor * before, 3)}"
-        )
-        whole = summary.get("every_sample", {}).get(key, {}).get("after", {}).get("position_rmse") or after
-        every = f" With no stretch left out, it is {cell(factor * whole, 3)}." * (whole != after)
-        yield f"On {where}, the position error is {cell(factor * after, 3)} {unit} RMS; {original}.{every}"
+        original = "diverged" if before is None else cell(factor * before, 3)
+        line = f"On {where}, the position error is {cell(factor * after, 3)} {unit} RMS; the original model"
+        line += f" {original}." if before is None else f"'s was {original}."
+        for words, others in (
+            ("With no stretch left out", summary.get("every_sample", {})),
+            ("Where no outside force acted", summary.get("undisturbed", {})),
+        ):
+            other = others.get(key, {}).get("after", {}).get("position_rmse")
+            if other and other != after:
+                line += f" {words}, it is {cell(factor * other, 3)}."
+        yield line
+    unlike = summary.get("unlike_motion", {}).get("position_rmse")
+    if unlike:
+        yield f"On unlike motion, expect {cell(factor * unlike, 3)} or more.{_coverage(summary, turning='N' not in units)}"
+
+
+def _coverage(summary: "Summary", *, turning: bool) -> str:
+    covered = summary.get("covered", {}).values()
+    if not covered or not turning:
+        return ""
+    speed, load = max(joint["speed"] for joint in covered), max(joint["load"] for joint in covered)
+    return f" The logs reach {cell(speed, 2)} rad/s and {cell(load, 2)} N m, and prove nothing beyond."
 
 
 def _unused_phases(summary: "Summary") -> Iterator[str]:
@@ -112,7 +130,7 @@ def _show_values(parameters: dict[str, dict[str, "Estimate"]]) -> None:
     def has_components(family: str) -> bool:
         from sysid_pipeline.estimation.terms.families import FAMILIES
 
-        return bool(FAMILIES[family].components[0])
+        return family not in FAMILIES or bool(FAMILIES[family].components[0])  # a stored run may have any
 
     if parameters:
         say("What changed, with 95% intervals:", "bold")
@@ -132,7 +150,18 @@ def _show_values(parameters: dict[str, dict[str, "Estimate"]]) -> None:
             say(f"{family}: {_in_words(entries['all'])}")
         elif family not in single:
             sure = sum(entry["verdict"] == "identifiable" for entry in entries.values())
-            say(f"{family}: {len(entries)} values, of which the logs determine {sure}. The report lists them.")
+            largest = "; ".join(f"{key} {_in_words(entries[key])}" for key in _most_changed(entries))
+            say(f"{family}: {len(entries)} values, of which the logs determine {sure}. The largest changes: {largest}")
+
+
+def _most_changed(entries: dict[str, "Estimate"]) -> list[str]:
+    """A family's values may have several units, so each change is measured by the range of its value."""
+
+    def change(key: str) -> float:
+        entry = entries[key]
+        return abs(entry["value"] - (entry.get("initial") or 0.0)) / (entry["bounds"][1] - entry["bounds"][0])
+
+    return sorted(entries, key=change, reverse=True)[:_CHANGES_SHOWN]
 
 
 def _column(family: str, entries: dict[str, "Estimate"], keys: list[str]) -> list[str]:

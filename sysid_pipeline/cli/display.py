@@ -68,11 +68,11 @@ def show_findings(findings: Iterable[Any]) -> None:
         say(f"{entry['severity']} [{entry['code']}] {entry['message']}", _COLOURS[entry["severity"]])
 
 
-def show_left_out(disturbances: Sequence["Disturbance"]) -> None:
-    """Say which stretches the errors just shown leave out, if any."""
+def show_left_out(disturbances: Sequence["Disturbance"], lead: str = "The fit left out") -> None:
+    """Name the stretches in which an outside force acted, if any."""
     if disturbances:
-        stretches = (f"{each['recording']} {each['start']:.1f} to {each['end']:.1f} s" for each in disturbances)
-        say(f"These errors leave out where an outside force acted: {listing(stretches, 6)}.")
+        stretches = (f"{found['recording']} {found['start']:.1f} to {found['end']:.1f} s" for found in disturbances)
+        say(f"{lead} where an outside force acted: {listing(stretches, 6)}.")
 
 
 def show_edits(edits: Iterable["Edit"]) -> None:

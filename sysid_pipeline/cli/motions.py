@@ -287,6 +287,6 @@ def drift(options: Options) -> int:
         )
     with_changes = f", and to {after:.3g} with these changes" * bool(result["changes"])
     say(f"The fitted model replays this log to {before:.3g} mrad{with_changes}. Its held-out error was {held_out:.3g}.")
-    show_left_out(result["disturbances"])
+    show_left_out(result["disturbances"], "These errors leave out")
     show_findings(each for each in result["findings"] if each["severity"] != "note")
     return VERDICT_NO if result["changes"] else 0

@@ -114,7 +114,7 @@ def evaluate(options: Options) -> None:
             for name, own in result["joints"].items()
         ],
     )
-    show_left_out(result.get("disturbances", []))
+    show_left_out(result.get("disturbances", []), "These errors leave out")
     if "correction" in result:
         table(
             ("joint", "unexplained effort, RMS", "effort, RMS"),

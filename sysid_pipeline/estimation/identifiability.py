@@ -74,7 +74,7 @@ def assess(found: Posterior, *, solved: bool = True) -> Assessment:
 def _limited_by(found: Posterior, index: int) -> str:
     """`data`, or the assumption that accounts for most of a value's variance."""
     variance = found.deviation[index] ** 2
-    if found.logging_bias[index] ** 2 > variance / 2:
+    if found.hidden_bias[index] ** 2 > variance / 2:
         return "logging"
     assumed = slice(found.fitted, None)
     shares = np.abs(found.covariance[index, assumed]) / np.sqrt(np.diag(found.covariance)[assumed])

@@ -111,10 +111,10 @@ class LinearModel:
         return log_ratio(self.errors.mean_square, self.layout.sums(self.residuals_after(step) ** 2), self.errors.counts)
 
 
-def log_ratio(before: Floats, after: Floats, counts: Floats) -> float:
-    """The mean of log(before / after) over columns (C,) that hold `counts` errors. Nothing counts as below noise."""
+def log_ratio(before: Floats, after: Floats, counts: Floats, floor: float = 1.0) -> float:
+    """The mean of log(before / after) over columns (C,) that hold `counts` errors. Nothing counts as below `floor`."""
     with np.errstate(invalid="ignore"):
-        ratio = np.average(np.log(np.maximum(before, 1.0)) - np.log(np.maximum(after, 1.0)), weights=counts)
+        ratio = np.average(np.log(np.maximum(before, floor)) - np.log(np.maximum(after, floor)), weights=counts)
     return -np.inf if np.isnan(ratio) else float(ratio)
 
 

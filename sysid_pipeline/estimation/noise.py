@@ -23,6 +23,7 @@ EFFECTIVE_SAMPLES_PER_JOINT = 10.0
 # Filtered noise looks smaller to `sensor_noise` than it is. In simulated logs it left up to this many times the
 # estimated variance.
 FILTERED_NOISE = 25.0
+_LEAST_LEFT = 0.2  # share of the independent errors
 _NOISE_IS_KNOWN_TO = 0.1  # share of its variance, within which misfit can hide
 _LEAST_NOISE = 1e-4  # share of a signal's spread; it stands for the time step's error in a log with no noise
 
@@ -58,6 +59,14 @@ class ErrorModel(NamedTuple):
     def is_only_noise(self) -> bool:
         """Whether the fit has left nothing that sensor noise could not be."""
         return not self.from_misfit.any()
+
+    def before_fitting(self, values: float) -> "ErrorModel":
+        """With the misfit that a fit of so many values has hidden. Each takes up one of the independent errors.
+
+        The misfit's size is known only from those few errors, so its variance is that of Student's t: two more go.
+        """
+        left = max(1 - values / self.counts.sum() - 2 / EFFECTIVE_SAMPLES_PER_JOINT, _LEAST_LEFT)
+        return self._replace(from_misfit=self.from_misfit / left)
 
 
 def error_model(mean_square: Floats, independent_samples: Floats, channels_per_joint: float) -> ErrorModel:

@@ -12,12 +12,12 @@ from sysid_pipeline.estimation.terms.families import family_named
 from sysid_pipeline.estimation.terms.like_motors import EVERY_MOTOR
 from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
 from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.estimation.terms.prior import FAR_OUT
 from sysid_pipeline.estimation.terms.space import ParameterSpace
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
 
-_FAR_OUT = 5.0  # widths; the prior puts about one value in fifty beyond
 _MANY = 1 / 3  # share of the moving joints
 
 
@@ -29,7 +29,7 @@ def far_out_finding(
     far = [
         space.parameters[index]
         for index in np.argsort(-distances, kind="stable")
-        if distances[index] > _FAR_OUT and space.parameters[index].family not in chosen_by_user
+        if distances[index] > FAR_OUT and space.parameters[index].family not in chosen_by_user
     ]
     if not far:
         return None

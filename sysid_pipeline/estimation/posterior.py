@@ -12,11 +12,13 @@ assumptions as the model has them. The posterior is about the robot.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from statistics import NormalDist
 
 import numpy as np
 
 from sysid_pipeline.actuator.registry import features_of
 from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.hidden_bias import from_late_logging, from_scaled_moments
 from sysid_pipeline.estimation.linear_model import LinearModel, inverse, log_ratio
 from sysid_pipeline.estimation.linearising import careful_slopes, sampled_residuals
 from sysid_pipeline.estimation.noise import ErrorModel, Noise
@@ -28,7 +30,7 @@ from sysid_pipeline.estimation.terms.like_motors import loosened
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.prior import Prior
 from sysid_pipeline.estimation.terms.space import ParameterSpace
-from sysid_pipeline.estimation.timing import Timing, from_late_logging, with_exact_tie
+from sysid_pipeline.estimation.timing import Timing, with_exact_tie
 from sysid_pipeline.support.arrays import Floats
 
 Z_95 = 1.96
@@ -118,25 +120,35 @@ class Posterior:
         return inverse(self.information + self.linear.precision(self.step))
 
     @cached_property
+    def moments(self) -> tuple[Floats, Floats]:
+        """The mean (N,) and covariance (N, N), given that no delay, period or step can be less than zero."""
+        mean, covariance = self.peak, self.covariance
+        for index, name in enumerate(self.augmented.names):
+            if index >= len(self.space) or (index >= self.fitted and name.startswith("delay.")):
+                mean, covariance = _truncated(mean, covariance, index, self.augmented.lower[index])
+        return mean, covariance
+
+    @cached_property
     def covariance_as_assumed(self) -> Floats:
         """(fitted, fitted) if every assumption held exactly."""
         return inverse((self.information + self.linear.precision(self.step))[: self.fitted, : self.fitted])
 
     @cached_property
-    def logging_bias(self) -> Floats:
-        """(fitted,) by how much late logging is expected to have raised each value, and the spread of that."""
-        shifts = [from_late_logging(parameter, self.dataset) for parameter in self.space.parameters[: self.fitted]]
-        return self.dataset.uncertainty.logging * np.array(shifts)
+    def hidden_bias(self) -> Floats:
+        """(fitted,) by how much each value is expected to be raised by what no log shows, and the spread of that."""
+        fitted = self.space.parameters[: self.fitted]
+        late = np.array([from_late_logging(parameter, self.dataset) for parameter in fitted])
+        return self.dataset.uncertainty.logging * late + from_scaled_moments(fitted, self.dataset) / 2
 
     @cached_property
     def deviation(self) -> Floats:
         """(fitted,) each value's standard deviation."""
         laws = self.dataset.uncertainty.laws * self.space.initial[: self.fitted]
-        return np.sqrt(np.diag(self.covariance)[: self.fitted] + self.logging_bias**2 + laws**2)
+        return np.sqrt(np.diag(self.moments[1])[: self.fitted] + self.hidden_bias**2 + laws**2)
 
     def intervals(self) -> tuple[Floats, Floats]:
         """Low and high ends (fitted,) at 95%. They also hold if every assumption is exact, as in a simulated log."""
-        centres = np.array([self.peak[: self.fitted] - self.logging_bias, self.space.initial[: self.fitted]])
+        centres = np.array([self.moments[0][: self.fitted] - self.hidden_bias, self.space.initial[: self.fitted]])
         halves = Z_95 * np.array([self.deviation, np.sqrt(np.diag(self.covariance_as_assumed))])
         ends = (centres - halves).min(axis=0), (centres + halves).max(axis=0)
         lower, upper = self.space.lower[: self.fitted], self.space.upper[: self.fitted]
@@ -144,8 +156,18 @@ class Posterior:
 
     def draws(self, count: int, random: np.random.Generator) -> Floats:
         """(count, P) robots that this one could be, as values of `space`."""
-        size = len(self.space)
-        return normal_draws(self.space, self.peak[:size], self.covariance[:size, :size], count, random)
+        size, (mean, covariance) = len(self.space), self.moments
+        return normal_draws(self.space, mean[:size], covariance[:size, :size], count, random)
+
+
+def _truncated(mean: Floats, covariance: Floats, index: int, least: float) -> tuple[Floats, Floats]:
+    """The moments of a normal distribution without the part in which one value is under `least`."""
+    if not np.isfinite(least):
+        return mean, covariance
+    normal, deviation = NormalDist(), np.sqrt(covariance[index, index])
+    cut = min((least - mean[index]) / deviation, 0.0)
+    hazard, along = normal.pdf(cut) / normal.cdf(-cut), covariance[index] / deviation
+    return mean + hazard * along, covariance - hazard * (hazard - cut) * np.outer(along, along)
 
 
 def normal_draws(
@@ -180,7 +202,9 @@ def posterior(
             break
         linear = better
         step, errors = linear.settled()
-    return Posterior(excerpts, augmented, len(fitted), linear, step, errors)
+    information = linear.normal_equations(errors)[1]
+    set_by_data = float(np.trace(inverse(information + linear.precision(step)) @ information))
+    return Posterior(excerpts, augmented, len(fitted), linear, step, errors.before_fitting(set_by_data))
 
 
 def as_assumed(dataset: Dataset) -> Dataset:

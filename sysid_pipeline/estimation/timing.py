@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from sysid_pipeline.engines.base import whole_rollout
-from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.problem import Problem
 from sysid_pipeline.estimation.residuals.replay import Comparison
@@ -20,7 +19,6 @@ from sysid_pipeline.support.arrays import Floats
 
 _STRETCH, _PERIOD = 1e-3, 1e-4  # by which the clock and the controller's period (s) are moved to find their slopes
 _SLOPES_ERR = 1e-3  # share of a differenced slope's square
-_USUAL_BANDWIDTH = 30.0  # rad/s, of a position loop whose gains are not known
 _OVER_RIPPLE = 10.0  # times those, where impacts or switches ripple the residuals
 
 
@@ -124,26 +122,3 @@ def with_exact_tie(slopes: Floats, names: list[str]) -> Floats:
     if mixture @ mixture > (1 - _SLOPES_ERR) * slopes[period] @ slopes[period]:
         slopes[period] = mixture
     return slopes
-
-
-def from_late_logging(parameter: Parameter, dataset: Dataset) -> float:
-    """How much a value would gain if what drives the replay were logged one whole sample late. No log can show that."""
-    sizes, joint = dataset.magnitudes, parameter.members[0]
-    if parameter.family == "delay":  # commands that changed between two rows look delayed, unless effort shows them
-        effort_is_measured = (sizes.effort_known & ~sizes.effort_commanded).any()
-        return sizes.command_period if not effort_is_measured and all(map(_is_polled, dataset.training)) else 0.0
-    if parameter.family not in ("viscous", "armature") or not sizes.effort_replayed[joint]:
-        return 0.0
-    # Samples of a servo's effort miss its feedback in between, which the joint's terms make up for.
-    inertia = sizes.inertia[joint] + sizes.robot.dynamics.armature[joint]
-    period = dataset.training[0].chunk.data.position.period
-    return float(inertia * period * _USUAL_BANDWIDTH ** (2 if parameter.family == "viscous" else 1))
-
-
-def _is_polled(experiment: Experiment) -> bool:
-    """Whether commands were sampled with the positions, and not logged as they were sent."""
-    data = experiment.chunk.data
-    if (commands := data.channels.get("position_command")) is None:
-        return False
-    changes = np.abs(np.diff(commands.values[:, commands.present], axis=0)).sum(axis=1) > 0
-    return bool(np.isclose(commands.period, data.position.period, rtol=0.01) and (changes[1:] & changes[:-1]).any())

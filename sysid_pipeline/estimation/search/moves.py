@@ -12,7 +12,7 @@ from sysid_pipeline.estimation.linearising import linearise
 from sysid_pipeline.estimation.model import Model
 from sysid_pipeline.estimation.plausibility import far_out_finding
 from sysid_pipeline.estimation.search.candidates import USUAL_PRICE, Candidate
-from sysid_pipeline.estimation.search.score import Advantage, Score, score
+from sysid_pipeline.estimation.search.score import Advantage, Score, gain_of, score
 from sysid_pipeline.estimation.search.starts import Scope
 from sysid_pipeline.estimation.terms.families import family_named
 from sysid_pipeline.estimation.trials import Fit
@@ -20,6 +20,7 @@ from sysid_pipeline.support.findings import Finding
 
 # The factor by which a converged fit may gain more than its forecast. On the public robots it was at most about 4.
 _FORECAST_SHORTFALL = 4.0
+_BEYOND_FIRST_ORDER = 1.0  # a gain; a forecast of more has gone too far for its size to mean much
 _IDLE = 0.005  # share of the cost; a limit at the very edge of the motion fits this much noise
 
 
@@ -59,7 +60,7 @@ def _forecast(fit: Fit, present: Score, candidate: Candidate, start: Model, *, a
 def additions(fit: Fit, candidates: Sequence[Candidate], scope: Scope) -> list[Move]:
     """Each candidate that applies, from its most promising start. None if the error is down to the noise."""
     errors = fit.linear.errors
-    most = log_ratio(errors.mean_square, np.ones(len(errors.counts)), errors.counts)
+    most = gain_of(errors.mean_square, np.zeros(len(errors.counts)), errors)
     affordable = [candidate for candidate in candidates if candidate.price.gain + USUAL_PRICE < most]
     if not affordable:
         return []
@@ -107,7 +108,7 @@ def _best_hope(move: Move) -> float:
     gain, hurdle = move.advantage
     if not move.adds:
         return hurdle - (gain / _FORECAST_SHORTFALL if gain > 0 else gain * _FORECAST_SHORTFALL)
-    if not move.candidate.forecast:
+    if not move.candidate.forecast or gain > _BEYOND_FIRST_ORDER:
         return np.inf
     return (gain * _FORECAST_SHORTFALL if gain > 0 else gain / _FORECAST_SHORTFALL) - hurdle
 

@@ -4,7 +4,8 @@
     hurdle = price + (the growth of the priors' penalty + 2 k) / n
 
 for the n independent errors that the smaller model leaves, and the k further values that the data sets. The charge for
-k is Akaike's. The price stands for the odds against a change of that kind.
+k is Akaike's. The price stands for the odds against a change of that kind. A value far outside its prior is simply
+wrong in the model, so it is charged no more for being further.
 """
 
 from typing import NamedTuple
@@ -13,7 +14,16 @@ import numpy as np
 
 from sysid_pipeline.estimation.linear_model import LinearModel, inverse, log_ratio
 from sysid_pipeline.estimation.noise import ErrorModel
+from sysid_pipeline.estimation.terms.prior import FAR_OUT
 from sysid_pipeline.support.arrays import Floats
+
+# Times the noise's variance. Reading a log, by interpolating or mending it, leaves this much, so it is no effect's.
+_AS_GOOD_AS_NOISE = 2.0
+
+
+def gain_of(before: Floats, after: Floats, errors: ErrorModel) -> float:
+    """From mean squares (C,) in units of the noise variance."""
+    return log_ratio(before, after, errors.counts, _AS_GOOD_AS_NOISE)
 
 
 class Score(NamedTuple):
@@ -44,7 +54,7 @@ class Advantage(NamedTuple):
         """Both must have been scored on the same data, with these errors."""
         values = float(np.clip(larger.set_by_data - smaller.set_by_data, price.fewest_values, price.most_values))
         charge = (max(larger.penalty - smaller.penalty, 0.0) + 2 * values) / errors.counts.sum()
-        return cls(log_ratio(smaller.mean_square, larger.mean_square, errors.counts), price.gain + charge)
+        return cls(gain_of(smaller.mean_square, larger.mean_square, errors), price.gain + charge)
 
     @property
     def margin(self) -> float:
@@ -61,4 +71,4 @@ def score(linear: LinearModel, errors: ErrorModel, *, forecast: bool = False) ->
     values = linear.point + step
     set_by_data = float(np.trace(inverse(information + linear.precision(step)) @ information))
     mean_square = linear.layout.sums(linear.residuals_after(step) ** 2)
-    return Score(mean_square, float(linear.prior.penalty(values)), set_by_data, values)
+    return Score(mean_square, float(linear.prior.penalty(values, FAR_OUT)), set_by_data, values)

@@ -18,6 +18,7 @@ import numpy as np
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.support.arrays import Floats
 
+FAR_OUT = 5.0  # widths; the prior puts about one value in fifty beyond
 _DEGREES_OF_FREEDOM = 3.0
 _ONE_BLOCK_FOR_A_LINK = ("com", "inertia")
 
@@ -77,9 +78,10 @@ class Prior:
         """(..., Z) every z, for values (..., P)."""
         return self.distances(values) @ self._means.T + self._likeness(values) @ self._deviations.T
 
-    def penalty(self, values: Floats) -> Floats:
-        """(...) -2 log p, which is 0 at the centre and is counted as chi-squared is."""
-        return np.log1p(self.errors(values) ** 2 @ self._blocks / self._tails) @ self._tails
+    def penalty(self, values: Floats, furthest: float = np.inf) -> Floats:
+        """(...) -2 log p, which is 0 at the centre and is counted as chi-squared is. No |z| counts beyond `furthest`."""
+        squares = np.minimum(self.errors(values) ** 2 @ self._blocks, furthest**2)
+        return np.log1p(squares / self._tails) @ self._tails
 
     def normal_equations(self, values: Floats) -> tuple[Floats, Floats]:
         """Half the penalty's gradient (P,), and the precision (P, P) of the normal prior that has the same gradient."""

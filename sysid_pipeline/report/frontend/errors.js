@@ -49,15 +49,14 @@ function Gates({ summary, joints }) {
   <//>`;
 }
 
-function Role({ role, scores, whole, joints }) {
+function Role({ role, scores, whole, calm, joints }) {
   const [before, after] = [scores.before[role], scores.after[role]];
   const broken = (by) => Object.keys(after[by]).map((name) => [name, before[by][name], after[by][name]]);
-  const overall = whole
-    ? [
-        ["All, undisturbed", before, after],
-        ["All, on every sample", whole.before, whole.after],
-      ]
-    : [["All", before, after]];
+  const overall = [["All", before, after]];
+  if (calm) overall.push(["All, undisturbed", calm.before, calm.after]);
+  if (whole && whole.after.position_rmse !== after.position_rmse) {
+    overall.push(["All, on every sample", whole.before, whole.after]);
+  }
   const parts = { Chunk: broken("chunks"), Tag: broken("excitations") };
   return html`<${Card} title=${ROLES[role]} note="RMSE, before the fit and with the accepted phases">
     <${ErrorTable} title="Joint" rows=${[...overall, ...broken("joints")]} joints=${joints} />
@@ -82,7 +81,8 @@ export function Errors({ content: { summary, scores, robot } }) {
     ${units.length > 0 && html`<${Card} title="Units"><${ErrorTable} title="Unit" rows=${units} joints=${robot.joints} /><//>`}
     ${roles.map(
       (role) => html`<${Role} role=${role} scores=${scores} joints=${robot.joints}
-        whole=${summary.every_sample?.[role === "validation" ? "held_out" : role]} />`,
+        whole=${summary.every_sample?.[role === "validation" ? "held_out" : role]}
+        calm=${summary.undisturbed?.[role === "validation" ? "held_out" : role]} />`,
     )}
     ${ratios.length > 0 && html`<p class="muted">Training error over the estimated noise, where 1 is the floor: ${ratios.join(", ")}.</p>`}`;
 }

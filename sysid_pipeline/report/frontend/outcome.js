@@ -21,14 +21,17 @@ function trustOf({ stopped, trust, accepted }) {
 
 function Tiles({ summary, joints }) {
   const tile = (label, key, channel, { before, after } = summary[key]) => {
-    const whole = summary.every_sample?.[key]?.after;
-    const differs = whole && whole[`${channel}_rmse`] !== after[`${channel}_rmse`];
+    const others = [
+      [summary.every_sample?.[key]?.after, "on every sample"],
+      [summary.undisturbed?.[key]?.after, "where undisturbed"],
+      [key === "held_out" && summary.unlike_motion, "expected on unlike motion"],
+    ].filter(([figures]) => figures?.[`${channel}_rmse`] && figures[`${channel}_rmse`] !== after[`${channel}_rmse`]);
     return html`<div class="tile">
       <span class="muted">${label} ${channel} error</span>
       <strong>${rmse(after, channel, joints)} <small>${errorUnit(channel, joints).unit}</small></strong>
-      <span class="muted">from ${rmse(before, channel, joints)} (${change(before[`${channel}_rmse`], after[`${channel}_rmse`])})${
-        differs && `; ${rmse(whole, channel, joints)} on every sample`
-      }</span>
+      <span class="muted">from ${rmse(before, channel, joints)} (${change(before[`${channel}_rmse`], after[`${channel}_rmse`])})${others
+        .map(([figures, words]) => `; ${rmse(figures, channel, joints)} ${words}`)
+        .join("")}</span>
     </div>`;
   };
   if (!summary.phases.some((phase) => phase.accepted)) {

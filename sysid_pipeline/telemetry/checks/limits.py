@@ -11,8 +11,10 @@ from sysid_pipeline.support.changes import (
     rescale,
     swap_joints,
 )
+from sysid_pipeline.support.errors import listing
 from sysid_pipeline.telemetry.mapping import JointFacts
 
+_OF_MOTION = ("position", "velocity", "position_command", "velocity_command")
 _MARGIN = 0.02  # rad or m
 
 
@@ -27,6 +29,11 @@ def limit_advice(recording: Recording, joints: list[JointFacts]) -> tuple[str, t
     turned = [joints[index].name for index in outside if inside(-spans[index], joints[index])]
     fixes = [f"if the log counts {name} the other way round, {reversal(recording, name)}" for name in turned]
     ways = [tuple(change for name in turned for change in reversing(name))] * (len(turned) == len(outside))
+    slides = [joints[index].name for index in outside if _fits_in_millimetres(spans[index], joints[index])]
+    if slides:
+        fixes.append(f"if {listing(slides)} is logged in millimetres, give it a `scale` of 0.001 in each channel")
+    if len(slides) == len(outside):
+        ways.append(tuple(rescale(channel, 0.001, name) for name in slides for channel in _OF_MOTION))
     for one, other in combinations(range(len(joints)), 2):
         if set(outside) <= {one, other} and inside(spans[one], joints[other]) and inside(spans[other], joints[one]):
             names = joints[one].name, joints[other].name
@@ -35,6 +42,12 @@ def limit_advice(recording: Recording, joints: list[JointFacts]) -> tuple[str, t
     general = "check the joint's order, sign, unit and `offset`, or widen the limit in the asset"
     text = f"In the mapping, {'; '.join([*fixes[:3], f'otherwise {general}' if fixes else general])}."
     return text, ways[0] if len(ways) == 1 else ()
+
+
+def _fits_in_millimetres(positions: Floats, joint: JointFacts) -> bool:
+    """Whether a slide's positions are within its limits in millimetres, and would not be in centimetres too."""
+    reach = max(abs(joint.lower), abs(joint.upper))
+    return joint.prismatic and bool(np.abs(positions).max() / 1000 < 1.1 * reach < np.abs(positions).max() / 100)
 
 
 def reversing(joint: str) -> tuple[Change, ...]:

@@ -19,6 +19,13 @@ def clock_misfit(evidence: Evidence, rate: float) -> float:
     return mean_unexplained(fits)
 
 
+def inertia_misfit(evidence: Evidence) -> float:
+    """The same if the clock is right and a link's moment of inertia is not, which ties the joints' accelerations."""
+    accelerations = {f"acceleration of {joint}": evidence.motion[2, :, joint] for joint in evidence.driven}
+    fits = [evidence.fit(joint, accelerations, without=("acceleration",)) for joint in evidence.driven]
+    return mean_unexplained(fits)
+
+
 def test(evidence: Evidence) -> Reading | None:
     """Wrong inertias look the same on one joint, so several must agree, and then be well explained."""
     if len(evidence.driven) < 2 or not evidence.gravity.any() or evidence.recording.has("velocity").any():
@@ -34,6 +41,8 @@ def test(evidence: Evidence) -> Reading | None:
         return None
     if after > 0.8 * clock_misfit(evidence, np.inf):
         return None  # the links' inertia is not felt at all, as when one joint's logged motion is false
+    if inertia_misfit(evidence) < after:
+        return None
     rate = float(f"{rate:.2g}")
     cause = (
         f"The robot's weight and inertia balance on a clock on which each of the log's seconds lasts about {rate:g} s."
