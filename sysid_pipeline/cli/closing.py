@@ -11,6 +11,7 @@ from sysid_pipeline.support.shell import command_line
 
 if TYPE_CHECKING:
     from sysid_pipeline.artifacts.analysis import Estimate
+    from sysid_pipeline.artifacts.scores import BeforeAndAfter
     from sysid_pipeline.artifacts.summary import PhaseSummary, Summary
 
 _TRUST = {
@@ -61,6 +62,10 @@ def _errors(summary: "Summary") -> Iterator[str]:
     units = {entry["unit"] for entry in summary["parameters"].get("friction", {}).values()}
     unit, factor = error_unit("position_rmse", sliding=units == {"N"})
     unit += " (mm on sliding joints)" * ("N" in units and len(units) > 1)
+    beside: dict[str, dict[str, BeforeAndAfter]] = {
+        "With no stretch left out": summary.get("every_sample", {}),
+        "Where no outside force acted": summary.get("undisturbed", {}),
+    }
     for key, where, figures in (
         ("held_out", "motion that the fit never saw", summary["held_out"]),
         ("test", "the test logs", summary["test"]),
@@ -71,17 +76,15 @@ def _errors(summary: "Summary") -> Iterator[str]:
         original = "diverged" if before is None else cell(factor * before, 3)
         line = f"On {where}, the position error is {cell(factor * after, 3)} {unit} RMS; the original model"
         line += f" {original}." if before is None else f"'s was {original}."
-        for words, others in (
-            ("With no stretch left out", summary.get("every_sample", {})),
-            ("Where no outside force acted", summary.get("undisturbed", {})),
-        ):
+        for words, others in beside.items():
             other = others.get(key, {}).get("after", {}).get("position_rmse")
             if other and other != after:
                 line += f" {words}, it is {cell(factor * other, 3)}."
         yield line
     unlike = summary.get("unlike_motion", {}).get("position_rmse")
     if unlike:
-        yield f"On unlike motion, expect {cell(factor * unlike, 3)} or more.{_coverage(summary, turning='N' not in units)}"
+        coverage = _coverage(summary, turning="N" not in units)
+        yield f"On unlike motion, expect {cell(factor * unlike, 3)} or more.{coverage}"
 
 
 def _coverage(summary: "Summary", *, turning: bool) -> str:

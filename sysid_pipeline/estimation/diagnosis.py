@@ -19,7 +19,7 @@ from sysid_pipeline.support.arrays import Floats
 
 
 class Motion(NamedTuple):
-    """Signals (T, n) of the replay, for its n joints. The log's own would hold the very error that they are to explain."""
+    """Signals (T, n) of the replay, for its n joints. The log's would hold the very error that they are to explain."""
 
     angle: Floats
     speed: Floats
@@ -60,7 +60,7 @@ class Leftover(NamedTuple):
 
 
 def diagnose(experiments: Sequence[Experiment], engine: Engine, dynamics: Dynamics) -> Leftover | None:
-    """None if the replay diverges, or if a robot stands, whose joints cannot tell the ground's torque from their own."""
+    """None if the replay diverges, or if a robot stands, since the ground's torque is then unknown."""
     hanging = [experiment for experiment in experiments if not experiment.chunk.standing]
     found = in_threads(lambda experiment: outside_effort(experiment, engine, dynamics), hanging)
     signals = [signal for signal in found if signal]
@@ -84,17 +84,6 @@ def diagnose(experiments: Sequence[Experiment], engine: Engine, dynamics: Dynami
         -EFFECTIVE_SAMPLES_PER_JOINT * np.log(share) - 2 * cause.signals.shape[1] - 2 * np.log(len(causes))
         for share, cause in zip(shares, causes)
     ]
-    import os
-    import sys
-
-    if os.environ.get("DBG"):
-        print(
-            "   diag",
-            joint,
-            round(squares[joint] / squares.sum(), 2),
-            [(c.words[:18], round(1 - s, 2)) for c, s in zip(causes, shares) if s < 0.8],
-            file=sys.__stderr__,
-        )
     best = int(np.argmax(merits))
     name, share_of_error = signals[0].experiment.joint_names[joint], float(squares[joint] / max(squares.sum(), 1e-300))
     return Leftover(name, share_of_error, causes[best] if merits[best] > 0 else None, 1 - shares[best])

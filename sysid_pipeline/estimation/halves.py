@@ -44,14 +44,16 @@ def split_rows(problem: LeastSquares, layout: Layout) -> Mask:
     return upper
 
 
-def cross_predicted(problem: LeastSquares, linear: LinearModel, upper: Mask) -> Floats:
+def cross_predicted(
+    problem: LeastSquares, linear: LinearModel, upper: Mask, hardly_shown: float = _HARDLY_SHOWN
+) -> Floats:
     """(splits, 2, C) the sum of squares in each half, replayed with the values that the other half would give.
 
     Each half's fit is one Gauss-Newton step from the whole fit, if that does help the half. A value that a half hardly
     shows stays as it is, so an effect that only hard motion reaches is not held against the gentle half.
     """
     halves, fits = [side for split in upper for side in (split, ~split)], []
-    restraint = linear.precision() + _HARDLY_SHOWN * linear.normal_equations(linear.errors)[1]
+    restraint = linear.precision() + hardly_shown * linear.normal_equations(linear.errors)[1]
     for half in halves:
         gradient, information = linear.normal_equations(linear.errors, ~half)
         fits.append(linear.point + linear.bounded_step(gradient, information + restraint, linear.point))
@@ -64,9 +66,12 @@ def cross_predicted(problem: LeastSquares, linear: LinearModel, upper: Mask) -> 
     return np.reshape(sums, (len(upper), 2, -1))
 
 
-def unlike_factors(problem: LeastSquares, linear: LinearModel, upper: Mask, predicted: Floats) -> dict[str, float]:
-    """By channel: the RMS error of the half that is predicted worst, over the whole fit's."""
-    layout = linear.layout
+def unlike_factors(problem: LeastSquares, linear: LinearModel, upper: Mask) -> dict[str, float]:
+    """By channel: the RMS error of the half that is predicted worst, over the whole fit's.
+
+    Here a half may move even the values that it hardly shows, since a log that is too gentle leaves just those wrong.
+    """
+    layout, predicted = linear.layout, cross_predicted(problem, linear, upper, hardly_shown=0.01)
     variances = np.array([problem.objective.noise[channel][joint] for channel, joint in layout.columns]) ** 2
     shares = np.array([[layout.sums(layout.weight * side) for side in (split, ~split)] for split in upper])
     whole = layout.sums(linear.residuals**2)

@@ -20,9 +20,9 @@ Noise = dict[str, Floats]  # standard deviations in SI by channel: (J,) over the
 # Independent errors in one joint's misfit. With 10, intervals from two halves of a real robot's logs overlap as often
 # as they should.
 EFFECTIVE_SAMPLES_PER_JOINT = 10.0
-# Filtered noise looks smaller to `sensor_noise` than it is. In simulated logs it left up to this many times the
-# estimated variance.
-FILTERED_NOISE = 25.0
+# How many times its estimated variance noise alone can leave. The estimate is good to a factor of two in size. Filtered
+# noise, as in a velocity or a current, looks smaller still: in simulated logs it left up to the second figure.
+PLAIN_NOISE, FILTERED_NOISE = 4.0, 25.0
 _LEAST_LEFT = 0.2  # share of the independent errors
 _NOISE_IS_KNOWN_TO = 0.1  # share of its variance, within which misfit can hide
 _LEAST_NOISE = 1e-4  # share of a signal's spread; it stands for the time step's error in a log with no noise
@@ -69,16 +69,21 @@ class ErrorModel(NamedTuple):
         return self._replace(from_misfit=self.from_misfit / left)
 
 
-def error_model(mean_square: Floats, independent_samples: Floats, channels_per_joint: float) -> ErrorModel:
+def error_model(
+    mean_square: Floats,
+    independent_samples: Floats,
+    channels_per_joint: float,
+    most_noise: Floats | float = FILTERED_NOISE,
+) -> ErrorModel:
     """Split each column's mean square m (C,), in units of its noise variance, into noise and misfit.
 
         variance = (m - misfit) / independent_samples + misfit / (10 / channels_per_joint)
 
-    While every column is within what filtered noise leaves, there is no misfit. Once any is far beyond that, the model
-    is known to lack something, and all that exceeds the noise is misfit: in the noisier channels too.
+    While every column is within the `most_noise` (C,) that noise alone leaves, there is no misfit. Once any is far
+    beyond that, the model is known to lack something, and all that exceeds the noise is misfit, in every channel.
     """
     mean_square = np.maximum(mean_square, 1.0)
-    certainty = max(1.0 - FILTERED_NOISE / mean_square.max(), 0.0)
+    certainty = max(1.0 - float((most_noise / mean_square).min()), 0.0)
     misfit = certainty * np.maximum(mean_square - 1.0, _NOISE_IS_KNOWN_TO * mean_square)
     patterns = EFFECTIVE_SAMPLES_PER_JOINT / channels_per_joint
     return ErrorModel(

@@ -61,7 +61,7 @@ class Fit:
     @property
     def unlike_factors(self) -> dict[str, float]:
         """By channel, how many times its error is expected to grow on unlike motion."""
-        return unlike_factors(self.problem, self.linear, self.trials.halves(self), self.cross_predicted)
+        return unlike_factors(self.problem, self.linear, self.trials.halves(self))
 
 
 class Trials:

@@ -88,7 +88,7 @@ def is_most_of(joints: Sequence[str], scores: RoleScores) -> bool:
 
 
 def share_of_guess(scores: RoleScores, training: RoleScores, role: str, without: Sequence[str] = ()) -> float:
-    """The position error over that of a guess which needs no model. Gentler motion than the training's has its guess."""
+    """The position error over that of a guess which needs no model. The training's guess is the least used."""
     names = [name for name in scores["yardsticks"] if name not in without]
     guesses = [
         _rms([found["guess"] for name, found in of_role["yardsticks"].items() if name not in without])
@@ -171,10 +171,11 @@ def _unforeseen(after: Mapping[str, RoleScores], solution: SolutionRecord) -> It
     """The held-out motion has shown something that the training data did not, so nothing is known of its error."""
     training, held_out = (after[role].get("undisturbed", after[role]) for role in ("train", "validation"))
     expected, error = unlike_motion(training, solution).get("position_rmse"), held_out["position_rmse"]
-    if expected and error and error > _UNFORESEEN * expected:
-        if share_of_guess(held_out, training, "validation") > _MATTERS:
-            cause = (
-                f"The model does not carry over to the held-out motion: its error there is {error / expected:.0f} times "
-                f"what the training data leads one to expect, most of all on {_furthest_off(held_out, ())}."
-            )
-            yield Finding("unexplained", "error", cause, _HELD_OUT_FIX)
+    if not expected or not error or share_of_guess(held_out, training, "validation") <= _MATTERS:
+        return
+    if error > _UNFORESEEN * expected:
+        cause = (
+            f"The model does not carry over to the held-out motion: its error there is {error / expected:.0f} times "
+            f"what the training data leads one to expect, most of all on {_furthest_off(held_out, ())}."
+        )
+        yield Finding("unexplained", "error", cause, _HELD_OUT_FIX)

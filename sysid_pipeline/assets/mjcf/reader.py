@@ -35,7 +35,7 @@ def read(path: Path, options: ReadOptions) -> Robot:
 
 
 def read_spec(spec: Any, path: Path, options: ReadOptions) -> Robot:
-    """The same for an `MjSpec`, which may be changed. `path` names it in messages, and its meshes are found from there."""
+    """The same for an `MjSpec`, which may be changed. `path` names it in messages, and leads to its meshes."""
     model, lost_shapes = compile_spec(path, spec)
     builder = RobotBuilder(path)
     actuators, builder.couplings = read_drives(model)

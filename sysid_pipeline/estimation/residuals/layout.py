@@ -6,7 +6,14 @@ enough to keep in memory.
 
 import numpy as np
 
-from sysid_pipeline.estimation.noise import ErrorModel, Weighting, error_model, independent_samples
+from sysid_pipeline.estimation.noise import (
+    FILTERED_NOISE,
+    PLAIN_NOISE,
+    ErrorModel,
+    Weighting,
+    error_model,
+    independent_samples,
+)
 from sysid_pipeline.estimation.residuals.replay import Objective
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 
@@ -68,7 +75,8 @@ class Layout:
         samples = np.array([independent_samples(residuals[rows]) for rows in self._rows])
         # A joint's channels see one motion, so a slow error in any of them is in the others too, under their noise.
         samples = np.where(self._same_joint, samples, np.inf).min(axis=1)
-        errors = error_model(self.sums(residuals**2), samples, self._channels_per_joint)
+        most_noise = np.where(self.channel == "position", PLAIN_NOISE, FILTERED_NOISE)
+        errors = error_model(self.sums(residuals**2), samples, self._channels_per_joint, most_noise)
         misfit = errors.from_misfit.copy()
         for channel in set(self.channel[self.moving]):
             moving, still = ((self.channel == channel) & side for side in (self.moving, ~self.moving))

@@ -131,11 +131,6 @@ def _object(move: Move, larger: Fit, smaller: Fit, scope: Scope) -> None:
     counts = smaller.linear.errors.counts
     without, with_it = smaller.cross_predicted.sum(axis=1), larger.cross_predicted.sum(axis=1)
     gains = [log_ratio(before, after, counts) for before, after in zip(without, with_it)]
-    import os
-    import sys
-
-    if os.environ.get("DBG"):
-        print("   try", move.candidate.name, np.round(move.advantage, 2), np.round(gains, 2), file=sys.__stderr__)
     if min(gains) <= 0:
         move.objection = f"it does not hold across {SPLITS[int(np.argmin(gains))]}"
 

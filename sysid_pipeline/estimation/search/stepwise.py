@@ -90,25 +90,6 @@ class _ModelSearch:
             move = best_move(fit, added, self.scope)
             move = move or best_move(fit, list(removals(fit, self._removable(), self.first)), self.scope)
             self._record_moves(added, move)
-            import os
-            import sys
-
-            if os.environ.get("DBG"):
-                print(
-                    "  step",
-                    move and move.candidate.name,
-                    round(fit.linear.errors.counts.sum()),
-                    [
-                        (
-                            m.candidate.name + "*" * bool(m.fit),
-                            round(m.advantage.gain, 2),
-                            round(float(m.advantage.hurdle), 2),
-                        )
-                        for m in added
-                        if m.advantage.gain > max(0.05, m.advantage.hurdle / 2)
-                    ],
-                    file=sys.__stderr__,
-                )
             if move and not move.adds:
                 self.removed.add(move.candidate.name)
             better = move.fit if move else self._on_a_surface(fit)

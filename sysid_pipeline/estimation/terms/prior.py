@@ -79,7 +79,7 @@ class Prior:
         return self.distances(values) @ self._means.T + self._likeness(values) @ self._deviations.T
 
     def penalty(self, values: Floats, furthest: float = np.inf) -> Floats:
-        """(...) -2 log p, which is 0 at the centre and is counted as chi-squared is. No |z| counts beyond `furthest`."""
+        """(...) -2 log p, which is 0 at the centre and is counted as chi-squared is. |z| counts up to `furthest`."""
         squares = np.minimum(self.errors(values) ** 2 @ self._blocks, furthest**2)
         return np.log1p(squares / self._tails) @ self._tails
 
