@@ -34,7 +34,7 @@ robot:
     encoder: auto
     target_release: auto
   uncertainty: {mass: 0.1, com: 0.005, gain: 0.12, friction: 1.0, viscous: 1.0, armature: 1.0, damping: 1.0, delay: 0.01,
-    clock: 0.02, period: 0.004, step: 0.35, velocity_lag: 0.003, effort_lag: 0.003, laws: 0.005, logging: 0.25}
+    clock: 0.02, period: 0.004, step: 0.35, velocity_lag: 0.003, effort_lag: 0.003, laws: 0.0, logging: 0.25}
   bam: null
 recordings:
   demo:

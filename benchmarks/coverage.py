@@ -1,14 +1,10 @@
 """How often the 95% intervals hold the true value, over seeded Panda fits."""
 
 import numpy as np
-from sysid_pipeline.identification.intervals import LocalFit
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import dataset_from, problem_from, robot_from
+from benchmarks.harness import dataset_from, posterior_at, problem_from, robot_from, searched
 from sysid_pipeline.estimation.identifiability import assess
-from sysid_pipeline.estimation.optimizers.checkpoint import Journal
-from sysid_pipeline.estimation.search.moves import Scope
-from sysid_pipeline.estimation.search.stepwise import choose_model
 from sysid_pipeline.estimation.settings import ResidualSettings, SolverSettings
 
 FITS = 40
@@ -25,11 +21,11 @@ def coverage(fits: int, autocorrelation: float, seconds: float = 24.0, search: b
         problem = problem_from(dataset, "friction,viscous,armature", optimizer="levenberg_marquardt")
         names = problem.names
         if search:
-            choice = choose_model(dataset, problem.space.parameters, Scope(ResidualSettings()), Journal(None))
+            choice = searched(dataset, problem.space.parameters)
             problem = choice.model.problem(dataset, ResidualSettings(), SolverSettings())
             if problem.names != names:
                 raise AssertionError(f"the search changed the model of clean log {seed}: {choice.path}")
-        entries = assess(LocalFit.at(problem, problem.solve().values))["parameters"].values()
+        entries = assess(posterior_at(dataset, problem, problem.solve().values))["parameters"].values()
         held += [entry["low"] <= value <= entry["high"] for entry, value in zip(entries, truth)]
     return float(np.mean(held))
 

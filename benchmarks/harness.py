@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -21,13 +22,27 @@ from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.campaign.execution.in_process import run_stages
 from sysid_pipeline.campaign.processes import LOCK_HELD
 from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.optimizers.checkpoint import Journal
+from sysid_pipeline.estimation.posterior import Posterior, posterior
 from sysid_pipeline.estimation.problem import Problem
-from sysid_pipeline.estimation.settings import FamilySettings, ResidualSettings, SimulationSettings, SolverSettings
+from sysid_pipeline.estimation.search.excerpts import Excerpts
+from sysid_pipeline.estimation.search.starts import Scope
+from sysid_pipeline.estimation.search.stepwise import Choice, choose_model
+from sysid_pipeline.estimation.settings import (
+    ALL_KNOWN,
+    FamilySettings,
+    ResidualSettings,
+    SimulationSettings,
+    SolverSettings,
+    Uncertainty,
+)
+from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.selection import nuisance_parameters, select_parameters
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import EffortMeaning, Recording, Signal
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import SysidError
 from sysid_pipeline.support.events import current_listener
 
@@ -140,3 +155,17 @@ def fit_in_process(root: Path, robot: Path, log: Path) -> Summary:
     with without_dvc(), contextlib.suppress(SysidError):
         Workspace.create(root, robot=robot, train=[log]).run()
     return Workspace(root).summary()
+
+
+def posterior_at(dataset: Dataset, problem: Problem, values: Floats, uncertainty: Uncertainty = ALL_KNOWN) -> Posterior:
+    """About these values of a problem's parameters. By default, every assumption is exact."""
+    fitted = replace(dataset.with_dynamics(problem.space.dynamics(values[None])[0]), uncertainty=uncertainty)
+    found = posterior(fitted, problem.starting_at(values).space.parameters, problem.objective.settings)
+    if found is None:
+        raise ValueError("the replay diverges at these values")
+    return found
+
+
+def searched(dataset: Dataset, first: Sequence[Parameter]) -> Choice:
+    """The model search on its defaults."""
+    return choose_model(Excerpts(dataset.training_only(), ResidualSettings(), Journal(None)), first, Scope())

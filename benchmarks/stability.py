@@ -12,24 +12,20 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from sysid_pipeline.identification import candidates
 
-from benchmarks.harness import without_dvc
+from benchmarks.harness import searched, without_dvc
 from benchmarks.real_robots import campaigns
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.cli.main import main
 from sysid_pipeline.estimation.dataset import Dataset
-from sysid_pipeline.estimation.optimizers.checkpoint import Journal
-from sysid_pipeline.estimation.search.moves import Scope
-from sysid_pipeline.estimation.search.stepwise import choose_model
-from sysid_pipeline.estimation.settings import ResidualSettings
+from sysid_pipeline.estimation.search import candidates
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.model.chunk import Chunk
 
 
 def chosen(dataset: Dataset, first: Sequence[Parameter]) -> list[str]:
     """The changes that the search keeps."""
-    path = choose_model(dataset, first, Scope(ResidualSettings()), Journal(None)).path
+    path = searched(dataset, first).path
     return sorted(step["change"] for step in path if step["outcome"] == "kept")
 
 

@@ -5,22 +5,19 @@ from dataclasses import replace
 import mujoco
 import numpy as np
 import pytest
-from sysid_pipeline.estimation.conclusions.robustness import leave_one_out, step_dependence
-from sysid_pipeline.identification.intervals import LocalFit
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.coverage import coverage
-from benchmarks.harness import dataset_from, problem_from, recording_from, robot_from
+from benchmarks.harness import dataset_from, posterior_at, problem_from, recording_from, robot_from
 from sysid_pipeline.estimation.checks.alignment import estimate_offset
 from sysid_pipeline.estimation.checks.effort_gain import gain_findings, regress_gain
 from sysid_pipeline.estimation.conclusions.advice import advise
 from sysid_pipeline.estimation.conclusions.next_step import forward_step
+from sysid_pipeline.estimation.conclusions.refits import Refits
 from sysid_pipeline.estimation.gate import GatePolicy, judge
 from sysid_pipeline.estimation.identifiability import assess, verdict_findings
-from sysid_pipeline.estimation.search.moves import Scope
-from sysid_pipeline.estimation.settings import SimulationSettings
+from sysid_pipeline.estimation.settings import ResidualSettings, SimulationSettings
 from sysid_pipeline.estimation.stability import drive_responses
-from sysid_pipeline.estimation.terms.selection import with_inherited
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.operations.correction import unexplained_effort
 from sysid_pipeline.telemetry.chunking import SplitSettings
@@ -35,16 +32,23 @@ def leg_dataset(*logs, **options):
 
 def solved(dataset, families):
     problem = problem_from(dataset, families)
-    return LocalFit.at(problem, problem.solve().values)
+    return posterior_at(dataset, problem, problem.solve().values)
+
+
+def refits(found, iterations=0):
+    return Refits(found.dataset, found.augmented.problem, iterations)
 
 
 def verdicts(fit):
     return {name: entry["verdict"] for name, entry in assess(fit)["parameters"].items()}
 
 
-@pytest.mark.parametrize("autocorrelation", [0, 0.85])
-def test_intervals_cover_the_truth(autocorrelation):
-    assert 0.88 <= coverage(8, autocorrelation, seconds=12) < 1
+def test_intervals_cover_the_truth():
+    assert 0.88 <= coverage(8, 0.0, seconds=12) < 1
+
+
+def test_filtered_noise_in_the_positions_counts_as_misfit_and_errs_on_the_safe_side():
+    assert coverage(4, 0.85, seconds=12) >= 0.95
 
 
 def test_damping_alone_gets_real_verdicts():
@@ -66,7 +70,7 @@ def test_default_bounds_reach_a_geared_servo_that_states_no_effort_limit():
     truth = xml.format('frictionloss="0.004" damping="0.002" armature="1e-4"')
     log = plain.noisy(plain.record(truth, *plain.multisine(8, np.zeros(1))), levels=MOTION_ONLY)
     fit = solved(dataset_from(robot_from(xml.format("")), log), "friction,viscous,armature")
-    assert np.allclose(fit.values, [0.004, 0.002, 1e-4], rtol=0.05)
+    assert np.allclose(fit.space.initial, [0.004, 0.002, 1e-4], rtol=0.05)
 
 
 def test_an_unlogged_finger_starts_on_its_constraint():
@@ -93,15 +97,16 @@ def test_a_joint_that_never_moves_is_not_identifiable():
 
 
 def test_gains_that_the_log_states_have_no_effect_and_are_held():
+    dataset = leg_dataset(leg_log(friction=0.2) | {"stiffness": np.full((1, 3), 20.0)})
     problem = problem_from(
-        leg_dataset(leg_log(friction=0.2) | {"stiffness": np.full((1, 3), 20.0)}),
+        dataset,
         "friction,stiffness",
         optimizer="cma_es",
         max_iterations=30,
     )
     solution = problem.solve()
     assert solution.held == problem.names[3:] and np.array_equal(solution.values[3:], problem.initial[3:])
-    assert list(verdicts(LocalFit.at(problem, solution.values)).values())[3:] == ["no_effect"] * 3
+    assert list(verdicts(posterior_at(dataset, problem, solution.values)).values())[3:] == ["no_effect"] * 3
 
 
 def test_mass_gains_and_friction_without_effort_are_coupled():
@@ -132,12 +137,8 @@ def test_a_value_that_only_hides_another_is_not_said_to_be_undetermined():
 @pytest.mark.parametrize("noise", [MOTION_ONLY, LEG_NOISE])
 @pytest.mark.parametrize(("delay", "expected"), [(0.02, ("open", "delay")), (0.0, ("stop", None))])
 def test_the_first_advice(delay, expected, noise):
-    fit = solved(
-        dataset := leg_dataset(leg_log(12, delay=delay, friction=0.2, noise=noise)), "friction,viscous,armature"
-    )
-    final = dataset.with_dynamics(fit.problem.space.dynamics(fit.values[None])[0])
-    parameters = with_inherited([], fit.problem.space.parameters, final.magnitudes)
-    better = forward_step(final, parameters, Scope(fit.problem.objective.settings))[1]
+    fit = solved(leg_dataset(leg_log(12, delay=delay, friction=0.2, noise=noise)), "friction,viscous,armature")
+    better = forward_step(fit.dataset, fit.space.parameters, ResidualSettings())[1]
     first = advise(assess(fit) | {"refit_gain": 0.0, "noise_ratio": {"position": 1.0}}, "fit", better)[0]
     assert (first["action"], first.get("family")) == expected
 
@@ -159,19 +160,19 @@ def test_a_recording_that_disagrees_is_named_and_widens_the_intervals(iterations
     agreeing = [leg_log(4, seed, friction=0.2) for seed in range(3)]
     dataset = leg_dataset(*agreeing, leg_log(4, 3, friction=0.4))
     fit = solved(dataset, "friction")
-    assert "log3 disagrees" in leave_one_out(dataset, fit, iterations)[1][0].message
+    assert "log3 disagrees" in refits(fit, iterations).leave_one_out()[1][0].message
     assert all(entry["low"] < 0.2 for entry in assess(fit)["parameters"].values())
-    assert not leave_one_out(same := leg_dataset(*agreeing), solved(same, "friction"), iterations)[1]
+    assert not refits(solved(leg_dataset(*agreeing), "friction"), iterations).leave_one_out()[1]
 
 
 def test_values_that_belong_to_the_step_are_named():
     fine = plain.legs_xml(1).replace('timestep="0.002"', 'timestep="0.0002"')
-    dataset = leg_dataset(plain.noisy(plain.record(fine, *plain.multisine(8, np.zeros(3))), levels=MOTION_ONLY))
-    fit = solved(dataset, "friction,armature")
-    table, (finding,) = step_dependence(dataset, fit, assess(fit), 0)
-    wrist = table["friction.wrist"]
-    assert wrist["belongs_to_step"] and "friction.wrist" in finding.message and "armature" not in finding.message
-    assert abs(fit.values[2] * (1 + wrist["change_to_zero_step"]) - 0.1) < abs(fit.values[2] - 0.1) / 3
+    log = plain.noisy(plain.record(fine, *plain.multisine(8, np.zeros(3))), levels=MOTION_ONLY)
+    fit = solved(leg_dataset(log), "friction,viscous,armature")
+    table, (finding,) = refits(fit).step_dependence(fit.dataset, assess(fit))
+    wrist, armature = table["armature.wrist"], fit.space.initial[-1]
+    assert wrist["belongs_to_step"] and "armature.wrist" in finding.message and "friction" not in finding.cause
+    assert abs(armature * (1 + wrist["change_to_zero_step"]) - 0.01) < abs(armature - 0.01) / 3
 
 
 def test_natural_frequency_uses_the_full_inertia():
@@ -237,8 +238,9 @@ def test_gate_rules(policy, after, hits, failed):
 
 
 def test_an_interval_spans_what_a_partner_at_zero_could_take():
-    problem = problem_from(leg_dataset(leg_log(noise=MOTION_ONLY)), "viscous,damping")
-    found = assess(LocalFit.at(problem, np.repeat([1.05, 0.0], 3)))["parameters"]
+    dataset = leg_dataset(leg_log(noise=MOTION_ONLY))
+    problem = problem_from(dataset, "viscous,damping")
+    found = assess(posterior_at(dataset, problem, np.repeat([1.05, 0.0], 3)))["parameters"]
     assert found["viscous.elbow"]["verdict"] == "coupled" and found["viscous.elbow"]["low"] <= 0.05
 
 

@@ -14,6 +14,7 @@ ACCEPTED = [
     "trust: values. You can use this model, and its values are measurements of your robot.",
     "It predicts held-out motion. All # values are determined.",
     "On motion that the fit never saw, the position error is # mrad RMS; the original model's was #.",
+    "On unlike motion, expect # or more. The logs reach # rad/s and # N m, and prove nothing beyond.",
     "What changed, with ninety-five percent intervals:",
     "friction, N m (was #) viscous, N m s/rad (was #) armature, kg m^# (was #)",
     *(f"{joint} # (# to #) # (# to #) # (# to #)" for joint in LEG_JOINTS),
@@ -53,7 +54,7 @@ def test_a_partly_accepted_fit_names_what_is_not_known_and_the_phase_that_was_re
     succeed("init", root, *files, "--identify", "friction,viscous,armature,damping")
     lines = shape_of(succeed("run", "-C", root, *second, verbose=False).stdout, root)
     assert lines[0] == "trust: motion. You can use this model to simulate motion like that in your logs."
-    assert lines[3] == "The phase 'second' was rejected: cost changed by #% and must fall by at least #%."
+    assert lines[4] == "The phase 'second' was rejected: cost changed by #% and must fall by at least #%."
     assert any(line.startswith("Cannot be told apart from other values in these logs: ") for line in lines)
 
 

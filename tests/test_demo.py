@@ -9,7 +9,7 @@ import yaml
 
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.params import conf_digest, read_params
-from tests.support import REPOSITORY, as_json, edit, stages_run, succeed, summary_of
+from tests.support import REPOSITORY, as_json, edit, stages_run, succeed, summary_of, sysid
 
 
 def values(summary, family):
@@ -40,9 +40,7 @@ def test_a_change_to_a_sublayer_invalidates(demo, tmp_path):
     root = shutil.copytree(demo, tmp_path / "demo")
     edit(root / "data/panda/panda.usda", "without a hand", "with no hand")
     assert {"source", "check", "solve"} <= set(
-        stages_run(
-            succeed("run", "-C", root, "campaign=[friction]", "phases.friction.solver.max_iterations=3", dvc=True)
-        )
+        stages_run(sysid("run", "-C", root, "campaign=[friction]", "phases.friction.solver.max_iterations=3", dvc=True))
     )
 
 

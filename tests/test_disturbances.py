@@ -37,8 +37,10 @@ def test_two_pushes_are_found_and_do_not_bend_the_values(tmp_path, options):
     for found, (start, end, link, force) in zip(summary["disturbances"], PUSHES):
         assert (found["start"], found["end"]) == pytest.approx((start, end), abs=0.2)
         assert found["links"][0] == link and found["force"] == pytest.approx(force, abs=3)
-    whole = summary["every_sample"]["train"]["after"]["position_rmse"]
-    assert whole > 10 * summary["train"]["after"]["position_rmse"] and "disturbed" in codes(summary["findings"])
+    whole = summary["train"]["after"]["position_rmse"]
+    assert whole > 10 * summary["undisturbed"]["train"]["after"]["position_rmse"] and "disturbed" in codes(
+        summary["findings"]
+    )
     assert sum(len(chunk["skipped"]) for chunk in report_of(tmp_path / "work")["chunks"]) == len(PUSHES)
 
     every, calm = (

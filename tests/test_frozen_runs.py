@@ -42,7 +42,7 @@ def test_every_figure_of_a_run_can_be_had_again(leg_files, tmp_path):
     pushed = plain.write_csv(tmp_path / "pushed.csv", plain.noisy(clean), LEG_JOINTS)
     done = succeed("fit", root := tmp_path / "work", *leg_files.fit_options, "--validation", pushed)
     summary = summary_of(root)
-    assert summary["disturbances"] and "leave out where an outside force acted: pushed" in done.stdout
+    assert summary["disturbances"] and "left out where an outside force acted: pushed" in done.stdout
     for options, figures in (
         ([pushed], "held_out"),
         (["--role", "validation"], "held_out"),
@@ -51,9 +51,10 @@ def test_every_figure_of_a_run_can_be_had_again(leg_files, tmp_path):
         again = as_json("evaluate", "-C", root, *options, "--skip-disturbances")
         assert again["disturbances"] == summary["disturbances"] * (figures == "held_out")
         for when in ("before", "after"):
-            assert again[when]["position_rmse"] == pytest.approx(summary[figures][when]["position_rmse"], rel=1e-9)
+            reported = summary["undisturbed"].get(figures, summary[figures])[when]["position_rmse"]
+            assert again[when]["position_rmse"] == pytest.approx(reported, rel=1e-9)
     whole = as_json("evaluate", "-C", root, "--role", "validation")["position_rmse"]
-    assert whole == pytest.approx(summary["every_sample"]["held_out"]["after"]["position_rmse"], rel=1e-9)
+    assert whole == pytest.approx(summary["held_out"]["after"]["position_rmse"], rel=1e-9)
 
 
 def test_a_value_set_in_params_yaml_is_kept_until_conf_sets_another(leg):

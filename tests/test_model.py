@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import optimize, stats
+from scipy import optimize
 from scipy.spatial.transform import Rotation
-from sysid_pipeline.identification.intervals import student
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import robot_from
@@ -61,10 +60,6 @@ def test_bounded_step_agrees_with_scipy(seed):
     lower, upper = -random.random(6) * (random.random(6) > 0.3), random.random(6)
     expected = optimize.lsq_linear(matrix, target, (lower, upper), method="bvls", tol=1e-14).x
     assert np.allclose(bounded_step(matrix.T @ matrix, -matrix.T @ target, lower, upper), expected, atol=1e-7)
-
-
-def test_student_quantiles_agree_with_scipy():
-    assert np.allclose([student(freedom) for freedom in range(1, 40)], stats.t.ppf(0.975, range(1, 40)), rtol=1e-3)
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):

@@ -42,7 +42,6 @@ SETUPS = {
     "profile_velocity": ("arm", ARM | {"target_speed": (1.5, 1.5)}),
     "wraps_at_pi": ("turret", ARM),
     "speed_mode": ("wheel", {"friction": [0.4], "viscous": [0.03], "armature": [0.01]}),
-    "no_commands": ("arm_motors", ARM | {"hidden_servo": (30, 1.5, 20, 1)}),
     "differential": ("differential", ARM),
 }
 
@@ -54,13 +53,25 @@ def test_a_setup_gives_its_true_values_and_no_other_family(awkward_logs, tmp_pat
     folder = awkward_logs / "setups"
     succeed("fit", tmp_path, "--robot", folder / f"{robot}.xml", "--train", folder / f"{name}.csv", ALL_KNOWN)
     summary = summary_of(tmp_path)
-    # With no commands, viscous friction nearly stands in for the hidden servo's stiffness.
-    assert_true_values(summary, truth, 0.08 if name == "no_commands" else 0.01)
+    assert_true_values(summary, truth, 0.01)
     assert summary["trust"]["level"] == "values"
     if name == "speed_mode":
         for family in ARM:
             for entry, true in zip(summary["parameters"][family].values(), truth[family]):
                 assert entry["low"] <= true <= entry["high"]
+
+
+@pytest.mark.real
+def test_a_log_with_no_commands_gives_friction_and_holds_the_rest_in_its_intervals(awkward_logs, tmp_path):
+    """Samples of a servo's effort miss its feedback in between, which looks like viscous friction and armature."""
+    folder = awkward_logs / "setups"
+    succeed("fit", tmp_path, "--robot", folder / "arm_motors.xml", "--train", folder / "no_commands.csv")
+    summary = summary_of(tmp_path)
+    assert set(summary["parameters"]) == set(ARM)
+    assert values(summary, "friction") == pytest.approx(ARM["friction"], rel=0.06)
+    for family, truth in ARM.items():
+        for entry, true in zip(summary["parameters"][family].values(), truth):
+            assert entry["low"] <= true <= entry["high"]
 
 
 @pytest.mark.real
@@ -228,12 +239,13 @@ def test_an_explicit_fit_that_explains_nothing_is_not_accepted(tmp_path, leg_fil
     options = ("--identify", "stiffness,damping", "analysis.enabled=false", "waive=[exchanged_channels,commands_late]")
     assert sysid("fit", tmp_path / "work", "--robot", leg_files.robot, "--train", log, *options).returncode == 3
     summary = summary_of(tmp_path / "work")
-    assert summary["phases"][0]["accepted"] and summary["trust"]["level"] == "none"
-    assert summary["asset"] == "runs/source/asset/robot.usda"
+    assert not summary["phases"][0]["accepted"] and summary["trust"]["level"] == "none"
+    assert not summary["changed"]
     assert sysid("export", "-C", tmp_path / "work", "--to", "mjcf", "--output", tmp_path / "out.xml").returncode == 3
 
 
 @pytest.mark.real
-@pytest.mark.parametrize("autocorrelation", [0.0, 0.85])
-def test_clean_logs_get_no_extra_family_and_their_intervals_hold(autocorrelation):
-    assert 0.9 <= coverage(10, autocorrelation, seconds=12, search=True) <= 0.99
+@pytest.mark.parametrize(("autocorrelation", "most"), [(0.0, 0.99), (0.85, 1.0)])
+def test_clean_logs_get_no_extra_family_and_their_intervals_hold(autocorrelation, most):
+    """Filtered noise in the positions counts as misfit, which widens the intervals."""
+    assert 0.9 <= coverage(10, autocorrelation, seconds=12, search=True) <= most

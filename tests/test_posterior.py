@@ -1,16 +1,16 @@
 """Intervals and acceptance when the robot is not quite its model."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from sysid_pipeline.identification.acceptance import implausible, unexplained_joints
 
 from benchmarks import plain_mujoco as plain
-from benchmarks.harness import dataset_from, problem_from, robot_from
-from sysid_pipeline.estimation.posterior import posterior
+from benchmarks.harness import dataset_from, posterior_at, problem_from, robot_from
+from sysid_pipeline.estimation.plausibility import far_out_finding
+from sysid_pipeline.estimation.scoring import role_scores
 from sysid_pipeline.estimation.settings import ResidualSettings, Uncertainty
+from sysid_pipeline.estimation.verdict import failed_joints
 from tests.support import LEG_JOINTS, codes, leg_log, refused, succeed, summary_of, sysid
 from tests.test_faults import ARM
 
@@ -18,58 +18,50 @@ POSITION = {"position": 1e-4}
 KNOWN = dict.fromkeys(Uncertainty.model_fields, 0.0)
 
 
-def fitted(log, families="friction,viscous,armature"):
+def fitted(log, **doubts):
     dataset = dataset_from(robot_from(plain.legs_xml(1)), log)
-    problem = problem_from(dataset, families)
-    values = problem.solve().values
-    return (
-        dataset,
-        dataset.with_dynamics(problem.space.dynamics(values[None])[0]),
-        problem.starting_at(values).space.parameters,
-    )
+    problem = problem_from(dataset, "friction,viscous,armature")
+    return posterior_at(dataset, problem, problem.solve().values, Uncertainty(**KNOWN | doubts))
 
 
 def test_the_spread_is_what_the_priors_on_scale_imply():
     """Motion stays the same if masses, gains and joint terms all grow alike. Priors of 10% fix that scale:
-    three independent ones on masses, and three on gains, which with a correlation of a half are worth 1.5.
+    three on the masses, and one on the motors' common gain.
     """
-    source, dataset, parameters = fitted(leg_log(4, noise=POSITION, friction=0.25, viscous=0.15, armature=0.02))
-    doubts = Uncertainty(**KNOWN | {"mass": 0.1, "gain": 0.1})
-    found = posterior(dataset, parameters, source.robot.dynamics, ResidualSettings(), doubts)
-    assert found.spread[:3] / 0.25 == pytest.approx(0.1 / np.sqrt(4.5), rel=0.1)
-    assert not posterior(
-        dataset, parameters, source.robot.dynamics, ResidualSettings(), Uncertainty(**KNOWN)
-    ).spread.any()
+    log = leg_log(4, noise=POSITION, friction=0.25, viscous=0.15, armature=0.02)
+    assert fitted(log, mass=0.1, gain=0.1).deviation[:3] / 0.25 == pytest.approx(0.1 / np.sqrt(4), rel=0.1)
+    assert (fitted(log).deviation[:3] / 0.25 < 0.005).all()
+
+
+def test_draws_have_the_spread_of_the_intervals():
+    found = fitted(leg_log(4, noise=POSITION, friction=0.25, viscous=0.15, armature=0.02), mass=0.1, gain=0.1)
+    draws = found.draws(2000, np.random.default_rng(0))[:, : found.fitted]
+    assert draws.std(axis=0) == pytest.approx(found.deviation, rel=0.1)
 
 
 def test_a_clock_that_is_off_is_measured_where_all_else_is_known():
     log = leg_log(4, noise=POSITION, friction=0.25, viscous=0.15, armature=0.02)
-    source, dataset, parameters = fitted(log | {"time": log["time"] / 1.02})
-    found = posterior(
-        dataset, parameters, source.robot.dynamics, ResidualSettings(), Uncertainty(**KNOWN | {"clock": 0.05})
-    )
-    assert found.assumed["clock"][0] == pytest.approx(0.02, abs=0.003)
-    assert found.centre[6:] == pytest.approx(0.02, rel=0.05)
+    found = fitted(log | {"time": log["time"] / 1.02}, clock=0.05)
+    assert found.peak[found.augmented.names.index("clock")] == pytest.approx(0.02, abs=0.003)
+    assert found.peak[6:9] == pytest.approx(0.02, rel=0.05)
 
 
 def test_a_joint_that_is_replayed_no_better_than_a_constant_is_singled_out():
     log = leg_log(4, noise=POSITION)
     log["position"][:, 2] = 0.2 * np.sin(23 * log["time"])
     dataset = dataset_from(robot_from(plain.legs_xml(1)), log)
-    assert unexplained_joints(dataset, dataset.training, dataset.fast_engine(), dataset.robot.dynamics)[0].tolist() == [
-        False,
-        False,
-        True,
-    ]
+    assert failed_joints(role_scores(dataset, "train", ResidualSettings(), dataset.fast_engine())[0]) == ["wrist"]
 
 
-def test_values_far_outside_their_priors_are_refused():
+@pytest.mark.parametrize(
+    ("friction", "severity"), [((0.3, 0.2, 0.1), None), ((0.3, 25, 0.1), "warning"), ((25, 25, 25), "error")]
+)
+def test_one_value_far_outside_its_prior_is_named_and_many_are_refused(friction, severity):
     dataset = dataset_from(robot_from(plain.legs_xml(1)), leg_log(2))
-    source, parameters = dataset.robot.dynamics, problem_from(dataset, "friction,com,encoder_bias").space.parameters
-    usual = replace(source.with_values(friction=3.0, encoder_bias=0.2), com=source.com + 0.02)
-    assert not list(implausible(parameters, usual, source, Uncertainty()))
-    absurd = replace(source.with_values(friction=30.0, encoder_bias=0.85), com=source.com + 0.12)
-    assert len(list(implausible(parameters, absurd, source, Uncertainty()))) == 3
+    space = problem_from(dataset, "friction").starting_at(np.array(friction, dtype=float)).space
+    finding = far_out_finding(space, dataset.magnitudes, (), is_only_noise=False)
+    assert (finding and finding.severity) == severity
+    assert not finding or "friction of elbow" in finding.cause
 
 
 def test_validation_data_in_which_nothing_moves_earns_no_trust_in_the_values(tmp_path, leg_files):
@@ -143,8 +135,7 @@ def test_intervals_and_ranges_hold_the_truth(awkward_logs, tmp_path, name):
     succeed("fit", tmp_path, "--robot", robot, "--train", awkward_logs / f"assumptions/{name}.csv")
     succeed("export", "-C", tmp_path, "--to", "ranges", "--output", tmp_path / "ranges.json")
     gain = 0.8 if name == "weak_motors" else 1.0
-    truth = ARM | {"stiffness": (30 * gain, 20 * gain), "damping": (1.5 * gain, gain), "delay": (0, 0)}
-    truth["hidden_servo"] = (30, 1.5, 20, 1.0)  # each joint's stiffness and damping
+    truth = ARM | {"gain": (gain, gain), "delay": (0, 0)}
     for found in (summary_of(tmp_path), json.loads((tmp_path / "ranges.json").read_text())):
         for family, entries in found["parameters"].items():
             for entry, true in zip(entries.values(), truth[family]):

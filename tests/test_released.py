@@ -1,6 +1,7 @@
 """Programs that follow a release's docs, and workspaces made by it, keep working.
 
 released/workspace_COMMIT.tar.xz is a finished workspace of that commit, on a simulated log.
+released/hidden_servo_COMMIT.tar.xz is another, whose search chose that family for a simulated log with no commands.
 released/examples_COMMIT holds the examples of its docs, as they stood.
 """
 
@@ -97,3 +98,18 @@ def test_a_released_workspace_reruns_on_its_own_pipeline_to_the_same_values(rele
     assert (released / "dvc.yaml").read_bytes() == pipeline
     succeed("restore", "-C", released, len(Workspace(released).history()) - 1)
     assert (released / before["asset"]).read_bytes() == asset
+
+
+def test_a_run_that_fitted_a_hidden_servo_opens_and_is_fitted_again_without_one(tmp_path):
+    root = unpacked(RELEASED / "hidden_servo_f345c52.tar.xz", tmp_path)
+    workspace = Workspace(root)
+    assert "hidden_servo" in workspace.summary()["parameters"] and workspace.audit(root / "exports/leg.xml")["verified"]
+    assert "friction.elbow" in workspace.problem("joints").names
+    succeed("evaluate", "-C", root, root / workspace.config.first_training.path)
+    for target, name in (("mjcf", "out.xml"), ("ranges", "out.json")):
+        succeed("export", "-C", root, "--to", target, "--output", tmp_path / name)
+    succeed("run", "-C", root)
+    assert "hidden_servo" not in workspace.summary()["parameters"]
+    assert "hidden_servo" in succeed("compare", "-C", root, 1, 2).stdout
+    succeed("restore", "-C", root, 1)
+    assert "hidden_servo" in workspace.summary()["parameters"]

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from sysid_pipeline.identification.policy import FOLDS
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import dataset_from, problem_from, robot_from
 from benchmarks.stability import choices, chosen
 from sysid_pipeline.estimation.model import Model
+from sysid_pipeline.estimation.noise import error_model
 from sysid_pipeline.estimation.optimizers.checkpoint import Journal
 from sysid_pipeline.estimation.search.score import Advantage, Price, Score
 from sysid_pipeline.estimation.settings import ResidualSettings
@@ -22,14 +22,18 @@ def prepared(log):
     return dataset, problem_from(dataset, "friction,viscous,armature").space.parameters
 
 
-def test_the_larger_model_must_lead_by_the_most_of_its_values_its_price_and_a_standard_error():
-    even, uneven = np.full(FOLDS, 1 / FOLDS), np.eye(FOLDS)[0] * 0.3 + 0.7 / FOLDS
-    small = Score(1.0, 3.0, even, errors=40)
-    assert Advantage.of(Score(0.7, 5.0, even), small, Price(0.05)).margin == pytest.approx(0.3 - 2 * 2 / 40)
-    assert Advantage.of(Score(0.7, 5.0, even), small, Price(0.25)).margin == pytest.approx(0.3 - 0.25)
-    # The same gain, where the folds disagree by a standard error of 0.3.
-    assert Advantage.of(Score(0.7, 5.0, uneven), small, Price(0.05)).margin == pytest.approx(0.0, abs=1e-9)
-    assert Advantage.of(small, Score(0.7, 5.0, even), -Price(0.05)).margin == pytest.approx(-0.2)
+def test_the_larger_model_must_earn_its_price_its_values_and_its_distance_from_the_priors():
+    errors = error_model(np.full(4, 1e6), np.full(4, 1e4), 1.0)
+    assert errors.counts.sum() == pytest.approx(40, rel=1e-3)  # ten for each joint, however long the log
+    small, large = Score(np.full(4, 1e6), 1.0, 3.0, None), Score(np.full(4, 0.5e6), 3.0, 5.0, None)
+    for price, values in ((Price(0.05), 2), (Price(0.05, fewest_values=3), 3), (Price(0.05, most_values=0), 0)):
+        advantage = Advantage.of(large, small, errors, price)
+        assert advantage == pytest.approx((np.log(2), 0.05 + (2.0 + 2 * values) / 40), rel=1e-3)
+
+
+def test_white_noise_counts_once_for_each_sample():
+    errors = error_model(np.ones(2), np.full(2, 5000.0), 1.0)
+    assert errors.is_only_noise and errors.counts == pytest.approx(5000)
 
 
 def test_a_log_that_the_first_model_explains_gets_nothing_added():

@@ -130,20 +130,27 @@ class WorkspaceFiles:
 
     def problem(self, phase: str, engine: str | None = None) -> Problem:
         """A phase's least-squares problem, as its solve stage sees it."""
+        from sysid_pipeline.estimation.fit import fit_phase
+
         if phase not in self.config.campaign:
             raise unknown_name(self.root, "phase", phase, self.config.campaign)
         parameters = self.parameters(phase)
         settings = self.config.phases[phase]
         if not parameters:
             raise InputError(f"phase '{phase}'", "none of its families applies to these logs", "Choose another phase.")
-        dataset = self.fitting_dataset(phase).training_only().skipping(self.disturbances(phase))
+        whole = self.fitting_dataset(phase).training_only()
+        dataset = whole.skipping(self.disturbances(phase))
         if chosen := self._chosen_model(phase):
             return chosen.problem(dataset, settings.residuals, settings.solver, engine)
         solved = self._solved_model(phase)
         weighting = solved.weighting if solved else None
-        return dataset.problem(
+        problem = dataset.problem(
             parameters, settings.residuals, dataset.engine(engine)[0], settings.solver, weighting=weighting
         )
+        if engine:
+            whole = replace(whole, simulation=whole.simulation.model_copy(update={"engine": engine}))
+        problem.solve_whole_phase = lambda journal: fit_phase(whole, parameters, settings, journal).solution
+        return problem
 
     def fitting_dataset(self, phase: str, whole: Dataset | None = None) -> Dataset:
         """A phase's input asset on the chunks that it uses, with no disturbance left out yet.

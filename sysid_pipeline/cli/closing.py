@@ -70,7 +70,7 @@ def _errors(summary: "Summary") -> Iterator[str]:
         ("held_out", "motion that the fit never saw", summary["held_out"]),
         ("test", "the test logs", summary["test"]),
     ):
-        before, after = (figures.get(when, {}).get("position_rmse") for when in ("before", "after"))
+        before, after = figures.get("before", {}).get("position_rmse"), figures.get("after", {}).get("position_rmse")
         if after is None:
             continue
         original = "diverged" if before is None else cell(factor * before, 3)

@@ -150,7 +150,9 @@ def decide(
     skipped = not solution["parameters"]
     rules, findings = list[Rule](), list[Finding]()
     if not skipped:
-        rules = judge(policy, old[role], new[role], solution["bound_hits"])
+        # A push would drown what the rules compare. The verdict below has every sample.
+        calm = [scores[role].get("undisturbed", scores[role]) for scores in (old, new)]
+        rules = judge(policy, calm[0], calm[1], solution["bound_hits"])
         findings = waive([*map(Finding.from_json, solution.get("findings", [])), *verdict(old, new, solution)], waived)
         findings += _solve_findings(name, solution, new)
     for error in (finding for finding in findings if finding.severity == "error"):

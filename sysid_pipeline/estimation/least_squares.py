@@ -205,7 +205,8 @@ class LeastSquares:
     def _over(self, space: ParameterSpace) -> Self:
         other = copy.copy(self)
         other.space = space
-        vars(other).pop("_perturbations", None)
+        for cached in ("_perturbations", "rough"):
+            vars(other).pop(cached, None)
         return other
 
     def _checked(self, candidates: Floats) -> Floats:
@@ -226,7 +227,7 @@ class LeastSquares:
     def _perturbations(self) -> tuple[Ints, list[Limb]]:
         return plan_perturbations(self.space.robot, self.space.parameters, self.experiments)
 
-    @property
+    @cached_property
     def rough(self) -> bool:
         """Whether impacts or switches ripple the cost."""
         robot = self.space.robot

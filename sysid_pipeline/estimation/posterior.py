@@ -57,6 +57,8 @@ class AugmentedProblem:
     ) -> None:
         self.problem = problem = dataset.problem(parameters, residuals, dataset.fast_engine(), noise=noise)
         self.layout = Layout(problem.objective, dataset.magnitudes.moves, _MOST_SLOPES // max(len(parameters), 100))
+        self.secant = self._secant(standing=dataset.magnitudes.standing) if secant is None else secant
+        problem.rough = self.secant > 0
         self._timing = Timing(dataset, problem)
         terms, space = self._timing.terms, problem.space
         self.names = [*space.names, *(term.key for term in terms)]
@@ -65,10 +67,9 @@ class AugmentedProblem:
         lower, upper = space.released_bounds()
         self.lower = np.append(lower, [term.lower for term in terms])
         self.upper = np.append(upper, [term.upper for term in terms])
-        self.secant = self._secant(standing=dataset.magnitudes.standing) if secant is None else secant
 
     def _secant(self, *, standing: bool) -> float:
-        """Contacts and gears rattle. Otherwise a fit that is down to the noise has no ripples worth a wide secant."""
+        """Contacts and gears rattle. Otherwise a fit that is down to the noise needs exact slopes, and no secant."""
         problem, robot = self.problem, self.problem.space.robot
         if not problem.rough:
             return 0.0

@@ -160,11 +160,11 @@ def _worse_channels(before: RoleScores, after: RoleScores) -> Iterator[Finding]:
     old = headline(before)
     for key, error in headline(after).items():
         earlier = old.get(key)
-        if key not in ("cost", "position_rmse") and error and earlier and error > _CLEARLY_WORSE * earlier:
+        if key != "cost" and error and earlier and error > _CLEARLY_WORSE * earlier:
             channel = key.removesuffix("_rmse")
             cause = f"The fit makes the held-out {channel} error {error / earlier:.2g} times as large as it was."
             fix = f"Check the {channel}'s scale and meaning in the mapping. If it cannot be trusted, leave it unmapped."
-            yield Finding("channel_worse", "error", cause, fix)
+            yield Finding("channel_worse", "error", cause, _HELD_OUT_FIX if channel == "position" else fix)
 
 
 def _unforeseen(after: Mapping[str, RoleScores], solution: SolutionRecord) -> Iterator[Finding]:

@@ -50,7 +50,9 @@ SAFETY = (
 _FIRST_PASS = (0.2, 0.5)  # the least and the most of a joint's reach
 _DEAD_BANDS = 3.0  # times the error that friction holds, for a joint to follow its first pass plainly
 _WORTH_MOTION = 2 / 3  # of an interval: if endless motion would leave more, no motion is spent on it
-_LEAST_TRACKING, _TRACKING_MARGIN = 0.15, 2.0  # rad, and times the furthest that any draw lags
+_LEAST_TRACKING = 0.15  # rad
+# Times the furthest that any draw lags. Draws from the priors alone already span what real robots are like.
+_MARGIN_AFTER_A_FIT, _MARGIN_AT_FIRST = 2.0, 1.25
 _MARGIN = 0.05  # of a joint's range, kept from each limit
 
 
@@ -304,6 +306,7 @@ def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Jso
         designer.dataset.robot.joints[designer.dataset.robot.joint_names.index(name)].prismatic
         for name in designer.joints
     ]
+    margin = _MARGIN_AFTER_A_FIT if designer.knowledge.logged else _MARGIN_AT_FIRST
     lag = designer.tracking_errors(commands.time, commands.values - limits.centre)
     return commands, {
         "safety": SAFETY,
@@ -330,7 +333,7 @@ def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Jso
         "scene": settings.scene and str(settings.scene.resolve()),
         "first_pass": np.abs(alone).max(axis=0),
         "sag": designer.sag[0] * (designer.sag * designer.sag[0] > 0).all(axis=0),
-        "most_tracking_error": np.maximum(_TRACKING_MARGIN * lag, _LEAST_TRACKING * np.where(slides, 0.1, 1.0)),
+        "most_tracking_error": np.maximum(margin * lag, _LEAST_TRACKING * np.where(slides, 0.1, 1.0)),
         "now": {names[index]: now[index] for index in np.flatnonzero(wanted)},
         "predicted": {names[index]: widths[index] for index in np.flatnonzero(wanted)},
         "unsettled": unsettled,

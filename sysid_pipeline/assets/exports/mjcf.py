@@ -23,11 +23,11 @@ from sysid_pipeline.assets.exports.xml_output import attach, child, save
 from sysid_pipeline.assets.mjcf.compile import include_target
 from sysid_pipeline.assets.xml_file import parse_xml
 from sysid_pipeline.model.mjcf import add, add_shape, build_mjcf, inertial_attributes, joint_attributes
-from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Shape
+from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Joint, Shape
 from sysid_pipeline.model.scene import CONTACT_SOLIMP
 from sysid_pipeline.support.errors import InputError
 
-SUPPORTS = ("sticking", "effort_centre", "target_lag", "motor")
+SUPPORTS = ("sticking", "effort_centre", "target_lag", "motor", "spring")
 _JOINT_FIELDS = {
     "frictionloss": ("friction",),
     "damping": ("viscous",),
@@ -58,6 +58,7 @@ def write(result: Result, path: Path) -> list[str]:
             "solimpfriction": STICKING_SOLIMP if sticks else DEFAULT_SOFTNESS["solimpfriction"],
         }
         set_attributes(named(root, "joint", result.robot.joints[joint].name, result.source), softness)
+    _set_springs(root, result)
     if own:
         lost += update_keyframes(root, source_actuators, result)
     if reflected:
@@ -80,6 +81,26 @@ def write(result: Result, path: Path) -> list[str]:
         lost += carry_files(root, result.source, path.parent)
     save(root, result.comment_lines(lost), path)
     return lost
+
+
+def _set_springs(root: Element, result: Result) -> None:
+    """A fitted spring and any that the model states make one spring."""
+    dynamics = result.robot.dynamics
+    rates, angles = value_of(dynamics, "spring_rate"), value_of(dynamics, "spring_angle") - dynamics.encoder_bias
+    for index in np.flatnonzero(rates).tolist():
+        joint = result.robot.joints[index]
+        stiffness = joint.spring_stiffness + rates[index]
+        rest = (joint.spring_stiffness * joint.spring_rest + rates[index] * angles[index]) / stiffness
+        spring = {"stiffness": stiffness, "springref": np.degrees(rest) if _in_degrees(root, joint) else rest}
+        set_attributes(named(root, "joint", joint.name, result.source), spring)
+
+
+def _compiler(root: Element) -> dict[str, str]:
+    return {name: value for element in root.findall("compiler") for name, value in element.items()}
+
+
+def _in_degrees(root: Element, joint: Joint) -> bool:
+    return _compiler(root).get("angle", "degree") == "degree" and not joint.prismatic
 
 
 def _set_ground_contact(root: Element, result: Result) -> None:
@@ -151,7 +172,7 @@ def _inline_includes(parent: Element, main: Path, including: Path) -> None:
 def _edited(result: Result) -> Element:
     robot, root = result.robot, parse_xml(result.source)
     _inline_includes(root, result.source, result.source)
-    compiler = {name: value for element in root.findall("compiler") for name, value in element.items()}
+    compiler = _compiler(root)
     if result.changed_links and (compiler.get("inertiafromgeom") == "true" or "settotalmass" in compiler):
         raise InputError(
             result.source,
@@ -166,7 +187,7 @@ def _edited(result: Result) -> Element:
             if any(index in result.changed(field) for field in fields)
         }
         if "range" in changed:
-            in_degrees = compiler.get("angle", "degree") == "degree" and not joint.prismatic
+            in_degrees = _in_degrees(root, joint)
             changed |= {"range": np.degrees(changed["range"]) if in_degrees else changed["range"], "limited": "true"}
         if changed or result.commanded[index]:
             set_attributes(named(root, "joint", joint.name, result.source), changed | {"name": joint.name})

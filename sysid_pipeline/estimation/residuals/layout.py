@@ -57,9 +57,8 @@ class Layout:
         self.channel = np.array([channel for channel, _ in self.columns])  # (C,)
         self.moving = np.array([channel == "pose" or moves[joint] for channel, joint in self.columns])  # (C,)
         self._rows = [np.flatnonzero(self.column == column) for column in range(len(self.columns))]
-        joints = np.array([-1 - joint if channel == "pose" else joint for channel, joint in self.columns])
-        self._same_joint = joints[:, None] == joints  # (C, C)
-        self._channels_per_joint = len(joints) / len(set(joints))
+        joints = {(channel == "pose", joint) for channel, joint in self.columns}
+        self._channels_per_joint = len(self.columns) / len(joints)
 
     def sums(self, rows: Floats) -> Floats:
         """(C,) each column's sum of numbers (R,)."""
@@ -73,8 +72,6 @@ class Layout:
     def errors(self, residuals: Floats) -> ErrorModel:
         """What residuals (R,) can say. A joint that stands still hides its error, so it says no more than the rest."""
         samples = np.array([independent_samples(residuals[rows]) for rows in self._rows])
-        # A joint's channels see one motion, so a slow error in any of them is in the others too, under their noise.
-        samples = np.where(self._same_joint, samples, np.inf).min(axis=1)
         most_noise = np.where(self.channel == "position", PLAIN_NOISE, FILTERED_NOISE)
         errors = error_model(self.sums(residuals**2), samples, self._channels_per_joint, most_noise)
         misfit = errors.from_misfit.copy()

@@ -15,7 +15,7 @@ from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.checks.limits import exchange, reversal, reversing
 from sysid_pipeline.telemetry.reading.command_scale import rounded
 from sysid_pipeline.telemetry.reading.evidence import Evidence, Reading
-from sysid_pipeline.telemetry.reading.regression import FLOOR
+from sysid_pipeline.telemetry.reading.regression import FLOOR, mean_unexplained
 
 _WINDOWS, _MOST_STATES, _MOST_JOINTS = 160, 8000, 12
 _GEARS = (1 / 8, 1 / 4, 1 / 2.5, 1 / 1.6, 1.6, 2.5, 4.0, 8.0)
@@ -216,4 +216,7 @@ def test(evidence: Evidence) -> Reading | None:
     left = [mended.balance(step.column).unexplained / (1 + (abs(step.factor) == 1)) for step in steps]
     if max(left) > _EXPLAINED:
         return None  # it only stands in for something else, such as a contact
+    with_springs = [evidence.fit(joint, {"angle": evidence.motion[0, :, joint]}) for joint in evidence.driven]
+    if mean_unexplained(with_springs) < mended.imbalance():
+        return None  # a spring or a cable explains the log as it is, and better
     return evidence.offering(findings[0])  # the rest are found again
