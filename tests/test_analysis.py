@@ -167,12 +167,12 @@ def test_a_recording_that_disagrees_is_named_and_widens_the_intervals(iterations
 
 def test_values_that_belong_to_the_step_are_named():
     fine = plain.legs_xml(1).replace('timestep="0.002"', 'timestep="0.0002"')
-    log = plain.noisy(plain.record(fine, *plain.multisine(8, np.zeros(3))), levels=MOTION_ONLY)
-    fit = solved(leg_dataset(log), "friction,viscous,armature")
+    dataset = leg_dataset(plain.noisy(plain.record(fine, *plain.multisine(8, np.zeros(3))), levels=MOTION_ONLY))
+    fit = solved(dataset, "friction,armature")
     table, (finding,) = refits(fit).step_dependence(fit.dataset, assess(fit))
-    wrist, armature = table["armature.wrist"], fit.space.initial[-1]
-    assert wrist["belongs_to_step"] and "armature.wrist" in finding.message and "friction" not in finding.cause
-    assert abs(armature * (1 + wrist["change_to_zero_step"]) - 0.01) < abs(armature - 0.01) / 3
+    wrist, friction = table["friction.wrist"], fit.space.initial[2]
+    assert wrist["belongs_to_step"] and "friction.wrist" in finding.message and "armature" not in finding.message
+    assert abs(friction * (1 + wrist["change_to_zero_step"]) - 0.1) < abs(friction - 0.1) / 3
 
 
 def test_natural_frequency_uses_the_full_inertia():

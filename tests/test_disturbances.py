@@ -54,17 +54,17 @@ def test_two_pushes_are_found_and_do_not_bend_the_values(tmp_path, options):
 
 
 @pytest.mark.real
-def test_a_push_in_held_out_data_is_left_out_of_before_and_after_alike(tmp_path):
+def test_a_push_in_held_out_data_is_reported_and_also_left_out_of_before_and_after_alike(tmp_path):
     push = [(18.0, 18.8, "link7", (0.0, 16.0, 12.0))]
     pushed, clean = (
         fit_panda(tmp_path / name, panda_log(pushes=own), *JOINT_TERMS) for name, own in (("a", push), ("b", []))
     )
     assert len(pushed["disturbances"]) == 1 and not clean["disturbances"] and not clean["every_sample"]
     for when in ("before", "after"):
-        figure = pushed["held_out"][when]["position_rmse"]
+        figure = pushed["undisturbed"]["held_out"][when]["position_rmse"]
         assert figure == pytest.approx(clean["held_out"][when]["position_rmse"], rel=0.25)
-        assert figure == pushed["phases"][0][when]["position_rmse"]
-        assert figure < 0.6 * pushed["every_sample"]["held_out"][when]["position_rmse"]
+        assert pushed["held_out"][when] == pushed["phases"][0][when]
+        assert figure < 0.6 * pushed["held_out"][when]["position_rmse"]
 
 
 @pytest.mark.real

@@ -24,7 +24,7 @@ def fit(folder, log, *options):
 LACKS = {
     "commands=interpolate": lambda: {name: values[::10] for name, values in logged(TRUE_LEG, 500).items()},
     "feedforward=gravity": lambda: logged(TRUE_LEG.replace("<body ", '<body gravcomp="1" ')),
-    "`effort_limit`": lambda: logged(TRUE_LEG.replace('forcerange="-30 30"', 'forcerange="-1.1 1.1"')),
+    "`effort_limit`": lambda: logged(TRUE_LEG.replace('forcerange="-30 30"', 'forcerange="-1.4 1.4"')),
     "`payload`": lambda: logged(TRUE_LEG.replace('mass="0.4"', 'mass="0.7"')),
     "`mass`": lambda: logged(
         TRUE_LEG.replace(

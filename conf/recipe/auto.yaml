@@ -1,5 +1,5 @@
 # @package _global_
-# Start from the joints' own terms, and let cross-validation choose the rest of the model.
+# Start from the joints' own terms, and add what else the logs support.
 defaults:
   - /phase: [joints, drive, delay, masses]
 

@@ -106,6 +106,11 @@ class LinearModel:
                 break
         return step, errors
 
+    def set_by_data(self, errors: ErrorModel, step: Floats) -> float:
+        """How many of the values the data sets, and not the priors: the trace of the resolution matrix."""
+        information = self.normal_equations(errors)[1]
+        return float(np.trace(inverse(information + self.precision(step)) @ information))
+
     def gain(self, step: Floats) -> float:
         """The logarithm of the factor by which a step shrinks the squared error, averaged over the columns."""
         return log_ratio(self.errors.mean_square, self.layout.sums(self.residuals_after(step) ** 2), self.errors.counts)

@@ -23,6 +23,7 @@ EFFECTIVE_SAMPLES_PER_JOINT = 10.0
 # How many times its estimated variance noise alone can leave. The estimate is good to a factor of two in size. Filtered
 # noise, as in a velocity or a current, looks smaller still: in simulated logs it left up to the second figure.
 PLAIN_NOISE, FILTERED_NOISE = 4.0, 25.0
+_BEYOND_CHANCE = 3.0  # standard deviations
 _LEAST_LEFT = 0.2  # share of the independent errors
 _NOISE_IS_KNOWN_TO = 0.1  # share of its variance, within which misfit can hide
 _LEAST_NOISE = 1e-4  # share of a signal's spread; it stands for the time step's error in a log with no noise
@@ -74,6 +75,7 @@ def error_model(
     independent_samples: Floats,
     channels_per_joint: float,
     most_noise: Floats | float = FILTERED_NOISE,
+    slow: Floats | float = 0.0,
 ) -> ErrorModel:
     """Split each column's mean square m (C,), in units of its noise variance, into noise and misfit.
 
@@ -81,14 +83,23 @@ def error_model(
 
     While every column is within the `most_noise` (C,) that noise alone leaves, there is no misfit. Once any is far
     beyond that, the model is known to lack something, and all that exceeds the noise is misfit, in every channel.
+    Short of that, any `slow` part (C,) of the noise counts as seldom as misfit does.
     """
     mean_square = np.maximum(mean_square, 1.0)
     certainty = max(1.0 - float((most_noise / mean_square).min()), 0.0)
     misfit = certainty * np.maximum(mean_square - 1.0, _NOISE_IS_KNOWN_TO * mean_square)
     patterns = EFFECTIVE_SAMPLES_PER_JOINT / channels_per_joint
-    return ErrorModel(
-        mean_square, (mean_square - misfit) / np.maximum(independent_samples, patterns), misfit / patterns
-    )
+    from_noise = (mean_square - misfit) / np.maximum(independent_samples, patterns) + (1 - certainty) * slow / patterns
+    return ErrorModel(mean_square, from_noise, misfit / patterns)
+
+
+def slow_part(residuals: Floats) -> float:
+    """How much of the sum of squares of a series (N,) carries over from one sample to the next, beyond chance.
+
+    Sensor noise in a position does not. So this shows a misfit that is too small to raise the mean square clearly.
+    """
+    chance = _BEYOND_CHANCE * (residuals @ residuals) / np.sqrt(len(residuals))
+    return max(float(residuals[1:] @ residuals[:-1] - chance), 0.0)
 
 
 def independent_samples(residuals: Floats) -> float:

@@ -203,9 +203,8 @@ def posterior(
             break
         linear = better
         step, errors = linear.settled()
-    information = linear.normal_equations(errors)[1]
-    set_by_data = float(np.trace(inverse(information + linear.precision(step)) @ information))
-    return Posterior(excerpts, augmented, len(fitted), linear, step, errors.before_fitting(set_by_data))
+    errors = errors.before_fitting(linear.set_by_data(errors, step))
+    return Posterior(excerpts, augmented, len(fitted), linear, step, errors)
 
 
 def as_assumed(dataset: Dataset) -> Dataset:

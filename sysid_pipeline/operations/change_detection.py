@@ -98,7 +98,9 @@ def _quadratic(problem: AugmentedProblem, point: Floats) -> _Quadratic | None:
     if not linear.is_finite:
         return None
     unheld = Prior([Parameter("", name, (), 0) for name in problem.names], point)
-    errors = replace(linear, prior=unheld).settled()[1]
+    free = replace(linear, prior=unheld)
+    step, errors = free.settled()
+    errors = errors.before_fitting(free.set_by_data(errors, step))
     return _Quadratic(float((linear.errors.mean_square / errors.variance).sum()), *linear.normal_equations(errors))
 
 

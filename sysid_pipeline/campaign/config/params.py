@@ -64,6 +64,8 @@ def parse_params(text: str | bytes, where: object) -> Params:
 
     content = _parse_stamp(text, where)
     _, plan, composed = (content.pop(key, {}) for key in _NOT_CONFIG)
+    for phase in content.get("phases", {}).values():
+        phase.get("parameters", {}).pop("hidden_servo", None)  # a stored run of format 1 may list it
     return Params(Config.parse(content, where), plan, composed.get("conf", ""), composed.get("overrides", []))
 
 

@@ -52,7 +52,9 @@ def what_is_known(parameters: Mapping[str, Estimate]) -> str:
         if entry["bounds"][0] >= 0 and family != "inertia":
             reach = max(entry["value"] - entry["low"], entry["high"] - entry["value"])
             reaches[family].append(reach / entry["value"] if entry["value"] > 0 else np.inf)
-    shares = {_NAMES.get(family, family): float(np.median(found)) for family, found in reaches.items()}
+    shares = {
+        _NAMES.get(family, family.replace("_", " ")): float(np.median(found)) for family, found in reaches.items()
+    }
     known = [
         (family, max(share, 0.01)) for family, share in sorted(shares.items(), key=lambda pair: pair[1]) if share < 1
     ]

@@ -13,6 +13,7 @@ from sysid_pipeline.estimation.noise import (
     Weighting,
     error_model,
     independent_samples,
+    slow_part,
 )
 from sysid_pipeline.estimation.residuals.replay import Objective
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
@@ -73,12 +74,23 @@ class Layout:
         """What residuals (R,) can say. A joint that stands still hides its error, so it says no more than the rest."""
         samples = np.array([independent_samples(residuals[rows]) for rows in self._rows])
         most_noise = np.where(self.channel == "position", PLAIN_NOISE, FILTERED_NOISE)
-        errors = error_model(self.sums(residuals**2), samples, self._channels_per_joint, most_noise)
+        errors = error_model(
+            self.sums(residuals**2), samples, self._channels_per_joint, most_noise, self._slow(residuals)
+        )
         misfit = errors.from_misfit.copy()
         for channel in set(self.channel[self.moving]):
             moving, still = ((self.channel == channel) & side for side in (self.moving, ~self.moving))
             misfit[still] = np.maximum(misfit[still], np.median(misfit[moving]))
         return errors._replace(from_misfit=misfit)
+
+    def _slow(self, residuals: Floats) -> Floats:
+        """(C,) the slow part of each joint's position error. Its other channels hide as much in their noise."""
+        by_joint = {
+            joint: slow_part(residuals[rows])
+            for (channel, joint), rows in zip(self.columns, self._rows)
+            if channel == "position"
+        }
+        return np.array([0.0 if channel == "pose" else by_joint.get(joint, 0.0) for channel, joint in self.columns])
 
     def weighting(self, objective: Objective, errors: ErrorModel) -> Weighting:
         """The weights under which least squares finds the most probable values. The cost keeps its scale."""

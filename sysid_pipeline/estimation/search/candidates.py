@@ -27,7 +27,9 @@ SET_UP_PRICE = 0.35
 # The best of p useless changes gains by luck as much as log p values would (Foster and George, 1994).
 _BY_LUCK = float(np.log(len(EFFECT_OF)))
 # Every robot has a delay, a gain and masses, which the posterior leaves free anyway. Only priors hold them back.
-_OF_THE_DRIVES, _OF_THE_LINKS = Price(0.01, most_values=0.0), Price(USUAL_PRICE, most_values=0.0)
+_ASSUMED = Price(USUAL_PRICE, most_values=0.0)
+# Once nothing else is worth adding, so that they can take no effect's place, the drives' few values come for less.
+LAST_OF_ALL, LAST_PRICE = ("delay", "gain"), Price(0.01, most_values=0.0)
 _USUAL, _ONE_OF_MANY, _SET_UP = Price(USUAL_PRICE), Price(USUAL_PRICE, _BY_LUCK), Price(SET_UP_PRICE, _BY_LUCK)
 _TIEABLE = ("stiffness", "gain", "effort_limit", "integral", *EFFECT_OF)  # like motors may have these in common
 
@@ -77,12 +79,12 @@ def _effect(name: str) -> Candidate:
 
 
 CANDIDATES = (
-    _family("delay", _OF_THE_DRIVES),
+    _family("delay", _ASSUMED),
     Candidate("stiffness", ("stiffness", "damping"), starts.drive, afresh=True, forecast=False),
-    Candidate("gain", ("gain",), starts.gain, _OF_THE_DRIVES),
+    Candidate("gain", ("gain",), starts.gain, _ASSUMED),
     _family("damping"),
-    Candidate("com", ("com",), partial(starts.inertials, family="com"), _OF_THE_LINKS),
-    Candidate("mass", ("mass",), partial(starts.inertials, family="mass"), _OF_THE_LINKS),
+    Candidate("com", ("com",), partial(starts.inertials, family="com"), _ASSUMED),
+    Candidate("mass", ("mass",), partial(starts.inertials, family="mass"), _ASSUMED),
     Candidate("inertia", ("inertia",), partial(starts.inertials, family="inertia"), afresh=True),
     Candidate("sticking", ("sticking",), starts.sticking, _ONE_OF_MANY),
     Candidate("effort_limit", ("effort_limit",), starts.effort_limits, _ONE_OF_MANY),

@@ -68,7 +68,9 @@ def additions(fit: Fit, candidates: Sequence[Candidate], scope: Scope) -> list[M
 
     def best_start(candidate: Candidate) -> Move | None:
         moves = [_forecast(fit, present, candidate, start, adds=True) for start in candidate.allowed_starts(fit, scope)]
-        return max(moves, key=lambda move: move.margin, default=None)
+        best = max((move.margin for move in moves), default=0.0)
+        # The plainer starts come first, and an option that the data hardly shows must not win by chance.
+        return next((move for move in moves if move.margin >= best - USUAL_PRICE), None)
 
     return [move for move in in_threads(best_start, affordable) if move]
 

@@ -11,7 +11,7 @@ import numpy as np
 from sysid_pipeline.artifacts.solution import Outcome, SearchStep
 from sysid_pipeline.estimation.linear_model import share_removed
 from sysid_pipeline.estimation.model import Model
-from sysid_pipeline.estimation.search.candidates import Candidate, candidates_for
+from sysid_pipeline.estimation.search.candidates import LAST_OF_ALL, LAST_PRICE, Candidate, candidates_for
 from sysid_pipeline.estimation.search.excerpts import Excerpts
 from sysid_pipeline.estimation.search.moves import Move, additions, best_move, removals, without_idle_values
 from sysid_pipeline.estimation.search.starts import Scope
@@ -62,14 +62,16 @@ class _ModelSearch:
                 self.first = self.first.adding(tied(self.first.parameters, family, self.sizes))
         self.candidates = candidates_for(self.dataset, scope)
         self.path: dict[str, SearchStep] = {}  # for the report only
-        self.removed: set[str] = set()
+        self.staying: set[str] = set()  # candidates that are not taken out again
 
     def _is_needed(self, parameter: Parameter) -> bool:
         """A joint of which the logs say nothing keeps the asset's values, unless it cannot be driven with them."""
         family = family_named(parameter.family)
         if family.on_links or family.member or parameter.family in (*self.scope.customised, "stiffness", "damping"):
             return True
-        needed, dynamics = self.informed, self.dataset.robot.dynamics
+        dynamics = self.dataset.robot.dynamics
+        # Like motors say more than a zero does, and less than a value that the asset states.
+        needed = self.sizes.moves if parameter.value_in(dynamics) else self.informed
         if parameter.family == "armature":
             needed = needed | (least_armature(self.dataset.training[0], dynamics) > dynamics.armature)
         return bool(needed[list(parameter.members)].any())
@@ -89,18 +91,26 @@ class _ModelSearch:
             added = additions(fit, self.candidates, self.scope)
             move = best_move(fit, added, self.scope)
             move = move or best_move(fit, list(removals(fit, self._removable(), self.first)), self.scope)
+            move = move or self._last_move(fit)
             self._record_moves(added, move)
             if move and not move.adds:
-                self.removed.add(move.candidate.name)
+                self.staying.add(move.candidate.name)
             better = move.fit if move else self._on_a_surface(fit)
             if better is None:
                 break
             fit = better
         return self._choice(fit.model, list(_implausible_alternatives(added)))
 
+    def _last_move(self, fit: Fit) -> Move | None:
+        cheap = [replace(found, price=LAST_PRICE) for found in self.candidates if found.name in LAST_OF_ALL]
+        move = best_move(fit, additions(fit, cheap, self.scope), self.scope)
+        if move:
+            self.staying.add(move.candidate.name)
+        return move
+
     def _removable(self) -> list[Candidate]:
         """One that was taken out and has come back stays, or a close call could go on for ever."""
-        return [candidate for candidate in self.candidates if candidate.name not in self.removed]
+        return [candidate for candidate in self.candidates if candidate.name not in self.staying]
 
     def _settled(self, fit: Fit) -> Fit:
         """Refitted without idle values and outside forces, and weighted by the error that it leaves."""
