@@ -1,11 +1,13 @@
 """Logs that mean something other than they seem to: each fault is named, and no wrong value is accepted."""
 
+import mujoco
 import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.faulty_logs import make_case
 from benchmarks.harness import robot_from
+from sysid_pipeline import identify
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.newton_euler import rigid_effort
@@ -168,3 +170,12 @@ def test_newton_euler_agrees_with_the_regressor():
         "tjlk,lk->tj", regressor(robot, *motion, gravity), linear_parameters(values.mass, values.com, values.inertia)
     )
     assert rigid_effort(robot, values, motion).under(gravity) == pytest.approx(linear, abs=1e-9)
+
+
+def test_a_servo_that_saturates_is_not_called_limp():
+    xml = plain.legs_xml(1, friction=0.25).replace('forcerange="-30 30"', 'forcerange="-1.8 1.8"')
+    log = plain.record(xml, *plain.multisine(12, np.zeros(3), reach=1.6))
+    assert np.abs(log["position"] - log["position_command"]).max() > 0.5
+    estimate = identify(mujoco.MjSpec.from_string(plain.legs_xml(1)), plain.noisy(log, levels={"position": 1e-4}))
+    assert "not_following" not in codes(estimate.summary["findings"])
+    assert estimate.summary["parameters"]["effort_limit"]["elbow"]["value"] == pytest.approx(1.8, rel=0.05)

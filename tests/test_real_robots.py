@@ -199,7 +199,8 @@ def test_the_double_pendulum_and_its_odd_run(datasets, tmp_path):
         "--recipe",
         "full_inertial_inair",
     )
-    assert any("trajectory_00 disagrees" in each["message"] for each in summary_of(tmp_path / "four")["findings"])
+    left_out = summary_of(tmp_path / "four")["analysis"]["leave_one_out"]
+    assert left_out["trajectory_00"]["others_improve"] > 0.1
     (finding,) = as_json("inspect", runs[0])["findings"]
     assert "pos_meas1" in finding["message"] and "pos_filt1" in finding["message"]
 

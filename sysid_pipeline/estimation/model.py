@@ -41,6 +41,11 @@ class Model:
         return {each.family for each in self.parameters}
 
     @property
+    def initial(self) -> Floats:
+        """(P,) its parameters' values."""
+        return np.array([parameter.initial for parameter in self.parameters])
+
+    @property
     def contents(self) -> set[str]:
         """Every name that `without` could take out of it."""
         return {*self.families, *(each.name for each in self.parameters), *self.fixed, *self.controller, *self.scene}

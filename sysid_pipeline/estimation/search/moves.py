@@ -117,7 +117,7 @@ def _best_hope(move: Move) -> float:
 
 def _fitted(fit: Fit, move: Move) -> Fit:
     problem = fit.trials.problem(move.start)
-    costs = problem.cost(np.array([problem.initial, [parameter.initial for parameter in move.forecast.parameters]]))
+    costs = problem.cost(np.array([problem.initial, move.forecast.initial]))
     start = move.forecast if costs[1] < costs[0] else move.start
     return fit.trials.fit(start, afresh=move.candidate.afresh and move.adds)
 

@@ -26,7 +26,8 @@ from sysid_pipeline.model.scene import POINT_LOAD, SURFACE
 
 TILTS = tuple(f"surface.plane.{name}" for name in SURFACE[1:3])
 _EASING = 5  # iterations
-_BITING = (0.85, 0.5)  # shares of a simulated peak: a limit has no slope until the rollout reaches it
+# Shares of a simulated peak. A limit has no slope until the rollout reaches it, and may be far below the peak.
+_BITING, _DEEPER = 0.85, np.geomspace(0.5, 0.05, 7)
 _QUARTER = np.pi / 2
 _MOUNTS = ((0, 0), (0, _QUARTER), (0, -_QUARTER), (_QUARTER, 0), (-_QUARTER, 0), (np.pi, 0))
 _WRONG_ZERO = 0.3  # rad, the prior's width for a zero that was set at the wrong pose
@@ -179,15 +180,22 @@ def encoder_zeros(fit: Fit, scope: Scope) -> list[Model]:
 
 
 def effort_limits(fit: Fit, scope: Scope) -> list[Model]:
-    """Below each motor's simulated peak."""
+    """Just below each motor's simulated peak, and at the best of some far lower shares of it."""
     if fit.trials.dataset.controller.clamp == "none" or "effort_limit" in fit.model.families:
         return []
     peaks = peak_efforts(fit.problem.engine, fit.problem.experiments, fit.dynamics)
     limits = [limit for limit in opened(fit, scope, "effort_limit") if peaks[limit.members[0]] > 0]
+    if not limits:
+        return []
     if "effort_limit" not in scope.customised:
-        limits = [replace(limit, lower=min(limit.lower, peaks[limit.members[0]] / 10)) for limit in limits]
-    starts = [[started(limit, share * peaks[limit.members[0]]) for limit in limits] for share in _BITING]
-    return [eased(fit, fit.model.adding(start)) for start in starts if start]
+        limits = [replace(limit, lower=min(limit.lower, peaks[limit.members[0]] / 40)) for limit in limits]
+
+    def at(share: float) -> Model:
+        return fit.model.adding([started(limit, share * peaks[limit.members[0]]) for limit in limits])
+
+    deeper = [at(share) for share in _DEEPER]
+    costs = fit.trials.problem(deeper[0]).cost(np.array([model.initial for model in deeper]))
+    return [eased(fit, at(_BITING)), eased(fit, deeper[int(np.argmin(costs))])]
 
 
 def stops(fit: Fit, scope: Scope) -> list[Model]:

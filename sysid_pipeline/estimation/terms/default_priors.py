@@ -105,6 +105,8 @@ def default_prior(
     """For one joint or link whose value is `stated`. Any other family has the `spread` of its range, or a wide one."""
     if family in _SIZED_BY_THE_ROBOT:
         return _SIZED_BY_THE_ROBOT[family](sizes, member, stated)
+    if family == "torque_speed" and component == "stall":  # or it could stand in for a limit that no motor has
+        return _effort_limit(sizes, member, float(sizes.robot.source_dynamics.effort_limit[member]))
     if family == "inertia" and component == "mass":
         return _mass(sizes, member, stated)
     width = usual.spread or (_ORDER_OF_MAGNITUDE if usual.logarithmic else (usual.upper - usual.lower) / 4)

@@ -12,6 +12,7 @@ from sysid_pipeline.telemetry.reading.regression import LEAST_ROWS
 _FAR, _VERY_FAR = 0.1, 0.5  # rad; a joint that presses on something is seldom further off than the second
 _LEAST_SECONDS = 1.0
 _MARGIN = 0.3  # s, in which a joint falls away from its command or catches up with it
+_PULLS = 0.4  # of the joint's peak load and speed
 _MOST = 0.6  # of a log, that may be left out
 
 
@@ -43,6 +44,8 @@ def _limp(evidence: Evidence, joint: int) -> list[tuple[float, float]]:
             weights = evidence.fit(joint, target=error, rows=usual).weights
             needed = sum(weight * np.nan_to_num(terms[name]) for name, weight in weights.items())
             unused = (nearby((error - needed) ** 2) > 0.5 * size) & (size > 4 * np.median(size[usual]))
+    # A saturated motor spends its most on the links' load or on speed, and toward its command. A limp one spends none.
+    pull = np.sign(error) * (_share_of_peak(evidence.load[:, joint], powered) + _share_of_peak(speed, powered))
     stretches = []
     for start, stop in runs_of(powered & ((progress < 0.25) | unused)):
         own = lasting[start:stop]
@@ -50,12 +53,17 @@ def _limp(evidence: Evidence, joint: int) -> list[tuple[float, float]]:
             continue
         on_both_sides = min(own.max(), -own.min()) > far
         lets_go = np.abs(weight[start:stop]).mean() < 0.15 * carries and np.ptp(own) > 2 * far
-        stalls = (weight[start:stop] * np.sign(own)).mean() > 0.5 * carries > 0  # too weak to lift any further
+        saturates = pull[start:stop].mean() > _PULLS
         very_far = np.percentile(np.abs(own), 75) > _VERY_FAR / _FAR * far
-        if not stalls and (on_both_sides or lets_go or very_far):
+        if not saturates and (on_both_sides or lets_go or very_far):
             margin = _MARGIN + reach * spacing
             stretches.append((float(windows.time[start] - margin), float(windows.time[stop - 1] + margin)))
     return stretches
+
+
+def _share_of_peak(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    values = np.nan_to_num(values)
+    return values / max(float(np.percentile(np.abs(values[rows]), 95)), 1e-9)
 
 
 def _gravity(evidence: Evidence) -> np.ndarray:
