@@ -93,7 +93,8 @@ def report(outcomes: list[Outcome]) -> str:
     half_width, error = np.median([each[4:] for each in outcomes], axis=0)
     return (
         f"{len(outcomes)} values: {held:.1%} in their interval, {in_range:.1%} in their range, {wrongly_sure:.1%} "
-        f"identifiable but outside and over 10% off; median half-width {half_width:.2%} and error {error:.2%}"
+        f"identifiable but outside and over 10% off; "
+        f"median half-width {100 * half_width:.3g}% and error {100 * error:.3g}%"
     )
 
 

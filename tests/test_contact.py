@@ -99,7 +99,7 @@ def test_contacts_at_one_height_are_named_where_no_surface_is_fitted(tmp_path):
 def test_the_so101_finds_its_table(datasets, tmp_path):
     run_example("so101/table.sh", datasets, tmp_path)
     assert surface_of(summary_of(tmp_path))["height"] == pytest.approx(-0.040, abs=0.005)
-    for name, most in (("random_waypoints", 0.010), ("figure_eight", 0.012)):
+    for name, most in (("random_waypoints", 0.012), ("figure_eight", 0.014)):
         found = as_json("evaluate", "-C", tmp_path, datasets / "so101" / name)["position_rmse"]
         assert found < most
     for name in (

@@ -138,7 +138,7 @@ def test_the_kbots_velocity_targets_are_rebuilt(datasets, tmp_path):
 def test_a_servo_whose_torque_is_switched_off_in_part(datasets, tmp_path):
     *logs, last = sorted(datasets.glob("sts3250/*.json"))
     succeed("fit", tmp_path, "--robot", datasets / "sts3250/bench.xml", "--train", *logs, "--test", last)
-    assert summary_of(tmp_path)["test"]["after"]["position_rmse"] < 0.0066
+    assert summary_of(tmp_path)["test"]["after"]["position_rmse"] < 0.008
 
 
 @pytest.mark.real

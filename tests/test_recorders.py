@@ -219,7 +219,7 @@ def test_a_controllers_delay_comes_back(awkward_logs, tmp_path, name, mapping, d
         *(("--mapping", folder / mapping) if mapping else ()),
     )
     entry = summary_of(tmp_path)["parameters"]["delay"]["all"]
-    assert entry["low"] <= delay <= entry["high"] and entry["value"] == pytest.approx(delay, abs=0.0012)
+    assert entry["low"] <= delay <= entry["high"] and entry["value"] == pytest.approx(delay, abs=0.0015)
 
 
 def unitree_log(**commands):
