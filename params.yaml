@@ -1,9 +1,9 @@
 # Composed from conf/ by `sysid run` or `dvc repro`. Edit conf/, not this file.
 format: 1
 composed:
-  conf: 29897ba265831a81a852b2110248446c77a54dca304737f55268afa9fc6b33e2
+  conf: 76263b0beb1b4d1216b7958e6a7b33ffdea551c52ab04a98ebcc205893063f3f
   overrides: []
-  settings: 80868088b58647c9
+  settings: 7e7b3de1336d340a
 plan:
   recordings:
     demo: {path: data/simulated/demo.mcap}

@@ -7,7 +7,7 @@ from benchmarks.harness import dataset_from, posterior_at, problem_from, robot_f
 from sysid_pipeline.estimation.identifiability import assess
 from sysid_pipeline.estimation.settings import ResidualSettings, SolverSettings
 
-FITS = 40
+FITS = {0.0: 20, 0.85: 8}  # by the autocorrelation of the noise
 
 
 def coverage(fits: int, autocorrelation: float, seconds: float = 24.0, search: bool = False) -> float:
@@ -31,8 +31,8 @@ def coverage(fits: int, autocorrelation: float, seconds: float = 24.0, search: b
 
 
 if __name__ == "__main__":
-    for autocorrelation in (0.0, 0.85):
+    for autocorrelation, fits in FITS.items():
         print(
             f"autocorrelation {autocorrelation}: "
-            f"{coverage(FITS, autocorrelation, search=True):.1%} of {21 * FITS} intervals hold the true value"
+            f"{coverage(fits, autocorrelation, search=True):.1%} of {21 * fits} intervals hold the true value"
         )

@@ -14,7 +14,7 @@ ACCEPTED = [
     "trust: values. You can use this model, and its values are measurements of your robot.",
     "It predicts held-out motion. All # values are determined.",
     "On motion that the fit never saw, the position error is # mrad RMS; the original model's was #.",
-    "On unlike motion, expect # or more. The logs reach # rad/s and # N m, and prove nothing beyond.",
+    "On unlike motion, expect # mrad or more. The logs reach # rad/s and # N m, and prove nothing beyond.",
     "What changed, with ninety-five percent intervals:",
     "friction, N m (was #) viscous, N m s/rad (was #) armature, kg m^# (was #)",
     *(f"{joint} # (# to #) # (# to #) # (# to #)" for joint in LEG_JOINTS),

@@ -215,9 +215,10 @@ def condense(
 
 
 def _unlike_motion(phase: PhaseArtifacts) -> Figures:
-    """With the same keys as the held-out figures."""
+    """With the same keys as the held-out figures, and never less than those have shown."""
     if not phase.replay or not phase.solution:
         return {}
     roles = phase.replay["roles"]
-    expected = unlike_motion(roles["train"], phase.solution)
-    return {key: expected.get(key) for key in headline(roles.get("validation", roles["train"]))}
+    expected, held_out = unlike_motion(roles["train"], phase.solution), roles.get("validation", roles["train"])
+    shown = headline(held_out.get("undisturbed", held_out))
+    return {key: max(expected.get(key) or 0.0, error or 0.0) for key, error in shown.items()}

@@ -84,7 +84,7 @@ def _errors(summary: "Summary") -> Iterator[str]:
     unlike = summary.get("unlike_motion", {}).get("position_rmse")
     if unlike:
         coverage = _coverage(summary, turning="N" not in units)
-        yield f"On unlike motion, expect {cell(factor * unlike, 3)} or more.{coverage}"
+        yield f"On unlike motion, expect {cell(factor * unlike, 3)} {unit} or more.{coverage}"
 
 
 def _coverage(summary: "Summary", *, turning: bool) -> str:
