@@ -47,6 +47,7 @@ def test_intervals_cover_the_truth():
     assert 0.88 <= coverage(8, 0.0, seconds=12) < 1
 
 
+@pytest.mark.real
 def test_filtered_noise_in_the_positions_counts_as_misfit_and_errs_on_the_safe_side():
     assert coverage(4, 0.85, seconds=12) >= 0.95
 

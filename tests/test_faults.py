@@ -172,6 +172,7 @@ def test_newton_euler_agrees_with_the_regressor():
     assert rigid_effort(robot, values, motion).under(gravity) == pytest.approx(linear, abs=1e-9)
 
 
+@pytest.mark.real
 def test_a_servo_that_saturates_is_not_called_limp():
     xml = plain.legs_xml(1, friction=0.25).replace('forcerange="-30 30"', 'forcerange="-1.8 1.8"')
     log = plain.record(xml, *plain.multisine(12, np.zeros(3), reach=1.6))

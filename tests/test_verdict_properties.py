@@ -20,7 +20,7 @@ def written_log(file, seed, *, pushed=False, shaken=0.0):
     return plain.write_csv(file, plain.noisy(log, seed, levels={"position": 1e-4}), LEG_JOINTS)
 
 
-@pytest.mark.parametrize(("seed", "options"), [(0, ()), (1, FAMILIES)])
+@pytest.mark.parametrize(("seed", "options"), [pytest.param(0, (), marks=pytest.mark.real), (1, FAMILIES)])
 def test_test_data_changes_no_value(tmp_path, leg_files, seed, options):
     files = ("--robot", leg_files.robot, "--train", written_log(tmp_path / "train.csv", seed, pushed=True))
     test = written_log(tmp_path / "test.csv", seed + 10, pushed=True, shaken=0.05)

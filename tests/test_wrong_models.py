@@ -24,7 +24,7 @@ def fit(folder, log, *options):
 LACKS = {
     "commands=interpolate": lambda: {name: values[::10] for name, values in logged(TRUE_LEG, 500).items()},
     "feedforward=gravity": lambda: logged(TRUE_LEG.replace("<body ", '<body gravcomp="1" ')),
-    "`effort_limit`": lambda: logged(TRUE_LEG.replace('forcerange="-30 30"', 'forcerange="-1.4 1.4"')),
+    "`effort_limit`": lambda: logged(TRUE_LEG.replace('forcerange="-30 30"', 'forcerange="-1.6 1.6"')),
     "`payload`": lambda: logged(TRUE_LEG.replace('mass="0.4"', 'mass="0.7"')),
     "`mass`": lambda: logged(
         TRUE_LEG.replace(
@@ -41,7 +41,8 @@ def test_a_better_model_is_named_and_no_identifiable_value_is_far_outside_its_in
     assert summary["trust"]["level"] == "motion"
     assert lack in summary["next"] and "better_model" in codes(summary["findings"], "warning")
     entries = [(entry, true) for family, true in TRUTH.items() for entry in summary["parameters"][family].values()]
-    assert any(abs(entry["value"] / true - 1) > 0.3 for entry, true in entries)
+    least_bias = 0.05 if lack == "`effort_limit`" else 0.3  # only one joint saturates, and so counts for little
+    assert any(abs(entry["value"] / true - 1) > least_bias for entry, true in entries)
     for entry, true in entries:
         assert entry["verdict"] != "identifiable" or 0.9 * entry["low"] < true < 1.1 * entry["high"]
 

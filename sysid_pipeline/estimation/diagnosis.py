@@ -77,7 +77,7 @@ def diagnose(experiments: Sequence[Experiment], engine: Engine, dynamics: Dynami
     rows = np.isfinite(np.column_stack([torque, known, *(cause.signals for cause in causes)])).all(axis=1)
     if rows.sum() < 10 * EFFECTIVE_SAMPLES_PER_JOINT:
         return None
-    left = _unexplained(torque[rows], known[rows])
+    left = min(_unexplained(torque[rows], known[rows]), float(np.sum(torque[rows] ** 2)) + 1e-300)
     shares = [_unexplained(torque[rows], np.hstack([known, cause.signals])[rows]) / left for cause in causes]
     # Akaike's criterion, with a charge for being the best of many.
     merits = [
@@ -90,8 +90,16 @@ def diagnose(experiments: Sequence[Experiment], engine: Engine, dynamics: Dynami
 
 
 def _unexplained(target: Floats, signals: Floats) -> float:
-    scaled = signals / (np.linalg.norm(signals, axis=0) + 1e-300)
-    return float(np.sum((target - scaled @ np.linalg.lstsq(scaled, target, rcond=1e-6)[0]) ** 2)) + 1e-300
+    """The sum of squares that signals (T, k) leave of a target (T,), when each half of it is predicted from the other.
+
+    A log with few poses is fitted by any few signals, and is not predicted by them.
+    """
+    scaled, early = signals / (np.linalg.norm(signals, axis=0) + 1e-300), np.arange(len(target)) < len(target) / 2
+    left = 1e-300
+    for half in (early, ~early):
+        weights = np.linalg.lstsq(scaled[half], target[half], rcond=1e-6)[0]
+        left += float(np.sum((target[~half] - scaled[~half] @ weights) ** 2))
+    return left
 
 
 def _motion(signal: OutsideEffort) -> Floats:
