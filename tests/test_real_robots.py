@@ -37,7 +37,7 @@ def test_the_go2_beats_its_published_model(go2, datasets):
 def test_the_go2_from_zero_with_the_default_recipe(datasets, tmp_path):
     run_example("go2/from_zero.sh", datasets, tmp_path)
     assert error_on(tmp_path, datasets / "go2/xing_traj_8.npz") < ceiling(6.5)
-    assert summary_of(tmp_path)["train"]["after"]["position_rmse"] < 0.0026
+    assert summary_of(tmp_path)["held_out"]["after"]["position_rmse"] < ceiling(3.6)
     assert_ranges_replay(tmp_path)
 
 

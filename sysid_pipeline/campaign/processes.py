@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from sysid_pipeline.support.errors import InputError
@@ -21,23 +21,29 @@ _HOLDER = ".dvc/tmp/sysid.pid"
 
 
 @contextmanager
-def exclusive(root: Path) -> Iterator[None]:
-    """Hold the workspace's lock, or refuse at once."""
+def exclusive(root: Path, *, tidying: bool = False) -> Iterator[None]:
+    """Hold the workspace's lock, or refuse at once if a run has it.
+
+    A reader that only brings the history up to date passes `tidying`. That takes a moment, so others wait for it
+    and are not turned away: it keeps the lock at the entrance, which they only pass through.
+    """
     from filelock import FileLock, Timeout
 
-    (root / ".dvc" / "tmp").mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(root / ".dvc" / "tmp" / "sysid.lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(
-            root.resolve(), "another run is using this workspace", "Wait for it to end, or stop it."
-        ) from None
-    with lock:
-        (root / _HOLDER).write_text(str(os.getpid()))
+    folder = root / ".dvc" / "tmp"
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as held:
         try:
-            yield
-        finally:
-            (root / _HOLDER).unlink(missing_ok=True)
+            entrance = held.enter_context(FileLock(folder / "sysid-entrance.lock", timeout=0 if tidying else -1))
+            held.enter_context(FileLock(folder / "sysid.lock", timeout=0))
+        except Timeout:
+            raise InputError(
+                root.resolve(), "another run is using this workspace", "Wait for it to end, or stop it."
+            ) from None
+        if not tidying:
+            entrance.release()
+        (root / _HOLDER).write_text(str(os.getpid()))
+        held.callback((root / _HOLDER).unlink, missing_ok=True)
+        yield
 
 
 def is_held_elsewhere(root: Path) -> bool:

@@ -44,9 +44,11 @@ def assess(found: Posterior, *, solved: bool = True) -> Assessment:
     inflation = np.diag(information) * np.diag(from_data_alone)
     coupled = ~idle & (inflation > np.where(wide, _COUPLED_IF_WIDE, _COUPLED))
     stopped = space.at_bound(values) & solved  # a start at a bound says nothing of the data
-    verdicts = np.select([idle, coupled, stopped, wide], ["no_effect", "coupled", "at_bound", "weak"], "identifiable")
     # The share of each value that the data sets is the diagonal of the resolution matrix.
     from_data = np.diag(found.covariance_as_assumed @ information)
+    held_by_prior = np.array([value.prior is not None for value in space.parameters]) & (from_data < 0.5)
+    weak = wide | held_by_prior  # a narrow interval that only repeats the prior is no measurement
+    verdicts = np.select([idle, coupled, stopped, weak], ["no_effect", "coupled", "at_bound", "weak"], "identifiable")
 
     entries: dict[str, Estimate] = {}
     for index, parameter in enumerate(space.parameters):
@@ -60,7 +62,7 @@ def assess(found: Posterior, *, solved: bool = True) -> Assessment:
             "relative_interval": Z_95 * found.deviation[index] / size[index],
             "sensitivity": 0.1 * size[index] * np.sqrt(felt[index]),
             "at_bound": stopped[index],
-            "held_by_prior": parameter.prior is not None and from_data[index] < 0.5,
+            "held_by_prior": held_by_prior[index],
             "joint_refit": found.peak[index],
         }
         if wide[index]:

@@ -234,9 +234,13 @@ class LeastSquares:
         fits_effects = any(each.family in EFFECT_OF for each in self.space.parameters)
         return bool(robot.touching or fits_effects or set(features_of(robot.dynamics)) - {"sticking", "effort_centre"})
 
-    def difference_steps(self, values: Floats, secant: float = 0.0) -> Floats:
-        """(P,) signed steps for finite differences, of at least the share `secant` of each range."""
-        steps = max(self.engine.difference_step, _ROUGH_STEP * self.rough, secant) * self.space.stretch(values)
+    def difference_steps(self, values: Floats, secant: float = 0.0, sized_at: Floats | None = None) -> Floats:
+        """(P,) signed steps for finite differences, of at least the share `secant` of each range.
+
+        On a logarithmic scale a step is in proportion to the value, or to `sized_at` (P,) if that is given.
+        """
+        stretch = self.space.stretch(values if sized_at is None else sized_at)
+        steps = max(self.engine.difference_step, _ROUGH_STEP * self.rough, secant) * stretch
         return np.where(values + steps > self.space.upper, -steps, steps)
 
     def chunk_slabs(self, comparison: Comparison, batch: Dynamics) -> Iterator[tuple[slice, Floats]]:

@@ -61,7 +61,9 @@ def careful_slopes(
     """
     space = problem.space
     rollouts, limbs = plan_perturbations(space.robot, space.parameters, problem.experiments)
-    steps = problem.difference_steps(values, secant)
+    # Steps shrink with a size, and near zero they would measure only the ripple. Its prior's centre keeps them in scale.
+    midway = np.sqrt(np.abs((values + space.typical) * (space.prior.centre + space.typical))) - space.typical
+    steps = problem.difference_steps(values, secant, sized_at=np.maximum(values, midway))
     moves = (np.arange(rollouts.max(initial=0) + 1)[:, None] == rollouts) * steps
     has_room = (values - steps >= space.lower) & (values - steps <= space.upper)
     sides = [np.ones(len(values)), np.where(has_room, -1.0, 0.5)][: 2 if problem.rough else 1]

@@ -224,7 +224,7 @@ def expect_run(root: Path) -> None:
 
 def _if_idle(root: Path, update: Callable[[Path], None]) -> None:
     """A run that is under way has done it, and a workspace that is read-only is read as it is."""
-    with suppress(InputError, OSError), exclusive(root):
+    with suppress(InputError, OSError), exclusive(root, tidying=True):
         update(root)
 
 

@@ -113,13 +113,19 @@ def payload(fit: Fit, scope: Scope) -> list[Model]:
 
 
 def by_joint(fit: Fit, scope: Scope, family: str) -> list[Model]:
-    """A value for each joint, where the search or the family's default had one for several."""
+    """A value for each joint, where the search or the family's default had one for several.
+
+    One kind of motor may differ from joint to joint while the others do not, so each group is also tried alone.
+    """
     sizes = fit.trials.whole.magnitudes
-    shared = [value for value in fit.model.parameters if value.family == family and len(value.members) > 1]
-    separate = [
-        one for value in shared if is_tied(value) or family not in scope.customised for one in untied(value, sizes)
-    ]
-    return [fit.model.adding(believed_alike(separate, sizes))] if separate else []
+    groups: dict[tuple[int, ...], list[Parameter]] = {}
+    for value in fit.model.parameters:
+        if value.family == family and len(value.members) > 1 and (is_tied(value) or family not in scope.customised):
+            groups.setdefault(value.members, []).extend(untied(value, sizes))
+    choices = list(groups.values())
+    if len(choices) > 1:
+        choices.append([value for group in groups.values() for value in group])
+    return [fit.model.adding(believed_alike(separate, sizes)) for separate in choices]
 
 
 def sticking(fit: Fit, _: Scope) -> list[Model]:

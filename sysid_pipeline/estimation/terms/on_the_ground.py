@@ -50,4 +50,5 @@ def _as_weighed(parameter: Parameter, sizes: Magnitudes, total_mass: float | Non
     if not lower < weighed < parameter.upper:
         cause = f"{total_mass:g} kg is too far from the model's {dynamics.mass.sum():.3g} kg to be a load"
         raise InputError("robot.total_mass", cause, "Give it in kg, or correct the model's masses.")
-    return replace(parameter, lower=lower, initial=weighed, centre=weighed, prior=_SCALE_ERROR * total_mass)
+    width = _SCALE_ERROR * total_mass
+    return replace(parameter, lower=lower, initial=weighed, centre=weighed, prior=width, measured=True)

@@ -42,6 +42,7 @@ class Parameter:
     prior: float | None = None  # its width: see `Prior`
     centre: float | None = None  # of the prior; None for the source's value
     linear_prior: bool = False  # that width is absolute, although the value is searched as a logarithm
+    measured: bool = False  # the centre is the user's own measurement, so the prior is normal and never lets go
     alike: str | None = None  # names a group of values that are believed to resemble each other,
     alike_width: float | None = None  # to within this share
 

@@ -4,7 +4,8 @@
 
 z is a distance from the centre over the prior's width, taken between logarithms for a size such as a mass. A block is
 one value, or the d values of one link. Near its centre this is a normal prior of that width. Far out it lets go, since
-models are often grossly wrong in one place, and that one value must not drag the others with it.
+models are often grossly wrong in one place, and that one value must not drag the others with it. What the user has
+measured, such as the robot's weight, keeps a normal prior.
 
 Values that are `alike`, such as the frictions of like motors, have one z for their mean and one for each one's
 deviation from it.
@@ -20,6 +21,7 @@ from sysid_pipeline.support.arrays import Floats
 
 FAR_OUT = 5.0  # widths; the prior puts about one value in fifty beyond
 _DEGREES_OF_FREEDOM = 3.0
+_AS_GOOD_AS_NORMAL = 1e9  # degrees of freedom
 _ONE_BLOCK_FOR_A_LINK = ("com", "inertia")
 
 
@@ -60,7 +62,8 @@ class Prior:
                 labels.append(len(labels))
         numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
         self._blocks = np.eye(len(numbers))[[numbers[label] for label in labels]].reshape(count, len(numbers))
-        self._tails = _DEGREES_OF_FREEDOM + self._blocks.sum(axis=0)
+        measured = np.array([value.measured for value in parameters], dtype=float) @ self._means.T @ self._blocks
+        self._tails = np.where(measured > 0, _AS_GOOD_AS_NORMAL, _DEGREES_OF_FREEDOM + self._blocks.sum(axis=0))
 
     def distances(self, values: Floats) -> Floats:
         """(..., P) how far each value lies from its own centre, in widths."""
