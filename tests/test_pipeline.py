@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import pytest
@@ -162,6 +163,18 @@ def test_a_second_run_is_turned_away(leg):
     with exclusive(leg):
         assert "another run" in refused("run", "-C", leg, "align=0.01")
     assert (leg / "params.yaml").read_bytes() == before
+
+
+def test_a_run_waits_for_a_reader_that_is_updating_the_history(tmp_path):
+    def start_run():
+        with exclusive(tmp_path):
+            return "started"
+
+    with ThreadPoolExecutor(1) as pool:
+        with exclusive(tmp_path, tidying=True):
+            run = pool.submit(start_run)
+            assert not wait([run], timeout=0.2).done
+        assert run.result() == "started"
 
 
 def test_episodes_that_are_both_fitted_and_held_out_are_refused(leg_files, tmp_path):

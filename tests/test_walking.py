@@ -101,7 +101,7 @@ def test_a_walking_log_gives_a_model_on_which_the_policy_does_as_on_the_true_rob
     hidden, summary = walking.Hidden.drawn(np.random.default_rng(0)), summary_of(tmp_path)
     assert np.mean(walking.held(summary["parameters"], hidden, 0.1)) >= 0.9
     assert np.mean([each["value"] for each in summary["parameters"]["gain"].values()]) == pytest.approx(
-        hidden.gain, rel=0.06
+        hidden.gain, rel=0.03
     )
 
     def true_walk(delay):

@@ -61,9 +61,9 @@ def careful_slopes(
     """
     space = problem.space
     rollouts, limbs = plan_perturbations(space.robot, space.parameters, problem.experiments)
-    # Steps shrink with a size, and near zero they would measure only the ripple. Its prior's centre keeps them in scale.
-    midway = np.sqrt(np.abs((values + space.typical) * (space.prior.centre + space.typical))) - space.typical
-    steps = problem.difference_steps(values, secant, sized_at=np.maximum(values, midway))
+    # Steps shrink with a size. One that has fallen to about zero would show only ripple, so its prior sizes them.
+    expected = np.where(values < space.typical, np.maximum(values, space.prior.centre), values)
+    steps = problem.difference_steps(values, secant, sized_at=expected)
     moves = (np.arange(rollouts.max(initial=0) + 1)[:, None] == rollouts) * steps
     has_room = (values - steps >= space.lower) & (values - steps <= space.upper)
     sides = [np.ones(len(values)), np.where(has_room, -1.0, 0.5)][: 2 if problem.rough else 1]
