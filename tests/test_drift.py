@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
-from tests.support import LEG_JOINTS, sysid
+from tests.support import LEG_JOINTS, leg_log, sysid
 
 CHANGES = {
     "nothing": (None, None),
@@ -14,6 +14,13 @@ CHANGES = {
     "gain.shoulder": (('joint="shoulder" kp="20.0" kv="1.0"', 'kp="20.0" kv="1.0"', 'kp="16" kv="0.8"'), 0.8),
     "payload.wrist_link.mass": (('mass="0.4"', "0.4", "0.6"), 0.2),
 }
+
+
+def test_changes_in_every_joint_do_not_hide_each_other(fitted_leg, tmp_path):
+    file = plain.write_csv(tmp_path / "new.csv", leg_log(friction=0.6), LEG_JOINTS)
+    changes = json.loads(sysid("drift", "-C", fitted_leg, file, "--json").stdout)["changes"]
+    frictions = [change["after"] for change in changes if change["family"] == "friction"]
+    assert frictions == pytest.approx([0.6] * 3, rel=0.05)
 
 
 @pytest.mark.parametrize("name", CHANGES)

@@ -16,6 +16,7 @@ from sysid_pipeline.estimation.linear_model import inverse
 from sysid_pipeline.estimation.optimizers.levenberg_marquardt import refine
 from sysid_pipeline.estimation.posterior import Z_95, AugmentedProblem
 from sysid_pipeline.estimation.problem import Problem
+from sysid_pipeline.estimation.search.candidates import USUAL_PRICE
 from sysid_pipeline.estimation.settings import FamilySettings, ResidualSettings
 from sysid_pipeline.estimation.stability import divergence_error
 from sysid_pipeline.estimation.terms.assumptions import assumptions
@@ -31,6 +32,7 @@ from sysid_pipeline.support.arrays import Floats
 
 _MAY_CHANGE = ("friction", "viscous", "armature", "gain", "delay", "encoder_bias")
 _MOST_CHANGES, _ITERATIONS = 24, 10
+_FAR_WORSE = np.log(4.0)  # twice the error
 _SPECK = 0.01  # of a link's mass: a load must weigh something for its place to have a slope
 _FALSE_ALARMS = 0.01  # the chance that an unchanged robot shows any change; a convention, which suits a nightly job
 _LEAST_CHANGE = 0.1  # share of a value, below which none is reported. Real friction varies this much as a motor warms
@@ -60,6 +62,7 @@ class _Quadratic(NamedTuple):
     cost: float
     gradient: Floats
     hessian: Floats
+    error: float  # the mean over its columns of log(squared error / noise variance)
 
     def after(self, step: Floats) -> float:
         """To second order."""
@@ -101,7 +104,8 @@ def _quadratic(problem: AugmentedProblem, point: Floats) -> _Quadratic | None:
     free = replace(linear, prior=unheld)
     step, errors = free.settled()
     errors = errors.before_fitting(free.set_by_data(errors, step))
-    return _Quadratic(float((linear.errors.mean_square / errors.variance).sum()), *linear.normal_equations(errors))
+    cost = float((linear.errors.mean_square / errors.variance).sum())
+    return _Quadratic(cost, *linear.normal_equations(errors), float(np.log(linear.errors.mean_square).mean()))
 
 
 class _Comparison:
@@ -117,6 +121,11 @@ class _Comparison:
         self._old, self._new, self._unchanged = before, after, after
         # Two logs of one robot may differ in their channels, and so in their filters' terms.
         self._terms = [self.old.names.index(name) if name in self.old.names else -1 for name in self.new.names]
+
+    @property
+    def excess_error(self) -> float:
+        """The logarithm of the new log's squared error over the old ones', with the changes fitted so far."""
+        return self._new.error - self._old.error
 
     def refit(self, columns: list[int]) -> None:
         """Linearise the new log where these values explain it best, unless a rollout diverges there."""
@@ -134,7 +143,7 @@ class _Comparison:
 
     def without(self, group: list[int], chosen: list[list[int]]) -> float:
         """The new log's cost, to second order, with one group of values put back and the others refitted."""
-        _, gradient, hessian = self._new
+        gradient, hessian = self._new.gradient, self._new.hessian
         others = [column for other in chosen if other != group for column in other if hessian[column, column] > 0]
         step = np.zeros(len(self.point))
         step[group[0]] = (self.new.start - self.point)[group[0]]
@@ -186,10 +195,15 @@ def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tup
             (comparison.judge([*chosen, each[: len(POINT_LOAD)]]), each) for each in candidates if each not in chosen
         ]
         verdict, best = min(trials, key=lambda trial: (trial[0].chance[-1] > significant, trial[0].left))
-        if verdict.chance[-1] > significant:
+        # Several changes at once hide each other, as each counts as the others' error. So while the new log replays
+        # far worse than the old ones, the likeliest is taken on trial, for as long as that helps.
+        excess, on_trial = comparison.excess_error, verdict.chance[-1] > significant
+        if on_trial and excess < _FAR_WORSE:
             break
         chosen.append(best)
         comparison.refit([each for group in chosen for each in group])
+        if on_trial and excess - comparison.excess_error < USUAL_PRICE:
+            break
     # An early choice may only have stood in for a later one.
     while chosen and (chance := comparison.judge(chosen).chance).max() > significant:
         chosen.pop(int(chance.argmax()))
