@@ -11,6 +11,8 @@ from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.params import conf_digest, read_params
 from tests.support import REPOSITORY, as_json, edit, stages_run, succeed, summary_of, sysid
 
+pytestmark = pytest.mark.installation  # these run whole campaigns through real DVC
+
 
 def values(summary, family):
     return np.array([entry["value"] for entry in summary["parameters"][family].values()])

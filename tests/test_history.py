@@ -13,6 +13,7 @@ from tests.support import BIN, as_json, edit, refused, run, succeed, summary_of,
 from tests.test_released import RELEASED, unpacked
 from tests.workspaces import dvc, exported, git, merge, under_git
 
+pytestmark = pytest.mark.installation  # these run whole campaigns through real DVC
 NO_VISCOUS, LOW_FRICTION = "phases.fit.parameters.viscous=false", "phases.fit.parameters.friction.bounds=[0,0.2]"
 
 
@@ -59,7 +60,7 @@ def test_a_log_in_a_folder_that_a_run_empties_is_refused(leg, leg_files):
     assert log.is_file() and kept.is_file()
 
 
-@pytest.mark.parametrize("ignored", [False, pytest.param(True, marks=pytest.mark.installation)])
+@pytest.mark.parametrize("ignored", [False, True])
 def test_a_branch_gives_its_own_result_whatever_runs_holds(leg, tmp_path, ignored):
     if ignored:
         (leg / ".gitignore").write_text("/runs/\n/history/\n__pycache__/\n")
@@ -76,7 +77,6 @@ def test_a_branch_gives_its_own_result_whatever_runs_holds(leg, tmp_path, ignore
     assert exported(leg, tmp_path) == second and listed(leg) == [(1, False), (2, True)]
 
 
-@pytest.mark.installation
 def test_a_branch_with_no_run_exports_nothing(leg_files, tmp_path):
     root = tmp_path / "work"
     succeed("init", root, *leg_files.fit_options)
@@ -89,7 +89,6 @@ def test_a_branch_with_no_run_exports_nothing(leg_files, tmp_path):
     assert listed(root) == []
 
 
-@pytest.mark.installation
 @pytest.mark.parametrize("side", ["--ours", "--theirs"])
 def test_two_clones_merge_their_runs_and_each_keeps_its_numbers(leg, tmp_path, side):
     dvc(leg, "remote", "add", "-d", "store", tmp_path / "remote")
@@ -117,7 +116,6 @@ def test_two_clones_merge_their_runs_and_each_keeps_its_numbers(leg, tmp_path, s
             assert exported(root, tmp_path) == results[maker]
 
 
-@pytest.mark.installation
 def test_branches_whose_records_were_never_added_to_git_give_their_own_results(leg, tmp_path):
     under_git(leg)
     git(leg, "branch", "start")
@@ -132,7 +130,6 @@ def test_branches_whose_records_were_never_added_to_git_give_their_own_results(l
         assert exported(leg, tmp_path) == results[branch], branch
 
 
-@pytest.mark.installation
 def test_branches_that_each_replace_a_run_keep_both_records_whole(leg, tmp_path):
     under_git(leg)
     git(leg, "branch", "start")
@@ -148,7 +145,6 @@ def test_branches_that_each_replace_a_run_keep_both_records_whole(leg, tmp_path)
     assert [number for number, _ in listed(leg)] == [2, 3]
 
 
-@pytest.mark.installation
 def test_a_restored_run_of_a_plain_dvc_repro_is_the_one_that_dvc_lock_names(leg, tmp_path):
     Workspace(leg).edit({"phases.fit.parameters.viscous": False})
     dvc(leg, "repro")
@@ -160,14 +156,12 @@ def test_a_restored_run_of_a_plain_dvc_repro_is_the_one_that_dvc_lock_names(leg,
     assert exported(leg, tmp_path) == second and listed(leg) == [(1, False), (2, True)]
 
 
-@pytest.mark.installation
 def test_a_plain_dvc_run_whose_config_changed_between_its_stages_is_not_kept(leg):
     edit(leg / "params.yaml", "seed: 0", "seed: 5")
     done = run(BIN / "dvc", "repro", "--single-item", "--force", "report", cwd=leg)
     assert done.returncode and "another config" in done.stderr and listed(leg) == [(1, True)]
 
 
-@pytest.mark.installation
 def test_a_run_that_was_deleted_whole_does_not_come_back_with_its_branch(leg):
     under_git(leg)
     git(leg, "checkout", "-b", "other")
@@ -210,7 +204,6 @@ def test_a_deleted_record_stays_deleted(leg, tmp_path):
     assert listed(leg) == [] and refused("export", "-C", leg, "--to", "mjcf", "--output", tmp_path / "a.xml")
 
 
-@pytest.mark.installation
 def test_a_result_that_dvc_brings_from_its_cache_becomes_the_result(leg, tmp_path):
     first = exported(leg, tmp_path)
     succeed("run", "-C", leg, NO_VISCOUS, dvc=True)
@@ -305,7 +298,7 @@ def test_fix_takes_the_edits_that_the_run_said_to_take_next(leg):
     assert summary_of(leg)["parameters"]["friction"]["elbow"]["value"] == pytest.approx(0.25, rel=0.05)
 
 
-@pytest.mark.parametrize("name", ["a {b}", pytest.param("${c} {", marks=pytest.mark.installation)])
+@pytest.mark.parametrize("name", ["a {b}", "${c} {"])
 def test_a_workspace_may_have_braces_in_its_path(leg, name):
     succeed("run", "-C", leg.rename(leg.with_name(name)), NO_VISCOUS, dvc=True)
     assert "viscous" not in summary_of(leg.with_name(name))["parameters"]

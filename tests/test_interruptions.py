@@ -17,6 +17,7 @@ from sysid_pipeline.support.errors import Cancelled
 from sysid_pipeline.support.events import Iteration
 from tests.support import BIN, environment, succeed
 
+pytestmark = pytest.mark.installation  # these run whole campaigns through real DVC
 SLOW = (
     "phases.fit.solver.optimizer=cma_es",
     "phases.fit.solver.max_iterations=150",
@@ -49,7 +50,6 @@ def stop_at(root, stage, how):
     return process.returncode
 
 
-@pytest.mark.installation
 def test_kills_at_several_points_then_a_rerun_give_the_same_bytes(leg, unbroken):
     assert stop_at(leg, "chunk", signal.SIGKILL) == -signal.SIGKILL
     assert stop_at(leg, "baseline", signal.SIGINT) == 130

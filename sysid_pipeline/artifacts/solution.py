@@ -25,6 +25,7 @@ class ParameterRecord(TypedDict):
     prior: float | None
     centre: NotRequired[float]
     linear_prior: NotRequired[bool]
+    measured: NotRequired[bool]
     alike: NotRequired[str]
     alike_width: NotRequired[float]
 

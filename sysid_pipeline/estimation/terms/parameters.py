@@ -12,7 +12,7 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
 
-_OPTIONAL = ("centre", "linear_prior", "alike", "alike_width")  # JSON holds these only where they are set
+_OPTIONAL = ("centre", "linear_prior", "measured", "alike", "alike_width")  # JSON holds these only where they are set
 _PRISMATIC_UNITS = {
     "N m": "N",
     "N m s/rad": "N s/m",
