@@ -25,13 +25,15 @@ def parity_of(workspace: WorkspaceFiles, asset: Path, settings: ParitySettings) 
     dataset = workspace.dataset(asset, options=ReadOptions(identified=True))
     imported = bool(set(settings.engines) & set(EXTERNAL_ENGINES))
     # No importer reads these from the file, so all replay without them.
-    if unread := sorted(set(features_of(dataset.robot.dynamics)) - set(EXTERNAL_SUPPORTS)) if imported else []:
+    unread = sorted(set(features_of(dataset.robot.dynamics)) - set(EXTERNAL_SUPPORTS)) if imported else []
+    if unread:
         dataset = dataset.with_dynamics(without(dataset.robot.dynamics, unread))
     if imported and dataset.robot.touching:
         unread.append("contact")
         scene = {name: rows for name, rows in dataset.robot.dynamics.scene.items() if name not in ("surface", "tip")}
         asset_alone = replace(dataset.asset, dynamics=replace(dataset.asset.dynamics, scene=scene), on_ground=False)
-        dataset = replace(dataset, asset=asset_alone, chunks=[replace(each, standing=False) for each in dataset.chunks])
+        hanging = [replace(chunk, standing=False) for chunk in dataset.chunks]
+        dataset = replace(dataset, asset=asset_alone, chunks=hanging)
     engines = [dataset.engine(name)[0] for name in dict.fromkeys(["mujoco", *settings.engines])]
     result = compare_engines(dataset.experiments("validation") or dataset.training, engines, settings)
     edited = [finding for finding in dataset.robot.findings if finding.code == "edited_asset"]

@@ -27,9 +27,8 @@ class PlannedPhase(NamedTuple):
 
 def sizes_by_base(dataset: Dataset) -> dict[str, Magnitudes]:
     """For each value of a phase's `residuals.base` that leaves it training data."""
-    return {
-        base: own.magnitudes for base in ("any", "fixed", "free") if (own := dataset.on_base(base)).experiments("train")
-    }
+    datasets = {base: dataset.on_base(base) for base in ("any", "fixed", "free")}
+    return {base: part.magnitudes for base, part in datasets.items() if part.experiments("train")}
 
 
 def planned_phases(config: Config, sizes_of: Mapping[str, Magnitudes]) -> Iterator[PlannedPhase]:
