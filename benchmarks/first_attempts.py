@@ -17,7 +17,7 @@ from benchmarks.harness import fit_in_process
 from sysid_pipeline import Workspace
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.formats import load_robot
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts
 from sysid_pipeline.telemetry.reading.registry import read_meaning
 

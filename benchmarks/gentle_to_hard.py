@@ -19,7 +19,7 @@ from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.campaign.scaffold import Blueprint, create_workspace, listed_phase
 from sysid_pipeline.support.arrays import Json
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import joint_facts, load_mapping
 
 _JOINT_TERMS = ("friction", "viscous", "armature", "delay")

@@ -16,7 +16,8 @@ from rosbags.rosbag2 import Writer as Ros2Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from benchmarks.harness import fastest, in_new_process, peak_gigabytes
-from sysid_pipeline.telemetry.ingest import load_recording, open_log
+from sysid_pipeline.telemetry.ingest import open_log
+from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping
 
 MINUTES = (6, 20, 60)

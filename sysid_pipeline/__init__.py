@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sysid_pipeline.actuator.effect import Effect, Number, Range, Value
     from sysid_pipeline.api import Workspace, audit, convert, evaluate, excite, inspect, install_engine, record
     from sysid_pipeline.operations.identify import Estimate, identify
     from sysid_pipeline.support import events
@@ -12,9 +13,13 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Cancelled",
+    "Effect",
     "Estimate",
     "InputError",
+    "Number",
+    "Range",
     "SysidError",
+    "Value",
     "VerdictError",
     "Workspace",
     "__version__",
@@ -36,6 +41,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     if name == "events":
         return import_module(f"{__name__}.support.events")
+    if name in ("Effect", "Number", "Range", "Value"):
+        return getattr(import_module(f"{__name__}.actuator.effect"), name)
     if name in ("identify", "Estimate"):
         return getattr(import_module(f"{__name__}.operations.identify"), name)
     return getattr(

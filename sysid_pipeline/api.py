@@ -14,7 +14,10 @@ from sysid_pipeline.artifacts.provenance import Audit
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.campaign.execution.dvc_child import starting_ahead
 from sysid_pipeline.campaign.history.frozen import open_run
+from sysid_pipeline.campaign.history.store import copy_file
+from sysid_pipeline.campaign.plugins import load_plugins
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.operations.as_files import as_files, mapping_as_given
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, VerdictError
 from sysid_pipeline.support.events import Listener, listening
@@ -30,18 +33,13 @@ if TYPE_CHECKING:
     from sysid_pipeline.model.robot import Robot
 
 File = str | PathLike[str]
-Files = File | Sequence[File]
+Log = Any  # a path, a DataFrame, or a dictionary of arrays
+Model = Any  # a path, or a `mujoco.MjSpec`
+GivenMapping = File | Json | None  # a mapping's file, or its content
 
 
 def _path(file: File | None) -> Path | None:
     return None if file is None else Path(file)
-
-
-def _by_role(**given: Files) -> dict[str, list[Path]]:
-    return {
-        role: [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))
-        for role, files in given.items()
-    }
 
 
 class Workspace:
@@ -81,11 +79,11 @@ class Workspace:
         cls,
         root: File,
         *,
-        robot: File,
-        train: Files,
-        validation: Files = (),
-        test: Files = (),
-        mapping: File | None = None,
+        robot: Model,
+        train: Log | Sequence[Log],
+        validation: Log | Sequence[Log] = (),
+        test: Log | Sequence[Log] = (),
+        mapping: GivenMapping = None,
         recipe: str = "auto",
         identify: Sequence[str] | None = None,
         overrides: Sequence[str] = (),
@@ -93,19 +91,20 @@ class Workspace:
     ) -> Self:
         """`sysid init`. `identify` makes one phase, named `fit`, of these families. Overrides are saved.
 
-        If a log needs a mapping that can be guessed, the error has `edits`, and the workspace is kept for `fix`.
+        A log or a robot that is given in memory is saved under data/. If a log leaves questions open, the error has
+        them as `questions`, and the workspace is kept for `fix` to answer them.
         """
         from sysid_pipeline.campaign.recording_files import recordings_for
         from sysid_pipeline.campaign.scaffold import Blueprint, create_workspace, listed_phase
 
         families = identify.split(",") if isinstance(identify, str) else identify
-        recordings = recordings_for(_by_role(train=train, validation=validation, test=test), _path(mapping))
         phases = {} if families is None else dict([listed_phase(families)])
-        create_workspace(
-            Path(root),
-            Blueprint(Path(robot), recordings, recipe, phases, overrides=overrides, copy=copy),
-            keep_mendable=True,
-        )
+        with as_files() as files:
+            logs = recordings_for(files.logs(train=train, validation=validation, test=test), mapping_as_given(mapping))
+            blueprint = Blueprint(
+                files.robot(robot), logs, recipe, phases, overrides=overrides, copy=copy, scratch=files.folder
+            )
+            create_workspace(Path(root), blueprint, keeps_questions=True)
         return cls(Path(root))
 
     @classmethod
@@ -119,16 +118,21 @@ class Workspace:
     def add(
         self,
         *,
-        train: Files = (),
-        validation: Files = (),
-        test: Files = (),
-        mapping: File | None = None,
+        train: Log | Sequence[Log] = (),
+        validation: Log | Sequence[Log] = (),
+        test: Log | Sequence[Log] = (),
+        mapping: GivenMapping = None,
         copy: bool = False,
     ) -> list[str]:
         """`sysid add`. Returns the new recordings' names."""
         from sysid_pipeline.campaign.recording_files import add_recordings
 
-        return add_recordings(self.root, _by_role(train=train, validation=validation, test=test), _path(mapping), copy)
+        with as_files() as files:
+            logs = files.logs(train=train, validation=validation, test=test)
+            scratch = files.folder if any(files.folder.iterdir()) else None
+            return add_recordings(
+                self.root, logs, mapping_as_given(mapping), copy, scratch=scratch, keeps_questions=True
+            )
 
     def edit(self, changes: Mapping[str, Any] | Sequence[str] = (), *, unset: Sequence[str] = ()) -> None:
         """Save values in conf/, keeping its comments: by dotted key, or as KEY=VALUE. `unset` keys are removed first.
@@ -139,11 +143,14 @@ class Workspace:
 
         edit_config(self.root, changes if isinstance(changes, Mapping) else as_changes(changes), unset)
 
-    def fix(self) -> Json:
-        """`sysid fix`. Returns the `finding` that it mended, and the `edits` that it made."""
+    def fix(self, answers: Sequence[float] = ()) -> Json:
+        """`sysid fix`. Returns the `finding` that it mended, and the `edits` that it made.
+
+        `answers` has an option's number, from 1, for each open question. By default each gets its first.
+        """
         from sysid_pipeline.operations.fix import fix
 
-        return fix(self.root)
+        return fix(self.root, answers)
 
     def compose(self, overrides: Sequence[str] = ()) -> "Config":
         """The config that the next run would use."""
@@ -205,7 +212,7 @@ class Workspace:
 
         return traces(self._result(), recording, channel)
 
-    def evaluate(self, recording: File | None = None, **options: Any) -> Json:
+    def evaluate(self, recording: Log | None = None, **options: Any) -> Json:
         """`evaluate`, with this workspace's settings, and by default its final asset."""
         return evaluate(recording, workspace=self, **options)
 
@@ -253,11 +260,14 @@ class Workspace:
 
         return run_sweep(WorkspaceFiles(self.root), overrides, launcher, jobs)
 
-    def simsim(self, overrides: Sequence[str] = (), *, commands: File | None = None) -> Json:
+    def simsim(self, overrides: Sequence[str] = (), *, commands: Log | None = None) -> Json:
         """`sysid simsim`: how well a known truth is recovered from simulated logs."""
         from sysid_pipeline.operations.simsim import run_simsim
 
-        return plain(run_simsim(WorkspaceFiles(self.root), overrides, _path(commands)))
+        with as_files() as files:
+            return plain(
+                run_simsim(WorkspaceFiles(self.root), overrides, None if commands is None else files.log(commands))
+            )
 
     def excite(self, output: File | None = None, **settings: Any) -> Json:
         """`sysid excite`. The settings are its options, such as `max_reach`."""
@@ -265,17 +275,21 @@ class Workspace:
 
         return plain(design_motion(self._result(), ExciteSettings.parse(settings, "excite"), _path(output)))
 
-    def rehearse(self, policy: File, *, seconds: float = 10.0, draws: int = 16, log: File | None = None) -> Json:
+    def rehearse(self, policy: File, *, seconds: float = 10.0, draws: int = 16, log: Log | None = None) -> Json:
         """`sysid rehearse`. This runs the Python file `policy`. `log` is one that the real robot made under it."""
         from sysid_pipeline.operations.rehearse import rehearse
 
-        return plain(rehearse(self._result(), Path(policy), seconds, draws, _path(log)))
+        with as_files() as files:
+            return plain(
+                rehearse(self._result(), Path(policy), seconds, draws, None if log is None else files.log(log))
+            )
 
-    def drift(self, recording: File, *, mapping: File | None = None) -> Json:
+    def drift(self, recording: Log, *, mapping: GivenMapping = None) -> Json:
         """`sysid drift`: what has changed between the fit's logs and a new one."""
         from sysid_pipeline.operations.drift import drift
 
-        return plain(drift(self._result(), Path(recording), _path(mapping)))
+        with as_files() as files:
+            return plain(drift(self._result(), files.log(recording), mapping_as_given(mapping)))
 
     def parity(
         self, *, asset: File | None = None, engines: Sequence[str] | None = None, tolerance: float | None = None
@@ -287,11 +301,11 @@ class Workspace:
 
 
 def evaluate(
-    recording: File | None = None,
+    recording: Log | None = None,
     *,
     workspace: Workspace | None = None,
-    asset: File | None = None,
-    mapping: File | None = None,
+    asset: Model | None = None,
+    mapping: GivenMapping = None,
     engine: str = "mujoco",
     window: float | None = None,
     correction: float | None = None,
@@ -304,12 +318,13 @@ def evaluate(
     """`sysid evaluate`. `window` is in seconds and `correction` in Hz. Without a workspace, give `asset`."""
     from sysid_pipeline.operations import evaluate as operation
 
-    return plain(
-        operation.evaluate(
+    load_plugins(())
+    with as_files() as files:
+        result = operation.evaluate(
             open_run(workspace.root, run) if workspace else None,
-            _path(recording),
-            _path(mapping),
-            _path(asset),
+            None if recording is None else files.log(recording),
+            mapping_as_given(mapping),
+            None if asset is None else files.robot(asset),
             engine,
             window,
             correction,
@@ -318,14 +333,19 @@ def evaluate(
             skip_disturbances=skip_disturbances,
             role=role,
         )
-    )
+    return plain(result)
 
 
-def excite(robot: File, output: File, **settings: Any) -> Json:
+def excite(robot: Model, output: File, **settings: Any) -> Json:
     """`sysid excite --robot`: a first motion, from a model alone. The settings are its options, such as `floor`."""
     from sysid_pipeline.operations.excite import ExciteSettings, design_first_motion
 
-    return plain(design_first_motion(Path(robot), ExciteSettings.parse(settings, "excite"), Path(output)))
+    with as_files() as files:
+        model = files.robot(robot)
+        if model.is_relative_to(files.folder):  # the motion names its model, which `record` reads again
+            copy_file(model, Path(output) / model.name)
+            model = Path(output) / model.name
+    return plain(design_first_motion(model, ExciteSettings.parse(settings, "excite"), Path(output)))
 
 
 def record(
@@ -360,41 +380,49 @@ def _robot(file: File, prim: str | None, variants: Mapping[str, str] | None) -> 
 
 
 def inspect(
-    path: File,
+    path: Log | Model,
     *,
-    mapping: File | None = None,
-    robot: File | None = None,
+    mapping: GivenMapping = None,
+    robot: Model | None = None,
     prim: str | None = None,
     variants: Mapping[str, str] | None = None,
     preview: File | None = None,
+    plugins: Sequence[File] = (),
 ) -> Json:
     """`sysid inspect`: a robot or a log as it was understood, with findings."""
     from sysid_pipeline.assets.formats import is_robot_file, robot_files
     from sysid_pipeline.operations.inspect import describe_log, describe_robot
 
-    if is_robot_file(Path(path)):
-        return plain(describe_robot(_robot(path, prim, variants)))
-    model = _robot(robot, prim, variants) if robot else None
-    with protecting(robot_files(Path(robot)) if robot and preview else ()):
-        return plain(describe_log(Path(path), _path(mapping), model, _path(preview)))
+    load_plugins(list(map(str, plugins)))
+    with as_files() as files:
+        file, model = files.either(path), None if robot is None else files.robot(robot)
+        if is_robot_file(file):
+            return plain(describe_robot(_robot(file, prim, variants)))
+        with protecting(robot_files(model) if model and preview else ()):
+            read = _robot(model, prim, variants) if model else None
+            return plain(describe_log(file, mapping_as_given(mapping), read, _path(preview)))
 
 
 def convert(
-    recording: File,
+    recording: Log,
     output: File,
     *,
-    mapping: File | None = None,
-    robot: File | None = None,
+    mapping: GivenMapping = None,
+    robot: Model | None = None,
     prim: str | None = None,
     shift_commands: float = 0.0,
+    plugins: Sequence[File] = (),
 ) -> list[FindingRecord]:
     """`sysid convert`: write the canonical CSV, with commands moved later by this many seconds."""
     from sysid_pipeline.assets.formats import robot_files
     from sysid_pipeline.operations.inspect import convert_log
 
-    model = _robot(robot, prim, None) if robot else None
-    with protecting(robot_files(Path(robot)) if robot else ()):
-        return as_records(convert_log(Path(recording), Path(output), _path(mapping), model, shift_commands))
+    load_plugins(list(map(str, plugins)))
+    with as_files() as files:
+        file, model = files.log(recording), None if robot is None else files.robot(robot)
+        read = _robot(model, prim, None) if model else None
+        with protecting(robot_files(model) if model else ()):
+            return as_records(convert_log(file, Path(output), mapping_as_given(mapping), read, shift_commands))
 
 
 def install_engine(name: str, *, accept_licence: bool = False) -> Path:

@@ -9,7 +9,7 @@ from scipy.signal import lfilter
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import dataset_from, recording_from, robot_from
 from sysid_pipeline.estimation.checks.setup import check_setup
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts
 from sysid_pipeline.telemetry.reading.registry import read_meaning
 from tests.support import LEG_JOINTS, codes, leg_log

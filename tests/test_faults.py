@@ -12,7 +12,7 @@ from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.newton_euler import rigid_effort
 from sysid_pipeline.model.rigid_body import regressor
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
 from sysid_pipeline.telemetry.reading.registry import read_meaning
 from tests.support import codes, succeed, summary_of, sysid

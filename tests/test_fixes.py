@@ -81,7 +81,7 @@ CHANGES = st.one_of(
 
 
 def read(mapping):
-    recording, _ = interpret(LOG, Mapping.parse(json.loads(json.dumps(mapping)), "mapping"), None, "log")
+    recording = interpret(LOG, Mapping.parse(json.loads(json.dumps(mapping)), "mapping"), None, "log")
     values = {name: dict(zip(recording.joints, recording.channels[name].values.T)) for name in CHANNELS}
     return values, recording.columns
 

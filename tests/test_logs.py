@@ -14,7 +14,7 @@ from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.telemetry.canonical import write_canonical
 from sysid_pipeline.telemetry.chunking import SplitSettings, cut
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import JointFacts, load_mapping
 from sysid_pipeline.telemetry.reading.registry import read_meaning
 from tests import logs

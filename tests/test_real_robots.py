@@ -14,7 +14,7 @@ from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.engines.registry import engine_named
 from sysid_pipeline.estimation.scoring import errors, replay_all
 from sysid_pipeline.estimation.terms.space import ParameterSpace
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import load_mapping
 from tests.support import REPOSITORY, as_json, codes, replay_in_plain_mujoco, run_example, succeed, summary_of
 

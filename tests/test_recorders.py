@@ -13,8 +13,8 @@ from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.engines.registry import engine_named
 from sysid_pipeline.support.errors import InputError
-from sysid_pipeline.telemetry.ingest import interpret
-from sysid_pipeline.telemetry.joint_names import matched_joints
+from sysid_pipeline.telemetry.inference.joints import matched_joints
+from sysid_pipeline.telemetry.loading import understand
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping
 from tests.support import LEG_JOINTS, codes, leg_log, succeed, summary_of, sysid
@@ -232,7 +232,7 @@ def unitree_log(**commands):
         for name, own in (("/lowstate", state), ("/lowcmd", sent))
     }
     robot = [JointFacts(f"{leg}_{part}_joint") for leg in ("FL", "FR", "RL", "RR") for part in ("hip", "thigh", "calf")]
-    return interpret(Log(Path("bag"), "MCAP", tables), Mapping(), robot, "bag")[0]
+    return understand(Log(Path("bag"), "MCAP", tables), Mapping(), robot, "bag").confirmed()
 
 
 def test_unitrees_slots_quaternion_and_modes():

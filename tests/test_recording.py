@@ -15,7 +15,7 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from sysid_pipeline.telemetry.canonical import sidecar_path
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping
 from tests.support import BIN, LEG_JOINTS, REPOSITORY, as_json, edit, refused, succeed, summary_of, sysid
 

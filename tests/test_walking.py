@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks import plain_mujoco as plain
 from benchmarks import walking
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping
 from tests.support import as_json, codes, refused, run_example, succeed, summary_of, sysid
 

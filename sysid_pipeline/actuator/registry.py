@@ -34,6 +34,22 @@ VALUES: dict[str, Value] = {value.name: value for effect in EFFECTS.values() for
 EFFECT_OF = {value.family: effect for effect in EFFECTS.values() for value in effect.values if value.family}
 # Of the switches that are not declared values.
 _NEUTRAL = {"integral": 0.0} | {name: value.neutral for name, value in VALUES.items()}
+USER_EFFECTS: dict[str, str] = {}  # the plugin that defines each effect of the user's, by the effect's name
+
+
+def add_effect(effect: Effect, plugin: str) -> None:
+    """A user's effect acts after the built-in ones. It replaces an earlier one of the user's with its name."""
+    USER_EFFECTS[effect.name] = plugin
+    EFFECTS[effect.name] = effect
+    for value in effect.values:
+        VALUES[value.name], _NEUTRAL[value.name] = value, value.neutral
+        if value.family:
+            EFFECT_OF[value.family] = effect
+
+
+def user_values() -> set[str]:
+    """The names of the values that the user's effects declare."""
+    return {value.name for name in USER_EFFECTS for value in EFFECTS[name].values}
 
 
 def value_of(dynamics: Dynamics, name: str) -> Floats:

@@ -85,6 +85,7 @@ class Check(Assessment, total=False):
     drives: list[DriveRecord]
     effort_gain: dict[str, EffortGain]
     gradient_agreement: dict[str, float]
+    understood: list[str]  # a line for each thing that the logs were taken to be
     findings: list[FindingRecord]
 
 

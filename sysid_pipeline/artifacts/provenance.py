@@ -47,6 +47,7 @@ class SourceRecord(TypedDict):
     variants: dict[str, str]
     generated: NotRequired[FileRecord]
     spheres: NotRequired[list[Json]]  # `robot.spheres`
+    plugins: NotRequired[list[FileRecord]]  # the user's own readers and effects
     earlier: NotRequired["Lineage"]
 
 

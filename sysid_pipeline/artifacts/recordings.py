@@ -59,6 +59,7 @@ class RecordingReport(RecordingRecord):
     """The whole file."""
 
     columns: NotRequired[dict[str, list[list[str | None]]]]  # see `Recording.columns`
+    unused: NotRequired[list[str]]  # the log's columns that no channel reads
     duration: float
     rate: float
     channels: list[str]

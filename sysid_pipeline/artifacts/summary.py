@@ -11,6 +11,7 @@ from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures
 from sysid_pipeline.artifacts.verdicts import Rule
 from sysid_pipeline.support.changes import Edit
 from sysid_pipeline.support.findings import FindingRecord
+from sysid_pipeline.support.questions import QuestionRecord
 
 
 class Stopped(TypedDict):
@@ -44,6 +45,8 @@ class Summary(TypedDict):
     next: NotRequired[str]
     next_action: NotRequired[str | None]  # the `action` of the advice that `next` gives
     next_edits: NotRequired[list[Edit]]  # that take the next step, if edits can
+    questions: NotRequired[list[QuestionRecord]]
+    understood: NotRequired[list[str]]
     changed: NotRequired[dict[str, ChangedValue]]
     units: NotRequired[dict[str, UnitResult]]
     disturbances: NotRequired[list[Disturbance]]

@@ -14,9 +14,11 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.changes import Change, Edit, set_config
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import FindingRecord
+from sysid_pipeline.support.questions import OptionRecord
 from sysid_pipeline.support.storage import read_artifact, read_json
 from sysid_pipeline.telemetry.mending import mapping_values
 
+_CORRECTIONS = ("mapping", "rescale", "swap_joints", "swap_channels", "turn_imu")
 Readings = Mapping[str, Mapping[str, Any]]  # by recording: the whole `mapping` that read it, and its `columns`
 
 
@@ -58,15 +60,52 @@ def edits_for(changes: Iterable[Change], root: Path, config: Config, readings: R
     return edits
 
 
+def with_its_like(changes: Iterable[Change], findings: Iterable[FindingRecord]) -> list[Change]:
+    """One error's changes, with those of every other error that corrects the same logs, in the order found.
+
+    Each fault was found with the earlier ones mended, and an edit holds a final value. So if one were applied alone,
+    it could undo another.
+    """
+
+    def corrected(made: Iterable[Change]) -> set[str | None]:
+        return {change.recording for change in made if change.action in _CORRECTIONS}
+
+    changes = list(changes)
+    errors = [
+        [Change(**change) for change in finding.get("changes", ())]
+        for finding in findings
+        if finding["severity"] == "error"
+    ]
+    if changes not in errors:
+        return changes
+    related = [other for other in errors if other == changes or corrected(other) & corrected(changes)]
+    return [change for other in related for change in other]
+
+
 def with_edits(
     findings: Iterable[FindingRecord], root: Path, config: Config, readings: Readings
 ) -> list[FindingRecord]:
     """Findings as users get them: with `edits` in place of `changes`."""
-    result = []
+
+    def answer(option: OptionRecord) -> OptionRecord:
+        changes = (Change(**change) for change in option.get("changes", ()))
+        return {"label": option["label"], "edits": edits_for(changes, root, config, readings)}
+
+    findings, result = list(findings), []
     for finding in findings:
         shown = finding.copy()
-        if edits := edits_for((Change(**each) for each in shown.pop("changes", ())), root, config, readings):
+        changes = with_its_like((Change(**change) for change in shown.pop("changes", ())), findings)
+        edits = edits_for(changes, root, config, readings)
+        if edits:
             shown["edits"] = edits
+        if "questions" in finding:
+            shown["questions"] = [
+                {"question": asked["question"], "options": list(map(answer, asked["options"]))}
+                for asked in finding["questions"]
+            ]
+            for asked, with_answers in zip(finding["questions"], shown["questions"]):
+                if "blank" in asked:
+                    with_answers["blank"] = answer(asked["blank"])
         result.append(shown)
     return result
 

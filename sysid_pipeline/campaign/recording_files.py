@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sysid_pipeline.campaign.asking import raise_open_questions
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import choose, chosen, write_conf
 from sysid_pipeline.campaign.config.editing import drafting
-from sysid_pipeline.campaign.inferred_mappings import infer_mappings
+from sysid_pipeline.campaign.drafted_mappings import draft_mappings
 from sysid_pipeline.campaign.provenance.fingerprints import refuse_inputs_among_outputs
 from sysid_pipeline.campaign.workspace import is_workspace
 from sysid_pipeline.support.arrays import Json
@@ -58,6 +59,11 @@ class UserFiles:
     root: Path
     draft: Path
     copy: bool
+    scratch: Path | None = None  # a folder that will not last, whose files are always copied
+
+    def is_scratch(self, path: Path) -> bool:
+        """Whether a file was written only to hold something that the user has in memory."""
+        return self.scratch is not None and path.is_relative_to(self.scratch)
 
     def name(self, path: Path, folder: str, companions: Sequence[Path] = ()) -> str:
         """The path to put in the config. A copy goes to data/FOLDER, with its companions."""
@@ -69,7 +75,7 @@ class UserFiles:
             raise InputError(path, "the workspace would be inside this recording", "Put the workspace elsewhere.")
         if real.is_relative_to(root):
             return real.relative_to(root).as_posix()
-        if not self.copy:
+        if not (self.copy or self.is_scratch(path)):
             return real.as_posix()
         files = [real, *(each.resolve() for each in companions if each.is_file())]
         base = next(parent for parent in real.parents if all(file.is_relative_to(parent) for file in files))
@@ -85,7 +91,7 @@ class UserFiles:
 def write_recordings(conf: Path, recordings: Sequence[Json], files: UserFiles) -> list[str]:
     """Write a file in conf/recording/ for each, under a name that is free, and return the names."""
     taken, names = [file.stem for file in conf.glob("recording/*.yaml")], list[str]()
-    if files.copy and is_workspace(files.root):  # a copy goes into a folder of its recording's name
+    if (files.copy or files.scratch) and is_workspace(files.root):  # a copy goes into a folder of its recording's name
         taken += [folder.name for folder in files.root.glob("data/*")]
     for recording in recordings:
         names.append(name := safe_name(recording["path"], [*taken, *names]))
@@ -99,8 +105,19 @@ def write_recordings(conf: Path, recordings: Sequence[Json], files: UserFiles) -
     return names
 
 
-def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | Json | None, copy: bool) -> list[str]:
-    """Add logs by role, and return their names. One laid out like a log of the campaign starts from its mapping."""
+def add_recordings(
+    root: Path,
+    roles: dict[str, list[Path]],
+    mapping: Path | Json | None,
+    copy: bool,
+    *,
+    scratch: Path | None = None,
+    keeps_questions: bool = False,
+) -> list[str]:
+    """Add logs by role, and return their names. One laid out like a log of the campaign starts from its mapping.
+
+    A log with open questions is refused, unless it `keeps_questions`: then it is added, and they are raised.
+    """
     recover(root)
     config = compose_config(root)
     recordings = recordings_for(roles, mapping)
@@ -116,10 +133,15 @@ def add_recordings(root: Path, roles: dict[str, list[Path]], mapping: Path | Jso
                 fix = f"To change its role, edit conf/recording/{name}.yaml."
                 raise InputError(recording["path"], f"it is already the recording '{name}'", fix)
     with drafting(root) as draft:
-        names = write_recordings(draft / "conf", recordings, UserFiles(root, draft, copy))
+        names = write_recordings(draft / "conf", recordings, UserFiles(root, draft, copy, scratch))
         earlier = chosen(draft / "conf", "recording") or []
         choose(draft / "conf", "recording", [*([earlier] if isinstance(earlier, str) else earlier), *names])
         refuse_inputs_among_outputs(root, compose_config(draft))
         unmapped = {name: each for name, each in zip(names, recordings) if not isinstance(each["mapping"], str)}
-        infer_mappings(root, draft, compose_config(draft), root / config.robot.path, unmapped, borrowing=True)
+        robot = root / config.robot.path
+        draft_mappings(
+            root, draft, compose_config(draft), robot, unmapped, borrowing=True, keeps_questions=keeps_questions
+        )
+    if keeps_questions:
+        raise_open_questions(root, compose_config(root))
     return names

@@ -10,21 +10,20 @@ from typing import cast
 import sysid_pipeline
 from sysid_pipeline.assets.appearance import appearance_files
 from sysid_pipeline.assets.formats import robot_files
-from sysid_pipeline.campaign.attempts import note_attempt
+from sysid_pipeline.campaign.asking import raise_open_questions
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import set_key, write_conf
 from sysid_pipeline.campaign.config.editing import errors_as_in, save_overrides
 from sysid_pipeline.campaign.config.params import note_composed, write_params
 from sysid_pipeline.campaign.config.schema import Config
-from sysid_pipeline.campaign.edits import with_edits
+from sysid_pipeline.campaign.drafted_mappings import draft_mappings
 from sysid_pipeline.campaign.execution.runner import prepare_dvc
-from sysid_pipeline.campaign.inferred_mappings import infer_mappings
 from sysid_pipeline.campaign.installing import building
+from sysid_pipeline.campaign.plugins import load_plugins
 from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
 from sysid_pipeline.campaign.recording_files import UserFiles, safe_name, write_recordings
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
-from sysid_pipeline.support.findings import Finding, as_records, merged
 from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.support.storage import write_bytes, write_text
 
@@ -41,6 +40,7 @@ class Blueprint:
     settings: Json = field(default_factory=dict)  # dotted keys of conf/config.yaml
     overrides: Sequence[str] = ()
     copy: bool = False  # copy the robot and the logs into data/, instead of pointing at them
+    scratch: Path | None = None  # a folder that will not last, whose files are always copied
 
 
 def template_folder() -> Path:
@@ -85,38 +85,39 @@ def copy_pipeline(template: Path, root: Path) -> None:
     write_text(root / ".dvcignore", ".gitignore\n__pycache__/\n")
 
 
-def create_workspace(root: Path, blueprint: Blueprint, *, keep_mendable: bool = False) -> Config:
-    """Write a new workspace. A refusal leaves nothing behind, unless `keep_mendable` and `sysid fix` can mend it."""
-    mendable = list[Finding]()
+def create_workspace(root: Path, blueprint: Blueprint, *, keeps_questions: bool = False) -> Config:
+    """Write a new workspace. A refusal leaves nothing behind, unless it `keeps_questions` for `sysid fix` to answer."""
     if not blueprint.phases and blueprint.recipe not in recipes():
         raise unknown_name("--recipe", "recipe", blueprint.recipe, recipes())
     with building(root) as draft:
         copy_pipeline(template_folder(), draft)
-        files = UserFiles(root, draft, blueprint.copy)
+        files = UserFiles(root, draft, blueprint.copy, blueprint.scratch)
         names = _write_conf(draft / "conf", blueprint, files)
         with errors_as_in(root, draft):
             save_overrides(draft / "conf", blueprint.overrides)
+            _name_plugins(draft / "conf", files)
             config = compose_config(draft)
-        config = infer_mappings(
-            root,
-            draft,
-            config,
-            blueprint.robot,
-            dict(zip(names, blueprint.recordings)),
-            mendable=mendable if keep_mendable else None,
-        )
+        recordings = dict(zip(names, blueprint.recordings))
+        config = draft_mappings(root, draft, config, blueprint.robot, recordings, keeps_questions=keeps_questions)
         _require_files(root, draft, config)
         write_params(draft, config, [])
     prepare_dvc(root)
     note_composed(root, [])
-    if mendable:
-        findings = with_edits(as_records(merged(mendable)), root, config, {})
-        note_attempt(root, {"findings": findings})
-        path = dict(zip(names, blueprint.recordings))[str(mendable[0].recording)]["path"]
-        error = InputError(path, mendable[0].cause, mendable[0].fix)
-        error.edits = findings[0]["edits"]
-        raise error
+    raise_open_questions(root, config)
     return config
+
+
+def _name_plugins(conf: Path, files: UserFiles) -> None:
+    """The command line names a plugin's file from the current folder, and the config does from the workspace."""
+    given = read_settings_file(conf / "config.yaml").get("plugins")
+    if given:
+        plugins = [given] if isinstance(given, str) else list(map(str, given))
+        paths = {
+            name: Path(name) if Path(name).exists() else files.root / name for name in plugins if name.endswith(".py")
+        }
+        named = [files.name(paths[name], "plugins") if name in paths else name for name in plugins]
+        load_plugins([str(paths[name].absolute()) if name in paths else name for name in plugins])
+        set_key(conf / "config.yaml", ["plugins"], named)
 
 
 def create_demo(root: Path) -> None:
@@ -155,7 +156,8 @@ def _write_conf(conf: Path, blueprint: Blueprint, files: UserFiles) -> list[str]
             ["@package _global_"],
             {"defaults": [{"/phase": list(blueprint.phases)}], "campaign": list(blueprint.phases)},
         )
-    companions = [*robot_files(blueprint.robot), *appearance_files(blueprint.robot)] if blueprint.copy else []
+    is_whole_copy = blueprint.copy and not files.is_scratch(blueprint.robot)
+    companions = [*robot_files(blueprint.robot), *appearance_files(blueprint.robot)] if is_whole_copy else []
     path = files.name(blueprint.robot, "robot", companions)
     settings = {"path": path, "controller": {"feedforward": "auto"}} | blueprint.robot_settings
     write_conf(

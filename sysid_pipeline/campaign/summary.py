@@ -7,14 +7,14 @@ from sysid_pipeline.artifacts.analysis import Analysis, Check, by_family
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures, Scores, headline
 from sysid_pipeline.artifacts.summary import PhaseSummary, Stopped, Summary
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome
-from sysid_pipeline.campaign.edits import advised_changes, edits_for, readings_of, with_edits
+from sysid_pipeline.campaign.edits import advised_changes, edits_for, readings_of, with_edits, with_its_like
 from sysid_pipeline.campaign.provenance.record import sidecar_of
 from sysid_pipeline.campaign.workspace import ASSET, WorkspaceFiles
 from sysid_pipeline.estimation.conclusions.trust import NextStep, next_step, trust_in
 from sysid_pipeline.estimation.terms.families import CURRENT_SCALE
 from sysid_pipeline.estimation.verdict import unlike_motion
 from sysid_pipeline.report.artifacts import Artifacts, PhaseArtifacts
-from sysid_pipeline.support.findings import Finding, as_records, merged, waive
+from sysid_pipeline.support.findings import Finding, as_records, merged, questions_of, waive
 from sysid_pipeline.support.storage import read_artifact, read_json, restricted, sha256
 
 _PHASE_FILES = {
@@ -84,12 +84,11 @@ def collect(workspace: WorkspaceFiles, stopped: Stopped | None) -> Artifacts:
     source = f"runs/source/asset/{ASSET}"
     asset = f"runs/{judged[-1]}/gate/{ASSET}" if judged else source
     replays = [workspace.source_replay(each.name) for each in phases if each.verdict and each.verdict["accepted"]]
+    has_asset = failed != "source" and (workspace.home / asset).is_file()  # questions can come before any stage
     return Artifacts(
-        asset=None if failed == "source" else asset,
-        asset_sha256=None if failed == "source" else sha256(workspace.home / asset),
-        robot_findings=[]
-        if failed == "source"
-        else read_json(workspace.source_asset.with_name("verdict.json"))["findings"],
+        asset=asset if has_asset else None,
+        asset_sha256=sha256(workspace.home / asset) if has_asset else None,
+        robot_findings=read_json(workspace.source_asset.with_name("verdict.json"))["findings"] if has_asset else [],
         recordings=workspace.recording_reports() if phases else {},
         phases=phases,
         analysis={} if stopped else read_artifact(runs / "analysis" / "analysis.json", Analysis),
@@ -125,9 +124,11 @@ def _undisturbed(artifacts: Artifacts) -> dict[str, BeforeAndAfter]:
 
 def _findings(artifacts: Artifacts, *, accepted: bool) -> list[Finding]:
     checked = [phase for phase in artifacts.phases if phase.check and not (phase.verdict and phase.verdict["skipped"])]
+    of_the_logs = [entry for log in artifacts.recordings.values() for entry in log["findings"]]
+    # The check weighs each log's errors against the other logs of its recorder, and lists those that stand.
     entries = [
         *artifacts.robot_findings,
-        *(entry for log in artifacts.recordings.values() for entry in log["findings"]),
+        *(entry for entry in of_the_logs if not checked or entry["severity"] != "error"),
     ]
     for phase in checked:
         searched = phase.solution and "path" in phase.solution and phase.verdict and phase.verdict["accepted"]
@@ -148,7 +149,9 @@ def _phase_summary(phase: PhaseArtifacts, verdict: PhaseOutcome) -> PhaseSummary
         "engine": solution.get("engine") if solution else None,
         "optimizer": solution.get("optimizer") if solution else None,
         "optimizer_reason": solution.get("reason") if solution else None,
-        "check": cast(Check, {key: value for key, value in phase.check.items() if key not in ("format", "findings")}),
+        "check": cast(
+            Check, {key: value for key, value in phase.check.items() if key not in ("format", "findings", "understood")}
+        ),
     }
 
 
@@ -159,8 +162,9 @@ def summarise(
     summary, step = condense(artifacts, stopped, failure)
     root, config, readings = workspace.root, workspace.config, readings_of(workspace)
     changes = step.changes or (advised_changes(step.advice, summary["parameters"], config) if step.advice else ())
-    summary["next_edits"] = edits_for(changes, root, config, readings)
+    summary["next_edits"] = edits_for(with_its_like(changes, summary["findings"]), root, config, readings)
     summary["findings"] = with_edits(summary["findings"], root, config, readings)
+    summary["questions"] = questions_of(summary["findings"])
     if artifacts.asset:
         summary["changed"] = read_json(sidecar_of(workspace.home / artifacts.asset)).get("changed", {})
     return summary
@@ -187,6 +191,10 @@ def condense(
         "next": step.text,
         "next_action": step.advice["action"] if step.advice else None,
         "next_edits": [],
+        "questions": [],
+        "understood": next(
+            (phase.check["understood"] for phase in artifacts.phases if "understood" in phase.check), []
+        ),
         "accepted": accepted,
         "asset": artifacts.asset,
         "asset_sha256": artifacts.asset_sha256,

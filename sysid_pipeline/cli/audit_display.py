@@ -21,6 +21,8 @@ def _show_campaign(result: Mapping[str, Any]) -> None:
         _show_campaign(earlier)
         say("That campaign's result is the source of the next.\n", "bold")
     table(("source", "sha256"), [[each["path"], each["sha256"]] for each in result["source"]["files"]])
+    if "plugins" in result["source"]:
+        table(("plugin", "sha256"), [[file["path"], file["sha256"]] for file in result["source"]["plugins"]])
     for phase in result["phases"]:
         versions = ", ".join(f"{name} {version}" for name, version in phase["code"]["versions"].items())
         commit = f", at git commit {phase['git']}" if phase["git"] else ""

@@ -9,7 +9,16 @@ from typing import Any
 
 import sysid_pipeline
 from sysid_pipeline.campaign.execution.dvc_child import starting_ahead
-from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, add_overrides, names, open_workspace
+from sysid_pipeline.cli.arguments import (
+    VERDICT_NO,
+    Options,
+    add_command,
+    add_overrides,
+    names,
+    open_workspace,
+    positive,
+)
+from sysid_pipeline.cli.asking import was_answered
 from sysid_pipeline.cli.closing import show_summary
 from sysid_pipeline.cli.display import print_json, say, show_check, show_edits, table
 from sysid_pipeline.cli.progress_bar import progress_bar
@@ -67,7 +76,13 @@ def add_commands(commands: Any) -> None:
             "--events", action="store_true", help="print events alone on standard output, as JSON lines"
         )
     _add_logs(add_command(commands, add, workspace=True), train_required=False)
-    add_command(commands, fix, workspace=True, as_json=True)
+    add_command(commands, fix, workspace=True, as_json=True).add_argument(
+        "--answers",
+        type=lambda text: list(map(positive, names(text))),
+        default=[],
+        metavar="N,...",
+        help="an option's number for each open question (default: the first of each)",
+    )
     parser = add_command(commands, sweep, workspace=True, overrides=True)
     parser.add_argument(
         "--launcher", choices=("basic", "joblib", "submitit_local", "submitit_slurm"), help="default: joblib"
@@ -108,8 +123,17 @@ def _print_event(event: Event) -> None:
 
 def _run(options: Options, overrides: list[str]) -> int:
     workspace = open_workspace(options)
-    with progress_bar(verbose=options.verbose) as bar:
-        result: Any = workspace.run(overrides, until=options.until, on_event=_print_event if options.events else bar)
+    results: list[Any] = []
+
+    def attempt() -> None:
+        with progress_bar(verbose=options.verbose) as bar:
+            results.append(
+                workspace.run(overrides, until=options.until, on_event=_print_event if options.events else bar)
+            )
+
+    while was_answered(options, attempt):
+        continue
+    (result,) = results
     if options.until:
         if not options.events:
             show_check(result, command_line("run", "-C", workspace.root, *overrides))
@@ -121,7 +145,7 @@ def _run(options: Options, overrides: list[str]) -> int:
 
 def init(options: Options) -> None:
     """Write a workspace for a robot and its logs. Overrides are saved in its config files."""
-    _create(options)
+    was_answered(options, lambda: _create(options))
     say(f"Wrote {options.workspace}. Look through its conf/, then: {command_line('run', '-C', options.workspace)}")
 
 
@@ -136,20 +160,16 @@ def run(options: Options) -> int:
 def add(options: Options) -> None:
     """Add recordings to a workspace."""
     workspace = open_workspace(options)
-    added = workspace.add(
-        train=options.train,
-        validation=options.validation,
-        test=options.test,
-        mapping=options.mapping,
-        copy=options.copy,
-    )
-    say(f"Added {', '.join(added)}. Next: {command_line('run', '-C', workspace.root)}")
+    logs = {role: getattr(options, role) for role in _ROLES}
+    added: list[str] = []
+    was_answered(options, lambda: added.extend(workspace.add(**logs, mapping=options.mapping, copy=options.copy)))
+    say(f"Added {', '.join(added) or 'the logs'}. Next: {command_line('run', '-C', workspace.root)}")
 
 
 def fix(options: Options) -> None:
-    """Apply the edits that the last run's most important finding offers, and print them."""
+    """Answer the last run's questions, or apply the edits that its most important finding offers, and print them."""
     workspace = open_workspace(options)
-    result = workspace.fix()
+    result = workspace.fix(options.answers)
     if options.json:
         print_json(result)
         return
@@ -161,7 +181,7 @@ def fix(options: Options) -> None:
 def fit(options: Options) -> int:
     """Fit a robot model to its logs, in a new workspace. This is init, then run."""
     with starting_ahead(busy=True):
-        _create(options)
+        was_answered(options, lambda: _create(options))
         return _run(options, [])
 
 

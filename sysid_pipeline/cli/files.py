@@ -26,6 +26,9 @@ def add_commands(commands: Any) -> None:
             "--robot", type=Path, metavar="FILE", help="match a recording's joints and limits to this robot"
         )
         parser.add_argument("--prim", metavar="PATH", help="which robot of a USD stage")
+        parser.add_argument(
+            "--plugin", action="append", default=[], metavar="FILE.py", help="your own reader or effect"
+        )
     parser = add_command(commands, export, workspace=True, as_json=True)
     parser.add_argument("--unit", help="which physical robot's result (default: the first)")
     parser.add_argument("--to", required=True, choices=[*EXPORTS, "runspec"])
@@ -48,6 +51,7 @@ def inspect(options: Options) -> None:
         prim=options.prim,
         variants=variants_of(options),
         preview=options.preview,
+        plugins=options.plugin,
     )
     if options.json:
         print_json(description)
@@ -119,6 +123,7 @@ def convert(options: Options) -> None:
         robot=options.robot,
         prim=options.prim,
         shift_commands=options.shift_commands,
+        plugins=options.plugin,
     )
     show_findings(findings)
     say(f"Wrote {options.output}")

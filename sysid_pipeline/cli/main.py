@@ -15,6 +15,7 @@ from sysid_pipeline.cli import campaigns, files, history, motions, page, proofs
 from sysid_pipeline.cli.display import fix_hint
 from sysid_pipeline.support.errors import SysidError, from_os_error
 from sysid_pipeline.support.events import show_progress
+from sysid_pipeline.support.shell import command_line
 
 INTERRUPTED = 130
 
@@ -54,7 +55,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(
                 "A mapping is a YAML file, given with --mapping. `sysid inspect LOG` lists the fields.", file=sys.stderr
             )
-        if error.edits:
+        if error.edits and error.questions:
+            command = command_line("fix", "-C", options.workspace or Path())
+            print(
+                f"To take each first answer: {command}\nFor others, add their numbers, as in --answers 2,1.",
+                file=sys.stderr,
+            )
+        elif error.edits:
             print(fix_hint(options.workspace or Path()), file=sys.stderr)
         return error.exit_status
     except KeyboardInterrupt:

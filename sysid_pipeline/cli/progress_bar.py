@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from sysid_pipeline.support.events import Event, Listener, Message, Progress, as_line, log_event, time_left
+from sysid_pipeline.support.events import (
+    Event,
+    Listener,
+    LogsUnderstood,
+    Message,
+    Progress,
+    as_line,
+    log_event,
+    time_left,
+)
 
 _QUICK_SECONDS = 2.0  # a run that ends sooner shows none
 _DOING = {
@@ -25,8 +34,8 @@ _DOING = {
 
 
 def _is_news(event: Event) -> bool:
-    """What is done to the user's own files, as opposed to a stage's work."""
-    return isinstance(event, Message) and event.stage in (None, "configure")
+    """What is done to the user's own files, and what they are taken to be, as opposed to a stage's work."""
+    return isinstance(event, LogsUnderstood) or (isinstance(event, Message) and event.stage in (None, "configure"))
 
 
 def _log_briefly(event: Event) -> None:

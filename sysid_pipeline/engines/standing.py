@@ -13,7 +13,6 @@ from sysid_pipeline.engines.experiment import Actuation, Experiment, Restarts
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.free_base import BASE_JOINTS, freed, freed_dynamics, freed_touchers, with_base
 
-_NEUTRAL = {name: value.neutral for name, value in VALUES.items()}
 _FREED: WeakKeyDictionary[Experiment, Experiment] = WeakKeyDictionary()
 
 
@@ -36,7 +35,7 @@ def as_simulated(experiment: Experiment, batches: Sequence[Dynamics]) -> tuple[E
         return experiment, batches
     if experiment not in _FREED:
         _FREED[experiment] = _freed(experiment)
-    return _FREED[experiment], [freed_dynamics(each, _NEUTRAL) for each in batches]
+    return _FREED[experiment], [freed_dynamics(each, _neutral_values()) for each in batches]
 
 
 def target_as_simulated(experiment: Experiment, target: Target) -> Target:
@@ -56,7 +55,7 @@ def _freed(experiment: Experiment) -> Experiment:
     }
     return replace(
         experiment,
-        robot=freed(experiment.robot, _NEUTRAL),
+        robot=freed(experiment.robot, _neutral_values()),
         joints=replace(
             joints,
             simulated=np.append(np.arange(BASE_JOINTS), joints.simulated + BASE_JOINTS),
@@ -90,3 +89,7 @@ def _freed_actuation(actuation: Actuation) -> Actuation:
         values["mixing"] = np.eye(len(actuation.mixing) + BASE_JOINTS)
         values["mixing"][BASE_JOINTS:, BASE_JOINTS:] = actuation.mixing
     return Actuation(**values)
+
+
+def _neutral_values() -> dict[str, float]:
+    return {name: value.neutral for name, value in VALUES.items()}

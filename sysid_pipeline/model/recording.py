@@ -91,6 +91,7 @@ class Recording:
     replays_effort: bool = False  # `effort_command` is the measured effort, since the log has no commands
     skipped: tuple[tuple[float, float], ...] = ()  # s: where a motor or a sensor was off
     columns: Columns = field(default_factory=dict)  # known only where the log has just been read
+    unused: tuple[str, ...] = ()  # likewise: the log's columns that no channel reads
 
     @property
     def position(self) -> Signal:
@@ -131,7 +132,7 @@ class Recording:
     def to_arrays(self, prefix: str = "") -> tuple[Json, dict[str, Floats]]:
         """A header and named arrays, for an npz file."""
         header = vars(self) | {"channels": list(self.channels)}
-        del header["columns"]
+        del header["columns"], header["unused"]
         parts = ("time", "values")
         return header, {
             f"{prefix}{name}.{part}": getattr(signal, part) for name, signal in self.channels.items() for part in parts

@@ -15,7 +15,7 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 
 
-def drift(workspace: WorkspaceFiles, path: Path, mapping: Path | None = None) -> Json:
+def drift(workspace: WorkspaceFiles, path: Path, mapping: Path | Json | None = None) -> Json:
     """The significant `changes`, largest first, and the new log's errors `before` and `after` allowing for them."""
     summary = workspace.summary()
     if not summary["accepted"]:

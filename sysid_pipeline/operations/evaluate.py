@@ -30,7 +30,8 @@ from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.support.storage import sha256
 from sysid_pipeline.telemetry.chunking import SplitSettings
-from sysid_pipeline.telemetry.ingest import interpret, load_recording, open_log
+from sysid_pipeline.telemetry.ingest import interpret, open_log
+from sysid_pipeline.telemetry.loading import load_as_saved, load_recording
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
 from sysid_pipeline.telemetry.reading.borrowing import borrow_mapping
 from sysid_pipeline.telemetry.reading.cutting import read_and_cut
@@ -48,7 +49,7 @@ class Subject(NamedTuple):
 def evaluate(
     workspace: WorkspaceFiles | None,
     path: Path | None,
-    mapping: Path | None = None,
+    mapping: Path | Json | None = None,
     asset: Path | None = None,
     engine: str = "mujoco",
     window: float | None = None,
@@ -77,7 +78,7 @@ def evaluate(
         subject = read_as_in_campaign(workspace, path, mapping, datasets[0], base)
     else:
         assert path is not None
-        recording, _ = load_recording(path, load_mapping(mapping), joint_facts(datasets[0].asset))
+        recording, _ = load_recording(path, load_mapping(mapping), datasets[0].asset)
         subject = _whole(recording, SplitSettings.parse({"base": base or "auto"}, "evaluate"), datasets[0].asset)
     stated, findings = [replace(chunk, role="test") for chunk in subject.chunks], subject.findings
     # The run's own figures leave out what the user excluded.
@@ -184,7 +185,7 @@ def _of_role(workspace: WorkspaceFiles, role: str) -> Subject:
 
 
 def read_as_in_campaign(
-    workspace: WorkspaceFiles, path: Path, mapping: Path | None, dataset: Dataset, base: str | None
+    workspace: WorkspaceFiles, path: Path, mapping: Path | Json | None, dataset: Dataset, base: str | None
 ) -> Subject:
     """Read and align a log as the run did, or if it is a new one, as it did its first training log."""
     config, readings = workspace.config, readings_of(workspace)
@@ -196,8 +197,10 @@ def read_as_in_campaign(
     known = next(iter(at_path or same), None)
     like = known or next(name for name, each in config.recordings.items() if each is config.first_training)
     used = readings[like]["mapping"] if like in readings else workspace.mapping_of(config.recordings[like])
-    if mapping or known in same or like not in readings:
-        recording, _ = load_recording(path, load_mapping(mapping or used), joint_facts(dataset.asset), known)
+    if mapping:
+        recording, _ = load_recording(path, load_mapping(mapping), dataset.asset, known)
+    elif known in same or like not in readings:
+        recording, _ = load_as_saved(path, load_mapping(used), dataset.asset, known)
     else:
         earlier = Recording.load(workspace.runs / "ingest" / like / "recording.npz")
         recording = _read_like(path, load_mapping(used), earlier, dataset.asset)
@@ -236,7 +239,7 @@ def _read_like(path: Path, mapping: Mapping, earlier: Recording, robot: Robot) -
     try:
         log = open_log(path, mapping)
         mapping, findings = borrow_mapping(log, mapping, earlier, robot)
-        recording, _ = interpret(log, mapping, joints, path.name)
+        recording = interpret(log, mapping, joints, path.name)
     except InputError as error:
         try:  # a log of another kind, such as a canonical CSV, may need no mapping
             return load_recording(path, Mapping(), joints)[0]

@@ -1,6 +1,7 @@
 """Apply the edits that a finding offers."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from sysid_pipeline.campaign.attempts import last_attempt
@@ -16,15 +17,27 @@ from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.changes import Edit
 from sysid_pipeline.support.errors import InputError, unknown_name
-from sysid_pipeline.support.findings import Finding, FindingRecord, leading_finding
+from sysid_pipeline.support.findings import Finding, FindingRecord, leading_finding, questions_of
+from sysid_pipeline.support.questions import QuestionRecord
 from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.telemetry.mapping import Mapping, load_mapping
 from sysid_pipeline.telemetry.mending import with_value
 
 
-def fix(root: Path) -> Json:
-    """Apply the edits of the last attempt's most important finding. Returns that `finding` and its `edits`."""
+def fix(root: Path, answers: Sequence[float] = ()) -> Json:
+    """Apply the edits of the last attempt's most important finding. Returns that `finding` and its `edits`.
+
+    If the attempt has questions, those are answered instead. Each of `answers` is an option's number, counted from 1,
+    or the number that a question with no options asks for. Any that are left get their first option.
+    """
     with exclusive(root):
+        findings = (last_attempt(root) or {}).get("findings", [])
+        questions = questions_of(findings)
+        if questions:
+            asking = next(finding for finding in findings if finding.get("questions"))
+            return {"finding": asking, "edits": apply_edits(root, _answered(questions, answers))}
+        if answers:
+            raise InputError(root, "the last run asked no questions", "Leave the answers out.")
         finding = _to_mend(root)
         if finding is None:
             raise InputError(root, "the last run found nothing to correct", "There is no edit to apply.")
@@ -32,6 +45,26 @@ def fix(root: Path) -> Json:
             cause = f"no edit can mend the most important finding, `{finding['code']}`"
             raise InputError(root, cause, f"It says: {finding['message']}")
         return {"finding": finding, "edits": apply_edits(root, finding["edits"])}
+
+
+def _answered(questions: Sequence[QuestionRecord], answers: Sequence[float]) -> list[Edit]:
+    if len(answers) > len(questions):
+        raise InputError("answers", f"{len(answers)} are given for {len(questions)} questions", "Give one for each.")
+    edits: list[Edit] = []
+    for question, answer in zip_longest(questions, answers):
+        options = question["options"]
+        if answer is not None and not options:
+            edits += [edit | {"value": answer} for edit in question["blank"]["edits"]]
+        elif options and answer not in (None, *range(1, len(options) + 1)):
+            raise InputError(
+                "answers", f"{answer:g} is not an option of: {question['question']}", f"Use 1 to {len(options)}."
+            )
+        elif options:
+            edits += options[int(answer or 1) - 1]["edits"]
+    if not edits:
+        cause = f"nothing in the log can answer this: {questions[0]['question']}"
+        raise InputError("sysid fix", cause, "Give the number, as in `sysid fix --answers 100`.")
+    return edits
 
 
 def _to_mend(root: Path) -> FindingRecord | None:
@@ -76,7 +109,7 @@ def _stated_mapping(root: Path, config: Config, name: str) -> Json:
     stated = config.recordings[name].mapping
     given = load_mapping(root / stated if isinstance(stated, str) else stated)
     written = read_settings_file(root / stated) if isinstance(stated, str) else stated
-    if given.complete:
+    if "position" in given.stated:
         return written if written and _reads_as(written, given) else given.to_json()
     mapping = readings_of(WorkspaceFiles(root)).get(name, {}).get("mapping", {})
     for key, value in given.to_json().items():

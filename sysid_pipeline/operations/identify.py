@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -13,6 +14,7 @@ from sysid_pipeline.artifacts.recordings import RecordingReport
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome
+from sysid_pipeline.campaign.plugins import load_plugins
 from sysid_pipeline.campaign.provenance.record import changed_values
 from sysid_pipeline.campaign.recording_files import recordings_for
 from sysid_pipeline.campaign.scaffold import Blueprint, create_workspace, listed_phase, recipe_phase
@@ -24,6 +26,7 @@ from sysid_pipeline.estimation.checks.screening import (
     faults_of_the_setup,
     stop_on_errors,
 )
+from sysid_pipeline.estimation.checks.understood import understood
 from sysid_pipeline.estimation.conclusions.analysis import CampaignResult, conclude
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.fit import fit_phase
@@ -44,7 +47,7 @@ from sysid_pipeline.support.errors import InputError, VerdictError
 from sysid_pipeline.support.findings import as_records, worst_first
 from sysid_pipeline.support.storage import plain
 from sysid_pipeline.telemetry.chunking import SplitSettings
-from sysid_pipeline.telemetry.ingest import interpret
+from sysid_pipeline.telemetry.loading import LogToRead, Understood, understand_logs
 from sysid_pipeline.telemetry.mapping import joint_facts, load_mapping
 from sysid_pipeline.telemetry.reading.cutting import read_and_cut
 
@@ -60,6 +63,7 @@ class Task:
     logs: list[GivenLog]
     mapping: Path | Json | None
     families: Sequence[str] | None
+    plugins: list[str]
 
     @property
     def phase(self) -> tuple[str, Json]:
@@ -103,7 +107,10 @@ class Estimate:
         with tempfile.TemporaryDirectory() as scratch:
             folder, root = Path(scratch), Path(scratch) / "workspace"
             recordings = task.recordings([log.as_file(folder) for log in task.logs])
-            create_workspace(root, Blueprint(task.robot.as_file(folder), recordings, phases={name: settings}))
+            config = {"plugins": task.plugins} if task.plugins else {}
+            create_workspace(
+                root, Blueprint(task.robot.as_file(folder), recordings, phases={name: settings}, settings=config)
+            )
             run_stages(root, lambda _: None, solved={name: self._solution})
             return plain(export_result(WorkspaceFiles(root), to, Path(output), timestep, gains and Path(gains)))
 
@@ -114,6 +121,8 @@ def identify(
     validation: Any = (),
     mapping: Any = None,
     families: Sequence[str] | None = None,
+    *,
+    plugins: Sequence[Any] = (),
 ) -> Estimate:
     """Fit a robot to its logs, as `sysid fit` does on its defaults, and write nothing.
 
@@ -121,13 +130,20 @@ def identify(
     {"time": (N,), "position": (N, J)}; several are a list. Without `validation`, the end of each training log is held
     out. `mapping` is a file or a dictionary. With `families`, only those are fitted; otherwise the model is chosen.
 
-    Faults that stop a fit are raised. A fit that is refused is returned, and `summary["accepted"]` is False.
+    `plugins` are Python files or modules with an effect or a reader of your own.
+
+    Faults that stop a fit are raised, and so are open questions about a log: give that error's `draft` as the mapping
+    to take the likeliest answers. A fit that is refused is returned, and `summary["accepted"]` is False.
     """
+    names = [str(Path(name).absolute()) if str(name).endswith(".py") else name for name in plugins]
+    load_plugins(names)
     logs = given_logs(train=train, validation=validation)
     if not any(log.role == "train" for log in logs):
         raise InputError("train", "no log was given", "Give at least one.")
     mapping = mapping if mapping is None or isinstance(mapping, dict) else Path(mapping).absolute()
-    task = Task(GivenRobot.of(robot), logs, mapping, families.split(",") if isinstance(families, str) else families)
+    task = Task(
+        GivenRobot.of(robot), logs, mapping, families.split(",") if isinstance(families, str) else families, names
+    )
     name, phase = task.phase[0], PhaseConfig.parse(task.phase[1], "families")
     source, reports = _read(task)
     parameters, check = _check(source, reports, name, phase)
@@ -170,13 +186,17 @@ def _read(task: Task) -> tuple[Dataset, dict[str, RecordingReport]]:
     """The source's dataset, and what was found in each log."""
     robot, mapping = task.robot.read(), load_mapping(task.mapping)
     joints, chunks, reports = joint_facts(robot), [], {}
+    found: dict[str, Understood] = {}
+    understand_logs(
+        [LogToRead(log.name, mapping, partial(log.read, mapping)) for log in task.logs], robot, found.__setitem__
+    )
     for log, entry in zip(task.logs, task.recordings([log.path for log in task.logs])):
-        recording, whole_mapping = interpret(log.read(mapping), mapping, joints, log.name)
+        recording, whole_mapping = found[log.name].confirmed(), found[log.name].mapping
         split = {key: plain(value) for key, value in entry.items() if key in SplitSettings.model_fields}
         cut = read_and_cut(recording, SplitSettings.model_validate(split), joints, robot)
         chunks += cut.chunks
         alignment = {"method": "none", "offset": 0.0, "already_shifted": recording.command_shift}
-        record = {"sha256": log.sha256, "mapping": whole_mapping, "alignment": alignment}
+        record = {"sha256": log.sha256, "mapping": whole_mapping, "alignment": alignment, "unused": recording.unused}
         reports[log.name] = plain(record | cut.described(recording))
     return Dataset(robot, chunks, Controller(feedforward="auto"), SimulationSettings()), reports
 
@@ -194,6 +214,7 @@ def _check(
     findings += faults_of_the_setup(dataset, parameters, reports)
     stop_on_errors(findings)
     check = at_the_start(dataset, parameters, phase.residuals)
+    check["understood"] = understood(source, reports)
     check["findings"] = as_records(worst_first(findings))
     return parameters, check
 

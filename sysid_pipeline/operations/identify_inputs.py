@@ -1,7 +1,6 @@
 """The robot and the logs that `identify` is given, as files or as objects."""
 
 import hashlib
-from collections.abc import Mapping as Dictionary
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -22,7 +21,7 @@ from sysid_pipeline.telemetry.ingest import open_log
 from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.mapping import Mapping
 from sysid_pipeline.telemetry.readers import log_root
-from sysid_pipeline.telemetry.readers.arrays import array_log
+from sysid_pipeline.telemetry.readers.arrays import array_log, named_arrays
 
 
 @dataclass(frozen=True)
@@ -102,24 +101,5 @@ def given_logs(**by_role: Any) -> list[GivenLog]:
                 logs.append(GivenLog(safe_name(Path(log), taken), role, log_root(Path(log).absolute())))
             else:
                 name = safe_name(Path(f"{role}.npz"), taken)
-                logs.append(GivenLog(name, role, Path(f"the arrays of {name}"), _named_arrays(log, role)))
+                logs.append(GivenLog(name, role, Path(f"the arrays of {name}"), named_arrays(log, role)))
     return logs
-
-
-def _named_arrays(log: Any, role: str) -> dict[str, Any]:
-    import pandas as pd
-
-    if isinstance(log, pd.DataFrame):
-        log = log.reset_index() if log.index.name or not isinstance(log.index, pd.RangeIndex) else log
-    elif not isinstance(log, Dictionary):
-        fix = "Give a file's path, a DataFrame, or a dictionary of arrays."
-        raise InputError(role, f"a {type(log).__name__} is not a log", fix)
-    return {str(name): _plain_array(log[name]) for name in log}
-
-
-def _plain_array(column: Any) -> Any:
-    """A copy that holds numbers or text. Dates become nanoseconds, and a column of lists becomes rows."""
-    array = np.array(column)
-    if array.dtype.kind in "mM":
-        return array.astype(f"{array.dtype.kind}8[ns]").astype(np.int64)
-    return np.array(array.tolist()) if array.dtype.hasobject else array

@@ -12,7 +12,8 @@ from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.canonical import command_leads, sidecar_path, write_canonical
 from sysid_pipeline.telemetry.checks.lag import response_lag
-from sysid_pipeline.telemetry.ingest import interpret, load_recording, open_log
+from sysid_pipeline.telemetry.ingest import open_log
+from sysid_pipeline.telemetry.loading import load_recording, understand
 from sysid_pipeline.telemetry.mapping import joint_facts, load_mapping
 from sysid_pipeline.telemetry.reading.registry import read_meaning
 
@@ -53,27 +54,29 @@ def _findings(recording: Recording, robot: Robot | None) -> list[Finding]:
     return list(read_meaning(recording, joint_facts(robot) if robot else None, dynamics).findings)
 
 
-def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, preview: Path | None) -> Json:
+def describe_log(path: Path, mapping_file: Path | Json | None, robot: Robot | None, preview: Path | None) -> Json:
     """A log whose mapping cannot be inferred is still listed, with the reason as a finding."""
     given = load_mapping(mapping_file)
-    joints = joint_facts(robot) if robot else None
     log = open_log(path, given, every_source=True)
     description: Json = {"path": str(path), "container": log.format, "sources": log.describe()}
     try:
-        recording, mapping = interpret(log, given, joints, path.name)
+        found = understand(log, given, robot, path.name)
+        recording, mapping = found.confirmed(), found.mapping
     except InputError as error:
         if mapping_file or preview:
             raise
         return description | {
+            "draft": error.draft,
+            "questions": error.questions,
             "findings": [
                 *log.findings,
                 Finding("needs_mapping", "error", f"{error.cause}.", error.fix, error.where, error.changes),
-            ]
+            ],
         }
     if preview:
         from sysid_pipeline.report.figures import draw_signals
 
-        with writing(preview, path, mapping_file):
+        with writing(preview, path, mapping_file if isinstance(mapping_file, Path) else None):
             draw_signals(preview, recording)
     channels = {
         name: {
@@ -88,6 +91,7 @@ def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, pre
     return description | {
         "mapping": mapping.to_json(),
         "joints": recording.joints,
+        "unused": recording.unused,
         "start": recording.origin,
         "duration": recording.position.time[-1],
         "channels": channels,
@@ -96,10 +100,11 @@ def describe_log(path: Path, mapping_file: Path | None, robot: Robot | None, pre
     }
 
 
-def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | None, shift: float) -> list[Finding]:
+def convert_log(
+    path: Path, output: Path, mapping: Path | Json | None, robot: Robot | None, shift: float
+) -> list[Finding]:
     """Write the canonical CSV, with commands moved `shift` seconds later."""
-    joints = joint_facts(robot) if robot else None
-    recording, _ = load_recording(path, load_mapping(mapping), joints)
+    recording, _ = load_recording(path, load_mapping(mapping), robot)
     if shift and recording.command_shift:
         raise InputError(
             path,
@@ -108,7 +113,7 @@ def convert_log(path: Path, output: Path, mapping: Path | None, robot: Robot | N
         )
     findings = _findings(recording, robot)
     moved = recording.shifted(shift)
-    with writing(output, path, mapping):
+    with writing(output, path, mapping if isinstance(mapping, Path) else None):
         write_canonical(output, moved)
     if leads := command_leads(moved):
         cause = (

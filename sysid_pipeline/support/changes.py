@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-Action = Literal["config", "recording", "exclude", "mapping", "rescale", "swap_joints", "swap_channels"]
+Action = Literal["config", "recording", "exclude", "mapping", "rescale", "swap_joints", "swap_channels", "turn_imu"]
 
 
 class Edit(TypedDict):
@@ -68,3 +68,8 @@ def swap_joints(renamed: dict[str, str], channel: str = "") -> Change:
 def swap_channels(one: str, other: str) -> Change:
     """Exchange what two channels read."""
     return Change("swap_channels", one, other)
+
+
+def turn_imu(rpy: list[float]) -> Change:
+    """Take the IMU to be turned by this roll, pitch and yaw (rad) in the base's frame, beyond what the mapping says."""
+    return Change("turn_imu", "imu_rpy", rpy)

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from sysid_pipeline.support.changes import Change, Edit
+from sysid_pipeline.support.questions import QuestionRecord
 
 
 class SysidError(Exception):
@@ -24,6 +25,8 @@ class SysidError(Exception):
         self.cause, self.fix = message, ""
         self.changes: tuple[Change, ...] = ()
         self.edits: list[Edit] = []
+        self.questions: list[QuestionRecord] = []  # that must be answered before a run can go on
+        self.draft: dict[str, Any] | None = None  # a whole mapping that takes the likeliest answers
 
     def to_json(self) -> dict[str, Any]:
         """Everything that another process needs in order to raise the same error."""

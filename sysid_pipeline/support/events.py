@@ -53,6 +53,14 @@ class Iteration(Event):
 
 
 @dataclass(frozen=True)
+class LogsUnderstood(Event):
+    """What the logs were taken to be. It comes once, before the first solve."""
+
+    kind = "logs_understood"
+    lines: list[str]
+
+
+@dataclass(frozen=True)
 class Progress(Event):
     """The share of the run that is done, from 0 to 1, and once a solve is under way, a rough time to its end."""
 
@@ -134,6 +142,8 @@ def as_line(event: Event) -> str:
         text = f"{event.share:.0%} of the run is done, {time_left(event.seconds_left)}"
     elif isinstance(event, Message):
         text = event.text
+    elif isinstance(event, LogsUnderstood):
+        return "".join(f"{line}\n" for line in event.lines)
     else:
         return ""
     label = " ".join(filter(None, (event.stage, event.name)))

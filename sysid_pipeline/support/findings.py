@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from sysid_pipeline.support.changes import Change, Edit
 from sysid_pipeline.support.errors import listing
+from sysid_pipeline.support.questions import Question, QuestionRecord, asked_once
 
 Severity = Literal["error", "warning", "note"]
 _CAUSES_SHOWN = 4
@@ -27,6 +28,7 @@ class FindingRecord(TypedDict):
     time: NotRequired[float]
     changes: NotRequired[list[dict[str, Any]]]
     edits: NotRequired[list[Edit]]
+    questions: NotRequired[list[QuestionRecord]]
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Finding:
     changes: tuple[Change, ...] = ()  # that would mend it
     recording: str | None = None
     time: float | None = None  # s from the recording's first sample
+    questions: tuple[Question, ...] = ()  # if it has any, its `changes` are their likeliest answers
 
     @property
     def message(self) -> str:
@@ -53,10 +56,13 @@ class Finding:
 
     def of(self, recording: str) -> "Finding":
         """As a finding about this recording."""
-        changes = tuple(
-            each if each.action == "config" else replace(each, recording=recording) for each in self.changes
-        )
-        return replace(self.at(recording), recording=recording, changes=changes)
+
+        def addressed(change: Change) -> Change:
+            return change if change.action == "config" else replace(change, recording=recording)
+
+        questions = tuple(question.with_changes(addressed) for question in self.questions)
+        changes = tuple(map(addressed, self.changes))
+        return replace(self.at(recording), recording=recording, changes=changes, questions=questions)
 
     def to_json(self) -> FindingRecord:
         """As JSON holds it."""
@@ -74,6 +80,8 @@ class Finding:
             record["time"] = float(self.time)
         if self.changes:
             record["changes"] = [each.to_json() for each in self.changes]
+        if self.questions:
+            record["questions"] = [question.to_json() for question in self.questions]
         return record
 
     @classmethod
@@ -81,13 +89,19 @@ class Finding:
         """The inverse of `to_json`."""
         changes = tuple(Change(**each) for each in entry.get("changes", ()))
         said = entry["code"], entry["severity"], entry["cause"], entry["fix"], entry["where"]
-        return cls(*said, changes, entry.get("recording"), entry.get("time"))
+        questions = tuple(map(Question.from_json, entry.get("questions", ())))
+        return cls(*said, changes, entry.get("recording"), entry.get("time"), questions)
 
 
 def leading_finding(findings: Iterable[FindingRecord]) -> FindingRecord | None:
     """The most important: of the errors, or else of the warnings, the first that offers edits, or else the first."""
     serious = [each for each in findings if each["severity"] != "note"]
     return min(serious, key=lambda each: (each["severity"] != "error", "edits" not in each), default=None)
+
+
+def questions_of(findings: Iterable[FindingRecord]) -> list[QuestionRecord]:
+    """Those of the errors."""
+    return [asked for finding in findings if finding["severity"] == "error" for asked in finding.get("questions", ())]
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -126,5 +140,7 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
         more = [f"There are {len(alike) - _CAUSES_SHOWN} more like these."] * (len(alike) > _CAUSES_SHOWN)
         fix = next((each.fix for each in alike if each.fix), "")
         changes = tuple(dict.fromkeys(change for own in causes.values() for each in own for change in each.changes))
-        result.append(replace(first, cause=" ".join([first.cause, *said, *more]), fix=fix, changes=changes))
+        questions = asked_once(asked for same in causes.values() for found in same for asked in found.questions)
+        cause = " ".join([first.cause, *said, *more])
+        result.append(replace(first, cause=cause, fix=fix, changes=changes, questions=questions))
     return result

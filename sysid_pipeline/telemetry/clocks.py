@@ -94,13 +94,15 @@ def table_clock(log: Log, table: Table, name: str | None, settings: TimeMap, row
     """From a table's own time field. The positions' clock, `is_main`, must have a plausible rate."""
     where = f"{log.path}: {table.name}" if len(log.tables) > 1 else str(log.path)
     if settings.rate is not None and name is None:
-        return Clock(Fraction(settings.offset), np.arange(rows) / settings.rate * settings.scale)
+        return _by_episode(Clock(Fraction(settings.offset), np.arange(rows) / settings.rate * settings.scale), table)
     name = name or settings.field or time_field(table)
     if name is None:
         raise InputError(
             where, "no time column was found", "Give `time: {field: NAME}` or `time: {rate: HZ}` in the mapping."
         )
-    holder = table if table.find(name) or settings.source is None else log.table(settings.source, [name], "time")
+    # Files with no header all have a column `0`, so there the stated source decides.
+    has_its_own = table.find(name) is not None and not (name.isdigit() and settings.source)
+    holder = table if has_its_own or settings.source is None else log.table(settings.source, [name], "time")
     if (field := holder.find(name)) is None:
         raise unknown_name(where, "time field", name, holder.fields)
     if len(field.values) != rows:
@@ -109,12 +111,20 @@ def table_clock(log: Log, table: Table, name: str | None, settings: TimeMap, row
             f"'{name}' has {len(field.values)} rows where a channel has {rows}",
             "Give that channel its own `time` field.",
         )
-    return _read(
-        where,
-        replace(field, unit=field.unit or (unit_in_name(name) if settings.scale == 1 else None)),
-        settings,
-        is_main,
-    )
+    field = replace(field, unit=field.unit or (unit_in_name(name) if settings.scale == 1 else None))
+    return _by_episode(_read(where, field, settings, is_main), table)
+
+
+def _by_episode(clock: Clock, table: Table) -> Clock:
+    """With each episode beginning a pause after the last, whatever its own clock says."""
+    if table.episodes is None or len(table.episodes) != len(clock.seconds):
+        return clock
+    seconds, end = clock.seconds.copy(), -_RESET_PAUSE
+    for part in np.split(seconds, np.flatnonzero(np.diff(table.episodes)) + 1):
+        if np.isfinite(part).any():
+            part += end + _RESET_PAUSE - np.nanmin(part)
+            end = np.nanmax(part)
+    return Clock(clock.base, seconds)
 
 
 def bag_clocks(tables: list[Table], settings: TimeMap, findings: list[Finding]) -> dict[str, Clock]:

@@ -1,28 +1,30 @@
-"""A log and its mapping to a `Recording`."""
+"""A log and its whole mapping to a `Recording`. `loading` works out what a mapping leaves open."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, MEASURED, POSES, Recording, Signal
+from sysid_pipeline.model.recording import COMMANDS, MEASURED, POSES, SETTINGS, Recording, Signal
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError, UnknownName, choices, listing
 from sysid_pipeline.support.findings import Finding, worst_first
 from sysid_pipeline.telemetry.canonical import read_sidecar
 from sysid_pipeline.telemetry.clocks import Clock, bag_clocks, in_order, table_clock, without_resets
 from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names, for_columns, in_amperes, to_si
-from sysid_pipeline.telemetry.inference import infer_mapping
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table, plain_name
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping
 from sysid_pipeline.telemetry.poses import pose_values
+from sysid_pipeline.telemetry.questions import open_questions_error
 from sysid_pipeline.telemetry.readers import Request, read_log
 from sysid_pipeline.telemetry.resampling import on_one_clock
 from sysid_pipeline.telemetry.ros_commands import as_received
 from sysid_pipeline.telemetry.turns import without_wraps
 from sysid_pipeline.telemetry.unitree import as_acted_on
+from sysid_pipeline.telemetry.unused import unused_columns
 
 
 class _Columns(NamedTuple):
@@ -42,24 +44,16 @@ def open_log(path: Path, mapping: Mapping, every_source: bool = False) -> Log:
     return read_log(path, Request(needed, mapping.episodes, mapped, mapping.definitions, mapping.encoding))
 
 
-def load_recording(
-    path: Path, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str | None = None
-) -> tuple[Recording, Mapping]:
-    """The recording, and the mapping with anything that it left open inferred."""
-    return interpret(open_log(path, mapping), mapping, robot, name or path.name)
-
-
-def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str) -> tuple[Recording, Mapping]:
-    """A log as a recording in SI, and the whole mapping that was used."""
+def interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str) -> Recording:
+    """A log as a recording in SI, with just the channels that the mapping has."""
+    if mapping.open_questions:
+        raise open_questions_error(log.path, mapping, is_saved=True)
     with log.doubting_encoding():
         return _interpret(log, mapping, robot, name)
 
 
-def _interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str) -> tuple[Recording, Mapping]:
+def _interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, name: str) -> Recording:
     findings = log.findings + [Finding("mapping_note", "note", note) for note in mapping.notes]
-    if not mapping.complete:
-        mapping, inferred = infer_mapping(log, robot, mapping)
-        findings += inferred
     facts = {joint.name: joint for joint in robot or ()}
     log = as_received(as_acted_on(log, findings), mapping, facts, findings)
     columns = _read_channels(log, mapping, facts, findings)
@@ -100,6 +94,7 @@ def _interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, n
     meaning = (mapping.effort and mapping.effort.meaning) or sidecar.get("effort_meaning")
     meaning = meaning or ("current" if "effort" in columns and columns["effort"].amperes else "motor")
     link = (mapping.pose and mapping.pose.link) or sidecar.get("pose_link")
+    labels = {channel: list(read.labels) for channel, read in columns.items() if channel not in POSES}
     return Recording(
         name,
         tuple(joints),
@@ -109,8 +104,9 @@ def _interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, n
         origin,
         sidecar.get("command_shift", 0.0),
         tuple(worst_first(findings)),
-        columns={channel: list(each.labels) for channel, each in columns.items() if channel not in POSES},
-    ), mapping
+        columns=labels,
+        unused=unused_columns(log, mapping, labels),
+    )
 
 
 def _read_channels(
@@ -144,8 +140,12 @@ def _read_channels(
             if data.problem:
                 raise InputError(where, data.problem, "Correct the file, or map another field.")
         if channel in POSES:
-            found[channel] = _Columns(table, [], pose_values(channel, entry, data, where))
+            found[channel] = _Columns(table, [], pose_values(channel, entry, data, where, mapping.imu_rpy))
             continue
+        is_one_number = data.values.shape[1] == 1 and data.names is None and entry.joints is None
+        if channel in SETTINGS and entry.value is None and is_one_number and len(found["position"].joints) > 1:
+            joints = tuple(found["position"].joints)  # one gain for them all
+            data = replace(data, values=np.repeat(data.values, len(joints), axis=1), column_units=())
         if (
             data.names is None
             and not isinstance(joints, tuple)

@@ -17,6 +17,7 @@ STAMP, LOG_TIME = "header.stamp", "log_time"  # the two clocks of a bag's topic,
 # A topic of trajectories has a row for each point, with its message's number and its seconds from that one's start.
 TRAJECTORY, DUE_IN = "trajectory", "points.time_from_start"
 POINT_FIELDS = ("points.positions", "points.velocities", "points.accelerations", "points.effort")
+INDEXED = re.compile(r"(?P<field>.+)(?:\[(?P<start>\d*)(?::(?P<stop>\d+))?\]|\.(?P<place>\d+))")
 SUPPLY_DEFINITIONS = "In the log's mapping, set `definitions: FOLDER` to the ROS package that has its .msg files."
 
 
@@ -48,6 +49,7 @@ class Table:
     kind: str = ""  # a message type
     skipped: bool = False  # present, but not decoded
     undefined: bool = False  # since the definition of its messages is missing
+    episodes: Any = None  # (N,) each row's episode, if it holds several runs one after another
 
     @property
     def rows(self) -> int:
@@ -55,20 +57,21 @@ class Table:
         return max((len(each.values) for each in self.fields.values()), default=0)
 
     def find(self, name: str) -> Field | None:
-        """A field by its name, one column as `name[3]`, or all the columns `name.*` side by side."""
+        """A field by its name, some columns as `name[3]` or `name[0:6]`, or all the columns `name.*` side by side."""
         if name in self.fields:
             return self.fields[name]
         alike = [each for key, each in self.fields.items() if plain_name(key) == plain_name(name.strip())]
         if len(alike) == 1:
             return alike[0]
-        if (indexed := re.fullmatch(r"(.+)(?:\[(\d+)\]|\.(\d+))", name)) and indexed[1] in self.fields:
-            whole = self.fields[indexed[1]]
-            column = int(indexed[2] or indexed[3])
-            return (
-                Field(whole.values[:, [column]], unit=whole.unit, problem=whole.problem)
-                if column < whole.values.shape[1]
-                else None
-            )
+        indexed = INDEXED.fullmatch(name)
+        if indexed and indexed["field"] in self.fields:
+            whole = self.fields[indexed["field"]]
+            start = int(indexed["start"] or indexed["place"] or 0)
+            stop = int(indexed["stop"] or start + 1)
+            if not start < stop <= whole.values.shape[1]:
+                return None
+            units = tuple(whole.unit_of(column) for column in range(start, stop))
+            return Field(whole.values[:, start:stop], unit=whole.unit, problem=whole.problem, column_units=units)
         prefix = plain_name(f"{name}.")
         parts = {key[len(prefix) :]: each for key, each in self.fields.items() if plain_name(key).startswith(prefix)}
         if not parts or any(each.values.shape != (self.rows, 1) for each in parts.values()):
@@ -115,7 +118,7 @@ class Log:
             yield
         except InputError as error:
             for finding in self.findings:
-                if finding.code == "encoding":
+                if finding.code == "encoding" and finding.message not in error.fix:
                     error.fix += f" {finding.message}"
                     error.args = (f"{error} {finding.message}",)
             raise

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from sysid_pipeline.model.recording import JOINT_CHANNELS, POSES, EffortMeaning
+from sysid_pipeline.model.recording import COMMANDS, JOINT_CHANNELS, POSES, EffortMeaning
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
@@ -75,6 +75,7 @@ class ChannelMap(Settings):
     meaning: EffortMeaning | None = None  # of effort
     link: str | None = None  # whose pose it is
     order: Literal["xyzw", "wxyz"] = "xyzw"  # of a pose's quaternion
+    form: Literal["gravity"] | None = None  # base_orientation is the direction of gravity in the IMU's frame
 
     @model_validator(mode="before")
     @classmethod
@@ -92,12 +93,27 @@ class ChannelMap(Settings):
         return self
 
 
+class OptionMap(Settings):
+    """One answer to a question: the values, by dotted key, in which it differs from the mapping as it stands."""
+
+    label: str
+    set: dict[str, Any] = {}
+
+
+class QuestionMap(Settings):
+    """Something that the log leaves open. With no options, the answer is a number for the key that it `asks_for`."""
+
+    question: str
+    options: tuple[OptionMap, ...] = ()
+    asks_for: str | None = None
+
+
 class Mapping(Settings):
     """Which field of a log is which channel. docs/logs.md describes it."""
 
     joints: Joints | None = None
     unit: str | None = None  # of every angle and angular speed that states none
-    episodes: tuple[int, ...] | None = None  # of a LeRobot dataset
+    episodes: tuple[int, ...] | None = None  # of a LeRobot dataset, or of a JSON list of them
     encoding: str | None = None  # of a table of text, by any name that Python knows, such as cp1251
     notes: tuple[str, ...] = ()  # shown with the findings
     definitions: Definitions = {}  # of ROS messages; a mapping file may give paths in their place
@@ -120,6 +136,8 @@ class Mapping(Settings):
     base_orientation: ChannelMap | None = None
     base_angular_velocity: ChannelMap | None = None
     base_acceleration: ChannelMap | None = None
+    imu_rpy: tuple[float, float, float] | None = None  # rad; how the IMU is turned in the base's frame
+    questions: dict[str, QuestionMap] = {}  # while any is open, the log is not read
 
     @property
     def channels(self) -> dict[str, ChannelMap]:
@@ -146,9 +164,25 @@ class Mapping(Settings):
         return self
 
     @property
+    def stated(self) -> set[str]:
+        """The channels whose field or source it names."""
+        return {name for name, entry in self.channels.items() if entry.field is not None or entry.source is not None}
+
+    @property
+    def left_out(self) -> set[str]:
+        """The channels that it sets to null, and that are therefore not looked for."""
+        return {name for name in CHANNELS if name in self.model_fields_set and getattr(self, name) is None}
+
+    @property
     def complete(self) -> bool:
-        """False if it only adds units, scales or names to what would be inferred."""
-        return any(channel.field is not None or channel.source is not None for channel in self.channels.values())
+        """Whether it names the position and a command. It is then taken as the list of all the channels to read."""
+        return "position" in self.stated and bool(self.stated & set(COMMANDS))
+
+    @property
+    def open_questions(self) -> dict[str, QuestionMap]:
+        """One that asks for the rate is answered by stating any clock."""
+        has_clock = bool(self.time.rate or self.time.field)
+        return {key: asked for key, asked in self.questions.items() if not (asked.asks_for and has_clock)}
 
     def to_json(self) -> Json:
         """As a mapping file holds it."""

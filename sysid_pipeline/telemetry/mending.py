@@ -27,6 +27,8 @@ def with_value(mapping: Json, key: str, value: Any) -> Json:
         nodes[-1].pop(names[-1], None)
         if len(names) == 3 and not nodes[-1]:
             del nodes[1][names[1]]
+        if nodes[0].get("questions") == {}:
+            del nodes[0]["questions"]
     else:
         nodes[-1][names[-1]] = value
     return nodes[0]
@@ -49,11 +51,20 @@ def _values(change: Change, mapping: Json, columns: Columns) -> Iterator[tuple[s
         yield change.key, change.value
     elif change.action == "rescale" and (change.key == "time" or change.key in columns):
         yield from _rescaled(change, mapping.get(change.key, {}), columns.get(change.key, []))
+    elif change.action == "turn_imu":
+        yield change.key, _turned(mapping.get(change.key, [0.0, 0.0, 0.0]), change.value)
     elif change.action == "swap_joints":
         yield from _with_joints_swapped(change, mapping, columns)
     elif change.action == "swap_channels" and change.key in mapping and change.value in mapping:
         for name, other in ((change.key, change.value), (change.value, change.key)):
             yield name, {"field": other} | mapping[other]
+
+
+def _turned(stated: list[float], further: list[float]) -> list[float]:
+    from scipy.spatial.transform import Rotation
+
+    turn = Rotation.from_euler("xyz", further) * Rotation.from_euler("xyz", stated)
+    return [_rounded(round(angle, _DIGITS)) for angle in turn.as_euler("xyz", suppress_warnings=True)]
 
 
 def _rounded(number: float) -> float:

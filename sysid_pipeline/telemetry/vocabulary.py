@@ -1,7 +1,8 @@
-"""What people call things in logs."""
+"""What people often call things in logs. These words only break ties: no log needs to use them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sysid_pipeline.telemetry.log import Table
@@ -73,19 +74,24 @@ _IRRELEVANT = {
 _TIME_WORDS = {"time", "timestamp", "timestamps", "stamp", "t", "ts", "times", "tout"}
 
 
-class Reading(NamedTuple):
-    """What a field's name says that it holds."""
+class Hint(NamedTuple):
+    """What a name suggests that its columns hold."""
 
-    channel: str | None  # None for a command whose quantity the name does not give
-    words: tuple[str, ...]  # what the name says, less the joint: columns with the same words belong together
-    joint: str | int | None  # a robot's joint, or an index
-    unit: str | None
+    channel: str | None = None
+    is_command: bool = False  # with no `channel`, the name does not say of what
+    is_other: bool = False  # it names something that is no channel, such as an error or a limit
+    unit: str | None = None
 
 
 def words_of(name: str) -> list[str]:
     """A field's name as its words."""
+    return list(_words_of(name))
+
+
+@lru_cache(maxsize=4096)
+def _words_of(name: str) -> tuple[str, ...]:
     found = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+", name)
-    return [part for word in found for part in _COMPOUNDS.get(word.lower(), [word.lower()])]
+    return tuple(part for word in found for part in _COMPOUNDS.get(word.lower(), [word.lower()]))
 
 
 def find_joint(words: list[str], joints: Sequence[str]) -> tuple[str | None, list[str]]:
@@ -103,33 +109,23 @@ def find_joint(words: list[str], joints: Sequence[str]) -> tuple[str | None, lis
     return None, words
 
 
-def read_name(name: str, joints: Sequence[str], source_words: set[str]) -> Reading | None:
-    """What a field's name says that it holds, or None. `source_words` are those of its topic or file."""
-    joint: str | int | None
-    joint, words = find_joint(words_of(name), joints)
-    if joint is None and len(digits := [word for word in words if word.isdigit()]) == 1:
-        joint = int(digits[0])
-        words = [word for word in words if not word.isdigit()]
+def hint_of(words: Sequence[str], source_words: Collection[str] = ()) -> Hint:
+    """From the words of a name, less its joint. `source_words` are those of its topic or file."""
+    said, source = set(words or source_words), set(source_words)
     unit = next((word for word in words if word in ("deg", "rad", "rpm")), None)
-    quantities = {_QUANTITY_OF[word] for word in words if word in _QUANTITY_OF}
-    command = bool(
-        set(words) & _FIELD_COMMAND_WORDS
-        or source_words & COMMAND_WORDS
-        or ("control" in source_words and len(source_words) < 3)
-    )
-    if command and not quantities and set(words) & {"data", *_FIELD_COMMAND_WORDS}:
-        quantities = {_QUANTITY_OF[word] for word in source_words if word in _QUANTITY_OF and len(word) > 2}
+    quantities = {_QUANTITY_OF[word] for word in said if word in _QUANTITY_OF}
+    from_source = source & COMMAND_WORDS or ("control" in source and len(source) < 3)
+    is_command = bool(said & _FIELD_COMMAND_WORDS or from_source)
+    if is_command and not quantities and said & {"data", *_FIELD_COMMAND_WORDS}:
+        quantities = {_QUANTITY_OF[word] for word in source if word in _QUANTITY_OF and len(word) > 2}
         if not quantities:
-            return Reading(None, tuple(words), joint, unit)
-    if len(quantities) != 1 or set(words) & _IRRELEVANT:
-        return None
+            return Hint(is_command=True, unit=unit)
+    if len(quantities) != 1 or said & _IRRELEVANT:
+        return Hint(is_other=bool(said & _IRRELEVANT), unit=unit)
     (quantity,) = quantities
-    return Reading(
-        f"{quantity}_command" if command and quantity not in ("stiffness", "damping") else quantity,
-        tuple(words),
-        joint,
-        unit,
-    )
+    if is_command and quantity not in ("stiffness", "damping"):
+        return Hint(f"{quantity}_command", True, unit=unit)
+    return Hint(quantity, unit=unit)
 
 
 def unknown_words(words: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
 from sysid_pipeline.operations.guide.project import Project
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, SysidError
-from sysid_pipeline.telemetry.readers import READERS
+from sysid_pipeline.telemetry.readers import READERS, user_reader_of
 
 _MOST_ENTRIES = 1000
 
@@ -85,5 +85,5 @@ class OpenedFolders:
             entry |= {"folder": path.is_dir(), "robot": path.is_file() and is_robot_file(path)}
             if any(path.resolve().is_relative_to(each) for each in self.folders):
                 entry["size"] = path.stat().st_size if path.is_file() else None
-                entry["log"] = any(reads(path) for reads in READERS.values())
+                entry["log"] = bool(user_reader_of(path)) or any(reads(path) for reads in READERS.values())
         return entry

@@ -99,6 +99,9 @@ class LogsEdit(Logs, Edit):
 def refuse_hydra(keys: list[str]) -> None:
     """Hydra's own keys, its defaults list and its interpolations can name any file or class."""
     for key in keys:
+        if key.lstrip("+~").startswith("plugins"):
+            cause = "the page runs no Python file that the workspace does not name already"
+            raise Forbidden(key, cause, "Add it to `plugins` in conf/config.yaml.", key=key)
         if key.lstrip("+~").startswith(("hydra", "defaults")) or "${" in key:
             raise Forbidden(key, "Hydra's own settings cannot be changed from here", "Edit conf/ itself.", key=key)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sysid_pipeline.actuator.friction import CREEPS, STICKING_SOLIMP, STICKS
-from sysid_pipeline.actuator.registry import VALUES
+from sysid_pipeline.actuator.registry import VALUES, user_values
 from sysid_pipeline.assets.mjcf.actuators import UNLIMITED
 from sysid_pipeline.assets.usd.joints import (
     DRIVE,
@@ -44,6 +44,9 @@ def write_joint(
     for name, value in VALUES.items():
         if exact.get(name, value.neutral) != value.neutral or authored(prim, f"sysid:{name}") is not None:
             put(prim, f"sysid:{name}", "Double", exact.get(name, value.neutral))
+    needed = sorted(name for name in user_values() if exact.get(name, VALUES[name].neutral) != VALUES[name].neutral)
+    if needed or authored(prim, "sysid:plugin_values"):
+        put(prim, "sysid:plugin_values", "String", " ".join(needed))
     if standard or authored(prim, "sysid:standard"):
         put(
             prim,

@@ -17,6 +17,7 @@ from sysid_pipeline.assets.mjcf.actuators import UNLIMITED, AffineActuator, as_d
 from sysid_pipeline.assets.usd.stage import Units, authored, schemas, target
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS
 from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Coupling, Joint
+from sysid_pipeline.support.errors import InputError
 
 _FLOAT_MAX = 1e37  # exporters write the largest float for "no limit"
 FOLDED = ("stiffness", "damping", "integral")
@@ -112,6 +113,10 @@ def read_joint(
         builder.remark("friction_coefficient", joint.name)
     _read_mimic(prim, joint, units, builder)
 
+    unknown = [name for name in authored(prim, "sysid:plugin_values", "").split() if name not in VALUES]
+    if unknown:
+        cause = f"it has {', '.join(unknown)}, which belongs to an effect of a plugin that is not loaded"
+        raise InputError(str(prim.GetPath()), cause, "Name that plugin under `plugins`, or install it.")
     values = {name: stated[name][0] for name in (*VALUES, "damping_ratio") if name in stated}
     values |= {name: exact for name in VALUES if (exact := authored(prim, f"sysid:{name}")) is not None}
     # An export may hold the nearest plain model in its standard attributes.

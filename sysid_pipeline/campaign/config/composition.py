@@ -86,7 +86,7 @@ def compose_config(root: Path, overrides: Sequence[str] = ()) -> Config:
             del composed["hydra"]
         content = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
     try:
-        return Config.parse(content, where)
+        return Config.with_plugins(content, where, root)
     except InputError as error:
         choosers = map(read_text, [root / "conf" / "config.yaml", *(root / "conf").glob("recipe/*.yaml")])
         _require_packages(root / "conf", " ".join([*choosers, *overrides]))

@@ -58,7 +58,9 @@ def errors_as_in(root: Path, draft: Path) -> Iterator[None]:
         yield
     except InputError as error:
         where, file = (text and text.replace(str(draft), str(root)) for text in (error.where, error.file))
-        raise type(error)(where, error.cause, error.fix, file=file, key=error.key, changes=error.changes) from None
+        renamed = type(error)(where, error.cause, error.fix, file=file, key=error.key, changes=error.changes)
+        renamed.questions, renamed.draft = error.questions, error.draft
+        raise renamed from None
 
 
 @contextmanager

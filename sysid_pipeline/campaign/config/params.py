@@ -58,21 +58,23 @@ def read_stamp(root: Path) -> Json:
     return _parse_stamp(read_bytes(root / "params.yaml"), root / "params.yaml")
 
 
-def parse_params(text: str | bytes, where: object) -> Params:
-    """The text of a params.yaml, validated."""
+def parse_params(text: str | bytes, where: object, root: Path) -> Params:
+    """The text of a params.yaml of the workspace at `root`, validated."""
     from sysid_pipeline.campaign.config.schema import Config
 
     content = _parse_stamp(text, where)
     _, plan, composed = (content.pop(key, {}) for key in _NOT_CONFIG)
     for phase in content.get("phases", {}).values():
         phase.get("parameters", {}).pop("hidden_servo", None)  # a stored run of format 1 may list it
-    return Params(Config.parse(content, where), plan, composed.get("conf", ""), composed.get("overrides", []))
+    return Params(
+        Config.with_plugins(content, where, root), plan, composed.get("conf", ""), composed.get("overrides", [])
+    )
 
 
 def read_params(root: Path) -> Params:
     """params.yaml, validated."""
     text = read_bytes(root / "params.yaml")
-    return _read_ahead.get(text) or parse_params(text, root / "params.yaml")
+    return _read_ahead.get(text) or parse_params(text, root / "params.yaml", root)
 
 
 def read_params_ahead(root: Path) -> None:
@@ -80,7 +82,7 @@ def read_params_ahead(root: Path) -> None:
     with suppress(SysidError):  # the stage will say what is wrong
         text = read_bytes(root / "params.yaml")
         if text not in _read_ahead:
-            _read_ahead[text] = parse_params(text, root / "params.yaml")
+            _read_ahead[text] = parse_params(text, root / "params.yaml", root)
 
 
 def settings_digest(stamp: Json) -> str:
@@ -93,7 +95,7 @@ def write_params(root: Path, config: "Config", overrides: Sequence[str], edited:
 
     `edited` has, for each key that was set in params.yaml and not in conf/, conf/'s value and that one.
     """
-    settings = config.model_dump(mode="json")
+    settings = config.model_dump(mode="json", exclude=set() if config.plugins else {"plugins"})
     for name, phase in config.phases.items():
         # DVC copies these into dvc.lock for several stages, and a family has many settings that are seldom used.
         settings["phases"][name] |= phase.model_dump(mode="json", include={"parameters"}, exclude_defaults=True)

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import field_validator, model_validator
 
 from sysid_pipeline.assets.formats import Selection
+from sysid_pipeline.campaign.plugins import load_plugins
 from sysid_pipeline.estimation.gate import ParitySettings
 from sysid_pipeline.estimation.phase import PhaseConfig
 from sysid_pipeline.estimation.settings import (
@@ -87,6 +88,14 @@ class Config(Settings):
     analysis: AnalysisConfig = AnalysisConfig()
     parity: ParitySettings = ParitySettings()
     simsim: SimsimSettings = SimsimSettings()
+    plugins: tuple[str, ...] = ()  # Python files or modules, with the user's own readers and effects
+
+    @classmethod
+    def with_plugins(cls, content: Any, where: object, root: Path) -> Self:
+        """As `parse`, once the config's plugins are loaded, since its phases may name their families."""
+        named = content.get("plugins") if isinstance(content, dict) else None
+        load_plugins(list(map(str, named)) if isinstance(named, list) else (), root)
+        return cls.parse(content, where)
 
     @model_validator(mode="before")
     @classmethod

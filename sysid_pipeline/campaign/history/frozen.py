@@ -38,7 +38,7 @@ class FrozenRun(WorkspaceFiles):
 
     @cached_property
     def _config(self) -> Config:
-        return parse_params(self.record["texts"]["params.yaml"], f"run {self.record['number']}").config
+        return parse_params(self.record["texts"]["params.yaml"], f"run {self.record['number']}", self.root).config
 
     @property
     def config(self) -> Config:

@@ -124,8 +124,9 @@ def _changed(root: Path, kind: str, files: Sequence[FileRecord]) -> Iterator[str
 
 
 def changed_source(root: Path, provenance: Provenance) -> list[str]:
-    """A phrase for each file of the user's robot that is no longer what the fit saw."""
-    return list(_changed(root, "source layer", provenance["source"]["files"]))
+    """A phrase for each file of the user's robot or plugins that is no longer what the fit saw."""
+    source = provenance["source"]
+    return [*_changed(root, "source layer", source["files"]), *_changed(root, "plugin", source.get("plugins", ()))]
 
 
 def _changed_logs(root: Path, provenance: Provenance) -> Iterator[str]:

@@ -14,6 +14,7 @@ from sysid_pipeline.artifacts.recordings import FileRecord
 from sysid_pipeline.artifacts.solution import CodeRecord
 from sysid_pipeline.assets.formats import robot_files
 from sysid_pipeline.campaign.config.schema import REWRITTEN_FOLDERS, Config, RecordingConfig
+from sysid_pipeline.campaign.plugins import plugin_files
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.storage import digest, read_json, sha256, write_json
@@ -116,6 +117,7 @@ def named_inputs(config: Config) -> dict[str, str]:
     wanted = {"robot.path": config.robot.path} | {
         f"robot.bam.{joint}": file for joint, file in config.robot.bam_files.items()
     }
+    wanted |= {f"plugins.{place}": name for place, name in enumerate(config.plugins) if name.endswith(".py")}
     for name, each in config.recordings.items():
         stated = {
             "path": None if each.simulate else each.path,
@@ -159,7 +161,8 @@ def require_unchanged(root: Path, stage: str, name: str | None) -> None:
         if not fingerprint.is_file():
             continue
         written = fingerprint.stat().st_mtime - _CLOCK_GRAIN
-        for record in read_json(fingerprint).get("files", ()):
+        content = read_json(fingerprint)
+        for record in (*content.get("files", ()), *content.get("plugins", ())):
             file = root / record["path"]
             if file.is_file() and max(file.stat().st_mtime, file.stat().st_ctime) < written:
                 continue
@@ -171,19 +174,22 @@ def write_fingerprints(root: Path, config: Config) -> None:
     """Write all of runs/inputs."""
     folder = root / "runs" / "inputs"
     require_inputs(root, config)
+    plugins = [file_record(root, file) for file in plugin_files(config.plugins, root)]
     for stage in _FOLDERS:
         # A stored workspace's dvc.yaml lists neither of these keys.
         doubts = (
             config.robot.uncertainty.model_dump(exclude_defaults=True) if stage in ("check", "solve", "analyse") else {}
         )
-        unlisted = {"uncertainty": doubts, "total_mass": config.robot.total_mass if stage == "check" else None}
+        unlisted: Json = {"uncertainty": doubts, "total_mass": config.robot.total_mass if stage == "check" else None}
+        unlisted["plugins"] = plugins
         write_json(
             folder / "code" / f"{stage}.json", code_of(stage) | {key: each for key, each in unlisted.items() if each}
         )
     robot = [file_record(root, file) for file in robot_files(root / config.robot.path)]
     robot += [file_record(root, root / file) for file in dict.fromkeys(config.robot.bam_files.values())]
     # A stored workspace's dvc.yaml lists none of these keys.
-    stated = {"bam": config.robot.bam_files, "spheres": [each.model_dump() for each in config.robot.spheres]}
+    stated: Json = {"bam": config.robot.bam_files, "spheres": [each.model_dump() for each in config.robot.spheres]}
+    stated["plugins"] = plugins
     write_json(folder / "robot.json", {"files": robot} | {key: value for key, value in stated.items() if value})
 
     for name, each in config.recordings.items():

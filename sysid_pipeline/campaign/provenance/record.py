@@ -87,6 +87,7 @@ def provenance_text(provenance: Provenance, asset_digest: str) -> list[str]:
     """A few lines for the header of an exported file."""
     lines = [f"Identified by sysid-pipeline. USD asset sha256 {asset_digest}"]
     lines += [f"source {each['path']} sha256 {each['sha256']}" for each in provenance["source"]["files"][:1]]
+    lines += [f"plugin {file['path']} sha256 {file['sha256']}" for file in provenance["source"].get("plugins", ())]
     recordings = {
         each["path"]: each["sha256"] for phase in provenance["phases"] for each in phase["recordings"].values()
     }

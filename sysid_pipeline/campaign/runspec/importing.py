@@ -13,7 +13,7 @@ from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, first_line, unknown_name
 from sysid_pipeline.support.settings import read_settings_file
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import joint_facts, load_mapping
 
 _REASONS = {

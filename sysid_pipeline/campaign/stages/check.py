@@ -12,9 +12,10 @@ from sysid_pipeline.estimation.checks.screening import (
     faults_of_the_setup,
     stop_on_errors,
 )
+from sysid_pipeline.estimation.checks.understood import understood
 from sysid_pipeline.estimation.phase import PhaseConfig, open_parameters
 from sysid_pipeline.estimation.terms.parameters import Parameter, stored_parameters
-from sysid_pipeline.support.events import FindingRaised, emit
+from sysid_pipeline.support.events import FindingRaised, LogsUnderstood, emit
 from sysid_pipeline.support.findings import Finding, as_records, waive, worst_first
 from sysid_pipeline.support.storage import read_json, write_json
 
@@ -26,8 +27,11 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
     asset = workspace.input_asset(phase)
     whole, disturbed = workspace.dataset(asset, workspace.chunks()), found_disturbances(asset)
     recordings = workspace.recording_reports()
+    said = understood(whole, recordings)
+    if phase == workspace.config.campaign[0]:
+        emit(LogsUnderstood(None, None, said))
     findings = faults_of_the_logs(whole.skipping(disturbed), recordings)
-    _block_on_errors(workspace, phase, findings)
+    _block_on_errors(workspace, phase, findings, said)
 
     dataset = workspace.fitting_dataset(phase, whole).skipping(disturbed)
     total_mass = workspace.config.robot.total_mass
@@ -35,8 +39,9 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
     result: Check = {}
     if parameters:
         findings += faults_of_the_setup(dataset, parameters, recordings)
-        _block_on_errors(workspace, phase, findings)
+        _block_on_errors(workspace, phase, findings, said)
         result = at_the_start(dataset, parameters, settings.residuals)
+    result["understood"] = said
     result["findings"] = as_records(worst_first(waive(findings, workspace.config.waive)))
     for entry in result["findings"]:
         emit(FindingRaised(None, None, entry["code"], entry["severity"], entry["message"]))
@@ -54,10 +59,10 @@ def _inherited(asset: Path, settings: PhaseConfig) -> list[Parameter]:
     return earlier + (accepted_parameters(provenance_of(asset)) if settings.refit else [])
 
 
-def _block_on_errors(workspace: WorkspaceFiles, phase: str, found: list[Finding]) -> None:
+def _block_on_errors(workspace: WorkspaceFiles, phase: str, found: list[Finding], said: list[str]) -> None:
     findings = worst_first(waive(found, workspace.config.waive))
     if errors := [finding for finding in findings if finding.severity == "error"]:
-        write_json(workspace.runs / phase / "check" / "check.json", {"findings": findings})
+        write_json(workspace.runs / phase / "check" / "check.json", {"understood": said, "findings": findings})
         for error in errors:
             emit(FindingRaised(None, None, error.code, error.severity, error.message))
         codes = ",".join(dict.fromkeys(error.code for error in errors))

@@ -6,7 +6,7 @@ from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.support.storage import read_json, sha256, write_json
 from sysid_pipeline.telemetry.canonical import read_sidecar
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_as_saved
 from sysid_pipeline.telemetry.mapping import facts_from_json, load_mapping
 
 
@@ -15,7 +15,7 @@ def ingest(workspace: WorkspaceFiles, name: str) -> None:
     settings = workspace.config.recordings[name]
     folder = workspace.runs / "ingest" / name
     joints = facts_from_json(read_json(workspace.source_asset.with_name("joints.json"))["joints"])
-    recording, mapping = load_recording(
+    recording, mapping = load_as_saved(
         workspace.root / settings.path, load_mapping(workspace.mapping_of(settings)), joints, name
     )
     sidecar = read_sidecar(workspace.root / settings.path)
@@ -34,6 +34,7 @@ def ingest(workspace: WorkspaceFiles, name: str) -> None:
             "mapping": mapping,
             "origin": recording.origin,
             "columns": recording.columns,
+            "unused": recording.unused,
         }
         | {key: value for key, value in sidecar.items() if key in ("motion", "simulated")},
     )

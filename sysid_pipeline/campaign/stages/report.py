@@ -5,6 +5,7 @@ from dataclasses import replace
 from sysid_pipeline.artifacts.summary import Stopped, Summary
 from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.attempts import note_attempt
+from sysid_pipeline.campaign.open_questions import open_questions
 from sysid_pipeline.campaign.summary import collect, summarise
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.report.artifacts import Artifacts
@@ -30,9 +31,12 @@ def write_failure(workspace: WorkspaceFiles, stage: str, name: str | None, error
     failure = Finding("stopped", "error", str(error), changes=error.changes)
     if name in workspace.config.recordings and stage in _PER_RECORDING:
         failure = replace(failure.of(str(name)), where="")
+    if stage == "ingest":  # DVC stops at the first log, and the others may have questions too
+        failure = open_questions(workspace.root, workspace.config) or failure
     summary = summarise(workspace, artifacts, stopped, failure)
     leading = leading_finding(summary["findings"])
     error.edits = leading.get("edits", []) if leading else []
+    error.questions = summary["questions"]
     note_attempt(workspace.root, {"findings": summary["findings"]})
     _write(workspace, artifacts, summary)
 

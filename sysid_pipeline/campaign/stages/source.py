@@ -19,12 +19,15 @@ def source(workspace: WorkspaceFiles) -> None:
     settings, folder = workspace.config.robot, workspace.source_asset.parent
     file = workspace.root / settings.path
     selection = Selection(prim=settings.prim, variants=settings.variants)
+    inputs = read_json(workspace.runs / "inputs" / "robot.json")
     record: SourceRecord = {
         "kind": kind_of(file),
-        "files": read_json(workspace.runs / "inputs" / "robot.json")["files"],
+        "files": inputs["files"],
         "prim": selection.prim,
         "variants": selection.variants,
     }
+    if "plugins" in inputs:
+        record["plugins"] = inputs["plugins"]
     if settings.spheres:
         record["spheres"] = [each.model_dump(mode="json") for each in settings.spheres]
     robot = load_robot(file, ReadOptions(selection, shapes=record["kind"] != "usd"))

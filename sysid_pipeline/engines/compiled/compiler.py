@@ -5,7 +5,10 @@ Numba's own cache would cost every process over a second, and stays stale when a
 
 import ctypes
 import hashlib
+import os
 import platform
+import subprocess
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,6 +16,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from sysid_pipeline.actuator.effect import Effect, source_of
+from sysid_pipeline.actuator.registry import EFFECTS, USER_EFFECTS
 from sysid_pipeline.model.recording import SETTINGS
 from sysid_pipeline.support.errors import SysidError, first_line
 from sysid_pipeline.support.events import report
@@ -37,7 +42,7 @@ def _origin() -> bytes:
 def kernel(module: str, dual: bool = False) -> Callable[..., None]:
     """A module's `run_slab` as a C function of six addresses. It releases the interpreter's lock."""
     with _COMPILING:
-        return _kernel(module, dual)
+        return _kernel(module, dual, tuple(EFFECTS[name] for name in USER_EFFECTS))
 
 
 @cache
@@ -51,14 +56,32 @@ def load_failure(module: str) -> str | None:
 
 
 @cache
-def _kernel(module: str, dual: bool) -> Callable[..., None]:
+def _kernel(module: str, dual: bool, user_effects: tuple[Effect, ...]) -> Callable[..., None]:
     from sysid_pipeline.engines.compiled.machine_code import ENTRY, kernel_source
 
     def source() -> str:
         report("compiling an engine's time loop, once for this installation")
-        return kernel_source(module, dual)
+        return _source_with_plugins(module, dual) if user_effects else kernel_source(module, dual)
 
-    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(*_load((module, dual), source, [ENTRY], optimise=True))
+    steps = [(effect.state, {hook: source_of(step) for hook, step in effect.steps.items()}) for effect in user_effects]
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(
+        *_load((module, dual, *steps), source, [ENTRY], optimise=True)
+    )
+
+
+def _source_with_plugins(module: str, dual: bool) -> str:
+    """The kernel's modules fix their constants when they are imported, so this needs a process of its own."""
+    line = [sys.executable, "-P", "-m", f"{__package__}.with_plugins", module, str(int(dual)), *USER_EFFECTS.values()]
+    done = subprocess.run(
+        line,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        check=False,
+    )
+    if done.returncode:
+        raise RuntimeError(done.stderr.strip().splitlines()[-1])
+    return done.stdout[done.stdout.index("; ModuleID") :]  # a plugin may print as it is loaded
 
 
 def functions_from_ir(identity: str, source: Callable[[], str], names: Sequence[str]) -> list[int]:

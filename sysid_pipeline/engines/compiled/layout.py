@@ -7,7 +7,7 @@ each joint. This module must not import Numba, which a process needs only to com
 from functools import cache
 from typing import Annotated, Any, NamedTuple
 
-from sysid_pipeline.actuator.effect import HOOKS, signature_of
+from sysid_pipeline.actuator.effect import HOOKS, Effect, signature_of
 from sysid_pipeline.actuator.registry import EFFECTS
 from sysid_pipeline.model.recording import SETTINGS
 
@@ -25,13 +25,17 @@ LaneArray = Annotated[Any, "lanes"]
 LaneVectors = Annotated[Any, "lanes", 3]
 
 
-@cache
 def slot_names() -> tuple[str, ...]:
     """What each joint keeps: the settings in force, then every other value and state that a step uses."""
+    return _slot_names(tuple(EFFECTS.values()))
+
+
+@cache
+def _slot_names(effects: tuple[Effect, ...]) -> tuple[str, ...]:
     names = dict.fromkeys(SETTINGS)
     for hook, signals in HOOKS.items():
         passing = {*signals.given, "timestep"}
-        for effect in (effect for effect in EFFECTS.values() if hook in effect.steps):
+        for effect in (effect for effect in effects if hook in effect.steps):
             reads, writes = signature_of(effect.steps[hook])
             names |= dict.fromkeys([*(name for name in reads if name not in passing), *effect.state])
             passing |= set(writes)

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import mujoco
 import numpy as np
 
-from sysid_pipeline.actuator.registry import EFFECT_OF
+from sysid_pipeline.actuator.registry import EFFECT_OF, USER_EFFECTS
 from sysid_pipeline.engines.actuators import unsupported
 from sysid_pipeline.engines.base import Motion, Target
 from sysid_pipeline.engines.experiment import Experiment
@@ -25,7 +25,12 @@ from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.events import report
 
-SUPPORTS = (*EFFECT_OF, "sticking", "effort_centre", "contact")
+SUPPORTS = (
+    *(family for family, effect in EFFECT_OF.items() if effect.name not in USER_EFFECTS),
+    "sticking",
+    "effort_centre",
+    "contact",
+)
 
 
 class WarpEngine:

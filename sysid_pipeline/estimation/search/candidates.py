@@ -31,7 +31,11 @@ _ASSUMED = Price(USUAL_PRICE, most_values=0.0)
 # Once nothing else is worth adding, so that they can take no effect's place, the drives' few values come for less.
 LAST_OF_ALL, LAST_PRICE = ("delay", "gain"), Price(0.01, most_values=0.0)
 _USUAL, _ONE_OF_MANY, _SET_UP = Price(USUAL_PRICE), Price(USUAL_PRICE, _BY_LUCK), Price(SET_UP_PRICE, _BY_LUCK)
-_TIEABLE = ("stiffness", "gain", "effort_limit", "integral", *EFFECT_OF)  # like motors may have these in common
+
+
+def _tieable() -> tuple[str, ...]:
+    """The families that like motors may have in common."""
+    return ("stiffness", "gain", "effort_limit", "integral", *EFFECT_OF)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +56,7 @@ class Candidate:
     def allowed_starts(self, fit: Fit, scope: Scope) -> list[Model]:
         """`starts`, also with like motors tied, and with nothing that the user has banned or has chosen otherwise."""
         found = self.starts(fit, scope)
-        if self.name in _TIEABLE and self.name not in scope.customised:
+        if self.name in _tieable() and self.name not in scope.customised:
             sizes, shared = fit.trials.whole.magnitudes, []
             for start in found:
                 in_common = tied(starts.added_to(fit.model, start), self.name, sizes)
@@ -78,37 +82,39 @@ def _effect(name: str) -> Candidate:
     return Candidate(name, (name, *choices), special.get(name) or partial(starts.with_family, family=name), price)
 
 
-CANDIDATES = (
-    _family("delay", _ASSUMED),
-    Candidate("stiffness", ("stiffness", "damping"), starts.drive, afresh=True, forecast=False),
-    Candidate("gain", ("gain",), starts.gain, _ASSUMED),
-    _family("damping"),
-    Candidate("com", ("com",), partial(starts.inertials, family="com"), _ASSUMED),
-    Candidate("mass", ("mass",), partial(starts.inertials, family="mass"), _ASSUMED),
-    Candidate("inertia", ("inertia",), partial(starts.inertials, family="inertia"), afresh=True),
-    Candidate("sticking", ("sticking",), starts.sticking, _ONE_OF_MANY),
-    Candidate("effort_limit", ("effort_limit",), starts.effort_limits, _ONE_OF_MANY),
-    _family("integral", _ONE_OF_MANY),
-    # A motor's constants show only through a gain register, and a log that has one opens them from the start.
-    *(_effect(name) for name in EFFECT_OF if name != "motor"),
-    Candidate("feedforward", ("feedforward",), starts.feedforward, _SET_UP),
-    Candidate("commands", ("commands",), starts.commands, _SET_UP),
-    Candidate("mount", ("mount",), starts.mount, _SET_UP),
-    Candidate("encoder_bias", ("encoder_bias",), starts.encoder_zeros, _SET_UP),
-    Candidate("limits", ("limits",), starts.stops, _SET_UP),
-    Candidate("payload", ("payload",), starts.payload, _SET_UP),
-    Candidate("tip_depth", (), starts.tip_depth, _SET_UP),
-    Candidate("surface_tilt", starts.TILTS, starts.surface_tilt, _SET_UP),
-    *(
-        Candidate(f"{name}_by_joint", (), partial(starts.by_joint, family=name), _ONE_OF_MANY)
-        for name in ("delay", *JOINT_TERMS, *_TIEABLE)
-    ),
-)
+def _candidates() -> tuple[Candidate, ...]:
+    """Every one, with the user's own effects."""
+    return (
+        _family("delay", _ASSUMED),
+        Candidate("stiffness", ("stiffness", "damping"), starts.drive, afresh=True, forecast=False),
+        Candidate("gain", ("gain",), starts.gain, _ASSUMED),
+        _family("damping"),
+        Candidate("com", ("com",), partial(starts.inertials, family="com"), _ASSUMED),
+        Candidate("mass", ("mass",), partial(starts.inertials, family="mass"), _ASSUMED),
+        Candidate("inertia", ("inertia",), partial(starts.inertials, family="inertia"), afresh=True),
+        Candidate("sticking", ("sticking",), starts.sticking, _ONE_OF_MANY),
+        Candidate("effort_limit", ("effort_limit",), starts.effort_limits, _ONE_OF_MANY),
+        _family("integral", _ONE_OF_MANY),
+        # A motor's constants show only through a gain register, and a log that has one opens them from the start.
+        *(_effect(name) for name in EFFECT_OF if name != "motor"),
+        Candidate("feedforward", ("feedforward",), starts.feedforward, _SET_UP),
+        Candidate("commands", ("commands",), starts.commands, _SET_UP),
+        Candidate("mount", ("mount",), starts.mount, _SET_UP),
+        Candidate("encoder_bias", ("encoder_bias",), starts.encoder_zeros, _SET_UP),
+        Candidate("limits", ("limits",), starts.stops, _SET_UP),
+        Candidate("payload", ("payload",), starts.payload, _SET_UP),
+        Candidate("tip_depth", (), starts.tip_depth, _SET_UP),
+        Candidate("surface_tilt", starts.TILTS, starts.surface_tilt, _SET_UP),
+        *(
+            Candidate(f"{name}_by_joint", (), partial(starts.by_joint, family=name), _ONE_OF_MANY)
+            for name in ("delay", *JOINT_TERMS, *_tieable())
+        ),
+    )
 
 
 def candidates_for(dataset: Dataset, scope: Scope) -> list[Candidate]:
     """Those that the config allows, and that the engine which the result is for can simulate."""
-    names = ["surface", *(candidate.name for candidate in CANDIDATES)]
+    names = ["surface", *(candidate.name for candidate in _candidates())]
     banned = set(scope.without)
     for name in banned - set(names):
         raise unknown_name("solver.search_without", "change", name, names)
@@ -119,4 +125,4 @@ def candidates_for(dataset: Dataset, scope: Scope) -> list[Candidate]:
         banned |= {"encoder_bias", "mass", "com"}
     if {"mass", "com"} & {*banned, *scope.customised}:
         banned.add("inertia")  # which holds a mass and a centre too
-    return [candidate for candidate in CANDIDATES if candidate.name not in banned]
+    return [candidate for candidate in _candidates() if candidate.name not in banned]

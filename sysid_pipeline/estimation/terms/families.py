@@ -6,7 +6,8 @@ Those of the actuator's effects come from their declarations.
 import numpy as np
 
 from sysid_pipeline.actuator.effect import Range
-from sysid_pipeline.actuator.registry import EFFECT_OF
+from sysid_pipeline.actuator.registry import EFFECT_OF, EFFECTS, USER_EFFECTS, add_effect
+from sysid_pipeline.actuator.vetting import vet_effect
 from sysid_pipeline.estimation.terms.family import EffectFamily, Family
 from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
 from sysid_pipeline.estimation.terms.scene_families import SCENE_FAMILIES
@@ -235,3 +236,14 @@ _NUISANCE = Family(
 def family_named(name: str) -> Family:
     """An entry of `FAMILIES`, or the scale of a logged current."""
     return _NUISANCE if name == CURRENT_SCALE else FAMILIES[name]
+
+
+def add_user_effect(given: object, plugin: str) -> None:
+    """Register a plugin's effect, and a family for each that it declares."""
+    name = getattr(given, "name", "")
+    if EFFECTS.get(name) is given:
+        return
+    replaced = [family for family, effect in EFFECT_OF.items() if effect.name == name and name in USER_EFFECTS]
+    effect = vet_effect(given, plugin, FAMILIES.keys() - replaced)
+    add_effect(effect, plugin)
+    FAMILIES.update({value.family: EffectFamily.declared(value.family) for value in effect.values if value.family})

@@ -12,7 +12,12 @@ from sysid_pipeline.estimation.terms.parameters import Parameter
 
 LIKE_MOTORS_DIFFER = 0.4  # share of their value; a real Go2's frictions differ about so much
 EVERY_MOTOR = "all motors"
-_OF_THE_MOTOR = ("friction", "viscous", "armature", "effort_limit", *EFFECT_OF)  # and not of its controller's settings
+_OF_THE_MOTOR = (
+    "friction",
+    "viscous",
+    "armature",
+    "effort_limit",
+)  # with its effects, and not of its controller's settings
 _SIGNATURE = ("stiffness", "damping", "armature", "friction", "viscous")
 _GROUP = "like motors "
 _STILL_TIED = 0.02  # share by which values may part that a search found no reason to tell apart
@@ -38,7 +43,9 @@ def believed_alike(parameters: Sequence[Parameter], sizes: Magnitudes) -> list[P
     group_of = {joint: f"{_GROUP}{number}" for number, joints in enumerate(like_motors(sizes)) for joint in joints}
     grouped = []
     for parameter in parameters:
-        is_a_motors = parameter.family in _OF_THE_MOTOR and parameter.logarithmic and len(parameter.members) == 1
+        is_a_motors = (
+            parameter.family in (*_OF_THE_MOTOR, *EFFECT_OF) and parameter.logarithmic and len(parameter.members) == 1
+        )
         if parameter.family == "gain":
             parameter = replace(parameter, alike=EVERY_MOTOR, alike_width=parameter.prior)
         elif is_a_motors and parameter.members[0] in group_of:

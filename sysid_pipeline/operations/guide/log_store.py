@@ -1,11 +1,13 @@
 """A log on disk in a form from which any stretch can be plotted at once, without holding the log in memory."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sysid_pipeline.campaign.plugins import load_plugins
 from sysid_pipeline.model.recording import COMMANDS, MEASURED, Recording
 from sysid_pipeline.report.series import envelope, extremes, series
 from sysid_pipeline.support.arrays import Json
@@ -15,13 +17,16 @@ from sysid_pipeline.telemetry.checks.lag import response_lag
 from sysid_pipeline.telemetry.chunking import SplitSettings, planned_chunks, within_span
 from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names
 from sysid_pipeline.telemetry.ingest import interpret, open_log
+from sysid_pipeline.telemetry.loading import understand
 from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping
 from sysid_pipeline.telemetry.mending import with_value
+from sysid_pipeline.telemetry.questions import as_drafted, questions_in
 from sysid_pipeline.telemetry.reading.registry import read_meaning
 
 VIEW = "view.json"  # written last
 _BLOCK = 64  # samples whose least and greatest values are kept, for wide views
+_TRACE_ROWS, _TRACE_POINTS = 4000, 300
 _CHECKED_SAMPLES = 200_000  # beyond these, findings wait for the run's own check
 
 
@@ -40,14 +45,35 @@ def _columns(log: Log, mapping: Mapping) -> list[Json]:
     return [{"name": name, "joint": joint, "by_name": data.by_name} for name, joint in zip(names, joints)]
 
 
-def _offered(given: Mapping, error: InputError) -> Mapping | None:
-    """The mapping that an error takes to be the likeliest, from which the user can go on."""
-    content = given.to_json()
-    for change in (change for change in error.changes if change.action == "mapping"):
-        content = with_value(content, change.key, change.value)
-    with suppress(InputError):
-        return guess if (guess := Mapping.parse(content, "mapping")).complete else None
-    return None
+def _candidates(log: Log, draft: Mapping) -> list[Json]:
+    """The draft's open questions. Each option has its `changes`, and the `traces` of one joint as it reads them."""
+    found = []
+    for key, question in zip(draft.open_questions, questions_in(draft)):
+        record: Json = dict(question.to_json())
+        channels = [key] if key in MEASURED + COMMANDS else ["position", "position_command"]
+        for shown, option in zip(record["options"], question.options):
+            content = draft.to_json()
+            for change in option.changes:
+                content = with_value(content, change.key, change.value)
+            shown["traces"] = _traces(log, Mapping.parse(content, log.path), channels)
+        found.append(record)
+    return found
+
+
+def _traces(log: Log, mapping: Mapping, channels: list[str]) -> list[Json]:
+    """Of the first column that moves: each channel's `name` in the log, and its first `values`, thinned."""
+    traces, column = [], None
+    for channel in (name for name in channels if name in mapping.channels):
+        entry = mapping.channels[channel]
+        names = field_names(channel, entry)
+        with suppress(InputError, IndexError):
+            values = fetch(log.table(entry.source, names, channel), entry, channel, "").values[:_TRACE_ROWS]
+            if column is None:
+                column = int(np.argmax(np.nan_to_num(np.fmax.reduce(values) - np.fmin.reduce(values)) > 0))
+            known = values[np.isfinite(values[:, column]), column]
+            name = names[column] if len(names) == values.shape[1] else names[0]
+            traces.append({"channel": channel, "name": name, "values": known[:: len(known) // _TRACE_POINTS + 1]})
+    return traces
 
 
 def _save_signals(recording: Recording, folder: Path) -> None:
@@ -60,14 +86,30 @@ def _save_signals(recording: Recording, folder: Path) -> None:
 
 
 def store_log(
-    path: Path, given: Mapping, joints: list[JointFacts], split: SplitSettings, root: Path, folder: Path
+    path: Path,
+    given: Mapping,
+    joints: list[JointFacts],
+    split: SplitSettings,
+    root: Path,
+    folder: Path,
+    plugins: Sequence[str],
 ) -> None:
     """Read a log into `folder`. If the mapping does not fit it, the view has its `sources` and an `error`."""
+    load_plugins(plugins, root)
     log = open_log(path, given, every_source=True)
     view: Json = {"sources": log.describe(), "mapping": given.to_json(), "columns": _columns(log, given), "error": None}
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        recording, mapping = interpret(log, given, joints, path.name)
+        if "position" in given.stated:
+            mapping = given
+            view["questions"] = _candidates(log, given)
+            recording = interpret(log, given, joints, path.name)
+        else:
+            found = understand(log, given, joints, path.name)
+            mapping, view["questions"] = found.mapping, _candidates(log, found.mapping)
+            if view["questions"]:
+                view |= {"guess": as_drafted(mapping).to_json(), "columns": _columns(log, mapping)}
+            recording = found.confirmed()
         view |= {"mapping": mapping.to_json(), "columns": _columns(log, mapping), "read": recording.columns}
         del log
         _save_signals(recording, folder)
@@ -79,8 +121,6 @@ def store_log(
         view["chunks"] = [each.model_dump(exclude_none=True) for each in planned_chunks(recording, split, root)]
     except InputError as error:
         view["error"] = error.to_json()
-        if "joints" not in view and not given.complete and (guess := _offered(given, error)):
-            view |= {"guess": guess.to_json(), "columns": _columns(open_log(path, guess), guess)}
     write_json(folder / VIEW, view)
 
 

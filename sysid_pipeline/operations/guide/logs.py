@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sysid_pipeline.campaign.config.schema import RecordingConfig
 from sysid_pipeline.campaign.edits import edits_for, with_edits
+from sysid_pipeline.campaign.plugins import plugin_files
 from sysid_pipeline.campaign.provenance.fingerprints import code_of
 from sysid_pipeline.model.recording import COMMANDS, MEASURED
 from sysid_pipeline.operations.guide.log_store import VIEW, store_log, window
@@ -44,7 +45,9 @@ def stored(project: Project, settings: RecordingConfig, mapping: Mapping) -> Pat
         raise InputError(path, "the file does not exist", "Restore it, or remove the recording.")
     split = SplitSettings(**settings.model_dump(include={"role", "holdout", "manifest", "start", "end", "clock"}))
     model = digest([robot.model_dump(include={"prim", "variants"}), file_stamps(project.root / robot.path)])
-    identity = digest([code_of("chunk"), file_stamps(path), mapping.to_json(), split.model_dump(), model])
+    plugins = project.config.plugins if project.exists else ()
+    code = [code_of("chunk"), *map(file_stamps, plugin_files(plugins, project.root))]
+    identity = digest([code, file_stamps(path), mapping.to_json(), split.model_dump(), model])
     folder = project.root / ".dvc" / "tmp" / "sysid-views" / digest(str(path))[:16] / identity[:16]
     if (folder / VIEW).is_file():
         return folder
@@ -55,7 +58,7 @@ def stored(project: Project, settings: RecordingConfig, mapping: Mapping) -> Pat
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as reader:
                 try:
                     reader.submit(
-                        store_log, path, mapping, _joints(project, model), split, project.root, folder
+                        store_log, path, mapping, _joints(project, model), split, project.root, folder, plugins
                     ).result()
                 except BrokenExecutor:
                     raise InputError(path, "its reader was killed", "Free some memory, or use a shorter log.") from None

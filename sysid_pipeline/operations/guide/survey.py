@@ -22,7 +22,7 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, SysidError, from_os_error
 from sysid_pipeline.support.findings import waive
 from sysid_pipeline.support.storage import digest, read_json, write_json
-from sysid_pipeline.telemetry.ingest import load_recording
+from sysid_pipeline.telemetry.loading import load_as_saved
 from sysid_pipeline.telemetry.mapping import joint_facts
 from sysid_pipeline.telemetry.reading.cutting import read_and_cut
 
@@ -50,7 +50,7 @@ def _cut(project: Project, config: Config, name: str, robot: Robot, folder: Path
     settings, joints = config.recording(name), joint_facts(robot)
     record: Json = {"roles": [], "fault": None, "error": None}
     try:
-        recording = load_recording(project.root / settings.path, mapping_of(project, settings), joints, name)[0]
+        recording = load_as_saved(project.root / settings.path, mapping_of(project, settings), joints, name)[0]
         moved = recording.shifted(shift_of(project, name) or 0.0)
         chunks, _, findings = read_and_cut(moved, settings, joints, robot, config.waive, project.root)
         save_chunks(folder / "chunks.npz", chunks)

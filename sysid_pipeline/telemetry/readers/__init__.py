@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from sysid_pipeline.support.errors import InputError, SysidError, first_line
 from sysid_pipeline.support.storage import refuse_lfs_pointer
@@ -46,9 +47,13 @@ def files_in(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 
 def csv_files_in(path: Path) -> list[Path]:
-    """The file itself if it is a table of text, or a folder's CSV and TSV files."""
-    plain = CSV_SUFFIXES if path.is_file() else CSV_SUFFIXES[:2]
-    return files_in(path, tuple(suffix + packed for suffix in plain for packed in ("", *COMPRESSORS)))
+    """The file itself if it is a table of text. In a folder, the CSV and TSV files, or failing those any text files."""
+
+    def ending_in(suffixes: tuple[str, ...]) -> list[Path]:
+        return files_in(path, tuple(suffix + packed for suffix in suffixes for packed in ("", *COMPRESSORS)))
+
+    found = ending_in(CSV_SUFFIXES[:2])
+    return found if found or (path.is_dir() and files_in(path, (".parquet", ".pq"))) else ending_in(CSV_SUFFIXES)
 
 
 def _is(path: Path, *suffixes: str) -> bool:
@@ -72,6 +77,36 @@ READERS: dict[str, Callable[[Path], object]] = {
 }
 
 
+USER_READERS: dict[str, ModuleType] = {}  # by the file that defines each; they come before the built-in ones
+
+
+def user_reader_of(path: Path) -> ModuleType | None:
+    """The plugin whose `accepts(path)` is true, or whose `SUFFIXES` have the file's."""
+    for reader in USER_READERS.values():
+        suffixes = tuple(suffix.lower() for suffix in getattr(reader, "SUFFIXES", ()))
+        if reader.accepts(path) if hasattr(reader, "accepts") else path.name.lower().endswith(suffixes):
+            return reader
+    return None
+
+
+def _is_pickle(path: Path) -> bool:
+    """By its ending, or by the two bytes with which pickle's protocols 2 to 5 begin."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(2)
+    return _is(path, ".pkl", ".pickle", ".pt", ".pth") or start in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+
+
+def _pickle_error(path: Path) -> InputError:
+    module, load = "pickle", f"pickle.load(open({str(path)!r}, 'rb'))"
+    if _is(path, ".pt", ".pth"):
+        module, load = "torch", f"torch.load({str(path)!r}, map_location='cpu')"
+    lines = f"import numpy, {module}\n  numpy.savez({str(path.with_suffix('.npz'))!r}, **{load})"
+    fix = f"If you trust it and it holds a dictionary of arrays, save it as npz in Python:\n  {lines}"
+    return InputError(path, "it is a pickle, which can run any code when it is opened, so it is never opened here", fix)
+
+
 def log_root(path: Path) -> Path:
     """The file or folder that a log consists of. A bag's metadata file stands for its folder."""
     return path.parent if path.name == "metadata.yaml" else path
@@ -85,11 +120,13 @@ def read_log(path: Path, request: Request | None = None) -> Log:
     for file in [*path.glob("*"), *path.glob("data/*/*"), *path.glob("meta/*.json")] if path.is_dir() else [path]:
         if file == path or file.name.lower().endswith((".json", ".bag", ".parquet", *BAG_SUFFIXES, *CSV_SUFFIXES[:2])):
             refuse_lfs_pointer(file)
-    name = next((name for name, accepts in READERS.items() if accepts(path)), None)
+    name = "users" if user_reader_of(path) else next((name for name, accepts in READERS.items() if accepts(path)), None)
+    if name != "users" and _is_pickle(path):
+        raise _pickle_error(path)
     if name is None:
         fix = (
             "Give CSV, JSON, xlsx, npz, MATLAB, HDF5, Parquet, MCAP, a ROS bag, a BAM log or a LeRobot folder. "
-            "Pickles (.pkl, .pt) are never opened: save the arrays as npz."
+            "For any other format, see docs/own-format.md."
         )
         raise InputError(path, "not a kind of log that can be read", fix)
     check_size(path, "its size in bytes", path.stat().st_size, MAX_FILE_BYTES)
@@ -98,7 +135,8 @@ def read_log(path: Path, request: Request | None = None) -> Log:
     except SysidError:
         raise
     except Exception as error:  # each library has its own ways to fail on a damaged file
-        cause = f"cannot be read as {name.replace('_', ' ')} ({type(error).__name__}: {first_line(error)})"
+        how = "by your reader" if name == "users" else f"as {name.replace('_', ' ')}"
+        cause = f"cannot be read {how} ({type(error).__name__}: {first_line(error)})"
         raise InputError(path, cause, "Check that the file is whole, or export it again.") from error
     if not any(table.rows or table.skipped for table in log.tables.values()):
         fix = "Save tables and timeseries as plain arrays." if name == "matlab" else "Check that it is not empty."

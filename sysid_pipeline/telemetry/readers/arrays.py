@@ -1,11 +1,13 @@
 """Named arrays, as npz, MATLAB and HDF5 files hold them, as one table."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.telemetry.limits import MAX_COLUMNS
 from sysid_pipeline.telemetry.log import Field, Log, Table, text_field
 from sysid_pipeline.telemetry.vocabulary import names_time
@@ -71,3 +73,23 @@ def _field(array: Any, widths: set[int], names: tuple[str, ...] | None, unit: st
     values = array.reshape(1, -1) if constant else array.reshape(len(array), -1)
     values = values.astype(np.int64 if array.dtype.kind in "iu" else float, copy=False)
     return Field(values, names if names and len(names) == values.shape[1] else None, unit=unit)
+
+
+def named_arrays(log: Any, where: str) -> dict[str, Any]:
+    """Copies of the columns of a DataFrame, or of the arrays in a dictionary."""
+    import pandas as pd
+
+    if isinstance(log, pd.DataFrame):
+        log = log.reset_index() if log.index.name or not isinstance(log.index, pd.RangeIndex) else log
+    elif not isinstance(log, Mapping):
+        fix = "Give a file's path, a DataFrame, or a dictionary of arrays."
+        raise InputError(where, f"a {type(log).__name__} is not a log", fix)
+    return {str(name): _plain_array(log[name]) for name in log}
+
+
+def _plain_array(column: Any) -> Any:
+    """A copy that holds numbers or text. Dates become nanoseconds, and a column of lists becomes rows."""
+    array = np.array(column)
+    if array.dtype.kind in "mM":
+        return array.astype(f"{array.dtype.kind}8[ns]").astype(np.int64)
+    return np.array(array.tolist()) if array.dtype.hasobject else array

@@ -1,6 +1,7 @@
-"""JSON and JSON Lines: a record for each sample, or a list for each signal."""
+"""JSON and JSON Lines: a record for each sample, a list for each signal, or a list of episodes."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.readers import Request
 from sysid_pipeline.telemetry.readers.arrays import array_log
 from sysid_pipeline.telemetry.readers.bam import bam_log, is_bam_log
+from sysid_pipeline.telemetry.readers.episodes import episodes_in, joined
 from sysid_pipeline.telemetry.readers.records import arrays_in
 from sysid_pipeline.telemetry.readers.text_table import cut_short
 
@@ -25,7 +27,18 @@ def read(path: Path, request: Request) -> Log:
     content: Any = documents[0] if len(documents) == 1 else documents
     if is_bam_log(content):
         return bam_log(path, content)
-    log = array_log(path, "JSON", dict(arrays_in(content)), {})
+    episodes = episodes_in(content)
+    if episodes:
+        around = (
+            {key: value for key, value in content.items() if value is not episodes} if content is not episodes else {}
+        )
+        arrays, numbers = joined(path, episodes, request.episodes)
+        log = array_log(path, "JSON", dict(arrays_in(around)) | arrays, {})
+        log.tables[path.name] = replace(log.tables[path.name], episodes=numbers)
+        cause = f"Its {numbers[-1] + 1} episodes are read one after another, with a pause between them."
+        findings.append(Finding("episodes", "note", cause, "Choose some with `episodes: [0, 2]` in the mapping."))
+    else:
+        log = array_log(path, "JSON", dict(arrays_in(content)), {})
     log.findings.extend(findings)
     return log
 

@@ -8,7 +8,7 @@ import numpy as np
 from sysid_pipeline.support.arrays import Ints
 from sysid_pipeline.telemetry.limits import MAX_COLUMNS, check_size, number_budget
 from sysid_pipeline.telemetry.log import Field, Table
-from sysid_pipeline.telemetry.vocabulary import read_name, time_field, words_of
+from sysid_pipeline.telemetry.vocabulary import hint_of, time_field, words_of
 
 # A column's name, less `name`, `id` or `index`.
 _JOINT_KEYS = {"joint", "motor", "actuator", "servo", "axis", "dof", ""}
@@ -18,7 +18,8 @@ _RUN_KEYS = {"experiment", "run", "episode", "trial"}
 
 def _subject(name: str) -> str:
     words = [word for word in words_of(name.rpartition(".")[2]) if word not in ("name", "id", "index", "idx")]
-    return "?" if read_name(name, (), set()) else " ".join(words)
+    hint = hint_of(words_of(name))
+    return "?" if hint.channel or hint.is_command else " ".join(words)
 
 
 def _labelled(field: Field, rows: int) -> tuple[Ints, tuple[str, ...]] | None:

@@ -46,8 +46,8 @@ def as_array(name: str, value: Any) -> Any:
             return np.array(value) if all(type(item) is int for item in items.flat) else np.array(value, dtype=float)
     except (TypeError, ValueError):
         return None
-    texts = np.char.strip(items.astype(str))
-    if name.rpartition(".")[2] not in NAME_ARRAYS and (texts != "").any():
+    texts = np.asarray(np.char.strip(items.astype(str)))
+    if name.rpartition(".")[2] not in NAME_ARRAYS and np.any(texts != ""):
         with suppress(BadCell, ValueError):
             return parse_column(texts.ravel().tolist())[0].reshape(texts.shape)
     return texts

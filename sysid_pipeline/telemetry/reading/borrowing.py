@@ -96,7 +96,7 @@ def borrow_mapping(log: Log, mapping: Mapping, earlier: Recording, robot: Robot)
 
     def misfit(dropped: frozenset[str]) -> _Misfit:
         try:
-            recording = within_span(interpret(log, without(dropped), joints, log.path.name)[0], 0.0, _SECONDS)
+            recording = within_span(interpret(log, without(dropped), joints, log.path.name), 0.0, _SECONDS)
             errors = sum(each.severity == "error" for each in read_meaning(recording, joints).findings)
             unexplained = np.inf if errors else Evidence(recording, setting).imbalance()
         except InputError:

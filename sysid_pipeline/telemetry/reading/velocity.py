@@ -70,13 +70,6 @@ def agreements(recording: Recording) -> dict[str, _Agreement]:
     }
 
 
-def odd_joints(recording: Recording) -> dict[str, float]:
-    """Travel over integrated velocity, for those joints where it is far from 1 although it is 1 on most."""
-    ratios = {name: each.ratio for name, each in agreements(recording).items() if each.related}
-    odd = {name: ratio for name, ratio in ratios.items() if not 1 / _FAR_OFF < ratio < _FAR_OFF}
-    return odd if 2 * len(odd) < len(ratios) else {}
-
-
 def test(evidence: Evidence) -> Reading | None:
     """Velocity that disagrees is left out. If every joint's does alike, the clock may be what is wrong."""
     recording, found = evidence.recording, agreements(evidence.recording)
