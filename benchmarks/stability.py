@@ -42,8 +42,9 @@ def choices(dataset: Dataset, first: Sequence[Parameter]) -> Iterator[tuple[str,
     yield "nudged by 1e-10", chosen(dataset.with_dynamics(replace(dynamics, mass=dynamics.mass * (1 + 1e-10))), first)
     parts = [part for chunk in dataset.chunks if chunk.role == "train" for part in _in_four_files(chunk)]
     yield "cut into four", chosen(replace(dataset, chunks=parts), first)
-    order = np.random.default_rng(0).permutation(len(candidates.CANDIDATES))
-    with mock.patch.object(candidates, "CANDIDATES", [candidates.CANDIDATES[index] for index in order]):
+    usual = candidates.all_candidates()
+    shuffled = [usual[index] for index in np.random.default_rng(0).permutation(len(usual))]
+    with mock.patch.object(candidates, "all_candidates", return_value=shuffled):
         yield "candidates shuffled", chosen(dataset, first)
 
 

@@ -126,7 +126,7 @@ def test_the_stepwise_recipe_keeps_only_what_helps(tmp_path):
     [
         ({"--train": "absent.csv"}, "absent.csv: the file does not exist"),
         ({"--robot": "absent.urdf"}, "absent.urdf: the file does not exist"),
-        ({"--train": "misspelt.csv"}, "unknown joint 'elbo'. Did you mean 'elbow'"),
+        ({"--train": "misspelt.csv"}, "Which joint is each.\\s+1. .*elbo is elbow"),
         ({"--train": "no_commands.csv"}, "no commands.*position_command"),
         ({"--identify": "fricton"}, "Did you mean 'friction'"),
         ({"": "phases.fit.solver.sead=1"}, "unknown key 'sead'. Did you mean 'seed'"),

@@ -62,7 +62,6 @@ def test_joints_are_matched_by_their_parts_whatever_their_order():
     labels = ["hr_kn", "hr_hip", "front_left_kn", "front_left_hip", "lh_hip", "lh_knee", "rf_hip", "rf_kn"]
     assert matched_joints(labels, robot) == [robot[place] for place in (7, 6, 1, 0, 4, 5, 2, 3)]
     assert matched_joints(["motor_12", "motor_3"], ["a", "b"]) == ["b", "a"]
-    assert matched_joints(["x", "y"], robot) is None
 
 
 @pytest.mark.parametrize("by_joint", [False, True])

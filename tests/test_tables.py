@@ -100,8 +100,8 @@ def test_time_is_read_rightly_or_the_message_gives_the_line_that_mends_it(tmp_pa
 @pytest.mark.parametrize(
     ("header", "times", "message"),
     [
-        ("time (ms)", [step / 100 for step in range(600)], r"would last 0\.00599 s.*unit: s"),
-        ("time (s)", range(0, 6000, 10), r"10 s apart.*unit: ms"),
+        ("time (ms)", [step / 100 for step in range(600)], r"(?s)would last 0\.00599 s.*unit: s"),
+        ("time (s)", range(0, 6000, 10), r"(?s)10 s apart.*unit: ms"),
         ("time", ["1.78E+09"] * 600, "every sample has the same time"),
         (
             "time (ms)",
@@ -208,7 +208,7 @@ def test_lerobots_gripper_is_a_percentage(tables, unit):
 def test_a_point_among_decimal_commas_is_never_silently_a_thousand(tmp_path):
     rows = [[f"{100 + step / 50:.3f}", "0,5", "2.383"] for step in range(30)]
     file = saved(tmp_path, [["time", "position.a", "position_command.a"], *rows], ";")
-    assert load(file, {"position": "position"}, None).position.time[-1] == pytest.approx(0.58)
+    assert load(file, {"position_command": None}, None).position.time[-1] == pytest.approx(0.58)
     with pytest.raises(InputError, match=r"'2\.383' on line 2 could be thousands"):
         load(file, robot=None)
 

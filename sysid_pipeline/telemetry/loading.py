@@ -1,9 +1,10 @@
 """From logs, and whatever the user says of them, to whole mappings and recordings. Every way in comes through here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
@@ -19,7 +20,6 @@ from sysid_pipeline.telemetry.questions import as_drafted, open_questions_error
 
 KnownRobot = Robot | Sequence[JointFacts] | None  # a whole `Robot` lets its dynamics help
 
-_Result = TypeVar("_Result")
 _MOST_MENDS = 3
 _KEPT_NUMBERS = 50_000_000  # beyond these, a log is read a second time rather than held in memory
 
@@ -62,12 +62,14 @@ class _Recorder:
         if refusal and refusal.changes:
             self._draft = Draft(given, [])  # it lacks only what that error offers
         else:
-            self._survey = self._unless_refused(lambda: Survey(log, given, [joint.name for joint in _facts(robot)]))
+            with self._keeping_refusal(), log.doubting_encoding():
+                self._survey = Survey(log, given, [joint.name for joint in _facts(robot)])
 
-    def _unless_refused(self, work: Callable[[], _Result]) -> _Result:
+    @contextmanager
+    def _keeping_refusal(self) -> Iterator[None]:
         """If a mapping that names its channels cannot be completed, its own fault is the one to report."""
         try:
-            return work()
+            yield
         except InputError as error:
             raise self._refusal or error from None
 
@@ -76,13 +78,15 @@ class _Recorder:
             self._survey.add(log)
 
     def understand(self, log: Log, name: str) -> Understood:
-        return self._unless_refused(lambda: self._understand(log, name))
+        with self._keeping_refusal():
+            return self._understand(log, name)
 
     def _understand(self, log: Log, name: str) -> Understood:
         if self._draft is None:
             assert self._survey is not None
             whole = self._robot if isinstance(self._robot, Robot) else None
-            self._draft, self._survey = draft_mapping(self._survey, _facts(self._robot), whole), None
+            with log.doubting_encoding():
+                self._draft, self._survey = draft_mapping(self._survey, _facts(self._robot), whole), None
         mapping, findings = self._draft
         if any(asked.asks_for for asked in mapping.open_questions.values()):
             return Understood(mapping, findings, None, log.path)
@@ -127,17 +131,14 @@ def understand_logs(logs: Sequence[LogToRead], robot: KnownRobot, use: Callable[
                 use(entry.name, Understood(entry.given, [], recording, log.path))
                 continue
         key = layout_of(log), entry.given.model_dump_json(exclude_unset=True)
-        with log.doubting_encoding():
-            if key not in recorders:
-                recorders[key] = _Recorder(log, entry.given, robot, refusal)
-            elif entry.decides:
-                recorders[key].add(log)
+        if key not in recorders:
+            recorders[key] = _Recorder(log, entry.given, robot, refusal)
+        elif entry.decides:
+            recorders[key].add(log)
         kept += sum(field.values.size for table in log.tables.values() for field in table.fields.values())
         waiting.append((entry, recorders[key], log if kept < _KEPT_NUMBERS or not waiting else None))
     for entry, recorder, held in waiting:
-        log = held or entry.open()
-        with log.doubting_encoding():
-            use(entry.name, recorder.understand(log, entry.name))
+        use(entry.name, recorder.understand(held or entry.open(), entry.name))
 
 
 def understand(log: Log, given: Mapping, robot: KnownRobot, name: str) -> Understood:

@@ -118,7 +118,7 @@ class Log:
             yield
         except InputError as error:
             for finding in self.findings:
-                if finding.code == "encoding" and finding.message not in error.fix:
+                if finding.code == "encoding":
                     error.fix += f" {finding.message}"
                     error.args = (f"{error} {finding.message}",)
             raise

@@ -82,7 +82,7 @@ def _effect(name: str) -> Candidate:
     return Candidate(name, (name, *choices), special.get(name) or partial(starts.with_family, family=name), price)
 
 
-def _candidates() -> tuple[Candidate, ...]:
+def all_candidates() -> tuple[Candidate, ...]:
     """Every one, with the user's own effects."""
     return (
         _family("delay", _ASSUMED),
@@ -114,7 +114,7 @@ def _candidates() -> tuple[Candidate, ...]:
 
 def candidates_for(dataset: Dataset, scope: Scope) -> list[Candidate]:
     """Those that the config allows, and that the engine which the result is for can simulate."""
-    names = ["surface", *(candidate.name for candidate in _candidates())]
+    names = ["surface", *(candidate.name for candidate in all_candidates())]
     banned = set(scope.without)
     for name in banned - set(names):
         raise unknown_name("solver.search_without", "change", name, names)
@@ -125,4 +125,4 @@ def candidates_for(dataset: Dataset, scope: Scope) -> list[Candidate]:
         banned |= {"encoder_bias", "mass", "com"}
     if {"mass", "com"} & {*banned, *scope.customised}:
         banned.add("inertia")  # which holds a mass and a centre too
-    return [candidate for candidate in _candidates() if candidate.name not in banned]
+    return [candidate for candidate in all_candidates() if candidate.name not in banned]

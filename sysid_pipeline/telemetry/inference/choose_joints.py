@@ -30,7 +30,7 @@ def choose_unit(work: Drafting, choices: Choices) -> Choices:
         return choices
     question = f"The positions reach {np.abs(values).max():.4g}, and the log states no unit. What are they in?"
     # Plain degrees are also found, and offered, by the check of the log.
-    stops = position.table.kind == "LeRobot" or units[0].name != "deg"
+    stops = position.table.kind == "LeRobot" or (units[0].name != "deg" and not position.is_canonical)
     work.doubts.append(Doubt("unit", question, [(unit.label, setting(unit=unit)) for unit in units], stops))
     return replace(choices, unit=units[0])
 

@@ -32,7 +32,7 @@ def choose_time(work: Drafting, choices: Choices) -> Choices:
         unit = unit_in_name(column.field) if clocks.are_named else None
         times.append(
             (
-                f"{column}{' in ' + column.source if column.source else ''}",
+                f"Column {column}{' in ' + column.source if column.source else ''}",
                 {"field": str(column)} | borrowed | ({"unit": unit} if unit else {}),
             )
         )

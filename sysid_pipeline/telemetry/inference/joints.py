@@ -31,7 +31,7 @@ def match_joints(position: Group, spans: Floats, robot: Sequence[JointFacts]) ->
     width, names = len(position.columns), [joint.name for joint in robot]
     labels = list(position.labels or map(str, range(width)))
     if not robot:
-        is_named = not position.is_numbered or bool(position.whole and position.whole.by_name)
+        is_named = not position.is_numbered or bool(position.whole and position.whole.names)
         return JointMatch([list(labels) if is_named else [f"joint{number + 1}" for number in range(width)]], "names")
     found: Joints = named_joints(labels, names) if position.labels else [None] * width
     count = width - found.count(None)

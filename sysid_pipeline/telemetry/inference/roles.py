@@ -66,6 +66,8 @@ def name_score(group: Group, channel: str) -> float:
         return NAME - 0.02 * min(group.oddness, 2.0)
     if hint.is_command and not hint.channel:
         return NAME / 2 if channel.endswith("_command") else -NAME
+    if f"{hint.channel}_command" == channel:  # any word that is unknown to us may be what marks a command
+        return 0.0
     return -NAME if hint.channel or hint.is_other else 0.0
 
 
@@ -165,7 +167,7 @@ def _width_fit(group: Group, joints: Sequence[str]) -> float:
 def readings(groups: Sequence[Group], sample: Sample, joints: Sequence[str]) -> list[Reading]:
     """For each group that could be the position, the likeliest first."""
     slopes = _slope_scores(sample) * sample.varies[:, None] * (1 - np.eye(len(sample.columns)))
-    following = sample.following * np.outer(sample.varies, sample.varies) * (1 - np.eye(len(sample.columns)))
+    following = sample.following * (1 - slopes) * np.outer(sample.varies, sample.varies) * (1 - np.eye(len(sample.columns)))
     # A velocity has a slope and a command too, but it is itself a slope. An effort is rough.
     roughness = np.minimum(5 * sample.noise / np.maximum(sample.spread, 1e-300), 0.6) * sample.varies
     against = slopes.max(axis=0, initial=0.0) + roughness

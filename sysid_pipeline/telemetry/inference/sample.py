@@ -193,8 +193,11 @@ class Sample:
 
     @cached_property
     def following(self) -> Floats:
-        """From 0 to 1: how like a command the other column is. One that only equals the position counts little."""
-        return self.closeness * np.interp(self.lead, [-0.05, 0.0, 0.05], [0.0, 0.3, 1.0])
+        """From 0 to 1: how like a command the other column is. One that only equals the position counts little.
+
+        A soft or saturating servo may miss its command by most of its travel, hence the root.
+        """
+        return np.sqrt(self.closeness) * np.interp(self.lead, [-0.05, 0.0, 0.05], [0.0, 0.3, 1.0])
 
     def is_computed_from(self, result: int, source: int) -> bool:
         """Whether one column is a short linear filter of another, to within round-off. No measurement is."""

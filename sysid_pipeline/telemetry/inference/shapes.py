@@ -80,10 +80,11 @@ def _scored_labels(
     likeness = {labels: _joint_likeness(labels, len(joints), joint_words) for labels in _label_sets(patterns)}
     for labels in sorted(likeness, key=lambda labels: (-likeness[labels], sorted(labels)))[:_TRIED]:
         shares = Counter(pattern for label in labels for pattern in having[label])
-        counts = [count for count in shares.values() if count > 1 and 2 * count >= len(labels)]
+        rows = [patterns[pattern] for pattern, count in shares.items() if count > 1 and 2 * count >= len(labels)]
+        covered = {name for columns in rows for label, name in columns.items() if label in labels}
         is_numbered = all(label[0].isdigit() for label in labels)
-        if len(counts) > 1 or is_numbered or likeness[labels] > 0.6:
-            yield sum(counts) * (1 + likeness[labels]), labels
+        if len(rows) > 1 or is_numbered or likeness[labels] > 0.6:
+            yield len(covered) * (1 + likeness[labels]), labels
 
 
 def _joint_likeness(labels: frozenset[Words], joint_count: int, joint_words: set[str]) -> float:
