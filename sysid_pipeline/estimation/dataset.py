@@ -41,6 +41,8 @@ GROUND_WINDOW = 0.25  # s, about one step, after which a foot that lands a milli
 BRIEF_SECONDS = 100.0  # of a long log, on which searches take their early steps
 _SECONDS_IN_MUJOCO = 12.0
 _SECONDS_STANDING = 8.0  # the ground joins the limbs, so each value needs a rollout of its own
+_SHORTEST_PART = 2.0  # s
+_SCATTER = (np.sqrt(5) - 1) / 2  # its multiples keep in step with no order that the logs may have
 _ABRUPT = 0.05  # s over which a change of speed counts as abrupt
 _LEAST_SECONDS = 5.0  # of motion that an analysis is given
 
@@ -235,13 +237,18 @@ class Dataset:
         if share == 1:
             return self.training_only()
         parts = []
-        for chunk in training:
+        for place, chunk in enumerate(training):
             count = max(round(share * chunk.duration / length), 1)
-            own, stride = share * chunk.duration / count, chunk.duration / count
+            part, stride = share * chunk.duration / count, chunk.duration / count
+            # A sliver of each of many short logs would show little but its start, so some are taken and others not.
+            least = min(chunk.duration, _SHORTEST_PART)
+            if part < least * (place * _SCATTER % 1):
+                continue
+            part = max(part, least)
             spans = chunk.time[0] + stride * np.arange(count)
-            starts = [_hardest(chunk, each, stride, own) if abrupt else each + (stride - own) / 2 for each in spans]
+            starts = [_hardest(chunk, span, stride, part) if abrupt else span + (stride - part) / 2 for span in spans]
             parts += [
-                chunk.between(start, start + own, f"{chunk.name}.{number}") for number, start in enumerate(starts)
+                chunk.between(start, start + part, f"{chunk.name}.{number}") for number, start in enumerate(starts)
             ]
         return replace(self, chunks=[part for part in parts if part.counted().any()] or parts)
 

@@ -53,7 +53,14 @@ def _having(log: Log, field: str) -> list[Table]:
 
 def _slot_joints(robot: list[str], width: int, findings: list[Finding]) -> list[str | None]:
     plain = {plain_name(name).removesuffix("_joint"): name for name in robot}
-    slots = max(_SLOTS, key=lambda each: len(plain.keys() & set(each)))
+
+    def likeness(slots: list[str]) -> tuple[int, bool]:
+        # The G1's legs and the H1-2's have the same names, in another order, which their models keep.
+        return len(plain.keys() & set(slots)), [name for name in slots if name in plain] == [
+            name for name in plain if name in slots
+        ]
+
+    slots = max(_SLOTS, key=likeness)
     joints = [plain.get(name) for name in slots]
     if 2 * len(set(joints) - {None}) <= min(len(robot), width):
         joints = list(robot or (f"joint{number + 1}" for number in range(width)))

@@ -11,20 +11,36 @@ from sysid_pipeline.estimation.checks.setup import check_double_lag, check_setup
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.settings import ResidualSettings
 from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.support.errors import SysidError, VerdictError
 from sysid_pipeline.support.events import report
 from sysid_pipeline.support.findings import Finding, worst_first
-from sysid_pipeline.telemetry.reading.registry import JUDGED_BY_DYNAMICS, of_the_recorder
+from sysid_pipeline.support.storage import digest
+from sysid_pipeline.telemetry.reading.recorder import as_one_recorder
+from sysid_pipeline.telemetry.reading.registry import JUDGED_BY_DYNAMICS
 
 
 def faults_of_the_logs(dataset: Dataset, recordings: dict[str, RecordingReport]) -> list[Finding]:
     """What reading each log found, and what shows only when they are taken together."""
     findings = [Finding.from_json(entry) for found in recordings.values() for entry in found["findings"]]
-    findings += check_held_out(dataset, recordings)
-    findings += of_the_recorder(findings, {name: found["channels"] for name, found in recordings.items()})
+    findings = [*_by_recorder(findings, dataset, recordings), *check_held_out(dataset, recordings)]
     trained = {chunk.data.name for chunk in dataset.chunks if chunk.role == "train"}
     still = [finding for finding in findings if finding.code == "no_motion" and finding.recording in trained]
     return [replace(finding, severity="error") for finding in still if len(still) == len(trained)] + findings
+
+
+def _by_recorder(findings: list[Finding], dataset: Dataset, recordings: dict[str, RecordingReport]) -> list[Finding]:
+    """Logs with the same mapping are taken to be one recorder's. Each is judged on its longest chunk."""
+    recorders: dict[str, dict[str, Chunk]] = {}
+    for chunk in sorted(dataset.chunks, key=lambda chunk: chunk.duration):
+        recorders.setdefault(digest(recordings[chunk.data.name]["mapping"]), {})[chunk.data.name] = chunk
+    judged = []
+    for chunks in recorders.values():
+        logs = {name: chunks[name].data for name in recordings if name in chunks}
+        robot = None if any(chunk.standing for chunk in chunks.values()) else dataset.robot
+        judged += as_one_recorder([finding for finding in findings if finding.recording in logs], logs, robot)
+    names = {chunk.data.name for chunk in dataset.chunks}
+    return judged + [finding for finding in findings if finding.recording not in names]
 
 
 def faults_of_the_setup(

@@ -167,7 +167,9 @@ def _width_fit(group: Group, joints: Sequence[str]) -> float:
 def readings(groups: Sequence[Group], sample: Sample, joints: Sequence[str]) -> list[Reading]:
     """For each group that could be the position, the likeliest first."""
     slopes = _slope_scores(sample) * sample.varies[:, None] * (1 - np.eye(len(sample.columns)))
-    following = sample.following * (1 - slopes) * np.outer(sample.varies, sample.varies) * (1 - np.eye(len(sample.columns)))
+    following = (
+        sample.following * (1 - slopes) * np.outer(sample.varies, sample.varies) * (1 - np.eye(len(sample.columns)))
+    )
     # A velocity has a slope and a command too, but it is itself a slope. An effort is rough.
     roughness = np.minimum(5 * sample.noise / np.maximum(sample.spread, 1e-300), 0.6) * sample.varies
     against = slopes.max(axis=0, initial=0.0) + roughness

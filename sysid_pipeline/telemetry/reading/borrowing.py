@@ -28,12 +28,15 @@ _OTHER_SIZE = 3.0  # a correction smaller than this cannot be told from a gentle
 _BETTER_BALANCE = 0.7
 
 
-class _Misfit(NamedTuple):
+class Misfit(NamedTuple):
+    """What speaks against one way of reading a log."""
+
     errors: float  # findings that would block the fit
     sizes: dict[str, float]  # the logarithm of each channel's and each joint's size, over the earlier log's
     imbalance: float  # of the robot's dynamics
 
-    def is_below(self, other: "_Misfit") -> bool:
+    def is_below(self, other: "Misfit") -> bool:
+        """Whether this reading is clearly the better one."""
         if self.errors != other.errors:
             return self.errors < other.errors
         resized = [key for key in self.sizes if abs(self.sizes[key] - other.sizes.get(key, 0)) > np.log(_OTHER_SIZE)]
@@ -68,7 +71,8 @@ def _groups(keys: list[str]) -> Iterator[frozenset[str]]:
     yield from (frozenset([key]) for key in keys)
 
 
-def _sizes(recording: Recording) -> dict[str, float]:
+def sizes_of(recording: Recording) -> dict[str, float]:
+    """The period, and the RMS of each channel of each joint."""
     sizes = {"time": recording.position.period}
     for channel in (name for name in MEASURED + COMMANDS if name in recording.channels):
         for index, joint in enumerate(recording.joints):
@@ -78,11 +82,20 @@ def _sizes(recording: Recording) -> dict[str, float]:
     return sizes
 
 
+def misfit_of(recording: Recording, usual: dict[str, float], robot: Robot | None) -> Misfit:
+    """`usual` are the `sizes_of` a log that is known to be read rightly."""
+    joints, start = joint_facts(robot) if robot else [], float(recording.position.time[0])
+    recording = within_span(recording, start, start + _SECONDS)
+    errors = sum(finding.severity == "error" for finding in read_meaning(recording, joints).findings)
+    setting = Setting({joint.name: joint for joint in joints}, robot)
+    sizes = {key: float(np.log(size / usual[key])) for key, size in sizes_of(recording).items() if key in usual}
+    return Misfit(errors, sizes, np.inf if errors else Evidence(recording, setting).imbalance())
+
+
 def borrow_mapping(log: Log, mapping: Mapping, earlier: Recording, robot: Robot) -> tuple[Mapping, list[Finding]]:
     """`mapping` read `earlier`. The finding lists the corrections kept and dropped."""
-    joints, usual = joint_facts(robot), _sizes(earlier)
+    joints, usual = joint_facts(robot), sizes_of(earlier)
     corrections = _corrections(mapping.to_json(), earlier.joints)
-    setting = Setting({joint.name: joint for joint in joints}, robot)
     if not corrections:
         return mapping, []
 
@@ -94,15 +107,11 @@ def borrow_mapping(log: Log, mapping: Mapping, earlier: Recording, robot: Robot)
             content = with_value(content, key, corrections[key])
         return Mapping.parse(content, log.path) if dropped else mapping
 
-    def misfit(dropped: frozenset[str]) -> _Misfit:
+    def misfit(dropped: frozenset[str]) -> Misfit:
         try:
-            recording = within_span(interpret(log, without(dropped), joints, log.path.name), 0.0, _SECONDS)
-            errors = sum(each.severity == "error" for each in read_meaning(recording, joints).findings)
-            unexplained = np.inf if errors else Evidence(recording, setting).imbalance()
+            return misfit_of(interpret(log, without(dropped), joints, log.path.name), usual, robot)
         except InputError:
-            return _Misfit(np.inf, {}, np.inf)
-        sizes = {key: float(np.log(size / usual[key])) for key, size in _sizes(recording).items() if key in usual}
-        return _Misfit(errors, sizes, unexplained)
+            return Misfit(np.inf, {}, np.inf)
 
     dropped, best = frozenset[str](), misfit(frozenset())
     while True:

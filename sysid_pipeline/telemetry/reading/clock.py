@@ -5,6 +5,7 @@ import numpy as np
 from sysid_pipeline.support.changes import rescale
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.reading.evidence import Evidence, Reading
+from sysid_pipeline.telemetry.reading.model_errors import beats_model_errors
 from sysid_pipeline.telemetry.reading.regression import mean_unexplained
 
 _LEAST = 1.15
@@ -16,13 +17,6 @@ def clock_misfit(evidence: Evidence, rate: float) -> float:
     inertial = evidence.rigid.inertial
     load = evidence.load - inertial + inertial / rate**2
     fits = [evidence.fit(joint, {"load": load[:, joint]}, load=False) for joint in evidence.driven]
-    return mean_unexplained(fits)
-
-
-def inertia_misfit(evidence: Evidence) -> float:
-    """The same if the clock is right and a link's moment of inertia is not, which ties the joints' accelerations."""
-    accelerations = {f"acceleration of {joint}": evidence.motion[2, :, joint] for joint in evidence.driven}
-    fits = [evidence.fit(joint, accelerations, without=("acceleration",)) for joint in evidence.driven]
     return mean_unexplained(fits)
 
 
@@ -41,9 +35,9 @@ def test(evidence: Evidence) -> Reading | None:
         return None
     if after > 0.8 * clock_misfit(evidence, np.inf):
         return None  # the links' inertia is not felt at all, as when one joint's logged motion is false
-    if inertia_misfit(evidence) < after:
-        return None
     rate = float(f"{rate:.2g}")
+    if not beats_model_errors(evidence, evidence.after(rescale("time", rate))):
+        return None
     cause = (
         f"The robot's weight and inertia balance on a clock on which each of the log's seconds lasts about {rate:g} s."
     )

@@ -46,20 +46,21 @@ def read_and_cut(
     root: Path = Path(),
 ) -> Cut:
     """`root` is what a relative manifest path is relative to."""
-    settings = with_base_decided(settings, recording, robot)
+    settings, of_the_base = with_base_decided(settings, recording, robot)
     chunks, findings = cut(recording, settings, root)
+    findings += of_the_base
     span = min(each.time[0] for each in chunks), max(each.time[-1] for each in chunks)
     used = replace(within_span(recording, *span), skipped=tuple(excluded_stretches(recording, settings)))
     read = read_meaning(
         used,
         joints,
-        None if settings.base == "free" else robot,
+        None if settings.base == "free" or of_the_base else robot,
         gains_vary=any(each.stiffness is not None or each.damping is not None for each in settings.chunks),
         waived=waived,
     )
     if read.channels != used.channels or read.skipped != used.skipped:
         chunks = cut(_spliced(recording, used, read), settings, root)[0]
-    return Cut(chunks, read, [*read.findings, *(each.of(recording.name) for each in findings)])
+    return Cut(chunks, read, [*read.findings, *(finding.of(recording.name) for finding in findings)])
 
 
 def _spliced(whole: Recording, used: Recording, read: Recording) -> Recording:

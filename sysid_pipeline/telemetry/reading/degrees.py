@@ -7,10 +7,9 @@ from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.reading.command_scale import DEGREES
 from sysid_pipeline.telemetry.reading.evidence import Evidence, Reading
-from sysid_pipeline.telemetry.reading.mending import mended
+from sysid_pipeline.telemetry.reading.mending import ANGLES, mended
 
 _BEYOND_A_TURN = 7.0
-_ANGLES = ("position", "velocity", "position_command", "velocity_command")
 
 
 def test(evidence: Evidence) -> Reading | None:
@@ -45,5 +44,5 @@ def test(evidence: Evidence) -> Reading | None:
     if not beyond and all(by_speed[evidence.names.index(name)] for name in suspects):
         return Reading(Finding("degrees", "warning", cause, fix, changes=changes), recording)
     turns = [joint.name for joint in evidence.facts if not joint.prismatic]
-    in_radians = mended(recording, [rescale(channel, 1 / DEGREES, name) for channel in _ANGLES for name in turns])
+    in_radians = mended(recording, [rescale(channel, 1 / DEGREES, name) for channel in ANGLES for name in turns])
     return Reading(Finding("degrees", "error", cause, fix, changes=changes), in_radians)

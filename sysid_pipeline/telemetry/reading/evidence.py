@@ -193,14 +193,21 @@ class Evidence:
         assert self.setting.robot is not None
         return np.array([self.setting.robot.joint_names.index(name) for name in self.names])
 
-    def rigid_effort(self, motion: Floats) -> RigidEffort:
-        """For any motion (3, N, J) of the log's joints. The robot's others rest."""
+    def of_the_robot(self, motion: Floats) -> Floats:
+        """A motion (3, N, J) of the log's joints, as one of all the robot's. The others rest."""
         robot = self.setting.robot
-        if robot is None:
-            return RigidEffort(np.zeros(motion.shape[1:]), np.zeros(motion.shape))
+        assert robot is not None
         whole = np.zeros((*motion.shape[:2], len(robot.joints)))
         whole[0] = np.clip(0.0, robot.dynamics.lower, robot.dynamics.upper)
         whole[..., self.places] = np.where(np.isfinite(motion), motion, whole[..., self.places])
+        return whole
+
+    def rigid_effort(self, motion: Floats) -> RigidEffort:
+        """For any motion (3, N, J) of the log's joints."""
+        robot = self.setting.robot
+        if robot is None:
+            return RigidEffort(np.zeros(motion.shape[1:]), np.zeros(motion.shape))
+        whole = self.of_the_robot(motion)
         inertial, weight = rigid_effort(robot, robot.dynamics, whole)
         springs = np.array([[joint.spring_stiffness, joint.spring_rest] for joint in robot.joints]).T
         return RigidEffort((inertial + springs[0] * (whole[0] - springs[1]))[:, self.places], weight[..., self.places])

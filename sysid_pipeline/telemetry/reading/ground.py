@@ -1,95 +1,147 @@
-"""A legged robot that is taken to hang, while its legs carry its weight."""
+"""Whether a legged robot hangs or stands on the ground, and how its IMU is mounted."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from sysid_pipeline.model.recording import Recording
-from sysid_pipeline.model.rigid_body import link_poses, point_jacobian
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.support.changes import set_recording
+from sysid_pipeline.support.changes import set_recording, turn_imu
 from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.support.questions import Option, Question
 from sysid_pipeline.telemetry.chunking import SplitSettings
 from sysid_pipeline.telemetry.mapping import joint_facts
 from sysid_pipeline.telemetry.reading.evidence import Evidence, Reading, Setting
+from sysid_pipeline.telemetry.reading.legs import Legs, is_oriented
+from sysid_pipeline.telemetry.reading.regression import regress
 
 _CARRIES = (0.5, 2.5)  # of the robot's weight
-_WINDOWS = 100
+_MAY_CARRY, _TAKES = 0.2, 0.25  # of its weight; and of the legs' effort
+_FOLLOWS = 0.6  # of the unevenness that the ground would have under a base that did not tilt
+_EVENER = 0.7
 
 
-def _carried(evidence: Evidence) -> float:
-    """N, upward: the mean of the forces on the limbs' ends that would explain the drives' efforts."""
-    robot = evidence.setting.robot
-    assert robot is not None
-    columns = {int(evidence.places[joint]): joint for joint in evidence.servos}
-    rows = np.flatnonzero(evidence.powered[:, evidence.servos].all(axis=1))
-    rows = rows[:: len(rows) // _WINDOWS + 1]
-    inner = {int(above) for place in columns for above in robot.joints_above(robot.joints[place].link)[1:]}
-    limbs = [
-        [int(each) for each in robot.joints_above(robot.joints[place].link) if each in columns]
-        for place in columns
-        if place not in inner
-    ]
-    limbs = [limb for limb in limbs if len(limb) >= 2]
-    if len(limbs) < 2 or not len(rows):
-        return 0.0
-    position = np.zeros((len(rows), len(robot.joints)))
-    position[:, evidence.places] = np.nan_to_num(evidence.motion[0, rows])
-    poses, total = link_poses(robot, position), 0.0
-    needed = evidence.rigid.under(robot.gravity)[rows]
-    for limb in limbs:
-        link, own = robot.joints[limb[0]].link, [columns[place] for place in limb]
-        stiffness, damping = (
-            np.array([evidence.stated_gain(name, joint) for joint in own]) for name in ("stiffness", "damping")
+class _Mounting(NamedTuple):
+    rpy: list[float]  # rad
+    ratio: float  # `Legs.tilt_ratio`
+    unevenness: float
+
+
+def _mountings(legs: Legs) -> list[_Mounting]:
+    """Each way of mounting the IMU along the base's axes by which the robot is upright, the likeliest first."""
+    from scipy.spatial.transform import Rotation
+
+    if legs.logged_up is None:
+        return []
+    found = []
+    for turn in Rotation.create_group("O"):
+        up = turn.apply(legs.logged_up)
+        if legs.is_upright(up):
+            quarters = np.round(turn.as_euler("xyz", suppress_warnings=True) / (np.pi / 2))
+            unevenness = legs.unevenness(up).min() / (_EVENER if quarters.any() else 1.0)
+            found.append(_Mounting((quarters * np.pi / 2 + 0.0).tolist(), legs.tilt_ratio(up), float(unevenness)))
+    return sorted(found, key=lambda mounting: mounting.unevenness)
+
+
+def _why_standing(legs: Legs, robot: Robot) -> str | None:
+    """None unless the log shows it."""
+    if legs.push.is_measured and _CARRIES[0] < legs.push.weights < _CARRIES[1]:
+        mass = robot.dynamics.mass.sum()
+        return (
+            f"The legs push down with the weight of {legs.push.weights * mass:.3g} kg, and the robot has {mass:.3g} kg"
         )
-        effort = stiffness * evidence.error[rows][:, own] - np.nan_to_num(damping) * evidence.motion[1][rows][:, own]
-        if evidence.recording.effort_meaning != "current" and all(evidence.logs("effort", joint) for joint in own):
-            effort = evidence.mean("effort")[rows][:, own]
-        if not np.isfinite(effort).all():
-            return 0.0
-        # A link's end is taken to be twice as far out as its centre of mass.
-        end = poses[:, link, :3, :3] @ (2 * robot.dynamics.com[link]) + poses[:, link, :3, 3]
-        jacobian = point_jacobian(robot, poses, link, end)[:, limb].reshape(-1, 3)
-        force = np.linalg.lstsq(jacobian, (needed[:, own] - effort).ravel(), rcond=0.02)[0]
-        total -= force @ robot.gravity / np.linalg.norm(robot.gravity)
-    return float(total)
+    # A robot on ropes tilts with its legs too, but they then pull, and do not push.
+    if legs.push.weights > 0 and any(mounting.ratio < _FOLLOWS for mounting in _mountings(legs)):
+        return "The base tilts with the legs, so that the feet stay level"
+    return None
 
 
-def _mass_carried(evidence: Evidence) -> float | None:
-    """kg, if that is about the robot's own. Limbs that hang need only their own weight."""
-    robot = evidence.setting.robot
-    if robot is None or not robot.gravity.any() or len(evidence.servos) < 4:
-        return None
-    mass = float(_carried(evidence) / np.linalg.norm(robot.gravity))
-    return mass if _CARRIES[0] < mass / robot.dynamics.mass.sum() < _CARRIES[1] else None
+def _may_stand(legs: Legs) -> bool:
+    push = legs.push
+    return push.weights > (_MAY_CARRY if push.is_measured else 0.0) and push.explained > _TAKES
 
 
-def is_oriented(recording: Recording) -> bool:
-    """Whether the log says how the base is turned."""
-    return not set(recording.channels).isdisjoint(("base_orientation", "base_pose"))
+def with_base_decided(
+    settings: SplitSettings, recording: Recording, robot: Robot
+) -> tuple[SplitSettings, list[Finding]]:
+    """`auto` becomes `free` if the robot stands and the log says how it is turned, and otherwise `fixed`.
+
+    The findings ask where that is in doubt, and say how the IMU of a robot that stands is mounted.
+    """
+    if settings.base == "fixed" or (settings.base == "free" and not is_oriented(recording)):
+        return settings, []
+    evidence = Evidence(recording, Setting({joint.name: joint for joint in joint_facts(robot)}, robot))
+    legs = Legs(evidence)
+    stands = settings.base == "free" or bool(legs and _why_standing(legs, robot))
+    findings = []
+    if legs and stands and "base_orientation" in recording.channels:
+        findings = [_turned_imu(mounting) for mounting in _mountings(legs)[:1] if any(mounting.rpy)]
+    elif legs and not stands and _may_stand(legs):
+        findings = [_in_doubt(evidence)]
+    return settings.model_copy(update={"base": "free" if stands and is_oriented(recording) else "fixed"}), findings
 
 
-def with_base_decided(settings: SplitSettings, recording: Recording, robot: Robot) -> SplitSettings:
-    """`auto` becomes `free` if the legs carry the robot and the log says how it is turned, and otherwise `fixed`."""
-    if settings.base != "auto":
-        return settings
-    setting = Setting({joint.name: joint for joint in joint_facts(robot)}, robot, False)
-    stands = is_oriented(recording) and _mass_carried(Evidence(recording, setting)) is not None
-    return settings.model_copy(update={"base": "free" if stands else "fixed"})
+def _turned_imu(mounting: _Mounting) -> Finding:
+    roll, pitch, yaw = np.degrees(mounting.rpy)
+    cause = (
+        f"The IMU is not mounted as the log is read. The feet stay level with the ground only if it is turned by a roll "
+        f"of {roll:g}, a pitch of {pitch:g} and a yaw of {yaw:g} degrees."
+    )
+    fix = "Give its mounting, in rad, as `imu_rpy` in the mapping."
+    return Finding("imu_mounting", "error", cause, fix, changes=(turn_imu(mounting.rpy),))
+
+
+def _in_doubt(evidence: Evidence) -> Finding:
+    """Standing is the first answer, since a robot that stood and is fitted as hanging gets a wrong model."""
+    cause = "The legs push down, as on the ground, but the log does not show that they carry the robot's weight."
+    hangs = "If it hung in the air, set robot.base=fixed."
+    if not is_oriented(evidence.recording):
+        return Finding("on_the_ground", "error", cause, f"{hangs} If it stood: {_without_imu(evidence)}")
+    options = (
+        Option("It stood on the ground", (set_recording("base", "free"),)),
+        Option("It hung in the air, or was held on a stand", (set_recording("base", "fixed"),)),
+    )
+    question = Question("Did the robot stand on the ground in this log?", options)
+    fix = f"If it stood, set robot.base=free. {hangs}"
+    return Finding("on_the_ground", "error", cause, fix, changes=options[0].changes, questions=(question,))
+
+
+def _without_imu(evidence: Evidence) -> str:
+    """The advice, with what the log shows even so: the drives' law does not depend on what the legs carry."""
+    advice = "Log the IMU too, and map its quaternion, or its roll and pitch, as base_orientation."
+    laws = []
+    for joint in evidence.servos:
+        if evidence.logs("effort", joint):
+            terms = {"stiffness": evidence.error[:, joint], "damping": -evidence.motion[1, :, joint]}
+            terms["lag"] = -evidence.mean("position_command", 1)[:, joint]
+            fit = regress(evidence.mean("effort")[:, joint], terms, evidence.powered[:, joint])
+            stiffness, damping, lag = fit.weights.values()
+            if fit.unexplained < 0.5 and stiffness > 0:
+                laws.append((stiffness, damping, 1000 * lag / stiffness))
+    if 2 * len(laws) <= len(evidence.servos):
+        return advice
+    low, high = np.min(laws, axis=0), np.max(laws, axis=0)
+    return (
+        f"{advice} Without it, the log shows only the drives. In the logged effort's unit, they have a stiffness of "
+        f"{low[0]:.3g} to {high[0]:.3g} for each rad and a damping of {low[1]:.2g} to {high[1]:.2g} for each rad/s, and "
+        f"act {low[2]:.0f} to {high[2]:.0f} ms after their commands."
+    )
 
 
 def test(evidence: Evidence) -> Reading | None:
     """Only for a log whose base is taken to be fixed."""
-    if (mass := _mass_carried(evidence)) is None or (robot := evidence.setting.robot) is None:
+    robot = evidence.setting.robot
+    legs = robot and Legs(evidence)
+    why = _why_standing(legs, robot) if robot and legs else None
+    if why is None:
         return None
-    cause = (
-        f"The legs push down with the weight of {mass:.3g} kg, and the robot has {robot.dynamics.mass.sum():.3g} kg. "
-        "So it stands on the ground, but "
-    )
+    cause = f"{why}. So it stands on the ground, but "
     if is_oriented(evidence.recording):
         changes = (set_recording("base", "free"),)
         finding = Finding(
             "on_the_ground", "error", f"{cause}its base is set to fixed.", "Set robot.base=free.", changes=changes
         )
     else:
-        fix = "Log the IMU too, and map its quaternion, or its roll, pitch and yaw, as base_orientation."
-        finding = Finding("on_the_ground", "error", f"{cause}the log does not say how its base is turned.", fix)
+        cause += "the log does not say how its base is turned."
+        finding = Finding("on_the_ground", "error", cause, _without_imu(evidence))
     return Reading(finding, evidence.recording)

@@ -15,9 +15,10 @@ from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.checks.limits import exchange, reversal, reversing
 from sysid_pipeline.telemetry.reading.command_scale import rounded
 from sysid_pipeline.telemetry.reading.evidence import Evidence, Reading
+from sysid_pipeline.telemetry.reading.model_errors import FAULT_COST, beats_model_errors, joint_balances
 from sysid_pipeline.telemetry.reading.regression import FLOOR, mean_unexplained
 
-_WINDOWS, _MOST_STATES, _MOST_JOINTS = 160, 8000, 12
+_MOST_STATES, _MOST_JOINTS = 8000, 12
 _GEARS = (1 / 8, 1 / 4, 1 / 2.5, 1 / 1.6, 1.6, 2.5, 4.0, 8.0)
 _LEAST_GEAR = 1.3
 _MOST_STEPS, _BEAM = 3, 2
@@ -42,23 +43,13 @@ class _Balances:
     """How well each joint balances when the log's columns are taken for other joints, or scaled."""
 
     def __init__(self, evidence: Evidence) -> None:
-        self.evidence, self.joints = evidence, evidence.driven
-        usable = np.flatnonzero(evidence.sliding[:, self.joints].any(axis=1))
-        rows = usable[np.linspace(0, len(usable) - 1, min(_WINDOWS, len(usable))).astype(int)]
+        self.evidence = evidence
+        rows, self.balances = joint_balances(evidence)
         self.motion = evidence.motion[:, rows]
         self.spans = np.array(
             [np.nanmin(self.motion[0], axis=0, initial=np.inf), np.nanmax(self.motion[0], axis=0, initial=-np.inf)]
         )
         self.limits = np.array([[each.lower, each.upper] for each in evidence.facts]).T
-        # A joint's own terms go with its column, so they are projected out once.
-        self.projectors, self.targets, self.floors = [], [], []
-        for joint in self.joints:
-            used = evidence.sliding[rows, joint]
-            own = np.column_stack([term[rows] * used for term in evidence.own_terms(joint).values()])
-            own = own / np.maximum(np.linalg.norm(own, axis=0), 1e-300)
-            self.projectors.append(np.diag(used * 1.0) - own @ np.linalg.pinv(own, 1e-8))
-            self.targets.append(self.projectors[-1] @ evidence.drive[rows, joint])
-            self.floors.append(used.sum() * (FLOOR * evidence.drive[rows, joint][used].std()) ** 2 + 1e-300)
 
     def layout(self, steps: Steps) -> tuple[Ints, Floats]:
         """(J,) each: the joint that each column is taken for, and its factor."""
@@ -97,7 +88,7 @@ class _Balances:
         """
         terms, mixes = self._terms(trials), np.column_stack([np.ones(len(gravities)), gravities])
         strict, lenient = np.zeros((len(trials), len(mixes))), np.zeros(len(trials))
-        for joint, projector, target, floor in zip(self.joints, self.projectors, self.targets, self.floors):
+        for joint, projector, target, floor in self.balances:
             own = terms[..., joint] @ projector
             gram, along = np.einsum("act,bct->cab", own, own), (own @ target).T
             power = np.einsum("ga,cab,gb->cg", mixes, gram, mixes) + 1e-12
@@ -134,7 +125,7 @@ def _search(balances: _Balances, joints: list[int], gravities: Floats) -> Steps:
         frontier = [steps for steps, _ in best]
         scores |= dict(best)
     # Each step must earn its place.
-    return min(scores, key=lambda steps: scores[steps] - 0.6 * np.log(_CONVINCING) * len(steps))
+    return min(scores, key=lambda steps: scores[steps] + FAULT_COST * len(steps))
 
 
 def _with_best_gear(balances: _Balances, steps: Steps, gravities: Floats) -> tuple[Steps, float]:
@@ -219,4 +210,6 @@ def test(evidence: Evidence) -> Reading | None:
     with_springs = [evidence.fit(joint, {"angle": evidence.motion[0, :, joint]}) for joint in evidence.driven]
     if mean_unexplained(with_springs) < mended.imbalance():
         return None  # a spring or a cable explains the log as it is, and better
+    if not beats_model_errors(evidence, mended, len(steps)):
+        return None
     return evidence.offering(findings[0])  # the rest are found again

@@ -7,7 +7,9 @@ import numpy as np
 
 from sysid_pipeline.model.recording import JOINT_CHANNELS, Recording, Signal
 from sysid_pipeline.support.arrays import Floats, Mask
-from sysid_pipeline.support.changes import Change
+from sysid_pipeline.support.changes import Change, rescale
+
+ANGLES = ("position", "velocity", "position_command", "velocity_command")
 
 
 def with_values(recording: Recording, channel: str, values: Floats) -> Recording:
@@ -55,6 +57,8 @@ def _changed(recording: Recording, change: Change) -> Recording:
         position, commands = channels[change.key], channels[change.value]
         exchanged = {change.key: Signal(position.time, commands.held_at(position.time)), change.value: position}
         return replace(recording, channels=channels | exchanged)
+    elif change.action == "mapping" and (change.key, change.value) == ("unit", "deg"):
+        return mended(recording, [rescale(channel, np.pi / 180) for channel in ANGLES])
     elif change.action == "mapping" and change.value is None:
         return without_values(recording, change.key, np.ones(len(names), dtype=bool))
     return recording

@@ -6,7 +6,7 @@ from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.breaks import runs_of
 from sysid_pipeline.telemetry.reading.evidence import Evidence, Reading
-from sysid_pipeline.telemetry.reading.ground import is_oriented
+from sysid_pipeline.telemetry.reading.legs import is_oriented
 from sysid_pipeline.telemetry.reading.regression import LEAST_ROWS
 
 _FAR, _VERY_FAR = 0.1, 0.5  # rad; a joint that presses on something is seldom further off than the second

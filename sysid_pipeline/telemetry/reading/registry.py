@@ -1,6 +1,6 @@
 """Every hypothesis, and the loop that applies the first that holds and then tests again."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from importlib import import_module
 
@@ -11,31 +11,33 @@ from sysid_pipeline.telemetry.checks.signals import check_as_logged, check_as_re
 from sysid_pipeline.telemetry.mapping import JointFacts
 from sysid_pipeline.telemetry.reading.evidence import Evidence, Reading, Setting
 
-# By module, with what it rules out. Each comes before those that its fault would mislead.
-HYPOTHESES = {
-    "failed_reads": "failed reads",
-    "stale_state": "repeated readings",
-    "no_motion": "a robot that stands still",
-    "chatter": "an unstable control loop",
-    "command_order": "commands out of order",
-    "command_timing": "early or late commands",
-    "frozen_sensor": "a frozen sensor",
-    "command_scale": "a wrong sign, scale or zero of the commands",
-    "degrees": "degrees",
-    "ground": "legs on the ground",
-    "not_following": "a limp motor",
-    "velocity": "velocity that disagrees with position",
-    "passive_joint": "a joint with no motor",
-    "effort_commands": "an effort command that was not sent",
-    "clipped_goal": "a clipped goal",
-    "changing_gains": "gains that switch or drift",
-    "velocity_commands": "velocity targets that were not sent or not logged",
-    "joint_identity": "reversed, geared or exchanged joints",
-    "clock": "a clock at the wrong rate",
-    "effort": "effort with a wrong scale or zero",
-    "linkage": "a linkage between joints",
-    "ripple": "a ripple with angle",
-}
+# By module. Each comes before those that its fault would mislead.
+HYPOTHESES = (
+    "failed_reads",
+    "frozen_state",
+    "stale_state",
+    "no_motion",
+    "copied_commands",
+    "chatter",
+    "command_order",
+    "command_timing",
+    "frozen_sensor",
+    "command_scale",
+    "degrees",
+    "ground",
+    "not_following",
+    "velocity",
+    "passive_joint",
+    "effort_commands",
+    "clipped_goal",
+    "changing_gains",
+    "velocity_commands",
+    "joint_identity",
+    "clock",
+    "effort",
+    "linkage",
+    "ripple",
+)
 # A log with one of these is sound in itself, and is not of this robot. That is a verdict, and not bad input.
 JUDGED_BY_DYNAMICS = (
     "reversed_joint",
@@ -46,7 +48,7 @@ JUDGED_BY_DYNAMICS = (
     "linked_joints",
 )
 _TESTS = {name: import_module(f"{__package__}.{name}").test for name in HYPOTHESES}
-_ONCE = list(HYPOTHESES)[:3]  # these look at positions alone, which no other mend makes plainer
+_ONCE = HYPOTHESES[:4]  # no other mend makes these any plainer
 _MOST_FINDINGS = 24
 
 
@@ -96,14 +98,3 @@ def read_meaning(
         *check_as_read(evidence.recording, evidence.facts),
     ]
     return replace(kept, findings=tuple(worst_first(finding.of(recording.name) for finding in found)))
-
-
-def of_the_recorder(findings: Sequence[Finding], channels: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
-    """What most logs with the same channels fail to record, the rest lack too, though their motion hardly shows it."""
-    found = {each.recording: each for each in findings if each.code == "command_not_logged"}
-    for name in (name for name in channels if name not in found):
-        alike = [other for other in channels if channels[other] == channels[name]]
-        if 2 * len(shown := [found[other] for other in alike if other in found]) > len(alike):
-            changes = tuple(replace(each, recording=name) for each in shown[0].changes)
-            cause = "It has the same channels as those logs, so its recorder is taken to be the same."
-            yield Finding("command_not_logged", "error", cause, shown[0].fix, changes=changes).of(name)

@@ -19,6 +19,8 @@ from sysid_pipeline.telemetry.reading.evidence import SLOW_LOG, Evidence, Readin
 from sysid_pipeline.telemetry.reading.mending import without_values
 from sysid_pipeline.telemetry.resampling import on_clock
 
+OR_THE_CLOCK = "velocity_or_clock"
+
 _SPAN = 0.1  # s over which travel is compared
 _OFF, _FAR_OFF = 1.12, 1.5  # on one joint: where the two are closely related, and where they are not
 _ALL_OFF = 1.2
@@ -77,7 +79,7 @@ def test(evidence: Evidence) -> Reading | None:
     ratios = {name: ratio for name, ratio in related.items() if not 1 / _ALL_OFF < ratio < _ALL_OFF}
     usual = float(np.median(list(ratios.values()) or [0]))
     if ratios and len(ratios) == len(found) and np.allclose(list(ratios.values()), usual, rtol=0.05):
-        return _on_every_joint(evidence, usual)
+        return _on_every_joint(evidence, usual, list(found))
     # Sampled slowly and in step with held commands, a stiff joint's true velocity is off its average too.
     ratios = {
         name: ratio
@@ -109,7 +111,7 @@ def test(evidence: Evidence) -> Reading | None:
     return evidence.offering(finding)
 
 
-def _on_every_joint(evidence: Evidence, ratio: float) -> Reading:
+def _on_every_joint(evidence: Evidence, ratio: float, moving: list[str]) -> Reading:
     cause = (
         f"Velocity and position disagree by a factor of {max(ratio, 1 / ratio, key=abs):.3g} on every joint: "
         f"position changes {ratio:.3g} times as fast as velocity says."
@@ -121,5 +123,11 @@ def _on_every_joint(evidence: Evidence, ratio: float) -> Reading:
     wrong = ["time"] if gain < 0.8 else ["velocity"] if gain > 1 / 0.8 else []
     changes = tuple(rescale(channel, float(f"{ratio:.3g}")) for channel in wrong)
     cause += f" The robot's dynamics say that it is the {wrong[0]} that is wrong." if wrong and clock else ""
+    if clock and wrong != ["time"] and len(moving) == 1 < len(evidence.names):  # the recorder's other logs may tell
+        cause = (
+            f"The position of {moving[0]}, which alone moves, changes {ratio:.3g} times as fast as its velocity says."
+        )
+        finding = Finding(OR_THE_CLOCK, "warning", f"{cause} That velocity is left out.", fix, changes=changes)
+        return Reading(finding, without_values(evidence.recording, "velocity", np.isin(evidence.names, moving)))
     finding = Finding("velocity_mismatch", "error", cause, fix, changes=changes)
     return evidence.offering(finding) if wrong else Reading(finding, evidence.recording)

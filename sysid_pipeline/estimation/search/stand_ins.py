@@ -1,0 +1,55 @@
+"""Values far outside their priors stand in for something else. This looks for it.
+
+The ordinary steps cannot: an addition must lower the error, and the stand-ins have taken that away already.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sysid_pipeline.estimation.model import Model
+from sysid_pipeline.estimation.plausibility import far_out_finding
+from sysid_pipeline.estimation.search.candidates import USUAL_PRICE, Candidate
+from sysid_pipeline.estimation.search.moves import Move, additions
+from sysid_pipeline.estimation.search.score import Advantage, score
+from sysid_pipeline.estimation.search.starts import Scope, added_to
+from sysid_pipeline.estimation.terms.prior import FAR_OUT
+from sysid_pipeline.estimation.trials import Fit
+
+_TRIED = 4
+_ITERATIONS = 10
+
+
+def in_place_of_stand_ins(fit: Fit, candidates: Sequence[Candidate], scope: Scope) -> Move | None:
+    """If the fit would be refused as implausible: an addition with which plausible values fit at least as well."""
+    if not _is_implausible(fit, scope):
+        return None
+    plain, errors = fit.trials.as_it_is(_without_stand_ins(fit, scope)), fit.linear.errors
+    if not plain.linear.is_finite:
+        return None
+    best = None
+    for move in sorted(additions(plain, candidates, scope), key=lambda move: -move.advantage.gain)[:_TRIED]:
+        added = added_to(plain.model, move.start)
+        move.fit = fit.trials.fit(fit.trials.fit_part(move.start, added, _ITERATIONS) if added else move.start)
+        if move.fit.linear.is_finite and not _is_implausible(move.fit, scope):
+            move.advantage = Advantage.of(
+                score(move.fit.linear, errors), score(fit.linear, errors), errors, move.candidate.price
+            )
+            if move.advantage.gain > -USUAL_PRICE and move.fit.cost < (best.cost if best else fit.cost):
+                best, chosen = move.fit, move
+    return chosen if best else None
+
+
+def _is_implausible(fit: Fit, scope: Scope) -> bool:
+    sizes, is_only_noise = fit.trials.whole.magnitudes, fit.linear.errors.is_only_noise
+    finding = far_out_finding(fit.problem.space, sizes, scope.customised, is_only_noise=is_only_noise)
+    return finding is not None and finding.severity == "error"
+
+
+def _without_stand_ins(fit: Fit, scope: Scope) -> Model:
+    """With every value of a family that has one far out at a tenth of its distance from the prior's centre."""
+    prior, values, parameters = fit.problem.space.prior, fit.problem.initial, fit.model.parameters
+    far = {value.family for value, away in zip(parameters, prior.distances(values)) if abs(away) > FAR_OUT}
+    reset = np.array([value.family in far - scope.customised for value in parameters])
+    lower, upper = np.array([[value.lower, value.upper] for value in parameters]).T
+    return fit.model.at(np.where(reset, np.clip(prior.centre + (values - prior.centre) / 10, lower, upper), values))
