@@ -14,7 +14,7 @@ from sysid_pipeline.estimation.model import Model
 from sysid_pipeline.estimation.search.candidates import LAST_OF_ALL, LAST_PRICE, Candidate, candidates_for
 from sysid_pipeline.estimation.search.excerpts import Excerpts
 from sysid_pipeline.estimation.search.moves import Move, additions, best_move, removals, without_idle_values
-from sysid_pipeline.estimation.search.stand_ins import in_place_of_stand_ins
+from sysid_pipeline.estimation.search.second_looks import first_of_two, in_place_of_stand_ins
 from sysid_pipeline.estimation.search.starts import Scope
 from sysid_pipeline.estimation.stability import least_armature
 from sysid_pipeline.estimation.terms.assumptions import JOINT_TERMS
@@ -92,7 +92,8 @@ class _ModelSearch:
             added = additions(fit, self.candidates, self.scope)
             move = best_move(fit, added, self.scope)
             move = move or best_move(fit, list(removals(fit, self._removable(), self.first)), self.scope)
-            move = move or in_place_of_stand_ins(fit, self.candidates, self.scope) or self._last_move(fit)
+            move = move or in_place_of_stand_ins(fit, self.candidates, self.scope)
+            move = move or first_of_two(fit, added, self.candidates, self.scope) or self._last_move(fit)
             self._record_moves(added, move)
             if move and (not move.adds or move.margin < 0):
                 self.staying.add(move.candidate.name)

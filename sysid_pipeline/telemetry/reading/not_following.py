@@ -13,6 +13,7 @@ _FAR, _VERY_FAR = 0.1, 0.5  # rad; a joint that presses on something is seldom f
 _LEAST_SECONDS = 1.0
 _MARGIN = 0.3  # s, in which a joint falls away from its command or catches up with it
 _PULLS = 0.4  # of the joint's peak load and speed
+_LAGS = (0.03, 0.06, 0.1)  # s
 _MOST = 0.6  # of a log, that may be left out
 
 
@@ -53,12 +54,25 @@ def _limp(evidence: Evidence, joint: int) -> list[tuple[float, float]]:
             continue
         on_both_sides = min(own.max(), -own.min()) > far
         lets_go = np.abs(weight[start:stop]).mean() < 0.15 * carries and np.ptp(own) > 2 * far
-        saturates = pull[start:stop].mean() > _PULLS
+        saturates = pull[start:stop].mean() > _PULLS or _chases(evidence, joint, slice(start, stop))
         very_far = np.percentile(np.abs(own), 75) > _VERY_FAR / _FAR * far
         if not saturates and (on_both_sides or lets_go or very_far):
             margin = _MARGIN + reach * spacing
             stretches.append((float(windows.time[start] - margin), float(windows.time[stop - 1] + margin)))
     return stretches
+
+
+def _chases(evidence: Evidence, joint: int, rows: slice) -> bool:
+    """Whether it runs, a little late, after a command that changes sides too often for the windows to show that."""
+    time, position = evidence.recording.position.column(joint)
+    speed = np.gradient(position, time)
+    inside = (time >= evidence.windows.time[rows][0]) & (time <= evidence.windows.time[rows][-1])
+    commands, peak = evidence.recording.channels["position_command"], np.percentile(np.abs(speed), 95)
+    for lag in _LAGS if inside.any() else ():
+        side = np.sign(commands.held_at(time[inside] - lag)[:, joint] - position[inside])
+        if (side * speed[inside]).mean() > _PULLS * peak:
+            return True
+    return False
 
 
 def _share_of_peak(values: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -56,7 +56,7 @@ def _diagnosis(errors: Iterable[Finding]) -> Diagnosis:
 
 
 def _with_clock_judged(findings: Sequence[Finding], logs: Iterable[Recording]) -> list[Finding]:
-    """One moving joint cannot say whether its velocity or the clock is wrong. Any velocity that was kept clears the clock."""
+    """A few moving joints cannot say whether their velocity or the clock is wrong. Any sound velocity can."""
     doubts = [found for found in findings if found.code == OR_THE_CLOCK]
     if not doubts or any(agreements(log) for log in logs):
         return list(findings)

@@ -123,10 +123,8 @@ def _on_every_joint(evidence: Evidence, ratio: float, moving: list[str]) -> Read
     wrong = ["time"] if gain < 0.8 else ["velocity"] if gain > 1 / 0.8 else []
     changes = tuple(rescale(channel, float(f"{ratio:.3g}")) for channel in wrong)
     cause += f" The robot's dynamics say that it is the {wrong[0]} that is wrong." if wrong and clock else ""
-    if clock and wrong != ["time"] and len(moving) == 1 < len(evidence.names):  # the recorder's other logs may tell
-        cause = (
-            f"The position of {moving[0]}, which alone moves, changes {ratio:.3g} times as fast as its velocity says."
-        )
+    if clock and wrong != ["time"] and len(moving) < len(evidence.names):  # the recorder's other logs may tell
+        cause = f"Only {listing(moving)} moved, and there position changes {ratio:.3g} times as fast as velocity says."
         finding = Finding(OR_THE_CLOCK, "warning", f"{cause} That velocity is left out.", fix, changes=changes)
         return Reading(finding, without_values(evidence.recording, "velocity", np.isin(evidence.names, moving)))
     finding = Finding("velocity_mismatch", "error", cause, fix, changes=changes)

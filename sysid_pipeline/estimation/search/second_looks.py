@@ -1,16 +1,14 @@
-"""Values far outside their priors stand in for something else. This looks for it.
-
-The ordinary steps cannot: an addition must lower the error, and the stand-ins have taken that away already.
-"""
+"""Where single steps stop at a model that is plainly wrong, the search looks further before it gives up."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.estimation.model import Model
 from sysid_pipeline.estimation.plausibility import far_out_finding
 from sysid_pipeline.estimation.search.candidates import USUAL_PRICE, Candidate
-from sysid_pipeline.estimation.search.moves import Move, additions
+from sysid_pipeline.estimation.search.moves import Move, additions, best_move
 from sysid_pipeline.estimation.search.score import Advantage, score
 from sysid_pipeline.estimation.search.starts import Scope, added_to
 from sysid_pipeline.estimation.terms.prior import FAR_OUT
@@ -18,10 +16,36 @@ from sysid_pipeline.estimation.trials import Fit
 
 _TRIED = 4
 _ITERATIONS = 10
+_GROSS = 0.25  # of the motion
+
+
+def first_of_two(fit: Fit, tried: Sequence[Move], candidates: Sequence[Candidate], scope: Scope) -> Move | None:
+    """If the error is gross: the best addition that was `tried`, if it earns its price together with a second one.
+
+    Each of two large faults of a model hides most of what mending the other would gain.
+    """
+    fitted = [move for move in tried if move.fit and move.advantage.gain > USUAL_PRICE and not move.objection]
+    first = max(fitted, key=lambda move: move.margin, default=None)
+    if first is None or first.fit is None or not _is_gross(fit):
+        return None
+    second = best_move(first.fit, additions(first.fit, candidates, scope), scope)
+    return first if second and first.margin + second.margin > 0 else None
+
+
+def _is_gross(fit: Fit) -> bool:
+    errors, motion = [], []
+    for experiment in fit.problem.experiments:
+        replayed = whole_rollout(fit.problem.engine, experiment, fit.dynamics)[:, 0]
+        errors.append(np.nansum((replayed - experiment.measured_position) ** 2))
+        motion.append(np.nansum((experiment.measured_position - experiment.measured_position[0]) ** 2))
+    return bool(sum(errors) > _GROSS**2 * sum(motion))
 
 
 def in_place_of_stand_ins(fit: Fit, candidates: Sequence[Candidate], scope: Scope) -> Move | None:
-    """If the fit would be refused as implausible: an addition with which plausible values fit at least as well."""
+    """If the fit would be refused as implausible: an addition with which plausible values fit at least as well.
+
+    An ordinary step cannot find it, since the values that stand in for it have taken away the error already.
+    """
     if not _is_implausible(fit, scope):
         return None
     plain, errors = fit.trials.as_it_is(_without_stand_ins(fit, scope)), fit.linear.errors
