@@ -27,6 +27,7 @@ class Arm:
     armature: Floats
     gain: Floats
     load: float = 0.0  # kg, in a ball of 3 cm at the arm's end
+    inertia_factors: Floats | None = None  # on each link's moments of inertia
 
     @property
     def joints(self) -> list[str]:
@@ -39,6 +40,7 @@ class Arm:
         bodies, drives = "", ""
         for index, name in enumerate(self.joints):
             moments = self.mass[index] * (self.lengths[index] ** 2 / 12 * np.array([1, 1, 0]) + 5e-4)
+            moments *= 1.0 if self.inertia_factors is None else self.inertia_factors[index]
             bodies += (
                 f'<body name="link{index + 1}" pos="0 0 {-self.lengths[index - 1] * (index > 0):.9g}">'
                 f'<inertial mass="{text(self.mass[index])}" pos="{text(self.com[index])}" '

@@ -1,13 +1,17 @@
 """The drive's integral term, with a limit on its state."""
 
-from numpy import clip
+from numpy import clip, where
 
 from sysid_pipeline.actuator.effect import Effect, Number
 
 
-def resume_integral(logged_integral: Number) -> Number:
-    """In mid-log, the state is the integral of the logged error."""
-    error_integral = logged_integral
+def resume_integral(logged_integral: Number, position: Number, first_position: Number, command_lag: Number) -> Number:
+    """In mid-log, the state is the integral of the logged error, less the part that the drive never saw.
+
+    Commands that reach it late differ from the logged ones by that lag times their speed, which sums to their travel.
+    """
+    unseen = where(logged_integral * logged_integral > 0.0, command_lag * (position - first_position), 0.0)
+    error_integral = logged_integral - unseen
     return error_integral
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from sysid_pipeline.actuator.effect import UNLIMITED, Effect, signature_of
 from sysid_pipeline.actuator.friction import STICKING_SOLIMP
 from sysid_pipeline.actuator.registry import EFFECTS, VALUES, features_of, switched_on, value_of
-from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.experiment import OF_THE_CHUNK, Experiment
 from sysid_pipeline.engines.softness import softness
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.robot import DEFAULT_SOFTNESS
@@ -41,8 +41,10 @@ def actuator_values(experiment: Experiment, candidates: Dynamics) -> dict[str, F
         for name in {name for step in effect.steps.values() for name in signature_of(step)[0]} - set(values):
             if name in VALUES:
                 values[name] = np.array(VALUES[name].neutral)
-            elif name == "link_inertia":
-                values[name] = experiment.link_inertia
+            elif name in OF_THE_CHUNK:
+                values[name] = getattr(experiment, name)
+            elif name == "command_lag":
+                values[name] = (candidates.delay + value_of(candidates, "target_lag"))[:, simulated]
     shape = (len(candidates), experiment.size)
     return {name: np.broadcast_to(np.minimum(each, UNLIMITED, dtype=float), shape) for name, each in values.items()}
 

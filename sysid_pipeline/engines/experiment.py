@@ -20,6 +20,8 @@ _SLAB_STEPS, _SLAB_SAMPLES = 4096, 2048
 # Each sample is a weighted sum of the records of this many consecutive steps.
 STENCIL = 3
 
+OF_THE_CHUNK = ("link_inertia", "first_position")  # properties of an `Experiment` that an effect may read
+
 
 @dataclass(frozen=True, eq=False)
 class Actuation:
@@ -124,9 +126,14 @@ class Experiment:
         position = self.all_positions(self.restarts.position)
         return gravity_effort(self.robot, self.robot.source_dynamics, position)[:, self.joints.simulated]
 
+    @property
+    def first_position(self) -> Floats:
+        """(n,) rad, from which the restarts' `integral` is counted."""
+        return self.joints.gather(self.chunk.integrated_from, 0.0)
+
     @cached_property
     def setup(self) -> tuple[object, ...]:
-        """Equal for two experiments that differ only in their commands, restarts, samples and `link_inertia`."""
+        """Equal for two experiments that differ only in their commands, restarts, samples and `OF_THE_CHUNK`."""
         simulated, data = self.joints.simulated, self.chunk.data
         arrays = [simulated, np.delete(self.joints.held, simulated), *vars(self.actuation).values()]
         return (

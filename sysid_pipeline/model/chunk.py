@@ -35,6 +35,13 @@ class Chunk:
     skipped: tuple[Stretch, ...] = ()  # replayed but not scored; the replay restarts after each
     standing: bool = False  # its base is free, on the ground
     excluded: tuple[Stretch, ...] = ()  # those of `skipped` that the user named
+    first_position: Floats | None = None  # (J,) rad, where `error_integral` began, if that was before this chunk
+
+    @property
+    def integrated_from(self) -> Floats:
+        """(J,) rad, the position at which the integral of the error is zero."""
+        first = self.data.position.interpolated_at(self.time[:1])[0]
+        return np.nan_to_num(first if self.first_position is None else self.first_position)
 
     @property
     def time(self) -> Floats:
@@ -89,7 +96,8 @@ class Chunk:
         integral = self.error_integral
         if integral is not None:
             integral = integral + self.data.error_integral()[first]
-        return replace(self, name=name, data=replace(self.data, channels=channels), error_integral=integral)
+        data, origin = replace(self.data, channels=channels), None if integral is None else self.integrated_from
+        return replace(self, name=name, data=data, error_integral=integral, first_position=origin)
 
     def describe(self) -> ChunkRecord:
         """As JSON holds it, without the signals."""
@@ -130,6 +138,7 @@ def load_chunks(path: Path) -> list[Chunk]:
             tuple(map(tuple, entry.get("skipped", ()))),
             entry.get("standing", False),
             tuple(map(tuple, entry.get("excluded", ()))),
+            None if entry.get("first_position") is None else np.array(entry["first_position"], dtype=float),
         )
         for index, entry in enumerate(header["chunks"])
     ]

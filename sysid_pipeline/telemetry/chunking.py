@@ -132,7 +132,8 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
             carried = None if integral is None else integral[rows[0]] - integral[run.start]
             name = each.name if len(pieces) == 1 else f"{each.name}.{number}"
             chunk = Chunk(name, roles[each.name], data, each.weight * settings.weight, each.excitation, carried)
-            chunk = chunk.skipping(excluded)
+            first = np.nan_to_num(recording.position.interpolated_at(time[run.start : run.start + 1])[0])
+            chunk = replace(chunk, first_position=first).skipping(excluded)
             chunk = replace(chunk, excluded=chunk.skipped).skipping(recording.skipped)
             if chunk.counted().sum() >= _LEAST_SAMPLES:
                 chunks.append(_on_its_base(chunk, settings))

@@ -21,7 +21,7 @@ from sysid_pipeline.engines.compiled.layout import (
     slot_names,
 )
 from sysid_pipeline.engines.compiled.records import LaneRecords, Record
-from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.experiment import OF_THE_CHUNK, Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS, SETTINGS
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
@@ -81,7 +81,7 @@ class Rollout:
         self.joints.fill("stick_rate", values["friction_rate"])
         self._fill_delay(batches)
         self._drives = _pack_drives(experiment, effects)
-        self._effects, self._needs_inertia = effects, "link_inertia" in values
+        self._effects, self._of_the_chunk = effects, [name for name in OF_THE_CHUNK if name in values]
         self._schedule = _pack_schedule(experiment, effects)
 
     @property
@@ -94,9 +94,9 @@ class Rollout:
         other = copy.copy(self)
         other.experiment, other.joints = experiment, self.joints.copy()
         other._schedule = _pack_schedule(experiment, self._effects)
-        if self._needs_inertia:
-            inertia = np.tile(experiment.link_inertia, (1, self._count, 1))
-            other.joints.fill("slots", inertia, slot_names().index("link_inertia"), len(slot_names()))
+        for name in self._of_the_chunk:
+            values = np.tile(getattr(experiment, name), (1, self._count, 1))
+            other.joints.fill("slots", values, slot_names().index(name), len(slot_names()))
         return other
 
     def _fill_delay(self, batches: Batches) -> None:

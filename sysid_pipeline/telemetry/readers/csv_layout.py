@@ -80,7 +80,18 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
             # The first delimiter that explains most of the data wins, since decimal commas can look like delimiters.
             if count > 2 * best[0]:
                 best = count, delimiter, rows
-    return replace(layout_of(path, best[2]), delimiter=best[1])
+    return replace(layout_of(path, best[2]), delimiter=best[1]) if best[0] else _one_column(path, lines)
+
+
+def _one_column(path: Path, lines: list[str]) -> Layout:
+    """A file for one signal, such as the time, has a number on each line."""
+    numbers = [index for index, line in enumerate(lines) if _NUMERIC.fullmatch(line.strip())]
+    if 2 * len(numbers) <= len(lines):
+        return layout_of(path, [])
+    header = _without_comment_sign([lines[numbers[0] - 1]]) if numbers[0] else []
+    header = _filled(header) or ["0"]
+    stated = _STATED_UNIT.fullmatch(header[0])
+    return Layout(";", numbers[0], header, [stated[2] if stated and is_unit(stated[2]) else None], header)
 
 
 def layout_of(where: object, rows: list[list[str]]) -> Layout:
