@@ -103,13 +103,16 @@ def _write_renamed(path: Path, log: Log, joints: tuple[str, ...], robot: Robot, 
     blocks = [log[name] for name in _CHANNELS if name in log] + _decoys(log, random)
     steps = np.diff(log["time"])
     keeps_clock = "velocity" not in log or steps.max() > 3 * steps.mean() or random.random() < 0.7
-    blocks += [log["time"][:, None] * random.choice([1, 1000])] * keeps_clock
+    clock = log["time"][:, None] * random.choice([1, 1000]) if keeps_clock else None
+    blocks += [] if clock is None else [clock]
     columns = {}
     for block in (blocks[place] for place in random.permutation(len(blocks))):
         stem = word()
         for number, column in enumerate(order if block.shape[1] == len(joints) else [0]):
             name = {"names": f"{stem}_{joints[column]}", "numbers": f"{stem}{number}", "words": word()}[style]
-            columns[name if block.shape[1] == len(joints) > 1 else stem] = block[:, column]
+            columns[
+                name if block.shape[1] == len(joints) and len(robot.joints) > 1 and block is not clock else stem
+            ] = block[:, column]
     names = list(columns) if style == "words" else list(random.permutation(list(columns)))
     table = np.column_stack([columns[name] for name in names])
     np.savetxt(path, table, fmt="%.12g", delimiter=",", header=",".join(names), comments="")
@@ -120,7 +123,7 @@ def _faults(read: Recording, log: Log, joints: tuple[str, ...]) -> list[str]:
     """The channels that are misread or missing. An effort may be missing, since a fit is sound without it."""
     if set(read.joints) != set(joints):
         return ["joints"]
-    faults = ["time"] * (abs(read.position.time[-1] / np.ptp(log["time"]) - 1) > 0.02)
+    faults = ["time"] if abs(read.position.time[-1] / np.ptp(log["time"]) - 1) > 0.02 else []
     order = [read.joints.index(joint) for joint in joints]
     for name in {*read.channels, *log} - {"time"} - ({"effort"} - set(read.channels)):
         if name not in read.channels or name not in log:

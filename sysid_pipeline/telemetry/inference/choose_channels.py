@@ -51,7 +51,10 @@ def choose_effort(work: Drafting, choices: Choices) -> Choices:
 def _can_be_effort(work: Drafting, partner: Partner) -> bool:
     group = partner.group
     is_certain = group.is_stated or group.is_canonical or group.unit or group.columns[0].field.endswith(".torque")
-    if is_certain or work.given.effort or not partner.is_named:
+    if not partner.is_named:
+        places = work.sample.places(group.columns)
+        return not work.computed[places].any() and work.sample.values[:, places].min() < 0
+    if is_certain or work.given.effort:
         return True
     reason = why_not_torque(group, work.sample, work.facts)
     if reason:

@@ -61,7 +61,7 @@ def _with_measured_rate(
     if not np.isfinite(ratios).any() or (times and in_rows):
         return times
     seconds = float(np.nanmedian(ratios))
-    if is_named or (times and min(abs(np.log(seconds * 1000**power)) for power in range(4)) < 0.1):
+    if is_named or (times and min(abs(np.log(seconds * 1000**power)) for power in range(4)) < np.log(2)):
         return times
     rows = work.sample.blocks[0].time
     step = 1.0 if in_rows else float(np.median(np.diff(work.survey.stamps(choices.position.source))))

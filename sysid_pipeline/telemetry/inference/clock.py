@@ -54,7 +54,7 @@ def _rises_steadily(values: Floats) -> bool:
     if len(values) < 21 or (np.diff(values) < 0).mean() > 0.03:
         return False
     low, high = np.percentile(values[10:] - values[:-10], [25, 75])
-    return bool(low > 0 and high < 1.3 * low)
+    return bool(low > 0 and high < (3.0 if (np.diff(values) > 0).all() else 1.3) * low)
 
 
 def usual_rate(measured: float) -> float:

@@ -8,6 +8,7 @@ from sysid_pipeline.model.recording import COMMANDS
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.telemetry.inference.computed import computed_columns
 from sysid_pipeline.telemetry.inference.entries import Choices
 from sysid_pipeline.telemetry.inference.groups import Group
 from sysid_pipeline.telemetry.inference.roles import RIVAL, Partner, Reading, named_partners, readings
@@ -67,7 +68,8 @@ class Drafting:
         self.survey, self.facts, self.robot, self.findings = survey, joints, robot, findings
         self.given, self.names, self.sample = survey.given, survey.joints, survey.sample()
         self.doubts: list[Doubt] = []
-        self.readings = readings(survey.groups, self.sample, self.names)
+        self.computed = computed_columns(self.sample)
+        self.readings = readings(survey.groups, self.sample, self.names, self.computed)
         if not self.readings:
             raise _no_position(survey.log)
         self.position = self.readings[0].position

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sysid_pipeline.support.arrays import Floats, Ints
+from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.telemetry.inference.groups import Group
 from sysid_pipeline.telemetry.inference.sample import Sample
 
@@ -18,6 +18,10 @@ ENOUGH = 0.45  # a name that agrees is enough, and so are numbers that do
 RIVAL = 0.25  # a runner-up within this of the winner is asked about
 _SLOPE_MATCH = (0.8, 1.0)  # correlations that score 0 and 1
 _LIKELIEST_POSITIONS = 8
+_HARDLY = 0.2  # of the widest motion
+_PARTS, _AT_TIMES = 3, 0.7  # the parts of a log that are looked at alone, and what one of them counts
+_ROUGH = 0.5
+_NEARLY_SAME, _QUIET = 0.99, 0.3
 _PICKED = 0.15  # the doubt of columns that were picked from a pool one by one
 
 
@@ -112,7 +116,8 @@ def _evidence(channel: str, position: Group, partner: Partner, sample: Sample, m
     if channel == "velocity" and scores.any():
         ratios = np.log(sample.slope_ratio[rows, columns][moving][scores > 0])
         scores[scores > 0] *= np.exp(-(((ratios - np.median(ratios)) / 0.5) ** 2))
-    return float(scores.mean() * np.sqrt(len(rows) / len(position.columns)))
+    weights = _weights(sample.spread[rows][moving])
+    return float(np.average(scores, weights=weights) * len(rows) / len(position.columns))
 
 
 def _partners(
@@ -135,7 +140,9 @@ def _partners(
         best = int(np.argmax(evidence))
         score = evidence[best] + named - group.doubt - _PICKED * group.is_pool
         is_named = named > NAME / 2 or (named > 0 and evidence[best] > ENOUGH / 2)
-        if score >= ENOUGH:
+        # One column can resemble a command by chance, and a dozen cannot.
+        is_many = channel == "position_command" and len(position.columns) > 3
+        if score >= ENOUGH - RIVAL * is_many / 2:
             found.append(Partner(group, partners[best].order, evidence[best], is_named, score, is_open))
     return distinct(found)
 
@@ -164,15 +171,20 @@ def _width_fit(group: Group, joints: Sequence[str]) -> float:
     return min(width, len(joints)) / max(width, len(joints)) / 2 + (named / width if named else 0.8 * (width > 1)) / 2
 
 
-def readings(groups: Sequence[Group], sample: Sample, joints: Sequence[str]) -> list[Reading]:
-    """For each group that could be the position, the likeliest first."""
-    slopes = _slope_scores(sample) * sample.varies[:, None] * (1 - np.eye(len(sample.columns)))
-    following = (
-        sample.following * (1 - slopes) * np.outer(sample.varies, sample.varies) * (1 - np.eye(len(sample.columns)))
-    )
+def readings(groups: Sequence[Group], sample: Sample, joints: Sequence[str], computed: Mask) -> list[Reading]:
+    """For each group that could be the position, the likeliest first. `computed` (K,) marks no measurement."""
+    possible = np.outer(sample.varies, sample.varies & ~computed) * (1 - np.eye(len(sample.columns)))
+    slopes = _slope_scores(sample) * possible
     # A velocity has a slope and a command too, but it is itself a slope. An effort is rough.
     roughness = np.minimum(5 * sample.noise / np.maximum(sample.spread, 1e-300), 0.6) * sample.varies
-    against = slopes.max(axis=0, initial=0.0) + roughness
+    # A motor may be off, or held back, for part of a log.
+    at_times = np.max([0 * slopes, *(part.following for part in sample.parts(_PARTS))], axis=0)
+    following = np.maximum(sample.following, _AT_TIMES * at_times * (sample.closeness < 0.5)) * (1 - slopes) * possible
+    # Of two columns that nearly agree, the one without the sensor's noise is the plan, whichever comes first.
+    is_plan = (sample.closeness > _NEARLY_SAME) & (sample.noise < _QUIET * sample.noise[:, None]) & ~computed
+    following = np.where(is_plan, sample.closeness * possible, following * ~is_plan.T)
+    following *= np.where(roughness > _ROUGH, 1 - roughness / 2, 1.0)
+    against = slopes.max(axis=0, initial=0.0) + roughness + 3 * NAME * computed - RIVAL * sample.is_counted
     promise = slopes.max(axis=1, initial=0.0) + following.max(axis=1, initial=0.0) - against
 
     def alone(group: Group) -> float:
@@ -190,11 +202,21 @@ def readings(groups: Sequence[Group], sample: Sample, joints: Sequence[str]) -> 
         relations = sum(min(partners[0].score, 1 + NAME) for partners in (commands, velocities) if partners)
         if not relations and name_score(position, "position") <= 0:
             continue
-        score = alone(position) + relations - float(against[sample.places(position.columns)].mean())
-        if commands and not position.channel and _is_filtered(position, commands[0], sample):
-            score -= 2 * NAME
+        if joints and not set(position.labels or ()) & set(joints):  # what holds on a few columns may be chance
+            relations *= min(len(position.columns) / len(joints), 1.0) ** 0.5
+        score = alone(position) + relations - _on_the_moving(against, position, sample)
         found.append(Reading(position, commands, velocities, score))
     return sorted(found, key=lambda reading: -reading.score)
+
+
+def _on_the_moving(values: Floats, group: Group, sample: Sample) -> float:
+    """The mean of these values (K,) over a group's columns, of which those that hardly move count little."""
+    places = sample.places(group.columns)
+    return float(np.average(values[places], weights=_weights(sample.spread[places])))
+
+
+def _weights(spreads: Floats) -> Floats:
+    return np.minimum(spreads, _HARDLY * spreads.max()) + 1e-300
 
 
 def _is_measured(velocity: Partner, command: Partner, position: Group, sample: Sample) -> bool:
@@ -210,12 +232,6 @@ def _is_measured(velocity: Partner, command: Partner, position: Group, sample: S
         return True
     positions, commands, speeds = (sample.places(columns) for columns in zip(*triples))
     return bool(sample.slope_match[commands, speeds].mean() < max(sample.slope_match[positions, speeds].mean(), 0.995))
-
-
-def _is_filtered(position: Group, command: Partner, sample: Sample) -> bool:
-    rows, columns = command.pairs(position, sample)
-    moving = np.flatnonzero(sample.varies[rows] & sample.varies[columns])[:3]
-    return bool(len(moving)) and all(sample.is_computed_from(rows[place], columns[place]) for place in moving)
 
 
 def named_partners(channel: str, position: Group, groups: Sequence[Group], joints: Sequence[str]) -> list[Partner]:

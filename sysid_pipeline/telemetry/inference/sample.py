@@ -144,7 +144,8 @@ class Sample:
         return (self.spread > 1e-9 * size) & (self.spread > 2 * self.noise)
 
     @cached_property
-    def _travel(self) -> Floats:
+    def travel(self) -> Floats:
+        """(N, K) each column's change over `SPAN` rows."""
         return self._stacked([block.values[SPAN:] - block.values[:-SPAN] for block in self.blocks])
 
     @cached_property
@@ -159,13 +160,14 @@ class Sample:
     @cached_property
     def slope_match(self) -> Floats:
         """The correlation of a position's travel with the other column's integral. It is 1 for its velocity."""
-        sizes = np.outer(np.linalg.norm(self._travel, axis=0), np.linalg.norm(self._integral, axis=0))
-        return self._travel.T @ self._integral / np.maximum(sizes, 1e-300)
+        # It must hold about the means too, or any steady column would be a counter's velocity.
+        travel, integral = self.travel, self._integral
+        return np.minimum(_cosines(travel, integral), _cosines(_centred(travel), _centred(integral)))
 
     @cached_property
     def slope_ratio(self) -> Floats:
         """That travel over that integral. For its velocity, it is the seconds in a unit of the sample's time."""
-        return self._travel.T @ self._integral / np.maximum((self._integral**2).sum(axis=0), 1e-300)
+        return self.travel.T @ self._integral / np.maximum((self._integral**2).sum(axis=0), 1e-300)
 
     @cached_property
     def closeness(self) -> Floats:
@@ -180,16 +182,44 @@ class Sample:
 
     @cached_property
     def lead(self) -> Floats:
-        """The correlation of the other column's excess over a position with that position's speed.
+        """The correlation of the other column with a position's speed, beyond what goes with the position itself.
 
         It is positive for a command, toward which the joint moves, and negative for a filtered copy of the position.
         """
+        middle = _centred(self._stacked([block.values[1:-1] for block in self.blocks]))
+        speed = _centred(self._stacked([block.values[2:] - block.values[:-2] for block in self.blocks]))
+        alike, pull = _cosines(middle, middle), _cosines(speed, middle)
+        trend = np.diag(pull)[:, None]
+        sizes = np.sqrt(np.maximum(1 - alike**2, 0.0) * np.maximum(1 - trend**2, 0.0))
+        return np.where(sizes > 1e-7, pull - trend * alike, 0.0) / np.maximum(sizes, 1e-7)
+
+    @cached_property
+    def approach(self) -> Floats:
+        """The cosine of the other column's excess over a position with that position's speed.
+
+        It shows what `lead` does in a single stroke, which has no mean to take off.
+        """
         middle = self._stacked([block.values[1:-1] for block in self.blocks])
         speed = self._stacked([block.values[2:] - block.values[:-2] for block in self.blocks])
-        middle = middle - middle.sum(axis=0) / max(len(middle), 1)
         pull = speed.T @ middle
         sizes = np.sqrt(_square_distances(middle, middle)) * np.linalg.norm(speed, axis=0)[:, None]
         return np.where(sizes > 0, pull - np.diag(pull)[:, None], 0.0) / np.maximum(sizes, 1e-300)
+
+    @cached_property
+    def is_counted(self) -> Mask:
+        """(K,) the columns whose values lie on a grid, as an encoder's do."""
+        steps = np.abs(self._stacked([np.diff(block.values, axis=0) for block in self.blocks]))
+        least = np.where(steps > 1e-6 * self.spread, steps, np.inf).min(axis=0, initial=np.inf)
+        counts = steps / np.maximum(least, 1e-300)
+        is_fine = (least < self.spread / 10) & (least > self.spread / 1e4)
+        return is_fine & (np.abs(counts - np.round(counts)).sum(axis=0) < 0.05 * (counts > 0.5).sum(axis=0))
+
+    def parts(self, count: int) -> list["Sample"]:
+        """Each has one of so many successive parts of every block."""
+        pieces = [zip(np.array_split(time, count), np.array_split(values, count)) for time, values in self.blocks]
+        return [
+            Sample(self.columns, [Block(*piece) for piece in part if len(piece[0]) > 2 * SPAN]) for part in zip(*pieces)
+        ]
 
     @cached_property
     def following(self) -> Floats:
@@ -197,21 +227,19 @@ class Sample:
 
         A soft or saturating servo may miss its command by most of its travel, hence the root.
         """
-        return np.sqrt(self.closeness) * np.interp(self.lead, [-0.05, 0.0, 0.05], [0.0, 0.3, 1.0])
-
-    def is_computed_from(self, result: int, source: int) -> bool:
-        """Whether one column is a short linear filter of another, to within round-off. No measurement is."""
-        rows = [
-            np.lib.stride_tricks.sliding_window_view(block.values[:, [result, source]], SPAN, axis=0)
-            for block in self.blocks
-        ]
-        windows = np.concatenate(rows)
-        terms = np.hstack([windows[:, 0, -3:-1], windows[:, 1]])
-        target = windows[:, 0, -1]
-        left = target - terms @ np.linalg.lstsq(terms, target, rcond=None)[0]
-        return bool(left.std() < 1e-3 * (target - windows[:, 0, -2]).std())
+        return np.sqrt(self.closeness) * np.interp((self.lead + self.approach) / 2, [-0.05, 0.0, 0.05], [0.0, 0.3, 1.0])
 
 
 def _square_distances(first: Floats, second: Floats) -> Floats:
     """(K, K) the sum of squared differences between each column of `first` (N, K) and each of `second`."""
     return np.maximum(np.add.outer((first**2).sum(axis=0), (second**2).sum(axis=0)) - 2 * first.T @ second, 0.0)
+
+
+def _centred(values: Floats) -> Floats:
+    return values - values.sum(axis=0) / max(len(values), 1)
+
+
+def _cosines(first: Floats, second: Floats) -> Floats:
+    """(K, K) between each column of `first` (N, K) and each of `second`."""
+    sizes = np.outer(np.linalg.norm(first, axis=0), np.linalg.norm(second, axis=0))
+    return first.T @ second / np.maximum(sizes, 1e-150)
