@@ -310,6 +310,17 @@ def test_a_log_with_no_clock_is_mapped_in_the_dialog(tab, leg):
     tab.sees("bare.npz: 7.99 s at 100 Hz")
 
 
+def test_a_log_with_meaningless_names_gets_its_questions_beside_plots(tab, leg):
+    log = leg_log()
+    np.savez(leg / "vague.npz", a=log["position_command"], b=log["position"])
+    tab.pick_logs(leg / "vague.npz")
+    tab.page.get_by_role("img", name="b as position, and a as position_command").first.wait_for()
+    tab.page.get_by_role("spinbutton").fill("100")
+    tab.press("Add with these answers")
+    tab.sees("vague.npz: 7.99 s at 100 Hz")
+    assert load_mapping(config_of(leg).recordings["vague"].mapping).position.field == "b"
+
+
 def test_joints_with_other_names_are_matched_and_scaled_in_the_dialog(tab, leg):
     plain.write_csv(leg / "other.csv", leg_log(), ["j1", "j2", "j3"])
     tab.go("data")

@@ -21,7 +21,7 @@ _LIKELIEST_POSITIONS = 8
 _HARDLY = 0.2  # of the widest motion
 _PARTS, _AT_TIMES = 3, 0.7  # the parts of a log that are looked at alone, and what one of them counts
 _ROUGH = 0.5
-_NEARLY_SAME, _QUIET = 0.99, 0.3
+_NEARLY_SAME, _QUIET = 0.97, 0.15
 _PICKED = 0.15  # the doubt of columns that were picked from a pool one by one
 
 

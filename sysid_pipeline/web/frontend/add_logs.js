@@ -5,6 +5,7 @@ import { html, useRef, useState } from "../../report/frontend/vendor/preact.js";
 import { Action, Busy, Problem, useAttempt } from "./controls.js";
 import { Dialog, FileBrowser } from "./files.js";
 import { MappingEditor } from "./mapping.js";
+import { Questions } from "./questions.js";
 import { labelOf, withValues } from "./remedy.js";
 import { edit, post, useLoaded } from "./server.js";
 
@@ -21,9 +22,10 @@ export function AddLogs({ joints, onAdded, onClose }) {
   const [mapping, storeMapping] = useState(/** @type {Json} */ (null)); // a file's path, or the mapping itself
   const [step, setStep] = useState("logs");
   const { busy, error, attempt } = useAttempt();
+  const asks = step !== "correct" && error?.questions?.length > 0;
   const tried = useLoaded(
-    () => (step === "correct" ? post("inspect", { paths, mapping }) : null),
-    [step, paths, mapping],
+    () => (step === "correct" || asks ? post("inspect", { paths, mapping }) : null),
+    [step, asks, paths, mapping],
   );
   const last = /** @type {Json} */ (useRef(null));
   const add = (own) => attempt(() => edit("recordings", { paths, role, mapping: own }).then(onAdded));
@@ -38,6 +40,12 @@ export function AddLogs({ joints, onAdded, onClose }) {
     await setMapping(next);
     if (step !== "correct") await add(next);
   };
+  const answer = async (changes) => {
+    const next = withValues(error.draft, changes);
+    storeMapping(next);
+    await add(next);
+  };
+  const plotted = (asked) => tried.data?.questions?.find(({ question }) => question === asked.question) ?? asked;
   const bodies = {
     logs: () => html`<${FileBrowser} key="logs" kind="log" chosen=${paths} onChange=${choose} />`,
     file: () =>
@@ -53,10 +61,10 @@ export function AddLogs({ joints, onAdded, onClose }) {
   ];
   return html`<${Dialog} title="Add logs" onClose=${onClose}>
     <${Switch} kind="tabs" label="Step" options=${steps} value=${step} onChange=${setStep} />
-    ${bodies[step]()}
+    ${asks ? html`<${Questions} questions=${error.questions.map(plotted)} label="Add with these answers" onAnswer=${answer} />` : bodies[step]()}
     ${(busy || (step === "correct" && tried.loading)) && html`<${Busy}>Reading…<//>`}
-    <${Problem} error=${problem}><div class="row">
-      ${offered.length > 0 && html`<${Action} onClick=${applyRemedy}>${labelOf(offered)}<//>`}
+    <${Problem} error=${asks ? { ...problem, fix: "Answer the questions above.", message: undefined } : problem}><div class="row">
+      ${!asks && offered.length > 0 && html`<${Action} onClick=${applyRemedy}>${labelOf(offered)}<//>`}
       ${step !== "correct" && html`<button onClick=${() => setStep("correct")}>Correct the mapping</button>`}
     </div><//>
     <footer>

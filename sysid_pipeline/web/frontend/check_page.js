@@ -34,7 +34,7 @@ export function Failure({ error }) {
     robot: "#robot",
   }[group];
   return html`<${Problem} error=${error}><div class="row">
-    <${Remedy} edits=${error.edits} />
+    <${Remedy} edits=${error.edits} questions=${error.questions} />
     ${target && html`<a href=${target}>Open ${error.key}</a>`}</div><//>`;
 }
 
@@ -61,7 +61,7 @@ function Checked({ state, check }) {
     const [target, label] = linkFor(finding, Object.keys(recordings));
     const waived = waive.includes(finding.code);
     const others = waive.filter((code) => code !== finding.code);
-    return html`<${Remedy} edits=${finding.edits} /><a href=${target}>${label}</a>
+    return html`<${Remedy} edits=${finding.edits} questions=${finding.questions} /><a href=${target}>${label}</a>
       ${
         (finding.severity === "error" || waived) &&
         html`<${Action} kind="link" onClick=${() => setConfig({ waive: waived ? others : [...others, finding.code] })}>

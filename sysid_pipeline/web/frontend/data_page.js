@@ -20,7 +20,8 @@ import {
 } from "./controls.js";
 import { FirstMotion } from "./first_motion.js";
 import { MappingEditor } from "./mapping.js";
-import { Remedy } from "./remedy.js";
+import { Questions } from "./questions.js";
+import { Remedy, withValues } from "./remedy.js";
 import { edit, get, setConfig, useLoaded } from "./server.js";
 import { Signals } from "./signals.js";
 
@@ -113,12 +114,18 @@ function Recording({ state, name, robot, route }) {
           ? html`<${Findings} findings=${view.findings} actions=${(finding) => html`<${Remedy} edits=${finding.edits} />`} />`
           : html`<p class="muted">Nothing looks wrong in this log.</p>`,
     };
+    const answer = (changes) =>
+      edit("mapping", { names: [name], mapping: withValues(view.guess ?? view.mapping, changes) });
     const serious = view.findings.filter((finding) => finding.severity !== "note").length;
     const label = (each) =>
       each === "Findings" && serious ? html`${each} <span class="count">${serious}</span>` : each;
     const open = read && tab in panels ? tab : "Mapping";
     return html`
-      <${Problem} error=${view.error ?? known?.error}><${Remedy} edits=${view.error?.edits} /><//>
+      ${
+        view.questions?.length
+          ? html`<${Card} title="Confirm what this log holds"><${Questions} questions=${view.questions} onAnswer=${answer} /><//>`
+          : html`<${Problem} error=${view.error ?? known?.error}><${Remedy} edits=${view.error?.edits} /><//>`
+      }
       ${
         known?.fault &&
         open !== "Findings" &&

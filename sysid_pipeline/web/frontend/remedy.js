@@ -1,6 +1,7 @@
-// The edits that a finding offers, as a button.
+// The edits that a finding offers, as a button, or its questions.
 import { html } from "../../report/frontend/vendor/preact.js";
 import { Action } from "./controls.js";
+import { Questions } from "./questions.js";
 import { edit } from "./server.js";
 
 const LONGEST_VALUE = 24; // characters
@@ -20,9 +21,12 @@ export function withValues(mapping, edits) {
     const [name, setting] = key.split(".");
     next[name] = setting ? { ...next[name], [setting]: value ?? undefined } : (value ?? undefined);
   }
-  return next;
+  return { ...next, questions: undefined };
 }
 
-/** @param {{edits?: Json[]}} props */
-export const Remedy = ({ edits = [] }) =>
-  edits.length > 0 && html`<${Action} onClick=${() => edit("fix", { edits })}>${labelOf(edits)}<//>`;
+/** @param {{edits?: Json[], questions?: Json[]}} props */
+export function Remedy({ edits = [], questions = [] }) {
+  const apply = (chosen) => edit("fix", { edits: chosen });
+  if (questions.length) return html`<${Questions} questions=${questions} onAnswer=${apply} />`;
+  return edits.length > 0 && html`<${Action} onClick=${() => apply(edits)}>${labelOf(edits)}<//>`;
+}
