@@ -84,8 +84,8 @@ def test_a_first_fit_that_offers_a_mapping_goes_on_with_fix_and_run(tmp_path, le
         + "\n"
     )
     first = sysid("fit", tmp_path / "work", "--robot", leg_files.robot, "--train", log, "--until", "check")
-    assert first.returncode == 2 and "sysid fix" in first.stderr
-    assert "time.unit" in succeed("fix", "-C", tmp_path / "work").stdout
+    assert first.returncode == 2 and "sysid fix" in first.stderr and "unit: ms" in first.stderr
+    succeed("fix", "-C", tmp_path / "work")
     succeed("run", "-C", tmp_path / "work", "--until", "check")
 
 

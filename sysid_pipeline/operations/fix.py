@@ -18,7 +18,7 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.changes import Edit
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.findings import Finding, FindingRecord, leading_finding, questions_of
-from sysid_pipeline.support.questions import QuestionRecord
+from sysid_pipeline.support.questions import BLANK, QuestionRecord
 from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.telemetry.mapping import Mapping, load_mapping
 from sysid_pipeline.telemetry.mending import with_value
@@ -54,7 +54,9 @@ def _answered(questions: Sequence[QuestionRecord], answers: Sequence[float]) -> 
     for question, answer in zip_longest(questions, answers):
         options = question["options"]
         if answer is not None and not options:
-            edits += [edit | {"value": answer} for edit in question["blank"]["edits"]]
+            edits += [
+                edit | {"value": answer} if edit["value"] == BLANK else edit for edit in question["blank"]["edits"]
+            ]
         elif options and answer not in (None, *range(1, len(options) + 1)):
             raise InputError(
                 "answers", f"{answer:g} is not an option of: {question['question']}", f"Use 1 to {len(options)}."

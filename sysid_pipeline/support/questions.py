@@ -8,6 +8,8 @@ from typing_extensions import TypedDict
 
 from sysid_pipeline.support.changes import Change, Edit
 
+BLANK = "?"  # the value of a change, in place of the number that a question asks for
+
 
 class OptionRecord(TypedDict):
     """Stages pass on its `changes`, and users get those as `edits`."""
@@ -43,7 +45,7 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True)
 class Question:
-    """The first option is the likeliest. With none, the answer is a number, which becomes the value of `blank`."""
+    """The first option is the likeliest. With none, the answer is a number, which `blank` has a place for."""
 
     text: str
     options: tuple[Option, ...]

@@ -3,7 +3,7 @@
 from sysid_pipeline.support.changes import Change, set_mapping
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
-from sysid_pipeline.support.questions import Option, Question, as_lines, likeliest_changes
+from sysid_pipeline.support.questions import BLANK, Option, Question, as_lines, likeliest_changes
 from sysid_pipeline.telemetry.mapping import Mapping
 
 CODE = "needs_mapping"
@@ -18,7 +18,7 @@ def questions_in(mapping: Mapping) -> tuple[Question, ...]:
             Option(option.label, (*(set_mapping(name, value) for name, value in option.set.items()), closing))
             for option in asked.options
         )
-        blank = Option(asked.asks_for, (set_mapping(asked.asks_for, None),)) if asked.asks_for else None
+        blank = Option(asked.asks_for, (set_mapping(asked.asks_for, BLANK), closing)) if asked.asks_for else None
         questions.append(Question(asked.question, options, blank))
     return tuple(questions)
 

@@ -31,7 +31,7 @@ export function Questions({ questions, label = "Use these answers", onAnswer }) 
     questions.flatMap(({ question, options, blank }) =>
       options.length
         ? editsOf(options[answers[question] ?? 0])
-        : editsOf(blank).map((edit) => ({ ...edit, value: answers[question] })),
+        : editsOf(blank).map((edit) => (edit.value === "?" ? { ...edit, value: answers[question] } : edit)),
     );
   const lacking = questions.some(({ question, options }) => !options.length && !(answers[question] > 0));
   const choice = (question, option, index) => html`<label class="row">
