@@ -36,6 +36,7 @@ def with_unrolled_code(tree: Tree, joints: LaneRecords, work: LaneRecords) -> Tr
             "accelerate", lambda _, work: accelerate(known, work), (joints, work), ["acceleration"]
         )
 
-    if (key := repr(known)) not in _addresses:
+    key = repr((known, joints.starts))  # a user's effect moves the joints' arrays
+    if key not in _addresses:
         _addresses[key] = functions_from_ir(key, source, ("dynamics", "accelerate"))
     return tree._replace(unrolled_dynamics=_addresses[key][0], unrolled_solve=_addresses[key][1])
