@@ -47,11 +47,13 @@ def test_a_users_reader_and_effect_go_through_a_fit_an_export_and_an_audit(tmp_p
     assert [row["value"] for row in fitted.values()] == pytest.approx([AIR_DRAG] * 3, rel=0.05)
     exported = json.loads(command("export", "-C", "work", "--to", "mjcf", "--output", "out.xml", "--json").stdout)
     assert "air_drag" in str(exported["not_represented"]) and mujoco.MjModel.from_xml_path(str(tmp_path / "out.xml"))
-    audit = json.loads(command("audit", "-C", "work", "out.xml", "--json").stdout)
+    kept = json.loads(command("export", "-C", "work", "--to", "controller", "--output", "out.py", "--json").stdout)
+    assert kept["accepted"] and "add_air_drag" in (tmp_path / "out.py").read_text()
+    audit = json.loads(command("audit", "-C", "work", "out.py", "--json").stdout)
     assert audit["verified"] and "air_drag.py" in str(audit) and "frames_reader.py" in str(audit)
     with open(plugins[1], "a") as file:
         file.write("# changed\n")
-    assert "air_drag.py" in str(json.loads(command("audit", "-C", "work", "out.xml", "--json").stdout)["problems"])
+    assert "air_drag.py" in str(json.loads(command("audit", "-C", "work", "out.py", "--json").stdout)["problems"])
 
 
 def test_an_effect_that_no_engine_could_run_is_refused_with_the_reason(tmp_path, leg_files):
