@@ -123,11 +123,11 @@ def test_oversized_input_is_refused_within_a_gigabyte(leg_files, tmp_path, name)
     assert done.returncode == 2 and "limit" in done.stderr and name in done.stderr and "Traceback" not in done.stderr
 
 
-def test_the_so101_needs_only_the_line_that_its_first_message_gives(datasets, tmp_path):
+def test_the_so101_needs_only_the_first_answers(datasets, tmp_path):
     logs = [datasets / "so101" / name for name in ("chirp_sweep", "step_response")]
     command = ("fit", tmp_path / "work", "--robot", datasets / "so101/so101_new_calib.xml", "--train", *logs)
     first = support.sysid(*command)
-    assert first.returncode == 2 and first.stderr.splitlines()[1].startswith("To make that edit: sysid fix")
-    (tmp_path / "line.yaml").write_text(first.stderr.split("`")[1])
-    shown = succeed(*command, "--mapping", tmp_path / "line.yaml", "--until", "check").stderr
-    assert shown.count("Columns with no names") == 1 and "wrist_roll, null]" in shown
+    assert first.returncode == 2 and "To take each first answer: sysid fix" in first.stderr
+    assert first.stderr.count("Columns with no names") == 1 and "wrist_roll, null]" in first.stderr
+    succeed("fix", "-C", tmp_path / "work")
+    succeed("run", "-C", tmp_path / "work", "--until", "check")

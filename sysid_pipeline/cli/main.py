@@ -57,10 +57,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             )
         if error.edits and error.questions:
             command = command_line("fix", "-C", options.workspace or Path())
-            print(
-                f"To take each first answer: {command}\nFor others, add their numbers, as in --answers 2,1.",
-                file=sys.stderr,
-            )
+            print(f"To take each first answer: {command}", file=sys.stderr)
+            if any(len(question["options"]) != 1 for question in error.questions):
+                print("For others, add a number for each question, as in --answers 2,1.", file=sys.stderr)
         elif error.edits:
             print(fix_hint(options.workspace or Path()), file=sys.stderr)
         return error.exit_status

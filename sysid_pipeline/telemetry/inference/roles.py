@@ -117,7 +117,8 @@ def _evidence(channel: str, position: Group, partner: Partner, sample: Sample, m
         ratios = np.log(sample.slope_ratio[rows, columns][moving][scores > 0])
         scores[scores > 0] *= np.exp(-(((ratios - np.median(ratios)) / 0.5) ** 2))
     weights = _weights(sample.spread[rows][moving])
-    return float(np.average(scores, weights=weights) * len(rows) / len(position.columns))
+    covered = len(rows) / len(position.columns) if partner.group.is_numbered else 1.0  # names may well give only some
+    return float(np.average(scores, weights=weights) * covered)
 
 
 def _partners(

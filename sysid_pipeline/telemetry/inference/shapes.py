@@ -30,7 +30,8 @@ def rows_of_grids(names: Sequence[str], joints: Sequence[str]) -> Iterator[Row]:
     left = list(names)
     for _ in range(_MOST_GRIDS):
         patterns = _patterns(left)
-        scored = sorted(_scored_labels(patterns, joints), key=lambda entry: -entry[0])
+        shared = {pattern: columns for pattern, columns in patterns.items() if len(columns) > 1}
+        scored = sorted(_scored_labels(shared, joints), key=lambda entry: -entry[0])
         if not scored:
             return
         best_score, best = scored[0]
@@ -45,14 +46,14 @@ def rows_of_grids(names: Sequence[str], joints: Sequence[str]) -> Iterator[Row]:
 
 
 def _patterns(names: Sequence[str]) -> dict[Pattern, dict[Words, str]]:
-    """For each pattern that two or more names have: those names, by label."""
+    """For each pattern: the names that have it, by label."""
     found: dict[Pattern, dict[Words, str]] = defaultdict(dict)
     for name in names:
         words = tuple(words_of(name))
         for start in range(len(words) if len(words) <= _MOST_WORDS else 0):
             for stop in range(start + 1, len(words) + 1):
                 found[words[:start], words[stop:]].setdefault(words[start:stop], name)
-    return {pattern: columns for pattern, columns in found.items() if len(columns) > 1}
+    return found
 
 
 def _label_sets(patterns: dict[Pattern, dict[Words, str]]) -> set[frozenset[Words]]:
@@ -99,7 +100,7 @@ def _joint_likeness(labels: frozenset[Words], joint_count: int, joint_words: set
 
 
 def _rows(patterns: dict[Pattern, dict[Words, str]], labels: frozenset[Words]) -> list[Row]:
-    """The fullest patterns take their columns first."""
+    """The fullest patterns take their columns first. A quantity that only one joint has needs a plain name."""
     candidates = [
         Row((*before, *after), {label: name for label, name in columns.items() if label in labels})
         for (before, after), columns in patterns.items()
