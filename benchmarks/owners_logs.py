@@ -1,9 +1,9 @@
 """First attempts on real robots, with their files as their owners saved them, and only the facts that no file states.
 
 Usage: python -m benchmarks.owners_logs CLONES [NAME...]. CLONES holds a git clone of each repository below from
-github.com, in a folder of the repository's name, or as OWNER+NAME/repo. Several have no licence, so their files are never
-committed. An attempt is `sysid fit`, and then `sysid fix` at most twice. What counts as right is model-labelled, from the
-owners' own values and from plain fits.
+github.com, in a folder of the repository's name, or as OWNER+NAME/repo. Several have no licence, so their files are
+never committed. An attempt is `sysid fit`, and then `sysid fix` at most twice. What counts as right is model-labelled,
+from the owners' own values and from plain fits.
 """
 
 import contextlib

@@ -100,6 +100,18 @@ def test_the_known_truth_simulator_limits_the_integral():
     assert np.abs(simulate(experiment, truth, interpolate=False)[0] - ours).max() < 1e-6
 
 
+@pytest.mark.parametrize("engine", ["featherstone", "mujoco"])
+def test_an_integral_resumes_in_mid_log_behind_lagging_commands(engine):
+    robot, (time, commands) = robot_from(plain.legs_xml(1)), plain.multisine(6, np.zeros(3), highest=0.5)
+    truth = robot.dynamics.with_values(integral=150, target_lag=0.2, delay=0.02)
+    planned_log = {"time": time, "position": np.zeros_like(commands), "position_command": commands}
+    position = simulate(dataset_from(robot, planned_log).training[0], truth, interpolate=False)[0]
+    dataset = dataset_from(robot, planned_log | {"position": position})
+    chunk = replace(dataset.chunks[0], error_integral=np.zeros(3)).between(3.0, 6.0, "late")
+    (late,) = replace(dataset, chunks=[chunk]).training
+    assert np.abs(whole_rollout(engine_named(engine), late, truth)[:, 0] - late.measured_position).max() < 0.005
+
+
 @each_family
 def test_derivatives_match_differences_in_mujoco(family):
     log, truth = true_log(family, 2)

@@ -142,8 +142,8 @@ def test_a_load_on_a_panda_is_not_taken_for_a_fault_of_the_log(kilograms):
 def rocking(*, is_standing):
     """A quadruped with no gains in its model, and a log of its angles, its targets and its base's orientation."""
     legs = "".join(
-        f'<body pos="{x} {y} 0"><joint name="hip{n}" axis="0 1 0"/><geom type="capsule" size=".02" fromto="0 0 0 0 0 -.2" '
-        f'contype="0" conaffinity="0"/><body pos="0 0 -.2"><joint name="knee{n}" axis="0 1 0"/>'
+        f'<body pos="{x} {y} 0"><joint name="hip{n}" axis="0 1 0"/><geom type="capsule" size=".02" '
+        f'fromto="0 0 0 0 0 -.2" contype="0" conaffinity="0"/><body pos="0 0 -.2"><joint name="knee{n}" axis="0 1 0"/>'
         f'<geom size=".02" pos="0 0 -.2" mass=".1"/><site pos="0 0 -.2"/></body></body>'
         for n, (x, y) in enumerate([(0.25, 0.15), (0.25, -0.15), (-0.25, 0.15), (-0.25, -0.15)])
     )

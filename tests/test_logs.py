@@ -70,7 +70,7 @@ def test_damage_gives_data_or_a_message(tmp_path, name):
 @pytest.mark.parametrize("version", ["v2.1", "v3.0"])
 def test_lerobot_episodes_and_units(tmp_path, version):
     dataset, channels = logs.lerobot(tmp_path / "set", version, scale=50), ("position", "position_command")
-    with pytest.raises(InputError, match="(?s)states no unit.*unit: deg.*unit: normalized"):
+    with pytest.raises(InputError, match=r"(?s)states no unit.*unit: deg.*unit: normalized"):
         load(dataset)
     assert_is_the_motion(load(dataset, {"episodes": [1], "unit": "normalized"}), channels)
     assert np.allclose(

@@ -36,7 +36,8 @@ def test_a_users_reader_and_effect_go_through_a_fit_an_export_and_an_audit(tmp_p
     def command(*words):
         return run("sysid", *words, cwd=tmp_path)
 
-    plugins = [shutil.copy(EXAMPLES / name, tmp_path) for name in ("frames_reader.py", "air_drag.py")]
+    for name in ("frames_reader.py", "air_drag.py"):
+        shutil.copy(EXAMPLES / name, tmp_path)
     (tmp_path / "leg.xml").write_text(plain.legs_xml(1))
     write_frames(tmp_path / "run1.frames")
     done = command(
@@ -51,7 +52,7 @@ def test_a_users_reader_and_effect_go_through_a_fit_an_export_and_an_audit(tmp_p
     assert kept["accepted"] and "add_air_drag" in (tmp_path / "out.py").read_text()
     audit = json.loads(command("audit", "-C", "work", "out.py", "--json").stdout)
     assert audit["verified"] and "air_drag.py" in str(audit) and "frames_reader.py" in str(audit)
-    with open(plugins[1], "a") as file:
+    with (tmp_path / "air_drag.py").open("a") as file:
         file.write("# changed\n")
     assert "air_drag.py" in str(json.loads(command("audit", "-C", "work", "out.py", "--json").stdout)["problems"])
 

@@ -369,7 +369,7 @@ def test_a_result_is_compared_with_a_new_log(tab, leg):
 def follow_the_buttons(tab):
     """From a chosen log to an accepted result, by whatever the page offers."""
     offered, dialog = (
-        tab.page.get_by_role("button", name=re.compile("^(Set|Remove) \\w+(\\.|,| to |$)")),
+        tab.page.get_by_role("button", name=re.compile("^(Set|Remove) \\w+(\\.|,| to |$)|these answers$")),
         tab.page.locator("dialog"),
     )
     tab.until(lambda: offered.count() or not dialog.count())

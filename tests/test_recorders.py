@@ -17,6 +17,7 @@ from sysid_pipeline.telemetry.inference.joints import matched_joints
 from sysid_pipeline.telemetry.loading import understand
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping
+from sysid_pipeline.telemetry.unitree import unitree_mapping
 from tests.support import LEG_JOINTS, codes, leg_log, succeed, summary_of, sysid
 from tests.test_logs import load
 
@@ -243,6 +244,14 @@ def test_unitrees_slots_quaternion_and_modes():
     off = unitree_log(**{"motor_cmd.mode": np.zeros((50, 20))})
     assert not any(off.channels[name].values.any() for name in ("stiffness", "damping", "effort_command"))
     assert "motor_coordinates" in codes(unitree_log(mode_pr=np.ones((50, 1))).findings, "error")
+
+
+@pytest.mark.parametrize("hips", [("yaw", "pitch", "roll"), ("pitch", "roll", "yaw")], ids=["H1-2", "G1"])
+def test_unitree_legs_with_the_same_names_get_the_slots_of_their_own_robot(hips):
+    parts = [*(f"hip_{axis}" for axis in hips), "knee", "ankle_pitch", "ankle_roll"]
+    joints = [f"{side}_{part}_joint" for side in ("left", "right") for part in parts]
+    fields = {name: Field(np.ones((50, 35))) for name in ("motor_state.q", "motor_cmd.q")}
+    assert unitree_mapping(Log(Path("log"), "npz", {"log": Table("log", fields)}), joints, [])["joints"][:12] == joints
 
 
 @pytest.mark.parametrize("engine", ["featherstone", "mujoco"])

@@ -31,7 +31,7 @@ def test(evidence: Evidence) -> Reading | None:
         pairs.append((recording.channels["position_command"].held_at(time + 1e-9)[:, joint], readings))
     for shift, which in _SHIFTS.items():
         if 2 * sum(_is_copy(*pair, shift) for pair in pairs) > len(pairs):
-            cause = f"Each command is a copy of {which} reading, as when a robot is moved by hand, so no motor followed them."
+            cause = f"The commands were never followed: each is a copy of {which} reading, as when moving by hand."
             fix = "Record the robot while its motors follow commands, and log those as they are sent."
             return Reading(Finding("copied_commands", "error", cause, fix), recording)
     return None

@@ -28,7 +28,7 @@ def test(evidence: Evidence) -> Reading | None:
     later = commands.values[commands.time > start][:, commands.present]
     if not len(later) or not (np.fmax.reduce(later) - np.fmin.reduce(later) > 5 * MOVES).any():
         return None
-    cause = f"The recorder froze at {start:.2f} s: every joint's reading stays the same from there, while the commands move."
+    cause = f"The recorder froze at {start:.2f} s: no reading changes after that, though the commands move."
     if end - start > _MOST * end:
         fix = "Record again, and check that the recorder keeps receiving the robot's state."
         return Reading(Finding("frozen_state", "error", cause, fix, time=start), recording)

@@ -84,8 +84,8 @@ def with_base_decided(
 def _turned_imu(mounting: _Mounting) -> Finding:
     roll, pitch, yaw = np.degrees(mounting.rpy)
     cause = (
-        f"The IMU is not mounted as the log is read. The feet stay level with the ground only if it is turned by a roll "
-        f"of {roll:g}, a pitch of {pitch:g} and a yaw of {yaw:g} degrees."
+        f"The IMU is not mounted as the log is read. The feet stay level with the ground only if it is turned by a "
+        f"roll of {roll:g}, a pitch of {pitch:g} and a yaw of {yaw:g} degrees."
     )
     fix = "Give its mounting, in rad, as `imu_rpy` in the mapping."
     return Finding("imu_mounting", "error", cause, fix, changes=(turn_imu(mounting.rpy),))
@@ -123,8 +123,8 @@ def _without_imu(evidence: Evidence) -> str:
     low, high = np.min(laws, axis=0), np.max(laws, axis=0)
     return (
         f"{advice} Without it, the log shows only the drives. In the logged effort's unit, they have a stiffness of "
-        f"{low[0]:.3g} to {high[0]:.3g} for each rad and a damping of {low[1]:.2g} to {high[1]:.2g} for each rad/s, and "
-        f"act {low[2]:.0f} to {high[2]:.0f} ms after their commands."
+        f"{low[0]:.3g} to {high[0]:.3g} for each rad and a damping of {low[1]:.2g} to {high[1]:.2g} for each rad/s, "
+        f"and act {low[2]:.0f} to {high[2]:.0f} ms after their commands."
     )
 
 

@@ -132,6 +132,6 @@ class Legs:
         return np.array([of_all, of_two, np.linalg.norm(np.vstack(leans), axis=1).mean()])
 
     def tilt_ratio(self, up: Floats) -> float:
-        """That unevenness, over the same for a base that never tilts. It is far below 1 if the tilt follows the legs."""
+        """That unevenness, over the same for a base that never tilts. Far below 1, the tilt follows the legs."""
         steady = self.unevenness(np.tile(up.mean(axis=0), (len(up), 1)))
         return float(((self.unevenness(up) + _LEAST_TILT / 2) / (steady + _LEAST_TILT / 2)).min())
