@@ -109,7 +109,10 @@ def test_an_integral_resumes_in_mid_log_behind_lagging_commands(engine):
     dataset = dataset_from(robot, planned_log | {"position": position})
     chunk = replace(dataset.chunks[0], error_integral=np.zeros(3)).between(3.0, 6.0, "late")
     (late,) = replace(dataset, chunks=[chunk]).training
-    assert np.abs(whole_rollout(engine_named(engine), late, truth)[:, 0] - late.measured_position).max() < 0.005
+    errors = []
+    for start in (late, replace(late, chunk=replace(chunk, first_position=None))):  # the second ignores the lag
+        errors.append(np.abs(whole_rollout(engine_named(engine), start, truth)[:, 0] - late.measured_position).max())
+    assert errors[0] < errors[1] / 10
 
 
 @each_family

@@ -77,7 +77,7 @@ def test_a_plain_install_follows_the_readme_on_the_go2_and_mends_a_damaged_lock(
     ("robot", "log", "remedy"),
     [
         ("go2/go2.xml", "go2/xing_traj_0.npz", None),
-        ("so101/so101_new_calib.xml", "so101/step_response", "Set time.unit to us"),
+        ("so101/so101_new_calib.xml", "so101/step_response", "Add with these answers"),
     ],
 )
 def test_an_installed_page_takes_a_real_robot_to_an_asset(datasets, tmp_path, robot, log, remedy):

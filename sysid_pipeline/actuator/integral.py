@@ -9,6 +9,7 @@ def resume_integral(logged_integral: Number, position: Number, first_position: N
     """In mid-log, the state is the integral of the logged error, less the part that the drive never saw.
 
     Commands that reach it late differ from the logged ones by that lag times their speed, which sums to their travel.
+    The joint's own travel stands in for that, and differs from it by the tracking error.
     """
     unseen = where(logged_integral * logged_integral > 0.0, command_lag * (position - first_position), 0.0)
     error_integral = logged_integral - unseen

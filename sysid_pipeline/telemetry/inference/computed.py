@@ -15,7 +15,7 @@ def computed_columns(sample: Sample) -> Mask:
     found = _differences(sample)
     likeness = sample.following * sample.varies * ~found * (1 - np.eye(len(sample.columns)))
     for column in np.flatnonzero(sample.varies & (likeness.max(axis=1, initial=0.0) > 0.8)):
-        found[column] |= _is_filtered(sample, column, int(np.argmax(likeness[column])))
+        found[column] |= _is_filtered(sample, int(column), int(np.argmax(likeness[column])))
     return found
 
 
