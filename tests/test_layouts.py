@@ -100,6 +100,13 @@ def test_a_partial_mapping_leaves_the_rest_to_be_worked_out(tmp_path, leg_files)
     assert asked.value.draft["position_command"] == {"field": "a"} and asked.value.draft["time"] == {"rate": 100}
 
 
+def test_plain_numbers_overrule_a_name(leg_files):
+    log = leg_log()
+    with pytest.raises(InputError) as asked:
+        identify(leg_files.robot, {"time": log["time"], "q": log["position"], "qd": log["position_command"]})
+    assert asked.value.draft["position_command"] == {"field": "qd"} and "velocity" not in asked.value.draft
+
+
 def test_a_pickle_gets_the_lines_that_save_it_as_npz(tmp_path):
     (tmp_path / "log.pkl").write_bytes(pickle.dumps(leg_log()))
     done = sysid("inspect", tmp_path / "log.pkl")

@@ -20,8 +20,9 @@ _SLOPE_MATCH = (0.8, 1.0)  # correlations that score 0 and 1
 _LIKELIEST_POSITIONS = 8
 _HARDLY = 0.2  # of the widest motion
 _PARTS, _AT_TIMES = 3, 0.7  # the parts of a log that are looked at alone, and what one of them counts
-_ROUGH = 0.5
-_NEARLY_SAME, _QUIET = 0.97, 0.15
+_ROUGH = 0.5  # a command is seldom as rough as this, and an effort often is
+_PLAIN = 0.8  # numbers that agree this well overrule a name
+_NEARLY_SAME, _QUIET = 0.97, 0.15  # a closeness; and a share of the other column's noise
 _PICKED = 0.15  # the doubt of columns that were picked from a pool one by one
 
 
@@ -139,6 +140,8 @@ def _partners(
             continue
         evidence = [_evidence(channel, position, partner, sample, matrix) for partner in partners]
         best = int(np.argmax(evidence))
+        if evidence[best] > _PLAIN and not group.hint.is_other:  # as when `qd` is a desired q, and not its derivative
+            named = max(named, -NAME / 2)
         score = evidence[best] + named - group.doubt - _PICKED * group.is_pool
         is_named = named > NAME / 2 or (named > 0 and evidence[best] > ENOUGH / 2)
         # One column can resemble a command by chance, and a dozen cannot.
