@@ -11,14 +11,13 @@ from sysid_pipeline.campaign.config.mapping_files import editable_mapping_file
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.arrays import Json
-from sysid_pipeline.support.changes import Change, Edit, set_config
+from sysid_pipeline.support.changes import MAPPING_ACTIONS, Change, Edit, set_config
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import FindingRecord
-from sysid_pipeline.support.questions import OptionRecord
+from sysid_pipeline.support.questions import OptionRecord, QuestionRecord
 from sysid_pipeline.support.storage import read_artifact, read_json
 from sysid_pipeline.telemetry.mending import mapping_values
 
-_CORRECTIONS = ("mapping", "rescale", "swap_joints", "swap_channels", "turn_imu")
 Readings = Mapping[str, Mapping[str, Any]]  # by recording: the whole `mapping` that read it, and its `columns`
 
 
@@ -68,7 +67,7 @@ def with_its_like(changes: Iterable[Change], findings: Iterable[FindingRecord]) 
     """
 
     def corrected(made: Iterable[Change]) -> set[str | None]:
-        return {change.recording for change in made if change.action in _CORRECTIONS}
+        return {change.recording for change in made if change.action in MAPPING_ACTIONS}
 
     changes = list(changes)
     errors = [
@@ -91,6 +90,12 @@ def with_edits(
         changes = (Change(**change) for change in option.get("changes", ()))
         return {"label": option["label"], "edits": edits_for(changes, root, config, readings)}
 
+    def with_answers(asked: QuestionRecord) -> QuestionRecord:
+        question = QuestionRecord(question=asked["question"], options=list(map(answer, asked["options"])))
+        if "blank" in asked:
+            question["blank"] = answer(asked["blank"])
+        return question
+
     findings, result = list(findings), []
     for finding in findings:
         shown = finding.copy()
@@ -99,13 +104,7 @@ def with_edits(
         if edits:
             shown["edits"] = edits
         if "questions" in finding:
-            shown["questions"] = [
-                {"question": asked["question"], "options": list(map(answer, asked["options"]))}
-                for asked in finding["questions"]
-            ]
-            for asked, with_answers in zip(finding["questions"], shown["questions"]):
-                if "blank" in asked:
-                    with_answers["blank"] = answer(asked["blank"])
+            shown["questions"] = list(map(with_answers, finding["questions"]))
         result.append(shown)
     return result
 

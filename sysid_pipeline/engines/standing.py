@@ -35,7 +35,7 @@ def as_simulated(experiment: Experiment, batches: Sequence[Dynamics]) -> tuple[E
         return experiment, batches
     if experiment not in _FREED:
         _FREED[experiment] = _freed(experiment)
-    return _FREED[experiment], [freed_dynamics(each, _neutral_values()) for each in batches]
+    return _FREED[experiment], [freed_dynamics(batch, _neutral_values()) for batch in batches]
 
 
 def target_as_simulated(experiment: Experiment, target: Target) -> Target:

@@ -22,7 +22,6 @@ from sysid_pipeline.estimation.optimizers.checkpoint import Journal
 from sysid_pipeline.estimation.optimizers.solve import Solution, solve
 from sysid_pipeline.estimation.outliers.finder import Outliers, find_outliers
 from sysid_pipeline.estimation.phase import PhaseConfig
-from sysid_pipeline.estimation.plausibility import far_out_finding
 from sysid_pipeline.estimation.problem import Problem
 from sysid_pipeline.estimation.scoring import role_scores
 from sysid_pipeline.estimation.search.excerpts import Excerpts
@@ -168,10 +167,11 @@ def _examine(found: PhaseFit, fit: Fit, scope: Scope) -> None:
     if not fit.linear.is_finite:
         return
     found.unlike_factors = fit.unlike_factors
-    sizes, is_only_noise = fit.trials.whole.magnitudes, fit.linear.errors.is_only_noise
-    far_out = far_out_finding(fit.problem.space, sizes, scope.customised, is_only_noise=is_only_noise)
+    far_out = fit.far_out(scope.customised)
     found.findings += [far_out] if far_out else []
-    leftover = None if is_only_noise else diagnose(fit.problem.experiments, fit.problem.engine, fit.dynamics)
+    leftover = (
+        None if fit.linear.errors.is_only_noise else diagnose(fit.problem.experiments, fit.problem.engine, fit.dynamics)
+    )
     if leftover:
         found.leftover = leftover.sentence
         # What a list of families leaves may be one that it lacks. A search has tried them all.

@@ -1,7 +1,7 @@
 """Fits of several models to the same chunks."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from sysid_pipeline.estimation.optimizers import auto
 from sysid_pipeline.estimation.optimizers.checkpoint import Journal
 from sysid_pipeline.estimation.optimizers.levenberg_marquardt import descend, refine
 from sysid_pipeline.estimation.optimizers.progress import Search
+from sysid_pipeline.estimation.plausibility import far_out_finding
 from sysid_pipeline.estimation.problem import Problem
 from sysid_pipeline.estimation.residuals.layout import Layout
 from sysid_pipeline.estimation.residuals.replay import Objective
@@ -24,6 +25,7 @@ from sysid_pipeline.estimation.settings import ResidualSettings, SolverSettings
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats, Mask
+from sysid_pipeline.support.findings import Finding
 
 _MOST_ITERATIONS = 25
 _CONVERGED = 0.003  # share of the cost: a smaller fall ends a descent. It is under a tenth of any change's price
@@ -57,6 +59,11 @@ class Fit:
     def cross_predicted(self) -> Floats:
         """(splits, 2, C): see `halves`."""
         return cross_predicted(self.problem, self.linear, self.trials.halves(self))
+
+    def far_out(self, unjudged: Collection[str]) -> Finding | None:
+        """What is said of its values that lie far outside their priors, but for those of the families `unjudged`."""
+        sizes, is_only_noise = self.trials.whole.magnitudes, self.linear.errors.is_only_noise
+        return far_out_finding(self.problem.space, sizes, unjudged, is_only_noise=is_only_noise)
 
     @property
     def unlike_factors(self) -> dict[str, float]:

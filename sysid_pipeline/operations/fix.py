@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from sysid_pipeline.campaign.attempts import last_attempt
+from sysid_pipeline.campaign.attempts import Attempt, last_attempt
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import UNSET, copy_with_header, update_mapping, write_conf
 from sysid_pipeline.campaign.config.editing import apply_changes, drafting
@@ -31,14 +31,15 @@ def fix(root: Path, answers: Sequence[float] = ()) -> Json:
     or the number that a question with no options asks for. Any that are left get their first option.
     """
     with exclusive(root):
-        findings = (last_attempt(root) or {}).get("findings", [])
+        attempt = last_attempt(root) or {}
+        findings = attempt.get("findings", [])
         questions = questions_of(findings)
         if questions:
             asking = next(finding for finding in findings if finding.get("questions"))
             return {"finding": asking, "edits": apply_edits(root, _answered(questions, answers))}
         if answers:
             raise InputError(root, "the last run asked no questions", "Leave the answers out.")
-        finding = _to_mend(root)
+        finding = _to_mend(root, attempt)
         if finding is None:
             raise InputError(root, "the last run found nothing to correct", "There is no edit to apply.")
         if not finding.get("edits"):
@@ -69,9 +70,8 @@ def _answered(questions: Sequence[QuestionRecord], answers: Sequence[float]) -> 
     return edits
 
 
-def _to_mend(root: Path) -> FindingRecord | None:
+def _to_mend(root: Path, attempt: Attempt) -> FindingRecord | None:
     """The last attempt's most important finding. After a finished run, the step that it said to take next leads."""
-    attempt = last_attempt(root) or {}
     if "findings" in attempt:
         return leading_finding(attempt["findings"])
     summary = open_run(root).summary()

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from typing_extensions import TypedDict
 
 Action = Literal["config", "recording", "exclude", "mapping", "rescale", "swap_joints", "swap_channels", "turn_imu"]
+MAPPING_ACTIONS = ("mapping", "rescale", "swap_joints", "swap_channels", "turn_imu")  # these change how a log is read
 
 
 class Edit(TypedDict):

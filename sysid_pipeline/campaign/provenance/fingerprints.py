@@ -188,7 +188,7 @@ def write_fingerprints(root: Path, config: Config) -> None:
     robot = [file_record(root, file) for file in robot_files(root / config.robot.path)]
     robot += [file_record(root, root / file) for file in dict.fromkeys(config.robot.bam_files.values())]
     # A stored workspace's dvc.yaml lists none of these keys.
-    stated: Json = {"bam": config.robot.bam_files, "spheres": [each.model_dump() for each in config.robot.spheres]}
+    stated: Json = {"bam": config.robot.bam_files, "spheres": [sphere.model_dump() for sphere in config.robot.spheres]}
     stated["plugins"] = plugins
     write_json(folder / "robot.json", {"files": robot} | {key: value for key, value in stated.items() if value})
 

@@ -10,7 +10,6 @@ from sysid_pipeline.estimation.halves import SPLITS
 from sysid_pipeline.estimation.linear_model import log_ratio, share_removed
 from sysid_pipeline.estimation.linearising import linearise
 from sysid_pipeline.estimation.model import Model
-from sysid_pipeline.estimation.plausibility import far_out_finding
 from sysid_pipeline.estimation.search.candidates import USUAL_PRICE, Candidate
 from sysid_pipeline.estimation.search.score import Advantage, Score, gain_of, score
 from sysid_pipeline.estimation.search.starts import Scope
@@ -124,9 +123,7 @@ def _fitted(fit: Fit, move: Move) -> Fit:
 
 def _object(move: Move, larger: Fit, smaller: Fit, scope: Scope) -> None:
     """Say why an addition that fits better does not explain better, if it does not."""
-    unjudged = {*scope.customised, *smaller.model.families}
-    sizes, is_only_noise = larger.trials.whole.magnitudes, larger.linear.errors.is_only_noise
-    finding = far_out_finding(larger.problem.space, sizes, unjudged, is_only_noise=is_only_noise)
+    finding = larger.far_out({*scope.customised, *smaller.model.families})
     if finding and finding.severity == "error":
         move.objection, move.implausible = "its values are far outside their priors", finding
         return

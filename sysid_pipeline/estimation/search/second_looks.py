@@ -6,7 +6,6 @@ import numpy as np
 
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.estimation.model import Model
-from sysid_pipeline.estimation.plausibility import far_out_finding
 from sysid_pipeline.estimation.search.candidates import USUAL_PRICE, Candidate
 from sysid_pipeline.estimation.search.moves import Move, additions, best_move
 from sysid_pipeline.estimation.search.score import Advantage, score
@@ -14,9 +13,10 @@ from sysid_pipeline.estimation.search.starts import Scope, added_to
 from sysid_pipeline.estimation.terms.prior import FAR_OUT
 from sysid_pipeline.estimation.trials import Fit
 
-_TRIED = 4
-_ITERATIONS = 10
-_GROSS = 0.25  # of the motion
+# These bound the extra work, and accept nothing by themselves.
+_TRIED = 4  # additions that are fitted in place of stand-ins
+_ITERATIONS = 10  # in which an addition's own values are fitted first
+_GROSS = 0.25  # of the motion; with a smaller error, no second step is tried
 
 
 def first_of_two(fit: Fit, tried: Sequence[Move], candidates: Sequence[Candidate], scope: Scope) -> Move | None:
@@ -51,7 +51,7 @@ def in_place_of_stand_ins(fit: Fit, candidates: Sequence[Candidate], scope: Scop
     plain, errors = fit.trials.as_it_is(_without_stand_ins(fit, scope)), fit.linear.errors
     if not plain.linear.is_finite:
         return None
-    best = None
+    best, least_cost = None, fit.cost
     for move in sorted(additions(plain, candidates, scope), key=lambda move: -move.advantage.gain)[:_TRIED]:
         added = added_to(plain.model, move.start)
         move.fit = fit.trials.fit(fit.trials.fit_part(move.start, added, _ITERATIONS) if added else move.start)
@@ -59,14 +59,13 @@ def in_place_of_stand_ins(fit: Fit, candidates: Sequence[Candidate], scope: Scop
             move.advantage = Advantage.of(
                 score(move.fit.linear, errors), score(fit.linear, errors), errors, move.candidate.price
             )
-            if move.advantage.gain > -USUAL_PRICE and move.fit.cost < (best.cost if best else fit.cost):
-                best, chosen = move.fit, move
-    return chosen if best else None
+            if move.advantage.gain > -USUAL_PRICE and move.fit.cost < least_cost:
+                best, least_cost = move, move.fit.cost
+    return best
 
 
 def _is_implausible(fit: Fit, scope: Scope) -> bool:
-    sizes, is_only_noise = fit.trials.whole.magnitudes, fit.linear.errors.is_only_noise
-    finding = far_out_finding(fit.problem.space, sizes, scope.customised, is_only_noise=is_only_noise)
+    finding = fit.far_out(scope.customised)
     return finding is not None and finding.severity == "error"
 
 

@@ -4,6 +4,7 @@ groups     columns that belong together, by the shape of their names or by a rec
 clock      which column is the time
 sample     a few thousand rows of every column on one clock, and how the columns relate
 computed   which columns are worked out from others
+relations  how like a velocity and a command each column is
 roles      which group is the position, which the command and which the velocity
 efforts    which group follows the robot's dynamics
 angles     the positions' unit

@@ -8,9 +8,11 @@ import numpy as np
 from sysid_pipeline.model.recording import COMMANDS, GAINS, POSES, SETTINGS
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.inference.doubts import Doubt, Drafting, unchanged, with_partner
-from sysid_pipeline.telemetry.inference.efforts import Balance, efforts, is_computed, why_not_torque
+from sysid_pipeline.telemetry.inference.efforts import Balance, efforts, is_noiseless, why_not_torque
 from sysid_pipeline.telemetry.inference.entries import Choices
+from sysid_pipeline.telemetry.inference.groups import Group
 from sysid_pipeline.telemetry.inference.roles import NAME, Partner, name_score, named_partners, orders
+from sysid_pipeline.telemetry.inference.sample import Sample
 from sysid_pipeline.telemetry.mapping import ChannelMap
 
 
@@ -27,7 +29,7 @@ def choose_effort(work: Drafting, choices: Choices) -> Choices:
         return choices
 
     def why(partner: Partner) -> str:
-        smooth = ", but it has no noise, as if computed" * is_computed(partner, found, work.sample)
+        smooth = ", but it has no noise, as if computed" * is_noiseless(partner, found, work.sample)
         return f"the dynamics explain {partner.evidence:.0%} of it{smooth}"
 
     entry = work.given.effort or ChannelMap()
@@ -91,25 +93,26 @@ def _unspecified_command(work: Drafting, choices: Choices) -> Choices:
         found = orders(choices.position, group, work.names) if group.hint.is_command and not group.hint.channel else []
         if found:
             partner = Partner(group, found[0])
-            rows, columns = partner.pairs(choices.position, work.sample)
-            spread = np.maximum(work.sample.spread, 1e-300)
-            values = (
-                (work.sample.values - work.sample.values.mean(axis=0)) / spread
-                if work.sample.blocks
-                else work.sample.values
-            )
-            likeness = {
-                "position_command": abs(float((values[:, rows] * values[:, columns]).sum()))
-                / max(values[:, rows].size, 1),
-                "velocity_command": float(work.sample.slope_match[rows, columns].mean()),
-                "effort_command": 0.8,
-            }
-            channels = sorted(likeness, key=lambda channel: -likeness[channel])
+            channels = _likeliest_commands(partner, choices.position, work.sample)
             options = [(channel, _instead(channels[0], channel, partner)) for channel in channels]
             question = f"{group} could be a position, velocity or effort command. Which is it?"
             work.doubts.append(Doubt("command", question, options))
             return with_partner(channels[0], partner)(choices)
     return choices
+
+
+def _likeliest_commands(partner: Partner, position: Group, sample: Sample) -> list[str]:
+    """The channels that it could be. One that goes with neither the position nor its slope is an effort."""
+    rows, columns = partner.pairs(position, sample)
+    values = sample.values
+    if sample.blocks:
+        values = (values - values.mean(axis=0)) / np.maximum(sample.spread, 1e-300)
+    likeness = {
+        "position_command": abs(float((values[:, rows] * values[:, columns]).sum())) / max(values[:, rows].size, 1),
+        "velocity_command": float(sample.slope_match[rows, columns].mean()),
+        "effort_command": 0.8,
+    }
+    return sorted(likeness, key=lambda channel: -likeness[channel])
 
 
 def _instead(old: str, new: str, partner: Partner) -> Callable[[Choices], Choices]:

@@ -63,9 +63,8 @@ def _with_measured_rate(
     seconds = float(np.nanmedian(ratios))
     if is_named or (times and min(abs(np.log(seconds * 1000**power)) for power in range(4)) < np.log(2)):
         return times
-    rows = work.sample.blocks[0].time
     step = 1.0 if in_rows else float(np.median(np.diff(work.survey.stamps(choices.position.source))))
-    measured = 1 / (seconds * step) if len(rows) else 0.0
+    measured = 1 / (seconds * step)
     label = f"{{:g}} rows in a second: the velocity is the position's slope at {measured:.4g} Hz"
     rates = dict.fromkeys([usual_rate(measured), float(f"{measured:.4g}")])
     return [*((label.format(rate), {"rate": rate}) for rate in rates), *times]

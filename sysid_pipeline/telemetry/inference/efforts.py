@@ -115,11 +115,11 @@ def efforts(
                 found.append(Partner(group, order, share, named > 0, share + named - 3 * group.doubt))
     found = distinct(found)
     return distinct(
-        [replace(partner, score=partner.score - NAME * is_computed(partner, found, sample)) for partner in found]
+        [replace(partner, score=partner.score - NAME * is_noiseless(partner, found, sample)) for partner in found]
     )
 
 
-def is_computed(partner: Partner, rivals: Sequence[Partner], sample: Sample) -> bool:
+def is_noiseless(partner: Partner, rivals: Sequence[Partner], sample: Sample) -> bool:
     """Whether it is far smoother than a rival, as a model's torque or a planned one is."""
 
     def roughness(found: Partner) -> float:

@@ -125,3 +125,8 @@ def _as_rtde(groups: list[Group]) -> list[Group]:
         for name, (channel, unit) in _RTDE.items()
         if name in by_name
     ]
+
+
+def table_of(log: Log, source: str | None) -> Table:
+    """The inverse of `source_of`."""
+    return log.tables[source] if source else next(iter(log.tables.values()))

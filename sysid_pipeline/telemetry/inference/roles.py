@@ -11,18 +11,15 @@ import numpy as np
 
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.telemetry.inference.groups import Group
+from sysid_pipeline.telemetry.inference.relations import LEAST_SLOPE_MATCH, relations_in
 from sysid_pipeline.telemetry.inference.sample import Sample
 
 NAME = 0.5
 ENOUGH = 0.45  # a name that agrees is enough, and so are numbers that do
 RIVAL = 0.25  # a runner-up within this of the winner is asked about
-_SLOPE_MATCH = (0.8, 1.0)  # correlations that score 0 and 1
 _LIKELIEST_POSITIONS = 8
 _HARDLY = 0.2  # of the widest motion
-_PARTS, _AT_TIMES = 3, 0.7  # the parts of a log that are looked at alone, and what one of them counts
-_ROUGH = 0.5  # a command is seldom as rough as this, and an effort often is
 _PLAIN = 0.8  # numbers that agree this well overrule a name
-_NEARLY_SAME, _QUIET = 0.97, 0.15  # a closeness; and a share of the other column's noise
 _PICKED = 0.15  # the doubt of columns that were picked from a pool one by one
 
 
@@ -103,10 +100,6 @@ def _assigned(position: Group, other: Group, sample: Sample, matrix: Floats) -> 
     return tuple(pairs[row] if row in pairs and scores[row, pairs[row]] > 0.2 else None for row in range(len(scores)))
 
 
-def _slope_scores(sample: Sample) -> Floats:
-    return np.interp(sample.slope_match, _SLOPE_MATCH, (0.0, 1.0))
-
-
 def _evidence(channel: str, position: Group, partner: Partner, sample: Sample, matrix: Floats) -> float:
     """The mean score of the joints that move. A velocity must also be in the same unit on them all."""
     rows, columns = partner.pairs(position, sample)
@@ -177,17 +170,8 @@ def _width_fit(group: Group, joints: Sequence[str]) -> float:
 
 def readings(groups: Sequence[Group], sample: Sample, joints: Sequence[str], computed: Mask) -> list[Reading]:
     """For each group that could be the position, the likeliest first. `computed` (K,) marks no measurement."""
-    possible = np.outer(sample.varies, sample.varies & ~computed) * (1 - np.eye(len(sample.columns)))
-    slopes = _slope_scores(sample) * possible
-    # A velocity has a slope and a command too, but it is itself a slope. An effort is rough.
-    roughness = np.minimum(5 * sample.noise / np.maximum(sample.spread, 1e-300), 0.6) * sample.varies
-    # A motor may be off, or held back, for part of a log.
-    at_times = np.max([0 * slopes, *(part.following for part in sample.parts(_PARTS))], axis=0)
-    following = np.maximum(sample.following, _AT_TIMES * at_times * (sample.closeness < 0.5)) * (1 - slopes) * possible
-    # Of two columns that nearly agree, the one without the sensor's noise is the plan, whichever comes first.
-    is_plan = (sample.closeness > _NEARLY_SAME) & (sample.noise < _QUIET * sample.noise[:, None]) & ~computed
-    following = np.where(is_plan, sample.closeness * possible, following * ~is_plan.T)
-    following *= np.where(roughness > _ROUGH, 1 - roughness / 2, 1.0)
+    slopes, following, roughness = relations_in(sample, computed)
+    # A velocity has a slope and a command too, but it is itself a slope. An effort is rough, and an encoder counts.
     against = slopes.max(axis=0, initial=0.0) + roughness + 3 * NAME * computed - RIVAL * sample.is_counted
     promise = slopes.max(axis=1, initial=0.0) + following.max(axis=1, initial=0.0) - against
 
@@ -253,7 +237,7 @@ def seconds_for_each_unit(position: Group, velocity: Partner, sample: Sample) ->
     """For each of the position's columns: how long a unit of the sample's time is by its velocity. NaN if unknown."""
     found = np.full(len(position.columns), np.nan)
     rows, columns = velocity.pairs(position, sample)
-    is_clear = sample.varies[rows] & (sample.slope_match[rows, columns] > _SLOPE_MATCH[0])
+    is_clear = sample.varies[rows] & (sample.slope_match[rows, columns] > LEAST_SLOPE_MATCH)
     found[[place is not None for place in velocity.order]] = np.where(
         is_clear, sample.slope_ratio[rows, columns], np.nan
     )

@@ -10,7 +10,8 @@ import numpy as np
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.telemetry.columns import fetch
 from sysid_pipeline.telemetry.inference.groups import Column
-from sysid_pipeline.telemetry.log import DUE_IN, Log, Table
+from sysid_pipeline.telemetry.inference.recorders import table_of
+from sysid_pipeline.telemetry.log import DUE_IN, Log
 from sysid_pipeline.telemetry.mapping import ChannelMap
 
 ROWS = 8000
@@ -31,12 +32,8 @@ def blocks_of(log: Log, columns: Sequence[Column], clocks: Mapping[str | None, C
     """About this many rows in all, from the whole length of a log. `clocks` has each source's time, if it has one."""
 
     @cache
-    def table_of(source: str | None) -> Table:
-        return log.tables[source] if source else next(iter(log.tables.values()))
-
-    @cache
     def field_of(source: str | None, name: str) -> Floats:
-        return fetch(table_of(source), ChannelMap(field=name), "", str(log.path)).values
+        return fetch(table_of(log, source), ChannelMap(field=name), "", str(log.path)).values
 
     def read(column: Column) -> Floats:
         return field_of(column.source, column.field)[:, column.place or 0]
@@ -44,13 +41,13 @@ def blocks_of(log: Log, columns: Sequence[Column], clocks: Mapping[str | None, C
     sources = list(dict.fromkeys(column.source for column in columns))
     is_timed = all(source in clocks for source in sources)
     times = {
-        source: _rising(read(clocks[source])) if is_timed else np.arange(table_of(source).rows, dtype=float)
+        source: _rising(read(clocks[source])) if is_timed else np.arange(table_of(log, source).rows, dtype=float)
         for source in sources
     }
     usable = [
         place
         for place, column in enumerate(columns)
-        if len(read(column)) == len(times[column.source]) and DUE_IN not in table_of(column.source).fields
+        if len(read(column)) == len(times[column.source]) and DUE_IN not in table_of(log, column.source).fields
     ]
     if not usable:
         return []
@@ -59,7 +56,7 @@ def blocks_of(log: Log, columns: Sequence[Column], clocks: Mapping[str | None, C
     in_main = [columns[place] for place in usable if columns[place].source == main]
     densest = max(in_main, key=lambda column: np.isfinite(read(column)[:1000]).sum())
     known = np.isfinite(read(densest))
-    episodes = table_of(main).episodes
+    episodes = table_of(log, main).episodes
     blocks = []
     for time in _stretches(times[main][known], None if episodes is None else episodes[known], rows):
         values = np.zeros((len(time), len(columns)))
@@ -181,13 +178,18 @@ class Sample:
         return np.maximum(1 - np.sqrt(np.minimum(least, variances) / variances), 0.0)
 
     @cached_property
+    def _with_speeds(self) -> tuple[Floats, Floats]:
+        """(N, K) each: the rows inside the blocks, and the change across each."""
+        middle = self._stacked([block.values[1:-1] for block in self.blocks])
+        return middle, self._stacked([block.values[2:] - block.values[:-2] for block in self.blocks])
+
+    @cached_property
     def lead(self) -> Floats:
         """The correlation of the other column with a position's speed, beyond what goes with the position itself.
 
         It is positive for a command, toward which the joint moves, and negative for a filtered copy of the position.
         """
-        middle = _centred(self._stacked([block.values[1:-1] for block in self.blocks]))
-        speed = _centred(self._stacked([block.values[2:] - block.values[:-2] for block in self.blocks]))
+        middle, speed = map(_centred, self._with_speeds)
         alike, pull = _cosines(middle, middle), _cosines(speed, middle)
         trend = np.diag(pull)[:, None]
         sizes = np.sqrt(np.maximum(1 - alike**2, 0.0) * np.maximum(1 - trend**2, 0.0))
@@ -199,8 +201,7 @@ class Sample:
 
         It shows what `lead` does in a single stroke, which has no mean to take off.
         """
-        middle = self._stacked([block.values[1:-1] for block in self.blocks])
-        speed = self._stacked([block.values[2:] - block.values[:-2] for block in self.blocks])
+        middle, speed = self._with_speeds
         pull = speed.T @ middle
         sizes = np.sqrt(_square_distances(middle, middle)) * np.linalg.norm(speed, axis=0)[:, None]
         return np.where(sizes > 0, pull - np.diag(pull)[:, None], 0.0) / np.maximum(sizes, 1e-300)

@@ -11,7 +11,7 @@ from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.columns import fetch, field_names
 from sysid_pipeline.telemetry.inference.clock import Clocks, clocks_of
 from sysid_pipeline.telemetry.inference.groups import Column, Group, field_group
-from sysid_pipeline.telemetry.inference.recorders import groups_of, source_of
+from sysid_pipeline.telemetry.inference.recorders import groups_of, source_of, table_of
 from sysid_pipeline.telemetry.inference.sample import ROWS, Block, Sample, blocks_of
 from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.mapping import ChannelMap, Mapping
@@ -69,8 +69,7 @@ class Survey:
     def stamps(self, source: str | None) -> Floats:
         """The first rows of a source's likeliest clock."""
         column = self.clocks[source].columns[0]
-        table = self.log.tables[source] if source else next(iter(self.log.tables.values()))
-        stamps = table.fields[column.field].values[:ROWS, 0]
+        stamps = table_of(self.log, source).fields[column.field].values[:ROWS, 0]
         return stamps[np.isfinite(stamps)]
 
     def sample(self) -> Sample:

@@ -6,15 +6,13 @@ from dataclasses import replace
 
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.support.changes import Change
+from sysid_pipeline.support.changes import MAPPING_ACTIONS, Change
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.reading.borrowing import misfit_of, sizes_of
 from sysid_pipeline.telemetry.reading.mending import mended
 from sysid_pipeline.telemetry.reading.velocity import OR_THE_CLOCK, agreements
 
 Diagnosis = tuple[Change, ...]
-
-_OF_THE_MAPPING = ("mapping", "rescale", "swap_joints", "swap_channels", "turn_imu")
 
 
 def as_one_recorder(findings: Sequence[Finding], logs: Mapping[str, Recording], robot: Robot | None) -> list[Finding]:
@@ -47,7 +45,7 @@ def as_one_recorder(findings: Sequence[Finding], logs: Mapping[str, Recording], 
 
 def _is_fault(finding: Finding) -> bool:
     """One of how the log is read, as against one of some stretch of it."""
-    mends_mapping = bool(finding.changes) and all(change.action in _OF_THE_MAPPING for change in finding.changes)
+    mends_mapping = bool(finding.changes) and all(change.action in MAPPING_ACTIONS for change in finding.changes)
     return finding.severity == "error" and mends_mapping and not finding.questions
 
 
