@@ -167,7 +167,7 @@ def test_newton_euler_agrees_with_the_regressor():
     robot = robot_from(plain.panda_xml(plain.PANDA_NOMINAL))
     motion, values, gravity = np.random.default_rng(0).normal(size=(3, 20, 7)), robot.dynamics, np.array([1, -2, -9.0])
     linear = np.einsum(
-        "tjlk,lk->tj", regressor(robot, *motion, gravity), linear_parameters(values.mass, values.com, values.inertia)
+        "tjlk,lk->tj", regressor(robot, motion, gravity), linear_parameters(values.mass, values.com, values.inertia)
     )
     assert rigid_effort(robot, values, motion).under(gravity) == pytest.approx(linear, abs=1e-9)
 

@@ -100,7 +100,7 @@ class Effect:
     switches: tuple[str, ...] = ()
     values: tuple[Value, ...] = ()
     state: tuple[str, ...] = ()
-    needs: Literal["simulated", "commanded", "servo"] = "simulated"  # the joints on which it can show
+    needs: Literal["simulated", "driven", "commanded", "servo"] = "simulated"  # the joints on which it can show
     exposed_by: str = ""  # the motion that determines it
 
 

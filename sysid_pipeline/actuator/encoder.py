@@ -1,6 +1,10 @@
-"""A rigid joint, read with a constant error."""
+"""A rigid joint, read with a constant error, and the calibration of its logged effort.
 
-from sysid_pipeline.actuator.effect import Effect, Number
+A logged current is `current_scale` times the torque. A log that is fitted by torque reads `effort_offset` N m more than
+the joint takes. Neither changes how the robot moves.
+"""
+
+from sysid_pipeline.actuator.effect import Effect, Number, Value
 
 
 def true_position(position: Number, encoder_bias: Number) -> Number:
@@ -15,4 +19,8 @@ def read_encoder(position: Number, velocity: Number, encoder_bias: Number) -> Nu
     return reading, rate, shown, shown_rate
 
 
-EFFECT = Effect("encoder", {"start": true_position, "sense": read_encoder})
+EFFECT = Effect(
+    "encoder",
+    {"start": true_position, "sense": read_encoder},
+    values=(Value("current_scale", "per N m", 1.0), Value("effort_offset", "N m", 0.0)),
+)

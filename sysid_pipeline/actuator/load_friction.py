@@ -53,6 +53,6 @@ EFFECT = Effect(
     {"joint": add_load_friction},
     switches=tuple(value.name for value in _VALUES),
     values=_VALUES,
-    needs="commanded",
+    needs="driven",
     exposed_by="lifting and lowering a load",
 )

@@ -180,11 +180,30 @@ class Covered(TypedDict):
     load: float  # the same of its motor's simulated effort
 
 
+class BaseParameter(TypedDict):
+    """A sum of the links' inertials and the armatures, with its 95% interval and the source's value, in SI."""
+
+    value: float
+    low: float
+    high: float
+    initial: float
+    unit: str
+    terms: dict[str, float]  # what multiplies each LINK.TERM or JOINT.armature
+
+
+class TorqueReading(TypedDict):
+    """How a log's effort becomes torque."""
+
+    meaning: str  # motor, link or current
+    cutoff: float | None  # Hz, of the filter on both the motion and the effort
+    effort_scale: dict[str, float]  # by joint, N m for each unit of the effort; negative where its sign is reversed
+
+
 class Analysis(Assessment, total=False):
     """The whole campaign, judged at its final asset."""
 
     noise: dict[str, list[Figure]]
-    unexplained: dict[str, float]  # by role: the position error over that of a guess which needs no model
+    unexplained: dict[str, float]  # by role: the error over that of a guess which needs no model
     covered: dict[str, Covered]
     units: dict[str, UnitResult]
     noise_ratio: dict[str, float]
@@ -196,6 +215,8 @@ class Analysis(Assessment, total=False):
     leave_one_out: dict[str, LeftOut]
     step_dependence: dict[str, StepDependence]
     weighing: Weighing
+    torque: TorqueReading
+    base_parameters: dict[str, BaseParameter]
     assumed: dict[str, Assumed]
     advice: list[Advice]
     findings: list[FindingRecord]

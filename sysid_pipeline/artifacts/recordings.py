@@ -37,6 +37,7 @@ class ChunkRecord(TypedDict):
     role: str
     weight: float
     excitation: str
+    residual: NotRequired[str]  # replay or torque
     start: float
     end: float
     samples: int

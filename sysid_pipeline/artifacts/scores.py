@@ -10,7 +10,7 @@ Figures = dict[str, Figure]  # CHANNEL_rmse in SI, and maybe `cost`
 
 
 class Yardstick(TypedDict):
-    """What one joint's position error is measured against, in rad or m."""
+    """What one joint's error is measured against: in rad or m, or for a fit by torque in N m or N."""
 
     guess: float  # RMS error of a guess that needs no model
     still: float  # RMS error of holding it still
@@ -18,13 +18,15 @@ class Yardstick(TypedDict):
     travel: float | None  # in the training data; None if it hardly moves there
     worst_recording: str  # where the replay is furthest off
     worst_time: float
+    sliding_error: NotRequired[Figure]  # of a fit by torque, where the joint moves
+    percent: NotRequired[Figure]  # its error on every sample, as a percentage of the effort's RMS
 
 
 class RoleScores(TypedDict):
     """The error on one role's chunks: in all, and broken down."""
 
     cost: Figure
-    position_rmse: Figure
+    position_rmse: NotRequired[Figure]  # absent if every chunk is fitted by torque
     velocity_rmse: NotRequired[Figure]
     effort_rmse: NotRequired[Figure]
     pose_rmse: NotRequired[Figure]
@@ -58,3 +60,13 @@ class BeforeAndAfter(TypedDict, total=False):
 def headline(figures: Mapping[str, object]) -> Figures:
     """The cost and each channel's RMSE, without the breakdowns."""
     return {name: cast(Figure, value) for name, value in figures.items() if name == "cost" or name.endswith("_rmse")}
+
+
+def main_channel(figures: Mapping[str, object]) -> str:
+    """The one by which these figures are judged: position, or effort where nothing was replayed."""
+    return "effort" if "effort_rmse" in figures and "position_rmse" not in figures else "position"
+
+
+def main_error(figures: Mapping[str, object]) -> Figure:
+    """The RMSE of `main_channel`, in SI."""
+    return cast(Figure, figures.get(f"{main_channel(figures)}_rmse"))

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 from sysid_pipeline.artifacts.analysis import Advice, Analysis, Check, Covered, Estimate, Trust, UnitResult
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.provenance import ChangedValue
-from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures
+from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figure, Figures
 from sysid_pipeline.artifacts.verdicts import Rule
 from sysid_pipeline.support.changes import Edit
 from sysid_pipeline.support.findings import FindingRecord
@@ -38,6 +38,15 @@ class PhaseSummary(TypedDict):
     check: Check
 
 
+class TorqueError(TypedDict):
+    """One joint's held-out RMS error: in N m or N, and as a percentage of its torque."""
+
+    before: Figure
+    after: Figure
+    before_percent: Figure
+    after_percent: Figure
+
+
 class Summary(TypedDict):
     """The result of a run. docs/reference.md describes each key."""
 
@@ -55,6 +64,7 @@ class Summary(TypedDict):
     unlike_motion: NotRequired[Figures]
     covered: NotRequired[dict[str, Covered]]
     base: NotRequired[str]
+    torque_errors: NotRequired[dict[str, TorqueError]]  # by joint, of a fit by torque
     accepted: bool
     asset: str | None
     asset_sha256: str | None

@@ -201,4 +201,4 @@ class RobotBuilder:
             if any(values.get(name, value.neutral) != value.neutral for values in self._values)
         }
         fields: dict[str, Any] = joint_values | {"mass": mass, "com": com, "inertia": inertia}
-        return Dynamics(**fields, current_scale=np.ones(len(self.joints)), effects=effects)
+        return Dynamics(**fields, effects=effects)

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from sysid_pipeline.artifacts.analysis import Analysis, Check, by_family
-from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures, Scores, headline
-from sysid_pipeline.artifacts.summary import PhaseSummary, Stopped, Summary
+from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures, Scores, headline, main_channel
+from sysid_pipeline.artifacts.summary import PhaseSummary, Stopped, Summary, TorqueError
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome
 from sysid_pipeline.campaign.edits import advised_changes, edits_for, readings_of, with_edits, with_its_like
 from sysid_pipeline.campaign.provenance.record import sidecar_of
@@ -43,6 +43,8 @@ _ANALYSIS = (
     "leave_one_out",
     "step_dependence",
     "weighing",
+    "torque",
+    "base_parameters",
     "assumed",
 )
 
@@ -102,6 +104,23 @@ def _figures(artifacts: Artifacts, role: str) -> BeforeAndAfter:
     if not first or not last or role not in first[1]["roles"]:
         return {}
     return {"before": headline(first[1]["roles"][role]), "after": headline(last[1]["roles"][role])}
+
+
+def _torque_errors(artifacts: Artifacts) -> dict[str, TorqueError]:
+    first, last = (
+        found[1]["roles"].get("validation") if found else None for found in (artifacts.before, artifacts.after)
+    )
+    if not first or not last or main_channel(last) != "effort":
+        return {}
+    return {
+        name: {
+            "before": first["joints"][name]["effort_rmse"],
+            "after": last["joints"][name]["effort_rmse"],
+            "before_percent": first["yardsticks"][name]["percent"],
+            "after_percent": yardstick["percent"],
+        }
+        for name, yardstick in last["yardsticks"].items()
+    }
 
 
 def _on_every_sample(artifacts: Artifacts) -> dict[str, BeforeAndAfter]:
@@ -205,6 +224,7 @@ def condense(
         "held_out": _figures(artifacts, "validation"),
         "train": _figures(artifacts, "train"),
         "test": _figures(artifacts, "test"),
+        "torque_errors": _torque_errors(artifacts),
         "unlike_motion": _unlike_motion(last) if accepted and last else {},
         "covered": artifacts.analysis.get("covered", {}),
         "every_sample": _on_every_sample(artifacts),

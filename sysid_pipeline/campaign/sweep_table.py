@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+from sysid_pipeline.artifacts.scores import main_channel, main_error
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.support.arrays import Json
@@ -20,8 +21,8 @@ def write_table(root: Path, combinations: list[list[str]]) -> list[Json]:
     folder = root / "runs" / "sweep"
     rows = [_row(folder / str(number), number, each) for number, each in enumerate(combinations)]
     _report_idle_seeds(rows, combinations)
-    # Held-out position error, unlike cost, means the same under any weights.
-    rows.sort(key=lambda row: (_STATUSES.index(row["status"]), row["position_rmse"] or float("inf")))
+    # Held-out error, unlike cost, means the same under any weights.
+    rows.sort(key=lambda row: (_STATUSES.index(row["status"]), main_error(row) or float("inf")))
     rows = [row | {"rank": rank} for rank, row in enumerate(rows, 1)]
     columns = list(dict.fromkeys(key for row in rows for key in row))
     write_csv(root / "runs" / "sweep.csv", columns, [[row.get(column) for column in columns] for row in rows])
@@ -57,7 +58,7 @@ def _row(folder: Path, number: int, overrides: list[str]) -> Json:
             solution = job.solution(phase)
             values |= dict(zip(solution.get("names", ()), solution["values"]))
     row: Json = {"rank": None, "job": number, "status": status} | _stated(overrides)
-    row |= {"position_rmse": None, "cost": None} | figures
+    row |= {f"{main_channel(figures)}_rmse": None, "cost": None} | figures
     row |= {"overrides": shlex.join(overrides), "error": failure and failure["message"], "reasons": "; ".join(reasons)}
     return row | values
 

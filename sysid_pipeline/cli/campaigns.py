@@ -20,7 +20,7 @@ from sysid_pipeline.cli.arguments import (
 )
 from sysid_pipeline.cli.asking import was_answered
 from sysid_pipeline.cli.closing import show_summary
-from sysid_pipeline.cli.display import print_json, say, show_check, show_edits, table
+from sysid_pipeline.cli.display import main_error_shown, print_json, say, show_check, show_edits, table
 from sysid_pipeline.cli.progress_bar import progress_bar
 from sysid_pipeline.support.events import Event
 from sysid_pipeline.support.shell import command_line
@@ -191,7 +191,7 @@ def sweep(options: Options) -> int:
     rows = workspace.sweep(options.overrides, launcher=options.launcher, jobs=options.jobs)
     columns = ("rank", "job", "status", "position_rmse", "cost", "overrides")
     titles = ("rank", "job", "status", "held-out error, mrad", "cost", "overrides")
-    in_mrad = [row | {"position_rmse": row["position_rmse"] and 1000 * row["position_rmse"]} for row in rows]
+    in_mrad = [row | {"position_rmse": main_error_shown(row)} for row in rows]
     table(titles, [[row[column] for column in columns] for row in in_mrad])
     for row in rows:
         if row["error"]:

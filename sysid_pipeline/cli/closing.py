@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sysid_pipeline.artifacts.scores import main_channel
 from sysid_pipeline.cli.display import cell, error_unit, fix_hint, say, show_findings, show_left_out, table
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.shell import command_line
@@ -36,6 +37,7 @@ def show_summary(root: Path, summary: "Summary") -> None:
     say()
     if trust := summary.get("trust"):
         meaning, style = _TRUST[trust["level"]]
+        meaning = meaning.replace("simulate", "predict the torque of") if summary.get("torque_errors") else meaning
         say(f"trust: {trust['level']}. {meaning}", style)
         say(" ".join(trust["reasons"]))
     if summary["stopped"]:
@@ -44,10 +46,11 @@ def show_summary(root: Path, summary: "Summary") -> None:
     parameters = summary["parameters"] if summary["accepted"] else {}
     for line in (*_errors(summary), *_unused_phases(summary)):
         say(line)
+    _show_torque_errors(summary)
     show_left_out(summary.get("disturbances", []))
     say()
     _show_values(parameters)
-    for line in (*_unfitted_changes(summary), *_unknown(parameters), *_lags(summary)):
+    for line in (*_base_parameters(summary), *_unfitted_changes(summary), *_unknown(parameters), *_lags(summary)):
         say(line)
     shown = [each for each in summary["findings"] if each["severity"] == "warning" and each["code"] not in _SAID]
     shown = [each for each in shown if not each.get("edits") or each["edits"] != summary.get("next_edits")]
@@ -60,8 +63,10 @@ def _errors(summary: "Summary") -> Iterator[str]:
     if not summary["accepted"]:
         return
     units = {entry["unit"] for entry in summary["parameters"].get("friction", {}).values()}
-    unit, factor = error_unit("position_rmse", sliding=units == {"N"})
-    unit += " (mm on sliding joints)" * ("N" in units and len(units) > 1)
+    channel = main_channel(summary["train"].get("after", {}))
+    figure, quantity = f"{channel}_rmse", "torque" if channel == "effort" else channel
+    unit, factor = error_unit(figure, sliding=units == {"N"})
+    unit += f" ({error_unit(figure, sliding=True)[0]} on sliding joints)" * ("N" in units and len(units) > 1)
     beside: dict[str, dict[str, BeforeAndAfter]] = {
         "With no stretch left out": summary.get("every_sample", {}),
         "Where no outside force acted": summary.get("undisturbed", {}),
@@ -70,21 +75,56 @@ def _errors(summary: "Summary") -> Iterator[str]:
         ("held_out", "motion that the fit never saw", summary["held_out"]),
         ("test", "the test logs", summary["test"]),
     ):
-        before, after = figures.get("before", {}).get("position_rmse"), figures.get("after", {}).get("position_rmse")
+        before, after = figures.get("before", {}).get(figure), figures.get("after", {}).get(figure)
         if after is None:
             continue
         original = "diverged" if before is None else cell(factor * before, 3)
-        line = f"On {where}, the position error is {cell(factor * after, 3)} {unit} RMS; the original model"
+        line = f"On {where}, the {quantity} error is {cell(factor * after, 3)} {unit} RMS; the original model"
         line += f" {original}." if before is None else f"'s was {original}."
         for words, others in beside.items():
-            other = others.get(key, {}).get("after", {}).get("position_rmse")
+            other = others.get(key, {}).get("after", {}).get(figure)
             if other and other != after:
                 line += f" {words}, it is {cell(factor * other, 3)}."
         yield line
-    unlike = summary.get("unlike_motion", {}).get("position_rmse")
+    unlike = summary.get("unlike_motion", {}).get(figure)
     if unlike:
         coverage = _coverage(summary, turning="N" not in units)
         yield f"On unlike motion, expect {cell(factor * unlike, 3)} {unit} or more.{coverage}"
+
+
+def _show_torque_errors(summary: "Summary") -> None:
+    errors, reading = summary.get("torque_errors"), summary["analysis"].get("torque")
+    if not errors or not reading or not summary["accepted"]:
+        return
+
+    def shown(error: float | None, percent: float | None) -> str:
+        return cell(error, 3) + ("" if percent is None else f" ({percent:.1f}%)")
+
+    titles = [
+        "held-out torque error, N m",
+        "before",
+        "after",
+        *["N m per unit of effort"] * bool(summary["current_scale"]),
+    ]
+    rows = []
+    for joint, error in errors.items():
+        row = [joint, shown(error["before"], error["before_percent"]), shown(error["after"], error["after_percent"])]
+        scale, entry = reading["effort_scale"].get(joint, 1.0), summary["current_scale"].get(joint)
+        ends = sorted(scale * entry["value"] / end for end in (entry["low"], entry["high"])) if entry else []
+        rows.append(
+            [*row, f"{cell(scale, 3)} ({cell(ends[0], 3)} to {cell(ends[1], 3)})" if ends else ""][: len(titles)]
+        )
+    table(titles, rows)
+
+
+def _base_parameters(summary: "Summary") -> Iterator[str]:
+    entries = summary["analysis"].get("base_parameters", {}).values()
+    if entries and summary["accepted"]:
+        sure = sum(entry["high"] - entry["low"] < abs(entry["value"]) for entry in entries)
+        yield (
+            f"Torque depends on {len(entries)} sums of the inertials and armatures, the base parameters. "
+            f"{sure} are known to half their size or better, and the report lists them all."
+        )
 
 
 def _coverage(summary: "Summary", *, turning: bool) -> str:
@@ -222,7 +262,9 @@ def _show_next(root: Path, summary: "Summary") -> None:
         say(f"  To make that edit and fit again:  {fix} && {run}")
     elif summary.get("next_action") == "record":
         say(f"  To see what more motion would give:  {excite}")
-    if summary["accepted"]:
+    if summary["accepted"] and summary.get("torque_errors"):
+        say(f"  To use the model in a controller:  {export} --to torque --output arm_model.py")
+    elif summary["accepted"]:
         say(f"  To use the model:  {export} --to mjcf --output identified.zip")
         from sysid_pipeline.actuator.registry import EFFECT_OF
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sysid_pipeline.artifacts.scores import main_channel, main_error
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.shell import command_line
 
@@ -114,3 +115,9 @@ def error_table(title: str, columns: Mapping[str, Mapping[str, Any]]) -> None:
             for unit, factor in [error_unit(key)]
         ],
     )
+
+
+def main_error_shown(figures: Mapping[str, Any]) -> float | str | None:
+    """For a column of position errors in mrad. A fit by torque has none, so its torque error stands there."""
+    error = main_error(figures)
+    return error and (1000 * error if main_channel(figures) == "position" else f"{cell(error, 3)} N m")

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
+from sysid_pipeline.artifacts.scores import main_channel, main_error
 from sysid_pipeline.cli.arguments import Options, add_command, open_workspace
-from sysid_pipeline.cli.display import cell, print_json, say, table
+from sysid_pipeline.cli.display import cell, main_error_shown, print_json, say, table
 from sysid_pipeline.support.shell import command_line
 
 if TYPE_CHECKING:
@@ -34,14 +35,13 @@ def history(options: Options) -> None:
                 run["number"],
                 run["time"],
                 "accepted" if run["accepted"] else "rejected",
-                error and 1000 * error,
+                main_error_shown(run["held_out"].get("after", {})),
                 ", ".join(run["recordings"]),
                 " ".join(run["overrides"]),
                 run["record"],
                 "current" if run["current"] else "restorable" if run["restorable"] else "pruned or not pulled",
             ]
             for run in runs
-            for error in [run["held_out"].get("after", {}).get("position_rmse")]
         ]
         table(("run", "finished", "verdict", "held-out error, mrad", "recordings", "overrides", "record", ""), rows)
         if partly := [str(run["number"]) for run in runs if run["disturbances"]]:
@@ -69,9 +69,14 @@ def compare(options: Options) -> None:
     titles = [f"run {run['number']}, {'accepted' if run['accepted'] else 'rejected'}" for run in result["runs"]]
     one_sided = tuple(f"recordings.{name}." for name, pair in result["data"].items() if None in pair)
     sections: dict[str, list[list[Any]]] = {
-        "position RMSE on": [
-            [chunk, *(each.get("position_rmse") for each in pair)] for chunk, pair in result["held_out"].items()
-        ],
+        **{
+            f"{channel} RMSE on": [
+                [chunk, *map(main_error, pair)]
+                for chunk, pair in result["held_out"].items()
+                if main_channel(pair[1]) == channel
+            ]
+            for channel in ("position", "effort")
+        },
         "setting": [[key, *pair] for key, pair in result["config"].items() if not key.startswith(one_sided)],
         "recording": [[name, *map(_recording, pair)] for name, pair in result["data"].items()],
         "value, with its 95% interval": [

@@ -10,15 +10,18 @@ import numpy as np
 from sysid_pipeline.engines.joint_roles import JointRoles
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.recording import SETTINGS
 from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
 from sysid_pipeline.model.robot import Robot, Toucher
+from sysid_pipeline.model.scene import add_to_link, scene_value
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 
 # A slab bounds memory. Its size is fixed, so that sums do not depend on the batch.
 _SLAB_STEPS, _SLAB_SAMPLES = 4096, 2048
 # Each sample is a weighted sum of the records of this many consecutive steps.
 STENCIL = 3
+SLIDING = 0.9  # the least size of a smoothed chunk's `direction` at which a joint counts as sliding
 
 OF_THE_CHUNK = ("link_inertia", "first_position")  # properties of an `Experiment` that an effect may read
 
@@ -174,9 +177,33 @@ class Experiment:
         full[..., self.joints.simulated] = position
         return full
 
-    def as_driven(self, candidates: Dynamics) -> Dynamics:
-        """A measured effort that drives the replay has already passed all that lies before its sensor."""
+    def sliding(self, samples: slice = slice(None)) -> Mask:
+        """(S, n) where a smoothed chunk's effort is sure. Near rest, a gear's friction can take any value."""
         data = self.chunk.data
+        direction = self.joints.gather(data.channels["direction"].values[samples], 0.0)
+        return np.asarray((np.abs(direction) > SLIDING) | (data.effort_meaning == "link"))
+
+    def with_load(self, candidates: Dynamics) -> Dynamics:
+        """With the chunk's known load on the last link, as a point mass at the scene's `load`."""
+        if not self.chunk.load:
+            return candidates
+        link, loaded = self.robot.tool_links(self.joints.simulated)[-1], candidates.map(np.copy)
+        place = scene_value(candidates, "load")[..., 0, :]
+        add_to_link(loaded, link, linear_parameters(self.chunk.load + 0 * place[..., 0], place, np.zeros((3, 3))))
+        return loaded
+
+    def carried_weight(self, position: Floats) -> Floats:
+        """(T, n) N m of gravity compensation that no motor supplies, at the simulated joints' positions (T, n)."""
+        if not self.actuation.gravity_compensation.any():
+            return np.zeros(position.shape)
+        source = self.robot.source_dynamics
+        carried = replace(source, mass=source.mass * self.actuation.gravity_compensation)
+        weight = gravity_effort(self.robot, carried, self.all_positions(position))[:, self.joints.simulated]
+        return weight * ~self.actuation.motor_compensates
+
+    def as_driven(self, candidates: Dynamics) -> Dynamics:
+        """With any known load. A measured effort that drives the replay has passed all that lies before its sensor."""
+        data, candidates = self.chunk.data, self.with_load(candidates)
         if not data.replays_effort:
             return candidates
         passed = (
@@ -191,8 +218,9 @@ class Experiment:
     def slabs(self) -> Iterator[Slab]:
         """The whole replay, in parts of bounded size."""
         last_steps, step, sample = self.sample_steps + STENCIL - 1, 0, 0
+        most_steps = self.steps if self.chunk.by_torque else _SLAB_STEPS  # such a chunk is not stepped through
         while step < self.steps:
-            stop = min(step + _SLAB_STEPS, int(last_steps[min(sample + _SLAB_SAMPLES, len(last_steps)) - 1]) + 1)
+            stop = min(step + most_steps, int(last_steps[min(sample + _SLAB_SAMPLES, len(last_steps)) - 1]) + 1)
             done = int(np.searchsorted(last_steps, stop))
             yield Slab(slice(step, stop), slice(sample, done))
             step, sample = stop, done

@@ -12,12 +12,13 @@ from sysid_pipeline.actuator.transmission import ENCODER_SIDES
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.inverse_dynamics import InverseDynamicsEngine
 from sysid_pipeline.engines.preparation import prepare
 from sysid_pipeline.engines.registry import choose_engine, engine_named
 from sysid_pipeline.estimation.noise import Noise, Weighting, sensor_noise
 from sysid_pipeline.estimation.problem import Problem
+from sysid_pipeline.estimation.residuals.balance import effort_behind
 from sysid_pipeline.estimation.residuals.replay import Objective
-from sysid_pipeline.estimation.residuals.torque import effort_behind
 from sysid_pipeline.estimation.settings import (
     ResidualSettings,
     SimulationSettings,
@@ -25,9 +26,12 @@ from sysid_pipeline.estimation.settings import (
     Uncertainty,
 )
 from sysid_pipeline.estimation.terms.choices import open_choices, with_values_from_data
+from sysid_pipeline.estimation.terms.like_motors import joints_with_like_motors
 from sysid_pipeline.estimation.terms.magnitudes import Magnitudes, measure
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.space import ParameterSpace
+from sysid_pipeline.estimation.torque.chunks import ready_for_torque
+from sysid_pipeline.estimation.torque.meaning import first_current_scale
 from sysid_pipeline.model.chunk import Chunk, Role
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.dynamics import Dynamics
@@ -58,6 +62,20 @@ class Dataset:
     usd: Path | None = None  # the asset's file, for engines that import it themselves
     uncertainty: Uncertainty = field(default_factory=Uncertainty)
 
+    def __post_init__(self) -> None:
+        if any(chunk.by_torque and chunk.smoothing is None for chunk in self.chunks):
+            object.__setattr__(self, "chunks", ready_for_torque(self.asset, self.chunks))
+
+    @property
+    def by_torque(self) -> bool:
+        """Whether no chunk is replayed."""
+        return bool(self.chunks) and all(chunk.by_torque for chunk in self.chunks)
+
+    @property
+    def states_current_scale(self) -> bool:
+        """Whether the asset has the scale of a logged current, from an earlier fit."""
+        return "current_scale" in self.asset.dynamics.effects
+
     @property
     def timestep(self) -> float:
         """In seconds: the config's, else the asset's."""
@@ -67,6 +85,8 @@ class Dataset:
 
     def window(self, chunk: Chunk) -> float | None:
         """Seconds between this chunk's restarts, or None for one unbroken replay."""
+        if chunk.by_torque:
+            return None
         if self.simulation.window != "auto":
             return None if self.simulation.window == "none" else self.simulation.window
         # On the ground or without a position loop, small errors integrate until the replay says nothing about the
@@ -87,7 +107,7 @@ class Dataset:
 
     @cached_property
     def robot(self) -> Robot:
-        """The asset as the config has it, with the scale of any logged current regressed on its simulated effort."""
+        """The asset as the config has it, with a first scale for any logged current if it states none."""
         robot = replace(self.asset, dynamics=self.asset.dynamics.with_values(**self.stated))
         on_ground = robot.on_ground or any(chunk.standing for chunk in self.chunks)
         if on_ground or robot.scenery or "surface" in robot.dynamics.scene:
@@ -97,10 +117,18 @@ class Dataset:
             for chunk in self.chunks
             if chunk.data.effort_meaning == "current" and ("effort" in chunk.data.channels or chunk.data.replays_effort)
         ]
-        if not logged:
+        if not logged or self.states_current_scale:
             return robot
+        scale = self._regressed_current_scale(robot, [chunk for chunk in logged if chunk.role == "train"] or logged)
+        return replace(robot, dynamics=robot.dynamics.with_values(current_scale=scale))
+
+    def _regressed_current_scale(self, robot: Robot, chunks: Sequence[Chunk]) -> Floats:
+        """(J,) on the torque that the model needs, or gives in a replay."""
+        by_torque = [chunk for chunk in chunks if chunk.by_torque]
+        if by_torque:
+            return first_current_scale(robot, by_torque, joints_with_like_motors(robot, range(len(robot.joints))))
         products = np.zeros((2, len(self.asset.joints)))
-        for chunk in [chunk for chunk in logged if chunk.role == "train"] or logged:
+        for chunk in chunks:
             experiment = prepare(robot, chunk, self.controller, self.timestep, self.window(chunk))
             if chunk.data.replays_effort:
                 effort, current = effort_behind(experiment)
@@ -108,8 +136,7 @@ class Dataset:
                 effort = whole_rollout(engine_named("mujoco"), experiment, robot.dynamics)[:, 2]
                 current = experiment.joints.gather(chunk.data.channels["effort"].values)
             products[:, experiment.joints.simulated] += np.nansum([effort * current, effort**2 + 0 * current], axis=1)
-        scale = np.divide(products[0], products[1], out=np.ones(len(self.asset.joints)), where=products.all(axis=0))
-        return replace(robot, dynamics=replace(robot.dynamics, current_scale=scale))
+        return np.divide(products[0], products[1], out=np.ones(len(self.asset.joints)), where=products.all(axis=0))
 
     @cached_property
     def _prepared(self) -> dict[Chunk, Experiment]:
@@ -142,8 +169,17 @@ class Dataset:
 
     def engine(self, name: str | None = None) -> tuple[Engine, str]:
         """The named engine, by default the config's, and why it was chosen."""
-        experiments = self.experiments("train") or self.experiments()
-        return choose_engine(name or self.simulation.engine, experiments, self._write_scene if self.usd else None)
+        if self.by_torque:
+            return InverseDynamicsEngine(), "the logs are fitted by torque, which needs no simulation"
+        replayed = [experiment for experiment in self.experiments("train") if not experiment.chunk.by_torque]
+        experiments = replayed or [experiment for experiment in self.experiments() if not experiment.chunk.by_torque]
+        engine, reason = choose_engine(
+            name or self.simulation.engine, experiments, self._write_scene if self.usd else None
+        )
+        return self._for_every_chunk(engine), reason
+
+    def _for_every_chunk(self, engine: Engine) -> Engine:
+        return InverseDynamicsEngine(engine) if any(chunk.by_torque for chunk in self.chunks) else engine
 
     def _write_scene(self, experiment: Experiment, values: Dynamics, rewrite: bool, path: Path) -> None:
         from sysid_pipeline.assets.usd.scene import write_scene
@@ -156,7 +192,7 @@ class Dataset:
     def reference_engine(self) -> Engine:
         """Real MuJoCo, unless the fit is for another real simulator or only that can run the robot."""
         engine = self.engine()[0]
-        return engine_named("mujoco") if engine.name.startswith("featherstone") else engine
+        return self._for_every_chunk(engine_named("mujoco")) if engine.name.startswith("featherstone") else engine
 
     def fast_engine(self) -> Engine:
         """For analyses, which need more rollouts than an engine in another process can give."""
@@ -257,7 +293,7 @@ class Dataset:
         """How much training data a search or a posterior replays, which need thousands of rollouts."""
         if self.magnitudes.standing:
             return _SECONDS_STANDING
-        return BRIEF_SECONDS if self.fast_engine().name.startswith("featherstone") else _SECONDS_IN_MUJOCO
+        return _SECONDS_IN_MUJOCO if self.fast_engine().name == "mujoco" else BRIEF_SECONDS
 
     def affordable(self, seconds: float) -> "Dataset":
         """`shortened`, and in MuJoCo to a third at most: there, analyses of all the data would outlast the fit."""

@@ -29,6 +29,7 @@ from sysid_pipeline.estimation.search.starts import Scope
 from sysid_pipeline.estimation.search.stepwise import choose_model
 from sysid_pipeline.estimation.stability import newly_unstable
 from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.estimation.torque.findings import too_little_motion
 from sysid_pipeline.estimation.trials import Fit
 from sysid_pipeline.estimation.verdict import failed_joints, is_most_of, missing_effect
 from sysid_pipeline.support.errors import listing
@@ -168,6 +169,7 @@ def _examine(found: PhaseFit, fit: Fit, scope: Scope) -> None:
         return
     found.unlike_factors = fit.unlike_factors
     far_out = fit.far_out(scope.customised)
+    found.findings += too_little_motion(fit.trials.whole, overrules_the_model=far_out is not None)
     found.findings += [far_out] if far_out else []
     leftover = (
         None if fit.linear.errors.is_only_noise else diagnose(fit.problem.experiments, fit.problem.engine, fit.dynamics)

@@ -6,7 +6,15 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures, RoleScores, Scores, headline
+from sysid_pipeline.artifacts.scores import (
+    BeforeAndAfter,
+    Figures,
+    RoleScores,
+    Scores,
+    headline,
+    main_channel,
+    main_error,
+)
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.artifacts.verdicts import Rule, Verdict
 from sysid_pipeline.estimation.settings import NotNegative, Positive
@@ -32,7 +40,10 @@ class ParitySettings(Settings):
 
 
 class GatePolicy(Settings):
-    """Every rule is judged on the validation chunks, against the phase's own input."""
+    """Every rule is judged on the validation chunks, against the phase's own input.
+
+    Where nothing is replayed, the rules on position apply to the effort.
+    """
 
     cost_falls_percent: Percent | None = 0.0  # null drops the rule
     improve_percent: dict[ScoredChannel, Percent | None] = {}  # RMSE must fall by at least this
@@ -90,17 +101,17 @@ def _regressions(before: RoleScores, after: RoleScores) -> Iterator[str]:
 
 def _joint_rule(percent: float, before: RoleScores, after: RoleScores) -> Rule:
     """A total can fall while one joint drifts away. A joint that was nearly exact may still change a little."""
-    slack = (after["position_rmse"] or 0.0) / 2
+    slack, key = (main_error(after) or 0.0) / 2, f"{main_channel(after)}_rmse"
     worse = [
         f"{name} ({old:.3g} to {new:.3g})"
         for name, figures in after["joints"].items()
-        for old, new in [(before["joints"][name].get("position_rmse"), figures.get("position_rmse"))]
+        for old, new in [(before["joints"][name].get(key), figures.get(key))]
         if old is not None and new is not None and new > (1 + percent / 100) * old + slack
     ]
     return {
         "rule": "joints",
         "passed": not worse,
-        "text": f"position RMSE got worse on {listing(worse, 4) or 'no joint'}",
+        "text": f"{main_channel(after)} RMSE got worse on {listing(worse, 4) or 'no joint'}",
     }
 
 
@@ -119,7 +130,8 @@ def judge(policy: GatePolicy, before: RoleScores, after: RoleScores, bound_hits:
     for name, sign, limits in (("improve", -1, policy.improve_percent), ("worsen", 1, policy.worsen_percent)):
         rules += [
             _limit_rule(f"{name}.{channel}", f"{channel} RMSE", old, new, f"{channel}_rmse", sign * percent)
-            for channel, percent in limits.items()
+            for asked, percent in limits.items()
+            for channel in [main_channel(new) if asked == "position" else asked]
             if percent is not None
         ]
     if policy.joint_worsen_percent is not None:

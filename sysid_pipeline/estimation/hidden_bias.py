@@ -20,7 +20,7 @@ def from_late_logging(parameter: Parameter, dataset: Dataset) -> float:
     if parameter.family == "delay":  # commands that changed between two rows look delayed, unless effort shows them
         effort_is_measured = (sizes.effort_known & ~sizes.effort_commanded).any()
         return sizes.command_period if not effort_is_measured and all(map(_is_polled, dataset.training)) else 0.0
-    if parameter.family not in ("viscous", "armature") or not sizes.effort_replayed[joint]:
+    if parameter.family not in ("viscous", "armature") or not sizes.effort_replayed[joint] or sizes.by_torque[joint]:
         return 0.0
     # Samples of a servo's effort miss its feedback in between, which the joint's terms make up for.
     inertia = sizes.inertia[joint] + sizes.robot.dynamics.armature[joint]

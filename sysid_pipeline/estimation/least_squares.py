@@ -231,6 +231,8 @@ class LeastSquares:
     def rough(self) -> bool:
         """Whether impacts or switches ripple the cost."""
         robot = self.space.robot
+        if all(experiment.chunk.by_torque for experiment in self.experiments):
+            return False
         fits_effects = any(each.family in EFFECT_OF for each in self.space.parameters)
         return bool(robot.touching or fits_effects or set(features_of(robot.dynamics)) - {"sticking", "effort_centre"})
 

@@ -143,12 +143,15 @@ def _levels_by_joint(training: Sequence[Experiment], channel: str) -> Floats:
         signal = experiment.chunk.data.channels.get(channel)
         for joint, column in zip(experiment.joints.simulated, experiment.joints.columns):
             if signal is not None and column >= 0 and signal.present[column]:
-                found[joint].append(_floored_noise(signal.values[:, column]))
+                smoothing = experiment.chunk.smoothing if channel == "effort" else None
+                found[joint].append(
+                    _floored_noise(signal.values[:, column], smoothing and smoothing.effort_noise[column])
+                )
     return np.array([np.median(levels) if levels else np.nan for levels in found])
 
 
-def _floored_noise(values: Floats) -> float:
-    return max(noise_level(values), _LEAST_NOISE * float(np.nanstd(values)))
+def _floored_noise(values: Floats, known: float | None = None) -> float:
+    return max(noise_level(values) if known is None else known, _LEAST_NOISE * float(np.nanstd(values)))
 
 
 def _pose_noise(poses: Floats) -> Floats:

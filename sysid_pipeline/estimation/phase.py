@@ -11,7 +11,7 @@ from sysid_pipeline.estimation.settings import FamilySettings, ResidualSettings,
 from sysid_pipeline.estimation.terms.families import FAMILIES
 from sysid_pipeline.estimation.terms.on_the_ground import ground_parameters
 from sysid_pipeline.estimation.terms.parameters import Parameter
-from sysid_pipeline.estimation.terms.selection import nuisance_parameters, select_parameters, with_inherited
+from sysid_pipeline.estimation.terms.selection import lacking, nuisance_parameters, select_parameters, with_inherited
 from sysid_pipeline.support.errors import choices
 from sysid_pipeline.support.settings import Settings
 
@@ -61,7 +61,12 @@ def open_parameters(
         parameters = with_inherited(parameters, inherited, sizes)
     if not parameters:
         return []
-    return ground_parameters(parameters + nuisance_parameters(sizes), sizes, total_mass, searched=phase.solver.search)
+    parameters += lacking(parameters, ["load"] if phase.solver.search else ["load", "effort_offset"], sizes)
+    # A load and the N m for each ampere trade against each other, so a load is weighed with the asset's, if it has any.
+    weighs = "payload" in phase.parameters and dataset.states_current_scale
+    return ground_parameters(
+        parameters + ([] if weighs else nuisance_parameters(sizes)), sizes, total_mass, searched=phase.solver.search
+    )
 
 
 def ready_for(dataset: Dataset, phase: PhaseConfig) -> Dataset:

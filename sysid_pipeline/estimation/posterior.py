@@ -9,7 +9,7 @@ for the residuals' slopes J and the variances V of `noise`. The asset keeps the 
 assumptions as the model has them. The posterior is about the robot.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from statistics import NormalDist
@@ -31,10 +31,12 @@ from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.prior import Prior
 from sysid_pipeline.estimation.terms.space import ParameterSpace
 from sysid_pipeline.estimation.timing import Timing, with_exact_tie
+from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats
 
 Z_95 = 1.96
 _MOST_STEPS = 5
+_SMALL_STEP = 1e-7  # share of a range
 _CONVERGED = 0.5  # a step whose gain is less is left to first order
 _ON_THE_GROUND = 3.0  # times the usual secant, since a foot's impacts ripple the residuals most
 _MOST_SLOPES = 10_000_000  # numbers that are kept
@@ -154,6 +156,16 @@ class Posterior:
         ends = (centres - halves).min(axis=0), (centres + halves).max(axis=0)
         lower, upper = self.space.lower[: self.fitted], self.space.upper[: self.fitted]
         return np.maximum(ends[0], lower), np.minimum(ends[1], upper)
+
+    def intervals_of(self, quantities: Callable[[Dynamics], Floats]) -> tuple[Floats, Floats]:
+        """Low and high ends (Q,) at 95% for quantities (B, Q) of a batch of robots. They hold the asset's own too."""
+        space, size = self.space, len(self.space)
+        mean, covariance = np.clip(self.moments[0][:size], space.lower, space.upper), self.moments[1][:size, :size]
+        steps = _SMALL_STEP * space.stretch(mean)
+        asset, centre, *moved = quantities(space.dynamics(np.vstack([space.initial, mean, mean + np.diag(steps)])))
+        slopes = (np.array(moved) - centre) / steps[:, None]
+        half = Z_95 * np.sqrt(np.maximum(np.einsum("pq,pq->q", slopes, covariance @ slopes), 0.0))
+        return np.minimum(centre - half, asset), np.maximum(centre + half, asset)
 
     def draws(self, count: int, random: np.random.Generator) -> Floats:
         """(count, P) robots that this one could be, as values of `space`."""

@@ -86,5 +86,10 @@ def written_values(solution: SolutionRecord) -> dict[Parameter, float]:
 def solved_dynamics(robot: Robot, solution: SolutionRecord) -> Dynamics:
     """The robot's values with a solution's."""
     model, values = Model.of(solution), written_values(solution)
+    values |= {
+        Parameter.from_json(entry): value
+        for entry, value in zip(solution["parameters"], solution["values"])
+        if entry["family"] == CURRENT_SCALE
+    }
     start = replace(robot.dynamics, scene=robot.dynamics.scene | model.scene).with_values(**model.fixed)
     return ParameterSpace(replace(robot, dynamics=start), list(values)).dynamics(np.array([list(values.values())]))[0]

@@ -18,7 +18,7 @@ from sysid_pipeline.estimation.yardsticks import guess_errors, still_errors
 from sysid_pipeline.model.chunk import ROLES, Role
 from sysid_pipeline.model.free_base import BASE_JOINTS
 from sysid_pipeline.model.recording import MEASURED
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.storage import plain
 
 TRACE_POINTS = 12_000  # of each chunk, kept for plots
@@ -39,6 +39,13 @@ class Replay:
     def naive(self) -> Floats:
         """(2, n) the squared position errors of a guess that needs no model, and of holding still."""
         return np.nansum(np.square([guess_errors(self.experiment), still_errors(self.experiment)]), axis=1)
+
+    @cached_property
+    def sliding(self) -> Mask:
+        """(T, n) the trace's samples at which a torque is both measured and sure."""
+        rows = np.searchsorted(self.experiment.chunk.time, self.trace["time"])
+        sure = self.experiment.sliding() & self.experiment.chunk.counted()[:, None]
+        return sure[rows] & np.isfinite(self.trace["effort.measured"])
 
     @property
     def diverged(self) -> bool:
@@ -66,9 +73,8 @@ def replay(experiment: Experiment, engine: Engine, objective: Objective | None =
             squares += (np.where(np.isfinite(measured), values - measured, 0.0) ** 2).sum(axis=0)
         counts += np.isfinite(measured).sum(axis=0)
         simulated.append(values[kept[motion.samples]])
-    if "effort" in comparison.channels and experiment.chunk.data.effort_meaning == "current":
-        scale = dynamics.current_scale[0, experiment.joints.simulated]
-        np.asarray(squares)[comparison.columns("effort")] /= scale**2  # from the log's unit to N m
+    if "effort" in comparison.channels:
+        np.asarray(squares)[comparison.columns("effort")] /= comparison.effort_scale(dynamics[0]) ** 2  # to N m
     sums: tuple[dict, dict] = ({}, {})
     trace = {"time": experiment.chunk.time[kept]}
     for channel in comparison.channels:
@@ -86,6 +92,12 @@ def replay(experiment: Experiment, engine: Engine, objective: Objective | None =
             trace[f"{channel}.measured"] = experiment.joints.gather(
                 experiment.chunk.data.channels[channel].values[kept]
             )
+    if experiment.chunk.by_torque:
+        trace["position.simulated"] = trace["position.measured"] = experiment.joints.gather(
+            experiment.chunk.data.position.values[kept]
+        )
+        for name in ("effort.simulated", "effort.measured"):
+            trace[name] = trace[name] / comparison.effort_scale(dynamics[0])
     trace["held"] = experiment.joints.held
     if experiment.chunk.standing:
         trace["base"] = measured_stance(experiment, trace["time"]).motion[0, :, :BASE_JOINTS]
@@ -120,24 +132,75 @@ def _group(replays: Sequence[Replay], role_weight: float) -> Figures:
     return {"cost": sum(each.cost for each in replays) * role_weight / weight if weight else np.nan, **errors(replays)}
 
 
+def _furthest_off(replays: Sequence[Replay], name: str, channel: str) -> tuple[str, float]:
+    """The recording and the time of a joint's largest error."""
+    worst = (-1.0, "", 0.0)
+    for found in replays:
+        errors = found.trace[f"{channel}.simulated"] - found.trace[f"{channel}.measured"]
+        missed = np.nan_to_num(np.abs(errors[:, found.experiment.joint_names.index(name)]))
+        time = float(found.trace["time"][missed.argmax()])
+        worst = max(worst, (float(missed.max()), found.experiment.chunk.data.name, time))
+    return worst[1:]
+
+
 def _yardstick(dataset: Dataset, replays: Sequence[Replay], name: str) -> Yardstick:
-    sums, worst = np.zeros(3), (-1.0, "", 0.0)
-    for found in (found for found in replays if name in found.experiment.joint_names):
-        experiment, column = found.experiment, found.experiment.joint_names.index(name)
-        sums += [*found.naive[:, column], found.counts["position", name]]
-        missed = np.nan_to_num(np.abs(found.trace["position.simulated"] - found.trace["position.measured"])[:, column])
-        worst = max(
-            worst, (float(missed.max()), experiment.chunk.data.name, float(found.trace["time"][missed.argmax()]))
-        )
+    sums = np.zeros(3)
+    for found in replays:
+        sums += [*found.naive[:, found.experiment.joint_names.index(name)], found.counts["position", name]]
     sizes, joint = dataset.magnitudes, dataset.robot.joint_names.index(name)
+    recording, time = _furthest_off(replays, name, "position")
     return {
         "guess": float(np.sqrt(sums[0] / sums[2])),
         "still": float(np.sqrt(sums[1] / sums[2])),
         "noise": float(np.nan_to_num(dataset.noise["position"][joint])),
         "travel": float(sizes.highest[joint] - sizes.lowest[joint]) if sizes.moves[joint] else None,
-        "worst_recording": worst[1],
-        "worst_time": worst[2],
+        "worst_recording": recording,
+        "worst_time": time,
     }
+
+
+def _torque_yardstick(dataset: Dataset, replays: Sequence[Replay], name: str) -> Yardstick:
+    """The guess that needs no model is that the joint takes no torque."""
+    parts = [
+        np.array([found.trace["effort.measured"], found.trace["effort.simulated"], found.sliding])[
+            :,
+            found.experiment.chunk.counted()[np.searchsorted(found.experiment.chunk.time, found.trace["time"])],
+            found.experiment.joint_names.index(name),
+        ]
+        for found in replays
+    ]
+    measured, modelled, sliding = np.hstack(parts)
+
+    def rms(values: Floats, chosen: Floats) -> float:
+        return float(np.sqrt(np.mean(values[chosen > 0] ** 2))) if chosen.any() else 0.0
+
+    sizes, joint = dataset.magnitudes, dataset.robot.joint_names.index(name)
+    scale = Comparison.of(replays[0].experiment).effort_scale(dataset.robot.dynamics)
+    noise = dataset.noise["effort"][joint] / scale[replays[0].experiment.joint_names.index(name)]
+    recording, time = _furthest_off(replays, name, "effort")
+    known = np.isfinite(measured)
+    return {
+        "guess": rms(measured, sliding),
+        "still": rms(measured, sliding),
+        "noise": float(np.nan_to_num(abs(noise))),
+        "travel": float(sizes.effort[joint]) if sizes.moves[joint] else None,
+        "worst_recording": recording,
+        "worst_time": time,
+        "sliding_error": rms(modelled - measured, sliding),
+        "percent": 100 * rms(modelled - measured, known) / (rms(measured, known) or np.nan),
+    }
+
+
+def _yardsticks(dataset: Dataset, replays: Sequence[Replay]) -> dict[str, Yardstick]:
+    """For the joints' positions or, if nothing was replayed, for their torques."""
+    replayed = [found for found in replays if not found.experiment.chunk.by_torque]
+    channel, measure = ("position", _yardstick) if replayed else ("effort", _torque_yardstick)
+    yardsticks = {}
+    for name in dict.fromkeys(name for found in replays for name in found.experiment.joint_names):
+        having = [found for found in replayed or replays if found.counts.get((channel, name))]
+        if having:
+            yardsticks[name] = measure(dataset, having, name)
+    return yardsticks
 
 
 def role_scores(
@@ -156,9 +219,7 @@ def role_scores(
             tag: _group([found for found in replays if found.experiment.chunk.excitation == tag], weight)
             for tag in tags
         },
-        "yardsticks": {
-            name: _yardstick(weighed_as, replays, name) for name in joints if "position_rmse" in joints[name]
-        },
+        "yardsticks": _yardsticks(weighed_as, replays),
     }
     return cast(RoleScores, plain(_group(replays, weight) | breakdowns)), replays
 

@@ -24,6 +24,8 @@ _OVER_RIPPLE = 10.0  # times those, where impacts or switches ripple the residua
 
 def _stretched(chunk: Chunk, factor: float) -> Chunk:
     channels = {name: Signal(signal.time * factor, signal.values) for name, signal in chunk.data.channels.items()}
+    for name, power in (("velocity", 1), ("acceleration", 2)) if chunk.by_torque else ():
+        channels[name] = Signal(channels[name].time, channels[name].values / factor**power)
     skipped = tuple((start * factor, end * factor) for start, end in chunk.skipped)
     return replace(chunk, data=replace(chunk.data, channels=channels), skipped=skipped)
 
@@ -45,7 +47,7 @@ class Timing:
         priors = {
             "clock": (0.0, uncertainty.clock),
             "period": (period, period),
-            "step": (0.5, uncertainty.step),
+            "step": (0.5, uncertainty.step * (not dataset.by_torque)),
             "velocity_lag": (0.0, uncertainty.velocity_lag * ("velocity" in logged)),
             "effort_lag": (0.0, uncertainty.effort_lag * ("effort" in logged)),
         }
@@ -57,7 +59,7 @@ class Timing:
         self._others = {
             name: self._on(step, factor)
             for name, step, factor in (("clock", 1 + self._stretch, 1 + self._stretch), ("step", 0.5, 1.0))
-            if getattr(uncertainty, name)
+            if priors[name][1]
         }
 
     def _on(self, step: float, factor: float) -> dict[Comparison, tuple[Problem, Comparison]]:

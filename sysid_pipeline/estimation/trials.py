@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.halves import cross_predicted, split_rows, unlike_factors
 from sysid_pipeline.estimation.linear_model import LinearModel
@@ -20,7 +21,7 @@ from sysid_pipeline.estimation.optimizers.progress import Search
 from sysid_pipeline.estimation.plausibility import far_out_finding
 from sysid_pipeline.estimation.problem import Problem
 from sysid_pipeline.estimation.residuals.layout import Layout
-from sysid_pipeline.estimation.residuals.replay import Objective
+from sysid_pipeline.estimation.residuals.replay import Comparison, Objective
 from sysid_pipeline.estimation.settings import ResidualSettings, SolverSettings
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.model.dynamics import Dynamics
@@ -28,6 +29,7 @@ from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.findings import Finding
 
 _MOST_ITERATIONS = 25
+_GROSS = 0.25  # share; it only decides where a search looks further
 _CONVERGED = 0.003  # share of the cost: a smaller fall ends a descent. It is under a tenth of any change's price
 
 
@@ -59,6 +61,22 @@ class Fit:
     def cross_predicted(self) -> Floats:
         """(splits, 2, C): see `halves`."""
         return cross_predicted(self.problem, self.linear, self.trials.halves(self))
+
+    @cached_property
+    def is_gross(self) -> bool:
+        """Whether the error is a large share of the motion or, where nothing is replayed, of the torque."""
+        errors, sizes = 0.0, 0.0
+        for experiment in self.problem.experiments:
+            simulated = whole_rollout(self.problem.engine, experiment, self.dynamics)
+            if self.trials.whole.by_torque:
+                comparison = Comparison.of(experiment)
+                size = comparison.measured() / comparison.effort_scale(self.dynamics) * experiment.sliding()
+                error = simulated[:, 2] * experiment.sliding() - size
+            else:
+                measured = experiment.measured_position
+                error, size = simulated[:, 0] - measured, measured - measured[0]
+            errors, sizes = errors + np.nansum(error**2), sizes + np.nansum(size**2)
+        return bool(errors > _GROSS**2 * sizes)
 
     def far_out(self, unjudged: Collection[str]) -> Finding | None:
         """What is said of its values that lie far outside their priors, but for those of the families `unjudged`."""

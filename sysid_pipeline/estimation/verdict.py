@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.artifacts.scores import Figures, RoleScores, Yardstick, headline
+from sysid_pipeline.artifacts.scores import Figures, RoleScores, Yardstick, headline, main_channel, main_error
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.estimation.diagnosis import Leftover
 from sysid_pipeline.support.changes import exclude
@@ -19,6 +19,8 @@ NEAR_NOISE = 3.0  # times the noise: an error this small is as good as none. Noi
 # Of the error of a guess that needs no model, by role. Public logs of real robots leave 0.02 to 0.6; commands that are
 # mistaken for positions leave 1 or more.
 _UNEXPLAINED = {"train": 0.75, "validation": 0.9}
+# Of the torque itself. The public logs of real arms leave 0.02 to 0.2.
+_UNEXPLAINED_TORQUE = {"train": 0.25, "validation": 0.35}
 _NO_BETTER_THAN_STILL = 0.7  # of the error of holding a joint still; more explains under half of its variance
 _CLEARLY_WORSE = 1.25  # times the source's error
 _UNFORESEEN = 4.0  # times the error that the training data leads one to expect on unlike motion
@@ -88,22 +90,28 @@ def is_most_of(joints: Sequence[str], scores: RoleScores) -> bool:
 
 
 def share_of_guess(scores: RoleScores, training: RoleScores, role: str, without: Sequence[str] = ()) -> float:
-    """The position error over that of a guess which needs no model. The training's guess is the least used."""
+    """The main channel's error over that of a guess which needs no model. The training's guess is the least used."""
     names = [name for name in scores["yardsticks"] if name not in without]
     guesses = [
         _rms([found["guess"] for name, found in of_role["yardsticks"].items() if name not in without])
         for of_role in (scores, training)
     ]
     noise = NEAR_NOISE * float(np.median([scores["yardsticks"][name]["noise"] for name in names]))
-    return _rms([_error(scores, name) for name in names]) / max(*guesses, noise / _UNEXPLAINED[role], 1e-12)
+    return _rms([_error(scores, name) for name in names]) / max(
+        *guesses, noise / _most_unexplained(scores, role), 1e-12
+    )
 
 
 def _rms(errors: Sequence[float]) -> float:
     return float(np.sqrt(np.mean(np.square(errors)))) if errors else 0.0
 
 
+def _most_unexplained(scores: RoleScores, role: str) -> float:
+    return (_UNEXPLAINED if main_channel(scores) == "position" else _UNEXPLAINED_TORQUE)[role]
+
+
 def _error(scores: RoleScores, joint: str) -> float:
-    error = scores["joints"][joint]["position_rmse"]
+    error = scores["yardsticks"][joint].get("sliding_error", scores["joints"][joint].get("position_rmse"))
     return np.inf if error is None else error
 
 
@@ -128,17 +136,25 @@ def _unexplained(scores: RoleScores, training: RoleScores, role: str, solution: 
     """An error if the model is little better than a guess. A few joints that fail are named, and judged apart."""
     failed, data = failed_joints(scores), "training" if role == "train" else "held-out"
     share = share_of_guess(scores, training, role)
+    names, them = listing(failed, 4), "it" if len(failed) == 1 else "them"
+    if main_channel(scores) == "position":
+        causes = "an outside force, a controller that is no PD law, and a model of another robot"
+        of_some = f"replays {names} no better than by holding {them} still in the {data} data"
+        of_all = f"has {share:.0%} of the {data} error of a robot that just followed its commands"
+    else:
+        causes = "an outside force, a joint whose zero or direction is not the model's, and a model of another robot"
+        of_some = f"explains less than half of the torque of {names} in the {data} data"
+        of_all = f"misses the {data} torque by {share:.0%}"
     fix = (
         f"{solution.get('leftover', '')} It is furthest off on {_furthest_off(scores, failed)}: look at what the robot "
-        "did then. The usual causes are an outside force, a controller that is no PD law, and a model of another robot."
+        f"did then. The usual causes are {causes}."
     ).strip()
-    still = f"{listing(failed, 4)} no better than by holding {'it' if len(failed) == 1 else 'them'} still"
-    if is_most_of(failed, scores) or min(share, share_of_guess(scores, training, role, failed)) > _UNEXPLAINED[role]:
-        why = f"has {share:.0%} of the {data} error of a robot that just followed its commands"
-        why = f"replays {still} in the {data} data" if failed else why
-        yield Finding("unexplained", "error", f"The model does not explain the logs: it {why}.", fix)
+    least_share = min(share, share_of_guess(scores, training, role, failed))
+    if is_most_of(failed, scores) or least_share > _most_unexplained(scores, role):
+        cause = f"The model does not explain the logs: it {of_some if failed else of_all}."
+        yield Finding("unexplained", "error", cause, fix)
     elif failed:
-        yield Finding("joint_unexplained", "warning", f"The model replays {still} in the {data} data.", fix)
+        yield Finding("joint_unexplained", "warning", f"The model {of_some}.", fix)
 
 
 def _or_disturbed(
@@ -164,13 +180,13 @@ def _worse_channels(before: RoleScores, after: RoleScores) -> Iterator[Finding]:
             channel = key.removesuffix("_rmse")
             cause = f"The fit makes the held-out {channel} error {error / earlier:.2g} times as large as it was."
             fix = f"Check the {channel}'s scale and meaning in the mapping. If it cannot be trusted, leave it unmapped."
-            yield Finding("channel_worse", "error", cause, _HELD_OUT_FIX if channel == "position" else fix)
+            yield Finding("channel_worse", "error", cause, _HELD_OUT_FIX if channel == main_channel(after) else fix)
 
 
 def _unforeseen(after: Mapping[str, RoleScores], solution: SolutionRecord) -> Iterator[Finding]:
     """The held-out motion has shown something that the training data did not, so nothing is known of its error."""
     training, held_out = (after[role].get("undisturbed", after[role]) for role in ("train", "validation"))
-    expected, error = unlike_motion(training, solution).get("position_rmse"), held_out["position_rmse"]
+    expected, error = main_error(unlike_motion(training, solution)), main_error(held_out)
     if not expected or not error or share_of_guess(held_out, training, "validation") <= _MATTERS:
         return
     if error > _UNFORESEEN * expected:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sysid_pipeline.estimation.dataset import Dataset
-from sysid_pipeline.estimation.residuals.torque import smoothed_motion
+from sysid_pipeline.estimation.residuals.balance import smoothed_motion
 from sysid_pipeline.estimation.settings import NotNegative, Positive
 from sysid_pipeline.estimation.terms.families import family_named
 from sysid_pipeline.estimation.terms.parameters import Parameter

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from sysid_pipeline.artifacts.recordings import ChunkRecord
-from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording, Signal
+from sysid_pipeline.model.recording import COMMANDS, SETTINGS, EffortMeaning, Recording, Signal
 from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.storage import read_npz, write_npz
 
@@ -19,6 +19,16 @@ Stretch = tuple[float, float]  # s, start and end
 # A chunk carries this much of the commands from before its start, which bounds any delay.
 MAX_DELAY = 2.0
 _LEAST_SAMPLES = 8
+
+
+class Smoothing(NamedTuple):
+    """What was done to a chunk that is fitted by torque. Arrays are (J,), by the recording's columns."""
+
+    period: float  # s between the log's own samples
+    cutoff: float  # Hz
+    effort_noise: Floats  # that the filter has left, in the log's unit
+    effort_sign: Floats  # by which the logged effort has been multiplied
+    found_meaning: EffortMeaning | None = None  # what a regression took the effort for, where the mapping does not say
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +46,9 @@ class Chunk:
     standing: bool = False  # its base is free, on the ground
     excluded: tuple[Stretch, ...] = ()  # those of `skipped` that the user named
     first_position: Floats | None = None  # (J,) rad, where `error_integral` began, if that was before this chunk
+    by_torque: bool = False  # it is not replayed: the torque that its motion takes is compared with its effort
+    load: float = 0.0  # kg that the robot is known to carry in this log
+    smoothing: Smoothing | None = None  # a dataset gives one to each chunk that is `by_torque`; no file holds it
 
     @property
     def integrated_from(self) -> Floats:
@@ -110,6 +123,7 @@ class Chunk:
             "end": float(self.time[-1]),
             "samples": len(self.time),
             "base": "free" if self.standing else "fixed",
+            "residual": "torque" if self.by_torque else "replay",
         }
 
 
@@ -139,6 +153,8 @@ def load_chunks(path: Path) -> list[Chunk]:
             entry.get("standing", False),
             tuple(map(tuple, entry.get("excluded", ()))),
             None if entry.get("first_position") is None else np.array(entry["first_position"], dtype=float),
+            entry.get("by_torque", False),
+            entry.get("load", 0.0),
         )
         for index, entry in enumerate(header["chunks"])
     ]

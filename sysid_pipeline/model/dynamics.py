@@ -52,13 +52,17 @@ class Dynamics:
     effort_limit: Floats  # (J,) N m, inf for none
     lower: Floats  # (J,) rad, -inf for none
     upper: Floats  # (J,) rad, inf for none
-    current_scale: Floats  # (J,) logged current for each N m; belongs to the log, so no asset holds it
     mass: Floats  # (L,) kg
     com: Floats  # (L, 3) m, in the link's frame
     inertia: Floats  # (L, 3, 3) kg m^2, about the centre of mass, on the link's axes
     effects: dict[str, Floats] = field(default_factory=dict)  # (J,) values that `actuator` declares; neutral if absent
     # What surrounds the robot, which its asset does not hold: see `model.scene`.
     scene: dict[str, Floats] = field(default_factory=dict)
+
+    @property
+    def current_scale(self) -> Floats:
+        """(J,) logged current for each N m; 1 until a fit has found it."""
+        return self.effects.get("current_scale", np.ones(self.gain.shape))
 
     def map(self, change: Callable[..., Floats], *others: "Dynamics") -> "Dynamics":
         """Apply `change` to each field, with the same field of `others` as further arguments."""

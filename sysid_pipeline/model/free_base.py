@@ -25,7 +25,6 @@ def freed_dynamics(dynamics: Dynamics, neutral: dict[str, float] | None = None) 
     fields |= {name: with_base(getattr(dynamics, name), 0, -1 - axis) for axis, name in enumerate(LINK_FIELDS)}
     return Dynamics(
         **fields,
-        current_scale=with_base(dynamics.current_scale, 1),
         effects={name: with_base(each, (neutral or {}).get(name, 0)) for name, each in dynamics.effects.items()},
         scene={
             name: each if name == "surface" else with_base(each, 0, -2)

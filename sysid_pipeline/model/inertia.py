@@ -29,6 +29,12 @@ def to_second_moment(inertia: Floats) -> Floats:
     return np.trace(inertia, axis1=-2, axis2=-1)[..., None, None] / 2 * np.eye(3) - inertia
 
 
+def nearest_possible(inertia: Floats) -> Floats:
+    """The nearest tensor (..., 3, 3) that a body can have: one whose mass has no negative spread along any axis."""
+    spreads, axes = np.linalg.eigh(to_second_moment(inertia))
+    return inertia - from_second_moment(axes * np.minimum(spreads, 0.0)[..., None, :] @ np.swapaxes(axes, -1, -2))
+
+
 def point_inertia(mass: Floats, position: Floats) -> Floats:
     """The parallel-axis term (..., 3, 3) of a mass (...) at a position (..., 3)."""
     return np.asarray(mass)[..., None, None] * from_second_moment(position[..., :, None] * position[..., None, :])

@@ -90,6 +90,7 @@ class Recording:
     findings: tuple[Finding, ...] = ()
     replays_effort: bool = False  # `effort_command` is the measured effort, since the log has no commands
     skipped: tuple[tuple[float, float], ...] = ()  # s: where a motor or a sensor was off
+    meaning_is_known: bool = False  # the mapping or the log says what the effort is, so no regression overrules it
     columns: Columns = field(default_factory=dict)  # known only where the log has just been read
     unused: tuple[str, ...] = ()  # likewise: the log's columns that no channel reads
 
@@ -155,6 +156,7 @@ class Recording:
             tuple(Finding.from_json(entry) for entry in header["findings"]),
             header.get("replays_effort", False),
             tuple(map(tuple, header.get("skipped", ()))),
+            header.get("meaning_is_known", False),
         )
 
     def save(self, path: Path) -> None:

@@ -3,10 +3,9 @@
 import numpy as np
 
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.inertia import from_entries
 from sysid_pipeline.model.newton_euler import rigid_effort
 from sysid_pipeline.model.robot import Joint, Robot
-from sysid_pipeline.model.rotations import about_axis, skew
+from sysid_pipeline.model.rotations import about_axis
 from sysid_pipeline.support.arrays import Floats
 
 
@@ -63,56 +62,6 @@ def point_jacobian(robot: Robot, poses: Floats, link: int, point: Floats) -> Flo
         axis = rotation @ joint.axis
         jacobian[:, index] = axis if joint.prismatic else np.cross(axis, point - origin - rotation @ joint.anchor)
     return jacobian
-
-
-def regressor(robot: Robot, position: Floats, velocity: Floats, acceleration: Floats, gravity: Floats) -> Floats:
-    """Y (T, J, L, 10), such that joint effort is Y summed against each link's `linear_parameters`.
-
-    Newton-Euler with spatial vectors (angular, linear) about the world's origin. Motion is (T, J).
-    """
-    count, joint_of = len(position), robot.joint_of_link()
-    poses = link_poses(robot, position)
-    result = np.zeros((count, len(robot.joints), len(robot.links), 10))
-    twist = {-1: np.zeros((count, 2, 3))}
-    rate = {-1: np.tile([np.zeros(3), -gravity], (count, 1, 1))}
-    screws = {}
-    for index, link in enumerate(robot.links):
-        rotation, origin = poses[:, index, :3, :3], poses[:, index, :3, 3]
-        twist[index], rate[index] = twist[link.parent], rate[link.parent]
-        if (own := joint_of.get(index)) is not None:
-            joint = robot.joints[own]
-            axis, point = rotation @ joint.axis, origin + rotation @ joint.anchor
-            screw = np.stack([0 * axis, axis] if joint.prismatic else [axis, np.cross(point, axis)], axis=1)
-            drift = np.cross(twist[index][:, :1], screw)
-            drift[:, 1] += np.cross(twist[index][:, 1], screw[:, 0])
-            rate[index] = rate[index] + drift * velocity[:, own, None, None] + screw * acceleration[:, own, None, None]
-            twist[index] = twist[index] + screw * velocity[:, own, None, None]
-            screws[own] = screw
-        above = robot.joints_above(index)
-        if above:
-            wrench = _wrench_regressor(_local(twist[index], rotation, origin), _local(rate[index], rotation, origin))
-            for joint_index in above:
-                local_screw = _local(screws[joint_index], rotation, origin).reshape(count, 1, 6)
-                result[:, joint_index, index] = (local_screw @ wrench)[:, 0]
-    return result
-
-
-def _local(motion: Floats, rotation: Floats, origin: Floats) -> Floats:
-    """A world spatial motion (T, 2, 3) in a link's frame."""
-    return np.stack([motion[:, 0], motion[:, 1] + np.cross(motion[:, 0], origin)], axis=1) @ rotation
-
-
-def _wrench_regressor(twist: Floats, rate: Floats) -> Floats:
-    """(T, 6, 10): moment and force on one body, linear in its ten parameters."""
-    spin, spin_rate = twist[:, 0], rate[:, 0]
-    linear = rate[:, 1] + np.cross(spin, twist[:, 1])
-    basis = from_entries(np.eye(6))
-    wrench = np.zeros((len(twist), 6, 10))
-    wrench[:, :3, 1:4] = -skew(linear)
-    wrench[:, :3, 4:] = np.einsum("kij,tj->tik", basis, spin_rate) + skew(spin) @ np.einsum("kij,tj->tik", basis, spin)
-    wrench[:, 3:, 0] = linear
-    wrench[:, 3:, 1:4] = skew(spin_rate) + skew(spin) @ skew(spin)
-    return wrench
 
 
 def inverse_dynamics(robot: Robot, dynamics: Dynamics, motion: Floats, gravity: Floats | None = None) -> Floats:

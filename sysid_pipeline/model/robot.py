@@ -1,6 +1,6 @@
 """A robot as a tree of links on a fixed base, whatever file it came from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -131,6 +131,12 @@ class Robot:
         """In the order of `links`."""
         return [link.name for link in self.links]
 
+    @property
+    def coupled_joints(self) -> set[str]:
+        """Those on which a constraint or a tendon acts."""
+        constrained = {name for coupling in self.couplings for name in coupling.joints}
+        return constrained | {name for joint in self.joints for name in joint.tendon}
+
     def joint_of_link(self) -> dict[int, int]:
         """For each link that has a joint to its parent, that joint's index."""
         return {joint.link: index for index, joint in enumerate(self.joints)}
@@ -143,6 +149,16 @@ class Robot:
                 found.append(joint_of[link])
             link = self.links[link].parent
         return found
+
+    def tool_links(self, moving: Iterable[int]) -> list[int]:
+        """Where an arm with these moving joints carries a load: its last link, not counting a gripper's fingers.
+
+        Limbs that share no joint have one each.
+        """
+        above = {int(joint): self.joints_above(self.joints[joint].link) for joint in moving}
+        ends = [joint for joint in above if not any(joint in chain[1:] for chain in above.values())]
+        shared = [joint for joint in above if all(joint in above[end] for end in ends)]
+        return [self.joints[joint].link for joint in shared[-1:] or ends]
 
     def leaves(self) -> list[int]:
         """The links with no child."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.inertia import from_entries, linear_parameters, point_inertia
 from sysid_pipeline.model.rotations import about_axis, z_onto
 from sysid_pipeline.support.arrays import Floats
 
@@ -18,8 +19,8 @@ POINT_LOAD = PAYLOAD[:4]  # without moments of its own
 
 
 def scene_value(dynamics: Dynamics, name: str) -> Floats:
-    """Stated or not: `mount` (..., 1, 2), `surface` (..., 1, 8), `tip` and `tip_held` (..., L, 3), or `payload`
-    (..., L, 10).
+    """Stated or not: `mount` (..., 1, 2), `surface` (..., 1, 8), `load` (..., 1, 3), `tip` and `tip_held`
+    (..., L, 3), or `payload` (..., L, 10).
     """
     if name in dynamics.scene:
         return dynamics.scene[name]
@@ -27,11 +28,21 @@ def scene_value(dynamics: Dynamics, name: str) -> Floats:
     rows, row = {
         "mount": (1, (0.0, 0.0)),
         "surface": (1, LEVEL_GROUND),
+        "load": (1, (0.0,) * 3),  # m, where a recording's known load is in the last link's frame
         "tip": (links, (0.0,) * 3),
         "tip_held": (links, (0.0,) * 3),  # a unit vector along which a fit may not move the tip
         "payload": (links, (0.0,) * 10),
     }[name]
     return np.tile(row, (*batch, rows, 1))
+
+
+def add_to_link(dynamics: Dynamics, link: int, added: Floats) -> None:
+    """Add a body, given by its `linear_parameters` (..., 10), to one link in place."""
+    parts = dynamics.mass[..., link], dynamics.com[..., link, :], dynamics.inertia[..., link, :, :]
+    total = linear_parameters(*parts) + added
+    mass, com = total[..., 0], total[..., 1:4] / np.maximum(total[..., :1], 1e-12)
+    dynamics.mass[..., link], dynamics.com[..., link, :] = mass, com
+    dynamics.inertia[..., link, :, :] = from_entries(total[..., 4:]) - point_inertia(mass, com)
 
 
 def tilt_rotation(tilt: Floats) -> Floats:

@@ -145,7 +145,8 @@ def make_designer(workspace: WorkspaceFiles, settings: ExciteSettings) -> Design
         cause = "a design for a workspace uses the gains of a training log in which the base is fixed"
         raise InputError(workspace.root, cause, "Design from the model alone: sysid excite --robot FILE.")
     first, source = dataset.training[0], workspace.root / workspace.config.robot.path
-    joints = _chosen_joints(dataset.robot, first.joints.simulated[first.actuation.servo].tolist(), settings.joints)
+    driven = first.actuation.commanded if first.chunk.by_torque else first.actuation.servo
+    joints = _chosen_joints(dataset.robot, first.joints.simulated[driven].tolist(), settings.joints)
     surroundings = _surroundings(dataset.robot, settings)
     return Designer(
         knowledge_of(workspace, dataset, settings.parameters or ()),
@@ -279,7 +280,8 @@ def _designed(designer: Designer, settings: ExciteSettings) -> tuple[Signal, Jso
     controller_joints = _controller_joints(designer, settings)
     random, limits, count = np.random.default_rng(settings.seed), designer.limits, len(designer.joints)
     first_pass = np.clip(_DEAD_BANDS * designer.dead_bands, *np.outer(_FIRST_PASS, limits.reach))
-    rate = settings.rate or float(f"{1 / designer.dataset.training[0].chunk.data.position.period:.3g}")
+    logged = designer.dataset.training[0].chunk
+    rate = settings.rate or float(f"{1 / (logged.smoothing or logged.data.position).period:.3g}")
     highest = min(settings.max_frequency, rate / 10)
     time, shorter = (np.arange(round(share * settings.duration * rate)) / rate for share in (1, 0.5))
     frequencies = motions.tones(settings.duration, highest, count)

@@ -12,6 +12,7 @@ import numpy as np
 
 from sysid_pipeline.actuator.registry import features_of
 from sysid_pipeline.artifacts.provenance import ChangedValue, ExportRecord, Provenance
+from sysid_pipeline.artifacts.scores import main_channel
 from sysid_pipeline.assets.exports import SUFFIXES
 from sysid_pipeline.assets.exports.archives import is_archive
 from sysid_pipeline.campaign.history.frozen import FrozenRun
@@ -46,6 +47,7 @@ from sysid_pipeline.support.storage import plain
 _RELOADED = ("usd", "mjcf", "urdf")  # the targets that can be read back and scored
 _WITH_DRIVES = ("usd", "mjcf", "isaaclab", "mjlab", "controller")
 _LONGEST_STEP = 0.1  # s
+_TORQUE_SLACK = 0.01  # share of the torque, by which any export may be further off
 
 
 def export_result(
@@ -191,16 +193,29 @@ def _refitted(provenance: Provenance, robot: Robot, exported: Dynamics, dropped:
 
 
 def _clearly_worse(workspace: WorkspaceFiles, own: Json, exported: Json) -> list[str]:
-    """By the measure that parity applies to another engine."""
-    limits = workspace.config.parity
-    fitted, replayed = (each.get("position_rmse", np.inf) for each in (own, exported))
-    if replayed <= (1 + limits.error_percent / 100) * fitted + limits.error_slack:
+    """By the measure that parity applies to another engine. A fit by torque is judged by that."""
+    limits, channel = workspace.config.parity, main_channel(own)
+    fitted, replayed = (figures.get(f"{channel}_rmse", np.inf) for figures in (own, exported))
+    if channel == "position":
+        slack, factor, unit, instead = limits.error_slack, 1000, "mrad", "controller"
+    else:
+        slack, factor, unit, instead = _TORQUE_SLACK * _held_out_torque(workspace), 1, "N m", "torque"
+    if replayed <= (1 + limits.error_percent / 100) * fitted + slack:
         return []
-    how = f"is {1000 * replayed:.3g} mrad off" if np.isfinite(replayed) else "diverges"
+    how = f"is {factor * replayed:.3g} {unit} off" if np.isfinite(replayed) else "diverges"
     return [
-        f"The export {how} on held-out motion, where the fit is {1000 * fitted:.3g} mrad off. "
-        "Add what is not represented in your simulator, or export to `controller`, which keeps every effect."
+        f"The export {how} on held-out motion, where the fit is {factor * fitted:.3g} {unit} off. "
+        f"Add what is not represented in your simulator, or export to `{instead}`, which keeps every effect."
     ]
+
+
+def _held_out_torque(workspace: WorkspaceFiles) -> float:
+    """N m RMS, over all the joints."""
+    errors = workspace.summary().get("torque_errors", {}).values()
+    sizes = [
+        100 * error["after"] / error["after_percent"] for error in errors if error["after"] and error["after_percent"]
+    ]
+    return float(np.sqrt(np.mean(np.square(sizes)))) if sizes else 0.0
 
 
 def _as_exported(
@@ -217,6 +232,13 @@ def _as_exported(
             scene={name: each for name, each in nearest.robot.dynamics.scene.items() if name != "payload"},
         ),
     )
+    # These describe the logs. URDF has no armature, so whoever loads one supplies that, as they do its drives.
+    fitted, order = nearest.robot.dynamics, [nearest.robot.joint_names.index(name) for name in robot.joint_names]
+    supplied: Json = {
+        name: fitted.effects[name][order] for name in ("current_scale", "effort_offset") if name in fitted.effects
+    }
+    supplied |= {"armature": fitted.armature[order]} if target == "urdf" else {}
+    robot = replace(robot, dynamics=robot.dynamics.with_values(**supplied))
     reloaded = replace(
         nearest, asset=robot, usd=None, simulation=nearest.simulation.model_copy(update={"friction": "auto"})
     )

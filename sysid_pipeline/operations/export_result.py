@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.actuator.effect import UNLIMITED
-from sysid_pipeline.assets.exports.result import Actuators, Result
+from sysid_pipeline.actuator.torque_laws import rest_speed
+from sysid_pipeline.assets.exports.result import Actuators, Result, TorqueUse
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of, provenance_text
@@ -16,6 +17,7 @@ from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.actuators import actuator_values, friction_solver
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.torque.findings import torque_reading
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.operations.randomisation import randomisation
 from sysid_pipeline.support.settings import read_settings_file
@@ -85,6 +87,12 @@ def result_of(
         provenance=provenance,
         header=provenance_text(provenance, str(summary["asset_sha256"])),
         actuators=_actuators(dataset.training[0], dataset.robot.dynamics),
+        torque_use=TorqueUse(
+            np.array(list(torque_reading(dataset)["effort_scale"].values())),
+            dataset.by_torque and dataset.training[0].chunk.data.effort_meaning == "link",
+            rest_speed(dataset.magnitudes.speed),
+            dataset.training[0].joints.held,
+        ),
         randomisation=cache(
             partial(
                 randomisation,

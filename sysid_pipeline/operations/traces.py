@@ -6,6 +6,7 @@ import pandas as pd
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.inverse_dynamics import InverseDynamicsEngine
 from sysid_pipeline.engines.registry import engine_named
 from sysid_pipeline.estimation.residuals.replay import Comparison
 from sysid_pipeline.model.recording import MEASURED
@@ -48,7 +49,8 @@ def traces(workspace: WorkspaceFiles, recording: str, channel: str = "position")
 
 def _simulated(experiment: Experiment, channel: str) -> Floats:
     """(T, joints): as the log would have measured it, or where it did not, the simulator's own value."""
-    engine, dynamics, comparison = engine_named("mujoco"), experiment.robot.dynamics, Comparison.of(experiment)
+    engine = InverseDynamicsEngine(engine_named("mujoco"))
+    dynamics, comparison = experiment.robot.dynamics, Comparison.of(experiment)
     if channel not in comparison.channels:
         return whole_rollout(engine, experiment, dynamics)[:, MEASURED.index(channel)]
     batch = dynamics.batch()

@@ -29,8 +29,8 @@ def _trace(arrays: dict[str, Floats], index: int) -> Trace:
 
 def _worst_moments(entry: Json, after: Trace) -> list[Json]:
     """Of the stretches that count."""
-    time, measured = after["time"], after["position.measured"]
-    errors = np.where(np.isfinite(measured), np.nan_to_num(after["position.simulated"] - measured), 0.0)
+    time, measured = after["time"], after[f"{entry['judged']}.measured"]
+    errors = np.where(np.isfinite(measured), np.nan_to_num(after[f"{entry['judged']}.simulated"] - measured), 0.0)
     for start, end in entry["skipped"]:
         errors[(time >= start) & (time <= end)] = 0.0
     moments = []
@@ -42,8 +42,9 @@ def _worst_moments(entry: Json, after: Trace) -> list[Json]:
     return moments
 
 
-def _frames(robot: Robot, joints: list[str], before: Trace, after: Trace, most: int, worst: list[Json]) -> Json:
+def _frames(robot: Robot, entry: Json, before: Trace, after: Trace, most: int, worst: list[Json]) -> Json:
     """Evenly spaced samples and the worst moments, for the 3D view and for the scatter plots of residuals."""
+    joints, judged = entry["joints"], entry["judged"]
     even = np.arange(0, len(after["time"]), -(-len(after["time"]) // most))
     rows = np.union1d(even, np.searchsorted(after["time"], [moment["time"] for moment in worst]))
     time, measured, own = after["time"], after["position.measured"], [robot.joint_names.index(name) for name in joints]
@@ -54,6 +55,10 @@ def _frames(robot: Robot, joints: list[str], before: Trace, after: Trace, most: 
         speed = np.gradient(after["position.simulated"], time, axis=0)
         load = gravity_effort(robot, robot.dynamics, poses)[:, own]
     columns = {"measured": measured, "before": before["position.simulated"], "after": after["position.simulated"]}
+    columns |= {
+        f"{when}_error": trace[f"{judged}.simulated"] - trace[f"{judged}.measured"]
+        for when, trace in (("before", before), ("after", after))
+    }
     columns = {name: values[rows] for name, values in (columns | {"speed": speed}).items()} | {"load": load}
     return series(time[rows], columns, len(rows)) | {"base": packed(after["base"][rows].T) if "base" in after else None}
 
@@ -63,7 +68,7 @@ def _channels(chunk: Chunk | None, joints: list[str], before: Trace, after: Trac
     for channel in (name for name in MEASURED if f"{name}.measured" in after):
         measured, simulated = after[f"{channel}.measured"], after[f"{channel}.simulated"]
         columns = {"measured": measured, "before": before[f"{channel}.simulated"], "after": simulated}
-        if chunk and (command := chunk.data.channels.get(f"{channel}_command")):
+        if chunk and not chunk.by_torque and (command := chunk.data.channels.get(f"{channel}_command")):
             held = np.hstack([command.held_at(after["time"]), np.full((len(measured), 1), np.nan)])
             logged = {name: column for column, name in enumerate(chunk.data.joints)}
             columns["command"] = held[:, [logged.get(name, -1) for name in joints]]
@@ -85,14 +90,14 @@ def replays(artifacts: Artifacts, robot: Robot, chunks: Sequence[Chunk]) -> list
     lines = sum(values.shape[1] for _, after in traces.values() for key, values in after.items() if ".measured" in key)
     most, found = max(_NUMBERS // (7 * lines), 16), []
     for index, (before, after) in traces.items():
-        entry: Json = {"skipped": []} | entries[index]
+        entry: Json = {"skipped": [], "judged": "position"} | entries[index]
         stands, worst = "base" in after, _worst_moments(entry, after)
         has_surface = stands if robot.on_ground else "surface" in robot.dynamics.scene
         found.append(
             entry
             | {
                 "channels": _channels(by_label.get(entry["label"]), entry["joints"], before, after, most),
-                "frames": _frames(robot, entry["joints"], before, after, min(most // 2, _MOST_FRAMES), worst),
+                "frames": _frames(robot, entry, before, after, min(most // 2, _MOST_FRAMES), worst),
                 "held": dict(zip(robot.joint_names, after["held"])),
                 "worst": worst,
                 "surface": surface_of(robot, (freed(robot) if stands else robot).gravity) if has_surface else None,

@@ -66,6 +66,8 @@ class SplitSettings(Span):
     clock: Literal["start", "log"] = "start"  # times count from the first sample, or are the log's own
     exclude: tuple[Stretch, ...] = ()  # replayed, but left out of the cost
     base: Literal["auto", "fixed", "free"] | None = None  # by default the robot's
+    residual: Literal["auto", "replay", "torque"] = "auto"  # auto takes torque where a replay would show nothing
+    load: Annotated[float, Field(ge=0)] = 0.0  # kg that the last link is known to carry in this log, beyond the model
 
     @field_validator("exclude")
     @classmethod

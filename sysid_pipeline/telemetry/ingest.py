@@ -92,18 +92,19 @@ def _interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, n
             raise InputError(log.path, cause, "Map position_command, or take velocity_command out of the mapping.")
         signals["velocity_command"] = signals["position_command"].slope()
     meaning = (mapping.effort and mapping.effort.meaning) or sidecar.get("effort_meaning")
-    meaning = meaning or ("current" if "effort" in columns and columns["effort"].amperes else "motor")
+    meaning = meaning or ("current" if "effort" in columns and columns["effort"].amperes else None)
     link = (mapping.pose and mapping.pose.link) or sidecar.get("pose_link")
     labels = {channel: list(read.labels) for channel, read in columns.items() if channel not in POSES}
     return Recording(
         name,
         tuple(joints),
         signals,
-        meaning,
+        meaning or "motor",
         link,
         origin,
         sidecar.get("command_shift", 0.0),
         tuple(worst_first(findings)),
+        meaning_is_known=meaning is not None,
         columns=labels,
         unused=unused_columns(log, mapping, labels),
     )

@@ -29,6 +29,7 @@ _STEMS = {
     "urdf": "robot",
     "isaaclab": "actuators",
     "mjlab": "actuators",
+    "torque": "arm_model",
     "bam": "servo",
 }
 _MOTIONS = {"excite": "runs/excite", "motion": outcomes.FIRST_MOTION}

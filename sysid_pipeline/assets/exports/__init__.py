@@ -5,7 +5,7 @@ The module has `write(result, path)`, which returns what the target cannot repre
 `path` is in a scratch folder, and whatever else is written there goes with it.
 """
 
-EXPORTS = ("usd", "mjcf", "urdf", "isaaclab", "mjlab", "ranges", "controller", "bam")
+EXPORTS = ("usd", "mjcf", "urdf", "isaaclab", "mjlab", "ranges", "controller", "torque", "bam")
 # The first is the one that a file gets in an archive. Only a model's format refuses others.
 SUFFIXES = {
     "usd": (".usda", ".usdc", ".usd"),
@@ -15,6 +15,7 @@ SUFFIXES = {
     "mjlab": (".py",),
     "ranges": (".yaml",),
     "controller": (".py",),
+    "torque": (".py",),
     "bam": (".json",),
     "runspec": (".json",),
 }

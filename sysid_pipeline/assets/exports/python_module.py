@@ -22,12 +22,10 @@ def call(function: str, arguments: Json) -> str:
     return "\n".join([f"{function}(", *lines, "    )"])
 
 
-def write_module(path: Path, comments: Sequence[str], code: Sequence[str]) -> None:
+def write_module(path: Path, comments: Sequence[str], code: Sequence[str], title: str = "Actuator config") -> None:
     """Write a module under a header that gives its provenance and what it lacks."""
     # The first two lines must not hold anything that Python could take for an encoding declaration.
     write_text(
         path,
-        "\n".join(
-            ["# Actuator config from system identification.", "#", *(f"# {line}" for line in comments), "", *code, ""]
-        ),
+        "\n".join([f"# {title} from system identification.", "#", *(f"# {line}" for line in comments), "", *code, ""]),
     )

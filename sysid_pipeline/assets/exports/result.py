@@ -40,6 +40,15 @@ class Actuators(NamedTuple):
     mixing: Floats | None
 
 
+class TorqueUse(NamedTuple):
+    """What a torque model takes from the training logs."""
+
+    effort_scale: Floats  # (n,) N m for each unit of their effort
+    at_the_link: bool  # their effort is measured beyond the joints' own terms, and nothing else has shown those
+    rest_speed: Floats  # (J,) rad/s
+    held: Floats  # (J,) their median pose
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """An accepted asset, with all that an export needs to know of its campaign."""
@@ -60,6 +69,7 @@ class Result:
     provenance: Provenance
     header: list[str]  # provenance as lines of text
     actuators: Actuators
+    torque_use: TorqueUse
     randomisation: Callable[[], Randomisation]  # takes many rollouts, so only a target that needs it calls
     visuals: Callable[[], Visuals]  # of the source
     servo_name: Callable[[], str | None]  # as BAM calls it, if a log or a parameter file says

@@ -3,7 +3,7 @@
 from pathlib import Path
 from statistics import fmean
 
-from sysid_pipeline.artifacts.scores import BeforeAndAfter
+from sysid_pipeline.artifacts.scores import BeforeAndAfter, main_channel
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome, Verdict, VerdictFile
 from sysid_pipeline.assets.usd.layer import restamp
@@ -58,12 +58,13 @@ def gate(workspace: WorkspaceFiles, phase: str) -> None:
     write_json(asset.with_name("verdict.json"), VerdictFile(**verdict, history=[*workspace.outcomes(parent), outcome]))
     write_json(asset.with_name("metrics.json"), _metrics(not reasons, figures, solution))
     before, after = ((found["roles"] | found.get("judged", {}))[role]["joints"] for found in scores)
+    keys = ("position_rmse", "effort_rmse")
     rows = [
-        [f"{joint} {when}", joints[joint]["position_rmse"]]
+        [f"{joint} {when}", *map(joints[joint].get, keys)]
         for joint in after
         for when, joints in (("before", before), ("after", after))
     ]
-    write_csv(asset.with_name("joints.csv"), ("joint", "position_rmse"), rows)
+    write_csv(asset.with_name("joints.csv"), ("joint", *keys), rows)
     report(f"{'skipped' if skipped else 'rejected'}: {'; '.join(reasons)}" if reasons else "accepted")
     if reasons and settings.required:
         raise VerdictError(f"The required phase '{phase}' was rejected: {'; '.join(reasons)}. See runs/report.html.")
@@ -96,5 +97,6 @@ def _metrics(accepted: bool, figures: BeforeAndAfter, solution: SolutionRecord) 
     for each, value in zip(solution["parameters"], solution["values"]):
         if each["family"] not in vectors:
             values.setdefault(each["family"], []).append(value)
-    errors = {"before": figures["before"].get("position_rmse"), "after": figures["after"].get("position_rmse")}
-    return {"accepted": accepted, "position_rmse": errors, "mean": {name: fmean(own) for name, own in values.items()}}
+    key = f"{main_channel(figures['after'])}_rmse"
+    errors = {"before": figures["before"].get(key), "after": figures["after"].get(key)}
+    return {"accepted": accepted, key: errors, "mean": {name: fmean(own) for name, own in values.items()}}

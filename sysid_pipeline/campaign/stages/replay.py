@@ -25,6 +25,7 @@ def _score(workspace: WorkspaceFiles, phase: str, asset: Path, folder: Path, ski
             "role": each.experiment.chunk.role,
             "joints": each.experiment.joint_names,
             "skipped": each.experiment.chunk.skipped,
+            "judged": "effort" if each.experiment.chunk.by_torque else "position",
         }
         for each in replays
     ]

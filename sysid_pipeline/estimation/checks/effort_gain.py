@@ -7,7 +7,7 @@ import numpy as np
 
 from sysid_pipeline.artifacts.analysis import EffortGain
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.estimation.residuals.torque import SmoothedMotion, commanded_effort, feedforward_effort
+from sysid_pipeline.estimation.residuals.balance import SmoothedMotion, commanded_effort, feedforward_effort
 from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.model.smoothing import smooth_columns
 from sysid_pipeline.support.arrays import Floats
@@ -55,6 +55,7 @@ def _moments(experiment: Experiment, delays: Floats) -> Floats:
 def regress_gain(experiments: Sequence[Experiment]) -> dict[str, EffortGain]:
     """For each joint with motor effort logged: `gain`, and the `delay` at which the commands explain the most of it."""
     logged = [each for each in experiments if each.effort == "motor" and each.chunk.data.effort_meaning == "motor"]
+    logged = [experiment for experiment in logged if not experiment.chunk.by_torque]
     if not logged:
         return {}
     robot, timestep = logged[0].robot, logged[0].timestep

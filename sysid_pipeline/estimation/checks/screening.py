@@ -11,6 +11,7 @@ from sysid_pipeline.estimation.checks.setup import check_double_lag, check_setup
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.settings import ResidualSettings
 from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.estimation.torque.findings import meaning_findings
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.support.errors import SysidError, VerdictError
 from sysid_pipeline.support.events import report
@@ -23,7 +24,11 @@ from sysid_pipeline.telemetry.reading.registry import JUDGED_BY_DYNAMICS
 def faults_of_the_logs(dataset: Dataset, recordings: dict[str, RecordingReport]) -> list[Finding]:
     """What reading each log found, and what shows only when they are taken together."""
     findings = [Finding.from_json(entry) for found in recordings.values() for entry in found["findings"]]
-    findings = [*_by_recorder(findings, dataset, recordings), *check_held_out(dataset, recordings)]
+    findings = [
+        *_by_recorder(findings, dataset, recordings),
+        *check_held_out(dataset, recordings),
+        *meaning_findings(dataset),
+    ]
     trained = {chunk.data.name for chunk in dataset.chunks if chunk.role == "train"}
     still = [finding for finding in findings if finding.code == "no_motion" and finding.recording in trained]
     return [replace(finding, severity="error") for finding in still if len(still) == len(trained)] + findings

@@ -29,6 +29,8 @@ def check_setup(dataset: Dataset, parameters: Sequence[Parameter]) -> Iterator[F
     """What is wrong or doubtful in this pairing of robot, logs and parameters."""
     yield from missing_gains(dataset.magnitudes, parameters)
     yield from _uncommanded(dataset)
+    if dataset.by_torque:
+        return
     if (drive := stiffest_drive(dataset.training, dataset.robot.dynamics)) and drive.stable_step < dataset.timestep:
         cause, fix, change = step_advice(drive)
         yield Finding(

@@ -5,6 +5,7 @@ from typing import Any
 
 from sysid_pipeline.artifacts.recordings import RecordingReport
 from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.torque.findings import in_words
 from sysid_pipeline.model.recording import JOINT_CHANNELS, POSES
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import listing
@@ -33,6 +34,9 @@ def _lines(dataset: Dataset, name: str, report: RecordingReport) -> Iterator[str
     if report.get("unused"):
         yield f"Unused: {listing(report['unused'], _NAMES_SHOWN)}."
     chunks = [chunk for chunk in dataset.chunks if chunk.data.name == name]
+    if chunks and chunks[0].by_torque:
+        yield in_words(chunks[0])
+        return
     if "stiffness" in mapping:
         gains = "come from the mapping" if "value" in mapping["stiffness"] else "come from the log"
     elif any("stiffness" in chunk.data.channels for chunk in chunks):

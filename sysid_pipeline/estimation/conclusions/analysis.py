@@ -23,9 +23,12 @@ from sysid_pipeline.estimation.model import Model
 from sysid_pipeline.estimation.posterior import Posterior, as_assumed, posterior
 from sysid_pipeline.estimation.settings import AnalysisConfig, ResidualSettings
 from sysid_pipeline.estimation.stability import DriveResponse, drive_responses
+from sysid_pipeline.estimation.terms.families import CURRENT_SCALE
 from sysid_pipeline.estimation.terms.magnitudes import peak_efforts
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.selection import nuisance_parameters, with_inherited
+from sysid_pipeline.estimation.torque.base_parameters import base_parameters
+from sysid_pipeline.estimation.torque.findings import torque_reading
 from sysid_pipeline.estimation.verdict import share_of_guess
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.changes import set_config
@@ -66,7 +69,9 @@ def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> tuple[Analys
     from threadpoolctl import threadpool_limits
 
     dataset = campaign.dataset.training_only()
-    parameters = with_inherited([], campaign.parameters, dataset.magnitudes) + nuisance_parameters(dataset.magnitudes)
+    parameters = with_inherited([], campaign.parameters, dataset.magnitudes)
+    if any(entry["family"] == CURRENT_SCALE for entry in campaign.solution["parameters"]):
+        parameters += nuisance_parameters(dataset.magnitudes)
     with threadpool_limits(1):
         found = posterior(dataset if campaign.accepted else as_assumed(dataset), parameters, campaign.residuals)
         if found is None:
@@ -79,6 +84,9 @@ def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> tuple[Analys
         findings = list(_ringing(drives))
         if campaign.accepted:
             findings += _above_noise(campaign, dataset, result)
+            if dataset.by_torque:
+                result["torque"] = torque_reading(dataset)
+                result["base_parameters"] = base_parameters(found, campaign.source)
             weighing = weigh(dataset, problem, weighed=campaign.weighed)
             if weighing:
                 result["weighing"] = weighing[0]
@@ -153,7 +161,7 @@ def _distance_from_noise(dataset: Dataset, training: RoleScores) -> Analysis:
 def _above_noise(campaign: CampaignResult, dataset: Dataset, result: Analysis) -> Iterator[Finding]:
     """A log with next to no noise is always far above it, so the error must also matter beside the motion."""
     ratio, sizes = result["noise_ratio"].get("position", 0.0), dataset.magnitudes
-    error = campaign.scores["train"].get("undisturbed", campaign.scores["train"])["position_rmse"] or 0.0
+    error = campaign.scores["train"].get("undisturbed", campaign.scores["train"]).get("position_rmse") or 0.0
     travel = np.sqrt(np.mean((sizes.highest - sizes.lowest)[sizes.simulated] ** 2))
     if ratio > _FAR_ABOVE_NOISE and error > _MATTERS * travel:
         worst = f"It is largest on {listing(entry['joint'] for entry in result['worst_joints'])}."

@@ -28,10 +28,19 @@ _DOUBTS = {
     "unexplained": "it does not explain the logs",
     "missing_effect": "the robot has something that the model lacks",
     "channel_worse": "it makes a logged channel worse",
+    "too_little_motion": "the joints move too briefly",
     "drift": "the drives change through the log",
 }
 _NAMES = {"viscous": "viscous friction", "delay": "the delay"}
-_OF_THE_LOG = ("implausible", "effort_mismatch", "velocity_mismatch", "drift", "ripple", "joint_unexplained")
+_OF_THE_LOG = (
+    "implausible",
+    "effort_mismatch",
+    "velocity_mismatch",
+    "drift",
+    "ripple",
+    "joint_unexplained",
+    "too_little_motion",
+)
 
 
 def _is_determined(entry: Estimate) -> bool:

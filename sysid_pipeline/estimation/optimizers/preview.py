@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.estimation.least_squares import LeastSquares
+from sysid_pipeline.estimation.residuals.replay import Comparison
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.storage import write_npz
 
@@ -44,11 +45,22 @@ class Preview:
             return
         experiment, batch = problem.experiments[len(problem.experiments) // 2], problem.space.dynamics(values[None])
         motion = next(problem.engine.rollout(experiment, batch))
+        channel, simulated = "effort" if experiment.chunk.by_torque else "position", experiment.joints.simulated
+        measured = experiment.joints.gather(experiment.chunk.data.channels[channel].values[motion.samples])
+        if experiment.chunk.by_torque:
+            measured, best = measured / Comparison.of(experiment).effort_scale(batch[0]), motion.values[0, :, 2]
+        else:
+            best = motion.values[0, :, 0] + batch.encoder_bias[0, simulated]
         arrays = {
             "time": experiment.chunk.time[motion.samples],
-            "measured": experiment.joints.gather(experiment.chunk.data.position.values[motion.samples]),
-            "best": motion.values[0, :, 0] + batch.encoder_bias[0, experiment.joints.simulated],
+            "measured": measured,
+            "best": best,
             "costs": np.array(self._costs),
         }
-        header = {"phase": self._phase, "chunk": experiment.chunk.label, "joints": experiment.joint_names}
+        header = {
+            "phase": self._phase,
+            "chunk": experiment.chunk.label,
+            "joints": experiment.joint_names,
+            "channel": channel,
+        }
         write_npz(self._path, header, arrays)

@@ -4,7 +4,7 @@ import numpy as np
 
 from sysid_pipeline.estimation.least_squares import LeastSquares
 from sysid_pipeline.estimation.optimizers.quadratic import bounded_step, damped
-from sysid_pipeline.estimation.residuals.torque import INSTANTS, coefficients, equations
+from sysid_pipeline.estimation.residuals.balance import INSTANTS, coefficients, equations
 from sysid_pipeline.support.arrays import Floats
 
 _ITERATIONS = 25

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sysid_pipeline.actuator.registry import value_of
-from sysid_pipeline.engines.base import Engine
+from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.estimation.residuals.replay import DIVERGED
+from sysid_pipeline.engines.inverse_dynamics import measured_motion
+from sysid_pipeline.estimation.residuals.replay import DIVERGED, Comparison
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import mass_matrix
 from sysid_pipeline.support.arrays import Floats, Ints
@@ -94,6 +95,8 @@ def outside_effort(experiment: Experiment, engine: Engine, dynamics: Dynamics) -
     count = int(chunk.duration / max(_PERIOD, 1.05 * chunk.data.position.period))
     if count < _FEWEST_CELLS:
         return None
+    if chunk.by_torque:
+        return _left_of_the_torque(experiment, engine, dynamics)
     period = chunk.duration / count
     since = period * (np.arange(count) + 0.5)
     cells = np.minimum(((chunk.time - chunk.time[0]) / period).astype(int), count - 1)
@@ -117,3 +120,14 @@ def outside_effort(experiment: Experiment, engine: Engine, dynamics: Dynamics) -
     position, velocity, motor = (_smoothed(each, 3) for each in replayed)
     demand = np.stack([velocity, np.gradient(velocity, period, axis=0), motor, position])
     return OutsideEffort(experiment, chunk.time[0] + since, effort, error, demand)
+
+
+def _left_of_the_torque(experiment: Experiment, engine: Engine, dynamics: Dynamics) -> OutsideEffort:
+    """A fit by torque has it outright. That is then its `error` too."""
+    position, velocity, acceleration, _ = measured_motion(experiment)
+    comparison, model = Comparison.of(experiment), whole_rollout(engine, experiment, dynamics)[:, 2]
+    left = comparison.measured() / comparison.effort_scale(dynamics) - model
+    left[~experiment.sliding()] = np.nan
+    demand = np.stack([velocity, acceleration, model, position])
+    smooth = _smoothed(left, _width(experiment.chunk.data.position.period))
+    return OutsideEffort(experiment, experiment.chunk.time, smooth, left, demand)

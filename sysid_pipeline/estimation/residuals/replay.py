@@ -53,7 +53,7 @@ class Comparison:
     @classmethod
     def of(cls, experiment: Experiment, wanted: Sequence[str] = (*MEASURED, "pose")) -> "Comparison":
         """On those `wanted` channels that are both logged and simulated."""
-        logged = experiment.chunk.data.channels
+        logged = ("effort",) if experiment.chunk.by_torque else experiment.chunk.data.channels
         return cls(
             experiment, tuple(name for name in (*experiment.channels, "pose") if name in logged and name in wanted)
         )
@@ -69,6 +69,11 @@ class Comparison:
         return np.flatnonzero(
             np.concatenate([np.ones(6, dtype=bool) if name == "pose" else own for name in self.channels])
         )
+
+    def effort_scale(self, dynamics: Dynamics) -> Floats:
+        """(..., n) the logged effort for each N m."""
+        scale = dynamics.current_scale[..., self.experiment.joints.simulated]
+        return scale if self.experiment.chunk.data.effort_meaning == "current" else np.ones(scale.shape)
 
     def measured(self, samples: slice = slice(None)) -> Floats:
         """(S, K), NaN where missing or skipped. A pose's columns are zero, since `simulated` gives its error."""
@@ -90,7 +95,7 @@ class Comparison:
         experiment = self.experiment
         values = motion.values
         joints = experiment.joints.simulated
-        if values.shape[1]:
+        if values.shape[1] and not experiment.chunk.by_torque:
             values[~(np.abs(values[:, :: max(1, values.shape[1] // 16), :2]).max(axis=(1, 2, 3)) < DIVERGED)] = np.nan
         pose = [self._pose_error(values[:, :, 0], motion.samples)] if "pose" in self.channels else []
         if candidates.encoder_bias.any():
@@ -200,6 +205,8 @@ class Objective:
         settle = 0.0 if experiment.restarts.windowed else min(self.settings.settle, chunk.duration / 10)
         settled = (chunk.time[samples] >= chunk.time[0] + settle) & chunk.counted(samples, settle)
         counted = np.isfinite(measured) & settled[:, None]
+        if chunk.by_torque:
+            counted &= experiment.sliding(samples)
         return np.where(counted, measured, 0.0), counted * weights
 
     def share(self, comparison: Comparison) -> float:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from sysid_pipeline.actuator.registry import EFFECT_OF
+from sysid_pipeline.actuator.torque_laws import shows_in_torque
 from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.model import Model
@@ -30,6 +31,8 @@ _BY_LUCK = float(np.log(len(EFFECT_OF)))
 _ASSUMED = Price(USUAL_PRICE, most_values=0.0)
 # Once nothing else is worth adding, so that they can take no effect's place, the drives' few values come for less.
 LAST_OF_ALL, LAST_PRICE = ("delay", "gain"), Price(0.01, most_values=0.0)
+# Every gear loses a share of its load. Without that term, a loaded joint's Coulomb friction takes it up.
+LAST_BY_TORQUE = ("load_friction",)
 _USUAL, _ONE_OF_MANY, _SET_UP = Price(USUAL_PRICE), Price(USUAL_PRICE, _BY_LUCK), Price(SET_UP_PRICE, _BY_LUCK)
 
 
@@ -77,7 +80,11 @@ def _family(name: str, price: Price = _USUAL) -> Candidate:
 
 def _effect(name: str) -> Candidate:
     choices = [value.name for value in EFFECT_OF[name].values if value.options]
-    special = {"elasticity": starts.elasticity, "torque_speed": starts.torque_speed}
+    special = {
+        "elasticity": starts.elasticity,
+        "torque_speed": starts.torque_speed,
+        "load_friction": starts.load_friction,
+    }
     price = _SET_UP if name in ("spring", "elasticity") else _ONE_OF_MANY
     return Candidate(name, (name, *choices), special.get(name) or partial(starts.with_family, family=name), price)
 
@@ -123,6 +130,11 @@ def candidates_for(dataset: Dataset, scope: Scope) -> list[Candidate]:
     if dataset.magnitudes.standing:
         # A restart places the feet by the encoders as they read, and the base's load is all that shows of the links.
         banned |= {"encoder_bias", "mass", "com"}
+    if dataset.by_torque:
+        banned |= {"sticking", "commands", "limits", "effort_limit"}
+        banned |= {name for name, effect in EFFECT_OF.items() if not shows_in_torque(effect)}
     if {"mass", "com"} & {*banned, *scope.customised}:
         banned.add("inertia")  # which holds a mass and a centre too
+    if dataset.by_torque and "inertia" not in banned:
+        banned |= {"mass", "com"}  # since the search ends with `inertia` anyway
     return [candidate for candidate in all_candidates() if candidate.name not in banned]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.estimation.model import Model
 from sysid_pipeline.estimation.search.candidates import USUAL_PRICE, Candidate
 from sysid_pipeline.estimation.search.moves import Move, additions, best_move
@@ -16,7 +15,6 @@ from sysid_pipeline.estimation.trials import Fit
 # These bound the extra work, and accept nothing by themselves.
 _TRIED = 4  # additions that are fitted in place of stand-ins
 _ITERATIONS = 10  # in which an addition's own values are fitted first
-_GROSS = 0.25  # of the motion; with a smaller error, no second step is tried
 
 
 def first_of_two(fit: Fit, tried: Sequence[Move], candidates: Sequence[Candidate], scope: Scope) -> Move | None:
@@ -26,19 +24,10 @@ def first_of_two(fit: Fit, tried: Sequence[Move], candidates: Sequence[Candidate
     """
     fitted = [move for move in tried if move.fit and move.advantage.gain > USUAL_PRICE and not move.objection]
     first = max(fitted, key=lambda move: move.margin, default=None)
-    if first is None or first.fit is None or not _is_gross(fit):
+    if first is None or first.fit is None or not fit.is_gross:
         return None
     second = best_move(first.fit, additions(first.fit, candidates, scope), scope)
     return first if second and first.margin + second.margin > 0 else None
-
-
-def _is_gross(fit: Fit) -> bool:
-    errors, motion = [], []
-    for experiment in fit.problem.experiments:
-        replayed = whole_rollout(fit.problem.engine, experiment, fit.dynamics)[:, 0]
-        errors.append(np.nansum((replayed - experiment.measured_position) ** 2))
-        motion.append(np.nansum((experiment.measured_position - experiment.measured_position[0]) ** 2))
-    return bool(sum(errors) > _GROSS**2 * sum(motion))
 
 
 def in_place_of_stand_ins(fit: Fit, candidates: Sequence[Candidate], scope: Scope) -> Move | None:

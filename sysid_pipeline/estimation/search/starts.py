@@ -15,19 +15,22 @@ from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.estimation.model import Model
 from sysid_pipeline.estimation.settings import FamilySettings
 from sysid_pipeline.estimation.stability import drive_responses
+from sysid_pipeline.estimation.terms.assumptions import JOINT_TERMS
 from sysid_pipeline.estimation.terms.choices import open_choices
-from sysid_pipeline.estimation.terms.families import family_named
+from sysid_pipeline.estimation.terms.families import CURRENT_SCALE, family_named
 from sysid_pipeline.estimation.terms.like_motors import believed_alike, is_tied, untied
 from sysid_pipeline.estimation.terms.magnitudes import peak_efforts
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.selection import select_parameters
 from sysid_pipeline.estimation.trials import Fit
+from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.scene import POINT_LOAD, SURFACE
 
 TILTS = tuple(f"surface.plane.{name}" for name in SURFACE[1:3])
-_EASING = 5  # iterations
+_EASING, _ITERATIONS = 5, 10  # of a descent
 # Shares of a simulated peak. A limit has no slope until the rollout reaches it, and may be far below the peak.
 _BITING, _DEEPER = 0.85, np.geomspace(0.5, 0.05, 7)
+_UNBENT = (CURRENT_SCALE, *JOINT_TERMS)
 _QUARTER = np.pi / 2
 _MOUNTS = ((0, 0), (0, _QUARTER), (0, -_QUARTER), (_QUARTER, 0), (-_QUARTER, 0), (np.pi, 0))
 _WRONG_ZERO = 0.3  # rad, the prior's width for a zero that was set at the wrong pose
@@ -163,7 +166,23 @@ def mount(fit: Fit, scope: Scope) -> list[Model]:
     angles = opened(fit, scope, "mount")
     if "mount" in scope.customised or not angles:
         return with_family(fit, scope, "mount")
-    return [fit.model.adding([started(angle, start) for angle, start in zip(angles, tilt)]) for tilt in _MOUNTS]
+    models = [fit.model.adding([started(angle, start) for angle, start in zip(angles, tilt)]) for tilt in _MOUNTS]
+    if not fit.trials.whole.by_torque:
+        return models
+    if not fit.is_gross and not fit.far_out(()):
+        return models[:1]
+    # The values may have bent to a wrong gravity, and then no forecast can rank these. A fit by torque is cheap.
+    source = fit.trials.whole.robot.dynamics
+    unbent = [model.at(np.array([_unbent(value, source) for value in model.parameters])) for model in models]
+    free = [value.name for value in models[0].parameters if value.family in _UNBENT or value.family == "mount"]
+    return [
+        fit.trials.fit_part(model, [value for value in model.parameters if value.name in free], _ITERATIONS)
+        for model in unbent
+    ]
+
+
+def _unbent(parameter: Parameter, source: Dynamics) -> float:
+    return parameter.value_in(source) if parameter.family in (*_UNBENT, "inertia") else parameter.initial
 
 
 def encoder_zeros(fit: Fit, scope: Scope) -> list[Model]:
@@ -229,6 +248,14 @@ def stops(fit: Fit, scope: Scope) -> list[Model]:
 def torque_speed(fit: Fit, scope: Scope) -> list[Model]:
     """A line that cuts into the simulated efforts."""
     return [eased(fit, start) for start in with_family(fit, scope, "torque_speed")]
+
+
+def load_friction(fit: Fit, scope: Scope) -> list[Model]:
+    """Torque alone cannot tell the share of the motor's effort from that of the load, so it fits only the load's."""
+    if not fit.trials.whole.by_torque:
+        return with_family(fit, scope, "load_friction")
+    added = opened(fit, scope, "load_friction", components=["external"])
+    return [fit.model.adding(added)] if added else []
 
 
 def eased(fit: Fit, start: Model) -> Model:

@@ -11,16 +11,23 @@ import numpy as np
 from sysid_pipeline.artifacts.solution import Outcome, SearchStep
 from sysid_pipeline.estimation.linear_model import share_removed
 from sysid_pipeline.estimation.model import Model
-from sysid_pipeline.estimation.search.candidates import LAST_OF_ALL, LAST_PRICE, Candidate, candidates_for
+from sysid_pipeline.estimation.search.candidates import (
+    LAST_BY_TORQUE,
+    LAST_OF_ALL,
+    LAST_PRICE,
+    Candidate,
+    candidates_for,
+)
 from sysid_pipeline.estimation.search.excerpts import Excerpts
 from sysid_pipeline.estimation.search.moves import Move, additions, best_move, removals, without_idle_values
 from sysid_pipeline.estimation.search.second_looks import first_of_two, in_place_of_stand_ins
-from sysid_pipeline.estimation.search.starts import Scope
+from sysid_pipeline.estimation.search.starts import Scope, started
 from sysid_pipeline.estimation.stability import least_armature
 from sysid_pipeline.estimation.terms.assumptions import JOINT_TERMS
 from sysid_pipeline.estimation.terms.families import family_named
 from sysid_pipeline.estimation.terms.like_motors import is_tied, like_motors, tied, untied
 from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.estimation.terms.selection import lacking
 from sysid_pipeline.estimation.trials import Fit
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.events import StageProgress, emit, report
@@ -28,6 +35,7 @@ from sysid_pipeline.support.findings import Finding
 
 _USUAL_STEPS = 4  # only the time left depends on this
 _MOST_STEPS = 24  # the excerpts can change between steps, so nothing else bounds their number
+_ALWAYS_BY_TORQUE = ("effort_offset", "inertia")
 _MOST_OF_THE_ERROR = np.log(4.0)  # the gain that halves its size
 
 
@@ -97,14 +105,15 @@ class _ModelSearch:
             self._record_moves(added, move)
             if move and (not move.adds or move.margin < 0):
                 self.staying.add(move.candidate.name)
-            better = move.fit if move else self._on_a_surface(fit)
+            better = move.fit if move else self._on_a_surface(fit) or self._with_every_link(fit)
             if better is None:
                 break
             fit = better
         return self._choice(fit.model, list(_implausible_alternatives(added)))
 
     def _last_move(self, fit: Fit) -> Move | None:
-        cheap = [replace(found, price=LAST_PRICE) for found in self.candidates if found.name in LAST_OF_ALL]
+        names = LAST_BY_TORQUE if self.dataset.by_torque else LAST_OF_ALL
+        cheap = [replace(found, price=LAST_PRICE) for found in self.candidates if found.name in names]
         move = best_move(fit, additions(fit, cheap, self.scope), self.scope)
         if move:
             self.staying.add(move.candidate.name)
@@ -116,7 +125,16 @@ class _ModelSearch:
 
     def _settled(self, fit: Fit) -> Fit:
         """Refitted without idle values and outside forces, and weighted by the error that it leaves."""
-        model = without_idle_values(fit, [*self.first.families, *self.scope.customised, "surface", "tip"])
+        model = without_idle_values(
+            fit,
+            [
+                *self.first.families,
+                *self.scope.customised,
+                "surface",
+                "tip",
+                *_ALWAYS_BY_TORQUE * self.dataset.by_torque,
+            ],
+        )
         if model is not fit.model:
             fit = fit.trials.fit(model)
         model = self.excerpts.undisturbed(fit.model)
@@ -125,7 +143,7 @@ class _ModelSearch:
 
     def _with_surface(self, fit: Fit) -> tuple[Model, float] | None:
         """If there are contacts and a surface explains them: the model with it, and its gain around them."""
-        if "surface" in self.scope.without or not self.dataset.engine()[0].fast:
+        if "surface" in self.scope.without or self.dataset.by_torque or not self.dataset.engine()[0].fast:
             return None
         tried = self.excerpts.try_surface(fit)
         if tried is None:
@@ -145,6 +163,19 @@ class _ModelSearch:
         report(f"adding a surface, which removes {share_removed(gain):.0%} of the error around the contacts")
         self.excerpts.take_in_contacts(model)
         return self.excerpts.trials.fit(model)
+
+    def _with_every_link(self, fit: Fit) -> Fit | None:
+        """A fit by torque ends with every link's inertial, and the effort's offsets.
+
+        They come last, since so many values would bend to a tilted base or a tool, and then hide it.
+        """
+        if not self.sizes.by_torque.any() or "effort_offset" in self.staying:
+            return None
+        self.staying.update(_ALWAYS_BY_TORQUE)
+        names = {"effort_offset", *({"inertia"} & {candidate.name for candidate in self.candidates})}
+        kept = [value for value in fit.model.parameters if value.family not in ("mass", "com")]
+        added = lacking(kept, sorted(names), self.sizes)
+        return fit.trials.fit(fit.model.adding([started(value, value.value_in(fit.dynamics)) for value in added]))
 
     def _choice(self, model: Model, findings: list[Finding]) -> Choice:
         """With a key for each joint again."""

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sysid_pipeline.estimation.settings import FamilySettings
+from sysid_pipeline.estimation.terms.families import CURRENT_SCALE
 from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
 from sysid_pipeline.estimation.terms.parameters import Parameter
-from sysid_pipeline.estimation.terms.selection import overlap, select_parameters
+from sysid_pipeline.estimation.terms.selection import nuisance_parameters, overlap, select_parameters
 
 JOINT_TERMS = ("friction", "viscous", "armature")
 ASSUMED_FAMILIES = ("mass", "com", "gain", "delay", "damping", *JOINT_TERMS)
@@ -29,7 +30,18 @@ def assumptions(fitted: Sequence[Parameter], sizes: Magnitudes) -> list[Paramete
                 continue
             width = doubt * (parameter.prior or 0.0) if family in ("damping", *JOINT_TERMS) else doubt
             assumed.append(replace(parameter, centre=parameter.initial, prior=width))
-    return assumed
+    return assumed + _current_scales(fitted, sizes)
+
+
+def _current_scales(fitted: Sequence[Parameter], sizes: Magnitudes) -> list[Parameter]:
+    """Those that a fit took from the asset. They are as much in doubt as the motors' gains."""
+    doubt = sizes.uncertainty.gain
+    if not doubt or any(parameter.family == CURRENT_SCALE for parameter in fitted):
+        return []
+    return [
+        replace(scale, prior=doubt * (1.0 if scale.logarithmic else abs(scale.initial)), alike=None)
+        for scale in nuisance_parameters(sizes)
+    ]
 
 
 def what_settles(family: str, assumption: str) -> str:

@@ -40,7 +40,7 @@ def with_values_from_data(robot: Robot, parameters: Sequence[Parameter], sizes: 
 def open_choices(robot: Robot, parameters: Sequence[Parameter], sizes: Magnitudes, stated: Collection[str]) -> Choices:
     """What a fit of these parameters must choose, the present option first. `stated` names what the config settles."""
     opened, found = _opened(parameters, len(robot.joints)), dict[str, list[Floats]]()
-    if opened:
+    if opened and not sizes.by_torque.any():
         present = value_of(robot.dynamics, "sticking")
         found["sticking"] = [present, np.where(sizes.simulated, np.where(present > 0, 0.0, STICKS), present)]
     for effect, joints in opened.items():

@@ -143,7 +143,14 @@ def _inertia(sizes: Magnitudes, link: int, component: int) -> Range:
 
 def _current_scale(sizes: Magnitudes, joint: int, _: int) -> Range:
     guess = _source(sizes, "current_scale", joint)
+    if sizes.by_torque[joint] and guess > 0:
+        return Range(guess / 30, 30 * guess, guess / 1000, positive=True, spread=0.5)
     return Range(-30 * abs(guess), 30 * abs(guess), abs(guess) / 10, False)
+
+
+def _effort_offset(sizes: Magnitudes, joint: int, _: int) -> Range:
+    effort = sizes.effort[joint]
+    return Range(-effort, effort, effort / 50, False, spread=effort / 100)
 
 
 def _moving_links(sizes: Magnitudes) -> Mask:
@@ -223,12 +230,20 @@ FAMILIES: dict[str, Family] = {
         True,
         signed=True,
     ),
+    "effort_offset": EffectFamily(
+        "N m",
+        "motion both ways, at many poses",
+        _effort_offset,
+        lambda sizes: sizes.by_torque,
+        ("effort_offset",),
+        signed=True,
+    ),
     **{name: EffectFamily.declared(name) for name in EFFECT_OF},
     **SCENE_FAMILIES,
 }
-# Fitted beside any family when effort is logged as current. It describes the log, so it is not written to the asset.
+# Fitted beside any family when effort is logged as current. It describes the log, and not how the robot moves.
 CURRENT_SCALE = "current_scale"
-_NUISANCE = Family(
+_NUISANCE = EffectFamily(
     "per N m", "any motion", _current_scale, lambda sizes: sizes.logs_current, (CURRENT_SCALE,), signed=True
 )
 

@@ -1,7 +1,7 @@
 """Joints with the same motor. Their values are believed to be alike, and a search may give them one in common."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +9,10 @@ import numpy as np
 from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
 from sysid_pipeline.estimation.terms.parameters import Parameter
+from sysid_pipeline.model.robot import Robot
 
 LIKE_MOTORS_DIFFER = 0.4  # share of their value; a real Go2's frictions differ about so much
+_CONSTANTS_DIFFER = 0.1  # share of the N m for each ampere; data sheets give a torque constant to about this
 EVERY_MOTOR = "all motors"
 _OF_THE_MOTOR = (
     "friction",
@@ -24,9 +26,14 @@ _STILL_TIED = 0.02  # share by which values may part that a search found no reas
 
 
 def like_motors(sizes: Magnitudes) -> list[list[int]]:
-    """The groups of commanded joints for which the asset states one effort limit or, without that, one drive."""
-    robot, groups = sizes.robot, defaultdict(list)
-    for joint in np.flatnonzero(sizes.commanded | sizes.effort_replayed).tolist():
+    """Among the joints that the training data drives."""
+    return joints_with_like_motors(sizes.robot, np.flatnonzero(sizes.driven).tolist())
+
+
+def joints_with_like_motors(robot: Robot, among: Iterable[int]) -> list[list[int]]:
+    """The groups of joints for which the asset states one effort limit or, without that, one drive."""
+    groups = defaultdict(list)
+    for joint in among:
         values = robot.dynamics.of_joint(joint)
         # An effort limit names a motor. The other values may have been identified joint by joint before.
         names = ("effort_limit",) if np.isfinite(values["effort_limit"]) else _SIGNATURE
@@ -48,6 +55,8 @@ def believed_alike(parameters: Sequence[Parameter], sizes: Magnitudes) -> list[P
         )
         if parameter.family == "gain":
             parameter = replace(parameter, alike=EVERY_MOTOR, alike_width=parameter.prior)
+        elif parameter.family == "current_scale" and parameter.logarithmic and parameter.members[0] in group_of:
+            parameter = replace(parameter, alike=group_of[parameter.members[0]], alike_width=_CONSTANTS_DIFFER)
         elif is_a_motors and parameter.members[0] in group_of:
             parameter = replace(parameter, alike=group_of[parameter.members[0]], alike_width=LIKE_MOTORS_DIFFER)
         grouped.append(parameter)

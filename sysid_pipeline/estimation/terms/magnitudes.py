@@ -39,6 +39,7 @@ class Magnitudes:
     effort_commanded: Mask  # and not measured
     effort_replayed: Mask  # its measured effort stands in for commands
     logs_current: Mask
+    by_torque: Mask  # its effort is compared with the torque that its measured motion takes
     inertia: Floats  # of the links alone, kg m^2
     limb_weight: Floats  # W, N m: see `_limb_sizes`
     limb_inertia: Floats  # I, kg m^2
@@ -51,7 +52,13 @@ class Magnitudes:
     command_period: float = np.inf  # s
     logged: dict[str, Floats] = field(default_factory=dict)  # each setting as first logged, else NaN
     standing: bool = False  # some chunk stands on the ground
+    loaded: bool = False  # some chunk carries a known load
     uncertainty: Uncertainty = field(default_factory=Uncertainty)
+
+    @property
+    def driven(self) -> Mask:
+        """The joints whose motor's effort is commanded or measured."""
+        return self.commanded | self.effort_replayed
 
     @property
     def reach(self) -> Floats:
@@ -118,6 +125,7 @@ def measure(experiments: Sequence[Experiment], uncertainty: Uncertainty | None =
         command_period=min(periods, default=np.inf),
         logged=logged,
         standing=any(each.chunk.standing for each in experiments),
+        loaded=any(experiment.chunk.load for experiment in experiments),
         uncertainty=uncertainty or Uncertainty(),
     )
 
@@ -175,6 +183,7 @@ def _flags(experiment: Experiment) -> dict[str, Mask]:
         "effort_commanded": joints.having(data, "effort_command") & ~joints.having(data, "effort"),
         "effort_replayed": experiment.actuation.commanded & data.replays_effort,
         "logs_current": current,
+        "by_torque": joints.having(data, "effort") & experiment.chunk.by_torque,
     }
 
 
@@ -196,6 +205,9 @@ def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
             data.effort_meaning != "current" or (name != "effort" and not data.replays_effort)
         ):
             efforts.append(np.abs(np.nan_to_num(joints.gather(data.channels[name].values))).max(axis=0))
+    if experiment.chunk.by_torque and data.effort_meaning == "current":
+        scale = experiment.robot.dynamics.current_scale[joints.simulated]
+        efforts.append(np.abs(np.nan_to_num(joints.gather(data.channels["effort"].values)) / scale).max(axis=0))
     lag = 0.0
     if "position_command" in data.channels:
         error = np.nan_to_num(joints.gather(data.channels["position_command"].held_at(at)) - motion[0])

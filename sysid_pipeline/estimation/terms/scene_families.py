@@ -6,9 +6,9 @@ from sysid_pipeline.actuator.effect import Range
 from sysid_pipeline.estimation.terms.family import Family
 from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.inertia import from_entries, linear_parameters, point_inertia
+from sysid_pipeline.model.inertia import from_entries, linear_parameters, nearest_possible, to_entries
 from sysid_pipeline.model.rigid_body import robot_size
-from sysid_pipeline.model.scene import FOOTING, PAYLOAD, SURFACE, scene_value
+from sysid_pipeline.model.scene import FOOTING, PAYLOAD, SURFACE, add_to_link, scene_value
 from sysid_pipeline.support.arrays import Floats, Mask
 
 
@@ -40,11 +40,8 @@ class _Payload(_SceneFamily):
         def linear(load: Floats) -> Floats:
             return linear_parameters(load[:, 0], load[:, 1:4], from_entries(load[:, 4:]))
 
-        total = linear_parameters(batch.mass[:, index], batch.com[:, index], batch.inertia[:, index])
-        total += linear(values) - linear(scene_value(batch, "payload")[:, index])
-        mass, com = total[:, 0], total[:, 1:4] / np.maximum(total[:, :1], 1e-12)
-        batch.mass[:, index], batch.com[:, index] = mass, com
-        batch.inertia[:, index] = from_entries(total[:, 4:]) - point_inertia(mass, com)
+        values = np.hstack([values[:, :4], to_entries(nearest_possible(from_entries(values[:, 4:])))])
+        add_to_link(batch, index, linear(values) - linear(scene_value(batch, "payload")[:, index]))
         super().write(batch, index, values)
 
 
@@ -64,18 +61,11 @@ def _carrier(sizes: Magnitudes) -> Mask:
     """The base of a free robot. Of an arm, the last link with mass, not counting a gripper's fingers."""
     robot = sizes.robot
     chosen = np.zeros(len(robot.links), dtype=bool)
-    moving = [index for index, joint in enumerate(robot.joints) if sizes.simulated[index]]
     if sizes.standing:
         fixed = [not robot.joints_above(link) for link in range(len(chosen))]
         chosen[np.argmax(robot.source_dynamics.mass * fixed)] = True
         return chosen
-    ends = [
-        joint
-        for joint in moving
-        if not any(joint in robot.joints_above(robot.joints[other].link)[1:] for other in moving)
-    ]
-    shared = [joint for joint in moving if all(joint in robot.joints_above(robot.joints[end].link) for end in ends)]
-    chosen[[robot.joints[joint].link for joint in shared[-1:] or ends]] = True
+    chosen[robot.tool_links(np.flatnonzero(sizes.simulated))] = True
     return chosen
 
 
@@ -135,6 +125,16 @@ SCENE_FAMILIES: dict[str, Family] = {
         ("x", "y", "z"),
         True,
         signed=True,
+    ),
+    "load": _SceneFamily(
+        "m",
+        "any motion with the known load",
+        lambda sizes, _, axis: _payload(sizes, 0, 1 + axis),
+        lambda sizes: np.array([sizes.loaded]),
+        ("load",),
+        ("x", "y", "z"),
+        signed=True,
+        member="centre",
     ),
     "payload": _Payload(
         "kg",

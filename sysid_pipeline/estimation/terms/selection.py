@@ -56,7 +56,8 @@ def with_inherited(own: Sequence[Parameter], earlier: Sequence[Parameter], sizes
 
 def nuisance_parameters(sizes: Magnitudes) -> list[Parameter]:
     """Those that describe the log and not the robot, and go with any fit."""
-    return list(_family_parameters(CURRENT_SCALE, FamilySettings(when="useful", prior="none"), sizes, CURRENT_SCALE))
+    settings = FamilySettings(when="useful", prior="auto" if sizes.by_torque.any() else "none")
+    return believed_alike(list(_family_parameters(CURRENT_SCALE, settings, sizes, CURRENT_SCALE)), sizes)
 
 
 def _quantities(parameter: Parameter) -> set[tuple[str, int]]:
@@ -244,3 +245,9 @@ def _with_default_prior(parameter: Parameter, believed: float, ranges: Sequence[
     centre = np.clip(np.mean([prior.centre for prior in priors]), parameter.lower, parameter.upper)
     width = np.mean([prior.width for prior in priors])
     return replace(parameter, centre=float(centre), prior=float(width), linear_prior=priors[0].linear)
+
+
+def lacking(opened: Sequence[Parameter], families: Sequence[str], sizes: Magnitudes) -> list[Parameter]:
+    """The parameters of these families that apply, on the joints and links where nothing `opened` sets the same."""
+    found = select_parameters({name: FamilySettings(when="useful") for name in families}, sizes, "parameters")
+    return [new for new in found if not any(overlap(new, old) for old in opened)]

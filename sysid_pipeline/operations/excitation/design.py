@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sysid_pipeline.actuator.torque_laws import rest_speed
 from sysid_pipeline.engines.preparation import prepare
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.stability import drive_responses
@@ -54,6 +55,25 @@ def planned_chunk(
     return Chunk("planned", "train", replace(template, channels=channels))
 
 
+def planned_by_torque(template: Chunk, joints: Sequence[str], time: Floats, path: Floats) -> Chunk:
+    """The same for a log that is fitted by torque, whose robot follows the path (T, n) exactly."""
+    data = template.data
+    columns = [data.joints.index(name) for name in joints]
+    position = np.tile(data.position.values[0], (len(time), 1))
+    position[:, columns] = path
+    velocity = np.asarray(np.gradient(position, time, axis=0))
+    least = rest_speed(np.abs(velocity).max(axis=0)) + 1e-9
+    signals = {
+        "position": position,
+        "velocity": velocity,
+        "acceleration": np.asarray(np.gradient(velocity, time, axis=0)),
+        "direction": np.clip(velocity / least, -1.0, 1.0),
+        **dict.fromkeys(("effort", "effort_command"), np.where(data.has("effort"), 0 * position, np.nan)),
+    }
+    channels = {name: Signal(time, values) for name, values in signals.items()}
+    return Chunk("planned", "train", replace(data, channels=channels), by_torque=True, smoothing=template.smoothing)
+
+
 class Sized(NamedTuple):
     """A motion that is as large as every limit allows."""
 
@@ -92,6 +112,8 @@ class Designer:
     def dead_bands(self) -> Floats:
         """(n,) how far from its command friction can hold each joint."""
         robot = self.dataset.robot
+        if self.dataset.by_torque:
+            return np.zeros(len(self.joints))
         drives = {each.joint: each.stiffness for each in drive_responses(self.dataset.training[0], robot.dynamics)}
         if lacking := [name for name in self.joints if name not in drives]:
             cause = f"the gains of {listing(lacking, 4)} are not in the model or the log, and no accepted fit has them"
@@ -110,7 +132,10 @@ class Designer:
         return np.nan_to_num(still[1][:, -20:, 0].mean(axis=1) - self.limits.centre)
 
     def _chunk(self, time: Floats, offsets: Floats, sag: Floats | float) -> Chunk:
-        return planned_chunk(self.dataset.training[0].chunk.data, self.joints, time, self.limits.centre + offsets, sag)
+        template = self.dataset.training[0].chunk
+        if template.by_torque:
+            return planned_by_torque(template, self.joints, time, self.limits.centre + offsets)
+        return planned_chunk(template.data, self.joints, time, self.limits.centre + offsets, sag)
 
     def _simulated(self, time: Floats, offsets: Floats, robots: Dynamics, sag: Floats | float) -> tuple[Floats, Floats]:
         """The whole robots' poses (B, T, J), and the moved joints' position, velocity and effort (B, T, 3, n)."""
@@ -175,7 +200,10 @@ class Designer:
 
     def hessian(self, time: Floats, offsets: Floats, *, roughly: bool = False) -> Floats:
         """What a motion would tell."""
-        return self.knowledge.hessian_of(self._chunk(time, offsets, self.sag[0]), roughly=roughly)
+        # A fit by torque keeps only as many samples as its filter needs.
+        period = self.dataset.training[0].chunk.data.position.period * self.dataset.by_torque
+        rows = slice(None, None, max(int(period / 2 / (time[1] - time[0])), 1))
+        return self.knowledge.hessian_of(self._chunk(time[rows], offsets[rows], self.sag[0]), roughly=roughly)
 
     def relative_intervals(self, time: Floats, offsets: Floats, *, roughly: bool = False) -> Floats:
         """(P,) the 95% half-widths over the values that a fit with this motion added would give."""

@@ -11,6 +11,10 @@ export const channelsIn = (figures) =>
     .filter((key) => key.endsWith("_rmse"))
     .map((key) => key.replace("_rmse", ""));
 
+/** The channel by which some figures are judged: position, or effort for a fit by torque. @param {Json} figures */
+export const mainChannel = (figures) =>
+  figures && "effort_rmse" in figures && !("position_rmse" in figures) ? "effort" : "position";
+
 /** An RMSE in its unit for errors. @param {Json} figures @param {string} channel @param {Json[]} joints */
 export function rmse(figures, channel, joints) {
   const value = figures?.[`${channel}_rmse`];
@@ -54,7 +58,7 @@ function Role({ role, scores, whole, calm, joints }) {
   const broken = (by) => Object.keys(after[by]).map((name) => [name, before[by][name], after[by][name]]);
   const overall = [["All", before, after]];
   if (calm) overall.push(["All, undisturbed", calm.before, calm.after]);
-  if (whole && whole.after.position_rmse !== after.position_rmse) {
+  if (whole && whole.after[`${mainChannel(after)}_rmse`] !== after[`${mainChannel(after)}_rmse`]) {
     overall.push(["All, on every sample", whole.before, whole.after]);
   }
   const parts = { Chunk: broken("chunks"), Tag: broken("excitations") };

@@ -50,10 +50,10 @@ function Patterns({ chunk, frames, joints, first }) {
   const [chosen, setJoint] = useState(/** @type {number | null} */ (null));
   const [which, setWhich] = useState("after");
   const joint = Math.min(chosen ?? first, joints.length - 1);
-  const { unit, factor } = errorUnit("position", [joints[joint]]);
+  const { unit, factor } = errorUnit(chunk.judged, [joints[joint]]);
   const { columns } = frames;
   const lines = useMemo(
-    () => [{ tone: which, values: difference(columns[which][joint], columns.measured[joint], factor) }],
+    () => [{ tone: which, values: Array.from(columns[`${which}_error`][joint], (error) => factor * error) }],
     [frames, joint, which],
   );
   const slides = joints[joint].type === "prismatic";
@@ -65,7 +65,7 @@ function Patterns({ chunk, frames, joints, first }) {
   const tools = html`<${Switch} label="Replay" options=${REPLAYS} value=${which} onChange=${setWhich} />
     <select aria-label="Joint" value=${joint} onChange=${(event) => setJoint(Number(event.target.value))}>
       ${chunk.joints.map((name, index) => html`<option value=${index}>${name}</option>`)}</select>`;
-  return html`<${Card} title="What is left" note="Position error in ${unit}. A pattern points to a missing effect." tools=${tools}>
+  return html`<${Card} title="What is left" note="${chunk.judged === "effort" ? "Torque" : "Position"} error in ${unit}. A pattern points to a missing effect." tools=${tools}>
     <div class="thirds">${against.map(([title, x]) => html`<${Scatter} title=${title} x=${x[joint]} lines=${lines} />`)}</div>
   <//>`;
 }
@@ -84,14 +84,14 @@ function Disturbances({ disturbances, goTo }) {
 
 /** The joints with the largest error after the fit. */
 function worstJoints(chunk, scores) {
-  const error = (index) => scores.after[chunk.role]?.joints[chunk.joints[index]]?.position_rmse ?? 0;
+  const error = (index) => scores.after[chunk.role]?.joints[chunk.joints[index]]?.[`${chunk.judged}_rmse`] ?? 0;
   return chunk.joints.map((_, index) => index).sort((one, other) => error(other) - error(one));
 }
 
 function Explorer({ content }) {
   const { chunks, robot, scene, scores, summary } = content;
   const [view, setView] = useState(
-    /** @type {Json} */ ({ chunk: 0, channel: "position", residuals: false, magnified: 1 }),
+    /** @type {Json} */ ({ chunk: 0, channel: chunks[0].judged, residuals: false, magnified: 1 }),
   );
   const [cursor, top] = [useCursor(), /** @type {Json} */ (useRef(null))];
   const update = (changes) => setView({ ...view, ...changes });
@@ -123,7 +123,7 @@ function Explorer({ content }) {
     const own = Math.max(chunks[index].joints.indexOf(joint), 0);
     update({
       chunk: index,
-      channel: "position",
+      channel: chunks[index].judged,
       range: [start - MOMENT, end + MOMENT],
       shown: [...new Set([own, ...others])],
     });
@@ -140,7 +140,7 @@ function Explorer({ content }) {
     .sort((one, other) => Math.abs(other.error) - Math.abs(one.error));
   const moment = ({ time, joint, error, index }) => {
     const { unit, factor } = errorUnit(
-      "position",
+      chunks[index].judged,
       robot.joints.filter((each) => each.name === joint),
     );
     return html`<button class="link" title=${chunks[index].label} onClick=${() => goTo(index, time, time, joint)}>

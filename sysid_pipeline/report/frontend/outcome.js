@@ -1,9 +1,10 @@
 // A result: how far to trust it, its errors, and a tab for each kind of detail.
-import { channelsIn, Errors, rmse } from "./errors.js";
+import { channelsIn, Errors, mainChannel, rmse } from "./errors.js";
 import { change, errorUnit } from "./format.js";
 import { Inputs } from "./inputs.js";
 import { Motion } from "./motion.js";
 import { Card, Empty, Findings, Prose, Switch } from "./parts.js";
+import { BaseParameters, TorqueErrors } from "./torque.js";
 import { Search, Values } from "./values.js";
 import { html, useState } from "./vendor/preact.js";
 
@@ -36,13 +37,13 @@ function Tiles({ summary, joints }) {
   };
   if (!summary.phases.some((phase) => phase.accepted)) {
     const tried = summary.phases.filter((phase) => !phase.skipped);
-    return html`<div class="tiles">${tried.map((phase) => tile(`Rejected phase ${phase.name}: held-out`, "", "position", phase))}</div>`;
+    return html`<div class="tiles">${tried.map((phase) => tile(`Rejected phase ${phase.name}: held-out`, "", mainChannel(phase.after), phase))}</div>`;
   }
   const values = Object.values(summary.parameters).flatMap(Object.values);
   const sure = values.filter((entry) => entry.verdict === "identifiable").length;
   return html`<div class="tiles">
     ${channelsIn(summary.held_out.after).map((channel) => tile("Held-out", "held_out", channel))}
-    ${summary.test.after && tile("Test", "test", "position")}
+    ${summary.test.after && tile("Test", "test", mainChannel(summary.test.after))}
     ${
       values.length > 0 &&
       html`<div class="tile"><span class="muted">Values that the data determines</span>
@@ -65,7 +66,8 @@ export function Outcome({ content, more = {}, step, action }) {
   const { summary, robot } = content;
   const [tone, headline, reasons] = trustOf(summary);
   const warnings = summary.findings.filter((finding) => finding.severity !== "note").length;
-  const tabs = { Motion, Values, Errors, "Model search": Search, Findings: AllFindings, Inputs, ...more };
+  const base = summary.analysis.base_parameters ? { "Base parameters": BaseParameters } : {};
+  const tabs = { Motion, Values, ...base, Errors, "Model search": Search, Findings: AllFindings, Inputs, ...more };
   const [tab, setTab] = useState(
     summary.accepted
       ? "Motion"
@@ -81,6 +83,7 @@ export function Outcome({ content, more = {}, step, action }) {
       ${action?.(setTab)}
     </section>
     ${robot && html`<${Tiles} summary=${summary} joints=${robot.joints} />`}
+    <${TorqueErrors} summary=${summary} />
     ${summary.next && html`<div class="notice"><p class="grow"><b>Next: </b><${Prose} text=${summary.next} /></p>${step}</div>`}
     <${Switch} kind="tabs" label="Details" options=${Object.keys(tabs).map((name) => [name, label(name)])} value=${tab} onChange=${setTab} />
     <${tabs[tab]} content=${content} />`;

@@ -16,11 +16,13 @@ from sysid_pipeline.telemetry.checks.timing import MOVES, check_jumps, check_sam
 from sysid_pipeline.telemetry.mapping import JointFacts
 
 
-def check_as_logged(recording: Recording) -> Iterator[Finding]:
+def check_as_logged(recording: Recording, *, by_torque: bool = False) -> Iterator[Finding]:
     """Of the log before anything is dropped from it."""
     yield from check_sampling(recording)
+    if by_torque:
+        return
     if not recording.has(*COMMANDS).any() and "effort" in recording.channels:
-        cause = "The log has no commands, so its effort drives the replay. That shows nothing of the controller."
+        cause = "The log has no commands, so its effort stands in for them. That shows nothing of the controller."
         yield Finding("effort_replayed", "note", cause)
     elif not recording.has(*COMMANDS).any():
         fix = "Record them or the effort, and map position_command, effort_command or effort."

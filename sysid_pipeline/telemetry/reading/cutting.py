@@ -9,12 +9,15 @@ from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.checks.lag import response_lag
 from sysid_pipeline.telemetry.chunking import SplitSettings, cut, excluded_stretches, within_span
 from sysid_pipeline.telemetry.mapping import JointFacts
+from sysid_pipeline.telemetry.reading.evidence import Evidence, Setting
 from sysid_pipeline.telemetry.reading.ground import with_base_decided
 from sysid_pipeline.telemetry.reading.registry import read_meaning
+from sysid_pipeline.telemetry.reading.residual import needs_torque, obstacle, too_stiff
 
 
 class Cut(NamedTuple):
@@ -51,16 +54,34 @@ def read_and_cut(
     findings += of_the_base
     span = min(each.time[0] for each in chunks), max(each.time[-1] for each in chunks)
     used = replace(within_span(recording, *span), skipped=tuple(excluded_stretches(recording, settings)))
+    hanging = None if settings.base == "free" or of_the_base else robot
+    by_torque = _is_by_torque(used, settings, Setting({joint.name: joint for joint in joints}, hanging, False))
     read = read_meaning(
         used,
         joints,
-        None if settings.base == "free" or of_the_base else robot,
+        hanging,
+        by_torque=by_torque,
         gains_vary=any(each.stiffness is not None or each.damping is not None for each in settings.chunks),
         waived=waived,
     )
     if read.channels != used.channels or read.skipped != used.skipped:
         chunks = cut(_spliced(recording, used, read), settings, root)[0]
+    if not any(finding.severity == "error" for finding in read.findings):
+        findings += too_stiff(read) if settings.residual == "auto" else []
+    by_torque = by_torque and not obstacle(read, hanging)
+    chunks = [replace(chunk, by_torque=by_torque, load=settings.load) for chunk in chunks]
     return Cut(chunks, read, [*read.findings, *(finding.of(recording.name) for finding in findings)])
+
+
+def _is_by_torque(recording: Recording, settings: SplitSettings, setting: Setting) -> bool:
+    if settings.residual == "auto":
+        return needs_torque(Evidence(recording, setting))
+    reason = obstacle(recording, setting.robot)
+    if settings.residual == "torque" and reason:
+        raise InputError(
+            recording.name, f"it cannot be fitted by torque, since {reason}", "Set its `residual` to auto."
+        )
+    return settings.residual == "torque"
 
 
 def _spliced(whole: Recording, used: Recording, read: Recording) -> Recording:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.model.rigid_body import regressor
+from sysid_pipeline.model.newton_euler import regressor
 from sysid_pipeline.support.arrays import Floats, Ints
 from sysid_pipeline.telemetry.reading.evidence import Evidence
 from sysid_pipeline.telemetry.reading.regression import FLOOR
@@ -55,8 +55,8 @@ def misfit_of_best_model(evidence: Evidence) -> float:
     if robot is None or not evidence.driven:
         return 0.0
     rows, balances = joint_balances(evidence)
-    position, velocity, acceleration = evidence.of_the_robot(evidence.motion[:, rows])
-    slopes = regressor(robot, position, velocity, acceleration, robot.gravity)[:, evidence.places[evidence.driven]]
+    motion = evidence.of_the_robot(evidence.motion[:, rows])
+    slopes = regressor(robot, motion, robot.gravity)[:, evidence.places[evidence.driven]]
     projectors = np.array([balance.projector for balance in balances])
     targets = np.array([balance.target / np.sqrt(balance.floor) for balance in balances])
     size = float(np.linalg.norm(evidence.rigid.under(robot.gravity)[rows][:, evidence.driven]))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from sysid_pipeline.model.recording import Recording
+from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.findings import Finding, worst_first
 from sysid_pipeline.telemetry.checks.signals import check_as_logged, check_as_read
@@ -63,14 +63,22 @@ def read_meaning(
     robot: Robot | None = None,
     *,
     gains_vary: bool = False,
+    by_torque: bool = False,
     waived: Collection[str] = (),
 ) -> Recording:
     """The recording with the mends that only drop data or have no rival, and with every finding, worst first.
 
     Without a `robot`, the hypotheses that need its dynamics find nothing. `gains_vary` says that the config states
-    gains by chunk. A `waived` error is still reported, but the hypotheses after it see the log as it is.
+    gains by chunk. A `waived` error is still reported, but the hypotheses after it see the log as it is. A log
+    that is fitted `by_torque` has its commands ignored.
     """
     setting = Setting({joint.name: joint for joint in joints or ()}, robot, gains_vary)
+    commands = {
+        name: signal for name, signal in recording.channels.items() if by_torque and name in COMMANDS + SETTINGS
+    }
+    recording = replace(
+        recording, channels={name: signal for name, signal in recording.channels.items() if name not in commands}
+    )
     evidence, kept, findings = Evidence(recording, setting), recording, list[Finding]()
     pending = list(HYPOTHESES)
     while pending and len(findings) < _MOST_FINDINGS:
@@ -94,7 +102,11 @@ def read_meaning(
     found = [
         *findings,
         *recording.findings,
-        *check_as_logged(recording),
+        *check_as_logged(recording, by_torque=by_torque),
         *check_as_read(evidence.recording, evidence.facts),
     ]
-    return replace(kept, findings=tuple(worst_first(finding.of(recording.name) for finding in found)))
+    return replace(
+        kept,
+        channels=kept.channels | commands,
+        findings=tuple(worst_first(finding.of(recording.name) for finding in found)),
+    )

@@ -1,5 +1,5 @@
 // The result for other tools, with what each loses.
-import { rmse } from "../../report/frontend/errors.js";
+import { mainChannel, rmse } from "../../report/frontend/errors.js";
 import { errorUnit } from "../../report/frontend/format.js";
 import { Card, Empty, Prose, Table, Tag } from "../../report/frontend/parts.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
@@ -13,6 +13,7 @@ const TARGETS = {
   isaaclab: ["Isaac Lab", "Actuator configs, to use with the USD."],
   mjlab: ["mjlab", "Actuator configs, to use with the MJCF."],
   controller: ["Controller", "A Python module that applies every effect in MuJoCo."],
+  torque: ["Torque model", "A NumPy module for gravity and friction compensation in a real controller."],
   ranges: ["Ranges", "For domain randomisation."],
   bam: ["BAM", "Parameters of servos that have a gain register."],
   runspec: ["RunSpec", "This campaign, for Isaac Sim's own tool."],
@@ -24,7 +25,7 @@ export function download(name, query = {}) {
 }
 
 function Made({ made, joints }) {
-  const error = (figures) => `${rmse(figures, "position", joints)} ${errorUnit("position", joints).unit}`;
+  const error = (figures) => `${rmse(figures, mainChannel(figures), joints)} ${errorUnit(mainChannel(figures), joints).unit}`;
   return html`
     ${made.reasons.map((text) => html`<p><${Tag} tone="bad">worse<//> <${Prose} text=${text} /></p>`)}
     ${made.held_out && html`<p>Held-out error ${error(made.held_out.export)}, against the fit's ${error(made.held_out.usd)}.</p>`}

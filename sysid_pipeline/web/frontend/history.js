@@ -1,11 +1,17 @@
 // Earlier runs, sweeps, and the record of what made the asset.
-import { ErrorTable, rmse } from "../../report/frontend/errors.js";
+import { ErrorTable, mainChannel, rmse } from "../../report/frontend/errors.js";
 import { errorUnit, interval, number, spaced } from "../../report/frontend/format.js";
 import { Card, Empty, Prose, Table, Tag } from "../../report/frontend/parts.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
 import { Action, Editable, Loaded, Problem, useAttempt } from "./controls.js";
 import { Messages, RunningBar } from "./progress.js";
 import { edit, get, setConfig, submit, useEvents, useLoaded } from "./server.js";
+
+/** For a column of position errors. A fit by torque has none, so its torque error stands there, with its unit. */
+function mainError(figures, joints) {
+  const channel = mainChannel(figures);
+  return rmse(figures, channel, joints) + (channel === "position" ? "" : ` ${errorUnit(channel, joints).unit}`);
+}
 
 function Comparison({ pair: [first, second], joints }) {
   const compared = useLoaded(() => get("compare", { first, second }), [first, second]);
@@ -35,7 +41,7 @@ export function History({ state, content }) {
       onChange=${() => pick(run.number)} />Run ${run.number}</label>`,
     new Date(run.time).toLocaleString(),
     html`<${Tag} tone=${run.accepted ? "good" : "bad"}>${run.accepted ? "accepted" : "rejected"}<//>`,
-    `${rmse(run.held_out.before, "position", joints)} → ${rmse(run.held_out.after, "position", joints)}`,
+    `${mainError(run.held_out.before, joints)} → ${mainError(run.held_out.after, joints)}`,
     run.overrides.join(" "),
     run.current && state.fresh.end
       ? html`<span class="muted">Shown now</span>`
@@ -62,7 +68,8 @@ export function Sweeps({ state, content }) {
   const row = (each) => [
     each.rank,
     html`<${Tag} tone=${each.status === "accepted" ? "good" : "bad"}>${each.status}<//>`,
-    each.position_rmse ? rmse({ position_rmse: Number(each.position_rmse) }, "position", joints) : "–",
+    each.position_rmse || each.effort_rmse
+ ? mainError(each.position_rmse ? { position_rmse: Number(each.position_rmse) } : { effort_rmse: Number(each.effort_rmse) }, joints) : "–",
     html`<code>${each.overrides}</code> <span class="muted">${each.error || each.reasons}</span>`,
     html`<${Action} label="Adopt job ${each.job}" onClick=${() => setConfig(each.changes)}>Adopt<//>`,
   ];

@@ -1,5 +1,5 @@
 // What a result is tried against afterwards: a new log of the robot, and the user's own policy.
-import { rmse } from "../../report/frontend/errors.js";
+import { mainChannel, rmse } from "../../report/frontend/errors.js";
 import { errorUnit, interval, number, spaced } from "../../report/frontend/format.js";
 import { Card, Empty, Table } from "../../report/frontend/parts.js";
 import { Playback } from "../../report/frontend/playback.js";
@@ -10,7 +10,7 @@ import { RunningBar } from "./progress.js";
 import { get, post, submit, useEvents, useLoaded } from "./server.js";
 
 function Changes({ found, joints }) {
-  const error = (figures) => `${rmse(figures, "position", joints)} ${errorUnit("position", joints).unit}`;
+  const error = (figures) => `${rmse(figures, mainChannel(figures), joints)} ${errorUnit(mainChannel(figures), joints).unit}`;
   const rows = found.changes.map((each) => [
     `${spaced(each.family)} ${each.key}`,
     number(each.before),

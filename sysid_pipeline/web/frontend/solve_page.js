@@ -40,7 +40,7 @@ function BestRollout({ preview, robot }) {
     ${shown.map(
       (joint) =>
         lines[joint] &&
-        html`<${Plot} key=${joint} title=${preview.joints[joint]} unit=${unitOf("position", slides(preview.joints[joint]))}
+        html`<${Plot} key=${joint} title=${preview.joints[joint]} unit=${unitOf(preview.channel, slides(preview.joints[joint]))}
           lines=${lines[joint]} range=${zoomed ?? whole} whole=${whole} onRange=${setRange} cursor=${cursor} />`,
     )}
   <//>`;

@@ -1,4 +1,4 @@
-"""Equation error: the torque that a logged motion takes, against the effort that was logged or commanded.
+"""A replayed log's balance of torques, from which a replay gets its start and its first scale for a current.
 
 On smoothed motion, the equation of motion is linear in the links' ten parameters, in armature, viscous and Coulomb
 friction, and in gain. It needs no rollout, but smoothing biases it.
@@ -14,8 +14,9 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.free_base import BASE_JOINTS, with_base
 from sysid_pipeline.model.inertia import linear_parameters
+from sysid_pipeline.model.newton_euler import regressor
 from sysid_pipeline.model.recording import Signal
-from sysid_pipeline.model.rigid_body import gravity_effort, inverse_dynamics, regressor, robot_size
+from sysid_pipeline.model.rigid_body import gravity_effort, inverse_dynamics, robot_size
 from sysid_pipeline.model.smoothing import smooth_columns, spread_over
 from sysid_pipeline.model.stance import stance
 from sysid_pipeline.support.arrays import Floats, Mask
@@ -119,7 +120,7 @@ def equations(experiment: Experiment, most: int) -> Floats:
     """(rows, W) such that rows times `coefficients` is the effort that the model leaves unexplained."""
     robot, joints, data = experiment.robot, experiment.joints, experiment.chunk.data
     smoothed = smoothed_motion(experiment, most)
-    position, velocity, acceleration = smoothed.motion
+    velocity, acceleration = smoothed.motion[1:]
     own = np.eye(len(robot.joints))[joints.simulated]
     measured = measured_effort(experiment, smoothed.time) * (1.0 if data.effort_meaning != "current" else np.nan)
     direct = np.isfinite(measured) & (data.effort_meaning != "commanded")
@@ -142,7 +143,7 @@ def equations(experiment: Experiment, most: int) -> Floats:
     usable = known & (np.abs(speed) > 0.05 * np.abs(speed).max(axis=0))
     if experiment.chunk.standing:
         return _without_the_ground(experiment, smoothed, np.concatenate(columns, axis=2), usable)
-    rigid = regressor(robot, position, velocity, acceleration, robot.gravity)[:, joints.simulated]
+    rigid = regressor(robot, smoothed.motion, robot.gravity)[:, joints.simulated]
     return np.concatenate([rigid.reshape(*usable.shape, -1), *columns], axis=2)[usable]
 
 
@@ -157,7 +158,7 @@ def _without_the_ground(experiment: Experiment, smoothed: SmoothedMotion, terms:
     planted = heights < _MAY_BEAR * robot_size(experiment.robot)
     moving = np.append(np.arange(BASE_JOINTS), experiment.joints.simulated + BASE_JOINTS)
     shape = (len(usable), len(moving), -1)
-    rigid = regressor(free, motion[0], motion[1], motion[2], free.gravity)[:, moving, BASE_JOINTS:].reshape(shape)
+    rigid = regressor(free, motion, free.gravity)[:, moving, BASE_JOINTS:].reshape(shape)
     forces = np.swapaxes(jacobians[:, :, moving] * planted[..., None, None], 1, 2).reshape(shape)
     unknown = np.concatenate([forces, np.eye(len(moving)) * with_base(~usable)[:, None]], axis=2)
     equations = np.concatenate([rigid, with_base(terms, axis=1)], axis=2)
