@@ -200,11 +200,12 @@ CASES = {
         [_UR5E[1]],
         {},
         lambda summary: _within(summary, "friction", "joint[012]$", 2, 14),
+        "too_little_motion",
     ),
 }
 
 
-def _unpack(clones: Path, source: str) -> None:
+def unpack(clones: Path, source: str) -> None:
     """Into the current folder. A partial clone may lack large meshes, which no fit needs."""
     owner, name, commit, path = re.split("[/@:]", source, maxsplit=3)
     clone = clones / name if (clones / name).exists() else clones / f"{owner}+{name}" / "repo"
@@ -219,7 +220,7 @@ def _unpack(clones: Path, source: str) -> None:
 def outcome(case: Case, clones: Path) -> str:
     """`right`, `stopped` or `accepted wrong`. It works in the current folder."""
     for source in case.sources:
-        _unpack(clones, source)
+        unpack(clones, source)
     if case.prepare:
         case.prepare()
     train = [path for pattern in case.train for path in sorted(Path().glob(pattern))]

@@ -11,6 +11,7 @@ from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS
 from sysid_pipeline.engines.registry import EXTERNAL_ENGINES
 from sysid_pipeline.estimation.gate import ParitySettings
+from sysid_pipeline.estimation.torque.chunks import driven_by_effort
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
@@ -23,6 +24,7 @@ def parity_of(workspace: WorkspaceFiles, asset: Path, settings: ParitySettings) 
     Newton and PhysX replay what their importers find in the file.
     """
     dataset = workspace.dataset(asset, options=ReadOptions(identified=True))
+    dataset = replace(dataset, chunks=[driven_by_effort(chunk) for chunk in dataset.chunks])
     imported = bool(set(settings.engines) & set(EXTERNAL_ENGINES))
     # No importer reads these from the file, so all replay without them.
     unread = sorted(set(features_of(dataset.robot.dynamics)) - set(EXTERNAL_SUPPORTS)) if imported else []

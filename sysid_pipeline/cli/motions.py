@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import sysid_pipeline
+from sysid_pipeline.artifacts.scores import main_channel
 from sysid_pipeline.cli.arguments import (
     VERDICT_NO,
     Options,
@@ -16,7 +17,7 @@ from sysid_pipeline.cli.arguments import (
     positive,
     variants_of,
 )
-from sysid_pipeline.cli.display import cell, print_json, say, show_findings, show_left_out, table
+from sysid_pipeline.cli.display import cell, error_unit, print_json, say, show_findings, show_left_out, table
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import Cancelled, InputError, listing
 from sysid_pipeline.support.shell import command_line
@@ -270,7 +271,9 @@ def drift(options: Options) -> int:
     if options.json:
         print_json(result)
         return VERDICT_NO if result["changes"] else 0
-    before, after, held_out = (1000 * result[key].get("position_rmse", 0.0) for key in ("before", "after", "held_out"))
+    figure = f"{main_channel(result['before'])}_rmse"
+    unit, factor = error_unit(figure)
+    before, after, held_out = (factor * result[key].get(figure, 0.0) for key in ("before", "after", "held_out"))
     say("The robot has changed since the fit." if result["changes"] else "No change was found.", "bold")
     if result["changes"]:
         table(
@@ -286,7 +289,9 @@ def drift(options: Options) -> int:
             ],
         )
     with_changes = f", and to {after:.3g} with these changes" * bool(result["changes"])
-    say(f"The fitted model replays this log to {before:.3g} mrad{with_changes}. Its held-out error was {held_out:.3g}.")
+    say(
+        f"The fitted model replays this log to {before:.3g} {unit}{with_changes}. Its held-out error was {held_out:.3g}."
+    )
     show_left_out(result["disturbances"], "These errors leave out")
     show_findings(each for each in result["findings"] if each["severity"] != "note")
     return VERDICT_NO if result["changes"] else 0

@@ -124,7 +124,8 @@ def _searched(excerpts: Excerpts, parameters: Sequence[Parameter], phase: PhaseC
     found = PhaseFit(
         choice.model, problem, solve(problem, excerpts.trials.journal), outliers, choice.findings, choice.path
     )
-    _give_up_on_failed_joints(found, dataset, phase)
+    if not dataset.by_torque:
+        _give_up_on_failed_joints(found, dataset, phase)
     # The last descent starts from the search's values, but the record must speak of the asset's.
     unmoved = {
         parameter.name for parameter in found.model.parameters if parameter.initial == parameter.value_in(source)

@@ -133,7 +133,10 @@ def _furthest_off(scores: RoleScores, joints: Sequence[str]) -> str:
 
 
 def _unexplained(scores: RoleScores, training: RoleScores, role: str, solution: SolutionRecord) -> Iterator[Finding]:
-    """An error if the model is little better than a guess. A few joints that fail are named, and judged apart."""
+    """An error if the model is little better than a guess. A few joints that a replay fails on are judged apart.
+
+    In a torque model they are not, since each joint's torque rests on the links of the others.
+    """
     failed, data = failed_joints(scores), "training" if role == "train" else "held-out"
     share = share_of_guess(scores, training, role)
     names, them = listing(failed, 4), "it" if len(failed) == 1 else "them"
@@ -141,6 +144,7 @@ def _unexplained(scores: RoleScores, training: RoleScores, role: str, solution: 
         causes = "an outside force, a controller that is no PD law, and a model of another robot"
         of_some = f"replays {names} no better than by holding {them} still in the {data} data"
         of_all = f"has {share:.0%} of the {data} error of a robot that just followed its commands"
+        share = min(share, share_of_guess(scores, training, role, failed))
     else:
         causes = "an outside force, a joint whose zero or direction is not the model's, and a model of another robot"
         of_some = f"explains less than half of the torque of {names} in the {data} data"
@@ -149,8 +153,7 @@ def _unexplained(scores: RoleScores, training: RoleScores, role: str, solution: 
         f"{solution.get('leftover', '')} It is furthest off on {_furthest_off(scores, failed)}: look at what the robot "
         f"did then. The usual causes are {causes}."
     ).strip()
-    least_share = min(share, share_of_guess(scores, training, role, failed))
-    if is_most_of(failed, scores) or least_share > _most_unexplained(scores, role):
+    if is_most_of(failed, scores) or share > _most_unexplained(scores, role):
         cause = f"The model does not explain the logs: it {of_some if failed else of_all}."
         yield Finding("unexplained", "error", cause, fix)
     elif failed:

@@ -254,7 +254,9 @@ def _aims(designer: Designer, time: Floats, probe: Floats, names: list[str] | No
     asked[: len(parameters)] = [not names or each.family in names or each.name in names for each in parameters]
     floors, cures = knowledge.floors(designer.hessian(time, probe), time[-1])
     narrows = floors < _WORTH_MOTION * now
-    stuck = np.flatnonzero(asked & (floors > WIDE))
+    # Torque depends only on sums of a link's values, so no log at all would settle those one by one.
+    is_summed = [knowledge.dataset.by_torque and value.family == "inertia" for value in knowledge.space.parameters]
+    stuck = np.flatnonzero(asked & (floors > WIDE) & ~np.array(is_summed))
     wanted = asked & narrows if (asked & narrows).any() and not names else asked
     return wanted, {parameters[index].name: cures[index] for index in stuck}
 

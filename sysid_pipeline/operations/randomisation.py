@@ -15,7 +15,7 @@ from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.posterior import as_assumed, normal_draws, posterior
 from sysid_pipeline.estimation.problem import Problem
 from sysid_pipeline.estimation.residuals.replay import Objective
-from sysid_pipeline.estimation.settings import ResidualSettings
+from sysid_pipeline.estimation.settings import Channel, ResidualSettings
 from sysid_pipeline.estimation.terms.families import family_named
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.scene_families import SCENE_FAMILIES
@@ -90,6 +90,7 @@ def _is_of_the_robot(parameter: Parameter, dataset: Dataset, estimates: Estimate
     family, dynamics = family_named(parameter.family), dataset.robot.dynamics
     present = np.isfinite(parameter.value_in(dynamics)) and not family.is_absent(dynamics, parameter.members[0])
     outside = parameter.family in SCENE_FAMILIES and parameter.family != "payload"
+    outside |= parameter.family == "effort_offset"
     outside &= not (parameter.name == "surface.plane.friction" and dataset.robot.on_ground)  # that is the feet's too
     return bool(present and not outside and parameter.key in estimates.get(parameter.family, {}))
 
@@ -119,13 +120,14 @@ def _over_units(parameter: Parameter, value: float, units: Sequence[Estimates]) 
 
 
 class _Replays:
-    """Position error on held-out data, and on training excerpts, which may be harder."""
+    """Position error, or the torque error of a fit by torque, on held-out data, and on training excerpts, which may be harder."""
 
     def __init__(self, dataset: Dataset, parameters: Sequence[Parameter]) -> None:
-        by_position = ResidualSettings(weights={"position": 1.0}, settle=0.0)
+        weights: dict[Channel, float] = {"effort" if dataset.by_torque else "position": 1.0}
+        settings = ResidualSettings(weights=weights, settle=0.0)
         space = ParameterSpace(dataset.robot, [replace(parameter, prior=None) for parameter in parameters])
         self.problems = [
-            Problem(space, Objective(experiments, dataset.noise, by_position), dataset.fast_engine())
+            Problem(space, Objective(experiments, dataset.noise, settings), dataset.fast_engine())
             for experiments in (dataset.experiments("validation"), dataset.excerpts(_SECONDS, abrupt=True).training)
             if experiments
         ]

@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from numpy import absolute, clip, exp, log, sqrt, where  # noqa: F401
 
+Number = Any
+
 # The export writes the steps and the robot's numbers here.
 JOINTS: list[str] = []
 GRAVITY: Any = ()

@@ -28,7 +28,7 @@ from sysid_pipeline.estimation.terms.magnitudes import peak_efforts
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.selection import nuisance_parameters, with_inherited
 from sysid_pipeline.estimation.torque.base_parameters import base_parameters
-from sysid_pipeline.estimation.torque.findings import torque_reading
+from sysid_pipeline.estimation.torque.findings import scale_from_the_model, torque_reading
 from sysid_pipeline.estimation.verdict import share_of_guess
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.changes import set_config
@@ -87,6 +87,7 @@ def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> tuple[Analys
             if dataset.by_torque:
                 result["torque"] = torque_reading(dataset)
                 result["base_parameters"] = base_parameters(found, campaign.source)
+                findings += scale_from_the_model(dataset)
             weighing = weigh(dataset, problem, weighed=campaign.weighed)
             if weighing:
                 result["weighing"] = weighing[0]

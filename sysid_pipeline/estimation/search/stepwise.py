@@ -15,6 +15,7 @@ from sysid_pipeline.estimation.search.candidates import (
     LAST_BY_TORQUE,
     LAST_OF_ALL,
     LAST_PRICE,
+    USUAL_PRICE,
     Candidate,
     candidates_for,
 )
@@ -172,6 +173,10 @@ class _ModelSearch:
         if not self.sizes.by_torque.any() or "effort_offset" in self.staying:
             return None
         self.staying.update(_ALWAYS_BY_TORQUE)
+        # The set-up's high price is for imitating an error of the links, which the links can now explain themselves.
+        self.candidates = [
+            replace(candidate, price=candidate.price._replace(gain=USUAL_PRICE)) for candidate in self.candidates
+        ]
         names = {"effort_offset", *({"inertia"} & {candidate.name for candidate in self.candidates})}
         kept = [value for value in fit.model.parameters if value.family not in ("mass", "com")]
         added = lacking(kept, sorted(names), self.sizes)

@@ -53,6 +53,8 @@ def what_settles(family: str, assumption: str) -> str:
         return "a faster log. If this one has each command when it was sent, give the fit robot.uncertainty.logging=0"
     if kind == "clock":
         return "time stamps from a real clock. If the log's are, give the fit robot.uncertainty.clock=0"
+    if kind == CURRENT_SCALE:
+        return "a second log with a known weight on the robot, given as recordings.NAME.load=KG"
     if family in ("viscous", "damping"):
         return "a log at another damping gain, with the gains logged, or logged effort"
     return "a log with a known weight on the robot, or logged effort"

@@ -13,7 +13,6 @@ from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
 from sysid_pipeline.estimation.terms.scene_families import SCENE_FAMILIES
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import from_entries, from_second_moment, to_entries, to_second_moment
-from sysid_pipeline.model.rigid_body import link_poses
 from sysid_pipeline.model.robot import FRAME_MASS
 from sysid_pipeline.support.arrays import Floats, Mask
 
@@ -113,10 +112,7 @@ def _link_size(sizes: Magnitudes, link: int) -> float:
     """A length (m) that spans the link."""
     robot = sizes.robot
     mass, com, inertia = robot.source_dynamics.of_link(link)
-    origins = link_poses(robot, np.zeros(len(robot.joints)))[:, :3, 3]
-    reach = [
-        np.linalg.norm(origins[child] - origins[link]) for child, each in enumerate(robot.links) if each.parent == link
-    ]
+    reach = [np.linalg.norm(child.link_to_parent[:3, 3]) for child in robot.links if child.parent == link]
     return float(max(2 * np.sqrt(np.trace(inertia) / (2 * mass)), np.linalg.norm(com), *reach, 0.02))
 
 

@@ -31,5 +31,13 @@ def ready_for_torque(robot: Robot, chunks: Sequence[Chunk]) -> list[Chunk]:
     return ready
 
 
+def driven_by_effort(chunk: Chunk) -> Chunk:
+    """A chunk that simulators can replay: one that is fitted by torque is driven by its filtered effort."""
+    if not chunk.by_torque:
+        return chunk
+    channels = {name: chunk.data.channels[name] for name in ("position", "velocity", "effort_command")}
+    return replace(chunk, data=replace(chunk.data, channels=channels), by_torque=False, smoothing=None)
+
+
 def _has_effort(chunk: Chunk) -> bool:
     return not chunk.standing and ("effort" in chunk.data.channels or chunk.data.replays_effort)

@@ -74,6 +74,17 @@ def too_little_motion(dataset: Dataset, *, overrules_the_model: bool) -> Iterato
     yield Finding("too_little_motion", "error" if overrules_the_model else "warning", cause, fix)
 
 
+def scale_from_the_model(dataset: Dataset) -> Iterator[Finding]:
+    """Currents alone stay the same if all masses, frictions and torque constants grow together."""
+    if dataset.magnitudes.logs_current.any() and not dataset.magnitudes.loaded:
+        cause = (
+            "The N m for each ampere rests on the model's masses, and so does every value in N m or kg. "
+            "Predicted currents do not."
+        )
+        fix = "To measure it, add a log with a known weight on the last link, and set recordings.NAME.load=KG."
+        yield Finding("scale_from_model", "warning", cause, fix)
+
+
 def torque_reading(dataset: Dataset) -> TorqueReading:
     """How the first training log's effort becomes torque, for a dataset on the fitted asset."""
     experiment = dataset.training[0]

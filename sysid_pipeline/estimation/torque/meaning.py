@@ -46,10 +46,10 @@ class Balance(NamedTuple):
 
     @property
     def usual_scale(self) -> float:
-        """That of the joint which shows it best; 1 if none does."""
+        """That of the most loaded joint that shows it, on which an unmodelled tool matters least; else 1."""
         if not self.has_scale.any():
             return 1.0
-        return float(self.scale[np.nanargmax(np.abs(self.scale) / self.scale_error)])
+        return float(self.scale[np.argmax(np.where(self.has_scale, self.size, 0.0))])
 
 
 def _signals(robot: Robot, chunk: Chunk) -> Floats:
