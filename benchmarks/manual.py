@@ -17,10 +17,19 @@ from sysid_pipeline import Workspace
 
 DOCS = Path(__file__).parent.parent / "docs"
 # The guides that are followed in one folder, in order.
-SERIES = (("no-log",), ("so101",), ("ros",), ("unitree", "training", "drift", "teams"), ("walking",), ("refused",))
+SERIES = (
+    ("no-log",),
+    ("so101",),
+    ("ros",),
+    ("unitree", "training", "drift", "teams"),
+    ("walking",),
+    ("compensation",),
+    ("refused",),
+)
 # By guide: the workspace and the recording that its picture shows.
 _PICTURED = {"no-log": ("arm", "log"), "so101": ("arm", "square_pattern"), "ros": ("arm", "waist_diagnostics")}
 _PICTURED |= {"unitree": ("legs", "xing_traj_8"), "walking": ("trot", "trot")}
+_PICTURED |= {"compensation": ("gen3_arm", "opti_traj_testing2")}
 _BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
 _COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 _MOST_LINES, _SECONDS_SHOWN = 44, 4.0
@@ -58,7 +67,9 @@ def _draw(root: Path, recording: str, file: Path) -> None:
     """The joint that the original model replays worst, where the fit has not seen it."""
     from matplotlib.figure import Figure
 
-    frame = Workspace(root).traces(recording)
+    by_torque = bool(Workspace(root).summary()["torque_errors"])
+    quantity, error_unit, factor = ("torque, N m", "N m", 1) if by_torque else ("position, rad", "mrad", 1000)
+    frame = Workspace(root).traces(recording, "effort" if by_torque else "position")
     frame = frame[frame.role != "train"]
     frame = frame[frame.time < frame.time.min() + _SECONDS_SHOWN]
     joint = ((frame.before - frame.measured) ** 2).groupby(frame.joint).mean().idxmax()
@@ -67,10 +78,10 @@ def _draw(root: Path, recording: str, file: Path) -> None:
     motion.plot(frame.time, frame.measured, color="0.75", linewidth=4, label="the robot's log")
     for column, label, colour in (("before", "original model", "C1"), ("after", "fitted model", "C0")):
         motion.plot(frame.time, frame[column], color=colour, linewidth=1.2, label=label)
-        error.plot(frame.time, 1000 * (frame[column] - frame.measured), color=colour, linewidth=1.2)
-    motion.set_ylabel("position, rad")
+        error.plot(frame.time, factor * (frame[column] - frame.measured), color=colour, linewidth=1.2)
+    motion.set_ylabel(quantity)
     motion.set_title(f"{joint}, on motion that the fit never saw", loc="left", fontsize="medium")
-    error.set(xlabel="time, s", ylabel="error, mrad")
+    error.set(xlabel="time, s", ylabel=f"error, {error_unit}")
     figure.legend(loc="outside right upper", frameon=False)
     figure.savefig(file, dpi=90)
 

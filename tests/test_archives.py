@@ -63,9 +63,7 @@ def test_an_archive_loads_anywhere_with_its_meshes_once_the_source_is_gone(tmp_p
     root = fit_with_meshes(tmp_path, kind, *["--copy"] * (kind == "usd"))
     for target in READERS:
         done = sysid("export", "-C", root, "--to", target, "--output", tmp_path / f"{target}.zip")
-        assert done.returncode == (3 if (kind, target) == ("mjcf", "urdf") else 0), (
-            done.stdout + done.stderr
-        )  # armature
+        assert done.returncode == 0, done.stdout + done.stderr
     for folder in ("source", "work"):
         shutil.rmtree(tmp_path / folder)
     for target, (suffix, boxes) in READERS.items():

@@ -113,8 +113,8 @@ def test_links_lead_somewhere():
 
 
 def gist(output):
-    """The exit status and the trust; and the errors in mrad."""
-    errors = re.findall(r"position error is (\S+) mrad", output)
+    """The exit status and the trust; and the errors in mrad or N m."""
+    errors = re.findall(r"(?:position|torque) error is (\S+) (?:mrad|N m)", output)
     return re.findall(r"^\[exit status \d+\]|^trust: \w+", output, re.MULTILINE), list(map(float, errors))
 
 

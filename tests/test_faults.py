@@ -10,8 +10,7 @@ from benchmarks.harness import robot_from
 from sysid_pipeline import identify
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.model.inertia import linear_parameters
-from sysid_pipeline.model.newton_euler import rigid_effort
-from sysid_pipeline.model.rigid_body import regressor
+from sysid_pipeline.model.newton_euler import regressor, rigid_effort
 from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import Mapping, joint_facts, load_mapping
 from sysid_pipeline.telemetry.reading.registry import read_meaning

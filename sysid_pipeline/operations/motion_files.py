@@ -16,6 +16,7 @@ from sysid_pipeline.model.mjcf import add, add_shape, build_mjcf
 from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.scene import gravity_on
 from sysid_pipeline.operations.excitation.design import Designer
+from sysid_pipeline.operations.excitation.first_motion import with_usual_gains
 from sysid_pipeline.operations.motion_setup import DESIGN_AGAIN
 from sysid_pipeline.report.figures import draw_signals
 from sysid_pipeline.report.playback import write_playback
@@ -86,6 +87,9 @@ def read_plan(folder: Path) -> Json:
 
 def _model(designer: Designer) -> str:
     values = designer.dataset.robot.dynamics
+    if designer.dataset.by_torque:  # such a fit has found no controller
+        every_joint = list(range(len(designer.start_pose)))
+        values = with_usual_gains(designer.dataset.robot, every_joint, designer.start_pose)[0].dynamics
     robot = replace(designer.solids.robot, gravity=gravity_on(designer.dataset.robot.gravity, values))
     root, bodies = build_mjcf(robot, values, designer.dataset.timestep, {}, ())
     for link, body in zip(robot.links, bodies):

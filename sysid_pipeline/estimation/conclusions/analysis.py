@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sysid_pipeline.artifacts.analysis import Analysis, Assumed, Covered
-from sysid_pipeline.artifacts.scores import RoleScores
+from sysid_pipeline.artifacts.scores import RoleScores, main_channel, main_error
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.estimation.checks.effort_gain import gain_findings, regress_gain
 from sysid_pipeline.estimation.conclusions.advice import advise
@@ -39,7 +39,7 @@ from sysid_pipeline.support.storage import plain
 _SECONDS = 120.0  # of training data, for the parts that simulate at a finer step or with many more parameters
 _UNDERDAMPED = 0.2
 _FAR_ABOVE_NOISE = 5.0
-_MATTERS = 0.001  # share of the joints' travel
+_MATTERS, _TORQUE_MATTERS = 0.001, 0.01  # shares of the joints' travel, and of their torque
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,13 +161,19 @@ def _distance_from_noise(dataset: Dataset, training: RoleScores) -> Analysis:
 
 def _above_noise(campaign: CampaignResult, dataset: Dataset, result: Analysis) -> Iterator[Finding]:
     """A log with next to no noise is always far above it, so the error must also matter beside the motion."""
-    ratio, sizes = result["noise_ratio"].get("position", 0.0), dataset.magnitudes
-    error = campaign.scores["train"].get("undisturbed", campaign.scores["train"]).get("position_rmse") or 0.0
-    travel = np.sqrt(np.mean((sizes.highest - sizes.lowest)[sizes.simulated] ** 2))
-    if ratio > _FAR_ABOVE_NOISE and error > _MATTERS * travel:
-        worst = f"It is largest on {listing(entry['joint'] for entry in result['worst_joints'])}."
+    training, sizes = campaign.scores["train"].get("undisturbed", campaign.scores["train"]), dataset.magnitudes
+    channel = main_channel(training)
+    ratio = result["noise_ratio"].get(channel, 0.0)
+    if channel == "position":
+        travel = np.sqrt(np.mean((sizes.highest - sizes.lowest)[sizes.simulated] ** 2))
+        matters = (main_error(training) or 0.0) > _MATTERS * travel
+    else:
+        matters = result["unexplained"]["train"] > _TORQUE_MATTERS
+    if ratio > _FAR_ABOVE_NOISE and matters:
+        worst = listing(entry["joint"] for entry in result["worst_joints"])
+        where = campaign.solution.get("leftover") or f"It is largest on {worst}." * bool(worst)
         cause = (
-            f"The position error is still {ratio:.0f} times the noise. {campaign.solution.get('leftover') or worst} "
+            f"The {channel} error is still {ratio:.0f} times the noise. {where} "
             "The model lacks something, so values may be biased beyond their intervals."
         )
         fix = "Look at the residuals in the report for backlash, saturation, contact or joints that yield."

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from sysid_pipeline.actuator.friction import STICKS
-from sysid_pipeline.actuator.registry import value_of
+from sysid_pipeline.actuator.registry import EFFECT_OF, value_of
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.estimation.model import Model
+from sysid_pipeline.estimation.optimizers.checkpoint import Journal
 from sysid_pipeline.estimation.settings import FamilySettings
 from sysid_pipeline.estimation.stability import drive_responses
 from sysid_pipeline.estimation.terms.assumptions import JOINT_TERMS
@@ -22,7 +23,7 @@ from sysid_pipeline.estimation.terms.like_motors import believed_alike, is_tied,
 from sysid_pipeline.estimation.terms.magnitudes import peak_efforts
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.selection import select_parameters
-from sysid_pipeline.estimation.trials import Fit
+from sysid_pipeline.estimation.trials import Fit, Trials
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.scene import POINT_LOAD, SURFACE
 
@@ -31,6 +32,7 @@ _EASING, _ITERATIONS = 5, 10  # of a descent
 # Shares of a simulated peak. A limit has no slope until the rollout reaches it, and may be far below the peak.
 _BITING, _DEEPER = 0.85, np.geomspace(0.5, 0.05, 7)
 _UNBENT = (CURRENT_SCALE, *JOINT_TERMS)
+_STANDS_OUT = 10.0  # times the other joints' squared error; it only decides where the search looks further
 _QUARTER = np.pi / 2
 _MOUNTS = ((0, 0), (0, _QUARTER), (0, -_QUARTER), (_QUARTER, 0), (-_QUARTER, 0), (np.pi, 0))
 _WRONG_ZERO = 0.3  # rad, the prior's width for a zero that was set at the wrong pose
@@ -79,7 +81,21 @@ def with_family(fit: Fit, scope: Scope, family: str) -> list[Model]:
         choices = open_choices(fit.problem.space.robot, added, whole.magnitudes, {*whole.stated, "sticking"})
         for name, options in choices.items():
             starts += [starts[0].adding(**{name: option}) for option in options[1:]]
-    return starts
+    return starts + (_on_the_worst_joint(fit, added) if whole.by_torque and family in EFFECT_OF else [])
+
+
+def _on_the_worst_joint(fit: Fit, added: Sequence[Parameter]) -> list[Model]:
+    """In torque, a joint's own effect shows on that joint alone, whose large error has then lost nearly all its weight.
+
+    So where one joint stands out, the effect is fitted there, with every joint weighted by its noise again.
+    """
+    errors, trials = fit.linear.errors.mean_square, fit.trials
+    worst = fit.linear.layout.columns[int(np.argmax(errors))][1]
+    alone = [value for value in added if value.members == (worst,)]
+    if not alone or errors.max() < _STANDS_OUT * np.median(errors):
+        return []
+    model, by_noise = fit.model.adding(alone), Trials(trials.dataset, trials.whole, trials.residuals, Journal(None))
+    return [by_noise.fit_part(model, model.parameters, _ITERATIONS)]
 
 
 def drive(fit: Fit, scope: Scope) -> list[Model]:
