@@ -10,6 +10,7 @@ import pinocchio
 import pytest
 
 from benchmarks.harness import robot_from, without_dvc
+from benchmarks.random_arms import Conditions, simulate
 from benchmarks.stiff_arms import cascade_log, draw_stiff_arm, truths_held, with_currents
 from sysid_pipeline import SysidError, Workspace, identify
 from sysid_pipeline.assets.exports import torque
@@ -233,3 +234,20 @@ def test_a_motion_is_designed_for_the_torque_and_simsim_says_why_it_cannot_run(f
     assert any(plan["predicted"][name] < 0.9 * width for name, width in plan["now"].items())
     succeed("record", tmp_path / "motion", "--driver", "sim", "--output", tmp_path / "log.csv", "--yes")
     assert "fitted by torque" in refused("simsim", "-C", root)
+
+
+def test_a_replayed_log_with_a_known_load_and_one_fitted_by_torque_train_one_robot(arm, tmp_path):
+    model, truth, _, log = arm
+    soft = simulate(replace(truth, load=0.4), np.random.default_rng(0), 10.0, Conditions())
+    logs = [
+        save(tmp_path / f"{name}.csv", rows, truth.joints) for name, rows in (("stiff", noisy(log)), ("soft", soft))
+    ]
+    (tmp_path / "arm.xml").write_text(model.xml())
+    with without_dvc():
+        workspace = Workspace.create(tmp_path / "work", robot=tmp_path / "arm.xml", train=logs)
+        summary = workspace.run(["recordings.soft.load=0.4"])
+    assert summary["accepted"] and " ".join(summary["understood"]).count("fitted by torque") == 1
+    assert summary["held_out"]["after"]["position_rmse"] < 0.002
+    assert [entry["value"] for entry in summary["parameters"]["friction"].values()] == pytest.approx(
+        truth.friction, rel=0.1
+    )

@@ -11,6 +11,7 @@ from sysid_pipeline.estimation.posterior import Posterior
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.newton_euler import regressor
+from sysid_pipeline.model.robot import FRAME_MASS
 from sysid_pipeline.model.scene import gravity_on
 from sysid_pipeline.support.arrays import Floats, Ints
 
@@ -18,7 +19,7 @@ from sysid_pipeline.support.arrays import Floats, Ints
 _TERMS = ("mass", "mx", "my", "mz", "xx", "yy", "zz", "xy", "xz", "yz")
 _UNITS = ("kg", *["kg m"] * 3, *["kg m^2"] * 6)
 _ORDER = (6, 4, 5, 7, 8, 9, 1, 2, 3, 0)  # within a link; an earlier term takes in those that it cannot be told from
-_STATES = 60
+_STATES, _DIGITS = 60, 4
 _NEGLIGIBLE = 1e-3  # a model's right angles are often written to only four digits
 
 
@@ -36,6 +37,7 @@ def _columns(found: Posterior) -> Floats:
     motion[0] = experiment.joints.held
     motion[..., moving] += random.uniform(-2.0, 2.0, (3, _STATES, len(moving)))
     inertials = regressor(robot, motion, gravity_on(robot.gravity, robot.dynamics))[..., _ORDER]
+    inertials[:, :, robot.dynamics.mass <= FRAME_MASS] = 0.0
     rotors = motion[2][..., None] * np.eye(len(robot.joints)) * (experiment.chunk.data.effort_meaning != "link")
     columns = np.concatenate([inertials.reshape(_STATES, len(robot.joints), -1), rotors], axis=2)
     return columns[:, moving].reshape(-1, columns.shape[2])
@@ -60,7 +62,7 @@ def base_parameters(found: Posterior, source: Dynamics) -> dict[str, BaseParamet
     units = [_UNITS[term] for term in _ORDER] * len(robot.links)
     units += ["kg" if joint.prismatic else "kg m^2" for joint in robot.joints]
     chosen = _independent(columns)
-    mixtures = np.linalg.lstsq(columns[:, chosen], columns)[0]
+    mixtures = np.linalg.lstsq(columns[:, chosen], columns)[0].round(_DIGITS)
     low, high = found.intervals_of(lambda batch: _terms_of(batch) @ mixtures.T)
     before, after = (_terms_of(dynamics.batch())[0] @ mixtures.T for dynamics in (source, robot.dynamics))
     return {
@@ -70,10 +72,7 @@ def base_parameters(found: Posterior, source: Dynamics) -> dict[str, BaseParamet
             "high": high[row],
             "initial": before[row],
             "unit": units[column],
-            "terms": {
-                names[term]: round(float(mixtures[row, term]), 6)
-                for term in np.flatnonzero(np.abs(mixtures[row]) > _NEGLIGIBLE)
-            },
+            "terms": {names[term]: mixtures[row, term] for term in np.flatnonzero(mixtures[row])},
         }
         for row, column in enumerate(chosen)
     }

@@ -59,7 +59,8 @@ def _signals(robot: Robot, chunk: Chunk) -> Floats:
     logged = np.full((len(names), len(rows), len(robot.joints)), np.nan)
     columns = [robot.joint_names.index(name) for name in chunk.data.joints]
     logged[..., columns] = [chunk.data.channels[name].values[rows] for name in names]
-    links = inverse_dynamics(robot, robot.dynamics, np.nan_to_num(logged[:3]))
+    # With the source's links, a log reads the same before and after a fit.
+    links = inverse_dynamics(robot, robot.source_dynamics, np.nan_to_num(logged[:3]))
     return np.array([logged[4], links, logged[3], logged[1], logged[2]])
 
 
