@@ -119,7 +119,7 @@ def show_loads(unloaded: Workspace) -> None:
     summary = fitted("known", ROBOT, ["unloaded", "loaded"], **{"recordings.loaded.load": LOAD}).summary()
     for joint, entry in summary["current_scale"].items():
         print(
-            f"given that, {joint} has {1 / entry['value']:.2f} N m/A ({1 / entry['high']:.2f} to {1 / entry['low']:.2f})"
+            f"given that, {joint}: {1 / entry['value']:.2f} N m/A ({1 / entry['high']:.2f} to {1 / entry['low']:.2f})"
         )
 
 

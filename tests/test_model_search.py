@@ -13,6 +13,7 @@ from sysid_pipeline.campaign.history.frozen import open_run
 from tests.support import ALL_KNOWN, LEG_JOINTS, as_json, codes, leg_log, report_of, succeed, summary_of, sysid
 
 ARM = {"friction": (0.4, 0.2), "viscous": (0.3, 0.1), "armature": (0.05, 0.02)}
+BY_TORQUE = ("inertia", "effort_offset", "effort_lag")  # what every such fit has beside the joints' terms
 PANDA = plain.panda_xml(plain.PANDA_TRUTH)
 
 
@@ -67,7 +68,7 @@ def test_a_log_with_no_commands_gives_friction_and_holds_the_rest_in_its_interva
     folder = awkward_logs / "setups"
     succeed("fit", tmp_path, "--robot", folder / "arm_motors.xml", "--train", folder / "no_commands.csv")
     summary = summary_of(tmp_path)
-    assert set(summary["parameters"]) == set(ARM)
+    assert set(summary["parameters"]) == {*ARM, *BY_TORQUE}
     assert values(summary, "friction") == pytest.approx(ARM["friction"], rel=0.06)
     for family, truth in ARM.items():
         for entry, true in zip(summary["parameters"][family].values(), truth):

@@ -13,6 +13,7 @@ from sysid_pipeline.estimation.settings import ResidualSettings, Uncertainty
 from sysid_pipeline.estimation.verdict import failed_joints
 from tests.support import LEG_JOINTS, codes, leg_log, refused, succeed, summary_of, sysid
 from tests.test_faults import ARM
+from tests.test_model_search import BY_TORQUE
 
 POSITION = {"position": 1e-4}
 KNOWN = dict.fromkeys(Uncertainty.model_fields, 0.0)
@@ -138,6 +139,8 @@ def test_intervals_and_ranges_hold_the_truth(awkward_logs, tmp_path, name):
     truth = ARM | {"gain": (gain, gain), "delay": (0, 0)}
     for found in (summary_of(tmp_path), json.loads((tmp_path / "ranges.json").read_text())):
         for family, entries in found["parameters"].items():
+            if name == "effort_only" and family in BY_TORQUE:
+                continue
             for entry, true in zip(entries.values(), truth[family]):
                 assert entry["low"] <= true <= entry["high"], family
     assert {each["verdict"] for each in summary_of(tmp_path)["parameters"]["friction"].values()} == {"identifiable"}

@@ -12,7 +12,7 @@ import yaml
 from benchmarks.real_robots import campaigns
 from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.engines.registry import engine_named
-from sysid_pipeline.estimation.scoring import errors, replay_all
+from sysid_pipeline.estimation.replays import errors, replay_all
 from sysid_pipeline.estimation.terms.space import ParameterSpace
 from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import load_mapping

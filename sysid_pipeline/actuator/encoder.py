@@ -1,7 +1,7 @@
 """A rigid joint, read with a constant error, and the calibration of its logged effort.
 
 A logged current is `current_scale` times the torque. A log that is fitted by torque reads `effort_offset` N m more than
-the joint takes. Neither changes how the robot moves.
+the joint takes, `effort_lag` seconds late. None of these changes how the robot moves.
 """
 
 from sysid_pipeline.actuator.effect import Effect, Number, Value
@@ -22,5 +22,5 @@ def read_encoder(position: Number, velocity: Number, encoder_bias: Number) -> Nu
 EFFECT = Effect(
     "encoder",
     {"start": true_position, "sense": read_encoder},
-    values=(Value("current_scale", "per N m", 1.0), Value("effort_offset", "N m", 0.0)),
+    values=(Value("current_scale", "per N m", 1.0), Value("effort_offset", "N m", 0.0), Value("effort_lag", "s", 0.0)),
 )

@@ -289,9 +289,8 @@ def drift(options: Options) -> int:
             ],
         )
     with_changes = f", and to {after:.3g} with these changes" * bool(result["changes"])
-    say(
-        f"The fitted model replays this log to {before:.3g} {unit}{with_changes}. Its held-out error was {held_out:.3g}."
-    )
+    replayed = f"The fitted model replays this log to {before:.3g} {unit}{with_changes}."
+    say(f"{replayed} Its held-out error was {held_out:.3g}.")
     show_left_out(result["disturbances"], "These errors leave out")
     show_findings(each for each in result["findings"] if each["severity"] != "note")
     return VERDICT_NO if result["changes"] else 0

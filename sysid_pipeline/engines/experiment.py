@@ -177,11 +177,19 @@ class Experiment:
         full[..., self.joints.simulated] = position
         return full
 
-    def sliding(self, samples: slice = slice(None)) -> Mask:
-        """(S, n) where a smoothed chunk's effort is sure. Near rest, a gear's friction can take any value."""
+    @cached_property
+    def sliding(self) -> Mask:
+        """(S, n) where a smoothed chunk's effort is sure. Near rest, a gear's friction can take any value.
+
+        The samples on either side go too, since the filter spreads into them what the joint did as it turned.
+        """
         data = self.chunk.data
-        direction = self.joints.gather(data.channels["direction"].values[samples], 0.0)
-        return np.asarray((np.abs(direction) > SLIDING) | (data.effort_meaning == "link"))
+        moving = np.abs(self.joints.gather(data.channels["direction"].values, 0.0)) > SLIDING
+        padded = np.pad(moving, ((1, 1), (0, 0)), "edge")
+        sure = padded[:-2] & moving & padded[2:]
+        # Held-out data in which nothing moves must still be scored.
+        is_all_there_is = self.chunk.role != "train" and not sure.any()
+        return np.asarray(sure | (data.effort_meaning == "link" or is_all_there_is))
 
     def with_load(self, candidates: Dynamics) -> Dynamics:
         """With the chunk's known load on the last link, as a point mass at the scene's `load`."""

@@ -1,6 +1,6 @@
 """The torque residual's engine. It follows the measured motion, and gives the effort that this takes.
 
-    effort = Y(q, v, a) inertials + armature a + viscous v + friction direction + springs + offset
+    effort = Y(q, v, a) inertials + armature a + viscous v + friction direction + springs + offset, `effort_lag` late
 
 No controller appears, so it suits an arm whose controller is unknown, or too stiff for its error to show anything.
 """
@@ -81,6 +81,15 @@ def _with_joint_terms(experiment: Experiment, candidates: Dynamics, motion: Floa
     return effort
 
 
+def _delayed(effort: Floats, samples: Floats) -> Floats:
+    """(B, S, n) later by a share (B, 1, n) of a sample, along the parabola through each sample and its neighbours."""
+    if not samples.any():
+        return effort
+    padded = np.pad(effort, ((0, 0), (1, 1), (0, 0)), "reflect", reflect_type="odd")
+    before, after = padded[:, :-2], padded[:, 2:]
+    return effort + samples / 2 * (before - after + samples * (before + after - 2 * effort))
+
+
 class InverseDynamicsEngine:
     """An `Engine` for the chunks that are fitted by torque. Any others go to `replaying`."""
 
@@ -112,6 +121,8 @@ class InverseDynamicsEngine:
             if experiment.chunk.data.effort_meaning != "link":
                 effort -= experiment.carried_weight(motion[0])
                 effort = _with_joint_terms(experiment, candidates, motion, effort)
+            lag = value_of(candidates, "effort_lag")[:, None, simulated]
+            effort = _delayed(effort, lag / experiment.chunk.data.position.period)
             values = np.empty((len(candidates), motion.shape[1], 3, len(simulated)))
             values[:, :, 0] = motion[0] - candidates.encoder_bias[:, None, simulated]
             values[:, :, 1] = motion[1]

@@ -29,7 +29,7 @@ from sysid_pipeline.estimation.search.starts import Scope
 from sysid_pipeline.estimation.search.stepwise import choose_model
 from sysid_pipeline.estimation.stability import newly_unstable
 from sysid_pipeline.estimation.terms.parameters import Parameter
-from sysid_pipeline.estimation.torque.findings import too_little_motion
+from sysid_pipeline.estimation.torque_findings import too_little_motion
 from sysid_pipeline.estimation.trials import Fit
 from sysid_pipeline.estimation.verdict import failed_joints, is_most_of, missing_effect
 from sysid_pipeline.support.errors import listing

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from sysid_pipeline.actuator.registry import value_of
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.terms.assumptions import JOINT_TERMS
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.model.rigid_body import mass_matrix
 from sysid_pipeline.support.arrays import Floats
@@ -20,11 +22,17 @@ def from_late_logging(parameter: Parameter, dataset: Dataset) -> float:
     if parameter.family == "delay":  # commands that changed between two rows look delayed, unless effort shows them
         effort_is_measured = (sizes.effort_known & ~sizes.effort_commanded).any()
         return sizes.command_period if not effort_is_measured and all(map(_is_polled, dataset.training)) else 0.0
-    if parameter.family not in ("viscous", "armature") or not sizes.effort_replayed[joint] or sizes.by_torque[joint]:
+    if parameter.family not in JOINT_TERMS or not sizes.effort_replayed[joint]:
         return 0.0
     # Samples of a servo's effort miss its feedback in between, which the joint's terms make up for.
+    chunk = dataset.training[0].chunk
+    period = chunk.data.position.period
+    if chunk.smoothing:
+        # A servo that holds its target shows in torque: sampled just after each step, its effort is half a hold early.
+        period = min(max(-2 * value_of(sizes.robot.dynamics, "effort_lag")[joint], 0.0), chunk.smoothing.period)
+    if parameter.family == "friction":  # in torque, each reversal then loses about one sample's friction
+        return float(-parameter.initial * period * sizes.acceleration[joint] / sizes.speed[joint] * chunk.by_torque)
     inertia = sizes.inertia[joint] + sizes.robot.dynamics.armature[joint]
-    period = dataset.training[0].chunk.data.position.period
     return float(inertia * period * _USUAL_BANDWIDTH ** (2 if parameter.family == "viscous" else 1))
 
 

@@ -8,7 +8,7 @@ from pydantic import field_validator
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.gate import GatePolicy
 from sysid_pipeline.estimation.settings import FamilySettings, ResidualSettings, SolverSettings
-from sysid_pipeline.estimation.terms.families import FAMILIES
+from sysid_pipeline.estimation.terms.families import EFFORT_SENSOR, FAMILIES
 from sysid_pipeline.estimation.terms.on_the_ground import ground_parameters
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.selection import lacking, nuisance_parameters, select_parameters, with_inherited
@@ -61,7 +61,7 @@ def open_parameters(
         parameters = with_inherited(parameters, inherited, sizes)
     if not parameters:
         return []
-    parameters += lacking(parameters, ["load"] if phase.solver.search else ["load", "effort_offset"], sizes)
+    parameters += lacking(parameters, ["load"] if phase.solver.search else ["load", *EFFORT_SENSOR], sizes)
     # A load and the N m for each ampere trade against each other, so a load is weighed with the asset's, if it has any.
     weighs = "payload" in phase.parameters and dataset.states_current_scale
     return ground_parameters(

@@ -49,7 +49,7 @@ class Timing:
             "period": (period, period),
             "step": (0.5, uncertainty.step * (not dataset.by_torque)),
             "velocity_lag": (0.0, uncertainty.velocity_lag * ("velocity" in logged)),
-            "effort_lag": (0.0, uncertainty.effort_lag * ("effort" in logged)),
+            "effort_lag": (0.0, uncertainty.effort_lag * ("effort" in logged and not dataset.by_torque)),
         }
         self.terms = [
             Parameter("timing", name, (), 0, lower=0.0 if centre else -np.inf, upper=np.inf, prior=width, centre=centre)

@@ -70,8 +70,8 @@ class Fit:
             simulated = whole_rollout(self.problem.engine, experiment, self.dynamics)
             if self.trials.whole.by_torque:
                 comparison = Comparison.of(experiment)
-                size = comparison.measured() / comparison.effort_scale(self.dynamics) * experiment.sliding()
-                error = simulated[:, 2] * experiment.sliding() - size
+                size = comparison.measured() / comparison.effort_scale(self.dynamics) * experiment.sliding
+                error = simulated[:, 2] * experiment.sliding - size
             else:
                 measured = experiment.measured_position
                 error, size = simulated[:, 0] - measured, measured - measured[0]

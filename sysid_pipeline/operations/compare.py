@@ -14,7 +14,7 @@ from sysid_pipeline.campaign.history.records import kept_run
 from sysid_pipeline.campaign.provenance.audit import changed_source
 from sysid_pipeline.campaign.provenance.record import provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
-from sysid_pipeline.estimation.scoring import errors, replay
+from sysid_pipeline.estimation.replays import errors, replay
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.storage import digest, restricted

@@ -7,7 +7,7 @@ from sysid_pipeline.campaign.provenance.record import accepted_parameters, prove
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.estimation.model import Model
 from sysid_pipeline.estimation.outliers.finder import find_outliers
-from sysid_pipeline.estimation.scoring import errors, replay_all
+from sysid_pipeline.estimation.replays import errors, replay_all
 from sysid_pipeline.estimation.terms.selection import with_inherited
 from sysid_pipeline.operations.change_detection import find_changes
 from sysid_pipeline.operations.evaluate import read_as_in_campaign

@@ -16,7 +16,7 @@ from sysid_pipeline.estimation.checks.setup import missing_gains
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.outliers.events import find_events
 from sysid_pipeline.estimation.outliers.finder import among
-from sysid_pipeline.estimation.scoring import Replay, by_joint, errors, replay_all
+from sysid_pipeline.estimation.replays import Replay, by_joint, errors, replay_all
 from sysid_pipeline.estimation.settings import SimulationSettings
 from sysid_pipeline.estimation.stability import divergence_error
 from sysid_pipeline.estimation.terms.magnitudes import measure

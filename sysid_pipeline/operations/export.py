@@ -21,7 +21,8 @@ from sysid_pipeline.campaign.provenance.audit import changed_source
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, changed_values, evidence_of, provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.estimation.dataset import Dataset
-from sysid_pipeline.estimation.scoring import errors, replay_all
+from sysid_pipeline.estimation.replays import errors, replay_all
+from sysid_pipeline.estimation.terms.families import CURRENT_SCALE, EFFORT_SENSOR
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.scene_families import SCENE_FAMILIES
 from sysid_pipeline.model.dynamics import Dynamics
@@ -235,7 +236,7 @@ def _as_exported(
     # These describe the logs. URDF has no armature, so whoever loads one supplies that, as they do its drives.
     fitted, order = nearest.robot.dynamics, [nearest.robot.joint_names.index(name) for name in robot.joint_names]
     supplied: Json = {
-        name: fitted.effects[name][order] for name in ("current_scale", "effort_offset") if name in fitted.effects
+        name: fitted.effects[name][order] for name in (CURRENT_SCALE, *EFFORT_SENSOR) if name in fitted.effects
     }
     supplied |= {"armature": fitted.armature[order]} if target == "urdf" else {}
     robot = replace(robot, dynamics=robot.dynamics.with_values(**supplied))

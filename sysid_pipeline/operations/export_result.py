@@ -17,7 +17,7 @@ from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.actuators import actuator_values, friction_solver
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.estimation.dataset import Dataset
-from sysid_pipeline.estimation.torque.findings import torque_reading
+from sysid_pipeline.estimation.torque_findings import torque_reading
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.operations.randomisation import randomisation
 from sysid_pipeline.support.settings import read_settings_file

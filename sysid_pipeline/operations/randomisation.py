@@ -16,7 +16,7 @@ from sysid_pipeline.estimation.posterior import as_assumed, normal_draws, poster
 from sysid_pipeline.estimation.problem import Problem
 from sysid_pipeline.estimation.residuals.replay import Objective
 from sysid_pipeline.estimation.settings import Channel, ResidualSettings
-from sysid_pipeline.estimation.terms.families import family_named
+from sysid_pipeline.estimation.terms.families import EFFORT_SENSOR, family_named
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.scene_families import SCENE_FAMILIES
 from sysid_pipeline.estimation.terms.selection import with_inherited
@@ -90,7 +90,7 @@ def _is_of_the_robot(parameter: Parameter, dataset: Dataset, estimates: Estimate
     family, dynamics = family_named(parameter.family), dataset.robot.dynamics
     present = np.isfinite(parameter.value_in(dynamics)) and not family.is_absent(dynamics, parameter.members[0])
     outside = parameter.family in SCENE_FAMILIES and parameter.family != "payload"
-    outside |= parameter.family == "effort_offset"
+    outside |= parameter.family in EFFORT_SENSOR
     outside &= not (parameter.name == "surface.plane.friction" and dataset.robot.on_ground)  # that is the feet's too
     return bool(present and not outside and parameter.key in estimates.get(parameter.family, {}))
 
@@ -120,7 +120,7 @@ def _over_units(parameter: Parameter, value: float, units: Sequence[Estimates]) 
 
 
 class _Replays:
-    """Position error, or the torque error of a fit by torque, on held-out data, and on training excerpts, which may be harder."""
+    """The error in position, or in torque, on held-out data and on training excerpts, which may be harder."""
 
     def __init__(self, dataset: Dataset, parameters: Sequence[Parameter]) -> None:
         weights: dict[Channel, float] = {"effort" if dataset.by_torque else "position": 1.0}

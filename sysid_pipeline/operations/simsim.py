@@ -67,7 +67,7 @@ def run_simsim(workspace: WorkspaceFiles, overrides: Sequence[str], commands: Pa
         dataset = WorkspaceFiles(folder).dataset(WorkspaceFiles(folder).source_asset)
         if any(chunk.by_torque for chunk in dataset.chunks):
             cause = "it simulates the logged commands, and these logs are fitted by torque, with no controller"
-            fix = "`sysid excite` says what a motion determines. To test a replay, set each recording's `residual` to replay."
+            fix = "`sysid excite` says what a motion determines. To test a replay, set their `residual` to replay."
             raise InputError("simsim", cause, fix)
         if commands:
             dataset = replace(dataset, chunks=_designed_chunks(dataset, commands))

@@ -35,7 +35,7 @@ def _repeats(dataset: Dataset) -> bool:
         starts = np.linspace(chunk.time[0], chunk.time[-1] - _WINDOW[-1], 5)
         own = _windows(chunk, starts)
         spread = own.reshape(len(own), len(_WINDOW), -1).var(axis=1).mean(axis=1)
-        nearest = np.full(len(own), np.inf)
+        nearest = np.full(len(own), 1e9)  # finite, for the percentile
         for other in (each for each in trained if each.data.joints == chunk.data.joints):
             theirs = _windows(other, spread_over(other.time[other.time < other.time[-1] - _WINDOW[-1]], _MOST_WINDOWS))
             nearest = np.minimum(nearest, [((theirs - window) ** 2).mean(axis=1).min() for window in own])

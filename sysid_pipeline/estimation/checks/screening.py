@@ -11,7 +11,7 @@ from sysid_pipeline.estimation.checks.setup import check_double_lag, check_setup
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.settings import ResidualSettings
 from sysid_pipeline.estimation.terms.parameters import Parameter
-from sysid_pipeline.estimation.torque.findings import meaning_findings
+from sysid_pipeline.estimation.torque_findings import meaning_findings
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.support.errors import SysidError, VerdictError
 from sysid_pipeline.support.events import report

@@ -5,7 +5,7 @@ from typing import Any
 
 from sysid_pipeline.artifacts.recordings import RecordingReport
 from sysid_pipeline.estimation.dataset import Dataset
-from sysid_pipeline.estimation.torque.findings import in_words
+from sysid_pipeline.estimation.torque_findings import in_words
 from sysid_pipeline.model.recording import JOINT_CHANNELS, POSES
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import listing

@@ -14,6 +14,7 @@ from sysid_pipeline.artifacts.scores import RoleScores, main_channel, main_error
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.estimation.checks.effort_gain import gain_findings, regress_gain
 from sysid_pipeline.estimation.conclusions.advice import advise
+from sysid_pipeline.estimation.conclusions.base_parameters import base_parameters
 from sysid_pipeline.estimation.conclusions.next_step import allow_for, forward_step
 from sysid_pipeline.estimation.conclusions.refits import Refits
 from sysid_pipeline.estimation.conclusions.weighing import weigh
@@ -27,8 +28,7 @@ from sysid_pipeline.estimation.terms.families import CURRENT_SCALE
 from sysid_pipeline.estimation.terms.magnitudes import peak_efforts
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.selection import nuisance_parameters, with_inherited
-from sysid_pipeline.estimation.torque.base_parameters import base_parameters
-from sysid_pipeline.estimation.torque.findings import scale_from_the_model, torque_reading
+from sysid_pipeline.estimation.torque_findings import scale_from_the_model, torque_reading
 from sysid_pipeline.estimation.verdict import share_of_guess
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.changes import set_config

@@ -127,7 +127,6 @@ def _left_of_the_torque(experiment: Experiment, engine: Engine, dynamics: Dynami
     position, velocity, acceleration, _ = measured_motion(experiment)
     comparison, model = Comparison.of(experiment), whole_rollout(engine, experiment, dynamics)[:, 2]
     left = comparison.measured() / comparison.effort_scale(dynamics) - model
-    left[~experiment.sliding()] = np.nan
     demand = np.stack([velocity, acceleration, model, position])
     smooth = _smoothed(left, _width(experiment.chunk.data.position.period))
     return OutsideEffort(experiment, experiment.chunk.time, smooth, left, demand)

@@ -206,7 +206,7 @@ class Objective:
         settled = (chunk.time[samples] >= chunk.time[0] + settle) & chunk.counted(samples, settle)
         counted = np.isfinite(measured) & settled[:, None]
         if chunk.by_torque:
-            counted &= experiment.sliding(samples)
+            counted &= experiment.sliding[samples]
         return np.where(counted, measured, 0.0), counted * weights
 
     def share(self, comparison: Comparison) -> float:

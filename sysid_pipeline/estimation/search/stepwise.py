@@ -25,7 +25,7 @@ from sysid_pipeline.estimation.search.second_looks import first_of_two, in_place
 from sysid_pipeline.estimation.search.starts import Scope, started
 from sysid_pipeline.estimation.stability import least_armature
 from sysid_pipeline.estimation.terms.assumptions import JOINT_TERMS
-from sysid_pipeline.estimation.terms.families import family_named
+from sysid_pipeline.estimation.terms.families import EFFORT_SENSOR, family_named
 from sysid_pipeline.estimation.terms.like_motors import is_tied, like_motors, tied, untied
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.selection import lacking
@@ -36,7 +36,7 @@ from sysid_pipeline.support.findings import Finding
 
 _USUAL_STEPS = 4  # only the time left depends on this
 _MOST_STEPS = 24  # the excerpts can change between steps, so nothing else bounds their number
-_ALWAYS_BY_TORQUE = ("effort_offset", "inertia")
+_ALWAYS_BY_TORQUE = (*EFFORT_SENSOR, "inertia")
 _MOST_OF_THE_ERROR = np.log(4.0)  # the gain that halves its size
 
 
@@ -166,18 +166,18 @@ class _ModelSearch:
         return self.excerpts.trials.fit(model)
 
     def _with_every_link(self, fit: Fit) -> Fit | None:
-        """A fit by torque ends with every link's inertial, and the effort's offsets.
+        """A fit by torque ends with every link's inertial, and the effort's offsets and lag.
 
         They come last, since so many values would bend to a tilted base or a tool, and then hide it.
         """
-        if not self.sizes.by_torque.any() or "effort_offset" in self.staying:
+        if not self.sizes.by_torque.any() or self.staying.issuperset(EFFORT_SENSOR):
             return None
         self.staying.update(_ALWAYS_BY_TORQUE)
         # The set-up's high price is for imitating an error of the links, which the links can now explain themselves.
         self.candidates = [
             replace(candidate, price=candidate.price._replace(gain=USUAL_PRICE)) for candidate in self.candidates
         ]
-        names = {"effort_offset", *({"inertia"} & {candidate.name for candidate in self.candidates})}
+        names = {*EFFORT_SENSOR, *({"inertia"} & {candidate.name for candidate in self.candidates})}
         kept = [value for value in fit.model.parameters if value.family not in ("mass", "com")]
         added = lacking(kept, sorted(names), self.sizes)
         return fit.trials.fit(fit.model.adding([started(value, value.value_in(fit.dynamics)) for value in added]))

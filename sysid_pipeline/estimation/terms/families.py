@@ -8,6 +8,7 @@ import numpy as np
 from sysid_pipeline.actuator.effect import Range
 from sysid_pipeline.actuator.registry import EFFECT_OF, EFFECTS, USER_EFFECTS, add_effect
 from sysid_pipeline.actuator.vetting import vet_effect
+from sysid_pipeline.estimation.settings import Uncertainty
 from sysid_pipeline.estimation.terms.family import EffectFamily, Family
 from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
 from sysid_pipeline.estimation.terms.scene_families import SCENE_FAMILIES
@@ -149,6 +150,10 @@ def _effort_offset(sizes: Magnitudes, joint: int, _: int) -> Range:
     return Range(-effort, effort, effort / 50, False, spread=effort / 100)
 
 
+def _effort_lag(sizes: Magnitudes, *_: int) -> Range:
+    return Range(-0.05, 0.05, 0.005, False, spread=sizes.uncertainty.effort_lag or Uncertainty().effort_lag)
+
+
 def _moving_links(sizes: Magnitudes) -> Mask:
     robot = sizes.robot
     moved = [sizes.standing or sizes.simulated[robot.joints_above(link)].any() for link in range(len(robot.links))]
@@ -234,9 +239,19 @@ FAMILIES: dict[str, Family] = {
         ("effort_offset",),
         signed=True,
     ),
+    "effort_lag": EffectFamily(
+        "s",
+        "reversals and fast motion",
+        _effort_lag,
+        lambda sizes: sizes.by_torque,
+        ("effort_lag",),
+        shared=True,
+        signed=True,
+    ),
     **{name: EffectFamily.declared(name) for name in EFFECT_OF},
     **SCENE_FAMILIES,
 }
+EFFORT_SENSOR = ("effort_offset", "effort_lag")  # the families that go with any fit by torque
 # Fitted beside any family when effort is logged as current. It describes the log, and not how the robot moves.
 CURRENT_SCALE = "current_scale"
 _NUISANCE = EffectFamily(

@@ -1,1 +1,1 @@
-"""What a fit by torque needs beside the estimator: its smoothed logs, their meaning, and its base parameters."""
+"""A log that is fitted by torque, made ready for the estimator: smoothed, and with its effort's meaning settled."""

@@ -66,8 +66,11 @@ def read_and_cut(
     )
     if read.channels != used.channels or read.skipped != used.skipped:
         chunks = cut(_spliced(recording, used, read), settings, root)[0]
-    if not any(finding.severity == "error" for finding in read.findings):
-        findings += too_stiff(read) if settings.residual == "auto" else []
+    is_copied = any(finding.code == "copied_commands" for finding in read.findings)
+    stiff = too_stiff(used) if settings.residual == "auto" and not is_copied else []
+    if stiff and stiff[0].code not in waived:  # whatever else was found in so small a tracking error is only noise
+        read = replace(read, findings=())
+    findings += stiff
     by_torque = by_torque and not obstacle(read, hanging)
     chunks = [replace(chunk, by_torque=by_torque, load=settings.load) for chunk in chunks]
     return Cut(chunks, read, [*read.findings, *(finding.of(recording.name) for finding in findings)])

@@ -6,7 +6,7 @@ stiff controller hides the dynamics from the position, and one that nobody publi
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, Recording
+from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import noise_level
 from sysid_pipeline.support.arrays import Floats
@@ -80,7 +80,8 @@ def needs_torque(evidence: Evidence) -> bool:
     tracking = _tracking(recording)
     if not tracking.size or np.median(tracking[1]) > _CLOSE:
         return False
-    return _is_exact(tracking) or not _follows_a_pd_law(evidence)
+    states_its_controller = recording.has("effort_command", *SETTINGS).any()
+    return _is_exact(tracking) or not (states_its_controller or _follows_a_pd_law(evidence))
 
 
 def too_stiff(recording: Recording) -> list[Finding]:

@@ -25,7 +25,8 @@ export function download(name, query = {}) {
 }
 
 function Made({ made, joints }) {
-  const error = (figures) => `${rmse(figures, mainChannel(figures), joints)} ${errorUnit(mainChannel(figures), joints).unit}`;
+  const error = (figures) =>
+    `${rmse(figures, mainChannel(figures), joints)} ${errorUnit(mainChannel(figures), joints).unit}`;
   return html`
     ${made.reasons.map((text) => html`<p><${Tag} tone="bad">worse<//> <${Prose} text=${text} /></p>`)}
     ${made.held_out && html`<p>Held-out error ${error(made.held_out.export)}, against the fit's ${error(made.held_out.usd)}.</p>`}

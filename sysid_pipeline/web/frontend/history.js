@@ -69,7 +69,13 @@ export function Sweeps({ state, content }) {
     each.rank,
     html`<${Tag} tone=${each.status === "accepted" ? "good" : "bad"}>${each.status}<//>`,
     each.position_rmse || each.effort_rmse
- ? mainError(each.position_rmse ? { position_rmse: Number(each.position_rmse) } : { effort_rmse: Number(each.effort_rmse) }, joints) : "–",
+      ? mainError(
+          each.position_rmse
+            ? { position_rmse: Number(each.position_rmse) }
+            : { effort_rmse: Number(each.effort_rmse) },
+          joints,
+        )
+      : "–",
     html`<code>${each.overrides}</code> <span class="muted">${each.error || each.reasons}</span>`,
     html`<${Action} label="Adopt job ${each.job}" onClick=${() => setConfig(each.changes)}>Adopt<//>`,
   ];

@@ -10,7 +10,8 @@ import { RunningBar } from "./progress.js";
 import { get, post, submit, useEvents, useLoaded } from "./server.js";
 
 function Changes({ found, joints }) {
-  const error = (figures) => `${rmse(figures, mainChannel(figures), joints)} ${errorUnit(mainChannel(figures), joints).unit}`;
+  const error = (figures) =>
+    `${rmse(figures, mainChannel(figures), joints)} ${errorUnit(mainChannel(figures), joints).unit}`;
   const rows = found.changes.map((each) => [
     `${spaced(each.family)} ${each.key}`,
     number(each.before),

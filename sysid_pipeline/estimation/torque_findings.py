@@ -59,7 +59,7 @@ def too_little_motion(dataset: Dataset, *, overrules_the_model: bool) -> Iterato
     for experiment in dataset.training if dataset.by_torque else ():
         chunk = experiment.chunk
         assert chunk.smoothing is not None
-        sliding = experiment.sliding()[chunk.counted()].sum(axis=0) * chunk.data.position.period
+        sliding = experiment.sliding[chunk.counted()].sum(axis=0) * chunk.data.position.period
         seconds[experiment.joints.simulated] += sliding
         periods[experiment.joints.simulated] += sliding * chunk.smoothing.cutoff
     moves = dataset.magnitudes.moves
