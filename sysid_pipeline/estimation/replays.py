@@ -52,9 +52,8 @@ def replay(experiment: Experiment, engine: Engine, objective: Objective | None =
     """Replay the experiment's own robot. The cost is zero without an `objective`."""
     dynamics = experiment.robot.dynamics.batch()
     comparison = Comparison.of(experiment)
-    weighted = (
-        next((each for each in objective.comparisons if each.experiment is experiment), None) if objective else None
-    )
+    compared = objective.comparisons if objective else ()
+    weighted = next((found for found in compared if found.experiment is experiment), None)
     kept = np.arange(len(experiment.chunk.time)) % -(-len(experiment.chunk.time) // TRACE_POINTS) == 0
     squares, counts, cost, simulated = 0.0, 0, 0.0, []
     for motion in engine.rollout(experiment, dynamics):
@@ -109,14 +108,15 @@ def replay_all(experiments: Sequence[Experiment], engine: Engine, objective: Obj
 def errors(replays: Sequence[Replay], joint: str | None = None) -> Figures:
     """CHANNEL_rmse over these chunks, for one joint or all. NaN if a replay diverged."""
     totals: dict[str, Floats] = {}
-    for each in replays:
-        for (channel, name), square in each.squares.items():
-            if joint in (None, name) and each.counts[channel, name]:
-                totals[channel] = totals.get(channel, np.zeros(2)) + np.array([square, each.counts[channel, name]])
+    for found in replays:
+        for (channel, name), square in found.squares.items():
+            if joint in (None, name) and found.counts[channel, name]:
+                totals[channel] = totals.get(channel, np.zeros(2)) + np.array([square, found.counts[channel, name]])
     return {f"{channel}_rmse": float(np.sqrt(square / count)) for channel, (square, count) in totals.items()}
 
 
 def by_joint(replays: Sequence[Replay]) -> dict[str, Figures]:
     """`errors`, for each joint that was measured."""
-    names = dict.fromkeys(name for each in replays for name in each.experiment.joint_names)
-    return {name: found for name in names if (found := errors(replays, name))}
+    names = dict.fromkeys(name for found in replays for name in found.experiment.joint_names)
+    figures = {name: errors(replays, name) for name in names}
+    return {name: found for name, found in figures.items() if found}
