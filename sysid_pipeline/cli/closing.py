@@ -100,21 +100,24 @@ def _show_torque_errors(summary: "Summary") -> None:
     def shown(error: float | None, percent: float | None) -> str:
         return cell(error, 3) + ("" if percent is None else f" ({percent:.1f}%)")
 
-    titles = [
-        "held-out torque error, N m",
-        "before",
-        "after",
-        *["N m per unit of effort"] * bool(summary["current_scale"]),
-    ]
+    titles = ["held-out torque error, N m", "before", "after"]
+    if summary["current_scale"]:
+        titles.append("N m per unit of effort")
     rows = []
     for joint, error in errors.items():
         row = [joint, shown(error["before"], error["before_percent"]), shown(error["after"], error["after_percent"])]
-        scale, entry = reading["effort_scale"].get(joint, 1.0), summary["current_scale"].get(joint)
-        ends = sorted(scale * entry["value"] / end for end in (entry["low"], entry["high"])) if entry else []
-        rows.append(
-            [*row, f"{cell(scale, 3)} ({cell(ends[0], 3)} to {cell(ends[1], 3)})" if ends else ""][: len(titles)]
-        )
+        if summary["current_scale"]:
+            row.append(_effort_scale(reading["effort_scale"].get(joint, 1.0), summary["current_scale"].get(joint)))
+        rows.append(row)
     table(titles, rows)
+
+
+def _effort_scale(scale: float, current_scale: "Estimate | None") -> str:
+    """With its interval, which is that of the current for each N m, turned over."""
+    if current_scale is None:
+        return ""
+    low, high = sorted(scale * current_scale["value"] / end for end in (current_scale["low"], current_scale["high"]))
+    return f"{cell(scale, 3)} ({cell(low, 3)} to {cell(high, 3)})"
 
 
 def _base_parameters(summary: "Summary") -> Iterator[str]:

@@ -68,15 +68,10 @@ def compare(options: Options) -> None:
         return
     titles = [f"run {run['number']}, {'accepted' if run['accepted'] else 'rejected'}" for run in result["runs"]]
     one_sided = tuple(f"recordings.{name}." for name, pair in result["data"].items() if None in pair)
-    sections: dict[str, list[list[Any]]] = {
-        **{
-            f"{channel} RMSE on": [
-                [chunk, *map(main_error, pair)]
-                for chunk, pair in result["held_out"].items()
-                if main_channel(pair[1]) == channel
-            ]
-            for channel in ("position", "effort")
-        },
+    sections: dict[str, list[list[Any]]] = {}
+    for chunk, pair in result["held_out"].items():
+        sections.setdefault(f"{main_channel(pair[1])} RMSE on", []).append([chunk, *map(main_error, pair)])
+    sections |= {
         "setting": [[key, *pair] for key, pair in result["config"].items() if not key.startswith(one_sided)],
         "recording": [[name, *map(_recording, pair)] for name, pair in result["data"].items()],
         "value, with its 95% interval": [

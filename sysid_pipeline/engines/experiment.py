@@ -177,6 +177,17 @@ class Experiment:
         full[..., self.joints.simulated] = position
         return full
 
+    def all_motion(self, motion: Floats) -> Floats:
+        """(3, T, J) the whole robot's position, velocity and acceleration, from the simulated joints' (3, T, n).
+
+        A joint rests where it is held, wherever its own is missing.
+        """
+        whole = np.zeros((3, motion.shape[1], len(self.joints.held)))
+        whole[0] = self.joints.held
+        simulated = self.joints.simulated
+        whole[..., simulated] = np.where(np.isfinite(motion), motion, whole[..., simulated])
+        return whole
+
     @cached_property
     def sliding(self) -> Mask:
         """(S, n) where a smoothed chunk's effort is sure. Near rest, a gear's friction can take any value.
@@ -200,14 +211,18 @@ class Experiment:
         add_to_link(loaded, link, linear_parameters(self.chunk.load + 0 * place[..., 0], place, np.zeros((3, 3))))
         return loaded
 
-    def carried_weight(self, position: Floats) -> Floats:
-        """(T, n) N m of gravity compensation that no motor supplies, at the simulated joints' positions (T, n)."""
+    def carried_weight(self, pose: Floats) -> Floats:
+        """(T, n) N m of gravity compensation at poses (T, J), whether the motors or an outside force supply it."""
         if not self.actuation.gravity_compensation.any():
-            return np.zeros(position.shape)
+            return np.zeros((len(pose), self.size))
         source = self.robot.source_dynamics
         carried = replace(source, mass=source.mass * self.actuation.gravity_compensation)
-        weight = gravity_effort(self.robot, carried, self.all_positions(position))[:, self.joints.simulated]
-        return weight * ~self.actuation.motor_compensates
+        return gravity_effort(self.robot, carried, pose)[:, self.joints.simulated]
+
+    def effort_scale(self, dynamics: Dynamics) -> Floats:
+        """(..., n) the logged effort for each N m."""
+        scale = dynamics.current_scale[..., self.joints.simulated]
+        return scale if self.chunk.data.effort_meaning == "current" else np.ones(scale.shape)
 
     def as_driven(self, candidates: Dynamics) -> Dynamics:
         """With any known load. A measured effort that drives the replay has passed all that lies before its sensor."""

@@ -30,21 +30,14 @@ def measured_motion(experiment: Experiment, samples: slice = slice(None)) -> Flo
     return np.nan_to_num(motion)
 
 
-def whole_motion(experiment: Experiment, motion: Floats) -> Floats:
-    """(3, S, J) position, velocity and acceleration of all the robot's joints, from `measured_motion`."""
-    whole = np.zeros((3, motion.shape[1], len(experiment.joints.held)))
-    whole[0] = experiment.joints.held
-    whole[..., experiment.joints.simulated] = motion[:3]
-    return whole
-
-
 @lru_cache(maxsize=32)
 def _regressor(experiment: Experiment, start: int, stop: int, biases: tuple[float, ...], axis: int | None) -> Floats:
     """(10 L, S n) for a slab: under the robot's own gravity, or its change for 1 m/s^2 more along an `axis`."""
-    motion = whole_motion(experiment, measured_motion(experiment, slice(start, stop)))
+    motion = experiment.all_motion(measured_motion(experiment, slice(start, stop))[:3])
     motion[0] -= biases
-    motion[1:] *= axis is None
-    gravity = experiment.robot.gravity if axis is None else np.eye(3)[axis]
+    gravity = experiment.robot.gravity
+    if axis is not None:
+        motion[1:], gravity = 0.0, np.eye(3)[axis]
     rows = regressor(experiment.robot, motion, gravity)[:, experiment.joints.simulated]
     return np.moveaxis(rows, (0, 1), (2, 3)).reshape(10 * len(experiment.robot.links), -1)
 
@@ -119,7 +112,8 @@ class InverseDynamicsEngine:
             effort = _links_effort(experiment, candidates, samples).reshape(len(candidates), *motion.shape[1:])
             effort += spring * (motion[0] - rest)
             if experiment.chunk.data.effort_meaning != "link":
-                effort -= experiment.carried_weight(motion[0])
+                carried = experiment.carried_weight(experiment.all_positions(motion[0]))
+                effort -= carried * ~experiment.actuation.motor_compensates
                 effort = _with_joint_terms(experiment, candidates, motion, effort)
             lag = value_of(candidates, "effort_lag")[:, None, simulated]
             effort = _delayed(effort, lag / experiment.chunk.data.position.period)

@@ -128,12 +128,11 @@ def judge(policy: GatePolicy, before: RoleScores, after: RoleScores, bound_hits:
     if policy.cost_falls_percent is not None:
         rules.append(_limit_rule("cost_falls", "cost", old, new, "cost", -policy.cost_falls_percent, strict=True))
     for name, sign, limits in (("improve", -1, policy.improve_percent), ("worsen", 1, policy.worsen_percent)):
-        rules += [
-            _limit_rule(f"{name}.{channel}", f"{channel} RMSE", old, new, f"{channel}_rmse", sign * percent)
-            for asked, percent in limits.items()
-            for channel in [main_channel(new) if asked == "position" else asked]
-            if percent is not None
-        ]
+        for asked, percent in limits.items():
+            channel = main_channel(new) if asked == "position" else asked
+            if percent is not None:
+                label, key = f"{channel} RMSE", f"{channel}_rmse"
+                rules.append(_limit_rule(f"{name}.{channel}", label, old, new, key, sign * percent))
     if policy.joint_worsen_percent is not None:
         rules.append(_joint_rule(policy.joint_worsen_percent, before, after))
     if policy.no_bound_hits:

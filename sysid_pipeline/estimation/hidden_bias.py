@@ -31,7 +31,11 @@ def from_late_logging(parameter: Parameter, dataset: Dataset) -> float:
         # A servo that holds its target shows in torque: sampled just after each step, its effort is half a hold early.
         period = min(max(-2 * value_of(sizes.robot.dynamics, "effort_lag")[joint], 0.0), chunk.smoothing.period)
     if parameter.family == "friction":  # in torque, each reversal then loses about one sample's friction
-        return float(-parameter.initial * period * sizes.acceleration[joint] / sizes.speed[joint] * chunk.by_torque)
+        return (
+            float(-parameter.initial * period * sizes.acceleration[joint] / sizes.speed[joint])
+            if chunk.by_torque
+            else 0.0
+        )
     inertia = sizes.inertia[joint] + sizes.robot.dynamics.armature[joint]
     return float(inertia * period * _USUAL_BANDWIDTH ** (2 if parameter.family == "viscous" else 1))
 

@@ -59,6 +59,11 @@ class LeastSquares:
         return list(self.space.names)
 
     @property
+    def by_torque(self) -> bool:
+        """Whether no chunk is replayed."""
+        return all(experiment.chunk.by_torque for experiment in self.experiments)
+
+    @property
     def initial(self) -> Floats:
         """(P,) where the search starts."""
         return self.space.initial.copy()
@@ -231,7 +236,7 @@ class LeastSquares:
     def rough(self) -> bool:
         """Whether impacts or switches ripple the cost."""
         robot = self.space.robot
-        if all(experiment.chunk.by_torque for experiment in self.experiments):
+        if self.by_torque:
             return False
         fits_effects = any(each.family in EFFECT_OF for each in self.space.parameters)
         return bool(robot.touching or fits_effects or set(features_of(robot.dynamics)) - {"sticking", "effort_centre"})

@@ -14,7 +14,7 @@ from sysid_pipeline.estimation.residuals.replay import Comparison, Objective, su
 from sysid_pipeline.estimation.yardsticks import guess_errors, still_errors
 from sysid_pipeline.model.free_base import BASE_JOINTS
 from sysid_pipeline.model.recording import MEASURED
-from sysid_pipeline.support.arrays import Floats, Mask
+from sysid_pipeline.support.arrays import Floats
 
 TRACE_POINTS = 12_000  # of each chunk, kept for plots
 
@@ -35,12 +35,13 @@ class Replay:
         """(2, n) the squared position errors of a guess that needs no model, and of holding still."""
         return np.nansum(np.square([guess_errors(self.experiment), still_errors(self.experiment)]), axis=1)
 
-    @cached_property
-    def sliding(self) -> Mask:
-        """(T, n) the trace's samples at which a torque is both measured and sure."""
-        rows = np.searchsorted(self.experiment.chunk.time, self.trace["time"])
-        sure = self.experiment.sliding & self.experiment.chunk.counted()[:, None]
-        return sure[rows] & np.isfinite(self.trace["effort.measured"])
+    def torques_of(self, joint: str) -> Floats:
+        """(3, T) at the trace's counted samples: a joint's measured and modelled torque, and 1 where that is sure."""
+        chunk, column = self.experiment.chunk, self.experiment.joint_names.index(joint)
+        rows = np.searchsorted(chunk.time, self.trace["time"])
+        measured, modelled = self.trace["effort.measured"][:, column], self.trace["effort.simulated"][:, column]
+        sure = self.experiment.sliding[rows, column] & np.isfinite(measured)
+        return np.array([measured, modelled, sure])[:, chunk.counted()[rows]]
 
     @property
     def diverged(self) -> bool:
@@ -68,7 +69,7 @@ def replay(experiment: Experiment, engine: Engine, objective: Objective | None =
         counts += np.isfinite(measured).sum(axis=0)
         simulated.append(values[kept[motion.samples]])
     if "effort" in comparison.channels:
-        np.asarray(squares)[comparison.columns("effort")] /= comparison.effort_scale(dynamics[0]) ** 2  # to N m
+        np.asarray(squares)[comparison.columns("effort")] /= experiment.effort_scale(dynamics[0]) ** 2  # to N m
     sums: tuple[dict, dict] = ({}, {})
     trace = {"time": experiment.chunk.time[kept]}
     for channel in comparison.channels:
@@ -91,7 +92,7 @@ def replay(experiment: Experiment, engine: Engine, objective: Objective | None =
             experiment.chunk.data.position.values[kept]
         )
         for name in ("effort.simulated", "effort.measured"):
-            trace[name] = trace[name] / comparison.effort_scale(dynamics[0])
+            trace[name] = trace[name] / experiment.effort_scale(dynamics[0])
     trace["held"] = experiment.joints.held
     if experiment.chunk.standing:
         trace["base"] = measured_stance(experiment, trace["time"]).motion[0, :, :BASE_JOINTS]

@@ -10,7 +10,7 @@ from sysid_pipeline.artifacts.scores import Figures, RoleScores, Scores, Yardsti
 from sysid_pipeline.engines.base import Engine
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.replays import Replay, by_joint, errors, replay_all
-from sysid_pipeline.estimation.residuals.replay import Comparison, Objective
+from sysid_pipeline.estimation.residuals.replay import Objective
 from sysid_pipeline.estimation.settings import ResidualSettings
 from sysid_pipeline.model.chunk import ROLES, Role
 from sysid_pipeline.support.arrays import Floats
@@ -51,21 +51,13 @@ def _yardstick(dataset: Dataset, replays: Sequence[Replay], name: str) -> Yardst
 
 def _torque_yardstick(dataset: Dataset, replays: Sequence[Replay], name: str) -> Yardstick:
     """The guess that needs no model is that the joint takes no torque."""
-    parts = [
-        np.array([found.trace["effort.measured"], found.trace["effort.simulated"], found.sliding])[
-            :,
-            found.experiment.chunk.counted()[np.searchsorted(found.experiment.chunk.time, found.trace["time"])],
-            found.experiment.joint_names.index(name),
-        ]
-        for found in replays
-    ]
-    measured, modelled, sliding = np.hstack(parts)
+    measured, modelled, sliding = np.hstack([found.torques_of(name) for found in replays])
 
     def rms(values: Floats, chosen: Floats) -> float:
         return float(np.sqrt(np.mean(values[chosen > 0] ** 2))) if chosen.any() else 0.0
 
     sizes, joint = dataset.magnitudes, dataset.robot.joint_names.index(name)
-    scale = Comparison.of(replays[0].experiment).effort_scale(dataset.robot.dynamics)
+    scale = replays[0].experiment.effort_scale(dataset.robot.dynamics)
     noise = dataset.noise["effort"][joint] / scale[replays[0].experiment.joint_names.index(name)]
     recording, time = _furthest_off(replays, name, "effort")
     known = np.isfinite(measured)

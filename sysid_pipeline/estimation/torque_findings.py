@@ -89,9 +89,7 @@ def torque_reading(dataset: Dataset) -> TorqueReading:
     """How the first training log's effort becomes torque, for a dataset on the fitted asset."""
     experiment = dataset.training[0]
     data, smoothing = experiment.chunk.data, experiment.chunk.smoothing
-    scale = np.ones(experiment.size)
-    if data.effort_meaning == "current":
-        scale = 1 / dataset.robot.dynamics.current_scale[experiment.joints.simulated]
+    scale = 1 / experiment.effort_scale(dataset.robot.dynamics)
     if smoothing:
         scale = scale * experiment.joints.gather(smoothing.effort_sign, 1.0)
     return {

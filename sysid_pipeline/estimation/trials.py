@@ -69,8 +69,8 @@ class Fit:
         for experiment in self.problem.experiments:
             simulated = whole_rollout(self.problem.engine, experiment, self.dynamics)
             if self.trials.whole.by_torque:
-                comparison = Comparison.of(experiment)
-                size = comparison.measured() / comparison.effort_scale(self.dynamics) * experiment.sliding
+                torque = Comparison.of(experiment).measured() / experiment.effort_scale(self.dynamics)
+                size = torque * experiment.sliding
                 error = simulated[:, 2] * experiment.sliding - size
             else:
                 measured = experiment.measured_position

@@ -54,8 +54,11 @@ def _moments(experiment: Experiment, delays: Floats) -> Floats:
 
 def regress_gain(experiments: Sequence[Experiment]) -> dict[str, EffortGain]:
     """For each joint with motor effort logged: `gain`, and the `delay` at which the commands explain the most of it."""
-    logged = [each for each in experiments if each.effort == "motor" and each.chunk.data.effort_meaning == "motor"]
-    logged = [experiment for experiment in logged if not experiment.chunk.by_torque]
+    logged = [
+        experiment
+        for experiment in experiments
+        if experiment.effort and experiment.chunk.data.effort_meaning == "motor" and not experiment.chunk.by_torque
+    ]
     if not logged:
         return {}
     robot, timestep = logged[0].robot, logged[0].timestep

@@ -171,7 +171,7 @@ def _above_noise(campaign: CampaignResult, dataset: Dataset, result: Analysis) -
         matters = result["unexplained"]["train"] > _TORQUE_MATTERS
     if ratio > _FAR_ABOVE_NOISE and matters:
         worst = listing(entry["joint"] for entry in result["worst_joints"])
-        where = campaign.solution.get("leftover") or f"It is largest on {worst}." * bool(worst)
+        where = campaign.solution.get("leftover") or (f"It is largest on {worst}." if worst else "")
         cause = (
             f"The {channel} error is still {ratio:.0f} times the noise. {where} "
             "The model lacks something, so values may be biased beyond their intervals."

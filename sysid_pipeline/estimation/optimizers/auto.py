@@ -33,7 +33,7 @@ def run(search: Search) -> str:
     reason = f"the residuals are smooth least squares, so Levenberg-Marquardt ran from {origin}"
     if problem.objective.settings.by_noise and search.best_cost < _NOISE_FLOOR:
         return f"{reason}; it reached the noise floor"
-    if all(experiment.chunk.by_torque for experiment in problem.experiments):
+    if problem.by_torque:
         return f"{reason}; torque is linear in the robot's values, so other starts would find the same"
     if not problem.engine.fast and np.isfinite(search.best_cost):
         return f"{reason}; this engine is too slow for more starts"

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.estimation.least_squares import LeastSquares
-from sysid_pipeline.estimation.residuals.replay import Comparison
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.storage import write_npz
 
@@ -48,7 +47,7 @@ class Preview:
         channel, simulated = "effort" if experiment.chunk.by_torque else "position", experiment.joints.simulated
         measured = experiment.joints.gather(experiment.chunk.data.channels[channel].values[motion.samples])
         if experiment.chunk.by_torque:
-            measured, best = measured / Comparison.of(experiment).effort_scale(batch[0]), motion.values[0, :, 2]
+            measured, best = measured / experiment.effort_scale(batch[0]), motion.values[0, :, 2]
         else:
             best = motion.values[0, :, 0] + batch.encoder_bias[0, simulated]
         arrays = {

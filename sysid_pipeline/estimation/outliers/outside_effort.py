@@ -125,8 +125,8 @@ def outside_effort(experiment: Experiment, engine: Engine, dynamics: Dynamics) -
 def _left_of_the_torque(experiment: Experiment, engine: Engine, dynamics: Dynamics) -> OutsideEffort:
     """A fit by torque has it outright. That is then its `error` too."""
     position, velocity, acceleration, _ = measured_motion(experiment)
-    comparison, model = Comparison.of(experiment), whole_rollout(engine, experiment, dynamics)[:, 2]
-    left = comparison.measured() / comparison.effort_scale(dynamics) - model
+    model = whole_rollout(engine, experiment, dynamics)[:, 2]
+    left = Comparison.of(experiment).measured() / experiment.effort_scale(dynamics) - model
     demand = np.stack([velocity, acceleration, model, position])
     smooth = _smoothed(left, _width(experiment.chunk.data.position.period))
     return OutsideEffort(experiment, experiment.chunk.time, smooth, left, demand)

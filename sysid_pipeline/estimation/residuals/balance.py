@@ -4,7 +4,6 @@ On smoothed motion, the equation of motion is linear in the links' ten parameter
 friction, and in gain. It needs no rollout, but smoothing biases it.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from sysid_pipeline.model.free_base import BASE_JOINTS, with_base
 from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.newton_euler import regressor
 from sysid_pipeline.model.recording import Signal
-from sysid_pipeline.model.rigid_body import gravity_effort, inverse_dynamics, robot_size
+from sysid_pipeline.model.rigid_body import inverse_dynamics, robot_size
 from sysid_pipeline.model.smoothing import smooth_columns, spread_over
 from sysid_pipeline.model.stance import stance
 from sysid_pipeline.support.arrays import Floats, Mask
@@ -44,10 +43,7 @@ def smoothed_motion(experiment: Experiment, most: int) -> SmoothedMotion:
     if "velocity" in data.channels:
         rates = smooth_columns(time, joints.gather(data.channels["velocity"].values), at)[:2]
         own[1:] = np.where(np.isfinite(rates), rates, own[1:])
-    motion = np.zeros((3, len(at), len(joints.held)))
-    motion[0] = joints.held
-    motion[..., joints.simulated] = np.where(np.isfinite(own), own, motion[..., joints.simulated])
-    return SmoothedMotion(at, motion)
+    return SmoothedMotion(at, experiment.all_motion(own))
 
 
 def commanded_effort(experiment: Experiment, dynamics: Dynamics, smoothed: SmoothedMotion) -> Floats:
@@ -71,17 +67,10 @@ def commanded_effort(experiment: Experiment, dynamics: Dynamics, smoothed: Smoot
     return pd_law(target, velocity, effort, reading, rate, stiffness, damping) @ mixing
 
 
-def _carried_weight(experiment: Experiment, smoothed: SmoothedMotion) -> Floats:
-    """(T, n) the gravity compensation, whether the motors or an outside force supply it."""
-    source = experiment.robot.source_dynamics
-    carried = replace(source, mass=source.mass * experiment.actuation.gravity_compensation)
-    return gravity_effort(experiment.robot, carried, smoothed.motion[0])[:, experiment.joints.simulated]
-
-
 def feedforward_effort(experiment: Experiment, smoothed: SmoothedMotion) -> Floats:
     """(T, n) what the motors add to their commanded effort."""
     commands = experiment.commands
-    effort = _carried_weight(experiment, smoothed) * experiment.actuation.motor_compensates
+    effort = experiment.carried_weight(smoothed.motion[0]) * experiment.actuation.motor_compensates
     if commands.feedforward is not None:
         steps = ((smoothed.time - experiment.chunk.time[0]) / experiment.timestep).astype(int)
         effort += commands.feedforward[commands.history + steps]
@@ -130,7 +119,7 @@ def equations(experiment: Experiment, most: int) -> Floats:
     known = np.isfinite(measured) | ~np.isnan(experiment.commands.stiffness).any(axis=0)
     behind_joint = ~(direct & (data.effort_meaning == "link"))
     speed = velocity[:, joints.simulated]
-    outside = _carried_weight(experiment, smoothed) * ~experiment.actuation.motor_compensates * behind_joint
+    outside = experiment.carried_weight(smoothed.motion[0]) * ~experiment.actuation.motor_compensates * behind_joint
     columns = [
         *(
             (term * behind_joint)[..., None] * own

@@ -70,11 +70,6 @@ class Comparison:
             np.concatenate([np.ones(6, dtype=bool) if name == "pose" else own for name in self.channels])
         )
 
-    def effort_scale(self, dynamics: Dynamics) -> Floats:
-        """(..., n) the logged effort for each N m."""
-        scale = dynamics.current_scale[..., self.experiment.joints.simulated]
-        return scale if self.experiment.chunk.data.effort_meaning == "current" else np.ones(scale.shape)
-
     def measured(self, samples: slice = slice(None)) -> Floats:
         """(S, K), NaN where missing or skipped. A pose's columns are zero, since `simulated` gives its error."""
         logged, parts = self.experiment.chunk.data.channels, []
@@ -95,7 +90,7 @@ class Comparison:
         experiment = self.experiment
         values = motion.values
         joints = experiment.joints.simulated
-        if values.shape[1] and not experiment.chunk.by_torque:
+        if values.shape[1]:
             values[~(np.abs(values[:, :: max(1, values.shape[1] // 16), :2]).max(axis=(1, 2, 3)) < DIVERGED)] = np.nan
         pose = [self._pose_error(values[:, :, 0], motion.samples)] if "pose" in self.channels else []
         if candidates.encoder_bias.any():
@@ -223,8 +218,8 @@ class Objective:
             tables[:, samples, kept] = np.reshape(self.target(comparison, samples), (2, -1, len(kept), len(joints)))
         scale, offset = np.ones((len(candidates), *shape)), np.zeros((len(candidates), *shape))
         offset[:, 0] = candidates.encoder_bias[:, joints]
-        if experiment.effort and experiment.chunk.data.effort_meaning == "current":
-            scale[:, 2] = candidates.current_scale[:, joints]
+        if experiment.effort:
+            scale[:, 2] = experiment.effort_scale(candidates)
         return Target(tables[0], tables[1], scale, offset, self.settings.loss, self.settings.loss_scale)
 
     def residuals(self, comparison: Comparison, motion: Motion, candidates: Dynamics) -> Floats:

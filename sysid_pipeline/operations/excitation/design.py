@@ -200,10 +200,11 @@ class Designer:
 
     def hessian(self, time: Floats, offsets: Floats, *, roughly: bool = False) -> Floats:
         """What a motion would tell."""
-        # A fit by torque keeps only as many samples as its filter needs.
-        period = self.dataset.training[0].chunk.data.position.period * self.dataset.by_torque
-        rows = slice(None, None, max(int(period / 2 / (time[1] - time[0])), 1))
-        return self.knowledge.hessian_of(self._chunk(time[rows], offsets[rows], self.sag[0]), roughly=roughly)
+        if self.dataset.by_torque:  # such a fit keeps only as many samples as its filter needs
+            period = self.dataset.training[0].chunk.data.position.period
+            every = max(int(period / 2 / (time[1] - time[0])), 1)
+            time, offsets = time[::every], offsets[::every]
+        return self.knowledge.hessian_of(self._chunk(time, offsets, self.sag[0]), roughly=roughly)
 
     def relative_intervals(self, time: Floats, offsets: Floats, *, roughly: bool = False) -> Floats:
         """(P,) the 95% half-widths over the values that a fit with this motion added would give."""
