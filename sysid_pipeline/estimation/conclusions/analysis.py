@@ -144,7 +144,8 @@ def _distance_from_noise(dataset: Dataset, training: RoleScores) -> Analysis:
         joint = dataset.robot.joint_names.index(name)
         for channel, levels in dataset.noise.items():
             error = figures.get(f"{channel}_rmse")
-            to_log_units = abs(dataset.robot.dynamics.current_scale[joint]) if channel == "effort" else 1.0
+            is_current = channel == "effort" and dataset.magnitudes.logs_current[joint]
+            to_log_units = abs(dataset.robot.dynamics.current_scale[joint]) if is_current else 1.0
             if error is not None:
                 ratios.setdefault(channel, {})[name] = error * to_log_units / levels[joint]
     position = ratios.get("position", {})
