@@ -28,12 +28,17 @@ class Hook(NamedTuple):
 
 
 _COMMANDS = ("target", "velocity_target", "effort_command")
+# Means of the log just after a restart. `load` is less any weight that is fed forward, and a sum runs from the restart.
+AHEAD = (
+    *("mean_load", "mean_travel", "mean_velocity", "mean_acceleration", "mean_direction"),
+    *("mean_error", "mean_error_sum", "mean_speed_target", "mean_speed_target_sum"),
+)
 # Each time step runs the last four in this order. Within a hook, effects run in the registry's order.
 HOOKS = {
     # Once, on the oldest command. The `command` steps then run through the commands from before the replay.
     "first_command": Hook(_COMMANDS, ()),
     # At each restart. `load` is the torque that the link needs; `position` goes from the logged one to the link's.
-    "start": Hook(("position", "velocity", "load", "logged_integral"), ("position",)),
+    "start": Hook(("position", "velocity", "load", "logged_integral", *AHEAD), ("position",)),
     # `reading` and `rate` are what the drive sees. `shown` is what a log holds, less the encoder's bias.
     "sense": Hook(("position", "velocity"), ("reading", "rate", "shown", "shown_rate")),
     # On the delayed commands.

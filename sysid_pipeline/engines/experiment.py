@@ -23,7 +23,8 @@ _SLAB_STEPS, _SLAB_SAMPLES = 4096, 2048
 STENCIL = 3
 SLIDING = 0.9  # the least size of a smoothed chunk's `direction` at which a joint counts as sliding
 
-OF_THE_CHUNK = ("link_inertia", "first_position")  # properties of an `Experiment` that an effect may read
+# Properties of an `Experiment` that an effect may read.
+OF_THE_CHUNK = ("link_inertia", "first_position")
 
 
 @dataclass(frozen=True, eq=False)

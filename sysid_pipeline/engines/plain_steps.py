@@ -9,11 +9,13 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from sysid_pipeline.actuator.effect import HOOKS
 from sysid_pipeline.actuator.registry import run_hook
 from sysid_pipeline.engines.actuators import acting, actuator_values, delay_steps, has_memory
 from sysid_pipeline.engines.base import Motion, samples_from
 from sysid_pipeline.engines.compiled.layout import slot_names
 from sysid_pipeline.engines.experiment import STENCIL, Experiment
+from sysid_pipeline.engines.start_signals import start_signals
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS, SETTINGS
 from sysid_pipeline.support.arrays import Floats
@@ -80,13 +82,8 @@ class PlainSteps:
             for name, logged in zip(SETTINGS, commands.logged_settings[change].T):
                 signals[name] = np.where(logged < 0, self._values.get(name, self._zero), logged)
         for window in np.flatnonzero(restarts.steps == step):
-            logged_state = {
-                "position": restarts.position,
-                "velocity": restarts.velocity,
-                "load": self.experiment.restart_load,
-                "logged_integral": restarts.integral,
-            }
-            signals |= {name: self._zero + rows[window] for name, rows in logged_state.items()}
+            logged_state = start_signals(self.experiment, self._effects)[window].T
+            signals |= {name: self._zero + values for name, values in zip(HOOKS["start"].given, logged_state)}
             signals["outside"] = self._zero
             run_hook("start", self._effects, signals)
 

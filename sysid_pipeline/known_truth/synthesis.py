@@ -12,7 +12,15 @@ import numpy as np
 
 from sysid_pipeline.actuator.registry import VALUES, features_of, value_of
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.known_truth.true_effects import KNOWN, Values, friction_loss, lagged, motor_effort, profiled
+from sysid_pipeline.known_truth.true_effects import (
+    KNOWN,
+    Values,
+    friction_loss,
+    friction_push,
+    lagged,
+    motor_effort,
+    profiled,
+)
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS, Dynamics
 from sysid_pipeline.model.mjcf import add, build_mjcf
 from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, Recording, Signal
@@ -76,6 +84,7 @@ def _inputs(experiment: Experiment, truth: Dynamics, values: Values, interpolate
     inputs["position_command"] = np.clip(inputs["position_command"], low, high)
     inputs = {name: lagged(each, values, step) for name, each in inputs.items()}
     inputs["position_command"] = profiled(inputs["position_command"], values, step)
+    inputs["effort_command"] += friction_push(inputs["position_command"], values, step)
     inputs = {name: each[commands.history :] for name, each in inputs.items()}
     for name, schedule in commands.settings.items():
         stated = schedule[np.searchsorted(commands.gain_steps, steps, side="right") - 1]
@@ -109,7 +118,7 @@ class _TrueRobot:
         self.geared = (self.values["backlash"] > 0) | np.isfinite(self.values["gear_stiffness"])
         motors = [model.joint(name).id for name in experiment.joint_names]
         self.dofs, self.places = model.jnt_dofadr[motors], model.jnt_qposadr[motors]
-        self.integral, self.outside = np.zeros(len(joints)), np.zeros(len(joints))
+        self.integral, self.speed_integral, self.outside = np.zeros((3, len(joints)))
         self.shapes_friction = bool({"angle_friction", "stiction", "load_friction"} & set(features_of(truth)))
         for dof in self.dofs[self.values["sticking"] != 0]:
             model.dof_solref[dof], model.dof_solimp[dof] = (0.02, 1), (0.9, 0.95, 0.001, 0.5, 2)
@@ -132,6 +141,7 @@ class _TrueRobot:
     def _drive(self, now: Values, reading: Floats, speed: Floats, feedforward: Floats) -> tuple[Floats, Floats, Floats]:
         """The commanded and the delivered effort, and how the latter falls with speed."""
         actuation, error = self.experiment.actuation, now["position_command"] - reading
+        error = np.sign(error) * np.maximum(np.abs(error) - now["dead_band"], 0.0)
         windup = np.array(
             [self.experiment.robot.joints[index].integral_limit for index in self.experiment.joints.simulated]
         )
@@ -139,7 +149,12 @@ class _TrueRobot:
         commanded = (
             now["stiffness"] * error + now["damping"] * (now["velocity_command"] - speed) + now["effort_command"]
         )
-        commanded += now["integral"] * actuation.servo * self.integral
+        wanted = (commanded - now["effort_command"]) / np.maximum(now["damping"], 1e-30) + speed
+        too_fast = np.sign(wanted) * np.maximum(np.abs(wanted) - now["cascade_speed"], 0.0)
+        commanded -= now["damping"] * too_fast
+        growth = self.experiment.timestep * now["cascade_rate"] * (commanded - now["effort_command"])
+        self.speed_integral = np.clip(self.speed_integral + growth, -now["cascade_limit"], now["cascade_limit"])
+        commanded += self.speed_integral + now["integral"] * actuation.servo * self.integral
         effort, slope = now["gain"] * commanded + feedforward, now["gain"] * now["damping"] * ~actuation.explicit
         if now["motor_kt"].any():
             effort, slope = motor_effort(effort, slope, error, speed, now)

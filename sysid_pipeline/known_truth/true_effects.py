@@ -12,6 +12,9 @@ KNOWN = {
     "target_lag",
     "target_speed",
     "target_acceleration",
+    "dead_band",
+    "friction_feedforward",
+    "cascade",
     "motor",
     "angle_friction",
     "stiction",
@@ -89,3 +92,12 @@ def friction_loss(
     )
     curve = np.exp(-(np.abs(speed / values["stiction_speed"]) ** values["stiction_shape"]))
     return total + (values["stiction_excess"] > 0) * curve * near_rest
+
+
+def friction_push(targets: Floats, values: Values, step: float) -> Floats:
+    """The effort (K, n) that is fed forward along these targets."""
+    period, behind, push = values["feedforward_period"], targets[0], np.zeros(targets.shape)
+    for row, target in enumerate(targets if values["friction_feedforward"].any() else ()):
+        behind = behind + (1 - np.exp(-step / period)) * (target - behind)
+        push[row] = np.clip((target - behind) / period / values["feedforward_speed"], -1, 1)
+    return push * values["friction_feedforward"]

@@ -94,7 +94,10 @@ class Controller:
         self.history = deque([first] * length, length)
         signals.update(zip(("target", "velocity_target", "effort_command"), first))
         signals.update(position=data.qpos[self.places], velocity=data.qvel[self.dofs], logged_integral=zero)
-        signals.update(load=self._gravity(self.model, data), outside=zero)
+        load = self._gravity(self.model, data)
+        signals.update(load=load, mean_load=load - self._gravity(self.weights, data), outside=zero)
+        for hook in STEPS.values():
+            signals.update({name: zero for _, reads, _, _ in hook for name in reads if name not in signals})
         self._run("first_command")
         self._run("start")
         data.qpos[self.places], self.stepped = signals["position"], False

@@ -1,7 +1,7 @@
 """MuJoCo's affine actuators as the gains and limits of one drive."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class AffineActuator:
     force_range: tuple[float, float] = UNLIMITED
     delay: float = 0.0
     lag: float = 0.0  # s, the time constant of a filter on the control
+    further: dict[str, float] = field(default_factory=dict)  # other values of the joint, such as its `integral`
+    left_out: tuple[str, ...] = ()  # the parts of its law that nothing here simulates
 
     @property
     def effort_range(self) -> tuple[float, float]:
@@ -56,6 +58,8 @@ def as_drive(
         "target_lag": max((each.lag for each in actuators), default=0.0),
         "delay": max((each.delay for each in actuators), default=0.0),
     }
+    for each in actuators:
+        values |= each.further
     for each in actuators:
         if each.bias[1] and each.gain and each.gear:
             low, high = sorted(-each.gain * limit / (each.bias[1] * each.gear) for limit in each.control_range)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import mujoco
@@ -10,6 +10,7 @@ import mujoco
 from sysid_pipeline.assets.mjcf.actuators import UNLIMITED, AffineActuator
 from sysid_pipeline.assets.mjcf.couplings import tendon_coupling
 from sysid_pipeline.assets.mjcf.names import BALL, FREE, joint_name, joints_above
+from sysid_pipeline.assets.mjcf.servos import NATIVE_SERVOS
 from sysid_pipeline.model.robot import Coupling
 
 
@@ -45,6 +46,19 @@ def gear_of(model: Any, actuator: int) -> float:
 def _affine(model: Any, index: int) -> AffineActuator | str:
     """The actuator, or what about it no engine simulates."""
     dynamics, biased = model.actuator_dyntype[index], model.actuator_biastype[index] != int(mujoco.mjtBias.mjBIAS_NONE)
+    control = model.actuator_ctrladr[index]
+    if not model.actuator_ctrlnum[index]:
+        return "no input"
+    actuator = AffineActuator(
+        float(model.actuator_gainprm[index, 0]),
+        tuple(model.actuator_biasprm[index, :3] * biased),
+        gear_of(model, index),
+        tuple(model.actuator_ctrlrange[control]) if model.actuator_ctrllimited[control] else UNLIMITED,
+        tuple(model.actuator_forcerange[index]) if model.actuator_forcelimited[index] else UNLIMITED,
+        float(model.actuator_delay[index]),
+    )
+    if model.actuator_gaintype[index] in NATIVE_SERVOS:
+        return NATIVE_SERVOS[model.actuator_gaintype[index]](model, index, actuator)
     filters = dynamics in (int(mujoco.mjtDyn.mjDYN_FILTER), int(mujoco.mjtDyn.mjDYN_FILTEREXACT))
     if (
         not (dynamics == int(mujoco.mjtDyn.mjDYN_NONE) or filters)
@@ -56,17 +70,7 @@ def _affine(model: Any, index: int) -> AffineActuator | str:
     lag, step = float(model.actuator_dynprm[index, 0]) * filters, model.opt.timestep
     if dynamics == int(mujoco.mjtDyn.mjDYN_FILTER):  # Euler's rule, as the exact filter that takes the same steps
         lag = -step / math.log(max(1 - step / lag, 1e-9))
-    control = model.actuator_ctrladr[index]
-    actuator = AffineActuator(
-        float(model.actuator_gainprm[index, 0]),
-        tuple(model.actuator_biasprm[index, :3] * biased),
-        gear_of(model, index),
-        tuple(model.actuator_ctrlrange[control]) if model.actuator_ctrllimited[control] else UNLIMITED,
-        tuple(model.actuator_forcerange[index]) if model.actuator_forcelimited[index] else UNLIMITED,
-        float(model.actuator_delay[index]),
-        lag,
-    )
-    return actuator.unsupported() or actuator
+    return actuator.unsupported() or replace(actuator, lag=lag)
 
 
 def _coefficients(model: Any, tendon: int) -> dict[int, float]:

@@ -40,6 +40,9 @@ def read_spec(spec: Any, path: Path, options: ReadOptions) -> Robot:
     builder = RobotBuilder(path)
     actuators, builder.couplings = read_drives(model)
     _refuse_odd_joints(model, builder)
+    for joint, drive in actuators.items():
+        for part in (part for actuator in drive.actuators for part in actuator.left_out):
+            builder.remark("unsimulated_attributes", f"the {part} of the motor on {joint_name(model, joint)}")
     link_of_body = {0: -1}
     for body in range(1, model.nbody):
         link_of_body[body] = _add_body(
@@ -123,6 +126,7 @@ def _joint(model: Any, index: int, link: int, drive: Drive) -> tuple[Joint, dict
         spring_rest=float(model.qpos_spring[address]),
         target_range=UNLIMITED if is_disabled(model, "CLAMPCTRL") else target_range,
         motor_compensates=bool(model.jnt_actgravcomp[index]),
+        integral_limit=values.pop("integral_limit", np.inf),
         tendon=drive.tendon,
         softness={
             name: plain(value) for name, value in softness.items() if not np.allclose(value, DEFAULT_SOFTNESS[name])
@@ -134,7 +138,8 @@ def _joint(model: Any, index: int, link: int, drive: Drive) -> tuple[Joint, dict
         for name in ("armature", "damping")
     }
     unconstrained = is_disabled(model, "CONSTRAINT")
-    values["friction"] = 0.0 if unconstrained or is_disabled(model, "FRICTIONLOSS") else model.dof_frictionloss[dof]
+    friction = 0.0 if unconstrained or is_disabled(model, "FRICTIONLOSS") else model.dof_frictionloss[dof]
+    values["friction"] = values.get("friction", 0.0) + friction
     values["viscous"] = 0.0 if is_disabled(model, "DAMPER") else model.dof_damping[dof] + reflected["damping"]
     values["armature"] = model.dof_armature[dof] + reflected["armature"]
     if model.jnt_limited[index] and not (unconstrained or is_disabled(model, "LIMIT")):

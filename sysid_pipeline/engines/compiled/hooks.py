@@ -35,3 +35,15 @@ def _compiled(hook: str) -> Any:
 
 
 first_command, start, sense, command, drive, joint_terms = map(_compiled, HOOKS)
+
+
+def _start_from_numbers() -> Any:
+    """`start`, with its signals as one tuple of numbers, which adding `zero` spreads over the lanes."""
+    signals = ", ".join(f"zero + signals[{place}]" for place in range(len(HOOKS["start"].given)))
+    names = {"start": start}
+    header = "def start_from(slots, joint, acting, timestep, zero, signals):"
+    exec(f"{header} return start(slots, joint, acting, timestep, {signals})", names)
+    return inline(names["start_from"])
+
+
+start_from = _start_from_numbers()

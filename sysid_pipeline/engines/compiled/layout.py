@@ -71,10 +71,7 @@ class Schedule(NamedTuple):
     gain_steps: IntArray  # ends with -1
     settings: FloatArray  # (changes, size, SETTINGS); negative where the candidate's applies
     restart_steps: IntArray  # ends with -1
-    restart_position: FloatArray
-    restart_velocity: FloatArray
-    restart_integral: FloatArray
-    restart_load: FloatArray
+    restart_signals: Annotated[Any, "float", len(HOOKS["start"].given)]
     sample_steps: IntArray
     sample_weights: Annotated[Any, "float", 2, 3]
     recorded_effort: int

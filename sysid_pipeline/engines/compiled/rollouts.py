@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from sysid_pipeline.actuator.effect import Effect, signature_of
+from sysid_pipeline.actuator.effect import Effect
 from sysid_pipeline.engines.actuators import acting, acting_bits, actuator_values, delay_steps, has_memory
 from sysid_pipeline.engines.base import Motion, Target, in_threads
 from sysid_pipeline.engines.compiled.layout import (
@@ -22,6 +22,7 @@ from sysid_pipeline.engines.compiled.layout import (
 )
 from sysid_pipeline.engines.compiled.records import LaneRecords, Record
 from sysid_pipeline.engines.experiment import OF_THE_CHUNK, Experiment
+from sysid_pipeline.engines.start_signals import start_signals
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS, SETTINGS
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
@@ -174,7 +175,6 @@ def _pack_schedule(experiment: Experiment, effects: Iterable[Effect]) -> Record:
         optional |= {f"has_{name}": int(table is not None), name: [] if table is None else table}
     gains = commands.switching_gains
     optional |= {"has_gains": int(gains is not None)} | dict(zip(GAINS, ([], []) if gains is None else gains))
-    needs_load = any("load" in signature_of(effect.steps["start"])[0] for effect in effects if "start" in effect.steps)
     return Record(
         Schedule(
             history=commands.history,
@@ -182,10 +182,7 @@ def _pack_schedule(experiment: Experiment, effects: Iterable[Effect]) -> Record:
             gain_steps=np.append(commands.gain_steps, -1),
             settings=commands.logged_settings,
             restart_steps=np.append(restarts.steps, -1),
-            restart_position=restarts.position,
-            restart_velocity=restarts.velocity,
-            restart_integral=restarts.integral,
-            restart_load=experiment.restart_load if needs_load else 0 * restarts.position,
+            restart_signals=start_signals(experiment, effects),
             sample_steps=experiment.sample_steps,
             sample_weights=experiment.sample_weights,
             recorded_effort=EFFORT_CODES[experiment.effort],

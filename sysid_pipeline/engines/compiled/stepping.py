@@ -170,17 +170,10 @@ def _change_settings(drives: Drives, schedule: Schedule, joints: Joints, row: in
 @inline
 def _restart(drives: Drives, schedule: Schedule, joints: Joints, window: int) -> None:
     for joint in range(drives.size):
-        place, zero = window * drives.size + joint, constant(joints.position[joint], 0.0)
-        joints.velocity[joint], joints.outside[joint] = zero + schedule.restart_velocity[place], zero
-        joints.position[joint] = hooks.start(
-            joints.slots,
-            joint,
-            drives.acting[joint],
-            drives.timestep,
-            zero + schedule.restart_position[place],
-            joints.velocity[joint],
-            zero + schedule.restart_load[place],
-            zero + schedule.restart_integral[place],
+        signals, zero = schedule.restart_signals[window * drives.size + joint], constant(joints.position[joint], 0.0)
+        joints.velocity[joint], joints.outside[joint] = zero + signals[1], zero
+        joints.position[joint] = hooks.start_from(
+            joints.slots, joint, drives.acting[joint], drives.timestep, zero, signals
         )
 
 

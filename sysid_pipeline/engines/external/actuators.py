@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from sysid_pipeline.actuator.effect import HOOKS
 from sysid_pipeline.actuator.registry import run_hook
 from sysid_pipeline.engines.actuators import acting, actuator_values
 from sysid_pipeline.engines.commands import delayed
 from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.start_signals import start_signals
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats
 
@@ -55,11 +57,7 @@ class SteppedActuators:
         if step not in restarts.steps:
             return None
         window = int(np.searchsorted(restarts.steps, step))
-        self.signals |= {
-            "position": restarts.position[window],
-            "velocity": restarts.velocity[window],
-            "logged_integral": restarts.integral[window],
-        }
+        self.signals.update(zip(HOOKS["start"].given, start_signals(self._experiment, self._effects)[window].T))
         run_hook("start", self._effects, self.signals)
         return self.signals["position"], self.signals["velocity"]
 

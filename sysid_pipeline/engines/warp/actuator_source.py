@@ -67,6 +67,14 @@ def _hook(hook: str) -> list[str]:
     ]
 
 
+def _start_from_array() -> str:
+    """The `start` hook, with its many signals in one array."""
+    signals = ", ".join(f"signals[{place}]" for place in range(len(HOOKS["start"].given)))
+    arguments = ["slots: wp.array[wp.float64]", "acting: int", "timestep: wp.float64", "signals: wp.array[wp.float64]"]
+    return _function("start_from", arguments, (), [f"return start_hook(slots, acting, timestep, {signals})"])
+
+
 def actuator_source() -> str:
     """A module with a function for each hook."""
-    return "\n\n\n".join(["import warp as wp", *(function for hook in HOOKS for function in _hook(hook))]) + "\n"
+    functions = [function for hook in HOOKS for function in _hook(hook)]
+    return "\n\n\n".join(["import warp as wp", *functions, _start_from_array()]) + "\n"

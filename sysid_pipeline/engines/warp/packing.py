@@ -11,6 +11,7 @@ from sysid_pipeline.engines.base import Target
 from sysid_pipeline.engines.compiled.layout import EFFORT_CODES, LOSSES, slot_names
 from sysid_pipeline.engines.experiment import STENCIL, Experiment
 from sysid_pipeline.engines.mujoco_model import candidate_models
+from sysid_pipeline.engines.start_signals import start_signals
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import SETTINGS
 from sysid_pipeline.support.arrays import Floats, Ints
@@ -73,7 +74,7 @@ def drive_arrays(experiment: Experiment, model: Any, candidates: Dynamics, inver
         "settings_row": _row_at_each_step(commands.gain_steps, steps),
         "settings": commands.logged_settings,
         "restart_row": _row_at_each_step(restarts.steps, steps),
-        "restarts": np.stack([restarts.position, restarts.velocity, experiment.restart_load, restarts.integral], -1),
+        "restarts": start_signals(experiment, effects),
         "samples_before": np.searchsorted(experiment.sample_steps + STENCIL - 1, np.arange(steps + 1)),
         "sample_weights": experiment.sample_weights,
         "slots": np.stack([values.get(name, absent) for name in slot_names()], axis=-1),

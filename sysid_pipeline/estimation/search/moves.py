@@ -142,7 +142,7 @@ def without_idle_values(fit: Fit, kept: Sequence[str]) -> Model:
     groups: dict[tuple[str, str], list[str]] = {}
     for parameter in fit.model.parameters:
         if parameter.family not in kept:
-            is_separate = family_named(parameter.family).member or parameter.family == "limits"
+            is_separate = family_named(parameter.family).stands_alone(parameter.component)
             groups.setdefault((parameter.family, parameter.key if is_separate else parameter.owner), []).append(
                 parameter.name
             )

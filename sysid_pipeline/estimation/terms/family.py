@@ -38,6 +38,10 @@ class Family:
         """Whether a search should begin at its default range's `start`, since the present values have no effect."""
         return False
 
+    def stands_alone(self, component: int) -> bool:
+        """Whether the others mean something without this component, so that a search may drop it by itself."""
+        return bool(self.member) or self.fields == ("lower", "upper")
+
     def read(self, dynamics: Dynamics, index: int) -> Floats:
         """(components,) the values of one joint or link."""
         return np.concatenate([np.ravel(getattr(dynamics, name)[index]) for name in self.fields])
@@ -66,6 +70,13 @@ class EffectFamily(Family):
         """See `Family`."""
         switches = {name for effect in EFFECTS.values() for name in effect.switches} & set(self.fields)
         return all(value_of(dynamics, name)[index] == VALUES[name].neutral for name in switches)
+
+    def stands_alone(self, component: int) -> bool:
+        """True of a limit within an effect, which has none by default."""
+        switches = [name for effect in EFFECTS.values() for name in effect.switches if name in self.fields]
+        return np.isinf(VALUES[self.fields[component]].neutral) and not any(
+            np.isinf(VALUES[name].neutral) for name in switches
+        )
 
     @classmethod
     def declared(cls, name: str) -> "EffectFamily":

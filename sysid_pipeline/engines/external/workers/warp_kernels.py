@@ -38,7 +38,7 @@ class Replay:
     settings_row: wp.array[int]  # (K,) -1 where nothing changes
     settings: wp.array3d[Real]  # (rows, n, settings); negative where the candidate's applies
     restart_row: wp.array[int]  # (K,) likewise
-    restarts: wp.array2d[wp.vec4d]  # (rows, n) position, velocity, load and integral
+    restarts: wp.array3d[Real]  # (rows, n, signals of the `start` hook)
     samples_before: wp.array[int]  # (K + 1,) those that are complete before each step
     sample_weights: wp.array2d[wp.vec3d]  # (S, 2)
     slots: wp.array3d[Real]  # (B, n, slots)
@@ -134,9 +134,7 @@ def restart(replay: Replay) -> None:
     window = replay.restart_row[replay.step[0]]
     if window >= 0:
         state = replay.restarts[window, joint]
-        position = hooks.start_hook(
-            slots, replay.acting[joint], replay.timestep, state[0], state[1], state[2], state[3]
-        )
+        position = hooks.start_from(slots, replay.acting[joint], replay.timestep, state)
         replay.qpos[world, replay.places[joint]] = float(position)
         replay.qvel[world, replay.dofs[joint]] = float(state[1])
         replay.outside[world, joint] = Real(0.0)
