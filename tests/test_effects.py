@@ -88,7 +88,7 @@ def test_the_known_truth_simulator_agrees(family, more):
     ours = whole_rollout(engine_named("featherstone"), experiment, truth)[:, 0]
     error = (simulate(experiment, truth, interpolate=False)[0] - ours)[150:]
     # There, a gear's play is a second hinge under MuJoCo's soft limits, which is other physics.
-    assert np.sqrt(np.mean(error**2)) < (2e-3 if EFFECT_OF[family].name == "transmission" else 1e-6)
+    assert np.sqrt(np.mean(error**2)) < (2e-3 if EFFECT_OF[family].name == "gear_play" else 1e-6)
 
 
 def test_the_known_truth_simulator_limits_the_integral():
@@ -138,7 +138,7 @@ def test_derivatives_match_differences_in_mujoco(family):
 @each_family
 def test_true_values_come_back(family):
     # MuJoCo's limits, of which the true backlash is made, are hard only at a fine step.
-    xml = LEG.replace('timestep="0.002"', 'timestep="0.0005"') if EFFECT_OF[family].name == "transmission" else LEG
+    xml = LEG.replace('timestep="0.002"', 'timestep="0.0005"') if EFFECT_OF[family].name == "gear_play" else LEG
     log, truth = true_log(family, xml=xml, encoder_side=1)
     # What an effect takes from the data, such as the logged range of angles, is the truth's too.
     known = {each.name: value_of(truth, each.name) for each in EFFECT_OF[family].values if each.from_data}

@@ -105,7 +105,8 @@ class Effect:
     switches: tuple[str, ...] = ()
     values: tuple[Value, ...] = ()
     state: tuple[str, ...] = ()
-    needs: Literal["simulated", "driven", "commanded", "servo"] = "simulated"  # the joints on which it can show
+    # The joints on which it can show.
+    needs: Literal["simulated", "has_motor", "has_gear", "driven", "commanded", "servo"] = "has_motor"
     exposed_by: str = ""  # the motion that determines it
 
 

@@ -29,7 +29,7 @@ _MODULES = (
     "stiction",
     "load_friction",
     "spring",
-    "transmission",
+    "gear_play",
 )
 EFFECTS: dict[str, Effect] = {name: import_module(f"{__package__}.{name}").EFFECT for name in _MODULES}
 VALUES: dict[str, Value] = {value.name: value for effect in EFFECTS.values() for value in effect.values}

@@ -72,18 +72,27 @@ def delay_steps(experiment: Experiment, lag: Floats) -> Floats:
     return np.clip(np.floor(np.nan_to_num(lag) + 1e-9), 0, experiment.commands.history - 1)
 
 
+def _play_behind_gearing(experiment: Experiment) -> list[str]:
+    """A rotor of its own belongs to one joint, so a motor that turns several cannot have one."""
+    values, geared = experiment.robot.dynamics.effects, experiment.transmission.motors.geared
+    has_play = np.broadcast_to(switched_on(EFFECTS["gear_play"], values), len(experiment.robot.joints))
+    joints = np.array(experiment.joint_names)[has_play[experiment.joints.simulated] & geared]
+    return [f"backlash or elasticity on the geared motor of {listing(joints, 3)}"] if len(joints) else []
+
+
 def unsupported(experiment: Experiment, supported: Collection[str] | None) -> list[str]:
     """Phrases for what the robot has and an engine lacks. `supported` names features; None is every effect."""
     robot, simulated = experiment.robot, experiment.joints.simulated
     found = {name: joints[simulated] for name, joints in features_of(robot.dynamics).items() if supported is not None}
     found["neural actuator"] = np.array([robot.joints[index].network for index in simulated])
-    if supported is not None:
-        found["tendon servo"] = np.array([bool(robot.joints[index].tendon) for index in simulated])
     phrases = [
         f"the {name} of {listing(np.array(experiment.joint_names)[joints], 3)}"
         for name, joints in found.items()
         if joints.any() and name not in (supported or ())
     ]
+    phrases += _play_behind_gearing(experiment)
+    if supported is not None:
+        phrases += [phrase for part, phrase in experiment.transmission.parts().items() if part not in supported]
     return phrases + (["contact"] if robot.touching and supported is not None and "contact" not in supported else [])
 
 

@@ -77,7 +77,7 @@ class ClosedLoop:
         periods, targets, ((model, data),) = self._engine.start(stepped, [batch])
         joints = [model.joint(name).id for name in stepped.joint_names]
         dofs, places = model.jnt_dofadr[joints], model.jnt_qposadr[joints]
-        table, mixing = targets[stepped.commands.history :, own], self.experiment.actuation.mixing
+        table, drives = targets[stepped.commands.history :, own], self.experiment.transmission
         position, velocity = stepped.restarts.position[0], 0 * stepped.restarts.velocity[0]
         rows, survived = [], float(self.time[-1])
         for time, first, last in zip(self.time, self._ends, self._ends[1:]):
@@ -86,7 +86,9 @@ class ClosedLoop:
                 survived = float(time)
                 break
             target = policy(state)
-            table[first : last + 1] = np.clip(target if mixing is None else mixing @ target, *self._ranges)
+            table[first : last + 1] = np.clip(
+                drives.targets(self.experiment.chunk.data, target[None])[0], *self._ranges
+            )
             shown, earlier, effort = next(periods).values[0, 0]
             rows.append((position, velocity, target, effort[own]))
             # The encoder may be on the motor's side of a gear, so its reading is carried on for those two steps.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sysid_pipeline.actuator.transmissions.transmission import Transmission
 from sysid_pipeline.engines.joint_roles import JointRoles
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.dynamics import Dynamics
@@ -39,7 +40,6 @@ class Actuation:
     no_load_speed: Floats  # (n,) rad/s
     gravity_compensation: Floats  # (L,) the share of each link's source weight that is fed forward
     motor_compensates: Mask  # (n,) that is motor effort, within the clamp; elsewhere it is an outside force
-    mixing: Floats | None = None  # (n, n) from joints to their drives, if some are servos on tendons
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +90,7 @@ class Restarts:
     position: Floats  # (W, n) as the encoder reads it
     velocity: Floats  # (W, n)
     integral: Floats  # (W, n) of the position error
+    balls: Floats  # (W, ball joints, 7): see `Closed`
     windowed: bool = False  # at intervals, and not only after skipped stretches
     base: Floats | None = None  # (2, W, 6) position and velocity of a free base: see `model.free_base`
 
@@ -116,6 +117,11 @@ class Experiment:
     sample_weights: Floats  # (S, 2, STENCIL) for the state, and for effort
     effort: str | None  # which effort to record: commanded, motor or link
     touching: tuple[Toucher, ...] = ()
+
+    @property
+    def transmission(self) -> Transmission:
+        """How the motors turn the simulated joints."""
+        return self.joints.transmission
 
     @cached_property
     def link_inertia(self) -> Floats:
@@ -197,8 +203,8 @@ class Experiment:
         """
         data = self.chunk.data
         moving = np.abs(self.joints.gather(data.channels["direction"].values, 0.0)) > SLIDING
-        padded = np.pad(moving, ((1, 1), (0, 0)), "edge")
-        sure = padded[:-2] & moving & padded[2:]
+        padded = np.pad(self.transmission.motors.on_every_motor(moving), ((1, 1), (0, 0)), "edge")
+        sure = padded[:-2] & padded[1:-1] & padded[2:]
         # Held-out data in which nothing moves must still be scored.
         is_all_there_is = self.chunk.role != "train" and not sure.any()
         return np.asarray(sure | (data.effort_meaning == "link" or is_all_there_is))

@@ -59,8 +59,10 @@ def _links_effort(experiment: Experiment, candidates: Dynamics, samples: slice) 
 
 
 def _with_joint_terms(experiment: Experiment, candidates: Dynamics, motion: Floats, load: Floats) -> Floats:
-    """(B, S, n) the motors' effort, where the links take `load` (B, S, n)."""
-    position, velocity, acceleration, direction = motion
+    """(B, S, n) the motors' effort at the joints, where the links take `load` (B, S, n)."""
+    motors = experiment.transmission.motors
+    (position, velocity, acceleration), direction = motors.motor_motion(motion[:3]), motion[3]
+    load = motors.motor_effort(load)
     effects, values = joint_laws(candidates)
     values = {name: batch[:, None, experiment.joints.simulated] for name, batch in values.items()}
     values |= {"velocity": velocity, "rate": velocity, "reading": position, "outside": -load}
@@ -71,7 +73,7 @@ def _with_joint_terms(experiment: Experiment, candidates: Dynamics, motion: Floa
         run_hook("joint", effects, signals)
         taken = signals["inertia"] * acceleration + signals["drag"] * velocity + signals["budget"] * direction
         effort = load + taken + (0.0 if signals["applied"] is effort else effort - signals["applied"])
-    return effort
+    return motors.joint_effort(effort)
 
 
 def _delayed(effort: Floats, samples: Floats) -> Floats:

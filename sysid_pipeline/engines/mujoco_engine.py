@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 import mujoco
 import numpy as np
 
+from sysid_pipeline.actuator.transmissions.loops import ball_addresses
 from sysid_pipeline.engines.actuators import unsupported
 from sysid_pipeline.engines.base import Motion, thread_count
 from sysid_pipeline.engines.compiled.compiler import kernel, load_failure
@@ -19,7 +20,7 @@ from sysid_pipeline.engines.compiled.layout import WIDTH
 from sysid_pipeline.engines.compiled.records import Record
 from sysid_pipeline.engines.compiled.rollouts import Batches, Physics, Rollout
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.engines.mujoco_model import candidate_models, compile_model
+from sysid_pipeline.engines.mujoco_model import candidate_models, compile_model, motor_inverse_weights, motor_rows
 from sysid_pipeline.engines.mujoco_steps.layout import DATA_ARRAYS, MODEL_ARRAYS, Library, Simulations
 from sysid_pipeline.engines.plain_steps import PlainSteps
 from sysid_pipeline.engines.standing import with_free_base
@@ -90,12 +91,14 @@ class MujocoEngine:
         rollout = Rollout(experiment, [candidates], per_block)
         joints = [template.joint(name).id for name in experiment.joint_names]
         dofs, impedance = template.jnt_dofadr[joints], rollout.stick_impedance
-        inverse_weight = np.array([model.dof_invweight0[dofs] for model, _ in simulations])
+        inverse_weight = motor_inverse_weights(experiment, [model for model, _ in simulations])
         rollout.joints.fill("stick_weight", (impedance / (1 - impedance) / inverse_weight)[None])
         functions = [getattr(_library(), name) for name in ("mj_step", "mj_kinematics", "mj_comPos", "mj_passive")]
         addresses: list[Any] = [ctypes.cast(function, ctypes.c_void_p).value for function in functions]
         flags = int(experiment.actuation.gravity_compensation.any()), int(bool(experiment.touching))
-        library = Record(Library._make([*addresses, *flags, mujoco.mjNBIAS, template.jnt_qposadr[joints], dofs]))
+        places = template.jnt_qposadr[joints], dofs, motor_rows(experiment, template)
+        balls = experiment.restarts.balls.shape[1], np.hstack(ball_addresses(template)), experiment.restarts.balls
+        library = Record(Library._make([*addresses, *flags, mujoco.mjNBIAS, *places, *balls]))
         blocks = [_block(simulations[first : first + per_block]) for first in range(0, len(simulations), per_block)]
         physics = Physics(kernel(_KERNEL), library, lambda block: blocks[block].address)
         return Stepping(rollout.run(physics), rollout.targets, simulations)

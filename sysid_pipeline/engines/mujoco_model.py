@@ -1,7 +1,7 @@
 """An experiment as a MuJoCo model, and a copy of that for each candidate."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from xml.etree import ElementTree
 
@@ -13,10 +13,19 @@ from sysid_pipeline.engines.actuators import friction_solver
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import principal
-from sysid_pipeline.model.mjcf import LEAST_INERTIA, LEAST_MASS, add, add_shape, build_mjcf
+from sysid_pipeline.model.mjcf import (
+    LEAST_INERTIA,
+    LEAST_MASS,
+    add,
+    add_shape,
+    build_mjcf,
+    drive_target,
+    motor_element,
+    motor_tendon,
+)
 from sysid_pipeline.model.rotations import to_quaternion
 from sysid_pipeline.model.scene import SURFACE, gravity_on, scene_value, surface_pose
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.arrays import Floats, Ints
 from sysid_pipeline.support.errors import InputError, first_line
 
 _SURFACE = "sysid_surface"
@@ -26,7 +35,7 @@ def model_xml(experiment: Experiment) -> str:
     """With an affine actuator for each simulated joint's drive, and the surface if anything can touch it."""
     robot, simulated = experiment.robot, experiment.joints.simulated
     held = {index: float(position) for index, position in enumerate(experiment.joints.held) if index not in simulated}
-    root, bodies = build_mjcf(robot, robot.dynamics, experiment.timestep, held, experiment.joints.couplings)
+    root, bodies = build_mjcf(robot, robot.dynamics, experiment.timestep, held, experiment.transmission.couplings)
     for index, (body, share) in enumerate(zip(bodies, experiment.actuation.gravity_compensation)):
         body.set("simple", "false")  # so that a candidate may move the centre of mass
         mass, com, _ = robot.source_dynamics.of_link(index)
@@ -35,13 +44,9 @@ def model_xml(experiment: Experiment) -> str:
             _add_speck(body, com, gravcomp=share * mass / LEAST_MASS)
     actuators = add(root, "actuator")
     for joint in (robot.joints[index] for index in simulated):
-        bodies[joint.link].findall("joint")[0].attrib |= {"range": "-1 1", "frictionloss": "1"}
-        if joint.tendon:
-            tendon = add(add(root, "tendon"), "fixed", name=f"sysid_drive_{joint.name}")
-            for name, coefficient in joint.tendon.items():
-                add(tendon, "joint", joint=name, coef=coefficient)
-        target = {"tendon": f"sysid_drive_{joint.name}"} if joint.tendon else {"joint": joint.name}
-        add(actuators, "general", biastype="affine", **target)
+        bodies[joint.link].findall("joint")[0].set("range", "-1 1")
+        motor_element(root, bodies, joint).set("frictionloss", "1")
+        add(actuators, "general", biastype="affine", **drive_target(root, joint))
     if experiment.touching and not robot.scenery:
         add(
             add(root, "worldbody"),
@@ -95,19 +100,43 @@ def compile_model(experiment: Experiment) -> Any:
     return model
 
 
+def motor_rows(experiment: Experiment, model: Any) -> Ints:
+    """(n,) where each motor's terms are: among the model's tendons if it is geared, else among its degrees of freedom."""
+    geared = experiment.transmission.motors.geared
+    return np.array(
+        [
+            model.tendon(motor_tendon(name)).id if on_tendon else model.joint(name).dofadr[0]
+            for name, on_tendon in zip(experiment.joint_names, geared)
+        ]
+    )
+
+
+def motor_inverse_weights(experiment: Experiment, models: Sequence[Any]) -> Floats:
+    """(B, n) by which MuJoCo sizes each motor's friction."""
+    rows = motor_rows(experiment, models[0]) + models[0].nv * experiment.transmission.motors.geared
+    return np.array([np.append(model.dof_invweight0, model.tendon_invweight0)[rows] for model in models])
+
+
+def _motor_fields(experiment: Experiment, template: Any, candidates: Dynamics) -> Iterator[tuple[str, Any, Floats]]:
+    rows, geared = motor_rows(experiment, template), experiment.transmission.motors.geared
+    values = candidates.armature[:, experiment.joints.simulated], *friction_solver(experiment, candidates)
+    for names, chosen in (
+        (("dof_armature", "dof_solref", "dof_solimp"), ~geared),
+        (("tendon_armature", "tendon_solref_fri", "tendon_solimp_fri"), geared),
+    ):
+        for name, batch in zip(names, values) if chosen.any() else ():
+            yield name, rows[chosen], batch[:, chosen]
+
+
 def candidate_models(experiment: Experiment, template: Any, candidates: Dynamics) -> list[Any]:
     """A copy of the compiled model for each candidate."""
     robot, simulated = experiment.robot, experiment.joints.simulated
     joints = np.array([template.joint(name).id for name in experiment.joint_names])
-    dofs = template.jnt_dofadr[joints]
     bodies = [template.body("world_link" if name == "world" else name).id for name in robot.link_names]
     moments, axes = principal(candidates.inertia)
-    solref, solimp = friction_solver(experiment, candidates)
     on_surface = experiment.touching and not robot.scenery
     fields = [
-        ("dof_armature", dofs, candidates.armature[:, simulated]),
-        ("dof_solref", dofs, solref),
-        ("dof_solimp", dofs, solimp),
+        *_motor_fields(experiment, template, candidates),
         (
             "jnt_range",
             joints,

@@ -11,10 +11,12 @@ import numpy as np
 
 from sysid_pipeline.actuator.effect import HOOKS
 from sysid_pipeline.actuator.registry import run_hook
+from sysid_pipeline.actuator.transmissions.loops import ball_addresses
 from sysid_pipeline.engines.actuators import acting, actuator_values, delay_steps, has_memory
 from sysid_pipeline.engines.base import Motion, samples_from
 from sysid_pipeline.engines.compiled.layout import slot_names
 from sysid_pipeline.engines.experiment import STENCIL, Experiment
+from sysid_pipeline.engines.mujoco_model import motor_inverse_weights, motor_rows
 from sysid_pipeline.engines.start_signals import start_signals
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS, SETTINGS
@@ -38,7 +40,8 @@ class PlainSteps:
         joints = [model.joint(name).id for name in experiment.joint_names]
         self._places, self._dofs = model.jnt_qposadr[joints], model.jnt_dofadr[joints]
         impedance = self._values["friction_impedance"]
-        inverse_weight = np.array([model.dof_invweight0[self._dofs] for model, _ in simulations])
+        self._motor_rows = motor_rows(experiment, model)
+        inverse_weight = motor_inverse_weights(experiment, [model for model, _ in simulations])
         self._stick_weight = impedance / (1 - impedance) / inverse_weight
 
     def run(self) -> Iterator[Motion]:
@@ -86,6 +89,9 @@ class PlainSteps:
             signals |= {name: self._zero + values for name, values in zip(HOOKS["start"].given, logged_state)}
             signals["outside"] = self._zero
             run_hook("start", self._effects, signals)
+            for model, data in self.simulations if restarts.balls.size else ():
+                places, dofs = ball_addresses(model)
+                data.qpos[places], data.qvel[dofs] = np.split(restarts.balls[window], [4], axis=1)
 
     def _carried_by_motor(self) -> Floats:
         """Put the simulations in the present state, and find the motors' part of the gravity compensation."""
@@ -98,16 +104,23 @@ class PlainSteps:
 
     def _drive(self) -> Floats:
         """Find each joint's `effort`. Returns each drive's speed, which is a tendon's if it has one."""
-        signals, mixing = self.signals, self.experiment.actuation.mixing
-        if mixing is None:
+        signals, drives = self.signals, self.experiment.transmission.drives
+        if drives.is_direct:
             run_hook("drive", self._effects, signals)
             return signals["rate"]
-        own = {name: signals[name] for name in ("reading", "rate", "feedforward")}
-        rate = own["rate"] @ mixing.T
-        signals |= {"reading": own["reading"] @ mixing.T, "rate": rate, "feedforward": self._zero}
+        of_joints = {name: signals[name] for name in ("reading", "rate", "feedforward")}
+        reading, rate = (drives.motor_motion(of_joints[name]) for name in ("reading", "rate"))
+        signals |= {"reading": reading, "rate": rate, "feedforward": self._zero}
         run_hook("drive", self._effects, signals)
-        signals |= own | {"effort": signals["effort"] @ mixing + own["feedforward"]}
+        signals |= of_joints | {"effort": drives.joint_effort(signals["effort"]) + of_joints["feedforward"]}
         return rate
+
+    def _set_motor_terms(self, model: Any, terms: tuple[Floats, Floats, Floats]) -> None:
+        """Friction, damping and armature, each (n,)."""
+        geared, rows = self.experiment.transmission.motors.geared, self._motor_rows
+        for name, values in zip(("frictionloss", "damping", "armature"), terms):
+            getattr(model, f"dof_{name}")[rows[~geared]] = values[~geared]
+            getattr(model, f"tendon_{name}")[rows[geared]] = values[geared]
 
     def _step(self, step: int) -> tuple[Floats, Floats, Floats]:
         """The step's record: position, velocity and effort."""
@@ -119,23 +132,25 @@ class PlainSteps:
         signals["feedforward"] = signals["feedforward"] + by_motor
         drive_rate = self._drive()
         effort = signals["commanded" if experiment.effort == "commanded" else "effort"]
+        motors = experiment.transmission.motors
+        signals |= {name: motors.motor_motion(signals[name]) for name in ("velocity", "reading", "rate")}
+        signals |= {name: motors.motor_effort(signals[name]) for name in ("effort", "outside")}
         run_hook("joint", self._effects, signals)
         budget, drag, inertia, damping = (signals[name] for name in ("budget", "drag", "inertia", "drive_damping"))
-        applied, velocity = signals["applied"] - by_motor, signals["velocity"]
-        given = zip(applied, budget, drag, inertia, -damping, damping * drive_rate)
-        for (model, data), (force, friction, viscous, armature, bias, control) in zip(self.simulations, given):
-            model.dof_frictionloss[dofs], model.dof_damping[dofs], model.dof_armature[dofs] = (
-                friction,
-                viscous,
-                armature,
-            )
-            data.qfrc_applied[dofs], model.actuator_biasprm[:, 2], data.ctrl[:] = force, bias, control
+        applied, speed = motors.joint_effort(signals["applied"]) - by_motor, signals["velocity"]
+        for index, (model, data) in enumerate(self.simulations):
+            self._set_motor_terms(model, (budget[index], drag[index], inertia[index]))
+            data.qfrc_applied[dofs], model.actuator_biasprm[:, 2] = applied[index], -damping[index]
+            data.ctrl[:] = damping[index] * drive_rate[index]
             mujoco.mj_step(model, data)
-        acceleration, passive, constraint = map(self._read, ("qacc", "qfrc_passive", "qfrc_constraint"))
-        sticking = -self._stick_weight * (acceleration + self._values["friction_rate"] * velocity)
-        friction = np.clip(sticking, -budget, budget)
-        signals["outside"] = passive + drag * velocity - by_motor + constraint - friction - self._read("qfrc_bias")
+        passive, constraint = self._read("qfrc_passive"), self._read("qfrc_constraint")
+        acceleration = motors.motor_motion(self._read("qacc"))
+        sticking = -self._stick_weight * (acceleration + self._values["friction_rate"] * speed)
+        friction = motors.joint_effort(np.clip(sticking, -budget, budget))
+        springs = passive + motors.joint_effort(drag * speed) - by_motor
+        signals["outside"] = springs + constraint - friction - self._read("qfrc_bias")
         if experiment.effort == "link":
-            effort = applied + passive - inertia * acceleration + (friction if experiment.touching else constraint)
+            effort = applied + passive - motors.joint_effort(inertia * acceleration)
+            effort = effort + (friction if experiment.touching else constraint)
         signals["position"], signals["velocity"] = self._read("qpos"), self._read("qvel")
         return signals["shown"], signals["shown_rate"], effort

@@ -1,5 +1,6 @@
 """Build an `Experiment` from a robot, a chunk and the controller's description."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -31,6 +32,8 @@ def prepare(
     check_steps(chunk.label, chunk.duration, len(data.joints), timestep)
     joints = joint_roles(robot, data, controller)
     _require_inertia(robot, joints)
+    chunk = _without_effort_of(chunk, joints.transmission.without_effort(data))
+    data = chunk.data
     sample_steps, weights = _stencils(chunk, timestep, not controller.interpolates(data))
     steps = int(sample_steps[-1]) + STENCIL
     meaning = data.effort_meaning if joints.having(data, "effort").any() else None
@@ -41,13 +44,22 @@ def prepare(
         joints,
         timestep,
         actuation,
-        _commands(robot, data, joints, controller, actuation.mixing, timestep, steps),
+        _commands(robot, data, joints, controller, timestep, steps),
         restarts_of(robot, chunk, joints, timestep, steps, window),
         sample_steps,
         weights,
         "motor" if meaning == "current" else meaning,
     )
     return replace(experiment, touching=within_reach(experiment)) if robot.touching else experiment
+
+
+def _without_effort_of(chunk: Chunk, joints: Collection[str]) -> Chunk:
+    data = chunk.data
+    if not joints or "effort" not in data.channels:
+        return chunk
+    effort = data.channels["effort"]
+    kept = Signal(effort.time, np.where(np.isin(data.joints, list(joints)), np.nan, effort.values))
+    return replace(chunk, data=replace(data, channels=data.channels | {"effort": kept}))
 
 
 def _require_inertia(robot: Robot, joints: JointRoles) -> None:
@@ -83,7 +95,7 @@ def _stencils(chunk: Chunk, timestep: float, held: bool) -> tuple[Ints, Floats]:
 
 def _actuation(robot: Robot, data: Recording, joints: JointRoles, controller: Controller) -> Actuation:
     names, simulated = robot.joint_names, joints.simulated
-    commanded = joints.driven(robot, data, *COMMANDS)
+    commanded = joints.transmission.driven(data, *COMMANDS)
     stall = np.array([joint.stall_effort for joint in robot.joints])
     if controller.clamp == "dc_motor":
         stall = np.where(np.isfinite(stall), stall, robot.source_dynamics.effort_limit)
@@ -105,35 +117,14 @@ def _actuation(robot: Robot, data: Recording, joints: JointRoles, controller: Co
     compensation *= not (data.replays_effort and by_motor.all())
     return Actuation(
         commanded,
-        joints.driven(robot, data, "position_command"),
+        joints.transmission.driven(data, "position_command"),
         np.array([robot.joints[i].owner == "newton_actuator" or controller.is_explicit(names[i]) for i in simulated]),
         controller.clamp != "none" and not data.replays_effort,
         np.where(curved, stall, np.inf),
         np.where(curved, speed, np.inf),
         compensation,
         by_motor,
-        _mixing(robot, simulated),
     )
-
-
-def _mixing(robot: Robot, simulated: Ints) -> Floats | None:
-    joints = [robot.joints[index] for index in simulated]
-    if not any(joint.tendon for joint in joints):
-        return None
-    return np.array([[(host.tendon or {host.name: 1.0}).get(joint.name, 0.0) for joint in joints] for host in joints])
-
-
-def _for_drives(robot: Robot, joints: JointRoles, mixing: Floats, name: str, values: Floats) -> Floats:
-    """Joints' commands (N, n) as their drives'. A tendon's joint that has no command follows, or else stays."""
-    values, commanded = values.copy(), np.isfinite(values).any(axis=0)
-    if name == "effort_command":
-        return np.where(commanded, np.nan_to_num(values) @ np.linalg.pinv(mixing), np.nan)
-    is_position = name == "position_command"
-    joints.follow_couplings(robot, *((values, values.copy()) if is_position else (values.copy(), values)))
-    missing = ~np.isfinite(values).any(axis=0)
-    values = np.where(missing, joints.held[joints.simulated] * is_position, values)
-    gaps = np.isnan(values) @ (mixing != 0).T
-    return np.where(gaps | ~(commanded @ (mixing != 0).T), np.nan, np.nan_to_num(values) @ mixing.T)
 
 
 def _commands(
@@ -141,7 +132,6 @@ def _commands(
     data: Recording,
     joints: JointRoles,
     controller: Controller,
-    mixing: Floats | None,
     timestep: float,
     steps: int,
 ) -> Commands:
@@ -157,11 +147,7 @@ def _commands(
     if "position_command" in signals and not controller.interpolates(data):
         measured = Signal(data.position.time, joints.gather(data.position.values))
         signals["position_command"] = with_earlier_target(signals["position_command"], measured)
-    if mixing is not None:
-        for name in set(COMMANDS) & set(signals):
-            signals[name] = replace(
-                signals[name], values=_for_drives(robot, joints, mixing, name, signals[name].values)
-            )
+    signals = joints.transmission.for_drives(data, signals)
     if "position_command" in signals:
         low, high = np.array([robot.joints[index].target_range for index in joints.simulated]).T
         signals["position_command"] = replace(
@@ -181,7 +167,7 @@ def _commands(
         velocity,
         effort,
         feedforward,
-        *_gain_schedule(robot, data, joints, signals, edges[history:-1] + timestep / 2),
+        *_gain_schedule(data, joints, signals, edges[history:-1] + timestep / 2),
     )
 
 
@@ -192,11 +178,9 @@ def _path_feedforward(robot: Robot, where: str, joints: JointRoles, signals: dic
             where, "inverse_dynamics feedforward needs position commands", "Map them, or choose another feedforward."
         )
     target = signals["position_command"]
-    ranges = [
-        (-np.inf, np.inf) if robot.joints[index].tendon else robot.joints[index].target_range
-        for index in joints.simulated
-    ]
-    target = replace(target, values=np.clip(target.values, *np.array(ranges).T))
+    ranges = np.array([robot.joints[index].target_range for index in joints.simulated])
+    ranges[joints.transmission.drives.geared] = -np.inf, np.inf
+    target = replace(target, values=np.clip(target.values, *ranges.T))
     path = smooth_columns(target.time, target.values, target.time)
     path[0] = target.held_at(target.time)
     if "velocity_command" in signals:
@@ -211,7 +195,7 @@ def _path_feedforward(robot: Robot, where: str, joints: JointRoles, signals: dic
 
 
 def _gain_schedule(
-    robot: Robot, data: Recording, joints: JointRoles, signals: dict[str, Signal], midpoints: Floats
+    data: Recording, joints: JointRoles, signals: dict[str, Signal], midpoints: Floats
 ) -> tuple[Ints, Floats, Floats, dict[str, Floats]]:
     starts = [np.searchsorted(midpoints, signals[name].time) for name in SETTINGS if name in signals]
     steps = np.unique(np.minimum(np.concatenate([np.zeros(1, dtype=np.int64), *starts]), len(midpoints) - 1))
@@ -220,8 +204,8 @@ def _gain_schedule(
     # Until `motor` says what a duty is worth, a full one counts as 1 N m, which `gain` can scale.
     register = logged.get("duty_gain", unlogged)
     stiffness, damping = logged.pop("stiffness", register), logged.pop("damping", 0 * register)
-    stiffness = np.where(joints.driven(robot, data, "position_command"), stiffness, 0.0)
-    damped = joints.driven(robot, data, "position_command", "velocity_command")
+    stiffness = np.where(joints.transmission.driven(data, "position_command"), stiffness, 0.0)
+    damped = joints.transmission.driven(data, "position_command", "velocity_command")
     damping = np.where(damped | np.isfinite(damping), damping, 0.0)
     everything = np.nan_to_num(np.hstack([stiffness, damping, *logged.values()]), nan=-1.0)
     changed = np.append(True, np.diff(everything, axis=0).any(axis=1))

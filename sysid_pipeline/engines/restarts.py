@@ -5,6 +5,7 @@ from itertools import compress
 
 import numpy as np
 
+from sysid_pipeline.actuator.transmissions.loops import Closed
 from sysid_pipeline.engines.experiment import STENCIL, Restarts
 from sysid_pipeline.engines.joint_roles import JointRoles
 from sysid_pipeline.model.chunk import Chunk
@@ -32,10 +33,8 @@ def _state_at(time: Floats, values: Floats, at: Floats) -> Floats:
     return smoothed
 
 
-def _joint_states(
-    robot: Robot, chunk: Chunk, joints: JointRoles, at: Floats, *, windowed: bool
-) -> tuple[Floats, Floats]:
-    """Position and velocity (T, n), as the log has them at these times."""
+def _joint_states(chunk: Chunk, joints: JointRoles, at: Floats, *, windowed: bool) -> Closed:
+    """As the log has them at these times, with every loop closed."""
     data, counted, state_at = chunk.data, chunk.counted(), _state_at if windowed else smooth_columns
     usable = counted if counted.any() else ~counted
 
@@ -50,14 +49,13 @@ def _joint_states(
     if "velocity" in data.channels:
         measured = state("velocity")[0]
         velocity = np.where(np.isfinite(measured), measured, velocity)
-    joints.follow_couplings(robot, position, velocity)
-    return np.where(np.isfinite(position), position, joints.held[joints.simulated]), np.nan_to_num(velocity)
+    return joints.transmission.closed(position, velocity)
 
 
 def _stance_at(robot: Robot, chunk: Chunk, joints: JointRoles, at: Floats) -> Stance:
     motion = np.zeros((3, len(at), len(joints.held)))
     motion[0] = joints.held
-    motion[:2, :, joints.simulated] = _joint_states(robot, chunk, joints, at, windowed=True)
+    motion[:2, :, joints.simulated] = _joint_states(chunk, joints, at, windowed=True)[:2]
     return stance(robot, chunk.data, motion, at)
 
 
@@ -86,13 +84,16 @@ def restarts_of(
     rows = np.concatenate([[0], regular[counted[regular]], np.flatnonzero(counted[1:] & ~counted[:-1]) + 1])
     starts = np.unique(np.round(sampled[rows]).astype(np.int64))
     at = chunk.time[0] + starts * timestep
-    position, velocity = _joint_states(robot, chunk, joints, at, windowed=window is not None)
+    position, velocity, balls = _joint_states(chunk, joints, at, windowed=window is not None)
     integral = np.zeros_like(position)
     if "position_command" in data.channels:
         running = data.error_integral() + (0 if chunk.error_integral is None else chunk.error_integral)
         integral = Signal(chunk.time, joints.gather(running, 0.0)).interpolated_at(at)
+        integral = joints.transmission.drives.motor_motion(integral)
     base = _stance_at(robot, chunk, joints, at).motion[:2, :, :BASE_JOINTS] if chunk.standing else None
-    return Restarts(starts, position, velocity, np.nan_to_num(integral), window is not None and len(regular) > 1, base)
+    return Restarts(
+        starts, position, velocity, np.nan_to_num(integral), balls, window is not None and len(regular) > 1, base
+    )
 
 
 def feet(robot: Robot, chunk: Chunk, joints: JointRoles) -> tuple[Toucher, ...]:

@@ -8,8 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sysid_pipeline.actuator.registry import VALUES
+from sysid_pipeline.actuator.transmissions.transmission import Transmission
 from sysid_pipeline.engines.base import Motion, Target
 from sysid_pipeline.engines.experiment import Actuation, Experiment, Restarts
+from sysid_pipeline.engines.joint_roles import JointRoles
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.free_base import BASE_JOINTS, freed, freed_dynamics, freed_touchers, with_base
 
@@ -53,15 +55,12 @@ def _freed(experiment: Experiment) -> Experiment:
     widened: dict[str, Any] = {
         name: with_base(table) for name in tables if (table := getattr(commands, name)) is not None
     }
+    robot, held = freed(experiment.robot, _neutral_values()), with_base(joints.held)
+    simulated = np.append(np.arange(BASE_JOINTS), joints.simulated + BASE_JOINTS)
     return replace(
         experiment,
-        robot=freed(experiment.robot, _neutral_values()),
-        joints=replace(
-            joints,
-            simulated=np.append(np.arange(BASE_JOINTS), joints.simulated + BASE_JOINTS),
-            columns=np.append(np.full(BASE_JOINTS, -1), joints.columns),
-            held=with_base(joints.held),
-        ),
+        robot=robot,
+        joints=JointRoles(simulated, with_base(joints.columns, -1), held, Transmission(robot, simulated, held)),
         actuation=_freed_actuation(experiment.actuation),
         commands=replace(
             commands,
@@ -73,6 +72,7 @@ def _freed(experiment: Experiment) -> Experiment:
             np.hstack([restarts.base[0], restarts.position]),
             np.hstack([restarts.base[1], restarts.velocity]),
             with_base(restarts.integral),
+            restarts.balls,
         ),
         touching=freed_touchers(experiment.touching),
     )
@@ -85,9 +85,6 @@ def _freed_actuation(actuation: Actuation) -> Actuation:
     values: dict[str, Any] = vars(actuation) | {
         name: with_base(getattr(actuation, name), each) for name, each in fillers.items()
     }
-    if actuation.mixing is not None:
-        values["mixing"] = np.eye(len(actuation.mixing) + BASE_JOINTS)
-        values["mixing"][BASE_JOINTS:, BASE_JOINTS:] = actuation.mixing
     return Actuation(**values)
 
 

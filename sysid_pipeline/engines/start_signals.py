@@ -31,21 +31,19 @@ def _means_ahead(experiment: Experiment) -> dict[str, Floats]:
     logged = Signal(data.position.time, joints.gather(data.position.values)).interpolated_at(at.ravel())
     travel = np.nan_to_num(logged.reshape(shape) - restarts.position[:, None])
     speeds = np.gradient(travel, step, axis=1)
-    commands = experiment.commands
+    commands, drives = experiment.commands, experiment.transmission.drives
     rows = commands.history + ((at - experiment.chunk.time[0]) / experiment.timestep).astype(int)
     rows = np.minimum(rows, len(commands.position) - 1)
-    error = commands.position[rows] - restarts.position[:, None] - travel
+    error = commands.position[rows] - drives.motor_motion(restarts.position[:, None] + travel)
     speed_target = 0 * error if commands.velocity is None else commands.velocity[rows]
     velocity = -rate * np.sin(rate * since) @ travel / _POINTS
     acceleration = rate**2 * np.cos(rate * since) @ travel / _POINTS
     motion = experiment.all_motion(np.array([restarts.position + window @ travel, velocity, acceleration]))
     load = inverse_dynamics(experiment.robot, experiment.robot.source_dynamics, motion)[:, joints.simulated]
     means = (
-        load - experiment.carried_weight(motion[0]),
-        window @ travel,
-        velocity,
-        acceleration,
-        window @ np.clip(speeds / _AT_REST, -1.0, 1.0),
+        drives.motor_effort(load - experiment.carried_weight(motion[0])),
+        *drives.motor_motion(np.array([window @ travel, velocity, acceleration])),
+        window @ np.clip(drives.motor_motion(speeds) / _AT_REST, -1.0, 1.0),
         window @ error,
         window @ (np.cumsum(error, axis=1) - error / 2) * step,
         window @ speed_target,

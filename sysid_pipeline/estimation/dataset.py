@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.actuator.friction import CREEPS, STICKS
-from sysid_pipeline.actuator.transmission import ENCODER_SIDES
+from sysid_pipeline.actuator.gear_play import ENCODER_SIDES
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment

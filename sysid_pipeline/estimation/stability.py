@@ -45,13 +45,24 @@ def delivered_gains(experiment: Experiment, dynamics: Dynamics) -> Floats:
     return dynamics.gain[joints] * np.where(np.isnan(logged), stated, logged)
 
 
+def _felt_inertia(experiment: Experiment, dynamics: Dynamics) -> tuple[Floats, Floats]:
+    """(n,) kg m^2 on each drive at the chunk's median pose: with the other drives held, and with them free."""
+    joints, transmission = experiment.joints.simulated, experiment.transmission
+    inertia = mass_matrix(experiment.robot, dynamics, experiment.joints.held)[np.ix_(joints, joints)]
+    freedoms = transmission.freedoms()
+    to_drives = transmission.drives.matrix @ freedoms
+    give = to_drives @ np.linalg.pinv(freedoms.T @ inertia @ freedoms) @ to_drives.T
+    free, motors = 1 / np.maximum(np.diag(give), 1e-300), transmission.has_motor(experiment.chunk.data)
+    held = free.copy()
+    held[motors] = np.diag(np.linalg.pinv(give[np.ix_(motors, motors)]))
+    return held, free
+
+
 def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveResponse]:
     """For each joint with a position loop, at the chunk's median pose and its mean gains."""
     joints = experiment.joints.simulated
     dynamics = experiment.as_driven(dynamics)
-    inertia = mass_matrix(experiment.robot, dynamics, experiment.joints.held)[np.ix_(joints, joints)]
-    held = np.diag(inertia)
-    free = 1 / np.diag(np.linalg.pinv(inertia))
+    held, free = _felt_inertia(experiment, dynamics)
     stiffness, drive = delivered_gains(experiment, dynamics)
     damping = drive + dynamics.viscous[joints]
     # Stable while k h^2 < 4 m + 2 c h, where damping that is integrated explicitly counts against.
@@ -75,9 +86,8 @@ def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveRes
 def least_armature(experiment: Experiment, dynamics: Dynamics) -> Floats:
     """(J,) kg m^2, without which a saturated drive's damping overshoots in one step, and the joint chatters."""
     least, joints = dynamics.armature.copy(), experiment.joints.simulated
-    inertia = mass_matrix(experiment.robot, dynamics, experiment.joints.held)[np.ix_(joints, joints)]
     damping = delivered_gains(experiment, experiment.as_driven(dynamics))[1]
-    least[joints] += np.maximum(2 * damping * experiment.timestep - 1 / np.diag(np.linalg.pinv(inertia)), 0.0)
+    least[joints] += np.maximum(2 * damping * experiment.timestep - _felt_inertia(experiment, dynamics)[1], 0.0)
     return least
 
 
@@ -96,8 +106,9 @@ def is_stable(experiments: list[Experiment], dynamics: Dynamics, timestep: float
         logged = chunk.data.position.interpolated_at(np.linspace(chunk.time[0], chunk.time[-1], _POSES))
         for row in np.nan_to_num(experiment.joints.gather(logged)):
             pose[joints] = row
-            inertia = mass_matrix(experiment.robot, dynamics, pose) + np.diag(allowance)
-            if np.linalg.eigvalsh(inertia[np.ix_(joints, joints)])[0] <= 0:
+            inertia = mass_matrix(experiment.robot, dynamics, pose)[np.ix_(joints, joints)]
+            inertia += experiment.transmission.drives.at_joints(allowance[joints])
+            if np.linalg.eigvalsh(inertia)[0] <= 0:
                 return False
     return True
 

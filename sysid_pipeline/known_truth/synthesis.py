@@ -11,8 +11,10 @@ import mujoco
 import numpy as np
 
 from sysid_pipeline.actuator.registry import VALUES, features_of, value_of
+from sysid_pipeline.actuator.transmissions.loops import ball_addresses
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.known_truth.true_effects import (
+    AT_THE_JOINT,
     KNOWN,
     Values,
     friction_loss,
@@ -22,7 +24,7 @@ from sysid_pipeline.known_truth.true_effects import (
     profiled,
 )
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS, Dynamics
-from sysid_pipeline.model.mjcf import add, build_mjcf
+from sysid_pipeline.model.mjcf import add, build_mjcf, drive_target
 from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, Recording, Signal
 from sysid_pipeline.model.scene import gravity_on
 from sysid_pipeline.support.arrays import Floats, Ints
@@ -33,21 +35,12 @@ def _model(experiment: Experiment, dynamics: Dynamics) -> Any:
     """A gear's play is a second hinge on the same axis: a limited one for backlash alone, else a free one."""
     robot, simulated = experiment.robot, experiment.joints.simulated
     held = {index: float(position) for index, position in enumerate(experiment.joints.held) if index not in simulated}
-    root, bodies = build_mjcf(robot, dynamics, experiment.timestep, held, experiment.joints.couplings)
+    root, bodies = build_mjcf(robot, dynamics, experiment.timestep, held, experiment.transmission.couplings)
     actuators = add(root, "actuator")
     for index in simulated:
         joint = robot.joints[index]
         play, stiffness = (value_of(dynamics, name)[index] for name in ("backlash", "gear_stiffness"))
-        if joint.tendon:
-            tendon = add(add(root, "tendon"), "fixed", name=f"servo_{joint.name}")
-            for name, coefficient in joint.tendon.items():
-                add(tendon, "joint", joint=name, coef=coefficient)
-        add(
-            actuators,
-            "general",
-            biastype="affine",
-            **{"tendon": f"servo_{joint.name}"} if joint.tendon else {"joint": joint.name},
-        )
+        add(actuators, "general", biastype="affine", **drive_target(root, joint))
         if play or np.isfinite(stiffness):
             stops = {"range": (-play, play), "solreflimit": (0.001, 1), "solimplimit": (0.9999, 0.9999, 0.001)}
             place = {"type": "slide" if joint.prismatic else "hinge", "pos": joint.anchor, "axis": joint.axis}
@@ -78,8 +71,10 @@ def _inputs(experiment: Experiment, truth: Dynamics, values: Values, interpolate
                 whole, part = divmod(truth.delay[joint] + 1e-12, step)
                 newer, older = (read(middles - back * step)[:, 0] for back in (whole, whole + 1))
                 inputs[name][:, index] = np.nan_to_num(newer + (older - newer) * part / step)
-        if (mixing := experiment.actuation.mixing) is not None:
-            inputs[name] = inputs[name] @ (np.linalg.pinv(mixing) if name == "effort_command" else mixing.T)
+    drives = experiment.transmission.drives
+    inputs["position_command"] = experiment.transmission.targets(experiment.chunk.data, inputs["position_command"])
+    inputs["velocity_command"] = drives.motor_motion(inputs["velocity_command"])
+    inputs["effort_command"] = drives.motor_effort(inputs["effort_command"])
     low, high = np.array([experiment.robot.joints[joint].target_range for joint in joints.simulated]).T
     inputs["position_command"] = np.clip(inputs["position_command"], low, high)
     inputs = {name: lagged(each, values, step) for name, each in inputs.items()}
@@ -125,6 +120,9 @@ class _TrueRobot:
         model.dof_solimp[self.dofs[self.values["sticking"] > 0], :2] = 0.9999
         self.data.qpos[self.places] = experiment.restarts.position[0] - self.values["encoder_bias"]
         self.data.qvel[self.dofs] = experiment.restarts.velocity[0]
+        places, dofs = ball_addresses(model)
+        if experiment.restarts.balls.size:
+            self.data.qpos[places], self.data.qvel[dofs] = np.split(experiment.restarts.balls[0], [4], axis=1)
 
     def _of_gears(self, array: Floats, places: Ints) -> Floats:
         return np.where(self.geared, array[places + self.geared], 0.0)
@@ -174,8 +172,12 @@ class _TrueRobot:
         twist, twisting = self._of_gears(data.qpos, self.places), self._of_gears(data.qvel, dofs)
         reading, on_link = angle + twist * (now["encoder_side"] == 1), now["encoder_side"] > 0
         gravity = self._gravity_compensation()
-        feedforward, mixing = now["feedforward"] + gravity * actuation.motor_compensates, actuation.mixing
-        if mixing is None:
+        feedforward, drives = (
+            now["feedforward"] + gravity * actuation.motor_compensates,
+            self.experiment.transmission.drives,
+        )
+        mixing = drives.matrix
+        if drives.is_direct:
             commanded, effort, slope = self._drive(now, reading, speed, feedforward)
             data.ctrl[:], data.qfrc_applied[dofs] = effort + slope * speed, 0.0
         else:
@@ -209,7 +211,10 @@ class _TrueRobot:
 
 def simulate(experiment: Experiment, truth: Dynamics, interpolate: bool) -> Floats:
     """Position, velocity and effort (3, S, n) at the chunk's sample times, without noise, from its first state."""
-    if unknown := [*(set(features_of(truth)) - KNOWN), *(["contact"] if experiment.touching else [])]:
+    unknown = [*(set(features_of(truth)) - KNOWN), *(["contact"] if experiment.touching else [])]
+    if not experiment.transmission.motors.is_direct:  # its motors' terms are plain MuJoCo's, on tendons
+        unknown += [f"{name} on a geared motor" for name in set(features_of(truth)) & AT_THE_JOINT]
+    if unknown:
         raise InputError(
             experiment.chunk.label, f"the known-truth simulator has no {listing(unknown)}", "Leave that out."
         )

@@ -24,6 +24,7 @@ KNOWN = {
     "backlash",
     "elasticity",
 }
+AT_THE_JOINT = {"sticking", "angle_friction", "stiction", "load_friction", "spring"}
 Values = dict[str, Floats]  # every declared value, each (n,)
 
 

@@ -9,12 +9,13 @@ import numpy as np
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import principal
 from sysid_pipeline.model.rigid_body import joint_motion
-from sysid_pipeline.model.robot import Coupling, Robot, Shape
+from sysid_pipeline.model.robot import Coupling, Joint, Robot, Shape
 from sysid_pipeline.model.rotations import to_quaternion
 from sysid_pipeline.support.arrays import Floats, Json
 
 # MuJoCo refuses a moving body with no mass at all.
 LEAST_MASS, LEAST_INERTIA = 1e-12, 1e-14
+MOTOR_TERMS = ("frictionloss", "damping", "armature", "solreffriction", "solimpfriction")  # of a <joint> or a tendon
 
 
 def text_of(value: Any) -> str:
@@ -62,15 +63,18 @@ def build_mjcf(
         if link.ball is not None:
             add(body, "joint", type="ball", **link.ball)
         elif own is not None and own not in held:
-            _add_joint(body, robot, dynamics, own)
+            _add_joint(root, body, robot, dynamics, own)
         bodies.append(body)
     _add_couplings(root, dict(zip(robot.link_names, bodies)) | {"world": world}, list(couplings))
     return root, bodies
 
 
-def _add_joint(body: Element, robot: Robot, dynamics: Dynamics, index: int) -> None:
-    joint = robot.joints[index]
+def _add_joint(root: Element, body: Element, robot: Robot, dynamics: Dynamics, index: int) -> None:
+    joint, attributes = robot.joints[index], joint_attributes(dynamics, index) | robot.joints[index].softness
     optional = {"ref": joint.reference, "stiffness": joint.spring_stiffness, "springref": joint.spring_rest}
+    if joint.motor:
+        terms = {name: attributes.pop(name) for name in MOTOR_TERMS if name in attributes}
+        add_tendon(root, motor_tendon(joint.name), joint.motor, **terms)
     add(
         body,
         "joint",
@@ -78,10 +82,37 @@ def _add_joint(body: Element, robot: Robot, dynamics: Dynamics, index: int) -> N
         type="slide" if joint.prismatic else "hinge",
         pos=joint.anchor,
         axis=joint.axis,
-        **joint_attributes(dynamics, index),
+        **attributes,
         **{name: value for name, value in optional.items() if value},
-        **joint.softness,
     )
+
+
+def add_tendon(root: Element, name: str, coefficients: dict[str, float], **attributes: Any) -> Element:
+    """Add a fixed tendon."""
+    section = root.find("tendon")
+    tendon = add(add(root, "tendon") if section is None else section, "fixed", name=name, **attributes)
+    for joint, coefficient in coefficients.items():
+        add(tendon, "joint", joint=joint, coef=coefficient)
+    return tendon
+
+
+def motor_tendon(joint: str) -> str:
+    """The name of the tendon that stands for a joint's geared motor."""
+    return f"{joint}_motor"
+
+
+def motor_element(root: Element, bodies: list[Element], joint: Joint) -> Element:
+    """The element of `build_mjcf`'s model that has a joint's `MOTOR_TERMS`."""
+    if joint.motor:
+        return next(tendon for tendon in root.iter("fixed") if tendon.get("name") == motor_tendon(joint.name))
+    return bodies[joint.link].findall("joint")[0]
+
+
+def drive_target(root: Element, joint: Joint) -> dict[str, str]:
+    """The attribute by which an actuator acts on a joint's drive. Adds a tendon if it needs one."""
+    if not joint.tendon:
+        return {"joint": joint.name}
+    return {"tendon": add_tendon(root, f"{joint.name}_servo", joint.tendon).attrib["name"]}
 
 
 def joint_attributes(dynamics: Dynamics, index: int) -> Json:

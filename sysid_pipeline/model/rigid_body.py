@@ -3,6 +3,7 @@
 import numpy as np
 
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.gearing import Gearing
 from sysid_pipeline.model.newton_euler import rigid_effort
 from sysid_pipeline.model.robot import Joint, Robot
 from sysid_pipeline.model.rotations import about_axis
@@ -78,4 +79,5 @@ def mass_matrix(robot: Robot, dynamics: Dynamics, position: Floats) -> Floats:
     """Joint-space inertia (J, J), armature included, at one pose (J,)."""
     count = len(position)
     motion = np.stack([np.tile(position, (count, 1)), np.zeros((count, count)), np.eye(count)])
-    return inverse_dynamics(robot, dynamics, motion, np.zeros(3)) + np.diag(dynamics.armature)
+    rotors = Gearing.of_motors(robot, robot.joint_names).at_joints(dynamics.armature)
+    return inverse_dynamics(robot, dynamics, motion, np.zeros(3)) + rotors

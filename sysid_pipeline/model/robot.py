@@ -85,6 +85,8 @@ class Joint:
     # If given, this joint's drive is a servo on a fixed tendon with these coefficients, and its values are that
     # servo's.
     tendon: dict[str, float] = field(default_factory=dict)
+    # If given, this joint's friction, viscous friction and armature are those of a motor with these coefficients.
+    motor: dict[str, float] = field(default_factory=dict)
     network: bool = False  # its actuator is a neural network, which only Newton can run
 
 
@@ -132,10 +134,15 @@ class Robot:
         return [link.name for link in self.links]
 
     @property
-    def coupled_joints(self) -> set[str]:
-        """Those on which a constraint or a tendon acts."""
-        constrained = {name for coupling in self.couplings for name in coupling.joints}
-        return constrained | {name for joint in self.joints for name in joint.tendon}
+    def coupled_groups(self) -> list[set[str]]:
+        """The joints of each constraint, tendon and geared motor."""
+        rows = [{joint.name, *row} for joint in self.joints for row in (joint.tendon, joint.motor) if row]
+        return [set(coupling.joints) for coupling in self.couplings] + rows
+
+    @property
+    def constrained_joints(self) -> set[str]:
+        """Those on which a loop or a passive tendon acts, with a force that no log holds."""
+        return {name for coupling in self.couplings for name in coupling.joints}
 
     def joint_of_link(self) -> dict[int, int]:
         """For each link that has a joint to its parent, that joint's index."""

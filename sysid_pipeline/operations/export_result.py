@@ -125,7 +125,8 @@ def _actuators(experiment: Experiment, dynamics: Dynamics) -> Actuators:
         "motor_compensates": experiment.actuation.motor_compensates,
     }
     values |= {name: np.clip(each, -UNLIMITED, UNLIMITED) for name, each in more.items()}
-    return Actuators(joints.tolist(), values, experiment.actuation.mixing)
+    drives = experiment.transmission.drives
+    return Actuators(joints.tolist(), values, None if drives.is_direct else drives.matrix)
 
 
 def _servo_name(workspace: WorkspaceFiles) -> str | None:

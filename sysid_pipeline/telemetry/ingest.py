@@ -17,6 +17,7 @@ from sysid_pipeline.telemetry.clocks import Clock, bag_clocks, in_order, table_c
 from sysid_pipeline.telemetry.columns import column_joints, fetch, field_names, for_columns, in_amperes, to_si
 from sysid_pipeline.telemetry.log import LOG_TIME, STAMP, Field, Log, Table, plain_name
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping
+from sysid_pipeline.telemetry.motor_angles import at_the_joints
 from sysid_pipeline.telemetry.poses import pose_values
 from sysid_pipeline.telemetry.questions import open_questions_error
 from sysid_pipeline.telemetry.readers import Request, read_log
@@ -95,7 +96,7 @@ def _interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, n
     meaning = meaning or ("current" if "effort" in columns and columns["effort"].amperes else None)
     link = (mapping.pose and mapping.pose.link) or sidecar.get("pose_link")
     labels = {channel: list(read.labels) for channel, read in columns.items() if channel not in POSES}
-    return Recording(
+    recording = Recording(
         name,
         tuple(joints),
         signals,
@@ -108,6 +109,7 @@ def _interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, n
         columns=labels,
         unused=unused_columns(log, mapping, labels),
     )
+    return at_the_joints(recording, mapping.motor_angles, facts.values(), str(log.path))
 
 
 def _read_channels(

@@ -28,13 +28,21 @@ class JointFacts(NamedTuple):
     lower: float = -np.inf
     upper: float = np.inf
     effort_limit: float = np.inf
+    motor: dict[str, float] | None = None  # each joint's share of its motor's angle, if that turns several
 
 
 def joint_facts(robot: Robot) -> list[JointFacts]:
     """What reading a log needs to know of a robot's joints."""
     values = robot.dynamics
     return [
-        JointFacts(joint.name, joint.prismatic, values.lower[index], values.upper[index], values.effort_limit[index])
+        JointFacts(
+            joint.name,
+            joint.prismatic,
+            values.lower[index],
+            values.upper[index],
+            values.effort_limit[index],
+            joint.motor or joint.tendon or None,
+        )
         for index, joint in enumerate(robot.joints)
     ]
 
@@ -118,6 +126,8 @@ class Mapping(Settings):
     notes: tuple[str, ...] = ()  # shown with the findings
     definitions: Definitions = {}  # of ROS messages; a mapping file may give paths in their place
     trajectories: Literal["auto"] | Approach = "auto"  # how the controller sets off toward a trajectory's first point
+    # The columns are the motors': those of the robot's transmissions, or these sums of joints.
+    motor_angles: bool | dict[str, dict[str, float]] = False
     time: TimeMap = TimeMap()
     position: ChannelMap | None = None
     velocity: ChannelMap | None = None

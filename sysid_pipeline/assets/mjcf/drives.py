@@ -73,7 +73,7 @@ def _affine(model: Any, index: int) -> AffineActuator | str:
     return actuator.unsupported() or replace(actuator, lag=lag)
 
 
-def _coefficients(model: Any, tendon: int) -> dict[int, float]:
+def tendon_coefficients(model: Any, tendon: int) -> dict[int, float]:
     """By joint; empty for a spatial tendon."""
     wraps = range(model.tendon_adr[tendon], model.tendon_adr[tendon] + model.tendon_num[tendon])
     fixed = model.wrap_type[wraps[0]] == int(mujoco.mjtWrap.mjWRAP_JOINT)
@@ -97,7 +97,7 @@ def read_drives(model: Any) -> tuple[dict[int, Drive], list[Coupling]]:
             drive, joints = drives[joint], tuple[str, ...]([joint_name(model, joint)])
         elif biased and kind == int(mujoco.mjtTrn.mjTRN_TENDON):
             drive, joints = on_tendons[target], tendon_coupling(model, target).joints
-            actuator = actuator if _coefficients(model, target) else "a spatial tendon"
+            actuator = actuator if tendon_coefficients(model, target) else "a spatial tendon"
         elif biased and kind == int(mujoco.mjtTrn.mjTRN_SITE):
             drive, joints, actuator = (
                 Drive(),
@@ -113,8 +113,10 @@ def read_drives(model: Any) -> tuple[dict[int, Drive], list[Coupling]]:
         else:
             drive.actuators.append(actuator)
             drive.indices.append(index)
-    tendons = {tendon: _coefficients(model, tendon) for tendon, drive in on_tendons.items() if drive.actuators}
-    hosts = _hosts({tendon: [joint for joint in joints if joint not in drives] for tendon, joints in tendons.items()})
+    tendons = {tendon: tendon_coefficients(model, tendon) for tendon, drive in on_tendons.items() if drive.actuators}
+    hosts = tendon_hosts(
+        {tendon: [joint for joint in joints if joint not in drives] for tendon, joints in tendons.items()}
+    )
     for tendon, coefficients in tendons.items():
         on_tendons[tendon].tendon = {joint_name(model, joint): value for joint, value in coefficients.items()}
         if tendon not in hosts.values():
@@ -125,7 +127,7 @@ def read_drives(model: Any) -> tuple[dict[int, Drive], list[Coupling]]:
     return dict(drives) | {joint: on_tendons[tendon] for joint, tendon in hosts.items()}, refused
 
 
-def _hosts(free: dict[int, list[int]]) -> dict[int, int]:
+def tendon_hosts(free: dict[int, list[int]]) -> dict[int, int]:
     """A joint of its own for as many tendons as can have one, by augmenting paths. Returns each joint's tendon."""
     hosts: dict[int, int] = {}
 

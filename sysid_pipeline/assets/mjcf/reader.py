@@ -13,6 +13,7 @@ from sysid_pipeline.assets.mjcf.actuators import UNLIMITED, as_drive
 from sysid_pipeline.assets.mjcf.compile import compile_spec, included_files, mesh_files, parse_mjcf
 from sysid_pipeline.assets.mjcf.couplings import couplings
 from sysid_pipeline.assets.mjcf.drives import Drive, driven_joint, gear_of, is_disabled, read_drives
+from sysid_pipeline.assets.mjcf.motors import with_tendon_motors
 from sysid_pipeline.assets.mjcf.names import BALL, FREE, SLIDE, body_name, joint_name, joints_of
 from sysid_pipeline.model.rigid_body import joint_motion
 from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Coupling, Joint, Link, Robot, Shape
@@ -52,12 +53,13 @@ def read_spec(spec: Any, path: Path, options: ReadOptions) -> Robot:
         link = link_of_body[body]
         builder.links[link] = replace(builder.links[link], unread_shapes=tuple(names))
     builder.couplings += couplings(model)
-    return builder.finish(
+    robot = builder.finish(
         model.names[: model.names.index(b"\0")].decode() or path.stem,
         gravity=model.opt.gravity * (not is_disabled(model, "GRAVITY")),
         timestep=float(model.opt.timestep),
         floating=bool((model.jnt_type == FREE).any()),
     )
+    return with_tendon_motors(model, robot)
 
 
 def _add_body(

@@ -5,10 +5,12 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from sysid_pipeline.actuator.transmissions.settings import check_rows, with_gearing
 from sysid_pipeline.assets.builder import MASSLESS, MAX_LINKS, Inertial, RobotBuilder, check_count
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.assets.geometry import joined, mesh_vertices, solid_inertial
 from sysid_pipeline.assets.urdf.macros import parse_urdf
+from sysid_pipeline.assets.urdf.transmissions import motor_rows
 from sysid_pipeline.model.inertia import from_entries
 from sysid_pipeline.model.robot import Joint, Link, Robot, Shape
 from sysid_pipeline.model.rotations import from_rpy, transform
@@ -70,7 +72,13 @@ class Reader:
             index = -1 if name == "world" and above is None else self._add(name, links[name], above, parent_index)
             pending += [(child, joint, index) for child, joint in reversed(below.get(name, []))]
         kinds = [joint.get("type") for joint in self.root.findall("joint")]
-        return self.builder.finish(self.root.get("name") or self.path.stem, floating="floating" in kinds)
+        robot = self.builder.finish(self.root.get("name") or self.path.stem, floating="floating" in kinds)
+        try:
+            rows = motor_rows(self.root)
+        except ValueError as error:
+            raise InputError(self.path, f"a transmission's reduction is no number ({error})", "Correct it.") from None
+        check_rows(rows, robot.joint_names, f"{self.path}: transmission")
+        return with_gearing(robot, rows)
 
     def _end(self, joint: Element, end: str, links: dict[str, Element | None]) -> str:
         element = joint.find(end)

@@ -99,7 +99,7 @@ def choose_robot(stage: Any, path: Path, prim_path: str | None) -> tuple[Any, li
 def as_tree(mechanism: list[Edge], root: Any) -> tuple[list[Edge], list[Edge]]:
     """Edges from the base outwards, depth first, and the joints that close loops. A free base has no joint."""
     usable = [edge for edge in mechanism if not authored(edge.joint, "physics:excludeFromArticulation", False)]
-    usable = usable or mechanism
+    usable = [edge for edge in usable or mechanism if edge.joint.GetTypeName() != "PhysicsDistanceJoint"]
     anchor = next(
         (edge if edge.parent is None else edge.reversed() for edge in usable if not (edge.parent and edge.child)), None
     )

@@ -1,6 +1,7 @@
 """Write a whole `Robot` as USD, for sources that are MJCF or URDF."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,11 @@ from sysid_pipeline.assets.usd.base import add_base, needs_base
 from sysid_pipeline.assets.usd.bodies import write_inertial
 from sysid_pipeline.assets.usd.joint_writer import write_joint
 from sysid_pipeline.assets.usd.joints import EXTRAS
-from sysid_pipeline.assets.usd.stage import Units, put, quaternion_of
+from sysid_pipeline.assets.usd.stage import Units, authored, put, quaternion_of, world_pose
 from sysid_pipeline.assets.visuals import Visuals, hull_triangles
+from sysid_pipeline.model.couplings import loop_ends
 from sysid_pipeline.model.rigid_body import link_poses
-from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Joint, Robot, Shape
+from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Coupling, Joint, Robot, Shape
 from sysid_pipeline.model.rotations import to_quaternion, transform, z_onto
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.storage import FORMAT, dump_json, write_text
@@ -44,13 +46,6 @@ def generate_usd(robot: Robot, path: Path) -> str:
     root = _define(stage.GetPseudoRoot(), robot.name, "Xform")
     stage.SetDefaultPrim(root)
     UsdPhysics.ArticulationRootAPI.Apply(root)
-    if robot.couplings:
-        put(
-            root,
-            "sysid:couplings",
-            "String",
-            dump_json({"couplings": [vars(coupling) for coupling in robot.couplings]}),
-        )
     joint_scope = _define(root, "joints", "Scope")
     joint_of = robot.joint_of_link()
     poses = link_poses(robot, np.zeros(len(robot.joints)))
@@ -80,6 +75,7 @@ def generate_usd(robot: Robot, path: Path) -> str:
                 link.link_to_parent,
                 np.eye(4),
             )
+    write_couplings(root, robot, robot.couplings, [*bodies, base])
     write_text(path, stage.GetRootLayer().ExportToString())
     return str(root.GetPath())
 
@@ -193,6 +189,33 @@ def _add_movable(scope: Any, joint: Joint, parent: Any, child: Any, child_to_par
             prim, "mjc:springref", "Double", joint.spring_rest / Units(1.0, 1.0, joint.prismatic).position, uniform=True
         )
     plain = Joint(joint.name, joint.link, joint.axis)
-    if extras := {name: getattr(joint, name) for name in EXTRAS if getattr(joint, name) != getattr(plain, name)}:
-        put(prim, "sysid:joint", "String", json.dumps(extras))
+    write_extras(prim, joint, [name for name in EXTRAS if getattr(joint, name) != getattr(plain, name)])
     return prim
+
+
+def write_extras(prim: Any, joint: Joint, names: Sequence[str]) -> None:
+    """Keep these fields of a joint, for which USD has no attribute, beside any that it already has."""
+    if names:
+        extras = json.loads(authored(prim, "sysid:joint", "{}")) | {name: getattr(joint, name) for name in names}
+        put(prim, "sysid:joint", "String", json.dumps(extras))
+
+
+def write_couplings(root: Any, robot: Robot, new: Sequence[Coupling], bodies: Sequence[Any]) -> None:
+    """Keep all the robot's couplings for this tool, and close the `new` loops by joints that other simulators read.
+
+    `bodies` has each link's prim, and last the world's, or None.
+    """
+    if new:
+        put(root, "sysid:couplings", "String", dump_json({"couplings": [vars(known) for known in robot.couplings]}))
+    metres = UsdGeom.GetStageMetersPerUnit(root.GetStage())
+    for ends, length in filter(None, (loop_ends(robot, coupling) for coupling in new)):
+        joint = _define(root, "loop", "PhysicsDistanceJoint" if length else "PhysicsSphericalJoint")
+        put(joint, "physics:excludeFromArticulation", "Bool", True, uniform=True)
+        for side, end in enumerate(ends):
+            scale = np.ones(3)
+            if bodies[end.link] is not None:
+                joint.CreateRelationship(f"physics:body{side}", False).SetTargets([bodies[end.link].GetPath()])
+                scale = world_pose(bodies[end.link], metres)[1]
+            put(joint, f"physics:localPos{side}", "Point3f", end.point / scale / metres)
+        for bound in ("min", "max") if length else ():
+            put(joint, f"physics:{bound}Distance", "Float", length / metres)

@@ -22,7 +22,16 @@ from sysid_pipeline.support.errors import InputError
 _FLOAT_MAX = 1e37  # exporters write the largest float for "no limit"
 FOLDED = ("stiffness", "damping", "integral")
 # `Joint` fields that a generated asset keeps in `sysid:joint`.
-EXTRAS = ("reference", "spring_stiffness", "spring_rest", "target_range", "softness", "integral_limit", "tendon")
+EXTRAS = (
+    "reference",
+    "spring_stiffness",
+    "spring_rest",
+    "target_range",
+    "softness",
+    "integral_limit",
+    "tendon",
+    "motor",
+)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from pxr import Sdf, Usd
 from sysid_pipeline.artifacts.provenance import Provenance
 from sysid_pipeline.assets.formats import Selection
 from sysid_pipeline.assets.usd.bodies import write_inertial
+from sysid_pipeline.assets.usd.generator import write_couplings, write_extras
 from sysid_pipeline.assets.usd.joint_writer import write_joint
 from sysid_pipeline.assets.usd.stage import editable, open_layer, prims, select_variants
 from sysid_pipeline.model.dynamics import Dynamics
@@ -49,6 +50,19 @@ def write_base_layer(
     layer = stage.GetRootLayer()
     layer.customLayerData = {"sysid:format": FORMAT, "sysid:prim": robot_prim}
     _save(layer, [address], provenance, path)
+
+
+def write_transmissions(path: Path, stated: Robot, robot: Robot, provenance: Provenance) -> None:
+    """Add to one of our layers, which reads as `stated`, the transmissions that `robot` has beyond that."""
+    stage, addresses = open_copy(path)
+    for before, joint in zip(stated.joints, robot.joints):
+        changed = [name for name in ("tendon", "motor") if getattr(joint, name) != getattr(before, name)]
+        if changed:
+            write_extras(editable(stage.GetPrimAtPath(joint.prim)), joint, changed)
+    bodies = [stage.GetPrimAtPath(link.prim) for link in robot.links]
+    added = [coupling for coupling in robot.couplings if coupling not in stated.couplings]
+    write_couplings(editable(stage.GetPrimAtPath(robot.prim)), robot, added, [*bodies, None])
+    _save(stage.GetRootLayer(), addresses, provenance, path)
 
 
 def author(stage: Any, robot: Robot, dynamics: Dynamics, joints: Iterable[int]) -> None:

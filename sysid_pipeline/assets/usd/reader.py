@@ -36,6 +36,7 @@ from sysid_pipeline.assets.usd.stage import (
     world_pose,
 )
 from sysid_pipeline.assets.usd.unread import name_unread
+from sysid_pipeline.model.couplings import Attachment, joining_coupling, rod_coupling
 from sysid_pipeline.model.rigid_body import mass_matrix
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Coupling, Joint, Link, Robot
 from sysid_pipeline.model.rotations import inverse, transform
@@ -45,6 +46,7 @@ from sysid_pipeline.support.storage import parse_json
 
 _AXES = ("transX", "transY", "transZ", "rotX", "rotY", "rotZ")
 _NEWTON_RATE = 1000  # steps a second, the default of Newton's schema
+_HINGE_SPAN = 0.05  # m; any length gives the same hinge
 _GEARS = ("PhysxPhysicsGearJoint", "PhysxPhysicsRackAndPinionJoint")
 
 
@@ -79,7 +81,7 @@ def _read(path: Path, options: ReadOptions, asked: set[tuple[Any, str]]) -> Robo
         floating |= tree[0].joint is None
         for edge in tree:
             reader.add(edge)
-        builder.couplings += [reader.loop(edge) for edge in loops]
+        builder.couplings += [coupling for edge in loops for coupling in reader.loop(edge)]
     builder.couplings += reader.tendons()
     if stored := authored(root, "sysid:couplings"):
         entries = parse_json(stored, path)["couplings"]
@@ -92,6 +94,10 @@ def _read(path: Path, options: ReadOptions, asked: set[tuple[Any, str]]) -> Robo
     name_unread(reader.own_prims(root), asked, builder)
     robot = builder.finish(name, gravity=gravity, timestep=timestep, floating=floating, prim=str(root.GetPath()))
     return _with_damping_ratios(_with_force_drives(robot, reader.acceleration_drives), reader.damping_ratios)
+
+
+def _is_locked(joint: Any, axis: str) -> bool:
+    return bool(authored(joint, f"limit:{axis}:physics:low", -1) > authored(joint, f"limit:{axis}:physics:high", 1))
 
 
 def _scene_prim(stage: Any) -> Any:
@@ -221,10 +227,7 @@ class _Reader:
 
     def _kind(self, joint: Any) -> str:
         kind = joint.GetTypeName()
-        locked = kind == "PhysicsJoint" and all(
-            authored(joint, f"limit:{axis}:physics:low", -1) > authored(joint, f"limit:{axis}:physics:high", 1)
-            for axis in _AXES
-        )
+        locked = kind == "PhysicsJoint" and all(_is_locked(joint, axis) for axis in _AXES)
         if not locked and kind not in (*MOVABLE, "PhysicsFixedJoint", "PhysicsSphericalJoint"):
             cause = f"joint {joint.GetPath()} is a {kind}, which no engine here simulates"
             raise InputError(self.builder.path, cause, "Model it with revolute, prismatic and fixed joints.")
@@ -265,16 +268,40 @@ class _Reader:
             self.acceleration_drives.append(len(self.builder.joints))
         self.builder.add_joint(joint, **values)
 
-    def loop(self, edge: Edge) -> Coupling:
-        above = []
-        for body in (edge.parent, edge.child):
-            link, links = self.link_of.get(body, -1), set()
-            while link >= 0:
-                links.add(link)
-                link = self.builder.links[link].parent
-            above.append(links)
-        inside = tuple(joint.name for joint in self.builder.joints if joint.link in above[0] ^ above[1])
-        return Coupling(f"the loop that joint {edge.joint.GetPath()} closes", inside)
+    def loop(self, edge: Edge) -> list[Coupling]:
+        """The constraints by which a joint closes a loop. One with no elements is refused if it would act."""
+        prim, links, joints = edge.joint, self.builder.links, self.builder.joints
+        description, kind = f"the loop that joint {prim.GetPath()} closes", prim.GetTypeName()
+        bodies = [edge.parent, edge.child]
+        frames = [self._joint_frame(prim, side, body) for side, body in enumerate(bodies)]
+
+        def ends(along: Floats | float = 0.0, *, with_axes: bool = False) -> list[Attachment]:
+            places = [frame[:3, 3] + frame[:3, :3] @ (np.zeros(3) + along) for frame in frames]
+            return [
+                Attachment(self.link_of.get(body, -1), place, frame[:3, :3] if with_axes else None)
+                for body, frame, place in zip(bodies, frames, places)
+            ]
+
+        locked = [_is_locked(prim, axis) for axis in _AXES] if kind == "PhysicsJoint" else []
+        shortest, longest = (authored(prim, f"physics:{end}Distance", -1.0) * self.metres for end in ("min", "max"))
+        is_driven = any(
+            authored(prim, f"drive:{axis}:physics:{gain}")
+            for axis in ("angular", *_AXES)
+            for gain in ("stiffness", "damping")
+        )
+        point = joining_coupling(description, links, joints, ends())
+        if is_driven or prim in self.actuators:
+            return [replace(point, description=f"{description}, which has a drive", elements=())]
+        if kind == "PhysicsSphericalJoint" or locked == [True] * 3 + [False] * 3:
+            return [point]
+        if kind == "PhysicsRevoluteJoint":  # two points of its axis
+            along = _HINGE_SPAN * np.eye(3)["XYZ".index(authored(prim, "physics:axis", "X"))]
+            return [point, joining_coupling(f"the axis of {description}", links, joints, ends(along))]
+        if kind == "PhysicsFixedJoint" or locked == [True] * 6:
+            return [joining_coupling(description, links, joints, ends(with_axes=True))]
+        if kind == "PhysicsDistanceJoint" and shortest > 0 and np.isclose(shortest, longest, rtol=1e-3):
+            return [rod_coupling(description, links, joints, ends(), (shortest + longest) / 2)]
+        return [replace(point, elements=())]
 
     def tendons(self) -> list[Coupling]:
         """Tendons and MuJoCo equalities in a user's USD, which are refused if they would act."""

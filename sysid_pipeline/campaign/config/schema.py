@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
+from sysid_pipeline.actuator.transmissions.settings import TransmissionConfig
 from sysid_pipeline.assets.formats import Selection
 from sysid_pipeline.campaign.plugins import load_plugins
 from sysid_pipeline.estimation.gate import ParitySettings
@@ -41,6 +42,7 @@ class RobotConfig(Selection):
     base: Literal["auto", "fixed", "free"] = "auto"  # free stands it on the ground, and auto does if its legs carry it
     total_mass: Positive | None = None  # kg, of the whole robot on a scale
     spheres: tuple[Sphere, ...] = ()  # that can touch a surface, beside the model's own collision shapes
+    transmissions: dict[str, TransmissionConfig] = {}  # by any name; what the model does not say of them
     controller: Controller = Controller()
     uncertainty: Uncertainty = Uncertainty()
     bam: str | dict[str, str] | None = None  # BAM's parameter file for every joint, or by joint, as starting values

@@ -189,6 +189,7 @@ def write_fingerprints(root: Path, config: Config) -> None:
     robot += [file_record(root, root / file) for file in dict.fromkeys(config.robot.bam_files.values())]
     # A stored workspace's dvc.yaml lists none of these keys.
     stated: Json = {"bam": config.robot.bam_files, "spheres": [sphere.model_dump() for sphere in config.robot.spheres]}
+    stated["transmissions"] = config.robot.model_dump(mode="json", exclude_defaults=True).get("transmissions")
     stated["plugins"] = plugins
     write_json(folder / "robot.json", {"files": robot} | {key: value for key, value in stated.items() if value})
 

@@ -2,11 +2,17 @@
 
 from pathlib import Path
 
+from sysid_pipeline.actuator.transmissions.settings import with_transmissions
 from sysid_pipeline.artifacts.provenance import Lineage, Provenance, SourceRecord
 from sysid_pipeline.assets.bam import with_bam_parameters
 from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_robot
 from sysid_pipeline.assets.usd.generator import generate_usd
-from sysid_pipeline.assets.usd.layer import read_provenance, write_base_layer, write_identified_layer
+from sysid_pipeline.assets.usd.layer import (
+    read_provenance,
+    write_base_layer,
+    write_identified_layer,
+    write_transmissions,
+)
 from sysid_pipeline.campaign.provenance.record import changed_values, write_sidecar
 from sysid_pipeline.campaign.workspace import ASSET, GENERATED, REJECTED, WorkspaceFiles
 from sysid_pipeline.model.touchers import touchers_of
@@ -30,7 +36,10 @@ def source(workspace: WorkspaceFiles) -> None:
         record["plugins"] = inputs["plugins"]
     if settings.spheres:
         record["spheres"] = [each.model_dump(mode="json") for each in settings.spheres]
-    robot = load_robot(file, ReadOptions(selection, shapes=record["kind"] != "usd"))
+    if settings.transmissions:
+        record["transmissions"] = inputs["transmissions"]
+    stated = load_robot(file, ReadOptions(selection, shapes=record["kind"] != "usd"))
+    robot = with_transmissions(stated, settings.transmissions)
     touchers_of(robot, settings.spheres)  # refuses an unknown link
     below = settings.path
     prim = robot.prim
@@ -43,6 +52,8 @@ def source(workspace: WorkspaceFiles) -> None:
     # Every asset is three folders deep, so one relative address serves them all.
     address = below if Path(below).is_absolute() else f"../../../{below}"
     write_base_layer(folder / ASSET, workspace.root / below, address, selection, prim, {"source": record, "phases": []})
+    if settings.transmissions and record["kind"] == "usd":
+        write_transmissions(folder / ASSET, stated, robot, {"source": record, "phases": []})
     if settings.bam:
         layered = load_robot(folder / ASSET)
         started = with_bam_parameters(

@@ -49,8 +49,12 @@ class Drives(NamedTuple):
     timestep: float
     acting: IntArray  # for each joint, a bit for each effect in the registry
     has_memory: int  # some effect on the commands has a state
-    mixes: int
-    mixing: FloatArray  # size * size; see `Actuation`
+    mixes: int  # some drive acts on several joints
+    drive_matrix: FloatArray  # size * size, as are the next two; see `Gearing`
+    motor_matrix: FloatArray
+    motor_inverse: FloatArray
+    gears: int  # some motor turns several joints
+    geared: IntArray  # which do
     motor_compensates: FloatArray  # 1 where gravity compensation is motor effort, 0 where it is an outside force
 
 
@@ -89,13 +93,17 @@ class Joints(NamedTuple):
     stick_weight: LaneArray
     position: LaneArray
     velocity: LaneArray
+    acceleration: LaneArray  # only for an engine that has nowhere else to keep it
     carried: LaneArray  # the effort of gravity compensation
     outside: LaneArray
     reading: LaneArray
     rate: LaneArray
     drive_rate: LaneArray  # of the joint, or of its drive's tendon
     drive_effort: LaneArray
+    effort: LaneArray
     applied: LaneArray
+    motor_applied: LaneArray  # this and the next four are at the motors
+    motor_speed: LaneArray
     budget: LaneArray
     drag: LaneArray
     inertia: LaneArray

@@ -153,15 +153,19 @@ class Rollout:
 
 
 def _pack_drives(experiment: Experiment, effects: dict[Effect, Mask]) -> Record:
-    actuation = experiment.actuation
+    actuation, transmission = experiment.actuation, experiment.transmission
     return Record(
         Drives(
             size=experiment.size,
             timestep=experiment.timestep,
             acting=acting_bits(effects),
             has_memory=int(has_memory(effects)),
-            mixes=int(actuation.mixing is not None),
-            mixing=[] if actuation.mixing is None else actuation.mixing,
+            mixes=int(not transmission.drives.is_direct),
+            drive_matrix=transmission.drives.matrix,
+            motor_matrix=transmission.motors.matrix,
+            motor_inverse=transmission.motors.inverse,
+            gears=int(not transmission.motors.is_direct),
+            geared=transmission.motors.geared,
             motor_compensates=actuation.motor_compensates,
         )
     )

@@ -7,6 +7,7 @@ import math
 from typing import Any
 
 from sysid_pipeline.engines.compiled import hooks
+from sysid_pipeline.engines.compiled.gears import drive_motion, effort_of_drives, motor_effort, motor_motion
 from sysid_pipeline.engines.compiled.hooks import SLOTS
 from sysid_pipeline.engines.compiled.lanes import (
     Lanes,
@@ -76,16 +77,6 @@ def _commands(
 
 
 @inline
-def _mixed(drives: Drives, values: Any, first: int, stride: int) -> Lanes:
-    """A row or a column of the mixing matrix, times the values."""
-    total = constant(values[0], 0.0)
-    for other in range(drives.size):
-        if drives.mixing[first + other * stride] != 0:
-            total += drives.mixing[first + other * stride] * values[other]
-    return total
-
-
-@inline
 def _drive(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> None:
     """A step below zero is from before the replay, and only takes the effects on commands through their history."""
     size, timestep, slots = drives.size, drives.timestep, joints.slots
@@ -100,10 +91,7 @@ def _drive(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> Non
         feedforward += drives.motor_compensates[joint] * joints.carried[joint]
         reading, rate = joints.reading[joint], joints.rate[joint]
         if drives.mixes:
-            reading, rate = (
-                _mixed(drives, joints.reading, joint * size, 1),
-                _mixed(drives, joints.rate, joint * size, 1),
-            )
+            reading, rate = drive_motion(drives, joints.reading, joint), drive_motion(drives, joints.rate, joint)
             # Feedforward is for a joint, so it goes past the tendons' servos.
             joints.applied[joint], feedforward = feedforward, constant(feedforward, 0.0)
         commanded, effort, damping = hooks.drive(
@@ -128,26 +116,29 @@ def _at_joints(drives: Drives, schedule: Schedule, joints: Joints, step: int) ->
     for joint in range(drives.size):
         effort = joints.drive_effort[joint]
         if drives.mixes:
-            effort = _mixed(drives, joints.drive_effort, joint, drives.size) + joints.applied[joint]
+            effort = effort_of_drives(drives, joints.drive_effort, joint) + joints.applied[joint]
+        joints.effort[joint] = effort
         if schedule.recorded_effort != COMMANDED:
             record_effort(joints, joint, step, effort)
+    for motor in range(drives.size):
+        joints.motor_speed[motor] = motor_motion(drives, joints.velocity, motor)
         (
-            joints.applied[joint],
-            joints.budget[joint],
-            joints.drag[joint],
-            joints.inertia[joint],
-            joints.drive_damping[joint],
+            joints.motor_applied[motor],
+            joints.budget[motor],
+            joints.drag[motor],
+            joints.inertia[motor],
+            joints.drive_damping[motor],
         ) = hooks.joint_terms(
             joints.slots,
-            joint,
-            drives.acting[joint],
+            motor,
+            drives.acting[motor],
             drives.timestep,
-            joints.velocity[joint],
-            joints.reading[joint],
-            joints.rate[joint],
-            effort,
-            joints.drive_damping[joint],
-            joints.outside[joint],
+            joints.motor_speed[motor],
+            motor_motion(drives, joints.reading, motor),
+            motor_motion(drives, joints.rate, motor),
+            motor_effort(drives, joints.effort, motor),
+            joints.drive_damping[motor],
+            motor_effort(drives, joints.outside, motor),
         )
 
 
@@ -228,11 +219,12 @@ def _first_from(steps: Any, step: int) -> int:
     return row
 
 
-def time_loop(begin: Any, prepare: Any, integrate: Any) -> Any:
+def time_loop(begin: Any, restart: Any, prepare: Any, integrate: Any) -> Any:
     """The entry point of an engine, whose arguments each point at their record.
 
     `begin` runs once, `prepare` finds `joints.carried` at the present state, and `integrate` takes one step. Each takes
     `(drives, joints, physics, block)`; the last also the step, and whether to record the link's effort.
+    `restart(physics, block, window)` sets any state that is no joint's.
     """
 
     def run_slab(
@@ -254,6 +246,7 @@ def time_loop(begin: Any, prepare: Any, integrate: Any) -> Any:
                     change += 1
                 if schedule.restart_steps[window] == step:
                     _restart(drives, schedule, joints, window)
+                    restart(physics, block, window)
                     window += 1
                 prepare(drives, joints, physics, block)
                 _sense(drives, joints, step)

@@ -45,8 +45,7 @@ class ExternalEngine:
 
     def refusal(self, experiment: Experiment) -> str | None:
         """See `Engine`."""
-        reasons = [coupling.description for coupling in experiment.joints.couplings]
-        reasons += [f"the ball joint of '{link.name}'" for link in experiment.robot.links if link.ball is not None]
+        reasons = []
         if len(experiment.commands.gain_steps) > 1:
             reasons.append("gains that change within a chunk")
         reasons += unsupported(

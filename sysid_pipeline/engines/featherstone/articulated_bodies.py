@@ -4,8 +4,8 @@ This is the articulated-body algorithm at zero velocity (Featherstone, 2008, cha
 has three blocks: moment = angular alpha + coupling a, and force = coupling^T alpha + linear a.
 """
 
+from sysid_pipeline.engines.compiled import spatial as sp
 from sysid_pipeline.engines.compiled.symbols import constant
-from sysid_pipeline.engines.featherstone import spatial as sp
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
 from sysid_pipeline.engines.featherstone.rigid_tree import on_joint, tensor_to_parent, to_body, to_parent
 

@@ -7,8 +7,8 @@ The force is its own Jacobian times the error, so Newton's method only has to ke
 Vectors here are in the surface's frame: along the normal, then the two tangents. A pair is angular, then linear.
 """
 
+from sysid_pipeline.engines.compiled import spatial as sp
 from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, constant, inline, sqrt, where
-from sysid_pipeline.engines.featherstone import spatial as sp
 from sysid_pipeline.engines.featherstone.factors import entry, solve
 from sysid_pipeline.engines.featherstone.impedance import impedance_at
 from sysid_pipeline.engines.featherstone.layout import Tree, Work

@@ -36,8 +36,7 @@ class FeatherstoneEngine:
     def refusal(self, experiment: Experiment) -> str | None:
         """See `Engine`."""
         robot = experiment.robot
-        reasons = [coupling.description for coupling in experiment.joints.couplings] + unsupported(experiment, None)
-        reasons += [f"the ball joint of '{link.name}'" for link in robot.links if link.ball is not None]
+        reasons = [*filter(None, [experiment.transmission.obstacle]), *unsupported(experiment, None)]
         reasons += [
             f"the contact of a {each.shape.kind} on '{robot.links[each.link].name}'"
             for each in experiment.touching
@@ -82,7 +81,7 @@ class FeatherstoneEngine:
     def _pack(self, experiment: Experiment, batches: Batches) -> tuple[Rollout, Record, LaneRecords]:
         if experiment not in _BODIES:
             _BODIES[experiment] = Bodies(proxy(experiment))  # a value that held its key would never be freed
-        batches = [experiment.as_driven(each) for each in batches]
+        batches = [experiment.transmission.with_rod_bearings(experiment.as_driven(batch)) for batch in batches]
         bodies, rollout = _BODIES[experiment], Rollout(experiment, batches)
         lengths = work_lengths(bodies.tree.fields)
         work = LaneRecords(Work, experiment.size, lengths, rollout.rows, rollout.dual)

@@ -1,4 +1,4 @@
-"""Solve with a tree's mass matrix, as L^T D L. A joint couples only with its ancestors, so nothing fills in."""
+"""Solve with a tree's mass matrix, as L^T D L. `Tree.row` leaves room for all that fills in."""
 
 from sysid_pipeline.engines.featherstone.articulated_bodies import solve_articulated
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
@@ -46,11 +46,16 @@ def solve(tree: Tree, work: Work) -> None:
         vector[joint] = value
 
 
+def solve_loaded(tree: Tree, work: Work) -> None:
+    """`factorise`, then `solve`."""
+    factorise(tree, work)
+    solve(tree, work)
+
+
 def accelerate(tree: Tree, work: Work) -> None:
     """Replace `work.acceleration`, a force, by the acceleration that it causes under M + diag(work.diagonal)."""
     if tree.articulated:
         solve_articulated(tree, work)
     else:
         load_matrix(tree, work)
-        factorise(tree, work)
-        solve(tree, work)
+        solve_loaded(tree, work)

@@ -21,7 +21,7 @@ class Tree(NamedTuple):
 
     size: int
     parent: IntArray  # -1 for the base
-    depth: IntArray  # how many joints are above
+    depth: IntArray  # how many earlier joints share entries with it: those above it, and any that a loop joins to it
     row: IntArray  # where a joint's row starts in a matrix; it has an entry for each of those, then the diagonal
     column: IntArray  # the joint of each entry
     prismatic: IntArray
@@ -41,9 +41,19 @@ class Tree(NamedTuple):
     spheres: int  # that can touch the surface
     sphere_body: IntArray
     sphere_radius: FloatArray
+    ties: int  # see `Tie`
+    tie_kind: IntArray
+    tie_softness: Annotated[Any, "float", 6]
+    tie_constant: FloatArray
+    tie_inverse_weight: FloatArray
+    tie_bodies: IntArray  # two for each tie, as for the next
+    tie_points: Vectors
+    tie_coefficients: FloatArray  # ties * 3 * size: its own, then each side's
+    tie_last: IntArray  # the last joint that it acts on, whose row has an entry for all the others
     articulated: int  # accelerations come from the articulated-body algorithm, and there is no mass matrix
     unrolled_dynamics: int = 0  # addresses of code for this tree alone, if it has any: see `unrolling`
     unrolled_solve: int = 0
+    unrolled_loaded: int = 0
 
 
 class Work(NamedTuple):
@@ -68,12 +78,13 @@ class Work(NamedTuple):
     diagonal: LaneArray  # added to the mass matrix before factoring
     acceleration: LaneArray
     slip: LaneArray  # -1, 0 or 1: sliding backwards, stuck, sliding forwards
-    friction_force: LaneArray
+    friction_force: LaneArray  # at the motors
+    scratch: LaneArray
     stop_side: LaneArray  # 1 below the lower limit, -1 above the upper, else 0
     stop_active: LaneArray
     stop_weight: LaneArray
     stop_acceleration: LaneArray
-    pushed: LaneArray  # by stops and contacts
+    pushed: LaneArray  # by stops, ties and contacts
     mass_matrix: LaneArray  # without armature; see `Tree.row`
     factor: LaneArray
     articulated_angular: LaneTensors  # these five are in `articulated_bodies`
@@ -102,6 +113,10 @@ class Work(NamedTuple):
     cone_normal: LaneArray  # these three are in `contacts`
     cone_across: LaneArray
     cone_direction: LaneSpatial
+    tie_give: LaneArray  # the inverse weight that sizes its softness
+    tie_weight: LaneArray
+    tie_reference: LaneVectors  # the accelerations that its rows aim for: three for a point, else one
+    tie_jacobian: LaneVectors  # ties * size
 
 
 def work_lengths(tree: Tree) -> dict[str, int]:
@@ -109,6 +124,8 @@ def work_lengths(tree: Tree) -> dict[str, int]:
     by_prefix = {
         ("sphere", "contact", "cone"): tree.spheres,
         ("contact_jacobian",): tree.spheres * tree.size,
+        ("tie",): tree.ties,
+        ("tie_jacobian",): tree.ties * tree.size,
         ("surface", "lift"): 1,
         ("mass_matrix", "factor"): 0 if tree.articulated else len(tree.column),
         ("articulated",): tree.size if tree.articulated else 0,

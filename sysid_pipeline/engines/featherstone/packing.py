@@ -1,11 +1,13 @@
 """Turn an experiment and its candidates into the fast engine's records."""
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from sysid_pipeline.actuator.effect import UNLIMITED
+from sysid_pipeline.actuator.transmissions.ties import Tie, TieKind
 from sysid_pipeline.engines.compiled.records import LaneRecords, Record
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.engines.featherstone.layout import Tree
@@ -47,6 +49,23 @@ def _as_turns(parents: list[int], placements: Floats) -> tuple[Floats, ...]:
     return offsets, swivels - above, tilts, np.arctan2(rest[:, 1, 0], rest[:, 0, 0]) + turns, turns
 
 
+def _rows_of_matrix(parents: list[int], groups: Sequence[Iterable[int]]) -> list[list[int]]:
+    """For each joint, those at or before it that its row of the factored matrix has entries for.
+
+    In a tree they are its ancestors. The joints of each group act on each other too, and eliminating them fills in more.
+    """
+    earlier = [{parent} - {-1} for parent in parents]
+    for group in map(set, groups):
+        earlier[max(group, default=0)] |= group - {max(group, default=0)}
+    for joints in reversed(earlier):
+        if joints:
+            earlier[max(joints)] |= joints - {max(joints)}
+    rows: list[list[int]] = []
+    for joint, joints in enumerate(earlier):
+        rows.append([*(rows[max(joints)] if joints else ()), joint])
+    return rows
+
+
 class Bodies:
     """The robot with its fixed and held links merged into the simulated links that carry them."""
 
@@ -82,18 +101,63 @@ class Bodies:
         self.link_to_body = np.array(
             [transform(about_axis(_Z, -turns[owner] * (owner >= 0))) @ frame for owner, frame in zip(owners, frames)]
         )
-        self.chains = list[list[int]]()  # from the base to each body
-        for body, parent in enumerate(parents):
-            self.chains.append([*(self.chains[parent] if parent >= 0 else ()), body])
+        self.ties = experiment.transmission.ties
+        self.tied = [self._joints_of(tie) for tie in self.ties]
+        self.chains = _rows_of_matrix(
+            parents, [*self.tied, *map(np.flatnonzero, experiment.transmission.motors.matrix)]
+        )
         self.columns = np.concatenate(self.chains)
         self.members = [np.flatnonzero(np.array(owners) == body) for body in range(experiment.size)]
+
+    def _end_of(self, tie: Tie, side: int) -> tuple[int, Floats]:
+        """The body, or -1 for the base, and the point in its frame."""
+        link, point = tie.links[side], np.append(tie.points[side], 1.0)
+        if link < 0:
+            return -1, point[:3] - self.experiment.robot.links[0].link_to_parent[:3, 3]
+        return self.owners[link], (self.link_to_body[link] @ point)[:3]
+
+    def _joints_of(self, tie: Tie) -> list[int]:
+        bodies = {self._end_of(tie, side)[0] for side in (0, 1)} - {-1}
+        return sorted({*bodies, *np.flatnonzero(tie.coefficients).tolist()})
+
+    def _tie_fields(self) -> dict[str, Any]:
+        ties, ends = self.ties, [self._end_of(tie, side) for tie in self.ties for side in (0, 1)]
+        return {
+            "ties": len(ties),
+            "tie_kind": [int(tie.kind) for tie in ties],
+            "tie_softness": [softness(tie.solref, tie.solimp, self.experiment.timestep) for tie in ties],
+            "tie_constant": [tie.constant for tie in ties],
+            "tie_inverse_weight": [tie.inverse_weight for tie in ties],
+            "tie_bodies": [body for body, _ in ends],
+            "tie_points": [point for _, point in ends],
+            "tie_coefficients": np.ravel([np.vstack([tie.coefficients, tie.sides]) for tie in ties]),
+            "tie_last": [max(joints, default=0) for joints in self.tied],
+        }
+
+    def _share_rods(self, links: Floats, mass: Floats, com: Floats) -> None:
+        """Replace each rod's `linear_parameters` in `links` (B, L, 10) by a point mass at each of its ends."""
+        for tie in (tie for tie in self.ties if tie.kind == TieKind.ROD):
+            (rod, far_link), line = tie.links, tie.points[2] - tie.points[0]
+            far_share = np.clip((com[:, rod] - tie.points[0]) @ line / (line @ line), 0.0, 1.0)
+            links[:, rod] = 0.0
+            for side, (link, share) in enumerate(((rod, 1 - far_share), (far_link, far_share))):
+                if link >= 0:
+                    point = np.tile(self._end_of(tie, side)[1], (len(mass), 1))
+                    links[:, link] += linear_parameters(share * mass[:, rod], point, np.zeros((3, 3)))
+
+    @property
+    def loads_matrix(self) -> bool:
+        """Whether more than a diagonal is added to the mass matrix."""
+        transmission = self.experiment.transmission
+        is_direct = transmission.drives.is_direct and transmission.motors.is_direct
+        return bool(self.experiment.touching or self.ties or not is_direct)
 
     def inertials(self, mass: Floats, com: Floats, inertia: Floats) -> dict[str, Floats]:
         """Those arrays of `Work`, each (B, n, ...), from the links' (B, L, ...)."""
         rotation = self.link_to_body[:, :3, :3]
-        com = (rotation @ com[..., None])[..., 0] + self.link_to_body[:, :3, 3]
-        inertia = rotation @ inertia @ np.swapaxes(rotation, 1, 2)
-        links = linear_parameters(mass, com, inertia)
+        centres = (rotation @ com[..., None])[..., 0] + self.link_to_body[:, :3, 3]
+        links = linear_parameters(mass, centres, rotation @ inertia @ np.swapaxes(rotation, 1, 2))
+        self._share_rods(links, mass, com)
         bodies = np.stack([links[:, members].sum(axis=1) for members in self.members], axis=1)
         carried = bodies[..., 0].copy()
         for body in np.flatnonzero(self.parents >= 0)[::-1]:
@@ -132,9 +196,8 @@ class Bodies:
                 spheres=len(experiment.touching),
                 sphere_body=[self.owners[each.link] for each in experiment.touching],
                 sphere_radius=[each.shape.size[0] for each in experiment.touching],
-                articulated=int(
-                    lengths.mean() > _DEEP and not experiment.touching and experiment.actuation.mixing is None
-                ),
+                articulated=int(lengths.mean() > _DEEP and not self.loads_matrix),
+                **self._tie_fields(),
                 **copied,
             )
         )
@@ -142,7 +205,7 @@ class Bodies:
     def unrolled_tree(self, joints: LaneRecords, work: LaneRecords) -> Record:
         """The same, with code of its own for records that are laid out as these."""
         if self._unrolled is None:
-            self._unrolled = Record(with_unrolled_code(self.tree.fields, joints, work))
+            self._unrolled = Record(with_unrolled_code(self.tree.fields, joints, work, loads_matrix=self.loads_matrix))
         return self._unrolled
 
     def candidate_values(self, candidates: Dynamics) -> dict[str, Floats]:

@@ -3,9 +3,9 @@
 See Featherstone, Rigid Body Dynamics Algorithms (2008), chapters 5 and 6. `Tree` says how a frame lies in its parent's.
 """
 
+from sysid_pipeline.engines.compiled import spatial as sp
 from sysid_pipeline.engines.compiled.layout import Joints, Lanes
 from sysid_pipeline.engines.compiled.symbols import constant
-from sysid_pipeline.engines.featherstone import spatial as sp
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
 
 
@@ -101,8 +101,7 @@ def _inertia_pass(tree: Tree, work: Work) -> None:
             unit_force = (moment[1], -moment[0], zero), (zero, zero, mass)
         else:
             unit_force = (inertia[4], inertia[5], inertia[2]), (-moment[1], moment[0], zero)
-        entry = tree.row[body] + tree.depth[body]
-        work.mass_matrix[entry] = on_joint(tree, body, unit_force)
+        work.mass_matrix[tree.row[body] + tree.depth[body]] = on_joint(tree, body, unit_force)
         if parent < 0:
             continue
         moment, offset = to_parent(tree, body, turn, moment), work.offset[body]
@@ -111,8 +110,8 @@ def _inertia_pass(tree: Tree, work: Work) -> None:
         work.subtree_moment[parent] = sp.add(sp.add(work.subtree_moment[parent], moment), sp.scale(offset, mass))
         below = body
         while parent >= 0:
-            unit_force, entry = _wrench_to_parent(tree, work, below, unit_force), entry - 1
-            work.mass_matrix[entry] = on_joint(tree, parent, unit_force)
+            unit_force = _wrench_to_parent(tree, work, below, unit_force)
+            work.mass_matrix[tree.row[body] + tree.depth[parent]] = on_joint(tree, parent, unit_force)
             below, parent = parent, tree.parent[parent]
 
 
@@ -133,7 +132,7 @@ def _gravity_feedforward(tree: Tree, joints: Joints, work: Work) -> None:
 
 
 def _world_pass(tree: Tree, joints: Joints, work: Work) -> None:
-    """Each body's pose and velocity in the world, which only contacts need."""
+    """Each body's pose and velocity in the world, which only contacts and ties need."""
     for body in range(tree.size):
         parent, speed = tree.parent[body], joints.velocity[body]
         zero, (x, y, z) = sp.spread(speed, (0.0, 0.0, 0.0)), tree.rotation[body]
@@ -163,5 +162,5 @@ def rigid_dynamics(tree: Tree, joints: Joints, work: Work) -> None:
         _inertia_pass(tree, work)
     if tree.compensates:
         _gravity_feedforward(tree, joints, work)
-    if tree.spheres:
+    if tree.spheres or tree.ties:
         _world_pass(tree, joints, work)

@@ -8,7 +8,7 @@ import numpy as np
 from sysid_pipeline.engines.compiled.compiler import functions_from_ir
 from sysid_pipeline.engines.compiled.records import LaneRecords
 from sysid_pipeline.engines.compiled.symbols import unrolled
-from sysid_pipeline.engines.featherstone.factors import accelerate
+from sysid_pipeline.engines.featherstone.factors import accelerate, solve_loaded
 from sysid_pipeline.engines.featherstone.layout import Tree
 from sysid_pipeline.engines.featherstone.rigid_tree import rigid_dynamics
 
@@ -23,20 +23,25 @@ def _as_python(value: Any) -> Any:
     return tuple(map(_as_python, value)) if isinstance(value, list) else value
 
 
-def with_unrolled_code(tree: Tree, joints: LaneRecords, work: LaneRecords) -> Tree:
-    """The tree with the addresses of its own code, unless it is too large. The records must hold no tangents."""
+def with_unrolled_code(tree: Tree, joints: LaneRecords, work: LaneRecords, *, loads_matrix: bool) -> Tree:
+    """The tree with the addresses of its own code, unless it is too large. The records must hold no tangents.
+
+    `loads_matrix` says that contacts, ties or gears add to the mass matrix before it is solved.
+    """
     if (_ENTRIES_PER_BODY * tree.size if tree.articulated else len(tree.column)) > _MOST_ENTRIES:
         return tree
     known = Tree._make(_as_python(np.asarray(field).tolist()) for field in tree)
 
+    solvers = {"unrolled_solve": accelerate} | ({"unrolled_loaded": solve_loaded} if loads_matrix else {})
+
     def source() -> str:
         kept = ("mass_matrix", "bias", "carried", *_FOR_CONTACTS, *(("turn", "offset") if tree.articulated else ()))
-        dynamics = unrolled("dynamics", partial(rigid_dynamics, known), (joints, work), kept)
-        return dynamics + unrolled(
-            "accelerate", lambda _, work: accelerate(known, work), (joints, work), ["acceleration"]
-        )
+        code = unrolled("dynamics", partial(rigid_dynamics, known), (joints, work), (*kept, *["motion"] * known.ties))
+        for name, solver in solvers.items():
+            code += unrolled(name, lambda _, work, solver=solver: solver(known, work), (joints, work), ["acceleration"])
+        return code
 
-    key = repr((known, joints.starts))  # a user's effect moves the joints' arrays
+    key = repr((known, joints.starts, loads_matrix))  # a user's effect moves the joints' arrays
     if key not in _addresses:
-        _addresses[key] = functions_from_ir(key, source, ("dynamics", "accelerate"))
-    return tree._replace(unrolled_dynamics=_addresses[key][0], unrolled_solve=_addresses[key][1])
+        _addresses[key] = functions_from_ir(key, source, ("dynamics", *solvers))
+    return tree._replace(**dict(zip(("unrolled_dynamics", *solvers), _addresses[key])))

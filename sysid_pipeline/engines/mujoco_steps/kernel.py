@@ -5,6 +5,7 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic
 
+from sysid_pipeline.engines.compiled.gears import joint_effort, motor_motion
 from sysid_pipeline.engines.compiled.lanes import Lanes, call, clip, constant, inline, lane_of, with_lane
 from sysid_pipeline.engines.compiled.layout import Drives, Joints
 from sysid_pipeline.engines.compiled.stepping import record_effort, time_loop
@@ -14,6 +15,9 @@ from sysid_pipeline.engines.mujoco_steps.layout import ADDRESSES, Library, Simul
     _FRICTION,
     _DAMPING,
     _ARMATURE,
+    _TENDON_FRICTION,
+    _,
+    _,
     _BIAS,
     _QPOS,
     _QVEL,
@@ -73,37 +77,52 @@ def _prepare(drives: Drives, joints: Joints, library: Library, block: Simulation
 
 
 @inline
+def _restart(library: Library, block: Simulations, window: int) -> None:
+    count = 7 * library.balls
+    for lane in range(block.used):
+        for entry in range(count):
+            array = _floats_at(block.addresses[lane * ADDRESSES + (_QPOS if entry % 7 < 4 else _QVEL)])
+            array[library.ball_places[entry]] = library.ball_states[window * count + entry]
+
+
+@inline
 def _integrate(
     drives: Drives, joints: Joints, library: Library, block: Simulations, step: int, records_link: bool
 ) -> None:
     for joint in range(drives.size):
-        dof = library.dofs[joint]
         # MuJoCo applies all of the gravity compensation as a passive force.
-        joints.applied[joint] -= drives.motor_compensates[joint] * joints.carried[joint]
-        _write(block, _APPLIED, dof, joints.applied[joint])
-        _write(block, _FRICTION, dof, joints.budget[joint])
-        _write(block, _DAMPING, dof, joints.drag[joint])
-        _write(block, _ARMATURE, dof, joints.inertia[joint])
+        by_motor = drives.motor_compensates[joint] * joints.carried[joint]
+        joints.applied[joint] = joint_effort(drives, joints.motor_applied, joint) - by_motor
+        _write(block, _APPLIED, library.dofs[joint], joints.applied[joint])
+        on_tendon = drives.geared[joint] * (_TENDON_FRICTION - _FRICTION)
+        _write(block, _FRICTION + on_tendon, library.motors[joint], joints.budget[joint])
+        _write(block, _DAMPING + on_tendon, library.motors[joint], joints.drag[joint])
+        _write(block, _ARMATURE + on_tendon, library.motors[joint], joints.inertia[joint])
         # The actuator gives no force at the present speed. It only tells the integrator how that changes with speed.
         _write(block, _BIAS, joint * library.bias_stride + 2, -joints.drive_damping[joint])
         _write(block, _CTRL, joint, joints.drive_damping[joint] * joints.drive_rate[joint])
     _call_each(library.mj_step, block)
     for joint in range(drives.size):
-        dof, velocity, budget = library.dofs[joint], joints.velocity[joint], joints.budget[joint]
-        acceleration, passive = _read(block, _QACC, dof, velocity), _read(block, _PASSIVE, dof, velocity)
-        constraint = _read(block, _CONSTRAINT, dof, velocity)
-        friction = clip(
-            -joints.stick_weight[joint] * (acceleration + joints.stick_rate[joint] * velocity), -budget, budget
-        )
+        joints.acceleration[joint] = _read(block, _QACC, library.dofs[joint], joints.velocity[joint])
+    for motor in range(drives.size):
+        # This step's terms are not needed again, so each is replaced by the effort that it took.
+        acceleration, speed = motor_motion(drives, joints.acceleration, motor), joints.motor_speed[motor]
+        sticking = -joints.stick_weight[motor] * (acceleration + joints.stick_rate[motor] * speed)
+        joints.budget[motor] = clip(sticking, -joints.budget[motor], joints.budget[motor])
+        joints.drag[motor], joints.inertia[motor] = joints.drag[motor] * speed, joints.inertia[motor] * acceleration
+    for joint in range(drives.size):
+        dof, like = library.dofs[joint], joints.velocity[joint]
+        passive, constraint = _read(block, _PASSIVE, dof, like), _read(block, _CONSTRAINT, dof, like)
+        friction = joint_effort(drives, joints.budget, joint)
         by_motor = drives.motor_compensates[joint] * joints.carried[joint]
-        springs = passive + joints.drag[joint] * velocity - by_motor
-        joints.outside[joint] = springs + constraint - friction - _read(block, _GRAVITY, dof, velocity)
+        springs = passive + joint_effort(drives, joints.drag, joint) - by_motor
+        joints.outside[joint] = springs + constraint - friction - _read(block, _GRAVITY, dof, like)
         if records_link:
-            on_link = joints.applied[joint] + passive - joints.inertia[joint] * acceleration
+            on_link = joints.applied[joint] + passive - joint_effort(drives, joints.inertia, joint)
             record_effort(joints, joint, step, on_link + (friction if library.has_contact else constraint))
-        joints.position[joint] = _read(block, _QPOS, library.places[joint], velocity)
-        joints.velocity[joint] = _read(block, _QVEL, dof, velocity)
+        joints.position[joint] = _read(block, _QPOS, library.places[joint], like)
+        joints.velocity[joint] = _read(block, _QVEL, dof, like)
 
 
 RECORDS = (Library, Simulations)
-run_slab = time_loop(_begin, _prepare, _integrate)
+run_slab = time_loop(_begin, _restart, _prepare, _integrate)

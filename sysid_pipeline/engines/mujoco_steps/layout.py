@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
-from sysid_pipeline.engines.compiled.layout import IntArray
+from sysid_pipeline.engines.compiled.layout import FloatArray, IntArray
 
 # After the addresses of a simulation's `MjModel` and `MjData` come those of these arrays.
-MODEL_ARRAYS = ("dof_frictionloss", "dof_damping", "dof_armature", "actuator_biasprm")
+MODEL_ARRAYS = (
+    *("dof_frictionloss", "dof_damping", "dof_armature"),
+    *("tendon_frictionloss", "tendon_damping", "tendon_armature"),
+    "actuator_biasprm",
+)
 DATA_ARRAYS = (
     "qpos",
     "qvel",
@@ -32,6 +36,10 @@ class Library(NamedTuple):
     bias_stride: int
     places: IntArray  # in qpos
     dofs: IntArray
+    motors: IntArray  # see `motor_rows`
+    balls: int
+    ball_places: IntArray  # balls * 7: four in qpos, then three in qvel
+    ball_states: FloatArray  # restarts * balls * 7
 
 
 class Simulations(NamedTuple):

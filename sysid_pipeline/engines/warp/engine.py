@@ -30,6 +30,7 @@ SUPPORTS = (
     "sticking",
     "effort_centre",
     "contact",
+    "loops",
 )
 
 

@@ -110,11 +110,12 @@ def outside_effort(experiment: Experiment, engine: Engine, dynamics: Dynamics) -
     driven = experiment.as_driven(dynamics)
     stiffness, damping = _drive_gains(experiment, driven, since / experiment.timestep)
     integral = (driven.gain * driven.integral)[joints] * experiment.actuation.servo
-    mixing = np.eye(len(joints)) if experiment.actuation.mixing is None else experiment.actuation.mixing
-    drives = stiffness * (error @ mixing.T) + integral * period * np.nancumsum(error @ mixing.T, axis=0)
-    width = _width(period)
-    effort = _smoothed(drives @ mixing, width)
-    effort += np.nan_to_num(_smoothed(damping * (speed @ mixing.T) @ mixing + driven.viscous[joints] * speed, width))
+    drives, motors, width = experiment.transmission.drives, experiment.transmission.motors, _width(period)
+    drive_error = drives.motor_motion(error)
+    pulled = stiffness * drive_error + integral * period * np.nancumsum(drive_error, axis=0)
+    braked = drives.joint_effort(damping * drives.motor_motion(speed))
+    braked += motors.joint_effort(driven.viscous[joints] * motors.motor_motion(speed))
+    effort = _smoothed(drives.joint_effort(pulled), width) + np.nan_to_num(_smoothed(braked, width))
     inertia = mass_matrix(experiment.robot, driven, experiment.joints.held)[np.ix_(joints, joints)]
     effort += np.nan_to_num(_smoothed(acceleration, width)) @ inertia
     position, velocity, motor = (_smoothed(each, 3) for each in replayed)

@@ -62,9 +62,9 @@ def commanded_effort(experiment: Experiment, dynamics: Dynamics, smoothed: Smoot
     )
     stiffness = np.where(np.isnan(commands.stiffness[rows]), dynamics.stiffness[joints], commands.stiffness[rows])
     damping = np.where(np.isnan(commands.damping[rows]), dynamics.damping[joints], commands.damping[rows])
-    mixing = np.eye(len(joints)) if experiment.actuation.mixing is None else experiment.actuation.mixing
-    reading, rate = smoothed.motion[:2, :, joints] @ mixing.T
-    return pd_law(target, velocity, effort, reading, rate, stiffness, damping) @ mixing
+    drives = experiment.transmission.drives
+    reading, rate = drives.motor_motion(smoothed.motion[:2, :, joints])
+    return drives.joint_effort(pd_law(target, velocity, effort, reading, rate, stiffness, damping))
 
 
 def feedforward_effort(experiment: Experiment, smoothed: SmoothedMotion) -> Floats:
@@ -109,7 +109,6 @@ def equations(experiment: Experiment, most: int) -> Floats:
     """(rows, W) such that rows times `coefficients` is the effort that the model leaves unexplained."""
     robot, joints, data = experiment.robot, experiment.joints, experiment.chunk.data
     smoothed = smoothed_motion(experiment, most)
-    velocity, acceleration = smoothed.motion[1:]
     own = np.eye(len(robot.joints))[joints.simulated]
     measured = measured_effort(experiment, smoothed.time) * (1.0 if data.effort_meaning != "current" else np.nan)
     direct = np.isfinite(measured) & (data.effort_meaning != "commanded")
@@ -118,18 +117,17 @@ def equations(experiment: Experiment, most: int) -> Floats:
         commanded = commanded / robot.dynamics.current_scale[joints.simulated]
     known = np.isfinite(measured) | ~np.isnan(experiment.commands.stiffness).any(axis=0)
     behind_joint = ~(direct & (data.effort_meaning == "link"))
-    speed = velocity[:, joints.simulated]
+    motors = experiment.transmission.motors
+    speed, surge = motors.motor_motion(smoothed.motion[1:, :, joints.simulated])
     outside = experiment.carried_weight(smoothed.motion[0]) * ~experiment.actuation.motor_compensates * behind_joint
     columns = [
-        *(
-            (term * behind_joint)[..., None] * own
-            for term in (acceleration[:, joints.simulated], speed, np.sign(speed))
-        ),
+        *((term[:, None] * motors.matrix.T * behind_joint[..., None]) @ own for term in (surge, speed, np.sign(speed))),
         -np.where(direct, 0.0, commanded)[..., None] * own,
         -(np.where(direct, measured, feedforward_effort(experiment, smoothed)) + outside)[..., None],
     ]
     # While a joint is nearly still, friction can take any value.
-    usable = known & (np.abs(speed) > 0.05 * np.abs(speed).max(axis=0))
+    usable = known & motors.on_every_motor(np.abs(speed) > 0.05 * np.abs(speed).max(axis=0))
+    usable &= ~np.isin(experiment.joint_names, list(robot.constrained_joints))
     if experiment.chunk.standing:
         return _without_the_ground(experiment, smoothed, np.concatenate(columns, axis=2), usable)
     rigid = regressor(robot, smoothed.motion, robot.gravity)[:, joints.simulated]

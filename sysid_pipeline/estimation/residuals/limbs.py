@@ -25,8 +25,7 @@ def _limb_numbers(robot: Robot, experiments: Sequence[Experiment]) -> Ints:
     numbers, index = np.arange(len(robot.joints)), {name: joint for joint, name in enumerate(robot.joint_names)}
     moving = {int(joint) for each in experiments for joint in each.joints.simulated}
     groups = [[above for above in robot.joints_above(robot.joints[joint].link) if above in moving] for joint in moving]
-    groups += [[index[name] for name in each.joints] for each in robot.couplings]
-    groups += [[index[name] for name in each.tendon] for each in robot.joints]
+    groups += [[index[name] for name in group] for group in robot.coupled_groups]
     if any("pose" in each.chunk.data.channels or each.chunk.standing for each in experiments):
         groups.append(list(moving))
     for group in filter(None, groups):

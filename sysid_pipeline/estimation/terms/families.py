@@ -162,9 +162,9 @@ def _moving_links(sizes: Magnitudes) -> Mask:
 
 _FACTOR = ("mass", "x", "y", "z", "u_xx", "u_yy", "u_zz", "u_xy", "u_xz", "u_yz")
 FAMILIES: dict[str, Family] = {
-    "friction": Family("N m", "slow reversals", _friction, lambda sizes: sizes.simulated, ("friction",)),
-    "viscous": Family("N m s/rad", "sweeps at several speeds", _viscous, lambda sizes: sizes.simulated, ("viscous",)),
-    "armature": Family("kg m^2", "fast chirps", _armature, lambda sizes: sizes.simulated, ("armature",)),
+    "friction": Family("N m", "slow reversals", _friction, lambda sizes: sizes.has_motor, ("friction",)),
+    "viscous": Family("N m s/rad", "sweeps at several speeds", _viscous, lambda sizes: sizes.has_motor, ("viscous",)),
+    "armature": Family("kg m^2", "fast chirps", _armature, lambda sizes: sizes.has_motor, ("armature",)),
     "stiffness": Family(
         "N m/rad", "holds under load, and steps", _stiffness, lambda sizes: sizes.asset_stiffness, ("stiffness",)
     ),

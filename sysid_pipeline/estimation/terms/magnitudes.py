@@ -13,6 +13,7 @@ from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.estimation.settings import Uncertainty
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.gearing import Gearing
 from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import local_cubic, spread_over
@@ -30,6 +31,8 @@ class Magnitudes:
 
     robot: Robot
     simulated: Mask
+    has_motor: Mask  # all of those but the joints that only follow a loop
+    has_gear: Mask  # its motor turns it alone
     commanded: Mask
     servo: Mask  # has position commands
     speed_commanded: Mask  # has velocity commands
@@ -103,19 +106,22 @@ def measure(experiments: Sequence[Experiment], uncertainty: Uncertainty | None =
             first[joints.simulated] = np.where(np.isnan(first[joints.simulated]), values[0], first[joints.simulated])
         if (targets := experiment.chunk.data.channels.get("position_command")) is not None:
             periods.append(targets.period)
-    inertia = np.maximum(np.diag(mass_matrix(robot, source, experiments[0].joints.held)) - source.armature, 1e-9)
+    inertia = np.maximum(
+        np.diag(mass_matrix(robot, source.with_values(armature=0.0), experiments[0].joints.held)), 1e-9
+    )
     seen, speed, acceleration = peaks
     effort = np.maximum(seen, (inertia + source.armature) * acceleration + source.viscous * speed + source.friction)
     # A geared motor spends most of its effort on itself, which the links' inertia does not show.
     effort = np.maximum(effort, np.nan_to_num(source.effort_limit, posinf=0.0) / 2)
     effort = np.maximum(effort, 0.05 * effort[flags["simulated"]].max())
     limb_weight, limb_inertia = _limb_sizes(robot, inertia, flags["simulated"])
+    ratio = Gearing.of_motors(robot, robot.joint_names).ratio  # a geared motor's values are at its own shaft
     return Magnitudes(
         robot,
         **flags,
-        inertia=inertia,
-        limb_weight=limb_weight,
-        limb_inertia=limb_inertia,
+        inertia=inertia / ratio**2,
+        limb_weight=limb_weight / ratio,
+        limb_inertia=limb_inertia / ratio**2,
         effort=effort,
         speed=speed,
         acceleration=acceleration,
@@ -173,6 +179,8 @@ def _flags(experiment: Experiment) -> dict[str, Mask]:
     )
     return {
         "simulated": np.ones(experiment.size, dtype=bool),
+        "has_motor": experiment.transmission.has_motor(data),
+        "has_gear": experiment.transmission.has_motor(data) & ~experiment.transmission.motors.geared,
         "commanded": experiment.actuation.commanded & fitted,
         "servo": experiment.actuation.servo & fitted,
         "speed_commanded": joints.having(data, "velocity_command"),
@@ -193,9 +201,17 @@ def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
     data = experiment.chunk.data
     time = experiment.chunk.time
     position = joints.gather(data.position.interpolated_at(time))
-    position = np.where(np.isfinite(position), position, joints.held[joints.simulated])
-    at = spread_over(time, 300)
+    at, transmission = spread_over(time, 300), experiment.transmission
     motion = local_cubic(time, position, at, 9)[0]
+    closed = transmission.closed(motion[0], motion[1])
+    followers = np.isnan(motion[0]) * np.gradient(closed.velocity, at, axis=0) if len(at) > 1 else 0.0
+    motion = np.array([closed.position, closed.velocity, np.nan_to_num(motion[2]) + followers])
+    position = np.vstack(
+        [
+            np.where(np.isfinite(position), position, motion[0, 0]),
+            np.where(np.isfinite(position[0]), position[0], motion[0]),
+        ]
+    )
     weight = gravity_effort(
         experiment.robot, experiment.robot.source_dynamics, experiment.all_positions(motion[0, ::10])
     )
@@ -222,5 +238,6 @@ def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
             stiffness = np.where(stiffness > 0, stiffness, stated)
         efforts.append(np.abs(error).max(axis=0) * stiffness)
         lag = float(((error * motion[1]).mean(axis=0) / ((motion[1] ** 2).mean(axis=0) + 0.01**2)).max())
-    peaks = np.stack([np.max(efforts, axis=0), *np.percentile(np.abs(motion[1:]), 99, axis=1)])
+    rates = np.percentile(np.abs(transmission.motors.motor_motion(motion[1:])), 99, axis=1)
+    peaks = np.stack([np.max(efforts, axis=0) / transmission.motors.ratio, *rates])
     return experiment.all_positions(position), peaks, lag

@@ -21,7 +21,7 @@ def ready_for_torque(robot: Robot, chunks: Sequence[Chunk]) -> list[Chunk]:
         if routes == {False} and not chunk.data.replays_effort:
             ready[index] = replace(chunk, by_torque=False) if chunk.by_torque else chunk
         elif chunk.smoothing is None and (chunk.by_torque or (routes == {True} and _has_effort(chunk))):
-            ready[index] = smoothed(chunk, robot.coupled_joints)
+            ready[index] = smoothed(chunk, robot)
             kinds.setdefault((chunk.data.effort_meaning, chunk.data.meaning_is_known), []).append(index)
     for indices in kinds.values():
         alike = [ready[index] for index in indices]

@@ -14,6 +14,7 @@ import numpy as np
 from sysid_pipeline.engines.experiment import SLIDING
 from sysid_pipeline.estimation.noise import EFFECTIVE_SAMPLES_PER_JOINT
 from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.gearing import Gearing
 from sysid_pipeline.model.recording import EffortMeaning, Signal
 from sysid_pipeline.model.rigid_body import inverse_dynamics
 from sysid_pipeline.model.robot import Robot
@@ -53,7 +54,7 @@ class Balance(NamedTuple):
 
 
 def _signals(robot: Robot, chunk: Chunk) -> Floats:
-    """(5, T, J) effort, the links' torque, direction, velocity and acceleration."""
+    """(5, T, J) effort, the links' torque, direction, velocity and acceleration, all at the motors."""
     rows = np.flatnonzero(chunk.counted())[:: len(chunk.time) // _MOST_ROWS + 1]
     names = ("position", "velocity", "acceleration", "direction", "effort")
     logged = np.full((len(names), len(rows), len(robot.joints)), np.nan)
@@ -61,7 +62,8 @@ def _signals(robot: Robot, chunk: Chunk) -> Floats:
     logged[..., columns] = [chunk.data.channels[name].values[rows] for name in names]
     # With the source's links, a log reads the same before and after a fit.
     links = inverse_dynamics(robot, robot.source_dynamics, np.nan_to_num(logged[:3]))
-    return np.array([logged[4], links, logged[3], logged[1], logged[2]])
+    motors = Gearing.of_motors(robot, robot.joint_names)
+    return np.array([*motors.motor_effort(np.array([logged[4], links])), logged[3], *motors.motor_motion(logged[1:3])])
 
 
 def balance(robot: Robot, chunks: Sequence[Chunk]) -> Balance:

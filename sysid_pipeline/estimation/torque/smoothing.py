@@ -4,15 +4,16 @@ Acceleration is in the regressor, so its noise would shrink every inertia by the
 cutoff is therefore lowered until that share is about 1%.
 """
 
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
 from sysid_pipeline.actuator.torque_laws import rest_speed
 from sysid_pipeline.model.chunk import Chunk, Smoothing
+from sysid_pipeline.model.gearing import Gearing
 from sysid_pipeline.model.low_pass import Spectrum
 from sysid_pipeline.model.recording import Signal
+from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import noise_level
 from sysid_pipeline.support.arrays import Floats, Mask
 
@@ -24,11 +25,11 @@ _NOISY = 0.05  # of the peak acceleration, which is about twice its RMS
 _LONGEST_LAG = 0.05  # s, of a logged velocity
 
 
-def smoothed(chunk: Chunk, coupled: Collection[str] = ()) -> Chunk:
+def smoothed(chunk: Chunk, robot: Robot | None = None) -> Chunk:
     """With no commands, and with the channels `acceleration` and `direction`.
 
-    `direction` is the sign of the velocity, filtered as the effort is. It is near 1 or -1 only where a joint slides.
-    The effort of `coupled` joints is left out, since it holds their constraint's force.
+    `direction` is the sign of each motor's velocity, filtered as the effort is. It is near 1 or -1 only where it slides.
+    The effort of the `robot`'s constrained joints is left out, since it holds their constraint's force.
     """
     data = chunk.data
     grid = np.linspace(chunk.time[0], chunk.time[-1], len(chunk.time))
@@ -44,13 +45,18 @@ def smoothed(chunk: Chunk, coupled: Collection[str] = ()) -> Chunk:
     if "velocity" in data.channels:
         logged = spectrum(data.channels["velocity"].interpolated_at(grid))
         rates = _with_logged_velocity(rates, of_position, logged, cutoff, data.has("velocity"))
-    least = np.maximum(rest_speed(np.abs(rates[0]).max(axis=0)), 5 * noise * of_position.noise_gain(cutoff, 1)) + 1e-6
+    motors = Gearing.of_motors(robot, data.joints) if robot else Gearing({}, data.joints)
+    speed = motors.motor_motion(rates[0])
+    least = (
+        np.maximum(rest_speed(np.abs(speed).max(axis=0)), 5 * noise * motors.ratio * of_position.noise_gain(cutoff, 1))
+        + 1e-6
+    )
     effort = data.channels.get("effort") or data.channels["effort_command"]
     filtered = {
         "position": of_position.filtered(cutoff),
         "velocity": rates[0],
         "acceleration": rates[1],
-        "direction": spectrum(np.clip(rates[0] / least, -1.0, 1.0)).filtered(cutoff),
+        "direction": spectrum(np.clip(speed / least, -1.0, 1.0)).filtered(cutoff),
         "effort": spectrum(effort.interpolated_at(grid)).filtered(cutoff),
     }
     # Within one period of either end, the filter has seen the mirrored signal.
@@ -58,7 +64,7 @@ def smoothed(chunk: Chunk, coupled: Collection[str] = ()) -> Chunk:
     kept = slice(margin, len(grid) - margin, max(min(int(1 / (_SAMPLES_PER_PERIOD * cutoff * period)), margin), 1))
     channels = {name: Signal(grid[kept], values[kept].copy()) for name, values in filtered.items()}
     channels["position"].values[:, ~data.position.present] = np.nan
-    channels["effort"].values[:, np.isin(data.joints, list(coupled))] = np.nan
+    channels["effort"].values[:, np.isin(data.joints, list(robot.constrained_joints if robot else ()))] = np.nan
     for signal in (data.position, effort):
         channels["effort"].values[_in_gaps(signal, grid[kept], 1 / cutoff / _SAMPLES_PER_PERIOD)] = np.nan
     # As in any log with no commands, the effort is what drives the joints.

@@ -159,7 +159,7 @@ class Evidence:
     @cached_property
     def _coupled(self) -> Mask:
         robot = self.setting.robot
-        groups = [*(each.joints for each in robot.couplings), *(each.tendon for each in robot.joints)] if robot else []
+        groups = robot.coupled_groups if robot else []
         return np.array([any(name in group for group in groups) for name in self.names])
 
     def logs(self, channel: str, joint: int) -> bool:

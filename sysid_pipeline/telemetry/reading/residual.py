@@ -66,7 +66,7 @@ def obstacle(recording: Recording, robot: Robot | None) -> str | None:
         return "the ground's force on a standing robot is not known"
     if recording.effort_meaning == "commanded":
         return "its effort is only what was commanded"
-    usable = recording.has("effort") & ~np.isin(recording.joints, list(robot.coupled_joints))
+    usable = recording.has("effort") & ~np.isin(recording.joints, list(robot.constrained_joints))
     return None if 2 * usable.sum() > recording.has("position").sum() else "most joints are coupled or have no effort"
 
 

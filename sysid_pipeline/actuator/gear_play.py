@@ -129,7 +129,7 @@ def _damping(size: Scales) -> Range:
 
 
 EFFECT = Effect(
-    "transmission",
+    "gear_play",
     {"start": take_up_slack, "sense": read_rotor, "joint": transmit},
     switches=("backlash", "gear_stiffness"),
     values=(
@@ -139,5 +139,6 @@ EFFECT = Effect(
         Value("encoder_side", "", 0.0, options=lambda _: tuple(ENCODER_SIDES.values())),
     ),
     state=("twist", "rotor_offset", "rotor_ratio", "last_velocity", "last_applied", "last_impedance"),
+    needs="has_gear",
     exposed_by="reversals and fast chirps, under light and heavy load",
 )
