@@ -47,7 +47,8 @@ class SourceRecord(TypedDict):
     variants: dict[str, str]
     generated: NotRequired[FileRecord]
     spheres: NotRequired[list[Json]]  # `robot.spheres`
-    plugins: NotRequired[list[FileRecord]]  # the user's own readers and effects
+    transmissions: NotRequired[Json]  # `robot.transmissions`
+    plugins: NotRequired[list[FileRecord]]  # the user's own readers, effects and controller
     earlier: NotRequired["Lineage"]
 
 

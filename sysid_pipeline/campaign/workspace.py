@@ -210,7 +210,7 @@ class WorkspaceFiles:
         """The config's, with what the campaign behind an asset found of it."""
         from sysid_pipeline.campaign.surroundings import found_controller
 
-        return self.config.robot.controller.with_found(found_controller(asset))
+        return self.config.robot.controller.within(self.root).with_found(found_controller(asset))
 
     def chunks(self) -> list[Chunk]:
         """Of every recording, in the config's order. Where there are several units, only those of the one in view."""

@@ -91,6 +91,8 @@ def unsupported(experiment: Experiment, supported: Collection[str] | None) -> li
         if joints.any() and name not in (supported or ())
     ]
     phrases += _play_behind_gearing(experiment)
+    if experiment.law.joints and (supported is not None or not experiment.transmission.drives.is_direct):
+        phrases.append(experiment.law.description + " beside a servo on a tendon" * (supported is None))
     if supported is not None:
         phrases += [phrase for part, phrase in experiment.transmission.parts().items() if part not in supported]
     return phrases + (["contact"] if robot.touching and supported is not None and "contact" not in supported else [])

@@ -74,7 +74,7 @@ class ClosedLoop:
         """`policy` takes and returns arrays in the order of the simulated joints."""
         stepped, own = self._stepped, slice(BASE_JOINTS * self.free, None)
         batch = as_simulated(self.experiment, [dynamics.batch()])[1][0]
-        periods, targets, ((model, data),) = self._engine.start(stepped, [batch])
+        periods, targets, poses, ((model, data),) = self._engine.start(stepped, [batch])
         joints = [model.joint(name).id for name in stepped.joint_names]
         dofs, places = model.jnt_dofadr[joints], model.jnt_qposadr[joints]
         table, drives = targets[stepped.commands.history :, own], self.experiment.transmission

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sysid_pipeline.actuator.controllers.law import ControlLaw
 from sysid_pipeline.actuator.transmissions.transmission import Transmission
 from sysid_pipeline.engines.joint_roles import JointRoles
 from sysid_pipeline.model.chunk import Chunk
@@ -34,6 +35,7 @@ class Actuation:
 
     commanded: Mask  # (n,) has a motor that acts
     servo: Mask  # (n,) has a position command
+    by_law: Mask  # (n,) is driven by the experiment's `law`, and not by a PD law of its own
     explicit: Mask  # (n,) its damping term is not integrated implicitly
     clamped: bool  # effort limits apply
     stall_effort: Floats  # (n,) N m; inf without a DC-motor curve
@@ -55,6 +57,7 @@ class Commands:
     stiffness: Floats  # (G, n) logged; NaN where the candidate's applies
     damping: Floats  # (G, n)
     servo_settings: dict[str, Floats] = field(default_factory=dict)  # the same, for those that the log has
+    pose: Floats | None = None  # (history + K, 7) the tool's target
 
     @property
     def settings(self) -> dict[str, Floats]:
@@ -123,6 +126,11 @@ class Experiment:
         """How the motors turn the simulated joints."""
         return self.joints.transmission
 
+    @property
+    def law(self) -> ControlLaw:
+        """What turns the commands into effort."""
+        return self.joints.law
+
     @cached_property
     def link_inertia(self) -> Floats:
         """(n,) kg m^2 that each joint's links offer with every other joint free, at the median pose."""
@@ -149,6 +157,7 @@ class Experiment:
         return (
             self.robot,
             (self.timestep, self.commands.history, data.replays_effort, data.effort_meaning),
+            id(self.law) if self.law.joints else None,
             [id(each) for each in self.touching],
             [each.tobytes() if isinstance(each, np.ndarray) else each for each in arrays],
         )

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sysid_pipeline.actuator.controllers.law import ControlLaw
+from sysid_pipeline.actuator.controllers.registry import law_for
 from sysid_pipeline.actuator.transmissions.transmission import Transmission
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import COMMANDS, Recording
@@ -24,6 +26,7 @@ class JointRoles:
     columns: Ints  # (n,) their columns in the recording, -1 if it lacks them
     held: Floats  # (J,) where the others are held, and where a joint that the log lacks starts
     transmission: Transmission
+    law: ControlLaw
 
     def gather(self, values: Floats, missing: float = np.nan) -> Floats:
         """(..., n) from the recording's columns (..., columns)."""
@@ -46,7 +49,8 @@ def joint_roles(robot: Robot, data: Recording, controller: Controller) -> JointR
                 raise unknown_name(where, "joint", name, names)
     columns = np.array([data.joints.index(name) if name in data.joints else -1 for name in names])
     held = per_joint(controller.hold, names, np.clip(0.0, dynamics.lower, dynamics.upper), "robot.controller.hold")
-    commanded = data.has(*COMMANDS)
+    law = law_for(robot, controller, data)
+    commanded = data.has(*COMMANDS) | np.isin(data.joints, law.joints)
     measured = data.has("position")
     if not commanded.any():
         raise InputError(data.name, "the log has no commands to replay", "Map position_command or effort_command.")
@@ -82,4 +86,4 @@ def joint_roles(robot: Robot, data: Recording, controller: Controller) -> JointR
         )
     pose = np.where(columns >= 0, held, np.nan)[None, simulated]
     held[simulated] = transmission.closed(pose, 0 * pose).position[0]
-    return JointRoles(simulated, columns[simulated], held, transmission)
+    return JointRoles(simulated, columns[simulated], held, transmission, law)

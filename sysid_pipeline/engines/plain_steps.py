@@ -17,6 +17,7 @@ from sysid_pipeline.engines.base import Motion, samples_from
 from sysid_pipeline.engines.compiled.layout import slot_names
 from sysid_pipeline.engines.experiment import STENCIL, Experiment
 from sysid_pipeline.engines.mujoco_model import motor_inverse_weights, motor_rows
+from sysid_pipeline.engines.plain_law import PlainLaw
 from sysid_pipeline.engines.start_signals import start_signals
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS, SETTINGS
@@ -42,6 +43,8 @@ class PlainSteps:
         impedance = self._values["friction_impedance"]
         self._motor_rows = motor_rows(experiment, model)
         inverse_weight = motor_inverse_weights(experiment, [model for model, _ in simulations])
+        self._law = PlainLaw(experiment, candidates)
+        self.pose_targets = np.array(() if experiment.commands.pose is None else experiment.commands.pose)
         self._stick_weight = impedance / (1 - impedance) / inverse_weight
 
     def run(self) -> Iterator[Motion]:
@@ -66,6 +69,15 @@ class PlainSteps:
         rows, columns = row - np.minimum(self._whole, row - 1), np.arange(self.experiment.size)
         newer = table[rows, columns]
         return newer + self._fraction * (table[rows - 1, columns] - newer)
+
+    def _pose_target(self, step: int) -> Floats | None:
+        """(B, 7), with the delay of the law's first joint."""
+        if not self.pose_targets.size:
+            return None
+        first = self._law.first_joint
+        rows = self.experiment.commands.history + step - self._whole[:, first]
+        newer = self.pose_targets[rows]
+        return newer + self._fraction[:, first, None] * (self.pose_targets[rows - 1] - newer)
 
     def _take_commands(self, step: int) -> None:
         commands, signals, row = self.experiment.commands, self.signals, self.experiment.commands.history + step
@@ -130,6 +142,8 @@ class PlainSteps:
         run_hook("sense", self._effects, signals)
         self._take_commands(step)
         signals["feedforward"] = signals["feedforward"] + by_motor
+        if experiment.law.joints:
+            signals["effort_command"] = self._law.effort(step, signals, self._pose_target(step))
         drive_rate = self._drive()
         effort = signals["commanded" if experiment.effort == "commanded" else "effort"]
         motors = experiment.transmission.motors

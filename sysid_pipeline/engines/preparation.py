@@ -12,7 +12,7 @@ from sysid_pipeline.engines.reach import within_reach
 from sysid_pipeline.engines.restarts import restarts_of
 from sysid_pipeline.model.chunk import MAX_DELAY, Chunk
 from sysid_pipeline.model.controller import Controller
-from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording, Signal
+from sysid_pipeline.model.recording import ALL_COMMANDS, COMMANDS, SETTINGS, Recording, Signal
 from sysid_pipeline.model.rigid_body import inverse_dynamics, mass_matrix
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import smooth_columns
@@ -32,6 +32,7 @@ def prepare(
     check_steps(chunk.label, chunk.duration, len(data.joints), timestep)
     joints = joint_roles(robot, data, controller)
     _require_inertia(robot, joints)
+    controller = controller.with_found({"feedforward": joints.law.feedforward})
     chunk = _without_effort_of(chunk, joints.transmission.without_effort(data))
     data = chunk.data
     sample_steps, weights = _stencils(chunk, timestep, not controller.interpolates(data))
@@ -81,7 +82,7 @@ def _stencils(chunk: Chunk, timestep: float, held: bool) -> tuple[Ints, Floats]:
     effort = state.copy()
     # Effort jumps when a held command changes. A sample at that instant belongs to the new command, so it is
     # extrapolated back from the two steps that follow, provided that the same command spans them.
-    for signal in (chunk.data.channels[name] for name in COMMANDS if held and name in chunk.data.channels):
+    for signal in (chunk.data.channels[name] for name in ALL_COMMANDS if held and name in chunk.data.channels):
         following = np.clip(np.searchsorted(signal.time, chunk.time - 1e-7), 0, len(signal.time) - 1)
         lasts = np.append(np.diff(signal.time), np.inf)[following]
         jumps = (
@@ -95,7 +96,8 @@ def _stencils(chunk: Chunk, timestep: float, held: bool) -> tuple[Ints, Floats]:
 
 def _actuation(robot: Robot, data: Recording, joints: JointRoles, controller: Controller) -> Actuation:
     names, simulated = robot.joint_names, joints.simulated
-    commanded = joints.transmission.driven(data, *COMMANDS)
+    by_law = np.isin(joints.transmission.names, joints.law.joints)
+    commanded = joints.transmission.driven(data, *COMMANDS) | by_law
     stall = np.array([joint.stall_effort for joint in robot.joints])
     if controller.clamp == "dc_motor":
         stall = np.where(np.isfinite(stall), stall, robot.source_dynamics.effort_limit)
@@ -118,6 +120,7 @@ def _actuation(robot: Robot, data: Recording, joints: JointRoles, controller: Co
     return Actuation(
         commanded,
         joints.transmission.driven(data, "position_command"),
+        by_law,
         np.array([robot.joints[i].owner == "newton_actuator" or controller.is_explicit(names[i]) for i in simulated]),
         controller.clamp != "none" and not data.replays_effort,
         np.where(curved, stall, np.inf),
@@ -161,6 +164,7 @@ def _commands(
     )
     if position is None:
         position = np.zeros((history + steps, len(joints.simulated)))
+    pose = data.channels.get("pose_command") if joints.law.tool else None
     return Commands(
         history,
         position,
@@ -168,6 +172,7 @@ def _commands(
         effort,
         feedforward,
         *_gain_schedule(data, joints, signals, edges[history:-1] + timestep / 2),
+        pose=None if pose is None else step_averages(pose, edges, controller.interpolates(data)),
     )
 
 
@@ -207,6 +212,8 @@ def _gain_schedule(
     stiffness = np.where(joints.transmission.driven(data, "position_command"), stiffness, 0.0)
     damped = joints.transmission.driven(data, "position_command", "velocity_command")
     damping = np.where(damped | np.isfinite(damping), damping, 0.0)
+    by_law = np.isin(joints.transmission.names, joints.law.joints)
+    stiffness, damping = np.where(by_law, 0.0, stiffness), np.where(by_law, 0.0, damping)
     everything = np.nan_to_num(np.hstack([stiffness, damping, *logged.values()]), nan=-1.0)
     changed = np.append(True, np.diff(everything, axis=0).any(axis=1))
     return steps[changed], stiffness[changed], damping[changed], {name: each[changed] for name, each in logged.items()}

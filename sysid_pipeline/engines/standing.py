@@ -60,7 +60,9 @@ def _freed(experiment: Experiment) -> Experiment:
     return replace(
         experiment,
         robot=robot,
-        joints=JointRoles(simulated, with_base(joints.columns, -1), held, Transmission(robot, simulated, held)),
+        joints=JointRoles(
+            simulated, with_base(joints.columns, -1), held, Transmission(robot, simulated, held), joints.law
+        ),
         actuation=_freed_actuation(experiment.actuation),
         commands=replace(
             commands,
@@ -80,7 +82,7 @@ def _freed(experiment: Experiment) -> Experiment:
 
 def _freed_actuation(actuation: Actuation) -> Actuation:
     """The base has no motor, so gravity compensation that is left to its motors does not lift it."""
-    fillers = dict.fromkeys(("commanded", "servo", "explicit", "gravity_compensation"), 0.0)
+    fillers = dict.fromkeys(("commanded", "servo", "by_law", "explicit", "gravity_compensation"), 0.0)
     fillers |= {"stall_effort": np.inf, "no_load_speed": np.inf, "motor_compensates": 1.0}
     values: dict[str, Any] = vars(actuation) | {
         name: with_base(getattr(actuation, name), each) for name, each in fillers.items()

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from sysid_pipeline.actuator.controllers.law import LAW_VALUES, ControlLaw
+from sysid_pipeline.actuator.controllers.registry import law_for
 from sysid_pipeline.actuator.friction import CREEPS, STICKS
 from sysid_pipeline.actuator.gear_play import ENCODER_SIDES
 from sysid_pipeline.artifacts.disturbances import Disturbance
@@ -76,12 +78,19 @@ class Dataset:
         """Whether the asset has the scale of a logged current, from an earlier fit."""
         return "current_scale" in self.asset.dynamics.effects
 
+    @cached_property
+    def law(self) -> ControlLaw | None:
+        """That of the first chunk, training ones first, that is not replayed by joint PD."""
+        ordered = sorted(self.chunks, key=lambda chunk: chunk.role != "train")
+        laws = (law_for(self.asset, self.controller, chunk.data) for chunk in ordered)
+        return next((law for law in laws if law.joints), None)
+
     @property
     def timestep(self) -> float:
-        """In seconds: the config's, else the asset's."""
-        return (
-            self.asset.timestep or DEFAULT_TIMESTEP if self.simulation.timestep == "auto" else self.simulation.timestep
-        )
+        """In seconds: the config's; else the asset's, or as much shorter as the control law needs."""
+        if self.simulation.timestep != "auto":
+            return self.simulation.timestep
+        return min(self.asset.timestep or DEFAULT_TIMESTEP, self.law.longest_step if self.law else np.inf)
 
     def window(self, chunk: Chunk) -> float | None:
         """Seconds between this chunk's restarts, or None for one unbroken replay."""
@@ -92,6 +101,7 @@ class Dataset:
         # On the ground or without a position loop, small errors integrate until the replay says nothing about the
         # model.
         open_loop = chunk.data.has("effort_command", "velocity_command") & ~chunk.data.has("position_command")
+        open_loop &= ~np.isin(chunk.data.joints, self.law.joints if self.law else [])
         return GROUND_WINDOW if chunk.standing else OPEN_LOOP_WINDOW if open_loop.any() else None
 
     @property
@@ -109,6 +119,8 @@ class Dataset:
     def robot(self) -> Robot:
         """The asset as the config has it, with a first scale for any logged current if it states none."""
         robot = replace(self.asset, dynamics=self.asset.dynamics.with_values(**self.stated))
+        if self.law and self.law.values:
+            robot = _with_law_values(robot, self.law)
         on_ground = robot.on_ground or any(chunk.standing for chunk in self.chunks)
         if on_ground or robot.scenery or "surface" in robot.dynamics.scene:
             robot = replace(robot, touching=can_touch(robot), on_ground=on_ground)
@@ -300,6 +312,15 @@ class Dataset:
         if self.fast_engine().name == "mujoco":
             seconds = min(seconds, max(sum(each.chunk.duration for each in self.training) / 3, _LEAST_SECONDS))
         return self.shortened(seconds)
+
+
+def _with_law_values(robot: Robot, law: ControlLaw) -> Robot:
+    """Until they are fitted, and in the source, a law's unknown values are at their starts."""
+    dynamics, source = (
+        replace(values, scene=values.scene | {LAW_VALUES: law.unknowns(values)[:, None]})
+        for values in (robot.dynamics, robot.source_dynamics)
+    )
+    return replace(robot, dynamics=dynamics, source_dynamics=source)
 
 
 def _hardest(chunk: Chunk, start: float, span: float, length: float) -> float:

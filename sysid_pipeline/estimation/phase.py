@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import field_validator
 
+from sysid_pipeline.actuator.controllers.law import LAW_VALUES
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.gate import GatePolicy
 from sysid_pipeline.estimation.settings import FamilySettings, ResidualSettings, SolverSettings
@@ -61,7 +62,7 @@ def open_parameters(
         parameters = with_inherited(parameters, inherited, sizes)
     if not parameters:
         return []
-    parameters += lacking(parameters, ["load"] if phase.solver.search else ["load", *EFFORT_SENSOR], sizes)
+    parameters += lacking(parameters, ["load", LAW_VALUES, *([] if phase.solver.search else EFFORT_SENSOR)], sizes)
     # A load and the N m for each ampere trade against each other, so a load is weighed with the asset's, if it has any.
     weighs = "payload" in phase.parameters and dataset.states_current_scale
     return ground_parameters(

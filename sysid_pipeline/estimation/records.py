@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from sysid_pipeline.actuator.controllers.law import LAW_VALUES
 from sysid_pipeline.actuator.registry import EFFECT_OF
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.estimation.fit import PhaseFit
@@ -54,8 +55,8 @@ def solution_record(found: PhaseFit) -> SolutionRecord:
     if found.path is not None:
         record["path"] = found.path
     scene = problem.space.robot.dynamics.scene
-    if "surface" in scene:
-        record["scene"] = {name: scene[name] for name in ("surface", "tip_held") if name in scene}
+    if scene.keys() & {"surface", LAW_VALUES}:
+        record["scene"] = {name: scene[name] for name in ("surface", "tip_held", LAW_VALUES) if name in scene}
     return cast(SolutionRecord, plain(record))
 
 

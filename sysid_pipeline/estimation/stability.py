@@ -42,7 +42,8 @@ def delivered_gains(experiment: Experiment, dynamics: Dynamics) -> Floats:
     joints, commands = experiment.joints.simulated, experiment.commands
     logged = np.array([commands.stiffness.mean(axis=0), commands.damping.mean(axis=0)])
     stated = np.array([dynamics.stiffness, dynamics.damping])[:, joints]
-    return dynamics.gain[joints] * np.where(np.isnan(logged), stated, logged)
+    by_law = np.diagonal(experiment.law.joint_gains(dynamics, experiment.joints.held), axis1=1, axis2=2)[:, joints]
+    return dynamics.gain[joints] * (np.where(np.isnan(logged), stated, logged) + by_law)
 
 
 def _felt_inertia(experiment: Experiment, dynamics: Dynamics) -> tuple[Floats, Floats]:
@@ -66,7 +67,7 @@ def drive_responses(experiment: Experiment, dynamics: Dynamics) -> list[DriveRes
     stiffness, drive = delivered_gains(experiment, dynamics)
     damping = drive + dynamics.viscous[joints]
     # Stable while k h^2 < 4 m + 2 c h, where damping that is integrated explicitly counts against.
-    helpful = damping - 2 * drive * experiment.actuation.explicit
+    helpful = damping - 2 * drive * (experiment.actuation.explicit | experiment.actuation.by_law)
     return [
         DriveResponse(
             name,

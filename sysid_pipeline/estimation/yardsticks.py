@@ -15,11 +15,10 @@ def guess_errors(experiment: Experiment) -> Floats:
     chunk, restarts, window = experiment.chunk, experiment.restarts, _windows(experiment)
     since = (experiment.sample_steps - restarts.steps[window])[:, None] * experiment.timestep
     guess = restarts.position[window] + restarts.velocity[window] * since * restarts.windowed
-    targets = chunk.data.channels.get("position_command")
-    if targets is not None:
-        commanded = experiment.joints.gather(targets.held_at(chunk.time))
-        guess = np.where(np.isfinite(commanded), commanded, guess)
-    return guess - experiment.measured_position
+    logged = experiment.joints.gather(chunk.data.position.held_at(chunk.time))
+    asked = experiment.law.asked_positions(chunk.time, experiment.all_positions(np.nan_to_num(logged)))
+    asked = asked[:, experiment.joints.simulated]
+    return np.where(np.isfinite(asked), asked, guess) - experiment.measured_position
 
 
 def still_errors(experiment: Experiment) -> Floats:

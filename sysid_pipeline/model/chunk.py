@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sysid_pipeline.artifacts.recordings import ChunkRecord
-from sysid_pipeline.model.recording import COMMANDS, SETTINGS, EffortMeaning, Recording, Signal
+from sysid_pipeline.model.recording import SENT, EffortMeaning, Recording, Signal
 from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.storage import read_npz, write_npz
 
@@ -98,7 +98,7 @@ class Chunk:
         rows = slice(first, max(int(np.searchsorted(self.time, end, side="right")), first + _LEAST_SAMPLES))
         start, end, channels = self.time[rows][0], self.time[rows][-1], {}
         for channel, signal in self.data.channels.items():
-            if channel in COMMANDS + SETTINGS:
+            if channel in SENT:
                 opening = np.array([max(start - MAX_DELAY, signal.time[0])])
                 later = signal.rows((signal.time > opening[0]) & (signal.time <= end + 2 * min(signal.period, 0.5)))
                 channels[channel] = Signal(

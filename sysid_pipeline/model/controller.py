@@ -1,11 +1,30 @@
 """How the logged commands became motor effort."""
 
 from collections.abc import Mapping
-from typing import Literal
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import NonNegativeFloat, model_validator
 
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Joint
 from sysid_pipeline.support.settings import PerJoint, Settings
+
+Gain = NonNegativeFloat | None  # None is fitted
+Gains = Gain | tuple[Gain, ...]
+
+
+class Cartesian(Settings):
+    """Cartesian impedance. Values that are left out are fitted. The joints' are listed from the base to the tool."""
+
+    link: str | None = None  # by default the one that follows the log's targets
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)  # m, of the tool in that link's frame
+    rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)  # rad, likewise
+    stiffness: Gains = None  # N/m along the base's x, y and z, then N m/rad about them
+    damping: Gains = None
+    joint_stiffness: Gains | dict[str, NonNegativeFloat] = None
+    joint_damping: Gains | dict[str, NonNegativeFloat] = None
+    rest: tuple[float, ...] | dict[str, float] | None = None  # rad, toward which the joints' springs pull
 
 
 class Controller(Settings):
@@ -22,6 +41,23 @@ class Controller(Settings):
     # With backlash or elasticity. Under `both`, the motor's encoder closes the loop and the link's is logged.
     encoder: Literal["auto", "motor", "link", "both"] = "auto"
     target_release: Literal["auto", "none"] | float = "auto"  # s after which an unchanged goal skips the profile
+    cartesian: Cartesian | None = None
+    file: str | None = None  # a Python file with a class `Controller`
+
+    @model_validator(mode="after")
+    def _one_law(self) -> Self:
+        if self.cartesian and self.file:
+            raise ValueError("both `cartesian` and `file` are given. Keep one.")
+        return self
+
+    @property
+    def states_a_law(self) -> bool:
+        """Whether the config names a law, so that nothing may take each joint to follow a target of its own."""
+        return bool(self.cartesian or self.file)
+
+    def within(self, root: Path) -> "Controller":
+        """With its file's path taken from a workspace's folder."""
+        return self.model_copy(update={"file": str(root / self.file)}) if self.file else self
 
     def with_found(self, found: Mapping[str, str]) -> "Controller":
         """With the settings that a model search found, where the config leaves them `auto`."""

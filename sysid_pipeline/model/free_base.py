@@ -27,7 +27,7 @@ def freed_dynamics(dynamics: Dynamics, neutral: dict[str, float] | None = None) 
         **fields,
         effects={name: with_base(each, (neutral or {}).get(name, 0)) for name, each in dynamics.effects.items()},
         scene={
-            name: each if name == "surface" else with_base(each, 0, -2)
+            name: each if name in ("surface", "controller") else with_base(each, 0, -2)
             for name, each in dynamics.scene.items()
             if name != "mount"
         },

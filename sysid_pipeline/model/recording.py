@@ -18,10 +18,17 @@ COMMANDS = ("position_command", "velocity_command", "effort_command")
 GAINS = ("stiffness", "damping")
 SERVO_SETTINGS = ("duty_gain", "voltage", "max_duty", "torque_enable")  # 1/rad, V, a share, and 1 or 0
 SETTINGS = GAINS + SERVO_SETTINGS  # what a log states of the drive, in place of the asset's values
+ALL_COMMANDS = (*COMMANDS, "pose_command")
+SENT = ALL_COMMANDS + SETTINGS  # what is held from one sample to the next, on a clock of its own
 JOINT_CHANNELS = MEASURED + COMMANDS + SETTINGS
 POSE_COLUMNS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 # The channels whose columns are not joints. The base's are in the world, with z up.
-POSES = {"pose": POSE_COLUMNS, "base_pose": POSE_COLUMNS, "base_orientation": POSE_COLUMNS[3:]}
+POSES = {
+    "pose": POSE_COLUMNS,
+    "pose_command": POSE_COLUMNS,
+    "base_pose": POSE_COLUMNS,
+    "base_orientation": POSE_COLUMNS[3:],
+}
 # And so are a gyroscope's (rad/s) and an accelerometer's (m/s^2, +9.81 up at rest), in the base's own frame.
 IMU = ("base_angular_velocity", "base_acceleration")
 POSES |= dict.fromkeys(IMU, POSE_COLUMNS[:3])
@@ -107,6 +114,11 @@ class Recording:
                 found |= self.channels[channel].present
         return found
 
+    @property
+    def commanded(self) -> Mask:
+        """(J,) the joints that have a command. A pose target counts for them all."""
+        return self.has(*COMMANDS) | ("pose_command" in self.channels)
+
     def error_integral(self) -> Floats:
         """(N, J) the integral of position command less position, up to each position sample: a PID's state."""
         time = self.position.time
@@ -117,14 +129,14 @@ class Recording:
     def shifted(self, seconds: float) -> "Recording":
         """Commands, and the gains that were sent with them, moved later."""
         moved = {
-            name: Signal(signal.time + seconds, signal.values) if name in COMMANDS + SETTINGS else signal
+            name: Signal(signal.time + seconds, signal.values) if name in SENT else signal
             for name, signal in self.channels.items()
         }
         return replace(self, channels=moved, command_shift=self.command_shift + seconds)
 
     def replayable(self) -> "Recording":
         """Itself, or with no commands, driven by its measured effort."""
-        if self.has(*COMMANDS).any() or "effort" not in self.channels:
+        if self.commanded.any() or "effort" not in self.channels:
             return self
         kept = {name: signal for name, signal in self.channels.items() if name not in ("effort", *SETTINGS)}
         driven = kept | {"effort_command": self.channels["effort"]}

@@ -84,3 +84,9 @@ def transform(rotation: ArrayLike | None = None, position: ArrayLike = 0.0) -> F
 def inverse(pose: Floats) -> Floats:
     """Of a rigid transform (4, 4)."""
     return transform(pose[:3, :3].T, -pose[:3, :3].T @ pose[:3, 3])
+
+
+def with_steady_sign(quaternions: Floats) -> Floats:
+    """q and -q are one rotation. With one sign throughout, a series (T, 4) can be interpolated."""
+    flips = np.append(False, (quaternions[1:] * quaternions[:-1]).sum(axis=1) < 0)
+    return quaternions * np.where(np.cumsum(flips) % 2, -1.0, 1.0)[:, None]

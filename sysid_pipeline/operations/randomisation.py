@@ -97,7 +97,7 @@ def _is_of_the_robot(parameter: Parameter, dataset: Dataset, estimates: Estimate
 
 def _members(parameter: Parameter, dataset: Dataset) -> list[tuple[str, float]]:
     """The key of each joint or link, and its share of the value."""
-    names, masses = family_named(parameter.family).members(dataset.robot), dataset.robot.dynamics.mass
+    names, masses = family_named(parameter.family).members(dataset.magnitudes), dataset.robot.dynamics.mass
     total, suffix = parameter.value_in(dataset.robot.dynamics), parameter.key.removeprefix(parameter.owner)
     return [
         (names[each] + suffix, masses[each] / total if parameter.family == "mass" else 1.0)

@@ -9,13 +9,16 @@ from types import ModuleType
 from sysid_pipeline.support.errors import InputError, first_line
 
 
-def load_module(name: str) -> ModuleType:
-    """`name` is a file that ends in .py, or a module's name. A file is run once for each content that it has."""
+def load_module(name: str, key: str = "plugins") -> ModuleType:
+    """`name` is a file that ends in .py, or a module's name. A file is run once for each content that it has.
+
+    `key` is that of the config which names it.
+    """
     try:
         return _load_file(Path(name)) if name.endswith(".py") else import_module(name)
     except Exception as error:  # it is the user's own code
-        cause = f"this plugin cannot be loaded ({type(error).__name__}: {first_line(error)})"
-        raise InputError(name, cause, "Correct it, or take it out of `plugins`.", key="plugins") from error
+        cause = f"this {'plugin' if key == 'plugins' else 'file'} cannot be loaded ({type(error).__name__}: {first_line(error)})"
+        raise InputError(name, cause, f"Correct it, or take it out of `{key}`.", key=key) from error
 
 
 def _load_file(file: Path) -> ModuleType:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, MEASURED, POSES, SETTINGS, Recording
+from sysid_pipeline.model.recording import ALL_COMMANDS, POSES, SENT, SETTINGS, Recording
 from sysid_pipeline.support.arrays import Floats, Json
 from sysid_pipeline.support.storage import read_json, sha256, write_csv, write_json
 from sysid_pipeline.telemetry.resampling import on_clock
@@ -33,7 +33,7 @@ def read_sidecar(path: Path) -> Json:
 def command_leads(recording: Recording) -> dict[str, float]:
     """For each channel whose commands fall between rows, the seconds by which they precede their rows on average."""
     rows, period, leads = recording.position.time, recording.position.period, {}
-    for name in (name for name in COMMANDS if name in recording.channels):
+    for name in (name for name in ALL_COMMANDS if name in recording.channels):
         sent = recording.channels[name].time
         waits = rows[np.minimum(np.searchsorted(rows, sent - 1e-9), len(rows) - 1)] - sent
         waits = waits[(waits > -1e-9) & (waits < 1.5 * period)]  # not those outside the log, or in its gaps
@@ -50,7 +50,7 @@ def write_canonical(path: Path, recording: Recording) -> None:
     time = recording.position.time
     columns: dict[str, Floats] = {"time": time - time[0]}
     for channel, signal in recording.channels.items():
-        if channel in (*MEASURED, *POSES):
+        if channel not in SENT:
             values = on_clock(signal, time)
         else:
             values = signal.held_at(time)

@@ -9,7 +9,13 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from sysid_pipeline.model.chunk import MAX_DELAY, Chunk, Role, Stretch
-from sysid_pipeline.model.recording import COMMANDS, GAINS, MEASURED, POSES, SETTINGS, Recording, Signal
+from sysid_pipeline.model.recording import (
+    ALL_COMMANDS,
+    GAINS,
+    SENT,
+    Recording,
+    Signal,
+)
 from sysid_pipeline.model.smoothing import noise_level
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.changes import (
@@ -81,7 +87,7 @@ class SplitSettings(Span):
 def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> tuple[list[Chunk], list[Finding]]:
     """`root` is what a relative manifest path is relative to."""
     recording = recording.replayable()
-    if not recording.has(*COMMANDS).any():
+    if not recording.commanded.any():
         fix = "Record the commands or the effort too, and map them as position_command, effort_command or effort."
         raise InputError(recording.name, "the log has no commands, so there is nothing to replay", fix)
     time = recording.position.time
@@ -106,9 +112,7 @@ def cut(recording: Recording, settings: SplitSettings, root: Path = Path()) -> t
         if roles[one.name] != roles[other.name] and (spans[one.name] & spans[other.name]).any():
             cause = f"the {roles[one.name]} chunk '{one.name}' overlaps the {roles[other.name]} chunk '{other.name}'"
             raise InputError(recording.name, cause, "Move one, so that held-out samples are never fitted.")
-    measured = {
-        name: on_clock(signal, time) for name, signal in recording.channels.items() if name in (*MEASURED, *POSES)
-    }
+    measured = {name: on_clock(signal, time) for name, signal in recording.channels.items() if name not in SENT}
     if (stale := stale_rows(recording.position)).any():
         measured = {name: np.where(stale[:, None], np.nan, values) for name, values in measured.items()}
     integral = recording.error_integral() if "position_command" in recording.channels else None
@@ -201,9 +205,7 @@ def _on_its_base(chunk: Chunk, settings: SplitSettings) -> Chunk:
 def within_span(recording: Recording, start: float, end: float) -> Recording:
     """The recording with only the measurements between two times."""
     channels = {
-        name: signal
-        if name in COMMANDS + SETTINGS
-        else signal.rows(slice(*np.searchsorted(signal.time, [start, end + _SLACK])))
+        name: signal if name in SENT else signal.rows(slice(*np.searchsorted(signal.time, [start, end + _SLACK])))
         for name, signal in recording.channels.items()
     }
     return replace(recording, channels={name: signal for name, signal in channels.items() if len(signal.time)})
@@ -228,7 +230,7 @@ def _rows(recording: Recording, span: Span, offset: float, what: str) -> np.ndar
 def _commanded(recording: Recording, findings: list[Finding]) -> np.ndarray:
     """The samples during which the command is known."""
     time, first, last = recording.position.time, -np.inf, np.inf
-    for signal in (recording.channels[name] for name in COMMANDS if name in recording.channels):
+    for signal in (recording.channels[name] for name in ALL_COMMANDS if name in recording.channels):
         if len(signal.time) > 1:
             first = max(first, signal.time[0] - min(signal.period, recording.position.period) - _SLACK)
             # Commands that are sent only when they change stay in force. A steady stream that stops has ended.

@@ -94,7 +94,8 @@ def _interpret(log: Log, mapping: Mapping, robot: Sequence[JointFacts] | None, n
         signals["velocity_command"] = signals["position_command"].slope()
     meaning = (mapping.effort and mapping.effort.meaning) or sidecar.get("effort_meaning")
     meaning = meaning or ("current" if "effort" in columns and columns["effort"].amperes else None)
-    link = (mapping.pose and mapping.pose.link) or sidecar.get("pose_link")
+    link = (mapping.pose and mapping.pose.link) or (mapping.pose_command and mapping.pose_command.link)
+    link = link or sidecar.get("pose_link")
     labels = {channel: list(read.labels) for channel, read in columns.items() if channel not in POSES}
     recording = Recording(
         name,

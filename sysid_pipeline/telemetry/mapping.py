@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from sysid_pipeline.model.recording import COMMANDS, JOINT_CHANNELS, POSES, EffortMeaning
+from sysid_pipeline.model.recording import ALL_COMMANDS, JOINT_CHANNELS, POSES, EffortMeaning
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
@@ -142,6 +142,7 @@ class Mapping(Settings):
     max_duty: ChannelMap | None = None
     torque_enable: ChannelMap | None = None
     pose: ChannelMap | None = None
+    pose_command: ChannelMap | None = None
     base_pose: ChannelMap | None = None
     base_orientation: ChannelMap | None = None
     base_angular_velocity: ChannelMap | None = None
@@ -186,7 +187,7 @@ class Mapping(Settings):
     @property
     def complete(self) -> bool:
         """Whether it names the position and a command. It is then taken as the list of all the channels to read."""
-        return "position" in self.stated and bool(self.stated & set(COMMANDS))
+        return "position" in self.stated and bool(self.stated & set(ALL_COMMANDS))
 
     @property
     def open_questions(self) -> dict[str, QuestionMap]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sysid_pipeline.model.recording import IMU, POSE_COLUMNS, POSES
+from sysid_pipeline.model.rotations import with_steady_sign
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.telemetry.columns import to_si
@@ -61,7 +62,7 @@ def _in_its_own_frame(channel: str, entry: ChannelMap, data: Field, where: str) 
     fix, lengths = f"Map {', '.join(columns)}.", len(columns) - 4
     if values.shape[1] != len(columns):
         raise InputError(where, f"a {channel} has {len(columns)} columns, not {values.shape[1]}", fix)
-    if entry.link and channel != "pose":
+    if entry.link and channel not in ("pose", "pose_command"):
         raise InputError(where, "it is always that of the robot's first link", "Remove `link`.")
     names = entry.field if isinstance(entry.field, tuple) and len(entry.field) == len(columns) else data.names
     if sorted(spelled := [str(name).lower() for name in names or ()]) == sorted(columns):
@@ -75,6 +76,4 @@ def _in_its_own_frame(channel: str, entry: ChannelMap, data: Field, where: str) 
     if not (np.abs(length - 1) < 0.05).mean() > 0.5:
         raise InputError(where, "its last four columns are not a unit quaternion", fix)
     quaternion /= np.where(np.abs(length - 1) < 0.05, length, np.nan)
-    # q and -q are one rotation. A steady sign lets poses be interpolated.
-    flips = np.append(False, (quaternion[1:] * quaternion[:-1]).sum(axis=1) < 0)
-    return np.hstack([position, quaternion * np.where(np.cumsum(flips) % 2, -1.0, 1.0)[:, None]])
+    return np.hstack([position, with_steady_sign(quaternion)])

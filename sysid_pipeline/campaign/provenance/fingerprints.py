@@ -49,7 +49,13 @@ _FOLDERS = {
     ),
 }
 _CLOCK_GRAIN = 2.0  # s, of the coarsest file systems
-_DYNAMICS = {"base", "base_rpy", "prim", "variants"}  # the settings of `robot` that decide what a log means
+_DYNAMICS = {
+    "base",
+    "base_rpy",
+    "prim",
+    "variants",
+    "transmissions",
+}  # the settings of `robot` that decide what a log means
 _SHARED = (
     "actuator",
     "support",
@@ -117,6 +123,8 @@ def named_inputs(config: Config) -> dict[str, str]:
     wanted = {"robot.path": config.robot.path} | {
         f"robot.bam.{joint}": file for joint, file in config.robot.bam_files.items()
     }
+    if config.robot.controller.file:
+        wanted["robot.controller.file"] = config.robot.controller.file
     wanted |= {f"plugins.{place}": name for place, name in enumerate(config.plugins) if name.endswith(".py")}
     for name, each in config.recordings.items():
         stated = {
@@ -174,7 +182,8 @@ def write_fingerprints(root: Path, config: Config) -> None:
     """Write all of runs/inputs."""
     folder = root / "runs" / "inputs"
     require_inputs(root, config)
-    plugins = [file_record(root, file) for file in plugin_files(config.plugins, root)]
+    users_code = [*config.plugins, *filter(None, [config.robot.controller.file])]
+    plugins = [file_record(root, file) for file in plugin_files(users_code, root)]
     for stage in _FOLDERS:
         # A stored workspace's dvc.yaml lists neither of these keys.
         doubts = (
@@ -197,6 +206,7 @@ def write_fingerprints(root: Path, config: Config) -> None:
         reading, chunking = ({"files": [file_record(root, file) for file in own]} for own in companions_of(root, each))
         write_json(folder / "ingest" / f"{name}.json", reading)
         judged_by = [robot, config.robot.model_dump(mode="json", include=_DYNAMICS), config.waive]
+        judged_by.append(config.robot.controller.states_a_law)
         write_json(folder / "chunk" / f"{name}.json", chunking | {"inputs": digest(judged_by)})
         # Only an estimated offset depends on the robot and on how it is simulated.
         align: Json = {"align": config.align_of(name), "code": code_of("align", ["model"])}

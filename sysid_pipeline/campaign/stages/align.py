@@ -28,7 +28,11 @@ def aligned(
         split = settings.model_copy(update={"manifest": settings.manifest and str(workspace.root / settings.manifest)})
         robot = workspace.robot(workspace.source_asset)
         alignment, findings = estimate_offset(
-            recording, with_base_decided(split, recording, robot)[0], robot, config.robot.controller, config.simulation
+            recording,
+            with_base_decided(split, recording, robot)[0],
+            robot,
+            config.robot.controller.within(workspace.root),
+            config.simulation,
         )
         report(
             f"commands move {1000 * alignment['offset']:.1f} ms later; "

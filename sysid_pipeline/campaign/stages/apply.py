@@ -26,7 +26,7 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
     joints = {
         int(joint)
         for chunk in training
-        for joint in joint_roles(robot, chunk.data, workspace.config.robot.controller).simulated
+        for joint in joint_roles(robot, chunk.data, workspace.controller(parent)).simulated
     }
     provenance = provenance_of(parent)
     provenance["phases"].append(

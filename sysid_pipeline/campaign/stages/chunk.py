@@ -20,7 +20,9 @@ def chunk(workspace: WorkspaceFiles, name: str) -> None:
     record = read_json(aligned / "alignment.json")
     joints = facts_from_json(read_json(workspace.source_asset.with_name("joints.json"))["joints"])
     robot = load_robot(workspace.source_asset).tilted(workspace.config.robot.base_rpy)
-    cut = read_and_cut(recording, settings, joints, robot, workspace.config.waive, workspace.root)
+    cut = read_and_cut(
+        recording, settings, joints, robot, workspace.config.waive, workspace.root, workspace.config.robot.controller
+    )
     save_chunks(folder / "chunks.npz", [replace(piece, unit=settings.unit) for piece in cut.chunks])
     files = record["files"] + read_json(workspace.runs / "inputs" / "chunk" / f"{name}.json")["files"]
     write_json(folder / "chunks.json", record | {"files": files} | cut.described(recording))

@@ -14,10 +14,10 @@ from typing import Any
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, overload, register_jitable, register_model, type_callable
 
 from sysid_pipeline.engines.compiled.layout import WIDTH, Lanes
-from sysid_pipeline.engines.compiled.symbols import constant
+from sysid_pipeline.engines.compiled.symbols import constant, root
 
 _INLINED = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 inline: Any = njit(no_cpython_wrapper=True, **_INLINED)
@@ -272,6 +272,9 @@ def sqrt(_: Any, lanes: Any) -> Any:
         return _pack(builder, lanes, root, tangent and builder.fdiv(tangent, builder.fadd(root, root)))
 
     return lanes(lanes), emit
+
+
+overload(root, jit_options=_INLINED)(lambda value: lambda value: sqrt(value))
 
 
 @intrinsic

@@ -23,6 +23,7 @@ IntArray = Annotated[Any, "int"]
 FloatArray = Annotated[Any, "float"]
 LaneArray = Annotated[Any, "lanes"]
 LaneVectors = Annotated[Any, "lanes", 3]
+LanePairs = Annotated[Any, "lanes", 2, 3]
 
 
 def slot_names() -> tuple[str, ...]:
@@ -56,6 +57,15 @@ class Drives(NamedTuple):
     gears: int  # some motor turns several joints
     geared: IntArray  # which do
     motor_compensates: FloatArray  # 1 where gravity compensation is motor effort, 0 where it is an outside force
+    by_law: IntArray  # the joints that take `law_effort` in place of a commanded effort
+    chain_size: int  # see `Chain`; 0 for no tool
+    chain_joint: IntArray
+    chain_prismatic: IntArray
+    chain_rotation: Annotated[Any, "float", 3, 3]
+    chain_offset: Annotated[Any, "float", 3]
+    has_impedance: int
+    follows_pose: int
+    pause_every: int  # steps, after which the loop returns for Python to compute the law; 0 for never
 
 
 class Schedule(NamedTuple):
@@ -69,6 +79,8 @@ class Schedule(NamedTuple):
     effort: FloatArray
     has_feedforward: int
     feedforward: FloatArray
+    has_pose: int
+    pose: FloatArray
     has_gains: int
     stiffness: FloatArray  # see `switching_gains`
     damping: FloatArray
@@ -96,8 +108,20 @@ class Joints(NamedTuple):
     acceleration: LaneArray  # only for an engine that has nowhere else to keep it
     carried: LaneArray  # the effort of gravity compensation
     outside: LaneArray
-    reading: LaneArray
+    reading: LaneArray  # from here to `law_effort`, what a user's law reads and writes
     rate: LaneArray
+    target: LaneArray
+    speed_target: LaneArray
+    push: LaneArray
+    jacobian: LanePairs
+    tool_position: LaneVectors  # one entry, as have the next two
+    tool_rotation: Annotated[Any, "lanes", 3, 3]
+    pose_error: LanePairs
+    law_effort: LaneArray
+    pose_target: LaneArray  # seven entries
+    tool_gains: LanePairs  # two entries: see `Impedance`
+    joint_gains: LaneVectors
+    feedforward: LaneArray
     drive_rate: LaneArray  # of the joint, or of its drive's tendon
     drive_effort: LaneArray
     effort: LaneArray
@@ -122,6 +146,7 @@ class Slab(NamedTuple):
     stop_sample: int
     output: FloatArray  # (WIDTH, samples, channels, size)
     tangent_offset: int  # from a value in `output` to its tangent
+    resumed: IntArray  # the step at which the loop has paused, or -1, and the next sample
     loss: int = -1  # a place in LOSSES, to sum a `Target`'s losses and write no output
     loss_scale: float = 1.0
     measured: FloatArray = ()  # (all samples, channels, size)

@@ -40,7 +40,7 @@ class LaneRecords:
         counts = [
             lengths.get(name, size) * math.prod(get_args(each)[2:]) for name, each in kind.__annotations__.items()
         ]
-        self.starts, self._rows = dict(zip(kind._fields, np.cumsum([0, *counts[:-1]]).tolist())), rows
+        self.starts, self.rows = dict(zip(kind._fields, np.cumsum([0, *counts[:-1]]).tolist())), rows
         self._allocate((len(rows), sum(counts), 1 + dual, WIDTH))
 
     def _allocate(self, shape: tuple[int, ...]) -> None:
@@ -63,7 +63,7 @@ class LaneRecords:
         """Set entries of one array from (1 or 2, B, ...): each candidate's values, and any tangents."""
         flat = parts.reshape(*parts.shape[:2], -1)
         first = self.starts[name] + offset
-        self._lanes[:, first : first + stride * flat.shape[2] : stride, : len(parts)] = flat[:, self._rows].transpose(
+        self._lanes[:, first : first + stride * flat.shape[2] : stride, : len(parts)] = flat[:, self.rows].transpose(
             1, 3, 0, 2
         )
 
@@ -71,6 +71,18 @@ class LaneRecords:
         """(blocks * WIDTH, count) the first entries of one array, without tangents."""
         first = self.starts[name]
         return np.ascontiguousarray(np.swapaxes(self._lanes[:, first : first + count, 0], 1, 2)).reshape(-1, count)
+
+    @property
+    def memory(self) -> Floats:
+        """Every number of every block, flat and writable."""
+        return self._lanes.reshape(-1)
+
+    def places(self, entries: Ints, *, every_lane: bool = False) -> Ints:
+        """(B, entries) where each candidate's values of some entries are in `memory`; or a row for `every_lane`."""
+        blocks, count, parts, _ = self._lanes.shape
+        lanes = (np.arange(blocks)[:, None] * count * parts * WIDTH + np.arange(WIDTH)).ravel()
+        chosen = lanes if every_lane else lanes[np.unique(self.rows, return_index=True)[1]]
+        return chosen[:, None] + entries * parts * WIDTH
 
     def address(self, block: int) -> int:
         """Of one block's record."""

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from sysid_pipeline.actuator.effect import Effect
 from sysid_pipeline.engines.actuators import acting, acting_bits, actuator_values, delay_steps, has_memory
 from sysid_pipeline.engines.base import Motion, Target, in_threads
+from sysid_pipeline.engines.compiled.laws import LAW_LENGTHS, UsersSteps, law_fields, law_gains
 from sysid_pipeline.engines.compiled.layout import (
     EFFORT_CODES,
     LOSSES,
@@ -27,6 +28,7 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS, SETTINGS
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 
+_NOT_PAUSED = (-1, 0)
 Batches = Sequence[Dynamics]  # the candidates; or two nearby batches, for a rollout midway with tangents
 
 
@@ -64,7 +66,7 @@ class Rollout:
         )
         self.rows, size, slots = lane_rows(self._count, per_block), experiment.size, slot_names()
         lengths = {"slots": size * len(slots), "own_settings": size * len(SETTINGS), "recent": 4 * size}
-        self.joints = LaneRecords(Joints, size, lengths, self.rows, self.dual)
+        self.joints = LaneRecords(Joints, size, lengths | LAW_LENGTHS, self.rows, self.dual)
         values = as_parts(batches, partial(actuator_values, experiment))
         effects = acting(
             {
@@ -81,7 +83,10 @@ class Rollout:
         self.joints.fill("stick_impedance", values["friction_impedance"])
         self.joints.fill("stick_rate", values["friction_rate"])
         self._fill_delay(batches)
-        self._drives = _pack_drives(experiment, effects)
+        for name, parts in as_parts(batches, partial(law_gains, experiment)).items():
+            self.joints.fill(name, parts)
+        self._stepped = experiment.law.stepped(batches[0])
+        self._drives = _pack_drives(experiment, effects, batches[0])
         self._effects, self._of_the_chunk = effects, [name for name in OF_THE_CHUNK if name in values]
         self._schedule = _pack_schedule(experiment, effects)
 
@@ -89,6 +94,11 @@ class Rollout:
     def targets(self) -> Floats:
         """(history + K, n) the position commands that the kernel reads, which may be changed between slabs."""
         return self._schedule.fields.position
+
+    @property
+    def pose_targets(self) -> Floats:
+        """(history + K, 7) likewise the tool's targets, if the law has any."""
+        return self._schedule.fields.pose
 
     def repeated_on(self, experiment: Experiment) -> Self:
         """A rollout that has not begun, for another experiment with the same `setup`."""
@@ -110,20 +120,27 @@ class Rollout:
         self.joints.fill("delay_whole", whole)
         self.joints.fill("delay_fraction", steps)
 
-    def _advance(self, physics: Physics, slabs: list[Record]) -> None:
-        """Take each block through its slab."""
+    @cached_property
+    def _users_steps(self) -> UsersSteps | None:
+        return UsersSteps(self.experiment, self._stepped) if self._stepped else None
 
-        def run_block(block: int) -> None:
-            physics.run_slab(
+    def _advance(self, physics: Physics, slabs: list[Record], steps: slice) -> None:
+        """Take each block through its slab."""
+        calls = [
+            (
                 self._drives.address,
                 self._schedule.address,
                 self.joints.address(block),
-                slabs[block].address,
+                slab.address,
                 physics.shared.address,
                 physics.block_address(block),
             )
-
-        in_threads(run_block, range(len(slabs)))
+            for block, slab in enumerate(slabs)
+        ]
+        if self._users_steps:
+            self._users_steps.advance(physics.run_slab, calls, self.joints, steps, self._count)
+        else:
+            in_threads(lambda call: physics.run_slab(*call), calls)
 
     def costs(self, physics: Physics, target: Target) -> Floats:
         """(B,) as `Reducing.costs`. Every block must be full."""
@@ -133,8 +150,8 @@ class Rollout:
         self.joints.fill("sensors", sensors)
         summed = (LOSSES.index(target.loss), target.loss_scale, target.measured, target.weights)
         for steps, samples in experiment.slabs():
-            slab = Record(Slab(steps.start, steps.stop, samples.start, samples.stop, (), 0, *summed))
-            self._advance(physics, [slab] * len(self.rows))
+            fields = Slab(steps.start, steps.stop, samples.start, samples.stop, (), 0, _NOT_PAUSED, *summed)
+            self._advance(physics, [Record(fields) for _ in self.rows], steps)
         return self.joints.read("loss", experiment.size)[: self._count].sum(axis=1)
 
     def run(self, physics: Physics) -> Iterator[Motion]:
@@ -144,15 +161,15 @@ class Rollout:
             shape = (samples.stop - samples.start, len(experiment.channels), experiment.size)
             output = np.empty((1 + self.dual, blocks, WIDTH, *shape))
             slabs = [
-                Record(Slab(steps.start, steps.stop, samples.start, samples.stop, block, output[0].size))
+                Record(Slab(steps.start, steps.stop, samples.start, samples.stop, block, output[0].size, _NOT_PAUSED))
                 for block in output[0]
             ]
-            self._advance(physics, slabs)
+            self._advance(physics, slabs, steps)
             used = output[:, :, :each].reshape(len(output), blocks * each, *shape)[:, : self._count]
             yield Motion(samples, used[0], used[1] if self.dual else None)
 
 
-def _pack_drives(experiment: Experiment, effects: dict[Effect, Mask]) -> Record:
+def _pack_drives(experiment: Experiment, effects: dict[Effect, Mask], candidates: Dynamics) -> Record:
     actuation, transmission = experiment.actuation, experiment.transmission
     return Record(
         Drives(
@@ -167,6 +184,7 @@ def _pack_drives(experiment: Experiment, effects: dict[Effect, Mask]) -> Record:
             gears=int(not transmission.motors.is_direct),
             geared=transmission.motors.geared,
             motor_compensates=actuation.motor_compensates,
+            **law_fields(experiment, candidates),
         )
     )
 
@@ -174,7 +192,7 @@ def _pack_drives(experiment: Experiment, effects: dict[Effect, Mask]) -> Record:
 def _pack_schedule(experiment: Experiment, effects: Iterable[Effect]) -> Record:
     commands, restarts = experiment.commands, experiment.restarts
     optional: dict[str, Any] = {}
-    for name in ("velocity", "effort", "feedforward"):
+    for name in ("velocity", "effort", "feedforward", "pose"):
         table = getattr(commands, name)
         optional |= {f"has_{name}": int(table is not None), name: [] if table is None else table}
     gains = commands.switching_gains

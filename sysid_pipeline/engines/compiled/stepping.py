@@ -6,13 +6,14 @@ Engines add the physics.
 import math
 from typing import Any
 
-from sysid_pipeline.engines.compiled import hooks
+from sysid_pipeline.engines.compiled import hooks, spatial, task_space
 from sysid_pipeline.engines.compiled.gears import drive_motion, effort_of_drives, motor_effort, motor_motion
 from sysid_pipeline.engines.compiled.hooks import SLOTS
 from sysid_pipeline.engines.compiled.lanes import (
     Lanes,
     any_of,
     clip,
+    compile_too,
     constant,
     first_lane,
     gather,
@@ -20,6 +21,7 @@ from sysid_pipeline.engines.compiled.lanes import (
     log,
     scatter,
     sqrt,
+    subroutine,
     where,
 )
 from sysid_pipeline.engines.compiled.layout import (
@@ -35,9 +37,12 @@ from sysid_pipeline.engines.compiled.layout import (
     Slab,
     slot_names,
 )
-from sysid_pipeline.model.recording import SETTINGS
+from sysid_pipeline.engines.compiled.task_space import find_impedance_effort, find_pose_error, place_tool
+from sysid_pipeline.model.recording import POSE_COLUMNS, SETTINGS
 
-_SETTINGS = len(SETTINGS)
+compile_too(spatial, task_space)
+
+_SETTINGS, _POSE = len(SETTINGS), len(POSE_COLUMNS)
 _STIFFNESS, _DAMPING = SETTINGS.index("stiffness"), SETTINGS.index("damping")
 _SQUARED, _SOFT_L1 = LOSSES.index("squared"), LOSSES.index("soft_l1")
 ARMATURE = slot_names().index("armature")
@@ -77,25 +82,53 @@ def _commands(
 
 
 @inline
-def _drive(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> None:
+def _take_commands(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> None:
     """A step below zero is from before the replay, and only takes the effects on commands through their history."""
-    size, timestep, slots = drives.size, drives.timestep, joints.slots
-    for joint in range(size):
+    timestep, slots = drives.timestep, joints.slots
+    for joint in range(drives.size):
         acting = drives.acting[joint]
         target, speed, push, feedforward = _commands(drives, schedule, joints, schedule.history + step, joint)
         if step == 1 - schedule.history:
             hooks.first_command(slots, joint, acting, timestep, target, speed, push)
         target, speed, push = hooks.command(slots, joint, acting, timestep, target, speed, push)
-        if step < 0:
-            continue
-        feedforward += drives.motor_compensates[joint] * joints.carried[joint]
+        joints.target[joint], joints.speed_target[joint], joints.push[joint] = target, speed, push
+        joints.feedforward[joint] = feedforward
+
+
+@subroutine
+def _follow_tool(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> None:
+    """A pose is one message, so it has the delay of the chain's first joint."""
+    place_tool(drives, joints)
+    if schedule.has_pose and drives.follows_pose:
+        whole, fraction = joints.delay_whole[drives.chain_joint[0]], joints.delay_fraction[drives.chain_joint[0]]
+        for column in range(_POSE):
+            place = (schedule.history + step) * _POSE + column
+            joints.pose_target[column] = _delayed(schedule.pose, place, _POSE, whole, fraction)
+        find_pose_error(joints)
+    if drives.has_impedance:
+        find_impedance_effort(drives, joints)
+
+
+@inline
+def _drive(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> None:
+    for joint in range(drives.size):
+        feedforward = joints.feedforward[joint] + drives.motor_compensates[joint] * joints.carried[joint]
         reading, rate = joints.reading[joint], joints.rate[joint]
         if drives.mixes:
             reading, rate = drive_motion(drives, joints.reading, joint), drive_motion(drives, joints.rate, joint)
             # Feedforward is for a joint, so it goes past the tendons' servos.
             joints.applied[joint], feedforward = feedforward, constant(feedforward, 0.0)
         commanded, effort, damping = hooks.drive(
-            slots, joint, acting, timestep, target, speed, push, feedforward, reading, rate
+            joints.slots,
+            joint,
+            drives.acting[joint],
+            drives.timestep,
+            joints.target[joint],
+            joints.speed_target[joint],
+            joints.law_effort[joint] if drives.by_law[joint] else joints.push[joint],
+            feedforward,
+            reading,
+            rate,
         )
         joints.drive_effort[joint], joints.drive_damping[joint], joints.drive_rate[joint] = effort, damping, rate
         if schedule.recorded_effort == COMMANDED:
@@ -232,27 +265,35 @@ def time_loop(begin: Any, restart: Any, prepare: Any, integrate: Any) -> Any:
     ) -> None:
         drives, schedule, joints, slab = drives_at[0], schedule_at[0], joints_at[0], slab_at[0]
         physics, block = physics_at[0], block_at[0]
-        first = slab.first_step
-        if first == 0:
+        resumed, first, sample = slab.resumed[0], slab.first_step, slab.first_sample
+        if resumed >= 0:
+            first, sample = resumed, slab.resumed[1]
+        elif first == 0:
             begin(drives, joints, physics, block)
             first = 1 - schedule.history if drives.has_memory else 0
-        change = _first_from(schedule.gain_steps, slab.first_step)
-        window = _first_from(schedule.restart_steps, slab.first_step)
-        sample = slab.first_sample
+        change = _first_from(schedule.gain_steps, max(slab.first_step, resumed + 1))
+        window = _first_from(schedule.restart_steps, max(slab.first_step, resumed + 1))
         for step in range(first, slab.stop_step):
-            if step >= 0:
-                if schedule.gain_steps[change] == step:
-                    _change_settings(drives, schedule, joints, change)
-                    change += 1
-                if schedule.restart_steps[window] == step:
-                    _restart(drives, schedule, joints, window)
-                    restart(physics, block, window)
-                    window += 1
-                prepare(drives, joints, physics, block)
-                _sense(drives, joints, step)
+            if step < 0 or step != resumed:
+                if step >= 0:
+                    if schedule.gain_steps[change] == step:
+                        _change_settings(drives, schedule, joints, change)
+                        change += 1
+                    if schedule.restart_steps[window] == step:
+                        _restart(drives, schedule, joints, window)
+                        restart(physics, block, window)
+                        window += 1
+                    prepare(drives, joints, physics, block)
+                    _sense(drives, joints, step)
+                _take_commands(drives, schedule, joints, step)
+                if step < 0:
+                    continue
+                if drives.chain_size:
+                    _follow_tool(drives, schedule, joints, step)
+                if drives.pause_every and step % drives.pause_every == 0:
+                    slab.resumed[0], slab.resumed[1] = step, sample
+                    return
             _drive(drives, schedule, joints, step)
-            if step < 0:
-                continue
             _at_joints(drives, schedule, joints, step)
             integrate(drives, joints, physics, block, step, schedule.recorded_effort == LINK)
             while sample < slab.stop_sample and schedule.sample_steps[sample] + 2 == step:

@@ -20,6 +20,11 @@ def constant(like: Any, value: Any) -> Any:
     return value
 
 
+def root(value: Any) -> Any:
+    """The square root of an array, or of lanes."""
+    return value**0.5
+
+
 class Symbol:
     """Lanes whose value is known only when the code runs."""
 

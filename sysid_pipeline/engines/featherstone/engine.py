@@ -57,6 +57,12 @@ class FeatherstoneEngine:
 
     def differentiate(self, experiment: Experiment, below: Dynamics, above: Dynamics) -> Iterator[Motion]:
         """See `Differentiable`."""
+        if experiment.law.stepped(below):  # a user's code carries no tangents
+            pairs = zip(self.rollout(experiment, below), self.rollout(experiment, above))
+            return (
+                Motion(low.samples, (high.values + low.values) / 2, (high.values - low.values) / 2)
+                for low, high in pairs
+            )
         return with_free_base(self._run, experiment, [below, above])
 
     def costs(self, experiment: Experiment, candidates: Dynamics, target: Target) -> Floats:

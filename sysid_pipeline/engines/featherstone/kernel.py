@@ -1,6 +1,5 @@
 """One step of MuJoCo's `implicitfast`, for one block of lanes."""
 
-from sysid_pipeline.engines.compiled import spatial
 from sysid_pipeline.engines.compiled.gears import joint_effort, motor_motion
 from sysid_pipeline.engines.compiled.lanes import compile_too, inline
 from sysid_pipeline.engines.compiled.layout import Drives, Joints
@@ -17,7 +16,7 @@ from sysid_pipeline.engines.featherstone.factors import load_matrix
 from sysid_pipeline.engines.featherstone.gearing import add_along_chains
 from sysid_pipeline.engines.featherstone.layout import Tree, Work
 
-compile_too(spatial, rigid_tree, articulated_bodies, factors)
+compile_too(rigid_tree, articulated_bodies, factors)
 
 
 @inline

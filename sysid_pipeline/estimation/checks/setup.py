@@ -29,6 +29,7 @@ def check_setup(dataset: Dataset, parameters: Sequence[Parameter]) -> Iterator[F
     """What is wrong or doubtful in this pairing of robot, logs and parameters."""
     yield from missing_gains(dataset.magnitudes, parameters)
     yield from _uncommanded(dataset)
+    yield from max(dataset.training, key=lambda experiment: experiment.chunk.duration).law.faults()
     if dataset.by_torque:
         return
     if (drive := stiffest_drive(dataset.training, dataset.robot.dynamics)) and drive.stable_step < dataset.timestep:
@@ -68,7 +69,8 @@ def _uncommanded(dataset: Dataset) -> Iterator[Finding]:
     held, swinging, passive = (dict[str, int]() for _ in range(3))
     for experiment in dataset.training:
         data, names = experiment.chunk.data, experiment.joint_names
-        passive |= {name: 0 for name, commanded in zip(names, experiment.actuation.commanded) if not commanded}
+        limp = ~experiment.actuation.commanded & experiment.transmission.has_motor(data)
+        passive |= dict.fromkeys(np.array(names)[limp & ~np.isin(names, list(dataset.robot.constrained_joints))], 0)
         for name in (name for name in dataset.robot.joint_names if name not in names):
             held[name] = 0
             if (

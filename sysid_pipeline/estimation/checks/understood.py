@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sysid_pipeline.actuator.controllers.registry import law_for
 from sysid_pipeline.artifacts.recordings import RecordingReport
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.torque_findings import in_words
@@ -46,7 +47,12 @@ def _lines(dataset: Dataset, name: str, report: RecordingReport) -> Iterator[str
             "come from the model" if dataset.robot.dynamics.stiffness.any() else "are in neither the log nor the model"
         )
     base = "stands on the ground" if any(chunk.standing for chunk in chunks) else "is fixed"
-    yield f"The drives' gains {gains}. The base {base}."
+    law = law_for(dataset.robot, dataset.controller, chunks[0].data) if chunks else None
+    if law and law.joints:
+        on_tool = f", with its tool on {dataset.robot.links[law.tool.link].name}" if law.tool else ""
+        yield f"It is replayed with {law.description}{on_tool}; {len(law.values)} of its values are fitted. The base {base}."
+    else:
+        yield f"The drives' gains {gains}. The base {base}."
 
 
 def _channel(channel: str, entry: Json) -> str:

@@ -115,7 +115,10 @@ def outside_effort(experiment: Experiment, engine: Engine, dynamics: Dynamics) -
     pulled = stiffness * drive_error + integral * period * np.nancumsum(drive_error, axis=0)
     braked = drives.joint_effort(damping * drives.motor_motion(speed))
     braked += motors.joint_effort(driven.viscous[joints] * motors.motor_motion(speed))
-    effort = _smoothed(drives.joint_effort(pulled), width) + np.nan_to_num(_smoothed(braked, width))
+    by_law = experiment.law.joint_gains(driven, experiment.joints.held)[:, joints][:, :, joints]
+    pulled = drives.joint_effort(pulled) + np.nan_to_num(error) @ by_law[0]
+    braked += np.nan_to_num(speed) @ by_law[1]
+    effort = _smoothed(pulled, width) + np.nan_to_num(_smoothed(braked, width))
     inertia = mass_matrix(experiment.robot, driven, experiment.joints.held)[np.ix_(joints, joints)]
     effort += np.nan_to_num(_smoothed(acceleration, width)) @ inertia
     position, velocity, motor = (_smoothed(each, 3) for each in replayed)

@@ -115,7 +115,7 @@ def equations(experiment: Experiment, most: int) -> Floats:
     commanded = np.where(np.isfinite(measured), measured, commanded_effort(experiment, robot.dynamics, smoothed))
     if data.replays_effort and data.effort_meaning == "current":
         commanded = commanded / robot.dynamics.current_scale[joints.simulated]
-    known = np.isfinite(measured) | ~np.isnan(experiment.commands.stiffness).any(axis=0)
+    known = np.isfinite(measured) | ~(np.isnan(experiment.commands.stiffness).any(axis=0) | experiment.actuation.by_law)
     behind_joint = ~(direct & (data.effort_meaning == "link"))
     motors = experiment.transmission.motors
     speed, surge = motors.motor_motion(smoothed.motion[1:, :, joints.simulated])

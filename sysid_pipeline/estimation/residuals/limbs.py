@@ -26,6 +26,7 @@ def _limb_numbers(robot: Robot, experiments: Sequence[Experiment]) -> Ints:
     moving = {int(joint) for each in experiments for joint in each.joints.simulated}
     groups = [[above for above in robot.joints_above(robot.joints[joint].link) if above in moving] for joint in moving]
     groups += [[index[name] for name in group] for group in robot.coupled_groups]
+    groups += [[index[name] for name in experiment.law.joints] for experiment in experiments]
     if any("pose" in each.chunk.data.channels or each.chunk.standing for each in experiments):
         groups.append(list(moving))
     for group in filter(None, groups):

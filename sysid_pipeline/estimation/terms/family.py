@@ -9,7 +9,6 @@ from sysid_pipeline.actuator.effect import Range
 from sysid_pipeline.actuator.registry import EFFECT_OF, EFFECTS, VALUES, value_of
 from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Floats, Mask
 
 
@@ -30,9 +29,13 @@ class Family:
     units: tuple[str, ...] = ()  # of each component, where they differ
     on_request: tuple[str, ...] = ()  # components that are fitted only if the config lists them
 
-    def members(self, robot: Robot) -> list[str]:
+    def members(self, sizes: Magnitudes) -> list[str]:
         """The names of all that it could be fitted on."""
-        return [self.member] if self.member else robot.link_names if self.on_links else robot.joint_names
+        return [self.member] if self.member else sizes.robot.link_names if self.on_links else sizes.robot.joint_names
+
+    def unit_of(self, key: str, component: int) -> str:
+        """For a revolute joint."""
+        return self.units[component] if self.units else self.unit
 
     def is_absent(self, dynamics: Dynamics, index: int) -> bool:
         """Whether a search should begin at its default range's `start`, since the present values have no effect."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from sysid_pipeline.actuator.controllers.law import LawValue
 from sysid_pipeline.actuator.effect import Scales
 from sysid_pipeline.engines.base import Engine, whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
@@ -56,6 +57,7 @@ class Magnitudes:
     logged: dict[str, Floats] = field(default_factory=dict)  # each setting as first logged, else NaN
     standing: bool = False  # some chunk stands on the ground
     loaded: bool = False  # some chunk carries a known load
+    law_values: Sequence[LawValue] = ()  # those of a control law that are unknown
     uncertainty: Uncertainty = field(default_factory=Uncertainty)
 
     @property
@@ -132,6 +134,7 @@ def measure(experiments: Sequence[Experiment], uncertainty: Uncertainty | None =
         logged=logged,
         standing=any(each.chunk.standing for each in experiments),
         loaded=any(experiment.chunk.load for experiment in experiments),
+        law_values=max((experiment.law.values for experiment in experiments), key=len),
         uncertainty=uncertainty or Uncertainty(),
     )
 
@@ -238,6 +241,11 @@ def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
             stiffness = np.where(stiffness > 0, stiffness, stated)
         efforts.append(np.abs(error).max(axis=0) * stiffness)
         lag = float(((error * motion[1]).mean(axis=0) / ((motion[1] ** 2).mean(axis=0) + 0.01**2)).max())
+    if experiment.law.joints:
+        pose = experiment.all_positions(motion[0])
+        error = np.nan_to_num(experiment.law.asked_positions(at, pose) - pose)
+        stiffness = experiment.law.joint_gains(experiment.robot.dynamics, joints.held)[0]
+        efforts.append(np.abs(error @ stiffness).max(axis=0)[joints.simulated])
     rates = np.percentile(np.abs(transmission.motors.motor_motion(motion[1:])), 99, axis=1)
     peaks = np.stack([np.max(efforts, axis=0) / transmission.motors.ratio, *rates])
     return experiment.all_positions(position), peaks, lag

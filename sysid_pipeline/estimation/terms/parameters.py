@@ -59,7 +59,7 @@ class Parameter:
     def unit(self, robot: Robot) -> str:
         """The SI unit, which depends on whether the joint turns or slides."""
         family = family_named(self.family)
-        unit = family.units[self.component] if family.units else family.unit
+        unit = family.unit_of(self.key, self.component)
         if family.on_links or family.member:
             return "kg" if family.components[self.component] == "mass" else unit
         return _PRISMATIC_UNITS.get(unit, unit) if robot.joints[self.members[0]].prismatic else unit

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from sysid_pipeline.actuator.controllers.cartesian import unit_of
+from sysid_pipeline.actuator.controllers.law import LAW_VALUES
 from sysid_pipeline.actuator.effect import Range
 from sysid_pipeline.estimation.terms.family import Family
 from sysid_pipeline.estimation.terms.magnitudes import Magnitudes
@@ -43,6 +45,23 @@ class _Payload(_SceneFamily):
         values = np.hstack([values[:, :4], to_entries(nearest_possible(from_entries(values[:, 4:])))])
         add_to_link(batch, index, linear(values) - linear(scene_value(batch, "payload")[:, index]))
         super().write(batch, index, values)
+
+
+class _OfTheLaw(_SceneFamily):
+    """Its members are the control law's unknown values."""
+
+    def members(self, sizes: Magnitudes) -> list[str]:
+        return [value.name for value in sizes.law_values]
+
+    def unit_of(self, key: str, component: int) -> str:
+        return unit_of(key)
+
+    def read(self, dynamics: Dynamics, index: int) -> Floats:
+        """An asset that has not been fitted under this law holds none."""
+        return dynamics.scene[LAW_VALUES][index] if LAW_VALUES in dynamics.scene else np.full(1, np.nan)
+
+    def write(self, batch: Dynamics, index: int, values: Floats) -> None:
+        batch.scene[LAW_VALUES][:, index] = values
 
 
 def _payload(sizes: Magnitudes, link: int, component: int) -> Range:
@@ -135,6 +154,15 @@ SCENE_FAMILIES: dict[str, Family] = {
         ("x", "y", "z"),
         signed=True,
         member="centre",
+    ),
+    LAW_VALUES: _OfTheLaw(
+        "",
+        "fast and slow moves of the tool in every direction, with effort logged",
+        lambda sizes, index, _: sizes.law_values[index].range,
+        lambda sizes: np.ones(len(sizes.law_values), dtype=bool),
+        (LAW_VALUES,),
+        signed=True,
+        member="law",
     ),
     "payload": _Payload(
         "kg",

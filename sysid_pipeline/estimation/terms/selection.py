@@ -105,8 +105,9 @@ def groups_of(name: str, settings: FamilySettings, sizes: Magnitudes, where: str
     """The joints or links that a family is fitted on, by the key of the value that they share."""
     family = family_named(name)
     if family.member:
-        return {family.member: [0]} if settings.when == "always" or family.applies(sizes)[0] else {}
-    kind, names = "link" if family.on_links else "joint", family.members(sizes.robot)
+        applies = family.applies(sizes) | (settings.when == "always")
+        return {member: [index] for index, member in enumerate(family.members(sizes)) if applies[index]}
+    kind, names = "link" if family.on_links else "joint", family.members(sizes)
     patterns, misplaced = (settings.links, settings.joints) if family.on_links else (settings.joints, settings.links)
     if misplaced is not None:
         raise InputError(where, f"`{name}` belongs to {kind}s", f"List them under `{kind}s`.")
@@ -134,7 +135,7 @@ def groups_of(name: str, settings: FamilySettings, sizes: Magnitudes, where: str
 
 def _family_parameters(name: str, settings: FamilySettings, sizes: Magnitudes, where: str) -> Iterator[Parameter]:
     family = family_named(name)
-    groups, names = groups_of(name, settings, sizes, where), family.members(sizes.robot)
+    groups, names = groups_of(name, settings, sizes, where), family.members(sizes)
     keys = {
         f"{group}.{label}" if label else group: (group, component)
         for group in groups

@@ -25,7 +25,7 @@ def family_plan(phase: PlannedPhase, name: str, settings: FamilySettings) -> Jso
     family, robot, groups = FAMILIES[name], phase.sizes.robot, dict[str, list[int]]()
     with suppress(InputError):  # the phase has that error
         groups = groups_of(name, settings, phase.sizes, name)
-    names, keys = family.members(robot), {member: key for key, members in groups.items() for member in members}
+    names, keys = family.members(phase.sizes), {member: key for key, members in groups.items() for member in members}
     opened = {each.key: each for each in phase.parameters if each.family == name}
     rows = []
     for index, member in enumerate(names):

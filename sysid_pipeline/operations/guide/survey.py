@@ -52,7 +52,9 @@ def _cut(project: Project, config: Config, name: str, robot: Robot, folder: Path
     try:
         recording = load_as_saved(project.root / settings.path, mapping_of(project, settings), joints, name)[0]
         moved = recording.shifted(shift_of(project, name) or 0.0)
-        chunks, _, findings = read_and_cut(moved, settings, joints, robot, config.waive, project.root)
+        chunks, _, findings = read_and_cut(
+            moved, settings, joints, robot, config.waive, project.root, config.robot.controller
+        )
         save_chunks(folder / "chunks.npz", chunks)
         record["roles"] = list(dict.fromkeys(chunk.role for chunk in chunks))
         record["fault"] = next((each for each in waive(findings, config.waive) if each.severity == "error"), None)
@@ -69,7 +71,7 @@ def _survey(root: Path, config: Config, folders: dict[str, Path]) -> Survey:
             _cut(project, config, name, robot, folder)
     logs = {name: read_json(folder / "log.json") for name, folder in folders.items()}
     chunks = [each for name, log in logs.items() if log["roles"] for each in load_chunks(folders[name] / "chunks.npz")]
-    sizes = sizes_by_base(Dataset(robot, chunks, config.robot.controller, config.simulation))
+    sizes = sizes_by_base(Dataset(robot, chunks, config.robot.controller.within(project.root), config.simulation))
     no_robot: Any = None  # a robot cannot be pickled
     return Survey(logs, {base: replace(each, robot=no_robot) for base, each in sizes.items()})
 

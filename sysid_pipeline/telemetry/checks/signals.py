@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, Recording
+from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.smoothing import noise_level
 from sysid_pipeline.support.changes import (
     set_mapping,
@@ -16,15 +16,15 @@ from sysid_pipeline.telemetry.checks.timing import MOVES, check_jumps, check_sam
 from sysid_pipeline.telemetry.mapping import JointFacts
 
 
-def check_as_logged(recording: Recording, *, by_torque: bool = False) -> Iterator[Finding]:
+def check_as_logged(recording: Recording, *, without_commands: bool = False) -> Iterator[Finding]:
     """Of the log before anything is dropped from it."""
     yield from check_sampling(recording)
-    if by_torque:
+    if without_commands:
         return
-    if not recording.has(*COMMANDS).any() and "effort" in recording.channels:
+    if not recording.commanded.any() and "effort" in recording.channels:
         cause = "The log has no commands, so its effort stands in for them. That shows nothing of the controller."
         yield Finding("effort_replayed", "note", cause)
-    elif not recording.has(*COMMANDS).any():
+    elif not recording.commanded.any():
         fix = "Record them or the effort, and map position_command, effort_command or effort."
         yield Finding("no_commands", "error", "The log has no commands, so there is nothing to replay.", fix)
 
@@ -41,7 +41,7 @@ def _motion(recording: Recording, joints: list[JointFacts]) -> Iterator[Finding]
     still, one_way, outside, excess = [], [], [], 0.0
     for index, joint in enumerate(joints):
         values = recording.position.column(index)[1]
-        if not len(values) or not recording.replayable().has(*COMMANDS)[index]:
+        if not len(values) or not recording.replayable().commanded[index]:
             continue
         least = max(MOVES / (10 if joint.prismatic else 1), 12 * noise_level(values))
         if np.ptp(values) < least:

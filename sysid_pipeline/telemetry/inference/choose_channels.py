@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, GAINS, POSES, SETTINGS
+from sysid_pipeline.model.recording import ALL_COMMANDS, COMMANDS, GAINS, POSES, SETTINGS
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.inference.doubts import Doubt, Drafting, unchanged, with_partner
 from sysid_pipeline.telemetry.inference.efforts import Balance, efforts, is_noiseless, why_not_torque
@@ -84,7 +84,11 @@ def choose_named_channels(work: Drafting, choices: Choices) -> Choices:
         if (is_one_gain or group.channel in POSES) and channel not in choices.partners:
             shared[channel] = group
     choices = replace(choices, for_all_joints=shared)
-    return choices if set(COMMANDS) & {*choices.partners, *work.given.channels} else _unspecified_command(work, choices)
+    return (
+        choices
+        if set(ALL_COMMANDS) & {*choices.partners, *shared, *work.given.channels}
+        else _unspecified_command(work, choices)
+    )
 
 
 def _unspecified_command(work: Drafting, choices: Choices) -> Choices:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Json
@@ -47,6 +48,7 @@ def read_and_cut(
     robot: Robot,
     waived: Collection[str] = (),
     root: Path = Path(),
+    controller: Controller | None = None,
 ) -> Cut:
     """`root` is what a relative manifest path is relative to."""
     settings, of_the_base = with_base_decided(settings, recording, robot)
@@ -55,12 +57,15 @@ def read_and_cut(
     span = min(each.time[0] for each in chunks), max(each.time[-1] for each in chunks)
     used = replace(within_span(recording, *span), skipped=tuple(excluded_stretches(recording, settings)))
     hanging = None if settings.base == "free" or of_the_base else robot
+    has_a_law = bool(controller and controller.states_a_law and used.commanded.any())
+    if has_a_law and settings.residual == "auto":
+        settings = settings.model_copy(update={"residual": "replay"})
     by_torque = _is_by_torque(used, settings, Setting({joint.name: joint for joint in joints}, hanging, False))
     read = read_meaning(
         used,
         joints,
         hanging,
-        by_torque=by_torque,
+        without_commands=by_torque or has_a_law,
         gains_vary=any(each.stiffness is not None or each.damping is not None for each in settings.chunks),
         waived=waived,
     )

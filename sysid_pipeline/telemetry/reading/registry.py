@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording
+from sysid_pipeline.model.recording import SENT, Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.findings import Finding, worst_first
 from sysid_pipeline.telemetry.checks.signals import check_as_logged, check_as_read
@@ -63,19 +63,17 @@ def read_meaning(
     robot: Robot | None = None,
     *,
     gains_vary: bool = False,
-    by_torque: bool = False,
+    without_commands: bool = False,
     waived: Collection[str] = (),
 ) -> Recording:
     """The recording with the mends that only drop data or have no rival, and with every finding, worst first.
 
     Without a `robot`, the hypotheses that need its dynamics find nothing. `gains_vary` says that the config states
-    gains by chunk. A `waived` error is still reported, but the hypotheses after it see the log as it is. A log
-    that is fitted `by_torque` has its commands ignored.
+    gains by chunk. A `waived` error is still reported, but the hypotheses after it see the log as it is. A log is
+    read `without_commands` if no joint's own PD law follows them: if it is fitted by torque, or by another law.
     """
     setting = Setting({joint.name: joint for joint in joints or ()}, robot, gains_vary)
-    commands = {
-        name: signal for name, signal in recording.channels.items() if by_torque and name in COMMANDS + SETTINGS
-    }
+    commands = {name: signal for name, signal in recording.channels.items() if without_commands and name in SENT}
     recording = replace(
         recording, channels={name: signal for name, signal in recording.channels.items() if name not in commands}
     )
@@ -102,7 +100,7 @@ def read_meaning(
     found = [
         *findings,
         *recording.findings,
-        *check_as_logged(recording, by_torque=by_torque),
+        *check_as_logged(recording, without_commands=without_commands),
         *check_as_read(evidence.recording, evidence.facts),
     ]
     return replace(

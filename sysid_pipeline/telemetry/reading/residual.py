@@ -6,7 +6,7 @@ stiff controller hides the dynamics from the position, and one that nobody publi
 
 import numpy as np
 
-from sysid_pipeline.model.recording import COMMANDS, SETTINGS, Recording
+from sysid_pipeline.model.recording import SETTINGS, Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import noise_level
 from sysid_pipeline.support.arrays import Floats
@@ -75,7 +75,7 @@ def needs_torque(evidence: Evidence) -> bool:
     recording = evidence.recording
     if obstacle(recording, evidence.setting.robot):
         return False
-    if not recording.has(*COMMANDS).any():
+    if not recording.commanded.any():
         return True
     tracking = _tracking(recording)
     if not tracking.size or np.median(tracking[1]) > _CLOSE:

@@ -25,6 +25,7 @@ const RARE = [
   "max_duty",
   "torque_enable",
   "pose",
+  "pose_command",
   "base_pose",
   "base_orientation",
   "base_angular_velocity",
