@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from sysid_pipeline.actuator.transmissions.settings import with_transmissions
 from sysid_pipeline.assets.formats import ReadOptions, Selection, load_robot
 from sysid_pipeline.campaign.config.conf_files import set_key, write_conf
 from sysid_pipeline.campaign.config.mapping_files import HEADER, free_mapping_file, has_header
@@ -40,7 +41,7 @@ def draft_mappings(
     robot = load_robot(robot_file, ReadOptions(Selection(prim=config.robot.prim, variants=config.robot.variants)))
     timestep = config.simulation.timestep
     check_steps(robot_file, 0.0, 0, robot.timestep or DEFAULT_TIMESTEP if timestep == "auto" else timestep)
-    robot = robot.tilted(config.robot.base_rpy)
+    robot = with_transmissions(robot, config.robot.transmissions).tilted(config.robot.base_rpy)
     earlier = {name: known for name, known in config.recordings.items() if borrowing and name not in recordings}
     drafts: dict[str, Draft] = {}
     logs: dict[str, LogToRead] = {}

@@ -12,6 +12,7 @@ from sysid_pipeline.engines.base import EXTERNAL_SUPPORTS
 from sysid_pipeline.engines.registry import EXTERNAL_ENGINES
 from sysid_pipeline.estimation.gate import ParitySettings
 from sysid_pipeline.estimation.torque.chunks import driven_by_effort
+from sysid_pipeline.model.supports import STAND
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
@@ -33,8 +34,8 @@ def parity_of(workspace: WorkspaceFiles, asset: Path, settings: ParitySettings) 
     if imported and dataset.robot.touching:
         unread.append("contact")
         scene = {name: rows for name, rows in dataset.robot.dynamics.scene.items() if name not in ("surface", "tip")}
-        asset_alone = replace(dataset.asset, dynamics=replace(dataset.asset.dynamics, scene=scene), on_ground=False)
-        hanging = [replace(chunk, standing=False) for chunk in dataset.chunks]
+        asset_alone = replace(dataset.asset, dynamics=replace(dataset.asset.dynamics, scene=scene), support=STAND)
+        hanging = [replace(chunk, support=STAND) for chunk in dataset.chunks]
         dataset = replace(dataset, asset=asset_alone, chunks=hanging)
     engines = [dataset.engine(name)[0] for name in dict.fromkeys(["mujoco", *settings.engines])]
     result = compare_engines(dataset.experiments("validation") or dataset.training, engines, settings)

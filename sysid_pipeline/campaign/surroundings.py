@@ -11,6 +11,7 @@ from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.provenance import PhaseRecord
 from sysid_pipeline.assets.formats import ReadOptions, kind_of, load_robot
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.supports import SUPPORTS, least_held
 from sysid_pipeline.model.touchers import Sphere, touchers_of
 from sysid_pipeline.support.arrays import Floats
 
@@ -27,8 +28,10 @@ def with_scene(robot: Robot, asset: Path) -> Robot:
     if (phase := _last_phase(asset)) is None:
         return replace(robot, dynamics=replace(robot.dynamics, scene={}))
     scene = {name: np.array(rows) for name, rows in phase.get("scene", {}).items()}
-    stands = any(chunk.get("base") == "free" for each in phase["recordings"].values() for chunk in each["chunks"])
-    return replace(robot, dynamics=replace(robot.dynamics, scene=scene), on_ground=stands)
+    bases = {chunk.get("base", "fixed") for recording in phase["recordings"].values() for chunk in recording["chunks"]}
+    return replace(
+        robot, dynamics=replace(robot.dynamics, scene=scene), support=least_held(*(SUPPORTS[base] for base in bases))
+    )
 
 
 def found_controller(asset: Path) -> dict[str, str]:

@@ -15,6 +15,7 @@ from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.artifacts.summary import Summary
 from sysid_pipeline.artifacts.verdicts import PhaseOutcome, VerdictFile
 from sysid_pipeline.campaign.config.params import read_params
+from sysid_pipeline.model.supports import STAND, SUPPORTS, least_held
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, VerdictError, unknown_name
 from sysid_pipeline.support.storage import read_artifact, read_bytes, read_json
@@ -203,8 +204,10 @@ class WorkspaceFiles:
 
         config = self.config
         robot = with_scene(load_robot(asset, options), asset).tilted(config.robot.base_rpy)
-        on_ground = robot.on_ground or any(config.recording(name).base == "free" for name in config.recordings)
-        return with_touchers(replace(robot, on_ground=on_ground), asset, options, config.robot.spheres)
+        stated = [SUPPORTS.get(str(config.recording(name).base), STAND) for name in config.recordings]
+        return with_touchers(
+            replace(robot, support=least_held(robot.support, *stated)), asset, options, config.robot.spheres
+        )
 
     def controller(self, asset: Path) -> Controller:
         """The config's, with what the campaign behind an asset found of it."""

@@ -18,7 +18,7 @@ _FALLEN_HEIGHT, _FALLEN_TILT = 0.5, 0.5  # of the height at the start; and the c
 
 
 class State(NamedTuple):
-    """What a policy is given. The last three are in the base's frame, and None for a fixed base."""
+    """What a policy is given. The three after `velocity` are in the base's frame, and None for a fixed base."""
 
     time: float
     position: Floats
@@ -26,6 +26,14 @@ class State(NamedTuple):
     base_velocity: Floats | None = None
     base_angular_velocity: Floats | None = None
     gravity: Floats | None = None
+    pose: Floats | None = None  # (7,) of the tool, for a policy that returns poses
+
+
+class Sent(NamedTuple):
+    """What a policy's call comes to."""
+
+    target: Floats  # (n,) rad
+    pose: Floats | None = None  # (7,) the tool's target, which the law follows instead
 
 
 class Trajectory(NamedTuple):
@@ -62,7 +70,7 @@ class ClosedLoop:
 
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self._engine = experiment, MujocoEngine()
-        self.free, self.time = experiment.restarts.base is not None, experiment.chunk.time
+        self.free, self.time = experiment.chunk.support.moves_base, experiment.chunk.time
         self._ranges = np.array([experiment.robot.joints[each].target_range for each in experiment.joints.simulated]).T
         self._ends = np.round(self.time / experiment.timestep).astype(np.int64)
         fields = vars(replace(as_simulated(experiment, [])[0], effort="motor"))
@@ -70,7 +78,7 @@ class ClosedLoop:
         weights = np.zeros((len(self.time) - 1, 2, STENCIL)) + np.eye(STENCIL)[1:]
         self._stepped = replace(_ByPeriods(**fields), sample_steps=self._ends[1:] - STENCIL, sample_weights=weights)
 
-    def run(self, dynamics: Dynamics, policy: Callable[[State], Floats]) -> Trajectory:
+    def run(self, dynamics: Dynamics, policy: Callable[[State], Sent]) -> Trajectory:
         """`policy` takes and returns arrays in the order of the simulated joints."""
         stepped, own = self._stepped, slice(BASE_JOINTS * self.free, None)
         batch = as_simulated(self.experiment, [dynamics.batch()])[1][0]
@@ -85,7 +93,12 @@ class ClosedLoop:
             if data.warning.number.any() or not np.isfinite(position).all() or self._has_fallen(state, position):
                 survived = float(time)
                 break
-            target = policy(state)
+            target, pose = policy(state)
+            if pose is not None:
+                earlier = poses[stepped.commands.history + first - 1, 3:]
+                poses[stepped.commands.history + first :][: last + 1 - first] = pose * np.repeat(
+                    [1, -1 if earlier @ pose[3:] < 0 else 1], [3, 4]
+                )
             table[first : last + 1] = np.clip(
                 drives.targets(self.experiment.chunk.data, target[None])[0], *self._ranges
             )

@@ -101,7 +101,7 @@ def compile_model(experiment: Experiment) -> Any:
 
 
 def motor_rows(experiment: Experiment, model: Any) -> Ints:
-    """(n,) where each motor's terms are: among the model's tendons if it is geared, else among its degrees of freedom."""
+    """(n,) where each motor's terms are: among the tendons if it is geared, else among the degrees of freedom."""
     geared = experiment.transmission.motors.geared
     return np.array(
         [

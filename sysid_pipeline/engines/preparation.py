@@ -31,7 +31,8 @@ def prepare(
     data = chunk.data
     check_steps(chunk.label, chunk.duration, len(data.joints), timestep)
     joints = joint_roles(robot, data, controller)
-    _require_inertia(robot, joints)
+    if not chunk.by_torque:  # which divides by no inertia
+        _require_inertia(robot, joints)
     controller = controller.with_found({"feedforward": joints.law.feedforward})
     chunk = _without_effort_of(chunk, joints.transmission.without_effort(data))
     data = chunk.data

@@ -47,10 +47,10 @@ def within_reach(experiment: Experiment) -> tuple[Toucher, ...]:
     """Not a shape that the log shows deep below the surface: there, or on that day, there was none."""
     robot, chunk, size = experiment.robot, experiment.chunk, robot_size(experiment.robot)
     if robot.scenery:
-        return robot.touching if chunk.standing else movers(experiment, robot.touching)
-    if chunk.standing:
+        return robot.touching if chunk.support.moves_base else movers(experiment, robot.touching)
+    if chunk.support.moves_base:
         return feet(robot, chunk, experiment.joints)
-    if robot.on_ground:
+    if robot.support != chunk.support:
         return ()
     touchers, position = movers(experiment, robot.touching), measured_poses(experiment, glances(experiment))
     lowest = clearances(robot, touchers, robot.dynamics, position - robot.dynamics.encoder_bias).min(axis=0)

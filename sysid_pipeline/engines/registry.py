@@ -44,7 +44,7 @@ def choose_engine(
     """The engine, and why it was chosen."""
     engine = engine_named("featherstone" if name == "auto" else name, write_scene)
     # A surface may move in a fit and so meet other shapes, but the ground is where the feet are.
-    touching = [each for own in experiments for each in (own if own.chunk.standing else own.robot).touching]
+    touching = [each for own in experiments for each in (own if own.chunk.support.is_level else own.robot).touching]
     if name == "auto" and any(each.shape.kind != "sphere" for each in touching):
         from sysid_pipeline.engines.split_engine import SplitEngine
 

@@ -41,7 +41,7 @@ def _joint_states(chunk: Chunk, joints: JointRoles, at: Floats, *, windowed: boo
     def state(channel: str) -> Floats:
         logged = Signal(chunk.time[usable], joints.gather(data.channels[channel].values[usable]))
         found = state_at(logged.time, logged.values, at)
-        if chunk.standing:  # impacts look like noise to a smoother, and a foot must be placed to a millimetre
+        if chunk.support.has_impacts:  # a foot must be placed to a millimetre
             found[0] = logged.interpolated_at(at)
         return found
 
@@ -78,7 +78,7 @@ def restarts_of(
     # Between samples, the state would have to be guessed.
     sampled = (chunk.time - chunk.time[0]) / timestep
     regular = np.searchsorted((sampled[1:] + sampled[:-1]) / 2, np.arange(0, max(steps - STENCIL, 1), every))
-    if chunk.standing:
+    if chunk.support.moves_base:
         robot = replace(robot, touching=feet(robot, chunk, joints))
         regular = _calmest(robot, replace(chunk, skipped=()), joints, window) if window else regular
     rows = np.concatenate([[0], regular[counted[regular]], np.flatnonzero(counted[1:] & ~counted[:-1]) + 1])
@@ -90,7 +90,7 @@ def restarts_of(
         running = data.error_integral() + (0 if chunk.error_integral is None else chunk.error_integral)
         integral = Signal(chunk.time, joints.gather(running, 0.0)).interpolated_at(at)
         integral = joints.transmission.drives.motor_motion(integral)
-    base = _stance_at(robot, chunk, joints, at).motion[:2, :, :BASE_JOINTS] if chunk.standing else None
+    base = _stance_at(robot, chunk, joints, at).motion[:2, :, :BASE_JOINTS] if chunk.support.moves_base else None
     return Restarts(
         starts, position, velocity, np.nan_to_num(integral), balls, window is not None and len(regular) > 1, base
     )

@@ -38,15 +38,14 @@ from sysid_pipeline.model.chunk import Chunk, Role
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
+from sysid_pipeline.model.supports import least_held
 from sysid_pipeline.model.touchers import can_touch
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import InputError
 
 OPEN_LOOP_WINDOW = 0.5  # s
-GROUND_WINDOW = 0.25  # s, about one step, after which a foot that lands a millimetre early has changed the replay
 BRIEF_SECONDS = 100.0  # of a long log, on which searches take their early steps
 _SECONDS_IN_MUJOCO = 12.0
-_SECONDS_STANDING = 8.0  # the ground joins the limbs, so each value needs a rollout of its own
 _SHORTEST_PART = 2.0  # s
 _SCATTER = (np.sqrt(5) - 1) / 2  # its multiples keep in step with no order that the logs may have
 _ABRUPT = 0.05  # s over which a change of speed counts as abrupt
@@ -102,7 +101,7 @@ class Dataset:
         # model.
         open_loop = chunk.data.has("effort_command", "velocity_command") & ~chunk.data.has("position_command")
         open_loop &= ~np.isin(chunk.data.joints, self.law.joints if self.law else [])
-        return GROUND_WINDOW if chunk.standing else OPEN_LOOP_WINDOW if open_loop.any() else None
+        return chunk.support.window or (OPEN_LOOP_WINDOW if open_loop.any() else None)
 
     @property
     def stated(self) -> dict[str, float]:
@@ -121,9 +120,9 @@ class Dataset:
         robot = replace(self.asset, dynamics=self.asset.dynamics.with_values(**self.stated))
         if self.law and self.law.values:
             robot = _with_law_values(robot, self.law)
-        on_ground = robot.on_ground or any(chunk.standing for chunk in self.chunks)
-        if on_ground or robot.scenery or "surface" in robot.dynamics.scene:
-            robot = replace(robot, touching=can_touch(robot), on_ground=on_ground)
+        support = least_held(robot.support, *(chunk.support for chunk in self.chunks))
+        if support.moves_base or robot.scenery or "surface" in robot.dynamics.scene:
+            robot = replace(robot, touching=can_touch(robot), support=support)
         logged = [
             chunk
             for chunk in self.chunks
@@ -240,7 +239,7 @@ class Dataset:
 
     def on_base(self, base: str) -> "Dataset":
         """Only the chunks whose base is `fixed` or `free`, unless it is `any`."""
-        chunks = [each for each in self.chunks if each.standing == (base == "free")]
+        chunks = [chunk for chunk in self.chunks if chunk.support.base == base]
         return self if base == "any" else replace(self, chunks=chunks)
 
     def in_scene(self, scene: Mapping[str, Floats]) -> "Dataset":
@@ -303,9 +302,8 @@ class Dataset:
     @property
     def affordable_seconds(self) -> float:
         """How much training data a search or a posterior replays, which need thousands of rollouts."""
-        if self.magnitudes.standing:
-            return _SECONDS_STANDING
-        return _SECONDS_IN_MUJOCO if self.fast_engine().name == "mujoco" else BRIEF_SECONDS
+        by_engine = _SECONDS_IN_MUJOCO if self.fast_engine().name == "mujoco" else BRIEF_SECONDS
+        return min(by_engine, self.magnitudes.support.affordable_seconds)
 
     def affordable(self, seconds: float) -> "Dataset":
         """`shortened`, and in MuJoCo to a third at most: there, analyses of all the data would outlast the fit."""

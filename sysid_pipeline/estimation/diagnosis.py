@@ -61,7 +61,7 @@ class Leftover(NamedTuple):
 
 def diagnose(experiments: Sequence[Experiment], engine: Engine, dynamics: Dynamics) -> Leftover | None:
     """None if the replay diverges, or if a robot stands, since the ground's torque is then unknown."""
-    hanging = [experiment for experiment in experiments if not experiment.chunk.standing]
+    hanging = [experiment for experiment in experiments if not experiment.chunk.support.has_unknown_forces]
     found = in_threads(lambda experiment: outside_effort(experiment, engine, dynamics), hanging)
     signals = [signal for signal in found if signal]
     signals = [signal for signal in signals if signal.experiment.joint_names == signals[0].experiment.joint_names]

@@ -76,7 +76,7 @@ def careful_slopes(
         with np.errstate(over="ignore", invalid="ignore"):
             rows[1 : len(batch)] -= rows[0]
             if mirrored.any():
-                _calm(rows, mirrored, on_ground=comparison.experiment.chunk.standing)
+                _calm(rows, mirrored, has_impacts=comparison.experiment.chunk.support.has_impacts)
         return rows[:, layout.masks[chunk][:: layout.every]]
 
     rows = np.hstack(in_threads(of_chunk, range(len(layout.masks)))) * layout.to_noise_units(problem.objective)
@@ -113,7 +113,7 @@ def _by_parameter(changes: Floats, rollouts: Ints, limbs: Sequence[Limb], layout
     return np.where(reaches[:, layout.column], changes[rollouts], 0.0)
 
 
-def _calm(rows: Floats, mirrored: Mask, *, on_ground: bool) -> None:
+def _calm(rows: Floats, mirrored: Mask, *, has_impacts: bool) -> None:
     """Take out of differences (1 + B + E, S, K) the ripple that they share, of which `mirrored` (B,) come in pairs.
 
     On the ground, a foot that scuffs sends each rollout its own way. Such samples then count for less.
@@ -121,7 +121,7 @@ def _calm(rows: Floats, mirrored: Mask, *, on_ground: bool) -> None:
     changes = rows[1 : 1 + len(mirrored)]
     changes -= changes[mirrored].mean(axis=0)
     ripple = (np.add(*np.split(changes[mirrored], 2)) ** 2).mean(axis=(0, 2))
-    if on_ground and ripple.any():
+    if has_impacts and ripple.any():
         rows /= np.sqrt(np.maximum(ripple / np.median(ripple[ripple > 0]), 1.0))[:, None]
 
 

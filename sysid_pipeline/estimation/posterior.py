@@ -59,7 +59,7 @@ class AugmentedProblem:
     ) -> None:
         self.problem = problem = dataset.problem(parameters, residuals, dataset.fast_engine(), noise=noise)
         self.layout = Layout(problem.objective, dataset.magnitudes.moves, _MOST_SLOPES // max(len(parameters), 100))
-        self.secant = self._secant(standing=dataset.magnitudes.standing) if secant is None else secant
+        self.secant = self._secant(has_impacts=dataset.magnitudes.support.has_impacts) if secant is None else secant
         problem.rough = self.secant > 0
         self._timing = Timing(dataset, problem)
         terms, space = self._timing.terms, problem.space
@@ -70,7 +70,7 @@ class AugmentedProblem:
         self.lower = np.append(lower, [term.lower for term in terms])
         self.upper = np.append(upper, [term.upper for term in terms])
 
-    def _secant(self, *, standing: bool) -> float:
+    def _secant(self, *, has_impacts: bool) -> float:
         """Contacts and gears rattle. Otherwise a fit that is down to the noise needs exact slopes, and no secant."""
         problem, robot = self.problem, self.problem.space.robot
         if not problem.rough:
@@ -79,7 +79,7 @@ class AugmentedProblem:
             residuals = sampled_residuals(problem, self.layout, problem.initial[None])[0]
             if np.isfinite(residuals).all() and self.layout.errors(residuals).is_only_noise:
                 return 0.0
-        return WIDE_SECANT * (_ON_THE_GROUND if standing else 1.0)
+        return WIDE_SECANT * (_ON_THE_GROUND if has_impacts else 1.0)
 
     def linearised(self, point: Floats) -> LinearModel:
         """At a point (N,)."""

@@ -94,7 +94,7 @@ def replay(experiment: Experiment, engine: Engine, objective: Objective | None =
         for name in ("effort.simulated", "effort.measured"):
             trace[name] = trace[name] / experiment.effort_scale(dynamics[0])
     trace["held"] = experiment.joints.held
-    if experiment.chunk.standing:
+    if experiment.chunk.support.moves_base:
         trace["base"] = measured_stance(experiment, trace["time"]).motion[0, :, :BASE_JOINTS]
     weight = experiment.chunk.weight * objective.counts[weighted] if objective and weighted else 0.0
     return Replay(experiment, *sums, cost, weight, trace)

@@ -9,6 +9,7 @@ import numpy as np
 
 from sysid_pipeline.artifacts.recordings import ChunkRecord
 from sysid_pipeline.model.recording import SENT, EffortMeaning, Recording, Signal
+from sysid_pipeline.model.supports import GROUND, STAND, Support
 from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.storage import read_npz, write_npz
 
@@ -43,7 +44,7 @@ class Chunk:
     error_integral: Floats | None = None  # (J,) rad s, of command less position, from the recording's start
     unit: str | None = None  # which physical robot made it
     skipped: tuple[Stretch, ...] = ()  # replayed but not scored; the replay restarts after each
-    standing: bool = False  # its base is free, on the ground
+    support: Support = STAND
     excluded: tuple[Stretch, ...] = ()  # those of `skipped` that the user named
     first_position: Floats | None = None  # (J,) rad, where `error_integral` began, if that was before this chunk
     by_torque: bool = False  # it is not replayed: the torque that its motion takes is compared with its effort
@@ -122,7 +123,7 @@ class Chunk:
             "start": float(self.time[0]),
             "end": float(self.time[-1]),
             "samples": len(self.time),
-            "base": "free" if self.standing else "fixed",
+            "base": self.support.base,
             "residual": "torque" if self.by_torque else "replay",
         }
 
@@ -132,7 +133,8 @@ def save_chunks(path: Path, chunks: Sequence[Chunk]) -> None:
     headers, arrays = [], {}
     for index, chunk in enumerate(chunks):
         header, signals = chunk.data.to_arrays(f"{index}.")
-        headers.append(vars(chunk) | {"data": header})
+        fields = {name: value for name, value in vars(chunk).items() if name != "support"}
+        headers.append(fields | {"data": header, "standing": chunk.support == GROUND})
         arrays.update(signals)
     write_npz(path, {"chunks": headers}, arrays)
 
@@ -150,7 +152,7 @@ def load_chunks(path: Path) -> list[Chunk]:
             None if entry["error_integral"] is None else np.array(entry["error_integral"], dtype=float),
             entry.get("unit"),
             tuple(map(tuple, entry.get("skipped", ()))),
-            entry.get("standing", False),
+            GROUND if entry.get("standing") else STAND,
             tuple(map(tuple, entry.get("excluded", ()))),
             None if entry.get("first_position") is None else np.array(entry["first_position"], dtype=float),
             entry.get("by_torque", False),

@@ -20,7 +20,7 @@ class Gearing:
     def __init__(self, rows: Rows, joints: Sequence[str]) -> None:
         self.geared: Mask = np.array([bool(rows.get(name)) for name in joints], dtype=bool)
         self.matrix: Floats = np.eye(len(joints))
-        for index in np.flatnonzero(self.geared):
+        for index in np.flatnonzero(self.geared).tolist():
             self.matrix[index] = [rows[joints[index]].get(name, 0.0) for name in joints]
         self.is_direct = not self.geared.any()
 

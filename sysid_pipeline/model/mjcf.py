@@ -65,7 +65,7 @@ def build_mjcf(
         elif own is not None and own not in held:
             _add_joint(root, body, robot, dynamics, own)
         bodies.append(body)
-    _add_couplings(root, dict(zip(robot.link_names, bodies)) | {"world": world}, list(couplings))
+    add_couplings(root, dict(zip(robot.link_names, bodies)) | {"world": world}, list(couplings))
     return root, bodies
 
 
@@ -126,7 +126,8 @@ def joint_attributes(dynamics: Dynamics, index: int) -> Json:
     return attributes | ({"range": np.clip(ends, -1e9, 1e9)} if np.isfinite(ends).any() else {})
 
 
-def _add_couplings(root: Element, bodies: dict[str, Element], couplings: Collection[Coupling]) -> None:
+def add_couplings(root: Element, bodies: dict[str, Element], couplings: Collection[Coupling]) -> None:
+    """Add their elements to a model. `bodies` has each link's <body> by name, and the world's."""
     added = []
     for element in (element for coupling in couplings for element in coupling.elements):
         if element in added:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rotations import from_rpy, transform
+from sysid_pipeline.model.supports import STAND, Support
 from sysid_pipeline.support.arrays import Floats, Json
 from sysid_pipeline.support.findings import Finding
 
@@ -119,7 +120,7 @@ class Robot:
     couplings: tuple[Coupling, ...] = ()
     findings: tuple[Finding, ...] = ()
     touching: tuple[Toucher, ...] = ()  # what can meet the surface; with none, there is no contact
-    on_ground: bool = False  # the surface is the ground, which only the chunks that stand on it touch
+    support: Support = STAND  # the surface is this support's, and only the chunks that have it touch that
     read_touchers: Callable[[], tuple[Toucher, ...]] | None = None  # shapes are slow to read, and seldom needed
     scenery: Any = None  # a `mujoco.MjSpec` that takes the place of the surface
 

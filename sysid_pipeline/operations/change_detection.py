@@ -79,7 +79,7 @@ def _unknowns(dataset: Dataset, fitted: Sequence[Parameter]) -> list[Parameter]:
     sizes, present = dataset.magnitudes, dataset.robot.dynamics
     others = [value for value in fitted if value.family not in (*_MAY_CHANGE, "payload", "mass", "com", "inertia")]
     unknowns = {value.name: value for value in (*loosened(others, sizes), *assumptions(others, sizes))}
-    changing = [name for name in _MAY_CHANGE if not (sizes.standing and name == "encoder_bias")]
+    changing = [name for name in _MAY_CHANGE if name not in sizes.support.hidden_families]
     refitted = {value.family for value in fitted} - {"gain"}
     for value in select_parameters({name: FamilySettings(when="useful") for name in changing}, sizes, "drift"):
         unknowns[value.name] = value if value.family in refitted else unknowns.get(value.name, _pinned(value))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from sysid_pipeline.actuator.transmissions.settings import with_transmissions
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_robot
 from sysid_pipeline.campaign.config.schema import RecordingConfig
@@ -127,10 +128,12 @@ def _dataset(
         is_source = asset.resolve() == (workspace.root / settings.path).resolve()
         options = ReadOptions(Selection(prim=settings.prim, variants=settings.variants)) if is_source else None
         dataset = workspace.dataset(asset, [], options)
+        if is_source:
+            dataset = replace(dataset, asset=with_transmissions(dataset.asset, settings.transmissions))
         final = workspace.home / workspace.config.result / ASSET
         if final.is_file():
             dataset = dataset.in_scene(fitted_surface(final, dataset.asset))
-            dataset = replace(dataset, asset=replace(dataset.asset, on_ground=workspace.robot(final).on_ground))
+            dataset = replace(dataset, asset=replace(dataset.asset, support=workspace.robot(final).support))
     if scene:
         from sysid_pipeline.assets.mjcf.scenery import read_scenery
 
@@ -160,8 +163,14 @@ def _disturbances(dataset: Dataset, source: Dataset) -> tuple[list[Disturbance],
     return found.pushes, [replace(each, fix="") if each.code == "disturbed" else each for each in found.findings()]
 
 
-def _whole(recording: Recording, split: SplitSettings, robot: Robot, waived: tuple[str, ...] = ()) -> Subject:
-    chunks, _, findings = read_and_cut(recording, split, joint_facts(robot), robot, waived)
+def _whole(
+    recording: Recording,
+    split: SplitSettings,
+    robot: Robot,
+    waived: tuple[str, ...] = (),
+    controller: Controller | None = None,
+) -> Subject:
+    chunks, _, findings = read_and_cut(recording, split, joint_facts(robot), robot, waived, controller=controller)
     return Subject(chunks, findings)
 
 
@@ -215,7 +224,9 @@ def read_as_in_campaign(
     split = own if states_gains else SplitSettings(exclude=own.exclude, clock=own.clock, base=own.base)
     # The source says what the log means, so that every asset is scored on the same samples.
     source = load_robot(workspace.source_asset).tilted(config.robot.base_rpy)
-    subject = _whole(recording, split, source, config.waive)._replace(offset=alignment["offset"])
+    subject = _whole(recording, split, source, config.waive, config.robot.controller)._replace(
+        offset=alignment["offset"]
+    )
     if (
         known in same
         and not mapping

@@ -145,7 +145,8 @@ def make_designer(workspace: WorkspaceFiles, settings: ExciteSettings) -> Design
         cause = "a design for a workspace uses the gains of a training log in which the base is fixed"
         raise InputError(workspace.root, cause, "Design from the model alone: sysid excite --robot FILE.")
     first, source = dataset.training[0], workspace.root / workspace.config.robot.path
-    driven = first.actuation.commanded if first.chunk.by_torque else first.actuation.servo
+    driven = first.joints.having(first.chunk.data, "position_command") | first.actuation.by_law
+    driven = first.actuation.commanded if first.chunk.by_torque else driven
     joints = _chosen_joints(dataset.robot, first.joints.simulated[driven].tolist(), settings.joints)
     surroundings = _surroundings(dataset.robot, settings)
     return Designer(
@@ -173,7 +174,7 @@ def _require_as_fitted(workspace: WorkspaceFiles, settings: ExciteSettings) -> N
 
 def _surroundings(robot: Robot, settings: ExciteSettings) -> Surroundings:
     """A floor that the user gives is level, however the base was found to lean. By default it is the fitted one."""
-    if settings.floor is None and "surface" in robot.dynamics.scene and not robot.on_ground:
+    if settings.floor is None and "surface" in robot.dynamics.scene and not robot.support.moves_base:
         point, axes = surface_pose(robot.gravity, robot.dynamics)
         return Surroundings(float(point @ axes[:, 2]), settings.scene, tuple(axes[:, 2].tolist()))
     up = upright(gravity_on(robot.gravity, robot.dynamics))[:, 2]

@@ -41,6 +41,7 @@ from sysid_pipeline.operations.retuning import (
     refuse_hidden_damping,
     unstable_drives,
 )
+from sysid_pipeline.operations.serial import lost_parts, without_gearing
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, VerdictError, listing, unknown_name
 from sysid_pipeline.support.storage import plain
@@ -132,6 +133,7 @@ def _export(
     module = import_module(f"sysid_pipeline.assets.exports.{target}")
     dropped = features_of(dataset.robot.dynamics) if module.SUPPORTS is not None else {}
     dropped = {name: joints for name, joints in dropped.items() if name not in module.SUPPORTS}
+    dropped |= lost_parts(dataset, module.KEEPS)
     names, own = np.array(dataset.robot.joint_names), _held_out(dataset)
     lost = [
         f"the {name} of {listing(names[joints], 4)}: the other values were refitted without it"
@@ -225,7 +227,7 @@ def _as_exported(
     """The written file where it can be read back and driven by the logs; otherwise the values that went into it."""
     if target not in _RELOADED or (target == "usd" and refitted) or "motor" in features_of(nearest.robot.dynamics):
         return nearest
-    robot = workspace.robot(output)
+    robot = without_gearing(workspace.robot(output)) if target == "urdf" else workspace.robot(output)
     robot = replace(
         robot,
         dynamics=replace(

@@ -20,6 +20,7 @@ from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.torque_findings import torque_reading
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.operations.randomisation import randomisation
+from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.support.storage import read_document
 
@@ -27,6 +28,8 @@ from sysid_pipeline.support.storage import read_document
 def _controller_terms(dataset: Dataset) -> dict[str, str]:
     """What the fit's controller did beyond PD, by the names of `CONTROLLER_TERMS`."""
     controller, terms = dataset.controller, {}
+    if dataset.law:
+        terms["law"] = f"{dataset.law.description}: run it yourself, and send its efforts to the joints"
     if controller.feedforward in ("gravity", "inverse_dynamics"):
         terms["feedforward"] = f"the controller's {controller.feedforward} feedforward"
     if controller.feedforward == "inverse_dynamics":
@@ -66,21 +69,23 @@ def result_of(
         terms["tilt"] = f"the stand's tilt, base_rpy {list(tilt)}, which the replay of the logs needs"
     if "mount" in (scene := dataset.robot.dynamics.scene):
         terms["tilt"] = f"the fitted tilt of the mount, roll and pitch {scene['mount'][0].round(4).tolist()} rad"
-    feet = {each.link for own in dataset.training if own.chunk.standing for each in own.touching}
+    feet = {each.link for own in dataset.training if own.chunk.support.moves_base for each in own.touching}
     if dataset.robot.touching:
         terms["surface"] = "the feet's contact with the ground" if feet else "the surface, which belongs to the scene"
     robot = load_robot(workspace.asset, ReadOptions(shapes=True))
+    by_law = np.isin(robot.joint_names, dataset.law.joints if dataset.law else [])
+    controller = dataset.controller.with_found({"feedforward": dataset.training[0].law.feedforward})
     return Result(
         asset=workspace.asset,
-        robot=replace(robot, dynamics=dataset.robot.dynamics),
+        robot=replace(robot, dynamics=dataset.robot.dynamics, joints=dataset.robot.joints),
         original=load_robot(workspace.source_asset),
         source=source,
         source_kind=provenance["source"]["kind"],
         commanded=dataset.magnitudes.commanded,
-        servo=dataset.magnitudes.servo,
-        speed_servo=dataset.magnitudes.speed_commanded & ~dataset.magnitudes.servo,
+        servo=dataset.magnitudes.servo & ~by_law,
+        speed_servo=dataset.magnitudes.speed_commanded & ~dataset.magnitudes.servo & ~by_law,
         gravity_compensation=dataset.training[0].actuation.gravity_compensation,
-        motor_compensates=np.array([dataset.controller.compensates_by_motor(each) for each in dataset.robot.joints]),
+        motor_compensates=np.array([controller.compensates_by_motor(each) for each in dataset.robot.joints]),
         timestep=dataset.timestep,
         controller_terms=terms,
         parameters=summary["parameters"],
@@ -125,8 +130,23 @@ def _actuators(experiment: Experiment, dynamics: Dynamics) -> Actuators:
         "motor_compensates": experiment.actuation.motor_compensates,
     }
     values |= {name: np.clip(each, -UNLIMITED, UNLIMITED) for name, each in more.items()}
-    drives = experiment.transmission.drives
-    return Actuators(joints.tolist(), values, None if drives.is_direct else drives.matrix)
+    drives, motors = experiment.transmission.drives, experiment.transmission.motors
+    return Actuators(joints.tolist(), values, drives, motors, _cartesian(experiment, dynamics))
+
+
+def _cartesian(experiment: Experiment, dynamics: Dynamics) -> Json | None:
+    impedance, tool, robot = experiment.law.impedance(dynamics.batch()), experiment.law.tool, experiment.robot
+    if impedance is None or tool is None:
+        return None
+    return {
+        "link": robot.links[tool.link].name,
+        "base": "world" if 0 in robot.joint_of_link() else robot.links[0].name,
+        "tool_to_link": tool.tool_to_link,
+        "tool": impedance.of_tool[0],
+        "joints": impedance.of_joints[0, experiment.joints.simulated],
+        "by_law": experiment.actuation.by_law,
+        "follows_pose": impedance.follows_pose,
+    }
 
 
 def _servo_name(workspace: WorkspaceFiles) -> str | None:

@@ -13,7 +13,7 @@ import yaml
 
 from sysid_pipeline.assets.visuals import Visuals
 from sysid_pipeline.model.mjcf import add, add_shape, build_mjcf
-from sysid_pipeline.model.recording import Recording, Signal
+from sysid_pipeline.model.recording import POSE_COLUMNS, Recording, Signal
 from sysid_pipeline.model.scene import gravity_on
 from sysid_pipeline.operations.excitation.design import Designer
 from sysid_pipeline.operations.excitation.first_motion import with_usual_gains
@@ -22,11 +22,21 @@ from sysid_pipeline.report.figures import draw_signals
 from sysid_pipeline.report.playback import write_playback
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
-from sysid_pipeline.support.storage import digest, plain, read_json, refuse_protected, sha256, write_json, write_text
+from sysid_pipeline.support.storage import (
+    digest,
+    plain,
+    read_json,
+    refuse_protected,
+    sha256,
+    write_json,
+    write_text,
+)
+from sysid_pipeline.telemetry.canonical import write_table
 from sysid_pipeline.telemetry.command_table import write_commands
 
 COMMANDS, PLAN, MODEL, ROS_GOAL = "commands.csv", "chunks.json", "designed_for.xml", "ros2_goal.yaml"
-_FILES = (COMMANDS, PLAN, "commands.png", "preview.html", ROS_GOAL, MODEL)
+POSES = "poses.csv"  # the same motion as the tool's targets, for a robot that is sent those
+_FILES = (COMMANDS, PLAN, "commands.png", "preview.html", ROS_GOAL, MODEL, POSES)
 _ROS_RATE, _ROS_APPROACH = 20.0, 8.0  # Hz, and s to the first point
 _MOST_ROS_NUMBERS = 14_000  # so that most goals fit in one shell argument, as they must before Jazzy
 
@@ -38,6 +48,11 @@ def write_motion(folder: Path, designer: Designer, commands: Signal, plan: Json,
         refuse_protected(folder / name)
     held = dict(zip(robot.joint_names, designer.start_pose))
     write_commands(folder / COMMANDS, joints, commands)
+    sent = designer.dataset.training[0].law.commands_for(commands, joints, designer.start_pose)
+    (folder / POSES).unlink(missing_ok=True)
+    if "pose_command" in sent:
+        columns = {f"pose_command.{name}": values for name, values in zip(POSE_COLUMNS, sent["pose_command"].values.T)}
+        write_table(folder / POSES, {"time": commands.time} | columns)
     draw_signals(folder / "commands.png", Recording("designed motion", tuple(joints), {"position_command": commands}))
     write_text(folder / MODEL, _model(designer))
     write_text(folder / ROS_GOAL, _trajectory_goal(plan["controller_joints"], joints, commands, held))
@@ -54,12 +69,13 @@ def write_motion(folder: Path, designer: Designer, commands: Signal, plan: Json,
     ranges = dict(zip(robot.joint_names, zip(robot.dynamics.lower, robot.dynamics.upper)))
     plan = plan | {
         "held": held,
+        "following": designer.followers,
         "ranges": ranges,
         "joint_limits": np.transpose([ranges[name] for name in joints]),
         "sha256": sha256(folder / COMMANDS),
     }
     write_json(folder / PLAN, plan | {"seal": _seal(folder, plan)})
-    return plan | {"files": [str(folder / name) for name in _FILES]}
+    return plan | {"files": [str(folder / name) for name in _FILES if (folder / name).is_file()]}
 
 
 def _seal(folder: Path, plan: Json) -> str:
@@ -87,11 +103,19 @@ def read_plan(folder: Path) -> Json:
 
 def _model(designer: Designer) -> str:
     values = designer.dataset.robot.dynamics
-    if designer.dataset.by_torque:  # such a fit has found no controller
-        every_joint = list(range(len(designer.start_pose)))
+    if designer.dataset.by_torque or designer.dataset.law:  # such a fit has found no servo for each joint
+        every_joint = [
+            index for index, name in enumerate(designer.dataset.robot.joint_names) if name not in designer.followers
+        ]
         values = with_usual_gains(designer.dataset.robot, every_joint, designer.start_pose)[0].dynamics
-    robot = replace(designer.solids.robot, gravity=gravity_on(designer.dataset.robot.gravity, values))
-    root, bodies = build_mjcf(robot, values, designer.dataset.timestep, {}, ())
+    robot = replace(
+        designer.solids.robot,
+        joints=designer.dataset.robot.joints,
+        gravity=gravity_on(designer.dataset.robot.gravity, values),
+    )
+    root, bodies = build_mjcf(
+        robot, values, designer.dataset.timestep, {}, designer.dataset.training[0].transmission.couplings
+    )
     for link, body in zip(robot.links, bodies):
         body.set("gravcomp", repr(link.gravity_compensation))
         for shape in link.shapes:

@@ -14,6 +14,7 @@ from sysid_pipeline.estimation.terms.like_motors import tied
 from sysid_pipeline.estimation.terms.logged_gains import with_logged_gains
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.selection import nuisance_parameters, select_parameters, with_inherited
+from sysid_pipeline.operations.serial import as_serial
 
 _STAND_INS = ("friction", "viscous", "armature", "delay")
 _SECONDS, _ITERATIONS = 240.0, 20
@@ -26,12 +27,13 @@ def nearest_plain(
     dropped: Collection[str],
     fixed: Collection[str] = (),
 ) -> Dataset:
-    """Refit the joints and drives on the training data, without the `dropped` features.
+    """Refit the joints and drives on the training data, without the `dropped` features and parts of the transmission.
 
     Inertials and the `fixed` families stay as they are.
     """
     start = replace(dataset, simulation=dataset.simulation.model_copy(update={"friction": "auto"}))
     start = start.with_dynamics(without(dataset.robot.dynamics, dropped))
+    start = as_serial(start, dropped)
     excerpts = start.excerpts(_SECONDS)
     kept = [
         each
@@ -40,12 +42,15 @@ def nearest_plain(
         and not (family_named(each.family).on_links or family_named(each.family).member)
     ]
     opened = {name: FamilySettings(when="useful") for name in _STAND_INS if name not in fixed}
+    if {"gearing", "loops"} & set(dropped):
+        opened |= {name: FamilySettings(when="useful") for name in ("stiffness", "damping")}
+        opened["gain"] = FamilySettings(when="logged_gains")
     if "motor" in dropped:
         opened |= {"gain": FamilySettings(when="gain_register"), "effort_limit": FamilySettings(when="useful")}
     parameters = with_inherited(
         [], [*select_parameters(opened, excerpts.magnitudes, "export"), *kept], excerpts.magnitudes
     )
-    if excerpts.magnitudes.standing:  # as in the search, like motors share their values
+    if excerpts.magnitudes.support.joins_limbs:  # as in the search, like motors share their values
         model = Model(tuple(parameters))
         for family in JOINT_TERMS:
             model = model.adding(tied(parameters, family, excerpts.magnitudes))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sysid_pipeline.engines.closed_loop import ClosedLoop, State, Trajectory
+from sysid_pipeline.engines.closed_loop import ClosedLoop, Sent, State, Trajectory
 from sysid_pipeline.engines.preparation import prepare
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.settings import FamilySettings
@@ -16,6 +16,7 @@ from sysid_pipeline.estimation.terms.space import ParameterSpace
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS, Recording, Signal
+from sysid_pipeline.model.supports import Support
 from sysid_pipeline.support.arrays import Floats, Json
 
 _DELAYS: Floats = np.linspace(0.004, 0.16, 40)  # s
@@ -26,24 +27,33 @@ _SLOWEST = 0.3  # Hz, of a gait
 
 
 class Rehearsal:
-    """`make_policy` gives a new policy, as docs/walking.md describes it. `dataset` has the robot and no chunks yet."""
+    """`make_policy` gives a new policy, as docs/walking.md describes it. `dataset` has the robot and its law."""
 
-    def __init__(self, dataset: Dataset, make_policy: Callable[[], Any], seconds: float, *, free: bool) -> None:
+    def __init__(self, dataset: Dataset, make_policy: Callable[[], Any], seconds: float, support: Support) -> None:
         self.make_policy, policy = make_policy, make_policy()
         self.joints, time = list(policy.joints), np.arange(round(seconds / policy.period) + 1) * policy.period
         still = Signal(time, np.tile(np.array(policy.start, dtype=float), (len(time), 1)))
-        channels = {"position": still, "position_command": still}
+        law, channels = dataset.law, {"position": still, "position_command": still}
+        pose_link = None
+        if law and law.tool:
+            del channels["position_command"]
+            channels |= law.commands_for(still, self.joints, dataset.training[0].joints.held)
+            pose_link = dataset.robot.links[law.tool.link].name
         for name in (name for name in GAINS if getattr(policy, name, None) is not None):
             channels[name] = Signal(time[:1], np.zeros((1, len(self.joints))) + getattr(policy, name))
-        if free:
+        if support.moves_base:
             channels["base_orientation"] = Signal(time, np.tile([0.0, 0.0, 0.0, 1.0], (len(time), 1)))
-        chunk = Chunk("policy", "train", Recording("policy", tuple(self.joints), channels), standing=free)
+        chunk = Chunk(
+            "policy", "train", Recording("policy", tuple(self.joints), channels, pose_link=pose_link), support=support
+        )
         self.dataset = dataset = replace(dataset, chunks=[chunk])
         experiment = prepare(
             dataset.robot, chunk, dataset.controller.model_copy(update={"commands": "hold"}), dataset.timestep
         )
         # A policy may bring any part of the robot to the ground.
-        self.loop = ClosedLoop(replace(experiment, touching=dataset.robot.touching) if free else experiment)
+        self.loop = ClosedLoop(
+            replace(experiment, touching=dataset.robot.touching) if support.moves_base else experiment
+        )
         self._order = [experiment.joint_names.index(name) for name in self.joints]
         self._held = experiment.joints.held[experiment.joints.simulated]
 
@@ -51,10 +61,18 @@ class Rehearsal:
         """With columns in the order of the policy's joints."""
         policy, order = self.make_policy(), self._order
 
-        def act(state: State) -> Floats:
+        experiment = self.loop.experiment
+        tool = experiment.law.tool if experiment.commands.pose is not None else None
+
+        def act(state: State) -> Sent:
             targets = self._held.copy()
-            targets[order] = policy(state._replace(position=state.position[order], velocity=state.velocity[order]))
-            return targets
+            seen = state._replace(position=state.position[order], velocity=state.velocity[order])
+            if tool and policy.returns_pose:
+                whole = experiment.all_positions(state.position[None])
+                pose = policy(seen._replace(pose=tool.logged_poses(whole)[0]))
+                return Sent(tool.joints_toward(whole, pose[None])[0, experiment.joints.simulated], pose)
+            targets[order] = policy(seen)
+            return Sent(targets, tool.logged_poses(experiment.all_positions(targets[None]))[0] if tool else None)
 
         found = self.loop.run(dynamics, act)
         return found._replace(

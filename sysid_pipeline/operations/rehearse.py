@@ -14,13 +14,13 @@ from sysid_pipeline.campaign.workspace import PLAYBACK, REHEARSAL, WorkspaceFile
 from sysid_pipeline.engines.closed_loop import Trajectory
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.model.recording import Recording, Signal
-from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.supports import GROUND
 from sysid_pipeline.operations.evaluate import read_as_in_campaign
 from sysid_pipeline.operations.excite import knowledge_of
 from sysid_pipeline.operations.rehearsal import Rehearsal, figures, gait
 from sysid_pipeline.report.playback import BASE, write_playback
 from sysid_pipeline.support.arrays import Json
-from sysid_pipeline.support.errors import InputError, SysidError, first_line, unknown_name
+from sysid_pipeline.support.errors import InputError, SysidError, first_line, listing, unknown_name
 from sysid_pipeline.support.events import report_if_due
 from sysid_pipeline.support.storage import sha256, write_json
 
@@ -28,7 +28,14 @@ _FORM = "Give it a class `Policy` with `period`, `joints`, `start` and `__call__
 _MOST_SECONDS = 600.0
 
 
-def _policy_maker(file: Path, robot: Robot, timestep: float) -> Callable[[], Any]:
+def _has_servo(dataset: Dataset, joint: str) -> bool:
+    """Its own, or one elsewhere in its mechanism."""
+    robot = dataset.robot
+    mechanism = {joint}.union(*(group for group in robot.coupled_groups if joint in group))
+    return bool(robot.dynamics.stiffness[np.isin(robot.joint_names, list(mechanism))].any())
+
+
+def _policy_maker(file: Path, dataset: Dataset) -> Callable[[], Any]:
     """Whatever goes wrong in the user's code is reported as theirs."""
 
     def guarded(work: Callable[[], Any]) -> Any:
@@ -45,6 +52,7 @@ def _policy_maker(file: Path, robot: Robot, timestep: float) -> Callable[[], Any
             self.period, self.joints, self.start = guarded(
                 lambda: (float(policy.period), list(policy.joints), np.array(policy.start, float))
             )
+            self.returns_pose = bool(getattr(policy, "returns_pose", False))
             self.stiffness, self.damping = (
                 None if given is None else guarded(partial(np.add, np.zeros(len(self.joints)), given))
                 for given in (getattr(policy, name, None) for name in ("stiffness", "damping"))
@@ -52,19 +60,29 @@ def _policy_maker(file: Path, robot: Robot, timestep: float) -> Callable[[], Any
 
         def __call__(self, state: Any) -> Any:
             targets = guarded(lambda: np.array(self.policy(state), dtype=float).ravel())
-            if targets.shape != self.start.shape or not np.isfinite(targets).all():
-                raise InputError(file, f"at {state.time:g} s it did not return one finite target for each joint", _FORM)
+            if targets.shape != ((7,) if self.returns_pose else self.start.shape) or not np.isfinite(targets).all():
+                wanted = "a position and a quaternion" if self.returns_pose else "one finite target for each joint"
+                raise InputError(file, f"at {state.time:g} s it did not return {wanted}", _FORM)
             return targets
 
     if not file.is_file():
         raise InputError(file, "the policy does not exist", "Check the path.")
     kind = guarded(lambda: runpy.run_path(str(file))["Policy"])
-    first = Guarded()
+    first, robot, timestep, law = Guarded(), dataset.robot, dataset.timestep, dataset.law
     for name in set(first.joints) - set(robot.joint_names):
         raise unknown_name(file, "joint", name, robot.joint_names)
     if first.start.shape != (len(first.joints),) or not first.period >= timestep:
         raise InputError(file, f"it needs one `start` for each joint, and a `period` of at least {timestep:g} s", _FORM)
-    limp = [name for name in first.joints if not robot.dynamics.stiffness[robot.joint_names.index(name)]]
+    by_law = law.joints if law else []
+    if set(by_law) - set(first.joints):
+        raise InputError(
+            file, f"its `joints` lack some of {listing(by_law, 8)}, which one law drives", "List them all."
+        )
+    if first.returns_pose and not (law and law.tool and "position_command" not in law.data.channels):
+        raise InputError(
+            file, "it has `returns_pose`, but the robot's logs had no pose targets", "Return joint targets."
+        )
+    limp = [name for name in first.joints if name not in by_law and not _has_servo(dataset, name)]
     if limp and first.stiffness is None:
         raise InputError(
             file, f"neither it nor the model has a gain for {limp[0]}", "Give it `stiffness` and `damping`."
@@ -92,10 +110,10 @@ def rehearse(workspace: WorkspaceFiles, file: Path, seconds: float, draws: int, 
             "rehearse", "--seconds or --draws is out of range", f"Give up to {_MOST_SECONDS:g} s, and 0 or more."
         )
     dataset, base = workspace.dataset(workspace.asset), workspace.config.robot.base
-    fitted, make_policy = dataset.robot.dynamics, _policy_maker(file, dataset.robot, dataset.timestep)
+    fitted, make_policy = dataset.robot.dynamics, _policy_maker(file, dataset)
     # A legged robot that was fitted in the air is rehearsed on the ground.
-    free = dataset.robot.on_ground or (base == "auto" and dataset.robot.floating)
-    rehearsal = Rehearsal(dataset, make_policy, max(seconds, make_policy().period), free=free)
+    support = GROUND if base == "auto" and dataset.robot.floating else dataset.robot.support
+    rehearsal = Rehearsal(dataset, make_policy, max(seconds, make_policy().period), support=support)
     source = workspace.robot(workspace.source_asset).dynamics
     unfitted = replace(source, scene={name: rows for name, rows in fitted.scene.items() if name in ("surface", "tip")})
     if make_policy().stiffness is None and not source.stiffness.any():

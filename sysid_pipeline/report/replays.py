@@ -92,7 +92,7 @@ def replays(artifacts: Artifacts, robot: Robot, chunks: Sequence[Chunk]) -> list
     for index, (before, after) in traces.items():
         entry: Json = {"skipped": [], "judged": "position"} | entries[index]
         stands, worst = "base" in after, _worst_moments(entry, after)
-        has_surface = stands if robot.on_ground else "surface" in robot.dynamics.scene
+        has_surface = stands if robot.support.moves_base else "surface" in robot.dynamics.scene
         found.append(
             entry
             | {

@@ -17,7 +17,8 @@ def load_module(name: str, key: str = "plugins") -> ModuleType:
     try:
         return _load_file(Path(name)) if name.endswith(".py") else import_module(name)
     except Exception as error:  # it is the user's own code
-        cause = f"this {'plugin' if key == 'plugins' else 'file'} cannot be loaded ({type(error).__name__}: {first_line(error)})"
+        kind = "plugin" if key == "plugins" else "file"
+        cause = f"this {kind} cannot be loaded ({type(error).__name__}: {first_line(error)})"
         raise InputError(name, cause, f"Correct it, or take it out of `{key}`.", key=key) from error
 
 

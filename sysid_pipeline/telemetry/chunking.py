@@ -17,6 +17,7 @@ from sysid_pipeline.model.recording import (
     Signal,
 )
 from sysid_pipeline.model.smoothing import noise_level
+from sysid_pipeline.model.supports import GROUND
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.changes import (
     set_recording,
@@ -199,7 +200,7 @@ def _on_its_base(chunk: Chunk, settings: SplitSettings) -> Chunk:
             f"If the robot hangs in this log, set recordings.{chunk.data.name}.base=fixed."
         )
         raise InputError(chunk.label, cause, fix, changes=[set_recording("base", "fixed")])
-    return replace(chunk, standing=True)
+    return replace(chunk, support=GROUND)
 
 
 def within_span(recording: Recording, start: float, end: float) -> Recording:

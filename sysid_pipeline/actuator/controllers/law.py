@@ -97,9 +97,8 @@ class ControlLaw:
             columns = [self.robot.joint_names.index(name) for name in self.data.joints]
             asked[:, columns] = self.data.channels["position_command"].held_at(time)
         if self.tool and "pose_command" in self.data.channels and "position_command" not in self.data.channels:
-            error, jacobian = self.tool.errors(position, self.data.channels["pose_command"].held_at(time))
-            step = (np.linalg.pinv(jacobian, 0.02) @ error[..., None])[..., 0]
-            asked[:, self.tool.joints] = (position + step)[:, self.tool.joints]
+            nearest = self.tool.joints_toward(position, self.data.channels["pose_command"].held_at(time))
+            asked[:, self.tool.joints] = nearest[:, self.tool.joints]
         return asked
 
     def commands_for(self, targets: Signal, joints: list[str], held: Floats) -> dict[str, Signal]:
@@ -108,6 +107,7 @@ class ControlLaw:
             return {"position_command": targets}
         position = np.tile(held, (len(targets.time), 1))
         position[:, [self.robot.joint_names.index(name) for name in joints]] = targets.values
+        position = np.where(np.isnan(position), held, position)
         return {"pose_command": Signal(targets.time, self.tool.logged_poses(position))}
 
     def faults(self) -> Iterator[Finding]:

@@ -22,6 +22,7 @@ from sysid_pipeline.model.smoothing import spread_over
 from sysid_pipeline.support.arrays import Floats
 
 _GLANCES = 40  # at a log, to see which link follows its targets
+_SINGULAR = 0.02  # share of its easiest direction, below which the tool is taken not to move
 _ARM = 0.2  # m, by which an error in angle counts beside one in position
 
 
@@ -51,7 +52,7 @@ class Tool:
 
     def chain(self, simulated: Sequence[str], held: Floats) -> Chain:
         """With the joints that are not simulated fixed where they are `held` (J,)."""
-        robot, links, link = self.robot, [], self.link
+        robot, links, link = self.robot, list[int](), self.link
         while link >= 0:
             links, link = [link, *links], robot.links[link].parent
         joint_of, frame, chain, frames = robot.joint_of_link(), self._world_to_base(), Chain([], [], np.eye(4)), []
@@ -92,6 +93,11 @@ class Tool:
         pose, jacobian = self.pose_and_jacobian(position)
         turn = from_quaternion(targets[:, [6, 3, 4, 5]]) @ np.swapaxes(pose[:, :3, :3], 1, 2)
         return np.hstack([targets[:, :3] - pose[:, :3, 3], rotation_vector(turn)]), jacobian
+
+    def joints_toward(self, position: Floats, targets: Floats) -> Floats:
+        """(T, J) the joint positions nearest to these that reach poses (T, 7), to first order."""
+        error, jacobian = self.errors(position, targets)
+        return position + (np.linalg.pinv(jacobian, _SINGULAR) @ error[..., None])[..., 0]
 
     def usual_offset(self, data: Recording) -> Floats:
         """(6,) the median error from a log's `pose_command`, on the tool's own axes: m, then a rotation vector."""

@@ -65,7 +65,7 @@ class Loops:
         model, data = self.model, mujoco.MjData(self.model)
         places, dofs = model.jnt_qposadr[self.joints], model.jnt_dofadr[self.joints]
         ball_places, ball_dofs = ball_addresses(model)
-        untied = ~self._constraints(data)[1].any(axis=0)[dofs] & np.isnan(position).all(axis=0)
+        untied = ~self._constraints(data)[1][:, dofs].any(axis=0) & np.isnan(position).all(axis=0)
         data.qpos[places[untied]] = guess[untied]
         found = Closed(position.copy(), velocity.copy(), np.zeros((len(position), len(ball_places), 7)))
         for row, (pose, speed) in enumerate(zip(position, velocity)):

@@ -94,7 +94,7 @@ def _link_of(robot: Robot, model: Any, body: int) -> int:
     return names.index(model.body(body).name) if body else -1
 
 
-def _between(loops: Loops, index: int, kind: TieKind, links: list[int], points: Floats, **more: float) -> Tie:
+def _between(loops: Loops, index: int, kind: TieKind, links: list[int], points: Floats, **more: Any) -> Tie:
     model, nothing = loops.model, np.zeros((2, len(loops.names)))
     softness = model.eq_solref[index], model.eq_solimp[index]
     return Tie(kind, *softness, nothing[0], nothing, links=(links[0], links[1]), points=points, **more)

@@ -118,7 +118,7 @@ class Transmission:
         A log that states gains for those joints says that its PD law acts on them, and nothing is handed on.
         """
         targeted, with_gains = (set(np.array(data.joints)[data.has(*names)]) for names in (COMMANDS[:2], GAINS))
-        servos, found = self._with_model_drive(), {}
+        servos, found = self._with_model_drive(), dict[str, set[str]]()
         for group in self._closing:
             standing_in = group & targeted - servos - with_gains
             if standing_in:
@@ -130,7 +130,8 @@ class Transmission:
         having = set(np.array(data.joints)[data.has(*channels)])
         targeted = set(np.array(data.joints)[data.has(*(name for name in channels if name != "effort_command"))])
         joints, handing_on = [self.robot.joints[index] for index in self.simulated], self._handing_on(data)
-        pulled = {name for joint in joints for name in joint.tendon} - self._with_model_drive()
+        servos = self._with_model_drive()
+        pulled = {name for joint in joints if joint.name in servos for name in joint.tendon} - servos
         passed_on = set().union(*handing_on.values()) - (having - targeted)
         reached = []
         for joint in joints:
@@ -145,7 +146,7 @@ class Transmission:
         return set().union(*self._handing_on(data).values())
 
     def has_motor(self, data: Recording) -> Mask:
-        """(n,) all but the joints that only follow a loop. A loop's motors are those that the model or the log drives."""
+        """(n,) all but the joints that only follow a loop. Its motors are those that the model or the log drives."""
         commanded = set(np.array(self.names)[self.driven(data, *COMMANDS)])
         limited = np.isfinite(self.robot.source_dynamics.effort_limit)
         candidates = [self._with_model_drive(), set(np.array(self.robot.joint_names)[limited]), commanded]

@@ -14,6 +14,7 @@ from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.storage import write_text
 
 SUPPORTS = ("sticking", "motor", "stiction", "load_friction", "target_speed")
+KEEPS = ("loops",)
 _LIMITS_SPEED = "sts3215"
 _SLOW = ("load_friction_motor_stribeck", "load_friction_external_stribeck")
 _QUADRATIC = ("load_friction_motor_quad", "load_friction_external_quad")
@@ -59,9 +60,7 @@ def write(result: Result, path: Path) -> list[str]:
             "BAM needs the servo's name, and no log states it",
             "Set robot.bam to one of BAM's parameter files for it.",
         )
-    lost = result.lost(
-        ("integral", "inertials", "limits", "passive", "feedforward", "clamp", "tilt", "surface", "tendon")
-    )
+    lost = result.lost(("law", "integral", "inertials", "limits", "passive", "feedforward", "clamp", "tilt", "surface"))
     if dynamics.delay[servos].any():
         lost.append("the delay: BAM ignores `command_delay`, so delay its commands yourself")
     if np.isfinite(value_of(dynamics, "target_speed")[servos]).any() and not servo.startswith(_LIMITS_SPEED):

@@ -13,6 +13,7 @@ from sysid_pipeline.model.inertia import principal
 from sysid_pipeline.support.storage import plain
 
 SUPPORTS = None
+KEEPS = ("gearing", "loops")
 _RUNTIME = Path(__file__).with_name("controller_runtime.py")
 _PLACEHOLDERS = "# The export writes the steps and the robot's numbers here."
 
@@ -21,6 +22,7 @@ def write(result: Result, path: Path) -> list[str]:
     """Write the module, and return what it cannot represent."""
     robot, actuators = result.robot, result.actuators
     lost = result.lost(("interpolation", "tilt", "surface", "path_feedforward"))
+    lost += [] if actuators.cartesian else result.lost(("law",))
     simulated = actuators.joints
     values = actuators.values
     effects = [effect for effect in EFFECTS.values() if np.any(switched_on(effect, values))]
@@ -31,7 +33,9 @@ def write(result: Result, path: Path) -> list[str]:
         "TIMESTEP": result.timestep,
         "JOINTS": [robot.joint_names[index] for index in simulated],
         "VALUES": values,
-        "MIXING": actuators.mixing,
+        "MIXING": None if actuators.drives.is_direct else actuators.drives.matrix,
+        "MOTORS": actuators.motors.matrix,
+        "CARTESIAN": actuators.cartesian,
         "INERTIALS": {
             names[link]: [robot.dynamics.mass[link], robot.dynamics.com[link], moments[link], axes[link]]
             for link in result.changed_links

@@ -6,6 +6,8 @@ while running:
     actuators.apply(data, target)  # position targets in rad, in the order of JOINTS
     mujoco.mj_step(model, data)
     measured = actuators.read(data)
+
+Under Cartesian impedance on pose targets, give `pose=(x, y, z, qx, qy, qz, qw)` in place of `target`.
 """
 
 import copy
@@ -23,6 +25,8 @@ TIMESTEP: Any
 JOINTS: Any
 VALUES: Any
 MIXING: Any
+MOTORS: Any
+CARTESIAN: Any
 INERTIALS: Any
 COMPENSATED: Any
 STEPS: Any
@@ -42,8 +46,13 @@ class Controller:
         ours = np.where(tendons, MIXING is not None, np.isin(model.actuator_trnid[:, 0], joints))
         model.actuator_gainprm[ours] = model.actuator_biasprm[ours] = 0
         model.actuator_armature[ours] = model.actuator_damping[ours] = model.body_gravcomp[:] = 0
-        model.dof_armature[self.dofs], model.dof_frictionloss[self.dofs] = VALUES["armature"], 1.0
-        model.dof_solref[self.dofs], model.dof_solimp[self.dofs] = VALUES["solref"], VALUES["solimp"]
+        self.motors, self.to_joints = np.array(MOTORS), np.linalg.inv(MOTORS)
+        self.geared = (self.motors != np.eye(len(JOINTS))).any(axis=1)
+        self.tendons = [self._tendon(joints, row) for row in self.motors[self.geared]]
+        self._set_motors(frictionloss=np.ones(len(JOINTS)), armature=self.signals["armature"])
+        solref, solimp = self.signals["solref"], self.signals["solimp"]
+        model.dof_solref[self.dofs], model.tendon_solref_fri[self.tendons] = solref, solref[self.geared]
+        model.dof_solimp[self.dofs], model.tendon_solimp_fri[self.tendons] = solimp, solimp[self.geared]
         model.jnt_range[joints], model.jnt_limited[joints] = VALUES["range"], True
         for name, (mass, centre, moments, axes) in INERTIALS.items():
             body = model.body(name)
@@ -65,6 +74,56 @@ class Controller:
                 0,
             )
         self.at_rest = mujoco.MjData(self.weights)
+
+    def _tendon(self, joints: list[int], row: Any) -> int:
+        """The fixed tendon that stands for a motor which turns several joints."""
+        model, wanted = self.model, {joint: share for joint, share in zip(joints, row) if share}
+        for tendon, (first, count) in enumerate(zip(model.tendon_adr, model.tendon_num)):
+            if dict(zip(model.wrap_objid[first : first + count], model.wrap_prm[first : first + count])) == wanted:
+                return tendon
+        raise ValueError(f"The model has no fixed tendon {row} on {JOINTS}. Use the one of `sysid export --to mjcf`.")
+
+    def _set_motors(self, **terms: Any) -> None:
+        for name, values in terms.items():
+            getattr(self.model, f"dof_{name}")[self.dofs] = where(self.geared, 0.0, values)
+            getattr(self.model, f"tendon_{name}")[self.tendons] = values[self.geared]
+
+    def _tool(self, data: Any) -> tuple[Any, Any, Any]:
+        """The tool's position, rotation and Jacobian in the base's frame, at the encoders' readings."""
+        model, seen, body = self.weights, self.at_rest, self.weights.body(CARTESIAN["link"]).id
+        seen.qpos[:] = data.qpos
+        seen.qpos[self.places] = self.signals["reading"]
+        mujoco.mj_kinematics(model, seen)
+        mujoco.mj_comPos(model, seen)
+        frame, base = np.array(CARTESIAN["tool_to_link"]), seen.body(CARTESIAN["base"])
+        axes, to_base = seen.body(body).xmat.reshape(3, 3), base.xmat.reshape(3, 3).T
+        point, jacobian = seen.body(body).xpos + axes @ frame[:3, 3], np.zeros((2, 3, model.nv))
+        mujoco.mj_jac(model, seen, jacobian[0], jacobian[1], point, body)
+        return (
+            to_base @ (point - base.xpos),
+            to_base @ axes @ frame[:3, :3],
+            np.vstack(to_base @ jacobian)[:, self.dofs],
+        )
+
+    def _impedance(self, data: Any, pose: Any) -> Any:
+        """The Cartesian law's effort. `pose` is this step's target, before its delay."""
+        signals, (position, rotation, jacobian) = self.signals, self._tool(data)
+        (stiffness, damping), (springs, brakes, rest) = np.array(CARTESIAN["tool"]), np.transpose(CARTESIAN["joints"])
+        by_law, slowness = np.array(CARTESIAN["by_law"]), signals["velocity_target"] - signals["rate"]
+        stretch = signals["target"] - signals["reading"]
+        error = jacobian @ stretch
+        if CARTESIAN["follows_pose"]:
+            pose = np.array(pose, dtype=float)
+            self.poses.extendleft([pose] * (1 if self.poses else len(self.history)))
+            whole, part = divmod(signals["delay"][by_law][0] / TIMESTEP + 1e-9, 1)
+            newer, older = self.poses[int(whole)], self.poses[int(whole) + 1].copy()
+            older[3:] *= np.sign(older[3:] @ newer[3:]) or 1.0
+            wanted, present, turn = newer + part * (older - newer), np.zeros(4), np.zeros(3)
+            mujoco.mju_mat2Quat(present, rotation.ravel())
+            mujoco.mju_subQuat(turn, np.roll(wanted[3:], 1) / np.linalg.norm(wanted[3:]), present)
+            error, stretch = np.append(wanted[:3] - position, rotation @ turn), rest - signals["reading"]
+        wrench = stiffness * error + damping * (jacobian @ slowness)
+        return by_law * (wrench @ jacobian + springs * stretch + brakes * slowness)
 
     def _run(self, hook: str) -> None:
         signals = self.signals
@@ -91,7 +150,7 @@ class Controller:
         signals, zero = self.signals, np.zeros(len(JOINTS))
         first = self._commands(data.qpos[self.places] if target is None else target, 0.0, 0.0)
         length = int(signals["delay"].max() / TIMESTEP) + 3
-        self.history = deque([first] * length, length)
+        self.history, self.poses = deque([first] * length, length), deque[Any]([], length)
         signals.update(zip(("target", "velocity_target", "effort_command"), first))
         signals.update(position=data.qpos[self.places], velocity=data.qvel[self.dofs], logged_integral=zero)
         load = self._gravity(self.model, data)
@@ -110,12 +169,15 @@ class Controller:
         shown, self.signals = self.signals["shown"], kept
         return shown + kept["encoder_bias"]
 
-    def apply(self, data: Any, target: Any = 0.0, velocity: Any = 0.0, effort: Any = 0.0) -> None:
+    def apply(self, data: Any, target: Any = 0.0, velocity: Any = 0.0, effort: Any = 0.0, pose: Any = None) -> None:
         """Set this step's forces and friction, from targets (rad, rad/s) and commanded effort (N m)."""
         model, signals, dofs, columns = self.model, self.signals, self.dofs, np.arange(len(JOINTS))
         if self.stepped:
             friction, rows = np.zeros(model.nv), data.efc_type == mujoco.mjtConstraint.mjCNSTR_FRICTION_DOF
             friction[data.efc_id[rows]] = data.efc_force[rows]
+            pulls, rows = np.zeros(model.ntendon), data.efc_type == mujoco.mjtConstraint.mjCNSTR_FRICTION_TENDON
+            pulls[data.efc_id[rows]] = data.efc_force[rows]
+            friction[dofs] += pulls[self.tendons] @ self.motors[self.geared]
             signals["outside"] = (
                 signals["lifted"] + (data.qfrc_spring + data.qfrc_constraint - friction - data.qfrc_bias)[dofs]
             )
@@ -129,19 +191,21 @@ class Controller:
         signals.update(lifted=carried - by_motor, feedforward=by_motor * (MIXING is None))
         self._run("sense")
         self._run("command")
+        if CARTESIAN:
+            signals["effort_command"] = signals["effort_command"] + self._impedance(data, pose)
         reading, rate = signals["reading"], signals["rate"]
         signals.update(reading=self.mixing @ reading, rate=self.mixing @ rate)
         self._run("drive")
         signals.update(reading=reading, rate=rate, drive_damping=signals["drive_damping"] @ self.mixing**2)
         signals["effort"] = signals["effort"] @ self.mixing + by_motor * (MIXING is not None)
+        velocity = signals["velocity"]
+        signals.update({name: self.motors @ signals[name] for name in ("velocity", "reading", "rate")})
+        signals.update({name: signals[name] @ self.to_joints for name in ("effort", "outside")})
         self._run("joint")
+        self._set_motors(frictionloss=signals["budget"], damping=signals["drag"], armature=signals["inertia"])
         # The drive's damping is given to the joint, where MuJoCo integrates it implicitly, and taken out of the force.
+        model.dof_damping[dofs] += signals["drive_damping"]
         data.qfrc_applied[dofs] = (
-            signals["applied"] + signals["lifted"] + signals["drive_damping"] * signals["velocity"]
+            signals["applied"] @ self.motors + signals["lifted"] + signals["drive_damping"] * velocity
         )
-        model.dof_damping[dofs] = signals["drag"] + signals["drive_damping"]
-        model.dof_frictionloss[dofs], model.dof_armature[dofs], self.stepped = (
-            signals["budget"],
-            signals["inertia"],
-            True,
-        )
+        self.stepped = True

@@ -11,12 +11,14 @@ from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.support.errors import listing
 
 SUPPORTS = ("sticking",)  # PhysX's static friction holds
+KEEPS = ("loops",)
 
 
 def write(result: Result, path: Path) -> list[str]:
     """Write the module, and return what Isaac Lab cannot represent."""
     lost = result.lost(
         (
+            "law",
             "integral",
             "encoder_bias",
             "effort_gain",
@@ -28,7 +30,6 @@ def write(result: Result, path: Path) -> list[str]:
             "clamp",
             "tilt",
             "surface",
-            "tendon",
             "spring",
         )
     )

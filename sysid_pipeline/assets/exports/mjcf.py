@@ -12,22 +12,34 @@ from sysid_pipeline.assets.exports.mesh_files import COLOURS, NEEDS_ARCHIVE, has
 from sysid_pipeline.assets.exports.mjcf_drives import (
     compensate_gravity,
     has_passive_terms,
+    motor_of,
     move_passive_terms,
     set_actuator,
 )
-from sysid_pipeline.assets.exports.mjcf_elements import named, set_attributes
+from sysid_pipeline.assets.exports.mjcf_elements import by_name, named, set_attributes
 from sysid_pipeline.assets.exports.mjcf_files import carry_files, name_from_main, point_at_source
 from sysid_pipeline.assets.exports.mjcf_keyframes import actuators_of, update_keyframes
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.exports.xml_output import attach, child, save
+from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.assets.mjcf.compile import include_target
+from sysid_pipeline.assets.mjcf.reader import read as read_mjcf
 from sysid_pipeline.assets.xml_file import parse_xml
-from sysid_pipeline.model.mjcf import add, add_shape, build_mjcf, inertial_attributes, joint_attributes
+from sysid_pipeline.model.mjcf import (
+    MOTOR_TERMS,
+    add,
+    add_couplings,
+    add_shape,
+    build_mjcf,
+    inertial_attributes,
+    joint_attributes,
+)
 from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Joint, Shape
 from sysid_pipeline.model.scene import CONTACT_SOLIMP
 from sysid_pipeline.support.errors import InputError
 
 SUPPORTS = ("sticking", "effort_centre", "target_lag", "motor", "spring")
+KEEPS = ("gearing", "loops")
 _JOINT_FIELDS = {
     "frictionloss": ("friction",),
     "damping": ("viscous",),
@@ -43,21 +55,21 @@ def write(result: Result, path: Path) -> list[str]:
     reflected = has_passive_terms(root)
     for option in root.findall("option") or [child(root, "option", first=True)]:
         set_attributes(option, {"integrator": "implicitfast", "timestep": result.timestep})
-    lost = result.lost(("integral", "encoder_bias", "clamp", "velocity_targets", "interpolation", "explicit", "tilt"))
+    lost = result.lost(("law", "encoder_bias", "clamp", "velocity_targets", "interpolation", "explicit", "tilt"))
     lost += [] if result.feet else result.lost(("surface",))
     lost += result.lost(("torque_enable", "register", "lag_of_others"))
     source_actuators = actuators_of(root)
     if any(float(each.get("gear", "1").split()[0]) != 1 for each in root.iterfind(".//*[@gear]")):
         lost.append("the `gear` of commanded joints: their controls are now in the joint's own units")
-    for joint in np.flatnonzero(result.commanded).tolist():
-        set_actuator(root, result, joint, own)
+    keeps_integral = [set_actuator(root, result, joint, own) for joint in np.flatnonzero(result.commanded).tolist()]
+    lost += [] if all(keeps_integral) else result.lost(("integral",))
     for joint in np.flatnonzero(value_of(result.robot.dynamics, "sticking")).tolist():
         sticks = result.robot.dynamics.effects["sticking"][joint] > 0
         softness = {
             "solreffriction": DEFAULT_SOFTNESS["solreffriction"],
             "solimpfriction": STICKING_SOLIMP if sticks else DEFAULT_SOFTNESS["solimpfriction"],
         }
-        set_attributes(named(root, "joint", result.robot.joints[joint].name, result.source), softness)
+        set_attributes(motor_of(root, result, joint), softness)
     _set_springs(root, result)
     if own:
         lost += update_keyframes(root, source_actuators, result)
@@ -191,6 +203,15 @@ def _edited(result: Result) -> Element:
             changed |= {"range": np.degrees(changed["range"]) if in_degrees else changed["range"], "limited": "true"}
         if changed or result.commanded[index]:
             set_attributes(named(root, "joint", joint.name, result.source), changed | {"name": joint.name})
+        if joint.motor:
+            terms = {name: values[name] for name in MOTOR_TERMS if name in values}
+            set_attributes(named(root, "joint", joint.name, result.source), dict.fromkeys(terms, 0))
+            set_attributes(motor_of(root, result, index), terms)
+    stated = read_mjcf(result.source, ReadOptions()).couplings if robot.couplings else ()
+    added = [
+        coupling for coupling in robot.couplings if coupling.description not in {known.description for known in stated}
+    ]
+    add_couplings(root, by_name(root, "body") | {"world": child(root, "worldbody")}, added)
     for link in result.changed_links:
         inertial = child(named(root, "body", robot.links[link].name, result.source), "inertial", first=True)
         inertial.attrib.clear()

@@ -8,8 +8,7 @@ import numpy as np
 from sysid_pipeline.assets.exports.mjcf_elements import by_name, named, set_attributes
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.exports.xml_output import attach, child
-from sysid_pipeline.model.mjcf import add
-from sysid_pipeline.model.robot import Joint
+from sysid_pipeline.model.mjcf import add, add_tendon, motor_tendon
 from sysid_pipeline.support.arrays import Json
 
 _SPECK = 1e-6  # kg
@@ -37,37 +36,49 @@ def move_passive_terms(root: Element, result: Result) -> None:
         if actuators := _actuators(root, joint.name):
             values = result.delivered(index)
             totals = {"armature": values["armature"], "damping": values["viscous"]}
-            set_attributes(named(root, "joint", joint.name, result.source), totals)
+            set_attributes(motor_of(root, result, index), totals)
             for _, actuator in actuators:
                 set_attributes(actuator, dict.fromkeys(totals, 0))
 
 
-def _tendon(root: Element, joint: Joint) -> str:
-    """The name of the fixed tendon that a joint's servo pulls, added if the model lacks it."""
-    for tendon in root.iterfind("tendon/fixed[@name]"):
-        coefficients = {each.get("joint"): float(each.get("coef", "0")) for each in tendon.iter("joint")}
-        if coefficients == joint.tendon and root.find("actuator/*[@tendon]") is not None:
-            return tendon.attrib["name"]
-    tendon = attach(child(root, "tendon"), Element("fixed", name=f"{joint.name}_servo"))
-    for name, coefficient in joint.tendon.items():
-        add(tendon, "joint", joint=name, coef=coefficient)
-    return tendon.attrib["name"]
+def _tendon(root: Element, coefficients: dict[str, float], name: str) -> Element:
+    """The fixed tendon with these coefficients, added under this name if the model lacks it."""
+    for tendon in root.iterfind("tendon/fixed"):
+        if {part.get("joint"): float(part.get("coef", "0")) for part in tendon.iter("joint")} == coefficients:
+            tendon.set("name", tendon.get("name", name))
+            return tendon
+    return add_tendon(root, name, coefficients)
 
 
-def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
-    """One actuator for the joint, in the place and under the name of its first, whose control is the command."""
+def motor_of(root: Element, result: Result, index: int) -> Element:
+    """The element that has a joint's friction, damping and armature: the joint, or its geared motor's tendon."""
+    joint = result.robot.joints[index]
+    if joint.motor:
+        return _tendon(root, joint.motor, motor_tendon(joint.name))
+    return named(root, "joint", joint.name, result.source)
+
+
+def set_actuator(root: Element, result: Result, index: int, own: bool) -> bool:
+    """One actuator for the joint, in the place and under the name of its first, whose control is the command.
+
+    Returns whether it holds any integral gain that the joint has.
+    """
     joint = result.robot.joints[index]
     values = result.delivered(index)
-    target = {"tendon": _tendon(root, joint)} if joint.tendon else {"joint": joint.name}
-    existing = (
-        _actuators(root, joint.name)
-        if not joint.tendon
-        else [
-            (section, each)
-            for section in root.findall("actuator")
-            for each in section
-            if each.get("tendon") == target["tendon"]
+    target, existing = {"joint": joint.name}, _actuators(root, joint.name)
+    if joint.tendon:
+        target = {"tendon": _tendon(root, joint.tendon, f"{joint.name}_servo").attrib["name"]}
+        sections = root.findall("actuator")
+        existing += [
+            (section, part) for section in sections for part in section if part.get("tendon") == target["tendon"]
         ]
+    # Older releases of MuJoCo have no actuator with an integral, so only a model that has one gets one.
+    integrates = bool(
+        values["integral"]
+        and result.servo[index]
+        and not values.get("target_lag")
+        and existing
+        and existing[0][1].tag in ("pid", "dcmotor")
     )
     for section, extra in existing[1:]:
         section.remove(extra)
@@ -87,6 +98,9 @@ def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
         attributes |= (
             {"ctrllimited": "true", "ctrlrange": joint.target_range} if np.isfinite(joint.target_range).all() else {}
         )
+        if integrates:
+            element.tag, windup = "pid", joint.integral_limit
+            attributes |= {"input": "pos", "ki": values["integral"], "imax": windup if np.isfinite(windup) else 0.0}
     elif result.speed_servo[index]:
         element.tag = "velocity"
         attributes |= {"kv": values["damping"]}
@@ -113,6 +127,7 @@ def set_actuator(root: Element, result: Result, index: int, own: bool) -> None:
             "interp": "linear",
         }
     set_attributes(element, attributes)
+    return integrates or not values["integral"]
 
 
 def compensate_gravity(root: Element, result: Result) -> list[str]:

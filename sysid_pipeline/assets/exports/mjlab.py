@@ -10,6 +10,7 @@ from sysid_pipeline.assets.exports.python_module import call, pattern, write_mod
 from sysid_pipeline.assets.exports.result import CONTROLLER_TERMS, Result
 
 SUPPORTS = ("sticking",)  # it keeps the `solimpfriction` of the MJCF export
+KEEPS = ("loops",)
 _JOINT_EVENTS = {"friction": "dr.joint_friction", "viscous": "dr.joint_damping", "armature": "dr.joint_armature"}
 _NO_LIMIT = 1e9  # a motor's config requires a number
 _REPLACING = '''
@@ -30,7 +31,7 @@ class Replacing:
 def write(result: Result, path: Path) -> list[str]:
     """Write the module, and return what mjlab cannot represent."""
     terms = [term for term in CONTROLLER_TERMS if term != "velocity_targets"]
-    lost = result.lost(("integral", "encoder_bias", "inertials", "limits", "passive", "target_range", "tendon", *terms))
+    lost = result.lost(("law", "integral", "encoder_bias", "inertials", "limits", "passive", "target_range", *terms))
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():
         values = result.delivered(index)

@@ -8,6 +8,7 @@ from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.support.storage import FORMAT, plain, write_json, write_text
 
 SUPPORTS = None
+KEEPS = ("gearing", "loops")
 SAFE_SHARE = 0.95
 
 

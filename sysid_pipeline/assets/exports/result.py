@@ -13,9 +13,10 @@ from sysid_pipeline.artifacts.provenance import Provenance
 from sysid_pipeline.artifacts.ranges import Randomisation
 from sysid_pipeline.assets.visuals import Visuals
 from sysid_pipeline.model.dynamics import LINK_FIELDS, Dynamics
+from sysid_pipeline.model.gearing import Gearing
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.scene import SURFACE, scene_value
-from sysid_pipeline.support.arrays import Floats, Mask
+from sysid_pipeline.support.arrays import Floats, Json, Mask
 from sysid_pipeline.support.errors import listing
 
 CONTROLLER_TERMS = (
@@ -29,6 +30,7 @@ CONTROLLER_TERMS = (
     "torque_enable",
     "register",
     "path_feedforward",
+    "law",
 )
 
 
@@ -37,7 +39,9 @@ class Actuators(NamedTuple):
 
     joints: list[int]
     values: dict[str, Floats]  # each (n,), and finite
-    mixing: Floats | None
+    drives: Gearing
+    motors: Gearing
+    cartesian: Json | None  # the Cartesian law's frame and gains, if it has that law
 
 
 class TorqueUse(NamedTuple):
@@ -134,11 +138,6 @@ class Result:
             what, joints = (
                 "the spring of",
                 {index for index, each in enumerate(self.robot.joints) if each.spring_stiffness},
-            )
-        elif field == "tendon":
-            what, joints = (
-                "the tendon servos of",
-                {index for index, each in enumerate(self.robot.joints) if each.tendon},
             )
         elif field == "lag_of_others":
             what, joints = (

@@ -20,6 +20,7 @@ from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.storage import plain
 
 SUPPORTS = None
+KEEPS = ("gearing", "loops")
 _RUNTIME = Path(__file__).with_name("torque_runtime.py")
 _PLACEHOLDERS = "# The export writes the steps and the robot's numbers here."
 _FUNCTIONS = "# The functions below"
@@ -41,6 +42,8 @@ def write(result: Result, path: Path) -> list[str]:
         "drive_damping": np.zeros(len(joints)),
         "timestep": np.full(len(joints), result.timestep),
     }
+    motors = result.actuators.motors
+    values["middle"] = motors.motor_motion(values["middle"])
     steps = [effect.steps["joint"] for effect in effects]
     code = [source_of(step) + "\n" for step in steps]
     code += [
@@ -50,6 +53,8 @@ def write(result: Result, path: Path) -> list[str]:
         "# Of each joint's body: its parent, whether it slides, its axes and its place in that parent, and then",
         "# its mass, first moment and inertia about its own origin.",
         f"BODIES = {_literal(_bodies(robot, moving, use.held))}",
+        "# From the joints' angles to the motors', at which friction and armature act.",
+        f"MOTORS = {'None' if motors.is_direct else f'np.array({_literal(motors.matrix)})'}",
         "VALUES = {",
         *(f"    {name!r}: np.array({_literal(row)})," for name, row in values.items()),
         "}",

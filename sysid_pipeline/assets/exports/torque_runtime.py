@@ -20,6 +20,7 @@ Number = Any
 JOINTS: list[str] = []
 GRAVITY: Any = ()
 BODIES: Any = ()
+MOTORS: Any = None
 VALUES: dict[str, Any] = {}
 STEPS: Any = ()
 PASSES = 1
@@ -98,6 +99,14 @@ def _friction(laws: dict[str, Any], v: Any) -> Any:
     return laws["budget"] * (v / np.maximum(np.abs(v), VALUES["rest_speed"])) + laws["drag"] * v
 
 
+def _at_motors(motion: Any) -> Any:
+    return motion if MOTORS is None else motion @ MOTORS.T
+
+
+def _at_joints(effort: Any) -> Any:
+    return effort if MOTORS is None else effort @ MOTORS
+
+
 def _rows(*given: Any) -> Any:
     arrays = [np.asarray(values, dtype=float) for values in given]
     if any(values.shape != arrays[0].shape for values in arrays):
@@ -116,14 +125,18 @@ def gravity(q: Any) -> Any:
 def friction(v: Any) -> Any:
     """The torque that dry and viscous friction take at velocities v, with no load and in the middle of the range."""
     (v,) = _rows(v)
-    return _friction(_joint_laws(VALUES["middle"], v, 0 * v, 0 * v), v)
+    v = _at_motors(v)
+    return _at_joints(_friction(_joint_laws(VALUES["middle"], v, 0 * v, 0 * v), v))
 
 
 def torque(q: Any, v: Any, a: Any) -> Any:
     """For positions, velocities and accelerations: links, rotors, friction under that load, springs and offset."""
     q, v, a = _rows(q, v, a)
     effort = load = _links(q, v, a) + VALUES["spring"] * (q - VALUES["spring_rest"])
+    if MOTORS is not None:
+        effort = load = np.linalg.solve(MOTORS.T, load.T).T
+    q, v, a = _at_motors(q), _at_motors(v), _at_motors(a)
     for _ in range(PASSES):
         laws = _joint_laws(q, v, load, effort)
         effort = load + laws["inertia"] * a + _friction(laws, v) + (effort - laws["applied"])
-    return effort + VALUES["effort_offset"]
+    return _at_joints(effort) + VALUES["effort_offset"]

@@ -20,6 +20,7 @@ from sysid_pipeline.model.rotations import to_rpy, transform
 from sysid_pipeline.support.arrays import Floats
 
 SUPPORTS = ()
+KEEPS: tuple[str, ...] = ()
 _NO_LIMIT = 1e6  # URDF requires a number
 
 

@@ -13,11 +13,13 @@ from sysid_pipeline.assets.usd.generator import add_visuals
 from sysid_pipeline.assets.usd.joint_writer import write_joint
 from sysid_pipeline.assets.usd.layer import save_layer
 from sysid_pipeline.assets.usd.stage import editable, open_stage, prims, put
+from sysid_pipeline.model.couplings import loop_ends
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP
 from sysid_pipeline.support.errors import listing
 
 # In standard attributes. The whole model is kept beside them, as sysid:*.
 SUPPORTS = ("sticking",)
+KEEPS = ("loops",)
 
 
 def write(result: Result, path: Path) -> list[str]:
@@ -32,16 +34,20 @@ def write(result: Result, path: Path) -> list[str]:
         write_joint(stage, result.robot.joints[index], exact, result.timestep, plain)
     lost = [
         f"{phrase}: simulators ignore the sysid:* attribute that holds it"
-        for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain", "tendon"))
+        for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain"))
     ]
-    lost += result.lost(("feedforward", "clamp", "tilt"))
+    lost += result.lost(("law", "feedforward", "clamp", "tilt"))
     lost += _bind_ground_friction(stage, result) if result.feet else result.lost(("surface",))
     lost += [
         f"{phrase}, for readers of standard attributes alone; it is kept as mjc:stiffness"
         for phrase in result.lost(("spring",))
     ]
     if result.source_kind != "usd":
-        lost += [f"{each.description}, kept as sysid:couplings" for each in result.robot.couplings]
+        lost += [
+            f"{coupling.description}, kept as sysid:couplings"
+            for coupling in result.robot.couplings
+            if loop_ends(result.robot, coupling) is None
+        ]
         lost += [f"{phrase}, kept as sysid:joint" for phrase in result.lost(("target_range",))]
         add_visuals(stage, result.robot, visuals := result.visuals())
         lost += [COLOURS] * has_meshes(visuals) + missing_meshes(result.source)

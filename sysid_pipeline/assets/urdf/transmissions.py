@@ -14,7 +14,7 @@ def _reduction(joint: Element) -> float:
 
 def motor_rows(root: Element) -> Rows:
     """Each coupled motor's coefficients. Raises ValueError for a reduction that is no number."""
-    rows = {}
+    rows: dict[str, dict[str, float]] = {}
     for transmission in root.iter("transmission"):
         kind = transmission.findtext("type") or transmission.findtext("plugin") or transmission.get("type", "")
         joints = sorted(

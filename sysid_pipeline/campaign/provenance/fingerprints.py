@@ -205,8 +205,12 @@ def write_fingerprints(root: Path, config: Config) -> None:
     for name, each in config.recordings.items():
         reading, chunking = ({"files": [file_record(root, file) for file in own]} for own in companions_of(root, each))
         write_json(folder / "ingest" / f"{name}.json", reading)
-        judged_by = [robot, config.robot.model_dump(mode="json", include=_DYNAMICS), config.waive]
-        judged_by.append(config.robot.controller.states_a_law)
+        judged_by = [
+            robot,
+            config.robot.model_dump(mode="json", include=_DYNAMICS),
+            config.waive,
+            config.robot.controller.states_a_law,
+        ]
         write_json(folder / "chunk" / f"{name}.json", chunking | {"inputs": digest(judged_by)})
         # Only an estimated offset depends on the robot and on how it is simulated.
         align: Json = {"align": config.align_of(name), "code": code_of("align", ["model"])}

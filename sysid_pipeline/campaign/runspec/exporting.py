@@ -82,7 +82,7 @@ def export_runspec(workspace: WorkspaceFiles, output: Path, *, carrying: bool) -
     }
     if any(config.robot.base_rpy):
         lost.append("the stand's tilt, base_rpy")
-    if robot.on_ground or robot.dynamics.scene.keys() & {"surface", "mount"}:
+    if robot.support.moves_base or robot.dynamics.scene.keys() & {"surface", "mount"}:
         lost.append("the ground, the surface and the fitted mount: Isaac Sim replays on a fixed base, with no contact")
     lost += [f"the actuator's {feature}" for feature in features_of(robot.dynamics) if feature != "sticking"]
     weights: Json = plain(phase.residuals.weights)

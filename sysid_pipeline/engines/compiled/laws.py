@@ -88,7 +88,7 @@ class UsersSteps:
     ) -> None:
         """Take every block through a slab. `calls` has each block's arguments, and the batch has `count` candidates."""
         run = ctypes.cast(run_slab, _KEEPING_THE_LOCK)  # type: ignore[arg-type]
-        calls = [tuple(map(ctypes.c_void_p, call)) for call in calls]  # type: ignore[misc]
+        pointers = [tuple(map(ctypes.c_void_p, call)) for call in calls]
         size, starts = len(self.columns), joints.starts
         columns = np.array(self.columns)
         wanted = [starts[name] + columns for name in ("reading", "rate", "target", "speed_target", "push")]
@@ -100,7 +100,7 @@ class UsersSteps:
         memory, tool = joints.memory, 5 * size
         with np.errstate(all="ignore"):
             for step in self.steps_within(steps):
-                for call in calls:
+                for call in pointers:
                     run(*call)
                 seen = memory.take(read)
                 effort = self.effort(
@@ -112,5 +112,5 @@ class UsersSteps:
                     seen[:, tool + 18 :].reshape(count, 6, size),
                 )
                 memory[written] = effort[source]
-        for call in calls:
+        for call in pointers:
             run(*call)

@@ -12,7 +12,7 @@ _ARCTANGENT = tuple((-1) ** order / (2 * order + 1) for order in range(12, -1, -
 
 
 def place_tool(drives: Drives, joints: Joints) -> None:
-    """`tool_position`, `tool_rotation` and `jacobian`, from the encoders' readings. A column is linear, then angular."""
+    """`tool_position`, `tool_rotation` and `jacobian` at the readings. A column is linear, then angular."""
     like = joints.reading[0]
     x, y, z = drives.chain_rotation[0]
     rotation, origin = (

@@ -19,7 +19,7 @@ def add_along_chains(tree: Tree, work: Work, matrix: FloatArray, row: int, weigh
 
 @inline
 def add_geared_motors(drives: Drives, joints: Joints, tree: Tree, work: Work) -> None:
-    """Add their inertia and their friction, as last guessed, to `work.factor` and to the force in `work.acceleration`."""
+    """Add their inertia and their guessed friction to `work.factor` and to the force in `work.acceleration`."""
     matrix = drives.motor_matrix
     for motor in range(tree.size):
         if not drives.geared[motor]:

@@ -52,7 +52,7 @@ def _as_turns(parents: list[int], placements: Floats) -> tuple[Floats, ...]:
 def _rows_of_matrix(parents: list[int], groups: Sequence[Iterable[int]]) -> list[list[int]]:
     """For each joint, those at or before it that its row of the factored matrix has entries for.
 
-    In a tree they are its ancestors. The joints of each group act on each other too, and eliminating them fills in more.
+    In a tree they are its ancestors. A group's joints act on each other too, and eliminating them fills in more.
     """
     earlier = [{parent} - {-1} for parent in parents]
     for group in map(set, groups):

@@ -42,7 +42,7 @@ def _by_recorder(findings: list[Finding], dataset: Dataset, recordings: dict[str
     judged = []
     for chunks in recorders.values():
         logs = {name: chunks[name].data for name in recordings if name in chunks}
-        robot = None if any(chunk.standing for chunk in chunks.values()) else dataset.robot
+        robot = None if any(chunk.support.has_unknown_forces for chunk in chunks.values()) else dataset.robot
         judged += as_one_recorder([finding for finding in findings if finding.recording in logs], logs, robot)
     names = {chunk.data.name for chunk in dataset.chunks}
     return judged + [finding for finding in findings if finding.recording not in names]

@@ -112,7 +112,7 @@ def _feedforward(dataset: Dataset) -> Iterator[Finding]:
     first = dataset.training[0]
     if (
         not first.actuation.servo.any()
-        or dataset.magnitudes.standing
+        or dataset.magnitudes.support.has_unknown_forces
         or (dataset.magnitudes.asset_stiffness & (dataset.robot.dynamics.stiffness == 0)).any()
     ):
         return

@@ -8,6 +8,7 @@ from sysid_pipeline.artifacts.recordings import RecordingReport
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.torque_findings import in_words
 from sysid_pipeline.model.recording import JOINT_CHANNELS, POSES
+from sysid_pipeline.model.supports import least_held
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import listing
 
@@ -46,11 +47,12 @@ def _lines(dataset: Dataset, name: str, report: RecordingReport) -> Iterator[str
         gains = (
             "come from the model" if dataset.robot.dynamics.stiffness.any() else "are in neither the log nor the model"
         )
-    base = "stands on the ground" if any(chunk.standing for chunk in chunks) else "is fixed"
+    base = least_held(*(chunk.support for chunk in chunks)).description
     law = law_for(dataset.robot, dataset.controller, chunks[0].data) if chunks else None
     if law and law.joints:
         on_tool = f", with its tool on {dataset.robot.links[law.tool.link].name}" if law.tool else ""
-        yield f"It is replayed with {law.description}{on_tool}; {len(law.values)} of its values are fitted. The base {base}."
+        unknown = f" {len(law.values)} of its values are fitted." if law.values else ""
+        yield f"It is replayed with {law.description}{on_tool}.{unknown} The base {base}."
     else:
         yield f"The drives' gains {gains}. The base {base}."
 

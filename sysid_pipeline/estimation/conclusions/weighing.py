@@ -38,7 +38,7 @@ def weigh(dataset: Dataset, fitted: Problem, *, weighed: bool) -> tuple[Weighing
         for parameter in fitted.space.parameters
         if "mass" in family_named(parameter.family).fields
     ]
-    if not parameters or not dataset.magnitudes.standing:
+    if not parameters or not dataset.magnitudes.support.moves_base:
         return None
     standing, robot = dataset.on_base("free").excerpts(_SECONDS), dataset.robot
     problem = standing.problem(parameters, fitted.objective.settings, standing.fast_engine())

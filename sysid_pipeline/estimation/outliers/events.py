@@ -154,7 +154,7 @@ def _suspects(
     experiments: Sequence[Experiment], engine: Engine, dynamics: Dynamics, threshold: Threshold
 ) -> tuple[list[Suspect], list[Suspect]]:
     """Every stretch of unusual effort, and those among them that do not look like the model's own fault."""
-    fixed = [each for each in experiments if not each.chunk.standing]
+    fixed = [each for each in experiments if not each.chunk.support.has_unknown_forces]
     signals = list(filter(None, in_threads(lambda each: outside_effort(each, engine, dynamics), fixed)))
     if not (trained := [each for each in signals if each.experiment.chunk.role == "train"] or signals):
         return [], []

@@ -45,7 +45,7 @@ def find_stumbles(
     experiments: Sequence[Experiment], engine: Engine, dynamics: Dynamics
 ) -> list[tuple[str, Disturbance]]:
     """Each with its chunk's role, in order of time. What is usual comes from the training chunks, if there are any."""
-    windows = [each for own in experiments if own.chunk.standing for each in _windows(own, engine, dynamics)]
+    windows = [each for own in experiments if own.chunk.support.has_impacts for each in _windows(own, engine, dynamics)]
     if not windows:
         return []
     usual = np.median([error for error, role, _ in windows if role == "train"] or [each[0] for each in windows])

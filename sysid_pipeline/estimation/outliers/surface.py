@@ -50,7 +50,7 @@ def _lowest(experiment: Experiment, at: Floats) -> Floats:
 
 def contacts_among(events: Sequence[Event]) -> Contacts | None:
     """The largest group at one height, if there is one."""
-    if len(events) < _FEWEST_CONTACTS or events[0].experiment.robot.on_ground:
+    if len(events) < _FEWEST_CONTACTS or events[0].experiment.robot.support.is_level:
         return None
     near = NEAR * robot_size(events[0].experiment.robot)
     floors = {each: _lowest(each, glances(each)).min() for each in {event.experiment for event in events}}

@@ -128,7 +128,7 @@ def equations(experiment: Experiment, most: int) -> Floats:
     # While a joint is nearly still, friction can take any value.
     usable = known & motors.on_every_motor(np.abs(speed) > 0.05 * np.abs(speed).max(axis=0))
     usable &= ~np.isin(experiment.joint_names, list(robot.constrained_joints))
-    if experiment.chunk.standing:
+    if experiment.chunk.support.has_unknown_forces:
         return _without_the_ground(experiment, smoothed, np.concatenate(columns, axis=2), usable)
     rigid = regressor(robot, smoothed.motion, robot.gravity)[:, joints.simulated]
     return np.concatenate([rigid.reshape(*usable.shape, -1), *columns], axis=2)[usable]

@@ -27,7 +27,7 @@ def _limb_numbers(robot: Robot, experiments: Sequence[Experiment]) -> Ints:
     groups = [[above for above in robot.joints_above(robot.joints[joint].link) if above in moving] for joint in moving]
     groups += [[index[name] for name in group] for group in robot.coupled_groups]
     groups += [[index[name] for name in experiment.law.joints] for experiment in experiments]
-    if any("pose" in each.chunk.data.channels or each.chunk.standing for each in experiments):
+    if any("pose" in each.chunk.data.channels or each.chunk.support.joins_limbs for each in experiments):
         groups.append(list(moving))
     for group in filter(None, groups):
         numbers[np.isin(numbers, numbers[group])] = numbers[group[0]]
@@ -36,7 +36,7 @@ def _limb_numbers(robot: Robot, experiments: Sequence[Experiment]) -> Ints:
 
 def _acts_on(parameter: Parameter, robot: Robot) -> list[int]:
     family = family_named(parameter.family)
-    if family.member or (family.on_links and robot.on_ground):
+    if family.member or (family.on_links and robot.support.joins_limbs):
         return list(range(len(robot.joints)))
     return (
         [joint for link in parameter.members for joint in robot.joints_above(link)]

@@ -127,9 +127,7 @@ def candidates_for(dataset: Dataset, scope: Scope) -> list[Candidate]:
         raise unknown_name("solver.search_without", "change", name, names)
     if not dataset.engine()[0].fast:
         banned |= {"mount", *(name for name in EFFECT_OF if name not in EXTERNAL_SUPPORTS)}
-    if dataset.magnitudes.standing:
-        # A restart places the feet by the encoders as they read, and the base's load is all that shows of the links.
-        banned |= {"encoder_bias", "mass", "com"}
+    banned |= set(dataset.magnitudes.support.hidden_families)
     if dataset.by_torque:
         banned |= {"sticking", "commands", "limits", "effort_limit"}
         banned |= {name for name, effect in EFFECT_OF.items() if not shows_in_torque(effect)}

@@ -158,7 +158,7 @@ def sticking(fit: Fit, _: Scope) -> list[Model]:
 def feedforward(fit: Fit, _: Scope) -> list[Model]:
     """Gravity compensation where the asset has none, and none where it has."""
     dataset = fit.trials.dataset
-    if dataset.controller.feedforward != "auto" or fit.trials.whole.magnitudes.standing:
+    if dataset.controller.feedforward != "auto" or fit.trials.whole.magnitudes.support.has_unknown_forces:
         return []
     carried = dataset.training[0].actuation.gravity_compensation.any()
     if dataset.training[0].chunk.data.replays_effort and not carried:
@@ -288,7 +288,11 @@ def added_to(model: Model, larger: Model) -> Sequence[Parameter]:
 def elasticity(fit: Fit, scope: Scope) -> list[Model]:
     """A soft surface may stand in for links that bend, beyond the encoders, about as much as the servos give."""
     starts = with_family(fit, scope, "elasticity")
-    if "surface" not in fit.model.families or fit.trials.whole.magnitudes.standing or "elasticity" in scope.customised:
+    if (
+        "surface" not in fit.model.families
+        or fit.trials.whole.magnitudes.support.is_level
+        or "elasticity" in scope.customised
+    ):
         return starts
     drives = {found.joint: found.stiffness for found in drive_responses(fit.problem.experiments[0], fit.dynamics)}
 
@@ -303,7 +307,11 @@ def elasticity(fit: Fit, scope: Scope) -> list[Model]:
 def surface_tilt(fit: Fit, scope: Scope) -> list[Model]:
     """For a surface that was taken to be level. A standing robot's feet are placed on level ground."""
     sizes = replace(fit.trials.whole.magnitudes, robot=fit.problem.space.robot)
-    if "surface" not in fit.model.families - scope.customised or sizes.standing or TILTS[0] in fit.problem.names:
+    if (
+        "surface" not in fit.model.families - scope.customised
+        or sizes.support.is_level
+        or TILTS[0] in fit.problem.names
+    ):
         return []
     return [fit.model.adding(select_parameters({"surface": FamilySettings(components=SURFACE[1:3])}, sizes, "search"))]
 

@@ -68,7 +68,7 @@ class _ModelSearch:
         self.first = Model(tuple(filter(self._is_needed, first)) or tuple(first))
         # On the ground each value needs a rollout of its own, and shows little, so like motors begin by sharing them.
         for family in JOINT_TERMS:
-            if self.sizes.standing and family not in scope.customised:
+            if self.sizes.support.joins_limbs and family not in scope.customised:
                 self.first = self.first.adding(tied(self.first.parameters, family, self.sizes))
         self.candidates = candidates_for(self.dataset, scope)
         self.path: dict[str, SearchStep] = {}  # for the report only

@@ -21,7 +21,7 @@ def assumptions(fitted: Sequence[Parameter], sizes: Magnitudes) -> list[Paramete
     for family in ASSUMED_FAMILIES:
         doubt = getattr(sizes.uncertainty, family)
         # A standing robot needs a rollout for each value, and its centres of mass show little.
-        if not doubt or (family == "com" and sizes.standing):
+        if not doubt or (family == "com" and sizes.support.joins_limbs):
             continue
         for parameter in select_parameters({family: FamilySettings(when="useful")}, sizes, "robot.uncertainty"):
             is_refitted = parameter.members[0] in refitted_drives

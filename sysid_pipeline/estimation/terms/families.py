@@ -156,7 +156,9 @@ def _effort_lag(sizes: Magnitudes, *_: int) -> Range:
 
 def _moving_links(sizes: Magnitudes) -> Mask:
     robot = sizes.robot
-    moved = [sizes.standing or sizes.simulated[robot.joints_above(link)].any() for link in range(len(robot.links))]
+    moved = [
+        sizes.support.moves_base or sizes.simulated[robot.joints_above(link)].any() for link in range(len(robot.links))
+    ]
     return np.array(moved) & (robot.source_dynamics.mass > FRAME_MASS)
 
 

@@ -18,6 +18,7 @@ from sysid_pipeline.model.gearing import Gearing
 from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.smoothing import local_cubic, spread_over
+from sysid_pipeline.model.supports import STAND, Support, least_held
 from sysid_pipeline.support.arrays import Floats, Mask
 
 USUAL_STRENGTH = 10.0  # a strong motor's effort limit over W
@@ -55,7 +56,7 @@ class Magnitudes:
     lag: float  # s, the largest of the joints' tracking error over their speed
     command_period: float = np.inf  # s
     logged: dict[str, Floats] = field(default_factory=dict)  # each setting as first logged, else NaN
-    standing: bool = False  # some chunk stands on the ground
+    support: Support = STAND  # the ground, if any chunk stands on it
     loaded: bool = False  # some chunk carries a known load
     law_values: Sequence[LawValue] = ()  # those of a control law that are unknown
     uncertainty: Uncertainty = field(default_factory=Uncertainty)
@@ -132,7 +133,7 @@ def measure(experiments: Sequence[Experiment], uncertainty: Uncertainty | None =
         lag=lag,
         command_period=min(periods, default=np.inf),
         logged=logged,
-        standing=any(each.chunk.standing for each in experiments),
+        support=least_held(*(experiment.chunk.support for experiment in experiments)),
         loaded=any(experiment.chunk.load for experiment in experiments),
         law_values=max((experiment.law.values for experiment in experiments), key=len),
         uncertainty=uncertainty or Uncertainty(),

@@ -19,7 +19,7 @@ def ground_parameters(
 ) -> list[Parameter]:
     """`opened`, with whatever it lacks of those. `total_mass` (kg) sizes the load, and so frees the gain."""
     families = {each.family for each in opened}
-    if not sizes.standing:
+    if not sizes.support.moves_base:
         return list(opened)
     own_links = bool(families & {"mass", "com", "inertia"})
     if total_mass and own_links:

@@ -69,8 +69,8 @@ def _payload(sizes: Magnitudes, link: int, component: int) -> Range:
     if component == 0:
         return Range(0.0, 2 * mass, mass / 200, False, spread=mass / 4, start=mass / 100)
     if component < 4:
-        length /= 2 if sizes.standing else 1
-        reach = length * (1 if sizes.standing else 3)  # a trunk's load is on it, where a tool reaches out
+        length /= 2 if sizes.support.moves_base else 1
+        reach = length * (1 if sizes.support.moves_base else 3)  # a trunk's load is on it, where a tool reaches out
         return Range(-reach, reach, length / 10, False, length / 2)
     most = mass * length**2 / 4
     return Range(0.0 if component < 7 else -most / 2, most, most / 200, False, most / 20)
@@ -80,7 +80,7 @@ def _carrier(sizes: Magnitudes) -> Mask:
     """The base of a free robot. Of an arm, the last link with mass, not counting a gripper's fingers."""
     robot = sizes.robot
     chosen = np.zeros(len(robot.links), dtype=bool)
-    if sizes.standing:
+    if sizes.support.moves_base:
         fixed = [not robot.joints_above(link) for link in range(len(chosen))]
         chosen[np.argmax(robot.source_dynamics.mass * fixed)] = True
         return chosen
@@ -90,15 +90,14 @@ def _carrier(sizes: Magnitudes) -> Mask:
 
 def _surface(sizes: Magnitudes, _: int, component: int) -> Range:
     length, height = robot_size(sizes.robot), scene_value(sizes.robot.dynamics, "surface")[0, 0]
-    # The ground is where the feet are put at each restart, so its height is only how far they sink.
-    play = length / 200 if sizes.standing else length / 5
+    play = length * sizes.support.height_doubt
     return (
         Range(height - play, height + play, play / 4, False),
         Range(-0.2, 0.2, 0.05, False, 0.03),
         Range(-0.2, 0.2, 0.05, False, 0.03),
-        Range(0.2 if sizes.standing else 0.02, 3.0, 0.02, positive=True, spread=1.0),
+        Range(sizes.support.least_friction, 3.0, 0.02, positive=True, spread=1.0),
         Range(0.004, 0.2, 0.001, positive=True, spread=1.0),
-        Range(0.001, 10.0, 0.001, positive=True, start=0.03 if sizes.standing else None),
+        Range(0.001, 10.0, 0.001, positive=True, start=sizes.support.first_creep),
         *[Range(length / 10_000, length / 10, length / 1000, positive=True, start=length / 200)] * 2,
     )[component]
 
@@ -117,7 +116,7 @@ SCENE_FAMILIES: dict[str, Family] = {
         "rad",
         "holds at many poses, with known gains or effort logged",
         lambda *_: Range(-4.0, 4.0, 0.1, False, spread=1.0),
-        lambda sizes: np.array([not sizes.standing]),
+        lambda sizes: np.array([not sizes.support.moves_base]),
         ("mount",),
         ("roll", "pitch"),
         signed=True,
@@ -127,7 +126,9 @@ SCENE_FAMILIES: dict[str, Family] = {
         "m",
         "pressing and sliding at several places",
         _surface,
-        lambda sizes: np.array([sizes.standing if sizes.robot.on_ground else bool(sizes.robot.touching)]),
+        lambda sizes: np.array(
+            [sizes.support == sizes.robot.support and (sizes.support.moves_base or bool(sizes.robot.touching))]
+        ),
         ("surface",),
         SURFACE,
         signed=True,

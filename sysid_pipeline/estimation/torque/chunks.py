@@ -40,4 +40,4 @@ def driven_by_effort(chunk: Chunk) -> Chunk:
 
 
 def _has_effort(chunk: Chunk) -> bool:
-    return not chunk.standing and ("effort" in chunk.data.channels or chunk.data.replays_effort)
+    return not chunk.support.has_unknown_forces and ("effort" in chunk.data.channels or chunk.data.replays_effort)

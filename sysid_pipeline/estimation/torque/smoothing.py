@@ -28,7 +28,7 @@ _LONGEST_LAG = 0.05  # s, of a logged velocity
 def smoothed(chunk: Chunk, robot: Robot | None = None) -> Chunk:
     """With no commands, and with the channels `acceleration` and `direction`.
 
-    `direction` is the sign of each motor's velocity, filtered as the effort is. It is near 1 or -1 only where it slides.
+    `direction` is the sign of each motor's velocity, filtered as the effort is. It is near 1 or -1 where that slides.
     The effort of the `robot`'s constrained joints is left out, since it holds their constraint's force.
     """
     data = chunk.data

@@ -15,7 +15,7 @@ from sysid_pipeline.estimation.terms.families import family_named
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.motions import Envelope, multisine, room
-from sysid_pipeline.model.recording import MEASURED, SETTINGS, Recording, Signal
+from sysid_pipeline.model.recording import COMMANDS, MEASURED, SETTINGS, Recording, Signal
 from sysid_pipeline.operations.excitation.collisions import SURROUNDINGS, Clearance, Surroundings
 from sysid_pipeline.operations.excitation.knowledge import Knowledge
 from sysid_pipeline.operations.excitation.solids import Solids
@@ -97,10 +97,22 @@ class Designer:
         return self.knowledge.dataset
 
     @cached_property
+    def followers(self) -> list[str]:
+        """The joints that get no commands, and move only because a loop ties them to others."""
+        first = self.dataset.training[0]
+        commanded = first.joints.having(first.chunk.data, *COMMANDS) | first.actuation.by_law
+        return [
+            name for name in np.array(first.joint_names)[~commanded].tolist() if name in first.robot.constrained_joints
+        ]
+
+    @cached_property
     def start_pose(self) -> Floats:
         """(J,) of every joint, moved or not."""
         pose = self.dataset.training[0].joints.held.copy()
         pose[[self.dataset.robot.joint_names.index(name) for name in self.joints]] = self.limits.centre
+        first = self.dataset.training[0]
+        known = np.where(np.isin(first.joint_names, self.followers), np.nan, pose[first.joints.simulated])[None]
+        pose[first.joints.simulated] = first.transmission.closed(known, 0 * known).position[0]
         return pose
 
     @cached_property
@@ -115,6 +127,7 @@ class Designer:
         if self.dataset.by_torque:
             return np.zeros(len(self.joints))
         drives = {each.joint: each.stiffness for each in drive_responses(self.dataset.training[0], robot.dynamics)}
+        drives = dict.fromkeys(robot.constrained_joints, np.inf) | drives  # its motors are elsewhere in its loop
         if lacking := [name for name in self.joints if name not in drives]:
             cause = f"the gains of {listing(lacking, 4)} are not in the model or the log, and no accepted fit has them"
             raise InputError("excite", cause, "Design from the model alone: sysid excite --robot FILE.")
@@ -135,7 +148,12 @@ class Designer:
         template = self.dataset.training[0].chunk
         if template.by_torque:
             return planned_by_torque(template, self.joints, time, self.limits.centre + offsets)
-        return planned_chunk(template.data, self.joints, time, self.limits.centre + offsets, sag)
+        chunk = planned_chunk(template.data, self.joints, time, self.limits.centre + offsets, sag)
+        channels = dict(chunk.data.channels)
+        targets = channels.pop("position_command")
+        channels["position"].values[:, np.isin(template.data.joints, self.followers)] = np.nan
+        channels |= self.dataset.training[0].law.commands_for(targets, list(template.data.joints), self.start_pose)
+        return replace(chunk, data=replace(chunk.data, channels=channels))
 
     def _simulated(self, time: Floats, offsets: Floats, robots: Dynamics, sag: Floats | float) -> tuple[Floats, Floats]:
         """The whole robots' poses (B, T, J), and the moved joints' position, velocity and effort (B, T, 3, n)."""
@@ -253,6 +271,7 @@ class Designer:
                 joint
                 for member in each.members
                 for joint in (robot.joints_above(member)[:1] if family_named(each.family).on_links else [member])
+                if not family_named(each.family).member
             }
             for each in self.knowledge.space.parameters
         ]

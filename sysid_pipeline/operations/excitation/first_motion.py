@@ -8,6 +8,7 @@ from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.settings import SimulationSettings
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.controller import Controller
+from sysid_pipeline.model.couplings import loop_ends
 from sysid_pipeline.model.motions import Envelope, random_multisine, scaled, tones
 from sysid_pipeline.model.recording import Recording, Signal
 from sysid_pipeline.model.rigid_body import gravity_effort, mass_matrix
@@ -21,8 +22,14 @@ _POSES, _PROBES = 40, 30
 
 
 def free_joints(robot: Robot) -> list[int]:
-    """Those that can be commanded on their own: not a finger that another follows, nor a tiny play."""
-    coupled = {name for each in robot.couplings for name in each.joints}
+    """Those that can be commanded on their own: not a finger that another follows, nor a tiny play.
+
+    Of a linkage, those are the joints that the model gives a servo.
+    """
+    servos = set(np.array(robot.joint_names)[robot.dynamics.stiffness > 0])
+    coupled = set()
+    for coupling in robot.couplings:
+        coupled |= set(coupling.joints) - (servos if loop_ends(robot, coupling) else set())
     travel = robot.dynamics.upper - robot.dynamics.lower
     return [
         index

@@ -1,5 +1,6 @@
 """The chosen robot, as the page shows it."""
 
+from sysid_pipeline.actuator.transmissions.settings import with_transmissions
 from sysid_pipeline.assets.formats import ReadOptions, Selection, kind_of, load_robot
 from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.config.schema import RobotConfig
@@ -23,7 +24,8 @@ def settings_of(project: Project) -> RobotConfig:
 def read_robot(project: Project, settings: RobotConfig) -> Robot:
     """The user's own file, on its mount."""
     selection = Selection(prim=settings.prim, variants=settings.variants)
-    return load_robot(project.root / settings.path, ReadOptions(selection)).tilted(settings.base_rpy)
+    robot = load_robot(project.root / settings.path, ReadOptions(selection))
+    return with_transmissions(robot, settings.transmissions).tilted(settings.base_rpy)
 
 
 def robot_view(project: Project, settings: RobotConfig) -> Json:

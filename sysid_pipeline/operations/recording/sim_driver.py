@@ -46,7 +46,7 @@ class Driver:
         mujoco.mj_setConst(model, data)
         for name, position in plan["held"].items():
             data.joint(name).qpos = data.actuator(name).ctrl = position
-            if name not in self.joints:
+            if name not in (*self.joints, *plan.get("following", ())):
                 model.dof_armature[model.joint(name).dofadr] = 1e6  # which holds it
         data.qpos[self.places] = data.ctrl[self.drives] = plan["limits"]["centre"] + 0.5 * np.array(plan["first_pass"])
         self.time, self.waiting = 0.0, list[tuple[float, Any]]()

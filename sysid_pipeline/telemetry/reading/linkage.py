@@ -13,7 +13,6 @@ import numpy as np
 from sysid_pipeline.model.newton_euler import RigidEffort
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.changes import Change, set_config, set_mapping
-from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.reading.evidence import CONVINCING, Evidence, Reading
 from sysid_pipeline.telemetry.reading.regression import FLOOR, regress
@@ -69,7 +68,7 @@ def _unexplained(evidence: Evidence, coupling: _Coupling, rigid: RigidEffort) ->
             terms[f"load_friction_{motor}"] = direction[:, motor] * np.abs(load[:, drive])
             terms[f"speed_{motor}"], terms[f"acceleration_{motor}"] = speed[:, motor], acceleration[:, motor]
         terms = dict(sorted(terms.items())) | {"offset": np.ones(len(load))}
-        rows = evidence.powered[:, pair].all(axis=1) & (np.abs(direction[:, rubbing]) > 0.9).all(axis=1)
+        rows = np.asarray(evidence.powered[:, pair].all(axis=1) & (np.abs(direction[:, rubbing]) > 0.9).all(axis=1))
         if rows.sum() >= _LEAST_ROWS:
             positive = ["load", *(name for name in terms if name.startswith("friction"))]
             left[drive] = regress(evidence.drive[:, pair] @ to_drives[drive], terms, rows, positive).unexplained
@@ -107,11 +106,10 @@ def _described(evidence: Evidence, coupling: _Coupling) -> tuple[str, list[Chang
     }
     rows = {motor: row for motor, row in rows.items() if len(row) > 1}
     angles = [" + ".join(name if share > 0 else f"-{name}" for name, share in row.items()) for row in rows.values()]
-    parts = {"the log's columns": coupling.logged, "the position loop": coupling.pd, "the friction": coupling.friction}
-    follow = listing([part for part, at_motors in parts.items() if at_motors])
-    sentence = (
-        f"{names[0]} and {names[1]} are coupled: {' and '.join(angles).replace('+ -', '- ')} is what turns in {follow}."
-    )
+    parts = {"the logged angles": coupling.logged, "the position loop": coupling.pd, "the friction": coupling.friction}
+    shown_by = " and ".join(part for part, at_motors in parts.items() if at_motors)
+    motors = "two motors turn with" if len(rows) > 1 else "a motor turns with"
+    sentence = f"{names[0]} and {names[1]} are coupled: going by {shown_by}, {motors} {' and '.join(angles).replace('+ -', '- ')}."
     changes = [set_mapping(f"motor_angles.{motor}", row) for motor, row in rows.items()] if coupling.logged else []
     if coupling.pd or coupling.friction:
         sides = {key: "motors" if getattr(coupling, key) else "joints" for key in ("pd", "friction")}
@@ -124,7 +122,8 @@ def test(evidence: Evidence) -> Reading | None:
     robot = evidence.setting.robot
     if robot is None:
         return None
-    columns, found = {int(evidence.places[joint]): joint for joint in evidence.driven}, []
+    columns = {int(evidence.places[joint]): joint for joint in evidence.driven}
+    found: list[tuple[float, _Coupling]] = []
     for place, joint in columns.items():
         above = robot.joints_above(robot.joints[place].link)[1:2]
         if above and above[0] in columns:
@@ -137,6 +136,6 @@ def test(evidence: Evidence) -> Reading | None:
             sentences, changes = [*sentences, sentence], changes + edits
     if not sentences:
         return None
-    cause = f"{' '.join(sentences)} The model has a motor on each joint, and no differential, parallelogram or belt."
+    cause = f"{' '.join(sentences)} A differential, a parallelogram or a belt does that. The model has none."
     fix = "State it under `robot.transmissions`, and under the mapping's `motor_angles` if the log is of the motors."
     return Reading(Finding("linked_joints", "error", cause, fix, changes=tuple(changes)), evidence.recording)
