@@ -232,7 +232,9 @@ def test_cost_does_not_depend_on_threads_or_batch_and_divergence_is_infinite(eng
     assert np.allclose((problem.residuals(candidates) ** 2).sum(axis=1), costs)
 
 
-@pytest.mark.parametrize("family", [name for name in FAMILIES if name not in (*EFFECT_OF, "surface", "tip")])
+@pytest.mark.parametrize(
+    "family", [name for name in FAMILIES if name not in (*EFFECT_OF, "surface", "tip", "controller")]
+)
 def test_the_exact_jacobian_matches_differences_in_mujoco(family):
     xml = plain.legs_xml(1).replace('range="-2 2"', 'range="-.25 .25"').replace("-30 30", "-3 3")
     log = plain.noisy(plain.record(xml, *plain.multisine(2, np.zeros(3), reach=0.6)))

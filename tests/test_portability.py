@@ -81,7 +81,7 @@ def test_plain_mujoco_has_every_effect(family, monkeypatch):
 def test_plain_mujoco_drives_a_tendon(monkeypatch):
     xml = plain.legs_xml(1).replace("<actuator>", f"{TENDON}<actuator>").replace('joint="wrist" kp', 'tendon="t" kp')
     dataset = dataset_from(robot_from(xml), leg_log(0.6), feedforward="gravity")
-    assert dataset.training[0].actuation.mixing is not None
+    assert not dataset.training[0].transmission.drives.is_direct
     assert_same_in_numpy(dataset, monkeypatch)
 
 

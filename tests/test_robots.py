@@ -35,6 +35,11 @@ EXTRAS = {
     "equality": (
         "",
         '<equality><joint joint1="third" joint2="&lt;script&gt;" polycoef="0 .5 0 0 0"/></equality>',
+        "featherstone",
+    ),
+    "curved equality": (
+        "",
+        '<equality><joint joint1="third" joint2="&lt;script&gt;" polycoef="0 .5 .3 0 0"/></equality>',
         "equality",
     ),
     "ball": (

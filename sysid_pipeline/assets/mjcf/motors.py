@@ -15,21 +15,20 @@ from sysid_pipeline.support.storage import plain
 _TERMS = {"friction": "tendon_frictionloss", "viscous": "tendon_damping", "armature": "tendon_armature"}
 
 
-def _candidates(model: Any, robot: Robot) -> dict[int, dict[str, float]]:
-    """Tendons with a motor's terms and no spring or limit, and the servos of a mechanism that tendons alone drive."""
-    on_tendons, found = {joint.name for joint in robot.joints if joint.tendon}, {}
+def _candidates(model: Any) -> dict[int, dict[str, float]]:
+    """Those with a motor's terms, and no spring or limit."""
+    found = {}
     for tendon in range(model.ntendon):
         row = {joint_name(model, joint): share for joint, share in tendon_coefficients(model, tendon).items()}
         has_terms = any(getattr(model, name)[tendon] for name in _TERMS.values())
-        is_servo = set(row) <= on_tendons and any(joint.tendon == row for joint in robot.joints)
-        if row and (has_terms or is_servo) and not (model.tendon_limited[tendon] or model.tendon_stiffness[tendon]):
+        if row and has_terms and not (model.tendon_limited[tendon] or model.tendon_stiffness[tendon]):
             found[tendon] = row
     return found
 
 
 def with_tendon_motors(model: Any, robot: Robot) -> Robot:
     """Each such tendon takes the place of a joint that has no friction, damping or armature of its own."""
-    rows, names = _candidates(model, robot), robot.joint_names
+    rows, names = _candidates(model), robot.joint_names
     bare = [joint for joint in range(len(names)) if not any(getattr(robot.dynamics, term)[joint] for term in _TERMS)]
     free = {}
     for tendon, row in rows.items():
