@@ -150,6 +150,7 @@ def replay_in_plain_mujoco(module, model_file, time, commands, start):
     data, actuators, rows = mujoco.MjData(model), runpy.run_path(str(module))["Controller"](model), []
     data.qpos[actuators.places] = start
     actuators.reset(data, commands[1][0])
+    actuators.signals["cascade_sum"] = 0.0  # as the known-truth simulator starts
     steps = np.arange(time[0], time[-1] + model.opt.timestep, model.opt.timestep)
     for row in np.maximum(np.searchsorted(commands[0], steps + model.opt.timestep / 2) - 1, 0):
         rows.append(actuators.read(data))

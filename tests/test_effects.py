@@ -88,7 +88,8 @@ def test_the_known_truth_simulator_agrees(family, more):
     ours = whole_rollout(engine_named("featherstone"), experiment, truth)[:, 0]
     error = (simulate(experiment, truth, interpolate=False)[0] - ours)[150:]
     # There, a gear's play is a second hinge under MuJoCo's soft limits, which is other physics.
-    assert np.sqrt(np.mean(error**2)) < (2e-3 if EFFECT_OF[family].name == "gear_play" else 1e-6)
+    # And a cascade's integrator starts empty, where a replay works it out from the log.
+    assert np.sqrt(np.mean(error**2)) < {"gear_play": 2e-3, "cascade": 1e-4}.get(EFFECT_OF[family].name, 1e-6)
 
 
 def test_the_known_truth_simulator_limits_the_integral():
@@ -177,7 +178,9 @@ def test_a_campaign_delivers_the_effect_or_says_that_it_cannot(family, tmp_path)
         log["position"][0],
     )
     own = as_json("evaluate", "-C", root, file)["position_rmse"]
-    assert np.sqrt(np.mean((replayed - log["position"]) ** 2)) == pytest.approx(own, abs=1e-4)
+    in_plain_mujoco = np.sqrt(np.mean((replayed - log["position"]) ** 2))
+    # A replay must work out a cascade's integrator from the log, and this one was given it.
+    assert in_plain_mujoco < own if family == "cascade" else in_plain_mujoco == pytest.approx(own, abs=1e-4)
     for target, name in (("mjcf", "out.xml"), ("usd", "out.usda")):
         exported = Workspace(root).export(target, tmp_path / name)
         supported = family in import_module(f"sysid_pipeline.assets.exports.{target}").SUPPORTS

@@ -209,7 +209,15 @@ def test_a_urdfs_transmissions_are_read(transmission, rows, tmp_path):
     ],
 )
 def test_a_faulty_transmission_is_named(stated, cause, leg_files, tmp_path):
-    message = refused("fit", tmp_path / "work", *leg_files, f"+robot.transmissions.wrist={stated}")
+    message = refused(
+        "fit",
+        tmp_path / "work",
+        "--robot",
+        leg_files[0],
+        "--train",
+        leg_files[1],
+        f"+robot.transmissions.wrist={stated}",
+    )
     assert cause in message and "transmissions" in message
 
 

@@ -17,15 +17,12 @@ FOUND = {
     "half_turn": {"encoder_bias"},
     "cable_spring": {"spring"},
     "self_locking": {"load_friction"},
-    "cascade": {"stiffness", "damping", "gain", "delay"},  # which describe its drive, and are no effects
 }
 NAMED = {
     "clock_drift": "the commands' clock",
     "battery_sag": "their supply sags",
-    "parallelogram": "couples the two",
+    "parallelogram": "a motor turns with shoulder + elbow",
     "scaled_gains_logged": "does not explain the logs",
-    "native_dcmotor": "a force law of its own",
-    "native_pid": "a force law of its own",
 }
 
 
@@ -59,6 +56,22 @@ def test_what_differs_is_fitted_and_nothing_is_invented(awkward_logs, tmp_path, 
 def test_what_no_family_can_fit_is_refused_with_its_cause(awkward_logs, tmp_path, name):
     summary = fitted(awkward_logs, tmp_path / "work", name).summary()
     assert not summary["accepted"] and NAMED[name] in summary["next"]
+
+
+@pytest.mark.parametrize("name", ["native_dcmotor", "native_pid"])
+def test_mujocos_own_servos_give_the_true_values(awkward_logs, tmp_path, name):
+    summary = fitted(awkward_logs, tmp_path / "work", name).summary()
+    assert_honest(summary, ARM)
+    assert set(summary["parameters"]) == set(ARM)
+
+
+def test_a_cascade_is_found_with_the_limits_that_its_log_reaches(awkward_logs, tmp_path):
+    found = fitted(awkward_logs, tmp_path / "work", "cascade").summary()["parameters"]
+    assert set(found) == {*ARM, "cascade"}
+    for family, truth in ARM.items():
+        assert [entry["value"] for entry in found[family].values()] == pytest.approx(truth, rel=0.02)
+    cascade = {"shoulder.rate": 10, "shoulder.limit": 4, "shoulder.speed": 3, "elbow.rate": 10}
+    assert {key: entry["value"] for key, entry in found["cascade"].items()} == pytest.approx(cascade, rel=0.01)
 
 
 def test_a_slide_in_millimetres_is_mended_by_edits(awkward_logs, tmp_path):

@@ -7,7 +7,7 @@ A drive limits both the speed that the position loop asks for, and the integrato
 
 from math import inf
 
-from numpy import clip, where
+from numpy import absolute, clip, where
 
 from sysid_pipeline.actuator.effect import Effect, Number, Range, Scales, Value
 
@@ -30,15 +30,21 @@ def resume_speed_loop(
     damping: Number,
     gain: Number,
     cascade_rate: Number,
+    cascade_limit: Number,
+    cascade_speed: Number,
 ) -> Number:
     """No log holds the integrator, and its limit hides its past. So it starts at what the logged motion takes.
 
     Over the moments after the restart, that is the effort needed, less the PD law, less what the integrator gains.
     """
     needed = mean_load + armature * mean_acceleration + viscous * mean_velocity + friction * mean_direction
-    by_pd = stiffness * (mean_error - command_lag * mean_velocity) + damping * (mean_speed_target - mean_velocity)
-    gained = stiffness * (mean_error_sum - command_lag * mean_travel) + damping * (mean_speed_target_sum - mean_travel)
-    cascade_sum = where(cascade_rate > 0.0, needed / gain - by_pd - cascade_rate * gained, 0.0)
+    asked = stiffness * (mean_error - command_lag * mean_velocity) + damping * mean_speed_target
+    asked_sum = stiffness * (mean_error_sum - command_lag * mean_travel) + damping * mean_speed_target_sum
+    allowed = where(damping > 0.0, clip(damping * cascade_speed / (absolute(asked) + 1e-12), 0.0, 1.0), 1.0)
+    mean_sum = needed / gain - allowed * asked + damping * mean_velocity
+    has_room = clip(10.0 * (0.95 - absolute(mean_sum) / cascade_limit), 0.0, 1.0)  # near its limit, it gains nothing
+    gained = has_room * cascade_rate * (allowed * asked_sum - damping * mean_travel)
+    cascade_sum = where(cascade_rate > 0.0, mean_sum - gained, 0.0)
     cascade_starts = where(cascade_rate > 0.0, 1.0, cascade_sum)
     return cascade_sum, cascade_starts
 
@@ -70,7 +76,9 @@ def _rate(_: Scales) -> Range:
 
 
 def _limit(size: Scales) -> Range:
-    return Range(size.effort / 50, 10 * size.effort, size.effort / 100, positive=True, start=size.effort / 2)
+    """A limit has no slope unless it bites, so it starts low."""
+    start = max(min(size.effort, size.inertia * size.acceleration) / 2, size.effort / 50)
+    return Range(start / 20, 10 * size.effort, start / 20, positive=True, start=start)
 
 
 def _speed(size: Scales) -> Range:

@@ -109,13 +109,10 @@ def _model(designer: Designer) -> str:
         ]
         values = with_usual_gains(designer.dataset.robot, every_joint, designer.start_pose)[0].dynamics
     robot = replace(
-        designer.solids.robot,
-        joints=designer.dataset.robot.joints,
+        designer.robot_with_shapes,
         gravity=gravity_on(designer.dataset.robot.gravity, values),
     )
-    root, bodies = build_mjcf(
-        robot, values, designer.dataset.timestep, {}, designer.dataset.training[0].transmission.couplings
-    )
+    root, bodies = build_mjcf(robot, values, designer.dataset.timestep, {}, robot.couplings)
     for link, body in zip(robot.links, bodies):
         body.set("gravcomp", repr(link.gravity_compensation))
         for shape in link.shapes:

@@ -196,16 +196,15 @@ class Controller:
         reading, rate = signals["reading"], signals["rate"]
         signals.update(reading=self.mixing @ reading, rate=self.mixing @ rate)
         self._run("drive")
-        signals.update(reading=reading, rate=rate, drive_damping=signals["drive_damping"] @ self.mixing**2)
+        signals.update(
+            reading=reading, rate=rate, drive_damping=signals["drive_damping"] @ (self.mixing @ self.to_joints) ** 2
+        )
         signals["effort"] = signals["effort"] @ self.mixing + by_motor * (MIXING is not None)
-        velocity = signals["velocity"]
         signals.update({name: self.motors @ signals[name] for name in ("velocity", "reading", "rate")})
         signals.update({name: signals[name] @ self.to_joints for name in ("effort", "outside")})
         self._run("joint")
-        self._set_motors(frictionloss=signals["budget"], damping=signals["drag"], armature=signals["inertia"])
-        # The drive's damping is given to the joint, where MuJoCo integrates it implicitly, and taken out of the force.
-        model.dof_damping[dofs] += signals["drive_damping"]
-        data.qfrc_applied[dofs] = (
-            signals["applied"] @ self.motors + signals["lifted"] + signals["drive_damping"] * velocity
-        )
+        # The drive's damping is given to the motor, where MuJoCo integrates it implicitly, and taken out of the force.
+        damping = signals["drive_damping"]
+        self._set_motors(frictionloss=signals["budget"], damping=signals["drag"] + damping, armature=signals["inertia"])
+        data.qfrc_applied[dofs] = (signals["applied"] + damping * signals["velocity"]) @ self.motors + signals["lifted"]
         self.stepped = True

@@ -1,5 +1,6 @@
 """How near a robot comes to itself and to its surroundings. Meshes count as their convex hulls."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -7,7 +8,10 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
+from sysid_pipeline.actuator.transmissions.loops import ball_addresses
+from sysid_pipeline.actuator.transmissions.transmission import Transmission
 from sysid_pipeline.assets.mjcf.scenery import read_scenery
+from sysid_pipeline.model.couplings import loop_ends
 from sysid_pipeline.model.mjcf import build_mjcf
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.rotations import to_quaternion, z_onto
@@ -38,11 +42,13 @@ class Clearance:
     """Neighbouring links, and those that already overlap at the pose `rest` (J,), are meant to touch.
 
     Parts that are nearer than the margin there may halve their distance. Nothing is meant to touch the surroundings,
-    but for a turntable that stands on them: see `touching_at_rest`.
+    but for a turntable that stands on them: see `touching_at_rest`. The `following` joints, and any rods, are put
+    where their loops take them.
     """
 
-    def __init__(self, robot: Robot, rest: Floats, surroundings: Surroundings) -> None:
-        self.robot, self.surroundings = robot, surroundings
+    def __init__(self, robot: Robot, rest: Floats, surroundings: Surroundings, following: Collection[str] = ()) -> None:
+        self.robot, self.surroundings, self._follows = robot, surroundings, np.isin(robot.joint_names, list(following))
+        self._transmission = Transmission(robot, np.arange(len(rest)), rest)
         root, bodies = build_mjcf(replace(robot, couplings=()), robot.dynamics, 0.002, {}, ())
         spec = mujoco.MjSpec.from_string(ElementTree.tostring(root, encoding="unicode"))
         for link, body in zip(robot.links, bodies):
@@ -76,7 +82,10 @@ class Clearance:
         """
         self._least: dict[Geoms, float] = {}
         overlapping, touching = set(), set()
-        for geoms, distance in self._distances(rest).items():
+        for ends, _ in filter(None, (loop_ends(self.robot, coupling) for coupling in self.robot.couplings)):
+            if min(end.link for end in ends) >= 0:
+                overlapping.add(tuple(sorted(self.robot.links[end.link].name for end in ends)))
+        for geoms, distance in self._distances(self._placed(rest[None])[0]).items():
             pair = self._links(geoms)
             if distance > 0:
                 if distance < _margin(pair):
@@ -102,9 +111,19 @@ class Clearance:
     def _links(self, geoms: Geoms) -> Pair:
         return tuple(sorted((self._owners[geom] for geom in geoms), key=lambda name: (name == SURROUNDINGS, name)))
 
-    def _distances(self, pose: Floats) -> dict[Geoms, float]:
+    def _placed(self, poses: Floats) -> Floats:
+        """The model's `qpos` at each pose (T, J)."""
+        qpos = np.tile(self._model.qpos0, (len(poses), 1))
+        qpos[:, self._places] = poses
+        if self._follows.any():
+            known = np.where(self._follows, np.nan, poses)
+            closed = self._transmission.closed(known, 0 * known)
+            qpos[:, self._places], qpos[:, ball_addresses(self._model)[0]] = closed.position, closed.balls[..., :4]
+        return qpos
+
+    def _distances(self, qpos: Floats) -> dict[Geoms, float]:
         """Between the shapes that are near each other, m; negative where they overlap."""
-        self._data.qpos[self._places] = pose
+        self._data.qpos[:] = qpos
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_collision(self._model, self._data)
         found: dict[Geoms, float] = {}
@@ -118,9 +137,9 @@ class Clearance:
 
         If `leaving`, the robot may rest on something at the first pose, and must then get no nearer to it.
         """
-        resting = self._distances(poses[0]) if leaving else {}
-        for pose in poses[_worth_testing(poses)]:
-            for geoms, distance in self._distances(pose).items():
+        resting = self._distances(self._placed(poses[:1])[0]) if leaving else {}
+        for qpos in self._placed(poses[_worth_testing(poses)]):
+            for geoms, distance in self._distances(qpos).items():
                 pair = self._links(geoms)
                 least = self._least.get(geoms, _margin(pair))
                 least = min(least, share * least, resting.get(geoms, np.inf) - _GIVE)

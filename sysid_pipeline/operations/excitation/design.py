@@ -16,6 +16,7 @@ from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.motions import Envelope, multisine, room
 from sysid_pipeline.model.recording import COMMANDS, MEASURED, SETTINGS, Recording, Signal
+from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.operations.excitation.collisions import SURROUNDINGS, Clearance, Surroundings
 from sysid_pipeline.operations.excitation.knowledge import Knowledge
 from sysid_pipeline.operations.excitation.solids import Solids
@@ -115,10 +116,16 @@ class Designer:
         pose[first.joints.simulated] = first.transmission.closed(known, 0 * known).position[0]
         return pose
 
+    @property
+    def robot_with_shapes(self) -> Robot:
+        """With the joints and the loops of the replay, some of which only the config may state."""
+        couplings = self.dataset.training[0].transmission.couplings
+        return replace(self.solids.robot, joints=self.dataset.robot.joints, couplings=couplings)
+
     @cached_property
     def clearance(self) -> Clearance:
         """About the start pose."""
-        return Clearance(self.solids.robot, self.start_pose, self.surroundings)
+        return Clearance(self.robot_with_shapes, self.start_pose, self.surroundings, self.followers)
 
     @cached_property
     def dead_bands(self) -> Floats:

@@ -29,7 +29,7 @@ class WayFinder:
         self.speeds = SPEED * np.array([0.1 if joint.prismatic else 1.0 for joint in self.robot.joints])
         self.speeds[self.moved] = np.minimum(self.speeds[self.moved], plan["limits"]["velocity"])
         surroundings = Surroundings(plan["floor"], Path(plan["scene"]) if plan["scene"] else None, tuple(plan["up"]))
-        self.clearance = Clearance(self.robot, self.start, surroundings)
+        self.clearance = Clearance(self.robot, self.start, surroundings, plan.get("following", ()))
 
     def __call__(self, pose: Mapping[str, float]) -> list[list[float]] | str:
         """The moved joints' commands at the plan's rate, or why there are none. The other joints stay as they are."""
