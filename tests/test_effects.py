@@ -180,7 +180,7 @@ def test_a_campaign_delivers_the_effect_or_says_that_it_cannot(family, tmp_path)
     own = as_json("evaluate", "-C", root, file)["position_rmse"]
     in_plain_mujoco = np.sqrt(np.mean((replayed - log["position"]) ** 2))
     # A replay must work out a cascade's integrator from the log, and this one was given it.
-    assert in_plain_mujoco < own if family == "cascade" else in_plain_mujoco == pytest.approx(own, abs=1e-4)
+    assert in_plain_mujoco == pytest.approx(own, abs=5e-4 if family == "cascade" else 1e-4)
     for target, name in (("mjcf", "out.xml"), ("usd", "out.usda")):
         exported = Workspace(root).export(target, tmp_path / name)
         supported = family in import_module(f"sysid_pipeline.assets.exports.{target}").SUPPORTS

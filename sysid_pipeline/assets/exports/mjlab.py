@@ -31,7 +31,9 @@ class Replacing:
 def write(result: Result, path: Path) -> list[str]:
     """Write the module, and return what mjlab cannot represent."""
     terms = [term for term in CONTROLLER_TERMS if term != "velocity_targets"]
-    lost = result.lost(("law", "integral", "encoder_bias", "inertials", "limits", "passive", "target_range", *terms))
+    lost = result.lost(("integral", "encoder_bias", "inertials", "limits", "passive", "target_range", *terms))
+    if any(joint.motor for joint in result.original.joints):
+        lost.append("the tendons of the mjcf export: their friction is in these actuators, so take it off them")
     entries, classes = [], set()
     for index in np.flatnonzero(result.commanded).tolist():
         values = result.delivered(index)

@@ -16,6 +16,12 @@ def _sum_along(size: int, matrix: FloatArray, values: Any, first: int, stride: i
 
 
 @inline
+def is_geared(drives: Drives, motor: int) -> bool:
+    """Asking first whether any is lets the compiler take the question out of a loop."""
+    return drives.gears != 0 and drives.geared[motor] != 0
+
+
+@inline
 def drive_motion(drives: Drives, values: Any, drive: int) -> Lanes:
     """A drive's angle or speed, from the joints'."""
     return _sum_along(drives.size, drives.drive_matrix, values, drive * drives.size, 1)
@@ -30,7 +36,7 @@ def effort_of_drives(drives: Drives, efforts: Any, joint: int) -> Lanes:
 @inline
 def motor_motion(drives: Drives, values: Any, motor: int) -> Lanes:
     """A motor's angle, speed or acceleration, from the joints'."""
-    if drives.geared[motor]:
+    if is_geared(drives, motor):
         return _sum_along(drives.size, drives.motor_matrix, values, motor * drives.size, 1)
     return values[motor]
 

@@ -35,6 +35,7 @@ def law_fields(experiment: Experiment, candidates: Dynamics) -> dict[str, Any]:
     # A free base comes before the robot's own joints, of which the law knows.
     chain = law.tool and law.tool.chain(experiment.joint_names, experiment.joints.held[-len(law.robot.joints) :])
     return {
+        "has_law": int(experiment.actuation.by_law.any()),
         "by_law": experiment.actuation.by_law,
         "chain_size": len(chain.joints) if chain else 0,
         "chain_joint": chain.joints if chain else [],

@@ -57,6 +57,7 @@ class Drives(NamedTuple):
     gears: int  # some motor turns several joints
     geared: IntArray  # which do
     motor_compensates: FloatArray  # 1 where gravity compensation is motor effort, 0 where it is an outside force
+    has_law: int
     by_law: IntArray  # the joints that take `law_effort` in place of a commanded effort
     chain_size: int  # see `Chain`; 0 for no tool
     chain_joint: IntArray

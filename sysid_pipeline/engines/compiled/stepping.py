@@ -125,7 +125,7 @@ def _drive(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> Non
             drives.timestep,
             joints.target[joint],
             joints.speed_target[joint],
-            joints.law_effort[joint] if drives.by_law[joint] else joints.push[joint],
+            joints.law_effort[joint] if drives.has_law and drives.by_law[joint] else joints.push[joint],
             feedforward,
             reading,
             rate,

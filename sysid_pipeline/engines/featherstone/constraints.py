@@ -5,7 +5,7 @@ Friction clips that force to +-friction, and a limit only pushes. Once it is kno
 limits push, a is the solution of one linear system; last step's answer is nearly always right.
 """
 
-from sysid_pipeline.engines.compiled.gears import motor_motion
+from sysid_pipeline.engines.compiled.gears import is_geared, motor_motion
 from sysid_pipeline.engines.compiled.hooks import SLOTS
 from sysid_pipeline.engines.compiled.lanes import Lanes, any_of, call, clip, constant, inline, subroutine, where
 from sysid_pipeline.engines.compiled.layout import Drives, Joints
@@ -137,7 +137,7 @@ def constrained_acceleration(drives: Drives, joints: Joints, tree: Tree, work: W
     for attempt in range(_BOLD_ROUNDS + 50 * tree.size):
         for joint in range(tree.size):
             force, weight = work.force[joint], constant(work.force[joint], 0.0)
-            if not drives.geared[joint]:
+            if not is_geared(drives, joint):
                 weight = where(work.slip[joint] == 0.0, joints.stick_weight[joint], 0.0)
                 sliding = work.slip[joint] * joints.budget[joint]
                 force = force - sliding - weight * joints.stick_rate[joint] * joints.velocity[joint]
