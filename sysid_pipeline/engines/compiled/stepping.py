@@ -21,7 +21,6 @@ from sysid_pipeline.engines.compiled.lanes import (
     log,
     scatter,
     sqrt,
-    subroutine,
     where,
 )
 from sysid_pipeline.engines.compiled.layout import (
@@ -95,7 +94,7 @@ def _take_commands(drives: Drives, schedule: Schedule, joints: Joints, step: int
         joints.feedforward[joint] = feedforward
 
 
-@subroutine
+@inline
 def _follow_tool(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> None:
     """A pose is one message, so it has the delay of the chain's first joint."""
     place_tool(drives, joints)
@@ -146,15 +145,21 @@ def _sense(drives: Drives, joints: Joints, step: int) -> None:
 
 @inline
 def _at_joints(drives: Drives, schedule: Schedule, joints: Joints, step: int) -> None:
-    for joint in range(drives.size):
-        effort = joints.drive_effort[joint]
-        if drives.mixes:
-            effort = effort_of_drives(drives, joints.drive_effort, joint) + joints.applied[joint]
-        joints.effort[joint] = effort
-        if schedule.recorded_effort != COMMANDED:
-            record_effort(joints, joint, step, effort)
+    efforts = joints.drive_effort
+    if drives.mixes:
+        efforts = joints.effort
+        for joint in range(drives.size):
+            efforts[joint] = effort_of_drives(drives, joints.drive_effort, joint) + joints.applied[joint]
     for motor in range(drives.size):
-        joints.motor_speed[motor] = motor_motion(drives, joints.velocity, motor)
+        if schedule.recorded_effort != COMMANDED:
+            record_effort(joints, motor, step, efforts[motor])
+        speed, reading, rate = joints.velocity[motor], joints.reading[motor], joints.rate[motor]
+        effort, outside = efforts[motor], joints.outside[motor]
+        if drives.gears:
+            speed, reading = motor_motion(drives, joints.velocity, motor), motor_motion(drives, joints.reading, motor)
+            rate = motor_motion(drives, joints.rate, motor)
+            effort, outside = motor_effort(drives, efforts, motor), motor_effort(drives, joints.outside, motor)
+        joints.motor_speed[motor] = speed
         (
             joints.motor_applied[motor],
             joints.budget[motor],
@@ -166,12 +171,12 @@ def _at_joints(drives: Drives, schedule: Schedule, joints: Joints, step: int) ->
             motor,
             drives.acting[motor],
             drives.timestep,
-            joints.motor_speed[motor],
-            motor_motion(drives, joints.reading, motor),
-            motor_motion(drives, joints.rate, motor),
-            motor_effort(drives, joints.effort, motor),
+            speed,
+            reading,
+            rate,
+            effort,
             joints.drive_damping[motor],
-            motor_effort(drives, joints.outside, motor),
+            outside,
         )
 
 

@@ -1,7 +1,7 @@
 """One step of MuJoCo's `implicitfast`, for one block of lanes."""
 
 from sysid_pipeline.engines.compiled.gears import joint_effort, motor_motion
-from sysid_pipeline.engines.compiled.lanes import compile_too, inline
+from sysid_pipeline.engines.compiled.lanes import Lanes, compile_too, inline
 from sysid_pipeline.engines.compiled.layout import Drives, Joints
 from sysid_pipeline.engines.compiled.stepping import record_effort, time_loop
 from sysid_pipeline.engines.featherstone import articulated_bodies, factors, rigid_tree
@@ -42,15 +42,22 @@ def _solve_geared(drives: Drives, joints: Joints, tree: Tree, work: Work) -> Non
 
 
 @inline
+def _less_drag(joints: Joints, motor: int) -> Lanes:
+    return joints.motor_applied[motor] - joints.drag[motor] * joints.motor_speed[motor]
+
+
+@inline
 def _integrate(drives: Drives, joints: Joints, tree: Tree, work: Work, step: int, records_link: bool) -> None:
-    for motor in range(tree.size):
-        work.scratch[motor] = joints.motor_applied[motor] - joints.drag[motor] * joints.motor_speed[motor]
+    if drives.gears:
+        for motor in range(tree.size):
+            work.scratch[motor] = _less_drag(joints, motor)
     for joint in range(tree.size):
         spring = tree.spring_stiffness[joint] * (tree.spring_rest[joint] - joints.position[joint])
         joints.outside[joint] = (
             spring + (1.0 - drives.motor_compensates[joint]) * joints.carried[joint] - work.bias[joint]
         )
-        work.force[joint] = joint_effort(drives, work.scratch, joint) + joints.outside[joint]
+        by_motors = joint_effort(drives, work.scratch, joint) if drives.gears else _less_drag(joints, joint)
+        work.force[joint] = by_motors + joints.outside[joint]
     constrained_acceleration(drives, joints, tree, work)
     if records_link:
         _record_links(drives, joints, tree, work, step)
