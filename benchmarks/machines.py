@@ -41,9 +41,8 @@ def show_rods() -> None:
         experiment = prepare(robot_from(xml), Chunk("all", "train", recording_from(log, joints)), Controller(), 0.002)
         experiment.restarts.position[:] = experiment.restarts.velocity[:] = 0
         replayed = whole_rollout(engine_named("featherstone"), experiment, experiment.robot.dynamics)[:, 0]
-        print(
-            f"rods of {1000 * mass:g} g: at most {1000 * np.abs(replayed - experiment.measured_position).max():.2g} mrad from MuJoCo"
-        )
+        worst = np.abs(replayed - experiment.measured_position).max()
+        print(f"rods of {1000 * mass:g} g: at most {1000 * worst:.2g} mrad from MuJoCo")
 
 
 def campaign(name: str, robot: Path, log: Path, *overrides: str) -> float:
@@ -76,9 +75,8 @@ def show_times(folder: Path) -> None:
         for name in ("built_in1", "users1")
     )
     apart = max(abs(other[key] / value - 1) for key, value in one.items())
-    print(
-        f"Cartesian: {built_in:.1f} s built in, and {users / built_in:.1f} times that as a class; values within {apart:.2%}"
-    )
+    print(f"Cartesian: {built_in:.1f} s built in, and {users / built_in:.1f} times that as a class")
+    print(f"  their values lie within {apart:.2%}")
 
 
 def show_tx40(clones: Path) -> None:

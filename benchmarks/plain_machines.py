@@ -46,9 +46,11 @@ def ankle_xml(rod_mass: float = 0.005, friction: float = 0.2, ball_damping: floa
     return f"""<mujoco><compiler angle="radian"/><option timestep="0.002" integrator="implicitfast"/>
     <default><geom type="capsule" size=".01" contype="0" conaffinity="0"/>
     <equality solref=".004 1" solimp=".999 .999 .001"/></default><worldbody><body name="leg" pos="0 0 1">
-    <joint name="hip" axis="0 1 0" armature=".03" damping=".2" frictionloss=".3"/><geom fromto="0 0 0 0 0 -.35" mass="2"/>
+    <joint name="hip" axis="0 1 0" armature=".03" damping=".2" frictionloss=".3"/>
+    <geom fromto="0 0 0 0 0 -.35" mass="2"/>
     {crank("left", 0.04, -0.12)}{crank("right", -0.04, -0.2)}
-    <body name="cross" pos="0 0 -.35"><joint name="pitch" axis="0 1 0" range="-1.2 1.2"/><geom type="sphere" mass=".05"/>
+    <body name="cross" pos="0 0 -.35"><joint name="pitch" axis="0 1 0" range="-1.2 1.2"/>
+    <geom type="sphere" mass=".05"/>
     <body name="foot"><joint name="roll" axis="1 0 0" range="-1.2 1.2"/>
     <geom type="box" size=".1 .04 .02" pos="-.02 0 -.03" mass=".7"/></body></body></body></worldbody>
     <equality><connect body1="left_rod" body2="foot" anchor="0 0 -.23"/>

@@ -271,3 +271,16 @@ def test_the_pandas_true_values(awkward_logs, tmp_path, gains_given):
         for entry, true in zip(found[family].values(), values, strict=True):
             assert entry["low"] <= true <= entry["high"]
             assert not gains_given or entry["value"] == pytest.approx(true, rel=0.05)
+
+
+def test_a_class_that_the_command_line_names_is_tracked(pose_log, tmp_path):
+    (tmp_path / "arm.xml").write_text(ARM)
+    (tmp_path / "law.py").write_text(CLASS)
+    files = ("--robot", "arm.xml", "--train", write_log(tmp_path / "log.csv", first(pose_log, 150)))
+    succeed(
+        "init", "work", *files, "robot.controller.file=law.py", "robot.controller.feedforward=gravity", cwd=tmp_path
+    )
+    assert "7 of its values are fitted" in " ".join(
+        succeed("run", "-C", tmp_path / "work", "--until", "check").stderr.split()
+    )
+    assert "law.py" in (tmp_path / "work/runs/source/asset/robot.usda").read_text()

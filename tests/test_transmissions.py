@@ -182,8 +182,9 @@ INERTIAL = '<inertial><mass value="1"/><inertia ixx=".1" iyy=".1" izz=".1" ixy="
     ("transmission", "rows"),
     [
         (
-            '<transmission><type>transmission_interface/DifferentialTransmission</type><joint name="j2"><role>joint2</role>'
-            '<mechanicalReduction>2</mechanicalReduction></joint><joint name="j1"><role>joint1</role></joint></transmission>',
+            "<transmission><type>transmission_interface/DifferentialTransmission</type>"
+            '<joint name="j2"><role>joint2</role><mechanicalReduction>2</mechanicalReduction></joint>'
+            '<joint name="j1"><role>joint1</role></joint></transmission>',
             [{"j1": 1, "j2": 2}, {"j1": 1, "j2": -2}],
         ),
         (

@@ -143,7 +143,7 @@ def test_it_names_what_it_cannot_simulate(warp, awkward_logs):
     robot = robot_from((awkward_logs / "setups/differential.xml").read_text())
     time, commands = plain.multisine(1, np.zeros(2))
     dataset = dataset_from(robot, {"time": time, "position": commands, "position_command": commands})
-    with pytest.raises(InputError, match="warp cannot simulate the tendon servo"):
+    with pytest.raises(InputError, match="warp cannot simulate the transmission of"):
         dataset.engine("warp")
 
 

@@ -1,5 +1,6 @@
 """Make a new workspace."""
 
+import json
 import os
 import shutil
 from collections.abc import Sequence
@@ -96,7 +97,7 @@ def create_workspace(root: Path, blueprint: Blueprint, *, keeps_questions: bool 
         with errors_as_in(root, draft):
             save_overrides(draft / "conf", blueprint.overrides)
             _name_plugins(draft / "conf", files)
-            config = compose_config(draft)
+            config = _with_controller_named(draft, files)
         recordings = dict(zip(names, blueprint.recordings))
         config = draft_mappings(root, draft, config, blueprint.robot, recordings, keeps_questions=keeps_questions)
         _require_files(root, draft, config)
@@ -105,6 +106,16 @@ def create_workspace(root: Path, blueprint: Blueprint, *, keeps_questions: bool 
     note_composed(root, [])
     raise_open_questions(root, config)
     return config
+
+
+def _with_controller_named(draft: Path, files: UserFiles) -> Config:
+    """The config, in which a controller's file that the command line named is named from the workspace."""
+    config = compose_config(draft)
+    given = config.robot.controller.file
+    if not given or not Path(given).exists():
+        return config
+    save_overrides(draft / "conf", [f"robot.controller.file={json.dumps(files.name(Path(given), 'plugins'))}"])
+    return compose_config(draft)
 
 
 def _name_plugins(conf: Path, files: UserFiles) -> None:

@@ -214,6 +214,7 @@ def simulate(experiment: Experiment, truth: Dynamics, interpolate: bool) -> Floa
     unknown = [*(set(features_of(truth)) - KNOWN), *(["contact"] if experiment.touching else [])]
     if not experiment.transmission.motors.is_direct:  # its motors' terms are plain MuJoCo's, on tendons
         unknown += [f"{name} on a geared motor" for name in set(features_of(truth)) & AT_THE_JOINT]
+    unknown += [experiment.law.description.removeprefix("the ")] if experiment.law.joints else []
     if unknown:
         raise InputError(
             experiment.chunk.label, f"the known-truth simulator has no {listing(unknown)}", "Leave that out."

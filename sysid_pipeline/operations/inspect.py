@@ -8,7 +8,7 @@ from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.operations.outputs import writing
 from sysid_pipeline.support.arrays import Json
-from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.telemetry.canonical import command_leads, sidecar_path, write_canonical
 from sysid_pipeline.telemetry.checks.lag import response_lag
@@ -43,6 +43,11 @@ def describe_robot(robot: Robot) -> Json:
         ],
         "couplings": [
             each.description + ("" if each.elements else ", which no engine here simulates") for each in robot.couplings
+        ]
+        + [
+            f"the motor of {joint.name}, which turns with {listing(joint.motor)}"
+            for joint in robot.joints
+            if joint.motor
         ],
         "findings": robot.findings,
     }

@@ -85,6 +85,11 @@ class CartesianImpedance(ControlLaw):
         """See `ControlLaw`."""
         return [self.robot.joints[joint].name for joint in self._columns]
 
+    @property
+    def fits_its_strength(self) -> bool:
+        """See `ControlLaw`."""
+        return self.settings.stiffness is None
+
     def _stated(self, kind: str, count: int) -> Floats:
         """NaN where the config leaves a value to be fitted."""
         given = getattr(self.settings, kind)

@@ -71,6 +71,11 @@ class ControlLaw:
         """Those that it drives together, in place of their own PD laws."""
         return []
 
+    @property
+    def fits_its_strength(self) -> bool:
+        """Whether its fitted values already say how much effort is delivered, so that no `gain` is left to find."""
+        return bool(self.values)
+
     def unknowns(self, dynamics: Dynamics) -> Floats:
         """(..., P) the present numbers of `values`; their starts until they have been fitted."""
         numbers = np.zeros((*dynamics.mass.shape[:-1], len(self.values))) + [value.range.start for value in self.values]

@@ -36,7 +36,7 @@ class UsersLaw(ControlLaw):
 
     def __init__(self, robot: Robot, data: Recording, file: str) -> None:
         super().__init__(robot, data)
-        self._file, self.description = file, "your own controller"
+        self._file, self.description = file, "the controller of robot.controller.file"
         self._make = self._guarded(partial(getattr, load_module(file, "robot.controller.file"), "Controller"))
         given = self._guarded(self._make)
         self._joints: list[str] = self._guarded(lambda: list(given.joints))

@@ -182,7 +182,7 @@ FAMILIES: dict[str, Family] = {
         "",
         "holds under load, or any motion with effort logged",
         lambda *_: Range(0.1, 4.0, 0.1, positive=True),
-        lambda sizes: sizes.commanded,
+        lambda sizes: sizes.commanded & ~sizes.strength_in_law,
         ("gain",),
     ),
     "delay": Family("s", "steps or fast chirps", _delay, lambda sizes: sizes.commanded, ("delay",), shared=True),

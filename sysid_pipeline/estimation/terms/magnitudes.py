@@ -36,6 +36,7 @@ class Magnitudes:
     has_motor: Mask  # all of those but the joints that only follow a loop
     has_gear: Mask  # its motor turns it alone
     commanded: Mask
+    strength_in_law: Mask  # its control law's fitted values take the place of its `gain`
     servo: Mask  # has position commands
     speed_commanded: Mask  # has velocity commands
     asset_stiffness: Mask  # some training chunk takes its stiffness from the asset, not from the log
@@ -186,6 +187,7 @@ def _flags(experiment: Experiment) -> dict[str, Mask]:
         "has_motor": experiment.transmission.has_motor(data),
         "has_gear": experiment.transmission.has_motor(data) & ~experiment.transmission.motors.geared,
         "commanded": experiment.actuation.commanded & fitted,
+        "strength_in_law": experiment.actuation.by_law & experiment.law.fits_its_strength,
         "servo": experiment.actuation.servo & fitted,
         "speed_commanded": joints.having(data, "velocity_command"),
         "asset_stiffness": np.asarray(np.isnan(experiment.commands.stiffness).any(axis=0)) & fitted,
