@@ -101,9 +101,7 @@ def _unexplained(
         )
         residuals.append(regress(signals[:, drive], terms, rows, ("load", "friction_0", "friction_1")).residual)
     left = np.linalg.solve(to_drives, residuals)[:, rows]
-    return (
-        np.sqrt(np.mean(left**2, axis=1)) / np.maximum(evidence.drive[np.ix_(rows, pair)].std(axis=0), 1e-300) + FLOOR
-    )
+    return np.sqrt(np.mean(left**2, axis=1)) / np.maximum(evidence.drive[rows][:, pair].std(axis=0), 1e-300) + FLOOR
 
 
 def _rivals(evidence: Evidence, stated: _Coupling) -> Iterator[tuple[_Coupling, RigidEffort]]:
