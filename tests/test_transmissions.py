@@ -311,3 +311,10 @@ def test_true_values_come_back_with_one_fix_at_most(robot, log, truth, awkward_l
         succeed("run", "-C", tmp_path)
     found = [entry["value"] for entries in summary_of(tmp_path)["parameters"].values() for entry in entries.values()]
     assert found == pytest.approx(truth, rel=0.08)
+
+
+def test_a_loop_that_is_stated_twice_is_closed_once():
+    robot = robot_from(ankle_xml())
+    twice = replace(robot, couplings=(robot.couplings[0], *robot.couplings))
+    log = machines.servo_log(ankle_xml(), ANKLE_MOTORS, 1)
+    assert replay_error(twice, log) == replay_error(robot, log)

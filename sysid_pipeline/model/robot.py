@@ -103,6 +103,11 @@ class Coupling:
     joints: tuple[str, ...]
     elements: tuple[Json, ...] = ()
 
+    @property
+    def is_equality(self) -> bool:
+        """Whether it is a constraint, and not a force such as a tendon's spring."""
+        return bool(self.elements) and self.elements[-1]["section"] == "equality"
+
 
 @dataclass(frozen=True, eq=False)
 class Robot:

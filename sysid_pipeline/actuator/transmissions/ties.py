@@ -12,7 +12,7 @@ import numpy as np
 
 from sysid_pipeline.actuator.transmissions.loops import Loops
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.arrays import Floats, Json
 
 _SHORTEST_ROD = 1e-4  # m
 
@@ -45,13 +45,14 @@ class Tie:
 def as_ties(loops: Loops) -> list[Tie] | str:
     """The ties, or a phrase for what does not reduce to one."""
     robot, ties = loops.robot, []
-    equalities = [coupling for coupling in loops.couplings if coupling.elements[-1]["section"] == "equality"]
+    equalities: list[Json] = []
     for coupling in loops.couplings:
-        if coupling not in equalities:
+        if not coupling.is_equality:
             return coupling.description
-    elements = [coupling.elements[-1] for coupling in equalities]
-    for coupling, element in zip(equalities, elements):
-        tie = _tie(loops, elements.index(element))
+        if coupling.elements[-1] in equalities:  # the model has it only once
+            continue
+        tie = _tie(loops, len(equalities))
+        equalities.append(coupling.elements[-1])
         if tie is None:
             return coupling.description
         ties.append(tie)
