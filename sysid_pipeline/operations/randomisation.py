@@ -91,9 +91,8 @@ def _is_of_the_robot(parameter: Parameter, dataset: Dataset, estimates: Estimate
     present = np.isfinite(parameter.value_in(dynamics)) and not family.is_absent(dynamics, parameter.members[0])
     outside = parameter.family in SCENE_FAMILIES and parameter.family != "payload"
     outside |= parameter.family in EFFORT_SENSOR
-    outside &= not (
-        parameter.name == "surface.plane.friction" and dataset.robot.support.moves_base
-    )  # that is the feet's too
+    is_of_the_feet = parameter.name == "surface.plane.friction" and dataset.robot.support.moves_base
+    outside &= not is_of_the_feet
     return bool(present and not outside and parameter.key in estimates.get(parameter.family, {}))
 
 

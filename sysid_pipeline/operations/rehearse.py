@@ -78,7 +78,7 @@ def _policy_maker(file: Path, dataset: Dataset) -> Callable[[], Any]:
         raise InputError(
             file, f"its `joints` lack some of {listing(by_law, 8)}, which one law drives", "List them all."
         )
-    if first.returns_pose and not (law and law.tool and "position_command" not in law.data.channels):
+    if first.returns_pose and not (law and law.follows_pose):
         raise InputError(
             file, "it has `returns_pose`, but the robot's logs had no pose targets", "Return joint targets."
         )

@@ -64,9 +64,8 @@ class CartesianImpedance(ControlLaw):
     def __init__(self, robot: Robot, data: Recording, settings: Cartesian) -> None:
         super().__init__(robot, data)
         self.tool, self.settings = tool_of(robot, data, settings), settings
-        self._follows_pose = "position_command" not in data.channels
         self._columns = [joint for joint in self.tool.joints if robot.joint_names[joint] in data.joints]
-        if self._follows_pose and "pose_command" not in data.channels:
+        if self.follows_pose and "pose_command" not in data.channels:
             raise InputError(
                 data.name, f"{_KEY} is set, and the log has no targets", "Map pose_command or position_command."
             )
@@ -75,7 +74,7 @@ class CartesianImpedance(ControlLaw):
         stated = [*self._stated("stiffness", 6), *self._stated("damping", 6)]
         stated += [number for kind in _OF_JOINTS for number in self._stated(kind, len(self._columns))]
         self._numbers = np.array(stated)
-        if not self._follows_pose:
+        if not self.follows_pose:
             self._numbers[-len(self._columns) :] = 0.0
         ranges = self._ranges()
         self.values = [LawValue(names[place], ranges[place]) for place in np.flatnonzero(np.isnan(self._numbers))]
@@ -123,7 +122,7 @@ class CartesianImpedance(ControlLaw):
         numbers[:, np.isnan(self._numbers)] = self.unknowns(candidates)
         of_joints = np.zeros((len(candidates), len(self.robot.joints), 3))
         of_joints[:, self._columns] = np.swapaxes(numbers[:, 12:].reshape(len(candidates), 3, -1), 1, 2)
-        return Impedance(numbers[:, :12].reshape(-1, 2, 6), of_joints, self._follows_pose)
+        return Impedance(numbers[:, :12].reshape(-1, 2, 6), of_joints, self.follows_pose)
 
     def joint_gains(self, dynamics: Dynamics, pose: Floats) -> Floats:
         """See `ControlLaw`."""
@@ -133,7 +132,7 @@ class CartesianImpedance(ControlLaw):
 
     def faults(self) -> Iterator[Finding]:
         """See `ControlLaw`."""
-        shift, turn = self.tool.usual_offset(self.data).reshape(2, 3) if self._follows_pose else np.zeros((2, 3))
+        shift, turn = self.tool.usual_offset(self.data).reshape(2, 3) if self.follows_pose else np.zeros((2, 3))
         if np.linalg.norm(shift) < _FAR[0] and np.linalg.norm(turn) < _FAR[1]:
             return
         from scipy.spatial.transform import Rotation

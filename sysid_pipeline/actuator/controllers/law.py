@@ -72,6 +72,11 @@ class ControlLaw:
         return []
 
     @property
+    def follows_pose(self) -> bool:
+        """Whether its targets are the tool's poses, and not the joints' positions."""
+        return self.tool is not None and "position_command" not in self.data.channels
+
+    @property
     def fits_its_strength(self) -> bool:
         """Whether its fitted values already say how much effort is delivered, so that no `gain` is left to find."""
         return bool(self.values)
@@ -101,14 +106,14 @@ class ControlLaw:
         if "position_command" in self.data.channels:
             columns = [self.robot.joint_names.index(name) for name in self.data.joints]
             asked[:, columns] = self.data.channels["position_command"].held_at(time)
-        if self.tool and "pose_command" in self.data.channels and "position_command" not in self.data.channels:
+        if self.tool and self.follows_pose and "pose_command" in self.data.channels:
             nearest = self.tool.joints_toward(position, self.data.channels["pose_command"].held_at(time))
             asked[:, self.tool.joints] = nearest[:, self.tool.joints]
         return asked
 
     def commands_for(self, targets: Signal, joints: list[str], held: Floats) -> dict[str, Signal]:
         """The channels by which this log would ask for targets of some joints, with the others `held` (J,)."""
-        if not self.tool or "position_command" in self.data.channels:
+        if not (self.tool and self.follows_pose):
             return {"position_command": targets}
         position = np.tile(held, (len(targets.time), 1))
         position[:, [self.robot.joint_names.index(name) for name in joints]] = targets.values

@@ -29,9 +29,7 @@ class TransmissionConfig(Settings):
     pd: Side = "motors"  # where the position loop acts
     friction: Side = "motors"  # and where friction, viscous friction and armature do
     rod: tuple[RodEnd, RodEnd] | None = None
-    length: PositiveFloat | None = (
-        None  # m, of the rod; by default the distance between its ends in the model's own pose
-    )
+    length: PositiveFloat | None = None  # m, of the rod; by default as long as in the model's own pose
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

@@ -54,7 +54,7 @@ class Transmission:
         """The joints of each mechanism that equalities close."""
         groups: list[set[str]] = []
         for coupling in self.couplings:
-            if coupling.elements[-1]["section"] == "equality":
+            if coupling.is_equality:
                 met = [group for group in groups if group & set(coupling.joints)]
                 groups = [group for group in groups if group not in met] + [set(coupling.joints).union(*met)]
         return groups

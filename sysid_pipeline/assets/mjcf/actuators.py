@@ -58,8 +58,8 @@ def as_drive(
         "target_lag": max((each.lag for each in actuators), default=0.0),
         "delay": max((each.delay for each in actuators), default=0.0),
     }
-    for each in actuators:
-        values |= each.further
+    for actuator in actuators:
+        values |= actuator.further
     for each in actuators:
         if each.bias[1] and each.gain and each.gear:
             low, high = sorted(-each.gain * limit / (each.bias[1] * each.gear) for limit in each.control_range)

@@ -49,13 +49,8 @@ _FOLDERS = {
     ),
 }
 _CLOCK_GRAIN = 2.0  # s, of the coarsest file systems
-_DYNAMICS = {
-    "base",
-    "base_rpy",
-    "prim",
-    "variants",
-    "transmissions",
-}  # the settings of `robot` that decide what a log means
+# The settings of `robot` that decide what a log means.
+_DYNAMICS = {"base", "base_rpy", "prim", "variants", "transmissions"}
 _SHARED = (
     "actuator",
     "support",

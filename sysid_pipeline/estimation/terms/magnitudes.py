@@ -182,10 +182,11 @@ def _flags(experiment: Experiment) -> dict[str, Mask]:
     fitted = np.array(
         [not (experiment.robot.joints[index].network or data.replays_effort) for index in joints.simulated]
     )
+    has_motor = experiment.transmission.has_motor(data)
     return {
         "simulated": np.ones(experiment.size, dtype=bool),
-        "has_motor": experiment.transmission.has_motor(data),
-        "has_gear": experiment.transmission.has_motor(data) & ~experiment.transmission.motors.geared,
+        "has_motor": has_motor,
+        "has_gear": has_motor & ~experiment.transmission.motors.geared,
         "commanded": experiment.actuation.commanded & fitted,
         "strength_in_law": experiment.actuation.by_law & experiment.law.fits_its_strength,
         "servo": experiment.actuation.servo & fitted,
