@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sysid_pipeline.actuator.effect import Effect, Number, Range, Value
     from sysid_pipeline.api import Workspace, audit, convert, evaluate, excite, inspect, install_engine, record
+    from sysid_pipeline.assets.exports.runtimes.start_at_rest import start_at_rest
     from sysid_pipeline.operations.identify import Estimate, identify
     from sysid_pipeline.support import events
     from sysid_pipeline.support.errors import Cancelled, InputError, SysidError, VerdictError
@@ -32,6 +33,7 @@ __all__ = [
     "inspect",
     "install_engine",
     "record",
+    "start_at_rest",
 ]
 
 
@@ -43,6 +45,8 @@ def __getattr__(name: str) -> Any:
         return import_module(f"{__name__}.support.events")
     if name in ("Effect", "Number", "Range", "Value"):
         return getattr(import_module(f"{__name__}.actuator.effect"), name)
+    if name == "start_at_rest":
+        return import_module(f"{__name__}.assets.exports.runtimes.start_at_rest").start_at_rest
     if name in ("identify", "Estimate"):
         return getattr(import_module(f"{__name__}.operations.identify"), name)
     return getattr(

@@ -225,11 +225,15 @@ class Workspace:
         timestep: float | None = None,
         gains: File | None = None,
         run: int | None = None,
+        widen: float = 1.0,
+        unit_spread: float = 0.0,
     ) -> Json:
         """`sysid export`: what the target cannot represent, its held-out error, and whether that is `accepted`."""
         from sysid_pipeline.operations.export import export_result
+        from sysid_pipeline.operations.randomisation import Spread
 
-        return plain(export_result(self._result(run).of_unit(unit), to, Path(output), timestep, _path(gains)))
+        result, spread = self._result(run).of_unit(unit), Spread(widen, unit_spread)
+        return plain(export_result(result, to, Path(output), timestep, _path(gains), spread))
 
     def audit(self, asset: File | None = None) -> Audit:
         """`sysid audit`, by default of the final asset."""

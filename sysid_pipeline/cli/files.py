@@ -40,6 +40,16 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--gains", type=Path, metavar="FILE", help="YAML with the stiffness and damping that it will use"
     )
+    parser.add_argument(
+        "--widen", type=finite, default=1.0, metavar="FACTOR", help="spread the drawn robots this many times as far"
+    )
+    parser.add_argument(
+        "--unit-spread",
+        type=finite,
+        default=0.0,
+        metavar="SHARE",
+        help="how much the drawn robots differ as other units would, such as 0.1",
+    )
 
 
 def inspect(options: Options) -> None:
@@ -132,7 +142,14 @@ def convert(options: Options) -> None:
 def export(options: Options) -> int:
     """Write the accepted result for another tool, and say what that tool cannot represent."""
     result = open_workspace(options).export(
-        options.to, options.output, options.unit, timestep=options.timestep, gains=options.gains, run=options.run
+        options.to,
+        options.output,
+        options.unit,
+        timestep=options.timestep,
+        gains=options.gains,
+        run=options.run,
+        widen=options.widen,
+        unit_spread=options.unit_spread,
     )
     (print_json if options.json else _show_export)(result)
     return 0 if result["accepted"] else VERDICT_NO

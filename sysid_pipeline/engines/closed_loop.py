@@ -10,7 +10,7 @@ from sysid_pipeline.engines.experiment import STENCIL, Experiment, Slab
 from sysid_pipeline.engines.mujoco_engine import MujocoEngine
 from sysid_pipeline.engines.standing import as_simulated
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.model.free_base import BASE_JOINTS
+from sysid_pipeline.model.free_base import BASE_JOINTS, base_spin
 from sysid_pipeline.model.rotations import from_rpy
 from sysid_pipeline.support.arrays import Floats
 
@@ -59,9 +59,7 @@ class _ByPeriods(Experiment):
 def _state(time: float, position: Floats, velocity: Floats, *, free: bool) -> State:
     if not free:
         return State(time, position, velocity)
-    (yaw, pitch, roll), (yawing, pitching, rolling) = position[3:BASE_JOINTS], velocity[3:BASE_JOINTS]
-    turn = from_rpy((roll, pitch, yaw))
-    spin = yawing * turn[2] + pitching * np.array([0, np.cos(roll), -np.sin(roll)]) + [rolling, 0, 0]
+    turn, spin = from_rpy(position[5:2:-1]), base_spin(position, velocity)
     return State(time, position[BASE_JOINTS:], velocity[BASE_JOINTS:], velocity[:3] @ turn, spin, -turn[2])
 
 

@@ -167,11 +167,6 @@ class Posterior:
         half = Z_95 * np.sqrt(np.maximum(np.einsum("pq,pq->q", slopes, covariance @ slopes), 0.0))
         return np.minimum(centre - half, asset), np.maximum(centre + half, asset)
 
-    def draws(self, count: int, random: np.random.Generator) -> Floats:
-        """(count, P) robots that this one could be, as values of `space`."""
-        size, (mean, covariance) = len(self.space), self.moments
-        return normal_draws(self.space, mean[:size], covariance[:size, :size], count, random)
-
 
 def _truncated(mean: Floats, covariance: Floats, index: int, least: float) -> tuple[Floats, Floats]:
     """The moments of a normal distribution without the part in which one value is under `least`."""
@@ -181,18 +176,6 @@ def _truncated(mean: Floats, covariance: Floats, index: int, least: float) -> tu
     cut = min((least - mean[index]) / deviation, 0.0)
     hazard, along = normal.pdf(cut) / normal.cdf(-cut), covariance[index] / deviation
     return mean + hazard * along, covariance - hazard * (hazard - cut) * np.outer(along, along)
-
-
-def normal_draws(
-    space: ParameterSpace, centre: Floats, covariance: Floats, count: int, random: np.random.Generator
-) -> Floats:
-    """(count, P) within the bounds. No size, such as a mass, falls below a third of its centre."""
-    scale = np.sqrt(np.diag(covariance))
-    # Values that trade almost exactly leave eigenvalues that round-off can take below zero.
-    correlation = covariance / np.outer(scale, scale)
-    steps = scale * random.multivariate_normal(0 * scale, correlation, count, "ignore", method="eigh")
-    is_size = space.prior.is_relative | [parameter.family == "armature" for parameter in space.parameters]
-    return np.clip(centre + steps, np.where(is_size, np.maximum(centre / 3, space.lower), space.lower), space.upper)
 
 
 def posterior(

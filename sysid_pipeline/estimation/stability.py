@@ -9,7 +9,7 @@ from sysid_pipeline.artifacts.analysis import DriveRecord
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.rigid_body import mass_matrix
-from sysid_pipeline.support.arrays import Floats, Mask
+from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.changes import (
     Change,
     set_config,
@@ -98,9 +98,9 @@ def stiffest_drive(experiments: list[Experiment], dynamics: Dynamics) -> DriveRe
     return min(responses, key=lambda response: response.stable_step, default=None)
 
 
-def is_stable(experiments: list[Experiment], dynamics: Dynamics, timestep: float, explicit: Mask) -> bool:
-    """Whether these drives, `explicit` (J,) or not, stay stable together at poses from all through the logs."""
-    drive = dynamics.gain * dynamics.damping * np.where(explicit, -1, 1)
+def is_stable(experiments: list[Experiment], dynamics: Dynamics, timestep: float) -> bool:
+    """Whether these drives stay stable together at poses from all through the logs."""
+    drive = dynamics.gain * dynamics.damping
     allowance = (drive + dynamics.viscous) * timestep / 2 - dynamics.gain * dynamics.stiffness * timestep**2 / 4
     for experiment in experiments[:: len(experiments) // _POSES + 1]:
         joints, chunk, pose = experiment.joints.simulated, experiment.chunk, experiment.joints.held.copy()

@@ -6,7 +6,7 @@ import numpy as np
 
 from sysid_pipeline.model.dynamics import JOINT_DEFAULTS, LINK_FIELDS, Dynamics
 from sysid_pipeline.model.robot import Joint, Link, Robot, Toucher
-from sysid_pipeline.model.rotations import inverse
+from sysid_pipeline.model.rotations import from_rpy, inverse
 
 BASE = ("x", "y", "z", "yaw", "pitch", "roll")
 BASE_JOINTS = len(BASE)
@@ -56,3 +56,10 @@ def freed(robot: Robot, neutral: dict[str, float] | None = None) -> Robot:
         gravity=np.array([0.0, 0.0, -np.linalg.norm(robot.gravity)]),
         touching=freed_touchers(robot.touching),
     )
+
+
+def base_spin(position: np.ndarray, velocity: np.ndarray) -> np.ndarray:
+    """(3,) the base's angular velocity in its own frame, from the positions and velocities of its joints."""
+    (yaw, pitch, roll), (yawing, pitching, rolling) = position[3:BASE_JOINTS], velocity[3:BASE_JOINTS]
+    vertical = from_rpy((roll, pitch, yaw))[2]
+    return np.asarray(yawing * vertical + pitching * np.array([0, np.cos(roll), -np.sin(roll)]) + [rolling, 0, 0])

@@ -33,10 +33,9 @@ from sysid_pipeline.operations.delivery import deliver, where_it_will_be
 from sysid_pipeline.operations.export_result import result_of
 from sysid_pipeline.operations.nearest import nearest_plain
 from sysid_pipeline.operations.outputs import writing
+from sysid_pipeline.operations.randomisation import AS_FITTED, Spread
 from sysid_pipeline.operations.retuning import (
     at_step,
-    for_isaac_lab,
-    in_whole_steps,
     read_gains,
     refuse_hidden_damping,
     unstable_drives,
@@ -48,12 +47,18 @@ from sysid_pipeline.support.storage import plain
 
 _RELOADED = ("usd", "mjcf", "urdf")  # the targets that can be read back and scored
 _WITH_DRIVES = ("usd", "mjcf", "isaaclab", "mjlab", "controller")
+_WITH_DRAWS = ("isaaclab", "mjlab", "ranges")
 _LONGEST_STEP = 0.1  # s
 _TORQUE_SLACK = 0.01  # share of the torque, by which any export may be further off
 
 
 def export_result(
-    workspace: WorkspaceFiles, target: str, output: Path, timestep: float | None = None, gains: Path | None = None
+    workspace: WorkspaceFiles,
+    target: str,
+    output: Path,
+    timestep: float | None = None,
+    gains: Path | None = None,
+    spread: Spread = AS_FITTED,
 ) -> Json:
     """What the target cannot represent, its held-out error beside the fit's, and whether that is `accepted`.
 
@@ -77,9 +82,11 @@ def export_result(
             outcome: Json = {"not_represented": lost, "reasons": [], "refitted": {}}
             changed = provenance_of(workspace.asset).get("changed", {})
         else:
-            outcome, changed = _export(workspace, target, staged, output, timestep, gains)
+            outcome, changed = _export(workspace, target, staged, output, timestep, gains, spread.checked())
         if gains and target not in _WITH_DRIVES:
             outcome["not_represented"].append(f"--gains, since --to {target} sets no drives")
+        if spread != AS_FITTED and target not in _WITH_DRAWS:
+            outcome["not_represented"].append(f"--widen and --unit-spread, since --to {target} holds one robot")
         written = deliver(staged, output, _record(workspace, target, outcome, changed))
     return {
         "output": str(output),
@@ -120,16 +127,24 @@ def _require_accepted(workspace: WorkspaceFiles, target: str) -> None:
 
 
 def _export(
-    workspace: WorkspaceFiles, target: str, staged: Path, output: Path, timestep: float | None, file: Path | None
+    workspace: WorkspaceFiles,
+    target: str,
+    staged: Path,
+    output: Path,
+    timestep: float | None,
+    file: Path | None,
+    spread: Spread,
 ) -> tuple[Json, dict[str, ChangedValue]]:
     """Write `staged`. Returns the outcome, and the values that differ from the source's."""
     dataset = workspace.dataset(workspace.asset)
     gains = read_gains(file, dataset.robot) if file and target in _WITH_DRIVES else {}
     if file and gains:
         refuse_hidden_damping(file, dataset, gains, workspace.summary()["parameters"])
-    if gains and target in ("usd", "controller") and "motor" in features_of(dataset.robot.dynamics):
-        cause = "this robot's servos are driven through a gain register, not a stiffness"
-        raise InputError(file, cause, "Export --to mjcf, isaaclab or mjlab, where they become plain drives.")
+    if gains and target != "mjcf" and "motor" in features_of(dataset.robot.dynamics):
+        if target in ("usd", "controller"):
+            cause = "this robot's servos are driven through a gain register, not a stiffness"
+            raise InputError(file, cause, "Export --to mjcf, isaaclab or mjlab, where they become plain drives.")
+        gains["duty_gain"] = 0.0  # so that the motors follow the drive
     module = import_module(f"sysid_pipeline.assets.exports.{target}")
     dropped = features_of(dataset.robot.dynamics) if module.SUPPORTS is not None else {}
     dropped = {name: joints for name, joints in dropped.items() if name not in module.SUPPORTS}
@@ -146,32 +161,17 @@ def _export(
         residuals=workspace.config.phases[provenance["phases"][-1]["name"]].residuals,
         dropped=dropped,
     )
-    nearest = at_step(dataset, timestep) if timestep else dataset
-    nearest = refit(nearest) if dropped else nearest
-    run, limits = in_whole_steps(nearest) if target == "mjlab" else nearest, list[str]()
-    if target == "isaaclab":
-        run, limits = for_isaac_lab(nearest, gains, timestep is not None)
-    # A fit absorbs the integration error of its own step. It must not absorb a delay that users are told to add.
-    keeps_delay = not (nearest.robot.dynamics.delay - run.robot.dynamics.delay > run.timestep / 2 + 1e-9).any()
-    if run.timestep != dataset.timestep and keeps_delay:
+    run = at_step(dataset, timestep) if timestep else dataset
+    run = refit(run) if dropped else run
+    if run.timestep != dataset.timestep:  # a fit absorbs the integration error of its own step
         replayed = _held_out(run)
         if _clearly_worse(workspace, own, replayed) and np.isfinite(replayed.get("position_rmse", np.inf)):
-            # No simulator has a delay of less than a step.
-            short = ("delay",) * bool(run.robot.dynamics.delay.max() < run.timestep)
-            fixed = short if run is nearest else ("delay", "integral")
-            nearest = run = refit(run, fixed=fixed)
-            limits.append(f"the values at a step of {dataset.timestep:g} s: they were refitted at {run.timestep:g} s")
-    lost += limits
+            # MuJoCo has no delay of less than a step.
+            run = refit(run, fixed=("delay",) * bool(run.robot.dynamics.delay.max() < run.timestep))
+            lost.append(f"the values at a step of {dataset.timestep:g} s: they were refitted at {run.timestep:g} s")
     whole = dataset.robot.dynamics.with_values(**gains) if dropped else None
-    integral = (
-        dataset if target in ("isaaclab", "mjlab") else run
-    ).robot.dynamics.integral  # each target names it as lost for itself
-    written = (
-        run
-        if run is dataset and not gains
-        else run.with_dynamics(run.robot.dynamics.with_values(**gains, integral=integral))
-    )
-    result = result_of(workspace, written, whole, nearest, None if is_archive(output) else output)
+    written = run.with_dynamics(run.robot.dynamics.with_values(**gains)) if gains else run
+    result = result_of(workspace, written, whole, run, None if is_archive(output) else output, spread)
     header = [*result.header, *(f"Not represented: {phrase}" for phrase in lost)]
     lost += module.write(replace(result, header=header, retuned=written is not dataset), staged)
     outcome: Json = {"not_represented": lost, "timestep": run.timestep, "reasons": unstable_drives(run, gains)}

@@ -9,20 +9,24 @@ import numpy as np
 
 from sysid_pipeline.actuator.effect import UNLIMITED
 from sysid_pipeline.actuator.torque_laws import rest_speed
-from sysid_pipeline.assets.exports.result import Actuators, Result, TorqueUse
+from sysid_pipeline.assets.exports.result import Actuators, Drawn, Result, TorqueUse
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.assets.visuals import read_visuals
-from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of, provenance_text
+from sysid_pipeline.campaign.provenance.record import provenance_of, provenance_text
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.engines.actuators import actuator_values, friction_solver
 from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.torque_findings import torque_reading
 from sysid_pipeline.model.dynamics import Dynamics
-from sysid_pipeline.operations.randomisation import randomisation
-from sysid_pipeline.support.arrays import Json
+from sysid_pipeline.model.recording import GAINS
+from sysid_pipeline.operations.held_out_logs import held_out_logs
+from sysid_pipeline.operations.randomisation import Spread, randomisation
+from sysid_pipeline.support.arrays import Floats, Json
 from sysid_pipeline.support.settings import read_settings_file
 from sysid_pipeline.support.storage import read_document
+
+_MOST_DRAWS = 0.95  # the share that should replay the logs
 
 
 def _controller_terms(dataset: Dataset) -> dict[str, str]:
@@ -56,7 +60,12 @@ def _controller_terms(dataset: Dataset) -> dict[str, str]:
 
 
 def result_of(
-    workspace: WorkspaceFiles, dataset: Dataset, whole: Dynamics | None, as_logged: Dataset, output: Path | None
+    workspace: WorkspaceFiles,
+    dataset: Dataset,
+    whole: Dynamics | None,
+    as_logged: Dataset,
+    output: Path | None,
+    spread: Spread,
 ) -> Result:
     """`dataset` has the values to write, and `as_logged` the logs' gains. `whole` has any effects that were dropped.
 
@@ -75,6 +84,7 @@ def result_of(
     robot = load_robot(workspace.asset, ReadOptions(shapes=True))
     by_law = np.isin(robot.joint_names, dataset.law.joints if dataset.law else [])
     controller = dataset.controller.with_found({"feedforward": dataset.training[0].law.feedforward})
+    actuators = _actuators(dataset)
     return Result(
         asset=workspace.asset,
         robot=replace(robot, dynamics=dataset.robot.dynamics, joints=dataset.robot.joints),
@@ -91,22 +101,15 @@ def result_of(
         parameters=summary["parameters"],
         provenance=provenance,
         header=provenance_text(provenance, str(summary["asset_sha256"])),
-        actuators=_actuators(dataset.training[0], dataset.robot.dynamics),
+        actuators=actuators,
         torque_use=TorqueUse(
             np.array(list(torque_reading(dataset)["effort_scale"].values())),
             dataset.by_torque and dataset.training[0].chunk.data.effort_meaning == "link",
             rest_speed(dataset.magnitudes.speed),
             dataset.training[0].joints.held,
         ),
-        randomisation=cache(
-            partial(
-                randomisation,
-                as_logged,
-                accepted_parameters(provenance),
-                summary["parameters"],
-                [unit["parameters"] for unit in summary.get("units", {}).values()],
-            )
-        ),
+        drawn=cache(partial(_drawn, workspace, as_logged, dataset, spread)),
+        held_out=partial(held_out_logs, as_logged, actuators.values),
         whole=whole,
         feet=tuple(sorted(feet)),
         visuals=partial(read_visuals, source, workspace.config.robot, robot),
@@ -115,23 +118,50 @@ def result_of(
     )
 
 
-def _actuators(experiment: Experiment, dynamics: Dynamics) -> Actuators:
-    joints, batch = experiment.joints.simulated, dynamics.batch()
-    solref, solimp = friction_solver(experiment, batch)
-    values = {name: each[0] for name, each in actuator_values(experiment, batch).items()}
+def _drawn(workspace: WorkspaceFiles, as_logged: Dataset, written: Dataset, spread: Spread) -> Drawn:
+    robots, record = randomisation(workspace, as_logged, spread)
+    for name in GAINS:  # other gains than the logs' are as uncertain as those
+        old, new = (getattr(dataset.robot.dynamics, name) for dataset in (as_logged, written))
+        shares = np.divide(getattr(robots, name), old, out=np.ones_like(robots.gain), where=old > 0)
+        robots = robots.with_values(**{name: np.where(new == old, getattr(robots, name), new * shares)})
+    if "duty_gain" in robots.effects:
+        robots = robots.with_values(duty_gain=written.robot.dynamics.effects["duty_gain"])
+    share, warnings = record["verified"].get("share_within", 1.0), []
+    if share < _MOST_DRAWS and spread.widen <= 1:
+        warnings.append(f"{1 - share:.0%} of the draws, which replayed the logs over three times worse than the fit")
+    return Drawn(robots, _actuator_values(written.training[0], robots), record, warnings)
+
+
+def _actuator_values(experiment: Experiment, batch: Dynamics) -> dict[str, Floats]:
+    """Each (B, n, ...)."""
+    joints, (solref, solimp) = experiment.joints.simulated, friction_solver(experiment, batch)
+    values, zero = actuator_values(experiment, batch), np.zeros((len(batch), experiment.size))
     for name, logged in (("stiffness", experiment.commands.stiffness), ("damping", experiment.commands.damping)):
         values[name] = values[name] * (logged[0] != 0)
+    least, most = np.transpose([experiment.robot.joints[index].target_range for index in joints])
     more = {
-        "delay": dynamics.delay[joints],
-        "solref": solref[0],
-        "solimp": solimp[0],
-        "range": np.column_stack([dynamics.lower, dynamics.upper])[joints],
-        "target_range": np.array([experiment.robot.joints[index].target_range for index in joints]),
-        "motor_compensates": experiment.actuation.motor_compensates,
+        "delay": batch.delay[:, joints],
+        "solref": solref,
+        "solimp": solimp,
+        "range": np.stack([batch.lower, batch.upper], axis=-1)[:, joints],
+        "least_target": least + zero,
+        "most_target": most + zero,
+        "motor_compensates": experiment.actuation.motor_compensates + zero,
     }
-    values |= {name: np.clip(each, -UNLIMITED, UNLIMITED) for name, each in more.items()}
-    drives, motors = experiment.transmission.drives, experiment.transmission.motors
-    return Actuators(joints.tolist(), values, drives, motors, _cartesian(experiment, dynamics))
+    return values | {name: np.clip(rows, -UNLIMITED, UNLIMITED) for name, rows in more.items()}
+
+
+def _actuators(dataset: Dataset) -> Actuators:
+    first, dynamics = dataset.training[0], dataset.robot.dynamics
+    values = {name: rows[0] for name, rows in _actuator_values(first, dynamics.batch()).items()}
+    targets = np.vstack(
+        [found.commands.position for found in dataset.training if found.joint_names == first.joint_names]
+    )
+    was_clipped = (targets.min(axis=0) <= values["least_target"] + 1e-9) | (
+        targets.max(axis=0) >= values["most_target"] - 1e-9
+    )
+    drives, motors = first.transmission.drives, first.transmission.motors
+    return Actuators(first.joints.simulated.tolist(), values, drives, motors, _cartesian(first, dynamics), was_clipped)
 
 
 def _cartesian(experiment: Experiment, dynamics: Dynamics) -> Json | None:

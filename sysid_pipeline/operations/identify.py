@@ -29,6 +29,7 @@ from sysid_pipeline.estimation.checks.screening import (
 from sysid_pipeline.estimation.checks.understood import understood
 from sysid_pipeline.estimation.conclusions.analysis import CampaignResult, conclude
 from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.draws import draws
 from sysid_pipeline.estimation.fit import fit_phase
 from sysid_pipeline.estimation.gate import decide
 from sysid_pipeline.estimation.optimizers.checkpoint import Journal
@@ -93,7 +94,7 @@ class Estimate:
 
         if not self.summary["accepted"] or self._posterior is None:
             raise VerdictError(f"The fit was not accepted, so there is nothing to draw from. {self.summary['next']}")
-        values = self._posterior.draws(count, np.random.default_rng(seed))
+        values = draws(self._posterior, count, np.random.default_rng(seed))
         return pd.DataFrame(values, columns=self._posterior.space.names)
 
     def export(self, to: str, output: Any, *, timestep: float | None = None, gains: Any = None) -> Json:

@@ -1,4 +1,4 @@
-"""An accepted model as another tool will run it: at that tool's step, with its gains, and within its means."""
+"""An accepted model as another tool will run it: at that tool's step, and with its gains."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,15 +13,12 @@ from sysid_pipeline.estimation.stability import is_stable
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
 from sysid_pipeline.model.robot import Robot
-from sysid_pipeline.model.steps import MIN_TIMESTEP
 from sysid_pipeline.operations.randomisation import Estimates
-from sysid_pipeline.support.arrays import Mask
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.settings import Settings, per_joint, read_settings_file
 
 _Gain = Annotated[float, Field(ge=0)]
 _NAMES = {"stiffness": "stiffness", "damping": "damping", "kp": "stiffness", "kd": "damping"}
-_MARGIN = 1.5  # on the step at which an explicit drive turns unstable, for poses that the logs lack
 
 
 class Gains(Settings):
@@ -76,42 +73,6 @@ def at_step(dataset: Dataset, timestep: float) -> Dataset:
     return replace(dataset, simulation=dataset.simulation.model_copy(update={"timestep": timestep}))
 
 
-def in_whole_steps(dataset: Dataset, delayed: Mask | bool = True) -> Dataset:
-    """As Isaac Lab and mjlab run it: no integral term, and whole steps of delay on the `delayed` joints (J,)."""
-    values = dataset.robot.dynamics
-    steps = np.round(values.delay / dataset.timestep) * delayed
-    return dataset.with_dynamics(values.with_values(delay=steps * dataset.timestep, integral=0 * values.integral))
-
-
-def for_isaac_lab(dataset: Dataset, gains: dict[str, Any], step_is_given: bool) -> tuple[Dataset, list[str]]:
-    """Only its explicit drives can be delayed. One that is unstable takes a shorter step, or else loses its delay."""
-    values, names = dataset.robot.dynamics.with_values(**gains), np.array(dataset.robot.joint_names)
-    delayed, asked = (values.delay > dataset.timestep / 2) & dataset.magnitudes.commanded, dataset.timestep
-
-    def holds(explicit: Mask, timestep: float) -> bool:
-        return not explicit.any() or is_stable(
-            dataset.training, _driving(dataset, values), _MARGIN * timestep, explicit
-        )
-
-    lost = []
-    if not holds(delayed, asked):
-        steps = (asked / parts for parts in (2, 4, 5, 8, 10, 20, 40) if asked / parts >= MIN_TIMESTEP)
-        shorter = next((step for step in steps if holds(delayed, step)), None)
-        why = f"a delayed drive is explicit in Isaac Lab, and would be unstable at {asked:g} s"
-        if shorter and not step_is_given:
-            dataset = at_step(dataset, shorter)
-            lost.append(f"the fit's step: {why}, so PHYSICS_DT is {shorter:g} s. --timestep gives up the delay instead")
-        else:
-            kept = np.zeros_like(delayed)
-            for joint in np.flatnonzero(delayed):
-                kept[joint] = holds(kept | (np.arange(len(kept)) == joint), asked)
-            remedy = f"step at {shorter:g} s, or delay" if shorter else "delay"
-            lost.append(f"the delay of {listing(names[delayed & ~kept])}: {why}. To keep it, {remedy} the actions")
-            delayed = kept
-    explicit = dataset.controller.model_copy(update={"explicit": tuple(names[delayed].tolist())})
-    return replace(in_whole_steps(dataset, delayed), controller=explicit), lost
-
-
 def _driving(dataset: Dataset, values: Dynamics) -> Dynamics:
     sizes = dataset.magnitudes
     return values.with_values(
@@ -122,6 +83,6 @@ def _driving(dataset: Dataset, values: Dynamics) -> Dynamics:
 def unstable_drives(dataset: Dataset, gains: dict[str, Any]) -> list[str]:
     """The reason, if other gains than the logged ones, which no replay can try, are too stiff for the step."""
     values = _driving(dataset, dataset.robot.dynamics.with_values(**gains))
-    if not gains or is_stable(dataset.training, values, dataset.timestep, np.zeros(len(values.gain), dtype=bool)):
+    if not gains or is_stable(dataset.training, values, dataset.timestep):
         return []
     return [f"These gains are too stiff for a step of {dataset.timestep:g} s. Lower them, or shorten --timestep."]

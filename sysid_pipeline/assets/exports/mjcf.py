@@ -19,6 +19,7 @@ from sysid_pipeline.assets.exports.mjcf_drives import (
 from sysid_pipeline.assets.exports.mjcf_elements import by_name, named, set_attributes
 from sysid_pipeline.assets.exports.mjcf_files import carry_files, name_from_main, point_at_source
 from sysid_pipeline.assets.exports.mjcf_keyframes import actuators_of, update_keyframes
+from sysid_pipeline.assets.exports.python_module import joined, write_module
 from sysid_pipeline.assets.exports.result import Result
 from sysid_pipeline.assets.exports.xml_output import attach, child, save
 from sysid_pipeline.assets.formats import ReadOptions
@@ -50,6 +51,26 @@ _JOINT_FIELDS = {
 
 def write(result: Result, path: Path) -> list[str]:
     """Write the model, and return what MJCF cannot represent."""
+    root, lost = _with_actuators(result)
+    lost += _with_files(root, result, path)
+    if result.destination is None and root.find("actuator/*[@delay]") is not None:
+        write_module(path.with_name("start_at_rest.py"), [], joined(("start_at_rest",)), "Reset for a model")
+    save(root, result.comment_lines(lost), path)
+    return lost
+
+
+def write_model(result: Result, path: Path) -> list[str]:
+    """Write the model for a module that replaces its actuators, and return what no such module could supply."""
+    root = _with_actuators(result)[0]
+    for name, body in by_name(root, "body").items():
+        body.set("name", name)
+    lost = _with_files(root, result, path)
+    save(root, result.comment_lines(["the actuators' effects, which are in the module beside this", *lost]), path)
+    return lost
+
+
+def _with_actuators(result: Result) -> tuple[Element, list[str]]:
+    """The model with the identified values, and what it lacks of them."""
     own, result = result.source_kind == "mjcf", result.with_motors_as_drives()
     root = _edited(result) if own else _generated(result)
     reflected = has_passive_terms(root)
@@ -78,21 +99,24 @@ def write(result: Result, path: Path) -> list[str]:
     lost += compensate_gravity(root, result)
     if root.find("actuator/*[@delay]") is not None:
         lost.append(
-            "commands from before the start: MuJoCo takes them as zero, so after a reset, fill each actuator's "
-            "history with its first target, by mj_initCtrlHistory"
+            "commands from before a reset: MuJoCo takes them as zero, which kicks the robot. After each reset, call "
+            f"{'sysid_pipeline.' * bool(result.destination)}start_at_rest(model, data)"
+            + (", from the archive's start_at_rest.py" * (result.destination is None))
         )
     if result.feet:
         _set_ground_contact(root, result)
-    if not own:
-        lost += _add_visuals(root, result, path)
-        lost += [each.description for each in result.robot.couplings if not each.elements]
+    return root, lost
+
+
+def _with_files(root: Element, result: Result, path: Path) -> list[str]:
+    """Give the model its meshes. Returns phrases for those that it lacks, and for a generated model's couplings."""
+    if result.source_kind != "mjcf":
+        lost = _add_visuals(root, result, path)
         ElementTree.indent(root)
-    elif result.destination:
-        lost += point_at_source(root, result.source, result.destination)
-    else:
-        lost += carry_files(root, result.source, path.parent)
-    save(root, result.comment_lines(lost), path)
-    return lost
+        return lost + [coupling.description for coupling in result.robot.couplings if not coupling.elements]
+    if result.destination:
+        return point_at_source(root, result.source, result.destination)
+    return carry_files(root, result.source, path.parent)
 
 
 def _set_springs(root: Element, result: Result) -> None:

@@ -9,15 +9,15 @@ from sysid_pipeline.support.storage import FORMAT, plain, write_json, write_text
 
 SUPPORTS = None
 KEEPS = ("gearing", "loops")
-SAFE_SHARE = 0.95
 
 
 def write(result: Result, path: Path) -> list[str]:
     """JSON for a name that ends in .json, otherwise YAML."""
-    found = result.randomisation()
-    lost = ["correlations, in the ranges: `samples` keeps them"]
-    if (share := found["verified"].get("share_within", 1.0)) < SAFE_SHARE:
-        lost.append(f"ranges that are safe to draw from: only {share:.0%} of draws replay the logs; use `samples`")
+    found, verified = result.drawn().record, result.drawn().record["verified"]
+    lost = list(result.drawn().warnings)
+    if verified:
+        share = verified["share_within_if_drawn_apart"]
+        lost.append(f"correlations, in the ranges: drawn apart, {share:.0%} of robots replay the logs; use `samples`")
     content = plain({"provenance": result.header, "not_represented": lost, **found})
     if path.suffix == ".json":
         write_json(path, content)

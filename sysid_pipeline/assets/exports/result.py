@@ -42,6 +42,24 @@ class Actuators(NamedTuple):
     drives: Gearing
     motors: Gearing
     cartesian: Json | None  # the Cartesian law's frame and gains, if it has that law
+    was_clipped: Mask  # (n,) some training command lay beyond the range that the model allows
+
+
+class Drawn(NamedTuple):
+    """D whole robots that this one could be."""
+
+    robots: Dynamics  # a batch
+    actuators: dict[str, Floats]  # each (D, n, ...), as in `Actuators`
+    record: Randomisation
+    warnings: list[str]  # phrases, if they replay badly
+
+
+class HeldOutLog(NamedTuple):
+    """One chunk, for a replay in another tool."""
+
+    name: str
+    pose: Floats  # (J,) its median
+    arrays: Json  # as `runtimes/replay.py` reads them
 
 
 class TorqueUse(NamedTuple):
@@ -74,7 +92,8 @@ class Result:
     header: list[str]  # provenance as lines of text
     actuators: Actuators
     torque_use: TorqueUse
-    randomisation: Callable[[], Randomisation]  # takes many rollouts, so only a target that needs it calls
+    drawn: Callable[[], Drawn]  # takes many rollouts, so only a target that needs it calls
+    held_out: Callable[[], list[HeldOutLog]]
     visuals: Callable[[], Visuals]  # of the source
     servo_name: Callable[[], str | None]  # as BAM calls it, if a log or a parameter file says
     destination: Path | None  # the file that the export will become; None in an archive, which carries what it needs

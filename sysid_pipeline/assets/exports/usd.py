@@ -20,10 +20,31 @@ from sysid_pipeline.support.errors import listing
 # In standard attributes. The whole model is kept beside them, as sysid:*.
 SUPPORTS = ("sticking",)
 KEEPS = ("loops",)
+_GROUND = (
+    "the ground's softness and rolling friction. Give your floor the feet's friction too, since PhysX averages the "
+    "two; but leave Isaac Lab's terrain at 1, since that multiplies them"
+)
 
 
 def write(result: Result, path: Path) -> list[str]:
     """Write one flattened layer, and return what standard USD attributes cannot represent."""
+    lost = [
+        f"{phrase}: simulators ignore the sysid:* attribute that holds it"
+        for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain"))
+    ]
+    lost += result.lost(("law", "feedforward", "clamp", "tilt"))
+    lost += [_GROUND] if result.feet else result.lost(("surface",))
+    lost += [
+        f"{phrase}, for readers of standard attributes alone; it is kept as mjc:stiffness"
+        for phrase in result.lost(("spring",))
+    ]
+    if result.source_kind != "usd":
+        lost += [f"{phrase}, kept as sysid:joint" for phrase in result.lost(("target_range",))]
+    return lost + write_model(result, path)
+
+
+def write_model(result: Result, path: Path) -> list[str]:
+    """Write the layer, and return what it lacks that no actuator of another tool's could supply."""
     stage, missing = open_stage(result.asset, Selection())
     stage.SetEditTarget(stage.GetSessionLayer())
     if other_step := result.timestep != (result.robot.timestep or DEFAULT_TIMESTEP):
@@ -32,30 +53,22 @@ def write(result: Result, path: Path) -> list[str]:
         values = result.robot.dynamics.of_joint(index)
         exact, plain = (values, None) if result.whole is None else (result.whole.of_joint(index), values)
         write_joint(stage, result.robot.joints[index], exact, result.timestep, plain)
-    lost = [
-        f"{phrase}: simulators ignore the sysid:* attribute that holds it"
-        for phrase in result.lost(("delay", "integral", "encoder_bias", "effort_gain"))
-    ]
-    lost += result.lost(("law", "feedforward", "clamp", "tilt"))
-    lost += _bind_ground_friction(stage, result) if result.feet else result.lost(("surface",))
-    lost += [
-        f"{phrase}, for readers of standard attributes alone; it is kept as mjc:stiffness"
-        for phrase in result.lost(("spring",))
-    ]
+    if result.feet:
+        _bind_ground_friction(stage, result)
+    lost = []
     if result.source_kind != "usd":
         lost += [
             f"{coupling.description}, kept as sysid:couplings"
             for coupling in result.robot.couplings
             if loop_ends(result.robot, coupling) is None
         ]
-        lost += [f"{phrase}, kept as sysid:joint" for phrase in result.lost(("target_range",))]
         add_visuals(stage, result.robot, visuals := result.visuals())
         lost += [COLOURS] * has_meshes(visuals) + missing_meshes(result.source)
     return lost + save_flattened(stage, path, carrying=result.destination is None) + missing_files(missing)
 
 
-def _bind_ground_friction(stage: Any, result: Result) -> list[str]:
-    """As the feet's physics material. Returns what that cannot hold."""
+def _bind_ground_friction(stage: Any, result: Result) -> None:
+    """As the feet's physics material."""
     material = UsdShade.Material.Define(stage, Sdf.Path(result.robot.links[0].prim).AppendChild("sysid_feet"))
     physics = UsdPhysics.MaterialAPI.Apply(material.GetPrim())
     physics.CreateStaticFrictionAttr(result.ground["friction"])
@@ -63,7 +76,6 @@ def _bind_ground_friction(stage: Any, result: Result) -> list[str]:
     for link in result.feet:
         binding = UsdShade.MaterialBindingAPI.Apply(editable(stage.GetPrimAtPath(result.robot.links[link].prim)))
         binding.Bind(material, UsdShade.Tokens.strongerThanDescendants, "physics")
-    return ["the ground's softness and rolling friction. Give your floor the feet's friction too, since PhysX averages"]
 
 
 def save_flattened(stage: Any, path: Path, *, carrying: bool) -> list[str]:

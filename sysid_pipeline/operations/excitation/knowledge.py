@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from sysid_pipeline.estimation.dataset import Dataset
+from sysid_pipeline.estimation.draws import normal
 from sysid_pipeline.estimation.linear_model import LinearModel, inverse
 from sysid_pipeline.estimation.noise import ErrorModel, error_model
-from sysid_pipeline.estimation.posterior import Z_95, AugmentedProblem, normal_draws
+from sysid_pipeline.estimation.posterior import Z_95, AugmentedProblem
 from sysid_pipeline.estimation.settings import ResidualSettings
 from sysid_pipeline.estimation.terms.assumptions import what_settles
 from sysid_pipeline.estimation.terms.parameters import Parameter
@@ -86,7 +87,9 @@ class Knowledge:
     def draws(self, count: int, random: np.random.Generator) -> Dynamics:
         """A batch of robots that this one could be. The first is the model itself."""
         space, size = self.space, len(self.space)
-        drawn = normal_draws(space, space.initial, self.covariance()[:size, :size], count, random)
+        is_size = space.prior.is_relative | [parameter.family == "armature" for parameter in space.parameters]
+        least = np.where(is_size, np.maximum(space.initial / 3, space.lower), space.lower)
+        drawn = np.clip(space.initial + normal(self.covariance()[:size, :size], count, random), least, space.upper)
         drawn[0] = space.initial
         batch = space.dynamics(drawn)
         if not self.logged:
