@@ -279,14 +279,22 @@ class Workspace:
 
         return plain(design_motion(self._result(), ExciteSettings.parse(settings, "excite"), _path(output)))
 
-    def rehearse(self, policy: File, *, seconds: float = 10.0, draws: int = 16, log: Log | None = None) -> Json:
-        """`sysid rehearse`. This runs the Python file `policy`. `log` is one that the real robot made under it."""
-        from sysid_pipeline.operations.rehearse import rehearse
+    def rehearse(
+        self,
+        policy: File,
+        *,
+        seconds: float = 10.0,
+        draws: int = 16,
+        log: Log | None = None,
+        python: File | None = None,
+        command: Sequence[float] | None = None,
+    ) -> Json:
+        """`sysid rehearse`. This runs the file `policy`. `log` is one that the real robot made under it."""
+        from sysid_pipeline.operations.rehearsing.rehearse import rehearse
 
         with as_files() as files:
-            return plain(
-                rehearse(self._result(), Path(policy), seconds, draws, None if log is None else files.log(log))
-            )
+            logged = None if log is None else files.log(log)
+            return plain(rehearse(self._result(), Path(policy), seconds, draws, logged, _path(python), command))
 
     def drift(self, recording: Log, *, mapping: GivenMapping = None) -> Json:
         """`sysid drift`: what has changed between the fit's logs and a new one."""

@@ -266,15 +266,29 @@ def record(options: Options) -> int:
 
 
 def drift(options: Options) -> int:
-    """Say what has changed in the robot since the accepted fit, from a new log. Exits 3 if anything has."""
+    """Say whether a new log still matches the accepted fit, and what has changed. Exits 3 unless it is unchanged."""
     result = open_workspace(options).drift(options.recording, mapping=options.mapping)
+    status = 0 if result["answer"] == "unchanged" else VERDICT_NO
     if options.json:
         print_json(result)
-        return VERDICT_NO if result["changes"] else 0
+        return status
     figure = f"{main_channel(result['before'])}_rmse"
     unit, factor = error_unit(figure)
     before, after, held_out = (factor * result[key].get(figure, 0.0) for key in ("before", "after", "held_out"))
-    say("The robot has changed since the fit." if result["changes"] else "No change was found.", "bold")
+    say(result["message"], "bold")
+    if result["mismatches"]:
+        table(
+            ("joint", f"error, {unit}", "expected at most", "worst at, s"),
+            [
+                [
+                    found["joint"],
+                    cell(factor * found["error"], 3),
+                    cell(factor * found["expected"], 3),
+                    found["worst_at"],
+                ]
+                for found in result["mismatches"]
+            ],
+        )
     if result["changes"]:
         table(
             ("value", "was", "is now", "95% interval", "unit"),
@@ -293,4 +307,4 @@ def drift(options: Options) -> int:
     say(f"{replayed} Its held-out error was {held_out:.3g}.")
     show_left_out(result["disturbances"], "These errors leave out")
     show_findings(each for each in result["findings"] if each["severity"] != "note")
-    return VERDICT_NO if result["changes"] else 0
+    return status

@@ -20,9 +20,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--open", type=Path, action="append", default=[], metavar="FOLDER", help="another folder that the page may read"
     )
-    parser.add_argument(
-        "--policy", type=Path, metavar="FILE.py", help="a policy that the page may rehearse on the result"
-    )
+    parser.add_argument("--policy", type=Path, metavar="FILE", help="a policy that the page may rehearse on the result")
 
 
 def ui(options: Options) -> None:

@@ -4,9 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import sysid_pipeline
-from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, names, open_workspace, positive
+from sysid_pipeline.cli.arguments import VERDICT_NO, Options, add_command, finite, names, open_workspace, positive
 from sysid_pipeline.cli.audit_display import show_audit
 from sysid_pipeline.cli.display import error_table, error_unit, print_json, say, show_findings, show_left_out, table
+
+
+def _numbers(text: str) -> list[float]:
+    return [finite(part) for part in text.split(",")]
 
 
 def add_commands(commands: Any) -> None:
@@ -48,7 +52,15 @@ def add_commands(commands: Any) -> None:
 
     parser = add_command(commands, rehearse, workspace=True, as_json=True)
     parser.add_argument(
-        "--policy", type=Path, required=True, metavar="FILE.py", help="with a class `Policy`, which is run"
+        "--policy",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="an ONNX file from mjlab, a YAML file that describes a network, or Python with a class `Policy`",
+    )
+    parser.add_argument("--python", type=Path, metavar="FILE", help="the Python that can run it, if not this one")
+    parser.add_argument(
+        "--command", dest="told", type=_numbers, metavar="X,Y,TURN", help="what a network is told to do, such as 1,0,0"
     )
     parser.add_argument("--seconds", type=positive, default=10.0, metavar="S", help="of each rollout (default 10)")
     parser.add_argument("--draws", type=int, default=16, metavar="N", help="robots drawn from the fit (default 16)")
@@ -162,10 +174,10 @@ def simsim(options: Options) -> int:
 
 def rehearse(options: Options) -> None:
     """Run your policy or controller in closed loop: on the source model, the fitted one, and draws from the fit."""
-    from sysid_pipeline.operations.rehearse import rehearsal_notes, rehearsal_table
+    from sysid_pipeline.operations.rehearsing.rehearse import rehearsal_notes, rehearsal_table
 
-    settings = {"seconds": options.seconds, "draws": options.draws, "log": options.log}
-    result = open_workspace(options).rehearse(options.policy, **settings)
+    settings = {"seconds": options.seconds, "draws": options.draws, "log": options.log, "python": options.python}
+    result = open_workspace(options).rehearse(options.policy, command=options.told, **settings)
     if options.json:
         print_json(result)
         return

@@ -34,6 +34,7 @@ class Sent(NamedTuple):
 
     target: Floats  # (n,) rad
     pose: Floats | None = None  # (7,) the tool's target, which the law follows instead
+    effort: Floats | None = None  # (n,) N m, from a policy that returns torques. `target` is then not sent
 
 
 class Trajectory(NamedTuple):
@@ -69,7 +70,6 @@ class ClosedLoop:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self._engine = experiment, MujocoEngine()
         self.free, self.time = experiment.chunk.support.moves_base, experiment.chunk.time
-        self._ranges = np.array([experiment.robot.joints[each].target_range for each in experiment.joints.simulated]).T
         self._ends = np.round(self.time / experiment.timestep).astype(np.int64)
         fields = vars(replace(as_simulated(experiment, [])[0], effort="motor"))
         # The latest that a sample can hold is the state of the last step but one, and the effort of the last.
@@ -80,7 +80,7 @@ class ClosedLoop:
         """`policy` takes and returns arrays in the order of the simulated joints."""
         stepped, own = self._stepped, slice(BASE_JOINTS * self.free, None)
         batch = as_simulated(self.experiment, [dynamics.batch()])[1][0]
-        periods, targets, poses, ((model, data),) = self._engine.start(stepped, [batch])
+        periods, targets, efforts, poses, ((model, data),) = self._engine.start(stepped, [batch])
         joints = [model.joint(name).id for name in stepped.joint_names]
         dofs, places = model.jnt_dofadr[joints], model.jnt_qposadr[joints]
         table, drives = targets[stepped.commands.history :, own], self.experiment.transmission
@@ -91,24 +91,26 @@ class ClosedLoop:
             if data.warning.number.any() or not np.isfinite(position).all() or self._has_fallen(state, position):
                 survived = float(time)
                 break
-            target, pose = policy(state)
+            target, pose, torque = policy(state)
             if pose is not None:
                 earlier = poses[stepped.commands.history + first - 1, 3:]
                 poses[stepped.commands.history + first :][: last + 1 - first] = pose * np.repeat(
                     [1, -1 if earlier @ pose[3:] < 0 else 1], [3, 4]
                 )
-            table[first : last + 1] = np.clip(
-                drives.targets(self.experiment.chunk.data, target[None])[0], *self._ranges
-            )
+            if torque is None or efforts is None:
+                table[first : last + 1] = drives.targets(self.experiment.chunk.data, target[None])[0]
+            else:
+                efforts[: stepped.commands.history] = 0.0
+                efforts[stepped.commands.history :, own][first : last + 1] = drives.drives.motor_effort(torque[None])[0]
             shown, earlier, effort = next(periods).values[0, 0]
             rows.append((position, velocity, target, effort[own]))
             # The encoder may be on the motor's side of a gear, so its reading is carried on for those two steps.
             velocity = data.qvel[dofs]
             position = shown + stepped.timestep * (earlier + 3 * velocity) / 2 if last > 1 else data.qpos[places]
             position = position + batch.encoder_bias[0, stepped.joints.simulated]
-        positions, velocities, targets, efforts = map(np.array, zip(*rows))
+        positions, velocities, sent, delivered = map(np.array, zip(*rows))
         base = np.array([positions, velocities])[..., :BASE_JOINTS] if self.free else None
-        return Trajectory(self.time[: len(rows)], positions[:, own], targets, efforts, base, survived)
+        return Trajectory(self.time[: len(rows)], positions[:, own], sent, delivered, base, survived)
 
     def _has_fallen(self, state: State, position: Floats) -> bool:
         if state.gravity is None:

@@ -48,6 +48,7 @@ class Stepping(NamedTuple):
 
     motions: Iterator[Motion]
     targets: Floats  # (history + K, n) the position commands, which may be changed between slabs
+    efforts: Floats | None  # likewise the effort commands, if there are any
     pose_targets: Floats  # (history + K, 7) likewise, if the law has any
     simulations: list[tuple[Any, Any]]  # each candidate's `MjModel` and `MjData`
 
@@ -87,7 +88,7 @@ class MujocoEngine:
         simulations = [(model, mujoco.MjData(model)) for model in candidate_models(experiment, template, candidates)]
         if why_uncompiled():
             steps = PlainSteps(experiment, candidates, simulations)
-            return Stepping(steps.run(), steps.targets, steps.pose_targets, simulations)
+            return Stepping(steps.run(), steps.targets, steps.efforts, steps.pose_targets, simulations)
         per_block = min(WIDTH, math.ceil(len(candidates) / thread_count()))
         rollout = Rollout(experiment, [candidates], per_block)
         joints = [template.joint(name).id for name in experiment.joint_names]
@@ -102,7 +103,7 @@ class MujocoEngine:
         library = Record(Library._make([*addresses, *flags, mujoco.mjNBIAS, *places, *balls]))
         blocks = [_block(simulations[first : first + per_block]) for first in range(0, len(simulations), per_block)]
         physics = Physics(kernel(_KERNEL), library, lambda block: blocks[block].address)
-        return Stepping(rollout.run(physics), rollout.targets, rollout.pose_targets, simulations)
+        return Stepping(rollout.run(physics), rollout.targets, rollout.efforts, rollout.pose_targets, simulations)
 
 
 def _block(simulations: list[tuple[Any, Any]]) -> Record:

@@ -30,6 +30,7 @@ class PlainSteps:
     def __init__(self, experiment: Experiment, candidates: Dynamics, simulations: list[tuple[Any, Any]]) -> None:
         self.experiment, self.simulations = experiment, simulations
         self.targets = np.array(experiment.commands.position)
+        self.efforts = None if experiment.commands.effort is None else np.array(experiment.commands.effort)
         self._values = actuator_values(experiment, candidates)
         self._effects, self._zero = list(acting(self._values)), np.zeros((len(candidates), experiment.size))
         self.signals: dict[str, Any] = dict.fromkeys(slot_names(), self._zero) | self._values
@@ -83,7 +84,7 @@ class PlainSteps:
         commands, signals, row = self.experiment.commands, self.signals, self.experiment.commands.history + step
         for name, table in zip(GAINS, () if commands.switching_gains is None else commands.switching_gains):
             signals[name] = np.where(table[row] >= 0, self._delayed(table, row), signals[name])
-        tables = (self.targets, commands.velocity, commands.effort, commands.feedforward)
+        tables = (self.targets, commands.velocity, self.efforts, commands.feedforward)
         for name, sent in zip(("target", "velocity_target", "effort_command", "feedforward"), tables):
             signals[name] = self._delayed(sent, row)
         if row == 1:

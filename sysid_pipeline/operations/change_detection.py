@@ -14,6 +14,7 @@ from scipy.special import chdtrc
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.estimation.linear_model import inverse
 from sysid_pipeline.estimation.optimizers.levenberg_marquardt import refine
+from sysid_pipeline.estimation.optimizers.quadratic import bounded_step
 from sysid_pipeline.estimation.posterior import Z_95, AugmentedProblem
 from sysid_pipeline.estimation.problem import Problem
 from sysid_pipeline.estimation.search.candidates import USUAL_PRICE
@@ -101,7 +102,9 @@ def _quadratic(problem: AugmentedProblem, point: Floats) -> _Quadratic | None:
     if not linear.is_finite:
         return None
     unheld = Prior([Parameter("", name, (), 0) for name in problem.names], point)
-    free = replace(linear, prior=unheld)
+    # The timing terms have no bounds, and all are far under one.
+    lower, upper = (np.nan_to_num(ends, posinf=1.0, neginf=-1.0) for ends in (linear.lower, linear.upper))
+    free = replace(linear, prior=unheld, lower=lower, upper=upper)
     step, errors = free.settled()
     errors = errors.before_fitting(free.set_by_data(errors, step))
     cost = float((linear.errors.mean_square / errors.variance).sum())
@@ -121,6 +124,15 @@ class _Comparison:
         self._old, self._new, self._unchanged = before, after, after
         # Two logs of one robot may differ in their channels, and so in their filters' terms.
         self._terms = [self.old.names.index(name) if name in self.old.names else -1 for name in self.new.names]
+        self._to_new = np.array([np.arange(len(self.old.start)) == column for column in self._terms], dtype=float)
+        self._of_the_robot = [column for column, value in enumerate(unknowns) if value.family != "payload"]
+        self._changes_alone = self.point
+        self._moved = np.zeros(len(self.old.start))  # how far the values that both logs share are from the asset's
+
+    @property
+    def change(self) -> Floats:
+        """How each value differs between the logs, where the new one is linearised."""
+        return self.point - self.new.start - self._to_new @ self._moved
 
     @property
     def excess_error(self) -> float:
@@ -128,64 +140,100 @@ class _Comparison:
         return self._new.error - self._old.error
 
     def refit(self, columns: list[int]) -> None:
-        """Linearise the new log where these values explain it best, unless a rollout diverges there."""
-        self.point, self._new = self.new.start, self._unchanged
-        if not columns:
-            return
-        space, point = self.space, self.new.start.copy()
-        robot = replace(space.robot, dynamics=space.dynamics(space.initial[None])[0])
-        part = ParameterSpace(robot, [replace(space.parameters[column], prior=None) for column in columns])
+        """Linearise the new log where changes in these values explain it best, unless a rollout diverges there."""
+        self.point, self._new, self._moved = self.new.start, self._unchanged, 0 * self._moved
+        if columns:
+            self._descend(columns, [])
+        self._changes_alone = self.point
+        if columns and self.excess_error > _FAR_WORSE:
+            # The asset's values may have stood in for each other. A load can show that a gain was never 1.
+            self._descend(columns, [column for column in self._of_the_robot if column not in columns])
+
+    def _descend(self, changed: list[int], shared: list[int]) -> None:
+        # In the space's own order, since a load is added to a link after that link's mass is set.
+        point, columns = self.new.start.copy(), sorted([*changed, *shared])
+        free = {column: self.space.parameters[column] for column in columns}
+        free |= {column: replace(free[column], prior=None) for column in changed}
+        part = ParameterSpace(self.space.robot, list(free.values()))
         problem = Problem(part, self.new.problem.objective, self.new.problem.engine)
-        point[columns] = refine(problem, part.initial, _ITERATIONS)[0]
+        point[columns] = refine(problem, part.initial, _ITERATIONS * (3 if shared else 1))[0]
         found = _quadratic(self.new, point)
-        if found:
+        if found and (not shared or found.error < self._new.error - _FAR_WORSE):
             self.point, self._new = point, found
+            self._moved[shared] = (point - self.new.start)[shared]
+
+    def changed_robots(self, columns: list[int]) -> Dynamics:
+        """A batch of two: the asset with these changes alone, and with the shared values as the new log has them.
+
+        Neither has the specks that stood for loads which were not found.
+        """
+        space = self.space
+        points = np.array([self._changes_alone, self.point])[:, : len(space)]
+        for column in set(range(len(space))) - {*self._of_the_robot, *columns}:
+            points[:, column] = space.parameters[column].value_in(space.robot.dynamics)
+        return space.dynamics(points)
 
     def without(self, group: list[int], chosen: list[list[int]]) -> float:
         """The new log's cost, to second order, with one group of values put back and the others refitted."""
         gradient, hessian = self._new.gradient, self._new.hessian
         others = [column for other in chosen if other != group for column in other if hessian[column, column] > 0]
         step = np.zeros(len(self.point))
-        step[group[0]] = (self.new.start - self.point)[group[0]]
+        step[group[0]] = -self.change[group[0]]
         if others:
             step[others] = -inverse(hessian[np.ix_(others, others)]) @ (gradient + hessian @ step)[others]
         return self._new.after(step)
 
-    def judge(self, groups: list[list[int]]) -> _Verdict:
-        """If these groups of values, and no others, differ between the logs."""
-        columns, shared = [column for group in groups for column in group], len(self.old.start)
-        to_old = np.eye(shared, shared + len(columns))
-        to_new = np.zeros((len(self.point), shared + len(columns)))
-        for row, column in enumerate(self._terms):
-            to_new[row, column] = column >= 0
-        to_new[columns, shared + np.arange(len(columns))] = 1.0
+    def _room(self, columns: list[int]) -> tuple[Floats, Floats]:
+        """How far the shared values and then the changed ones may move. No change may take a value out of its bounds."""
+        parameters = [self.space.parameters[column] for column in columns]
+        is_bounded = [parameter.family != "payload" or parameter.component == 0 for parameter in parameters]
+        lower = np.where(is_bounded, np.minimum(self.new.lower - self.point, 0.0)[columns], -np.inf)
+        upper = np.where(is_bounded, np.maximum(self.new.upper - self.point, 0.0)[columns], np.inf)
+        unbounded = np.full(len(self._moved), np.inf)
+        return np.append(-unbounded, lower), np.append(unbounded, upper)
+
+    def _with_changes(self, columns: list[int]) -> Floats:
+        """From the shared values and then the changes, to the new log's values."""
+        return np.hstack([self._to_new, np.eye(len(self.point))[:, columns]])
+
+    def _normal_equations(self, columns: list[int]) -> tuple[Floats, Floats]:
+        """Half the gradient and Hessian of both logs and the prior, over the shared values and then the changes."""
+        shared = len(self._moved)
+        to_old, to_new = np.eye(shared, shared + len(columns)), self._with_changes(columns)
         # The place of a speck may move without limit, as a heavier load's would move a little.
         reach = [3e3 if self.space.parameters[column].family == "payload" else 3.0 for column in columns]
         spans = np.append(3 * (self.old.upper - self.old.lower), reach * (self.space.upper - self.space.lower)[columns])
-        pull, precision = self.old.prior.normal_equations(self.old.start)
-        gradient = to_old.T @ (pull + self._old.gradient) + to_new.T @ self._new.gradient
+        pull, precision = self.old.prior.normal_equations(self.old.start + self._moved)
+        of_old = pull + self._old.gradient + self._old.hessian @ self._moved
         information = to_old.T @ (precision + self._old.hessian) @ to_old + to_new.T @ self._new.hessian @ to_new
-        covariance = inverse(information + np.diag(1 / spans**2))
-        step = -covariance @ gradient
+        return to_old.T @ of_old + to_new.T @ self._new.gradient, information + np.diag(1 / spans**2)
+
+    def judge(self, groups: list[list[int]]) -> _Verdict:
+        """If these groups of values, and no others, differ between the logs."""
+        columns, shared = [column for group in groups for column in group], len(self.old.start)
+        gradient, information = self._normal_equations(columns)
+        covariance, step = inverse(information), bounded_step(information, gradient, *self._room(columns))
         shift, spread = step[shared:], covariance[shared:, shared:]
         chances = []
         for group in groups:
             # Where a load sits means nothing unless it has a mass, which comes first.
             places = [columns.index(column) for column in group]
-            change = shift[places] + (self.point - self.new.start)[group] * (np.arange(len(places)) == 0)
+            change = shift[places] + self.change[group] * (np.arange(len(places)) == 0)
             chances.append(chdtrc(len(places), change @ inverse(spread[np.ix_(places, places)]) @ change))
-        return _Verdict(shift, np.sqrt(np.diag(spread)), np.array(chances), float(step @ gradient))
+        return _Verdict(
+            shift, np.sqrt(np.diag(spread)), np.array(chances), float(step @ (2 * gradient + information @ step))
+        )
 
 
 def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tuple[list[Change], Dynamics]:
-    """The significant changes, largest first, and the robot with them. Both datasets have the accepted values."""
+    """The significant changes, largest first, and a batch of robots with them. Both datasets have the accepted values."""
     comparison = _Comparison(old, new, _unknowns(old, fitted))
     space, moves = comparison.space, old.magnitudes.moves & new.magnitudes.moves
     by_owner: dict[str, list[int]] = {}
     for index, each in enumerate(space.parameters):
         family = family_named(each.family)
         of_a_joint = not (family.on_links or family.member) and each.family not in ("stiffness", "damping")
-        if each.family == "payload" or (of_a_joint and moves[list(each.members)].any()):
+        if (each.family == "payload" and moves.any()) or (of_a_joint and moves[list(each.members)].any()):
             by_owner.setdefault(each.owner if each.family == "payload" else each.name, []).append(index)
     candidates, chosen = list(by_owner.values()), list[list[int]]()
     significant = _FALSE_ALARMS / max(len(candidates), 1)
@@ -194,7 +242,7 @@ def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tup
         trials = [
             (comparison.judge([*chosen, each[: len(POINT_LOAD)]]), each) for each in candidates if each not in chosen
         ]
-        verdict, best = min(trials, key=lambda trial: (trial[0].chance[-1] > significant, trial[0].left))
+        verdict, best = _likeliest(trials, significant)
         # Several changes at once hide each other, as each counts as the others' error. So while the new log replays
         # far worse than the old ones, the likeliest is taken on trial, for as long as that helps.
         excess, on_trial = comparison.excess_error, verdict.chance[-1] > significant
@@ -208,7 +256,19 @@ def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tup
     while chosen and (chance := comparison.judge(chosen).chance).max() > significant:
         chosen.pop(int(chance.argmax()))
         comparison.refit([each for group in chosen for each in group])
-    return _changes(comparison, chosen, old.robot.dynamics), space.dynamics(comparison.point[None, : len(space)])[0]
+    changes, columns = (
+        _changes(comparison, chosen, old.robot.dynamics),
+        [column for group in chosen for column in group],
+    )
+    robots = comparison.changed_robots(columns) if chosen else old.robot.dynamics.batch()
+    return changes, robots if changes else robots[0].batch()
+
+
+def _likeliest(trials: list[tuple[_Verdict, list[int]]], significant: float) -> tuple[_Verdict, list[int]]:
+    """Of the changes beyond chance, if any, the simplest that explains about as much as any does."""
+    trials = [trial for trial in trials if trial[0].chance[-1] <= significant] or trials
+    enough = (1 - USUAL_PRICE) * min(verdict.left for verdict, _ in trials)
+    return min(trials, key=lambda trial: (trial[0].left > enough, len(trial[1]), trial[0].left))
 
 
 def _changes(comparison: _Comparison, chosen: list[list[int]], present: Dynamics) -> list[Change]:
@@ -218,8 +278,9 @@ def _changes(comparison: _Comparison, chosen: list[list[int]], present: Dynamics
     for group in chosen:
         place, parameter = columns.index(group[0]), comparison.space.parameters[group[0]]
         before, half = parameter.value_in(present), Z_95 * verdict.deviation[place]
-        change = float(comparison.point[group[0]] + verdict.shift[place] - parameter.initial)
+        change = float(comparison.change[group[0]] + verdict.shift[place])
         if abs(change) > _LEAST_CHANGE * max(abs(before), parameter.typical):
             after, without = before + change, comparison.without(group, chosen)
-            found.append(Change(parameter, before, after, after - half, after + half, without))
+            low = after - half if parameter.lower < 0 else max(after - half, 0.0)
+            found.append(Change(parameter, before, after, low, after + half, without))
     return sorted(found, key=lambda each: -each.strength)

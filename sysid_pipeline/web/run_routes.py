@@ -67,7 +67,7 @@ def _command_line(context: Context, given: Submission) -> list[str]:
         return ["excite", f"--robot={root / robot.path}", *mount, f"--output={root / outcomes.FIRST_MOTION}", *floor]
     if given.kind == "rehearse" and context.policy is None:
         cause = "the page runs no Python file that it was not started with"
-        raise Forbidden("rehearse", cause, "Start it again with `sysid ui --policy FILE.py`.")
+        raise Forbidden("rehearse", cause, "Start it again with `sysid ui --policy FILE`.")
     arguments = {"sweep": given.overrides, "excite": floor, "rehearse": [f"--policy={context.policy}"]}
     return [given.kind, "-C", str(root), *arguments[given.kind]]
 

@@ -1,54 +1,61 @@
-"""Run by mjlab's own interpreter: MODULE MJCF LOG.csv. Prints how the exported actuators replay the log."""
+"""Run by mjlab's own interpreter: MODULE MJCF. Uses the module in a task, with the user's own model."""
 
 import json
 import runpy
 import sys
+from dataclasses import replace
 
 import mujoco
-import numpy as np
 import torch
 from mjlab.entity import EntityArticulationInfoCfg, EntityCfg
-from mjlab.envs import ManagerBasedRlEnv, ManagerBasedRlEnvCfg
+from mjlab.envs import ManagerBasedRlEnv, ManagerBasedRlEnvCfg, mdp
+from mjlab.managers.event_manager import EventTermCfg
+from mjlab.managers.observation_manager import ObservationGroupCfg, ObservationTermCfg
+from mjlab.managers.termination_manager import TerminationTermCfg
+from mjlab.rl.exporter_utils import get_base_metadata
 from mjlab.scene import SceneCfg
-from mjlab.sim import MujocoCfg, SimulationCfg
+from mjlab.sim import SimulationCfg
 
-module, log = runpy.run_path(sys.argv[1]), np.loadtxt(sys.argv[3], delimiter=",", skiprows=1)
-with open(sys.argv[3]) as file:  # noqa: PTH123
-    header = file.readline().strip().split(",")
-positions, commands = (
-    log[:, [name.startswith(f"{channel}.") for name in header]] for channel in ("position", "position_command")
-)
+module, POSE, EPISODE = runpy.run_path(sys.argv[1]), 0.6, 10
 
 
 def environment(events):
     robot = EntityCfg(
         spec_fn=lambda: mujoco.MjSpec.from_file(sys.argv[2]),
         articulation=EntityArticulationInfoCfg(actuators=module["ACTUATORS"]),
+        init_state=EntityCfg.InitialStateCfg(joint_pos={"1": 0.2, "wrist-roll": POSE}),
     )
     config = ManagerBasedRlEnvCfg(
-        scene=SceneCfg(entities={"robot": robot}, num_envs=1),
-        sim=SimulationCfg(mujoco=MujocoCfg(timestep=module["PHYSICS_DT"])),
-        decimation=1,
-        events=events,
+        scene=SceneCfg(entities={"robot": robot}, num_envs=4),
+        sim=SimulationCfg(mujoco=replace(module["MUJOCO"], gravity=(0, 0, 0))),
+        decimation=5,
+        episode_length_s=EPISODE * 5 * module["PHYSICS_DT"],
+        actions={"joint_pos": mdp.JointPositionActionCfg(entity_name="robot", actuator_names=(".*",))},
+        observations={"actor": ObservationGroupCfg({"joint_pos": ObservationTermCfg(func=mdp.joint_pos_rel)})},
+        terminations={"time_out": TerminationTermCfg(func=mdp.time_out, time_out=True)},
+        events=events | {"reset": EventTermCfg(func=mdp.reset_scene_to_default, mode="reset")},
     )
     return ManagerBasedRlEnv(config, "cpu")
 
 
-env, replayed = environment({}), []
-robot, step = env.scene["robot"], module["PHYSICS_DT"]
-start = torch.tensor(positions[:1], dtype=torch.float32)
-robot.write_joint_state_to_sim(start, 0 * start)
-for command in commands[:200]:
-    replayed.append(robot.data.joint_pos[0].numpy().copy())
-    for _ in range(round((log[1, 0] - log[0, 0]) / step)):
-        robot.set_joint_position_target(torch.tensor(command[None], dtype=torch.float32))
-        env.scene.write_data_to_sim()
-        env.sim.step()
-        env.scene.update(step)
-randomised = environment(module["events"]())
+def motion(env, action, staggered=False):
+    env.reset()
+    env.episode_length_buf[1:] = 4 * staggered
+    with torch.inference_mode():  # as the trainer steps it
+        return torch.stack([env.step(torch.full((4, 2), action))[0]["actor"][:, 1].clone() for _ in range(3 * EPISODE)])
+
+
+fitted, drawn = environment({}), environment(module["events"]())
+together, staggered = motion(fitted, 0.3), motion(fitted, 0.3, staggered=True)
 outcome = {
-    "actuators": env.sim.mj_model.nu,
-    "error": float(np.sqrt(np.mean((np.array(replayed) - positions[:200])[50:] ** 2))),
-    "events": len(randomised.event_manager.active_terms["startup"]),
+    "actuators": fitted.sim.mj_model.nu,
+    "kick": float(motion(fitted, 0.0).abs().max()),
+    "first_step": float(together[0, 0]),
+    "moved": float(together[EPISODE - 2, 0]),
+    "between_episodes": float((together[:EPISODE] - together[EPISODE : 2 * EPISODE]).abs().max()),
+    "from_others_resets": float((together - staggered)[:, 0].abs().max()),
+    "gains": get_base_metadata(fitted, "")["joint_stiffness"],
+    "robots": len(set(motion(drawn, 0.3)[EPISODE - 2].tolist())),
+    "masses": len(set(drawn.sim.model.body_mass[:].sum(dim=1).tolist())),
 }
 print(json.dumps(outcome))

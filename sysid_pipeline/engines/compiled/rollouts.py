@@ -96,6 +96,11 @@ class Rollout:
         return self._schedule.fields.position
 
     @property
+    def efforts(self) -> Floats:
+        """(history + K, n) likewise the effort commands, if the experiment has any."""
+        return self._schedule.fields.effort
+
+    @property
     def pose_targets(self) -> Floats:
         """(history + K, 7) likewise the tool's targets, if the law has any."""
         return self._schedule.fields.pose

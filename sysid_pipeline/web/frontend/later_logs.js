@@ -9,6 +9,12 @@ import { FileBrowser } from "./files.js";
 import { RunningBar } from "./progress.js";
 import { get, post, submit, useEvents, useLoaded } from "./server.js";
 
+const ANSWERS = {
+  unchanged: "No change was found",
+  changed: "The robot has changed since the fit",
+  no_longer_matches: "This log no longer matches the fit",
+};
+
 function Changes({ found, joints }) {
   const error = (figures) =>
     `${rmse(figures, mainChannel(figures), joints)} ${errorUnit(mainChannel(figures), joints).unit}`;
@@ -19,7 +25,12 @@ function Changes({ found, joints }) {
     interval(each.low, each.high),
     each.unit,
   ]);
-  return html`<${Card} title=${rows.length ? "The robot has changed since the fit" : "No change was found"}>
+  const channel = mainChannel(found.before);
+  const sized = (error) => rmse({ [`${channel}_rmse`]: error }, channel, joints);
+  const places = found.mismatches.map((at) => [at.joint, sized(at.error), sized(at.expected), number(at.worst_at)]);
+  const placesHead = ["Joint", `Error, ${errorUnit(channel, joints).unit}`, "Expected at most", "Worst at, s"];
+  return html`<${Card} title=${ANSWERS[found.answer]} note=${places.length > 0 && found.message}>
+    ${places.length > 0 && html`<${Table} head=${placesHead} rows=${places} />`}
     ${rows.length > 0 && html`<${Table} head=${["Value", "Was", "Is now", "95% interval", "Unit"]} rows=${rows} />`}
     <p>The fitted model replays this log to ${error(found.before)}${rows.length > 0 && `, and to ${error(found.after)} with these changes`}.
       Its held-out error was ${error(found.held_out)}.</p>
@@ -45,7 +56,7 @@ export function Rehearsal({ state }) {
   const last = useLoaded(() => get("rehearsal"), [job?.number, job?.status, state.results]).data;
   const start = state.policy
     ? html`<${Editable} state=${state}><${Action} onClick=${() => submit("rehearse")}>Rehearse<//> <code>${state.policy}</code><//>`
-    : html`<p>Run <code>sysid rehearse --policy FILE.py</code>, or start this page with <code>sysid ui --policy FILE.py</code>.</p>`;
+    : html`<p>Run <code>sysid rehearse --policy FILE</code>, or start this page with <code>sysid ui --policy FILE</code>.</p>`;
   return html`<${Card} title="Your policy, in closed loop" note="On the original model, the fit, and robots drawn from its uncertainty.">
       ${job?.status === "running" ? html`<${RunningBar} job=${job} events=${events} />` : start}<${Problem} error=${job?.error} />
     <//>

@@ -170,7 +170,11 @@ def events(asset: str = "robot") -> dict[str, Any]:
 
 def spec() -> Any:
     """The model that came in the archive."""
-    return mujoco.MjSpec.from_file(str(Path(__file__).with_name(MODEL)))
+    model = mujoco.MjSpec.from_file(str(Path(__file__).with_name(MODEL)))
+    for geom in model.geoms:
+        if geom.type in (mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_MESH):
+            geom.margin = 0.0  # MuJoCo Warp refuses any other
+    return model
 
 
 ACTUATORS = (FittedActuatorCfg(target_names_expr=tuple(map(re.escape, DRIVEN))),)

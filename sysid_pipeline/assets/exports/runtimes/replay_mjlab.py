@@ -14,8 +14,6 @@ from mjlab.terrains import TerrainEntityCfg
 
 from .replay import compare
 
-_IMMOVABLE = 1e6  # kg m^2, the armature of a joint that the logs lack
-
 
 def as_logged(spec: Any, scene: dict[str, Any]) -> Any:
     """The model as the logs had it: on a stand unless it stood, and with the joints that they lack held still."""
@@ -28,7 +26,8 @@ def as_logged(spec: Any, scene: dict[str, Any]) -> Any:
         if joint.type == mujoco.mjtJoint.mjJNT_FREE and not scene["on_the_ground"]:
             spec.delete(joint)
         elif joint.name.rpartition("/")[2] in scene["held"]:
-            joint.armature = _IMMOVABLE
+            hold = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, objtype=mujoco.mjtObj.mjOBJ_JOINT, name1=joint.name)
+            hold.data[:5] = scene["held"][joint.name.rpartition("/")[2]], 0, 0, 0, 0
     return spec
 
 

@@ -80,21 +80,30 @@ class Robots:
         """(E, n) N m that holds the `fitted` links, or those that the controller has `carried`."""
         return self.weights[name](position) if name in self.weights else self.zero
 
+    def _earlier_commands(self, commands: Any, reading: Any, velocity: Any, load: Any) -> list[Any]:
+        """What a robot that was just reset had been sent: its first commands, as far as they keep it as it is."""
+        values, (target, *others) = self.values, commands
+        stiffness = (values["gain"] * values["stiffness"]).clamp(min=1e-9)
+        needed = load + (values["gain"] * values["damping"] + values["viscous"]) * velocity
+        least, most = needed.clamp(max=0.0) - values["friction"], needed.clamp(min=0.0) + values["friction"]
+        moves = (velocity != 0).any(dim=1, keepdim=True)
+        return [
+            reading + (target - reading).clamp(least / stiffness, most / stiffness),
+            *(moves * sent for sent in others),
+        ]
+
     def _signals(self, commands: Any, state: Any) -> Signals:
         values = self.values | {"timestep": self.timestep}
         if not self.any_is_new:
             return self.state | values
         position, velocity = state
-        reading = position + values["encoder_bias"]
-        # A robot at rest has been told to stay where it is. One that moves was already following its commands.
-        moves = (velocity != 0).any(dim=1, keepdim=True)
-        earlier = [torch.where(moves, sent, resting) for sent, resting in zip(commands, (reading, 0.0, 0.0))]
-        load = self.weight("fitted", position) if is_needed("load") or is_needed("mean_load") else self.zero
+        reading, load = position + values["encoder_bias"], self.weight("fitted", position)
+        carried = self.weight("carried", position)
+        earlier = self._earlier_commands(commands, reading, velocity, load - carried)
         steps = int(self.values["delay"].max() / self.timestep) + 2
         kept = len(self.state.get("history", ()))
         if 0 < kept < steps:  # a delay has been made longer
             self.state["history"] = self.state["history"][torch.arange(steps).clamp(max=kept - 1)]
-        carried = self.weight("carried", position)
         new = self.drives.restarted(values, earlier, (reading, velocity), load, carried, max(steps, kept))
         remaining = (self.state.keys() & new.keys()) - values.keys() - {"ages"}
         return new | {name: torch.where(self.is_new, new[name], self.state[name]) for name in remaining}

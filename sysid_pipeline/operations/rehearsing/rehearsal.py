@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -17,29 +16,33 @@ from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS, Recording, Signal
 from sysid_pipeline.model.supports import Support
+from sysid_pipeline.operations.rehearsing.failure import failure
+from sysid_pipeline.operations.rehearsing.policy import Policy
 from sysid_pipeline.support.arrays import Floats, Json
 
 _DELAYS: Floats = np.linspace(0.004, 0.16, 40)  # s
 _LOADS = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5])  # of the robot's own mass
 _FRICTIONS = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5])  # of the joints' usual peak effort
-_LOST = 3.0  # times its tracking error on the fitted robot, at which an arm's controller has failed
 _SLOWEST = 0.3  # Hz, of a gait
 
 
 class Rehearsal:
-    """`make_policy` gives a new policy, as docs/walking.md describes it. `dataset` has the robot and its law."""
+    """`dataset` has the robot and its law."""
 
-    def __init__(self, dataset: Dataset, make_policy: Callable[[], Any], seconds: float, support: Support) -> None:
-        self.make_policy, policy = make_policy, make_policy()
-        self.joints, time = list(policy.joints), np.arange(round(seconds / policy.period) + 1) * policy.period
+    def __init__(self, dataset: Dataset, given: Policy, seconds: float, support: Support) -> None:
+        self.policy, policy = given, given.declared
+        self.joints = list(policy.joints)
+        time: Floats = np.arange(round(seconds / policy.period) + 1, dtype=float) * policy.period
         still = Signal(time, np.tile(np.array(policy.start, dtype=float), (len(time), 1)))
         law, channels = dataset.law, {"position": still, "position_command": still}
         pose_link = None
-        if law and law.tool:
+        if policy.returns_torque:
+            channels = {"position": still, "effort_command": Signal(time, np.ones(still.values.shape))}
+        elif law and law.tool:
             del channels["position_command"]
             channels |= law.commands_for(still, self.joints, dataset.training[0].joints.held)
             pose_link = dataset.robot.links[law.tool.link].name
-        for name in (name for name in GAINS if getattr(policy, name, None) is not None):
+        for name in (name for name in GAINS if getattr(policy, name) is not None):
             channels[name] = Signal(time[:1], np.zeros((1, len(self.joints))) + getattr(policy, name))
         if support.moves_base:
             channels["base_orientation"] = Signal(time, np.tile([0.0, 0.0, 0.0, 1.0], (len(time), 1)))
@@ -56,22 +59,33 @@ class Rehearsal:
         )
         self._order = [experiment.joint_names.index(name) for name in self.joints]
         self._held = experiment.joints.held[experiment.joints.simulated]
+        self._in_robot = [dataset.robot.joint_names.index(name) for name in self.joints]
+        stated = np.transpose([dataset.robot.joints[joint].target_range for joint in self._in_robot])
+        allowed = np.where(np.isfinite(stated), stated, self._limits(dataset.robot.dynamics))
+        self._allowed = allowed if policy.clip_targets else (-np.inf, np.inf)
+
+    def _limits(self, dynamics: Dynamics) -> Floats:
+        """(2, n) the joints' stops, as the encoders read them."""
+        return (np.array([dynamics.lower, dynamics.upper]) + dynamics.encoder_bias)[:, self._in_robot]
 
     def run(self, dynamics: Dynamics) -> Trajectory:
         """With columns in the order of the policy's joints."""
-        policy, order = self.make_policy(), self._order
-
+        policy, declared, order = self.policy.started(), self.policy.declared, self._order
         experiment = self.loop.experiment
         tool = experiment.law.tool if experiment.commands.pose is not None else None
 
         def act(state: State) -> Sent:
             targets = self._held.copy()
             seen = state._replace(position=state.position[order], velocity=state.velocity[order])
-            if tool and policy.returns_pose:
+            if declared.returns_torque:
+                effort = np.zeros(len(targets))
+                effort[order] = policy(seen)
+                return Sent(np.nan * targets, effort=effort)
+            if tool and declared.returns_pose:
                 whole = experiment.all_positions(state.position[None])
                 pose = policy(seen._replace(pose=tool.logged_poses(whole)[0]))
                 return Sent(tool.joints_toward(whole, pose[None])[0, experiment.joints.simulated], pose)
-            targets[order] = policy(seen)
+            targets[order] = np.clip(policy(seen), *self._allowed)
             return Sent(targets, tool.logged_poses(experiment.all_positions(targets[None]))[0] if tool else None)
 
         found = self.loop.run(dynamics, act)
@@ -92,36 +106,36 @@ class Rehearsal:
             "load": (_LOADS * mass, lambda more: load.dynamics((carried + more / len(load))[None])[0]),
             "friction": (_FRICTIONS * effort, lambda more: dynamics.with_values(friction=dynamics.friction + more)),
         }
+        if self.figures(dynamics, usual, usual)["failure"]:
+            return dict.fromkeys(changes, 0.0)
         return {name: self._most_borne(changed, steps, usual) for name, (steps, changed) in changes.items()}
 
-    def has_failed(self, found: Trajectory, usual: Trajectory) -> bool:
-        """It fell or diverged; or on a fixed base, it tracks far worse than it `usual`ly does."""
-        lost = not self.loop.free and tracking(found) > _LOST * tracking(usual)
-        return found.survived < self.loop.time[-1] or lost
+    def figures(self, dynamics: Dynamics, on_the_fit: Trajectory, found: Trajectory | None = None) -> Json:
+        """How it does on one robot, from a new rollout unless one was `found`.
+
+        `survived` (s), RMS `tracking` (rad) and `effort` (N m), its `failure`, and a base's late `speed` (m/s).
+        """
+        found = found or self.run(dynamics)
+        result = {
+            "survived": found.survived,
+            "failure": failure(found, on_the_fit, self.loop.time[-1], self._limits(dynamics)),
+            "effort": float(np.sqrt(np.mean(found.effort**2))),
+        }
+        if not self.policy.declared.returns_torque:
+            result["tracking"] = tracking(found)
+        if found.base is not None:
+            result["speed"] = float(np.linalg.norm(found.base[1, len(found.time) // 2 :, :2], axis=1).mean())
+        return result
 
     def _most_borne(self, changed: Callable[[float], Dynamics], steps: Floats, usual: Trajectory) -> float | None:
         """Upward, and not by bisection: a policy may survive by luck beyond its first fall."""
-        if self.has_failed(usual, usual):
-            return 0.0
         pairs = pairwise([0.0, *steps.tolist()])
-        return next((borne for borne, more in pairs if self.has_failed(self.run(changed(more)), usual)), None)
+        return next((borne for borne, more in pairs if self.figures(changed(more), usual)["failure"]), None)
 
 
 def tracking(found: Trajectory) -> float:
     """The RMS distance (rad) of the joints from their targets, one period after each was given."""
     return float(np.sqrt(np.mean((found.position[1:] - found.target[:-1]) ** 2))) if len(found.time) > 1 else 0.0
-
-
-def figures(found: Trajectory) -> Json:
-    """`survived` (s), RMS `tracking` (rad) and `effort` (N m), and any base's `speed` (m/s) in the second half."""
-    result = {
-        "survived": found.survived,
-        "tracking": tracking(found),
-        "effort": float(np.sqrt(np.mean(found.effort**2))),
-    }
-    if found.base is not None:
-        result["speed"] = float(np.linalg.norm(found.base[1, len(found.time) // 2 :, :2], axis=1).mean())
-    return result
 
 
 def gait(time: Floats, position: Floats, effort: Floats | None) -> Json:

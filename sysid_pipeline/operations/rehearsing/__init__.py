@@ -1,0 +1,1 @@
+"""`sysid rehearse`: a user's policy in closed loop."""
