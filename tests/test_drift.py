@@ -1,12 +1,14 @@
 """`sysid drift` on simulated robots."""
 
 import json
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from benchmarks import plain_mujoco as plain
-from tests.support import LEG_JOINTS, leg_log, sysid
+from sysid_pipeline import InputError, Workspace
+from tests.support import LEG_JOINTS, leg_log, succeed, sysid
 
 CHANGES = {
     "nothing": (None, None),
@@ -35,7 +37,33 @@ def test_drift_names_the_one_change_and_writes_nothing(fitted_leg, tmp_path, nam
     done = sysid("drift", "-C", fitted_leg, file, "--json")
     result = json.loads(done.stdout)
     assert [f"{each['family']}.{each['key']}" for each in result["changes"]] == [name] * bool(edit)
+    assert result["answer"] == ("changed" if edit else "unchanged") and not result["mismatches"]
     assert done.returncode == 3 * bool(edit) and all(each.read_bytes() == content for each, content in kept.items())
     for change in result["changes"]:
         assert change["after"] == pytest.approx(after, rel=0.1) and change["low"] < change["after"] < change["high"]
         assert result["after"]["position_rmse"] < result["before"]["position_rmse"] / 2
+
+
+def test_a_joint_that_seizes_no_longer_matches_and_is_named_with_its_time(fitted_leg, tmp_path):
+    log = leg_log(8, friction=0.25, viscous=0.15)
+    log = {name: log[name].copy() for name in ("time", "position", "position_command")}
+    log["position"][500:, 1] = log["position"][500, 1] + np.random.default_rng(0).normal(0, 1e-4, 300)
+    done = sysid("drift", "-C", fitted_leg, plain.write_csv(tmp_path / "new.csv", log, LEG_JOINTS), "--json")
+    result = json.loads(done.stdout)
+    assert done.returncode == 3 and result["answer"] == "no_longer_matches" and not result["changes"]
+    worst = result["mismatches"][0]
+    assert worst["joint"] == "elbow" and worst["worst_at"] > 5 and worst["error"] > 100 * worst["expected"]
+
+
+@pytest.mark.real
+def test_no_log_that_replays_three_times_worse_is_called_unchanged(awkward_logs, tmp_path):
+    succeed("fit", tmp_path, "--robot", awkward_logs / "setups/arm.xml", "--train", awkward_logs / "setups/plain.csv")
+    workspace, answers = Workspace(tmp_path), {}
+    for file in (*awkward_logs.glob("setups/*.csv"), *awkward_logs.glob("faults/*.csv")):
+        with suppress(InputError):
+            result = workspace.drift(file)
+            answers[file.stem] = result["answer"]
+            is_worse = workspace.evaluate(file)["position_rmse"] > 3 * result["held_out"]["position_rmse"]
+            assert result["answer"] != "unchanged" or not is_worse, file
+    expected = {"plain": "unchanged", "zero_offset": "changed", "saturates": "no_longer_matches"}
+    assert expected.items() <= answers.items()

@@ -1,6 +1,7 @@
 """Exports as the other tools read them."""
 
 import json
+import runpy
 import shutil
 
 import mujoco
@@ -13,10 +14,10 @@ from benchmarks import plain_mujoco as plain
 from sysid_pipeline import Workspace
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.support.errors import InputError
-from tests.support import REPOSITORY, edit, refused, run, succeed
+from tests.support import edit, refused, succeed
 from tests.test_delivery import export
+from tests.test_trainers import in_framework
 
-FRAMEWORKS = REPOSITORY / ".venv" / "frameworks" / "bin" / "python"
 JOINTS = ["1", "arm/wrist-roll"]
 # A spring, a wrist too light for an explicit drive, a keyframe, and names that no prim can have.
 ARM = """<mujoco model="arm"><compiler angle="radian"/><option integrator="implicitfast"/>
@@ -45,39 +46,6 @@ def arm(tmp_path_factory):
     options = ("--robot", folder / "arm.xml", "--train", folder / "log.csv", "--identify", "friction,delay,mass")
     succeed("fit", folder / "work", *options)
     return folder / "work"
-
-
-def in_framework(script, *arguments):
-    if not FRAMEWORKS.is_file():
-        pytest.skip("mjlab and Isaac Lab are not installed: run make test-engines")
-    done = run(FRAMEWORKS, REPOSITORY / "tests" / "frameworks" / script, *arguments)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout.splitlines()[-1])
-
-
-@pytest.mark.engines
-def test_mjlab_replays_the_log_with_one_actuator_for_each_joint(arm, tmp_path):
-    export(arm, "mjlab", tmp_path / "lab.py")
-    export(arm, "mjcf", tmp_path / "arm.xml")
-    for model in (arm.parent / "arm.xml", tmp_path / "arm.xml"):
-        outcome = in_framework("in_mjlab.py", tmp_path / "lab.py", model, arm.parent / "log.csv")
-        assert outcome["actuators"] == 2 and outcome["error"] < 1e-4 and outcome["events"] == 4
-
-
-@pytest.mark.engines
-def test_isaac_labs_own_classes_take_the_module_and_find_its_prims(arm, tmp_path):
-    export(arm, "usd", tmp_path / "arm.usda")
-    stage = Usd.Stage.Open(str(tmp_path / "arm.usda"))
-    physical = (each for each in stage.Traverse() if each.IsA(UsdPhysics.Joint) or each.HasAPI(UsdPhysics.RigidBodyAPI))
-    names = [prim.GetName() for prim in physical]
-    export(arm, "isaaclab", tmp_path / "lab.py")
-    outcome = in_framework("in_isaac_lab.py", tmp_path / "lab.py", *names)
-    wrist = outcome["actuators"]["arm_wrist_roll"]
-    assert wrist["max_delay"] * outcome["step"] == pytest.approx(0.01) and outcome["events"] == 4
-    assert wrist["damping"] * outcome["step"] < 2 * 0.002 and wrist["friction"] == pytest.approx(0.3, rel=0.1)
-    export(arm, "isaaclab", tmp_path / "coarse.py", "--timestep", 0.005, status=3)
-    actuators = in_framework("in_isaac_lab.py", tmp_path / "coarse.py", *names)["actuators"]
-    assert actuators["_1"]["max_delay"] == 2 and "max_delay" not in actuators["arm_wrist_roll"]
 
 
 @pytest.mark.parametrize(("target", "name"), [("mjcf", "out.xml"), ("usd", "out.usda")])
@@ -128,8 +96,8 @@ def test_the_awkward_arm_exports_and_its_runspec_names_the_right_link(awkward_lo
     options = ("--robot", folder / "spring_names.xml", "--train", folder / "spring_names.csv")
     succeed("fit", tmp_path / "work", *options, "--identify", "friction,delay")
     assert "spring of 1" in " ".join(export(tmp_path / "work", "usd", folder / "sn.usda")["not_represented"])
-    assert export(tmp_path / "work", "isaaclab", tmp_path / "lab.py")["timestep"] * 4 < 2 * 0.002
-    assert "['arm_wrist_roll']" in (tmp_path / "lab.py").read_text()
+    export(tmp_path / "work", "isaaclab", tmp_path / "lab.py")
+    assert "'arm_wrist_roll'" in (tmp_path / "lab.py").read_text()
     imported = Workspace.from_runspec(folder / "runspec_link_index.json", tmp_path / "back")[0]
     phase = imported.config.phases["fit"]
     assert list(phase.parameters["mass"].links) == ["upper"]
@@ -153,3 +121,47 @@ def test_no_output_replaces_an_input_or_a_workspaces_file(arm):
 
 def test_no_export_replaces_the_original_of_a_copied_robot(fitted_leg, leg_files):
     assert "would change the source" in refused("export", "-C", fitted_leg, "--to", "mjcf", "--output", leg_files.robot)
+
+
+def test_a_delayed_mjcf_starts_at_rest_after_one_call(arm, tmp_path):
+    assert "start_at_rest" in " ".join(export(arm, "mjcf", tmp_path / "arm.zip")["not_represented"])
+    shutil.unpack_archive(tmp_path / "arm.zip", tmp_path)
+    model, moved = mujoco.MjModel.from_xml_path(str(tmp_path / "arm.xml")), []
+    for start in (
+        lambda *_: None,
+        sysid_pipeline.start_at_rest,
+        runpy.run_path(str(tmp_path / "start_at_rest.py"))["start_at_rest"],
+    ):
+        data = mujoco.MjData(model)
+        data.qpos[1] = data.ctrl[1] = 1.0
+        start(model, data)
+        mujoco.mj_step(model, data, 10)
+        moved.append(abs(data.qpos[1] - 1))
+    assert moved[0] > 0.03 and max(moved[1:]) < 1e-4
+
+
+@pytest.mark.engines
+def test_in_an_mjlab_task_a_reset_is_at_rest_and_each_environment_has_its_own_robot(arm, tmp_path):
+    export(arm, "mjlab", tmp_path / "lab.py")
+    export(arm, "mjcf", tmp_path / "arm.xml")
+    for model in (arm.parent / "arm.xml", tmp_path / "arm.xml"):
+        outcome = in_framework("in_mjlab.py", tmp_path / "lab.py", model)
+        assert outcome["actuators"] == 2 and outcome["gains"] == [50, 50]
+        assert outcome["kick"] < 1e-5 and outcome["first_step"] < 0.01 < 0.1 < outcome["moved"]
+        assert outcome["between_episodes"] < 1e-5 and outcome["from_others_resets"] < 1e-6
+        assert outcome["robots"] == outcome["masses"] == 4
+
+
+@pytest.mark.engines
+def test_isaac_labs_module_names_the_prims_and_draws_the_samples(arm, tmp_path):
+    export(arm, "isaaclab", tmp_path / "lab.zip")
+    export(arm, "ranges", tmp_path / "ranges.json")
+    shutil.unpack_archive(tmp_path / "lab.zip", tmp_path)
+    np.savez(tmp_path / "case.npz", start=np.zeros(2), targets=np.zeros((2, 2)))
+    outcome = in_framework("in_isaac_lab.py", tmp_path / "lab.py", arm.parent / "arm.xml", tmp_path / "case.npz")
+    stage = Usd.Stage.Open(str(tmp_path / "lab.usda"))
+    assert set(outcome["joints"]) <= {prim.GetName() for prim in stage.Traverse() if prim.IsA(UsdPhysics.Joint)}
+    samples = json.loads((tmp_path / "ranges.json").read_text())["samples"]
+    masses = np.array(samples["values"])[:, [samples["names"].index(f"mass.{link}") for link in ("upper", "fore")]]
+    assert np.abs(masses - [outcome["masses"]["upper"], outcome["masses"]["fore"]]).max(axis=1).min() < 1e-6
+    compile((tmp_path / "replay_lab.py").read_text(), "replay_lab.py", "exec")

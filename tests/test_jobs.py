@@ -1,15 +1,12 @@
 """Payloads, several units of one robot, and ranges to train on."""
 
-import runpy
-import sys
-from unittest import mock
-
 import mujoco
 import numpy as np
 import pytest
 import yaml
 
 from benchmarks import plain_mujoco as plain
+from sysid_pipeline import Workspace
 from tests.support import LEG_JOINTS, as_json, leg_log, refused, succeed, summary_of
 
 LOAD = '<body pos=".02 0 .12"><inertial mass="1.5" pos="0 0 0" diaginertia=".004 .004 .002"/></body>'
@@ -78,30 +75,35 @@ def test_samples_of_values_that_stand_in_for_each_other_replay_in_plain_mujoco(t
     for row in random.integers(len(content["samples"]["values"]), size=5):
         spec = mujoco.MjSpec.from_string(plain.legs_xml(1))
         for name in LEG_JOINTS:
-            drawn = {family: samples[f"{family}.{name}"][row] for family in ranges}
-            spec.joint(name).frictionloss = drawn["friction"]
-            spec.joint(name).damping[0] = drawn["viscous"]
-            spec.actuator(name).biasprm[2] = -drawn["damping"]
-        replayed = plain.record(spec.to_xml(), log["time"], log["position_command"], delay=0.004)
+            drawn = {family: samples[f"{family}.{name}"][row] for family in (*ranges, "gain", "armature")}
+            joint, drive, body = spec.joint(name), spec.actuator(name), spec.body(f"{name}_link")
+            joint.frictionloss, joint.damping[0], joint.armature = (
+                drawn["friction"],
+                drawn["viscous"],
+                drawn["armature"],
+            )
+            drive.gainprm[0] *= drawn["gain"]
+            drive.biasprm[1:3] = -drive.gainprm[0], -drawn["gain"] * drawn["damping"]
+            body.inertia *= samples[f"mass.{name}_link"][row] / body.mass
+            body.mass = samples[f"mass.{name}_link"][row]
+            body.ipos = [samples[f"com.{name}_link.{axis}"][row] for axis in "xyz"]
+        replayed = plain.record(spec.to_xml(), log["time"], log["position_command"], delay=drawn["delay"])
         assert np.std(replayed["position"] - log["position"]) < 3e-3
 
 
-@pytest.mark.parametrize(("target", "key"), [("isaaclab", "friction_distribution_params"), ("mjlab", "ranges")])
-def test_ranges_are_written_as_events(fitted_leg, tmp_path, target, key):
-    succeed("export", "-C", fitted_leg, "--to", target, "--output", tmp_path / "robot.py")
-    library = mock.MagicMock(EventTermCfg=dict, BuiltinPositionActuatorCfg=dict)
-    parts = (
-        "actuators",
-        "actuator",
-        "envs",
-        "envs.mdp",
-        "managers",
-        "managers.event_manager",
-        "managers.scene_entity_config",
-    )
-    with mock.patch.dict(sys.modules, {target: library} | {f"{target}.{part}": library for part in parts}):
-        low, high = runpy.run_path(str(tmp_path / "robot.py"))["events"]()["friction_elbow"]["params"][key]
-    assert low < high and (low + high) / 2 == pytest.approx(0.25 if target == "mjlab" else 1.0, rel=0.02)
+def test_draws_are_widened_and_given_the_spread_between_units(fitted_leg, tmp_path):
+    def friction(**options):
+        Workspace(fitted_leg).export("ranges", tmp_path / "ranges.yaml", **options)
+        content = yaml.safe_load((tmp_path / "ranges.yaml").read_text())
+        drawn = np.array(content["samples"]["values"])[:, content["samples"]["names"].index("friction.elbow")]
+        span = content["parameters"]["friction"]["elbow"]
+        assert np.mean((span["low"] <= drawn) & (drawn <= span["high"])) > 0.85
+        return np.std(drawn)
+
+    usual = friction()
+    assert friction(widen=2) == pytest.approx(2 * usual, rel=0.2)
+    assert friction(unit_spread=0.1) == pytest.approx(np.hypot(usual, 0.025), rel=0.2)
+    assert "--widen" in refused("export", "-C", fitted_leg, "--to", "ranges", "--output", tmp_path / "a", "--widen", 0)
 
 
 def test_held_out_motion_that_repeats_the_training_motion_is_a_warning(tmp_path, leg_files):

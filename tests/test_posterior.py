@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import dataset_from, posterior_at, problem_from, robot_from
+from sysid_pipeline.estimation.draws import draws as posterior_draws
 from sysid_pipeline.estimation.plausibility import far_out_finding
 from sysid_pipeline.estimation.scoring import role_scores
 from sysid_pipeline.estimation.settings import ResidualSettings, Uncertainty
@@ -36,7 +37,7 @@ def test_the_spread_is_what_the_priors_on_scale_imply():
 
 def test_draws_have_the_spread_of_the_intervals():
     found = fitted(leg_log(4, noise=POSITION, friction=0.25, viscous=0.15, armature=0.02), mass=0.1, gain=0.1)
-    draws = found.draws(2000, np.random.default_rng(0))[:, : found.fitted]
+    draws = posterior_draws(found, 2000, np.random.default_rng(0))[:, : found.fitted]
     assert draws.std(axis=0) == pytest.approx(found.deviation, rel=0.1)
 
 

@@ -10,10 +10,11 @@ import pytest
 import yaml
 
 from benchmarks.real_robots import campaigns
+from sysid_pipeline import Workspace
 from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.engines.registry import engine_named
 from sysid_pipeline.estimation.replays import errors, replay_all
-from sysid_pipeline.estimation.terms.space import ParameterSpace
+from sysid_pipeline.operations.randomisation import AS_FITTED, randomisation
 from sysid_pipeline.telemetry.loading import load_recording
 from sysid_pipeline.telemetry.mapping import load_mapping
 from tests.support import REPOSITORY, as_json, codes, replay_in_plain_mujoco, run_example, succeed, summary_of
@@ -56,10 +57,16 @@ def assert_ranges_replay(root):
     for each, key in zip(fitted, keys):
         span, entry = found["parameters"][each.family][key], estimates[each.family][each.key]
         assert entry["verdict"] == "no_effect" or (span["low"] <= entry["low"] and entry["high"] <= span["high"])
-    assert found["verified"]["share_within"] >= 0.95 or "use `samples`" in " ".join(found["not_represented"])
-    columns = [found["samples"]["names"].index(f"{each.family}.{key}") for each, key in zip(fitted, keys)]
-    draws = np.array(found["samples"]["values"])[:20, columns]
-    robots = ParameterSpace(dataset.robot, fitted).dynamics(draws)
+    assert found["verified"]["share_within"] >= 0.95
+    samples = dict(zip(found["samples"]["names"], np.transpose(found["samples"]["values"])))
+    spans = [
+        np.ptp(np.percentile(samples[f"{value.family}.{key}"], [2.5, 97.5])) / (entry["high"] - entry["low"])
+        for value, key in zip(fitted, keys)
+        for entry in [estimates[value.family][value.key]]
+    ]
+    assert 0.75 < np.median(spans) < 1.25
+    robots = randomisation(workspace, dataset, AS_FITTED)[0]
+    assert robots.friction[:, 0] == pytest.approx(samples[f"friction.{dataset.robot.joint_names[0]}"])
     engine, limit = engine_named("mujoco"), 3 * summary_of(root)["held_out"]["after"]["position_rmse"]
     replays = [replay_all(dataset.with_dynamics(robots[row]).experiments("validation"), engine) for row in range(20)]
     assert np.mean([errors(replayed)["position_rmse"] < limit for replayed in replays]) >= 0.95
@@ -68,6 +75,7 @@ def assert_ranges_replay(root):
 def test_the_go2_on_a_new_log_of_the_same_unit(datasets, tmp_path):
     succeed("fit", tmp_path, *campaigns(datasets)["go2-xing"][0])
     assert summary_of(tmp_path)["test"]["after"]["position_rmse"] < ceiling(3.1)
+    assert Workspace(tmp_path).drift(datasets / "go2/xing_traj_2.npz")["answer"] == "unchanged"
 
 
 def test_the_so101_with_no_option_but_its_files(datasets, tmp_path):
@@ -78,6 +86,8 @@ def test_the_so101_with_no_option_but_its_files(datasets, tmp_path):
     for family, most in (("stiffness", 2), ("target_acceleration", 1.1)):
         found = [entry["value"] for entry in summary["parameters"][family].values()]
         assert len(found) == 5 and max(found) < most * min(found)
+    for name in ("step_response", "square_pattern"):
+        assert Workspace(tmp_path).drift(datasets / "so101" / name)["answer"] == "unchanged"
     assert_ranges_replay(tmp_path)
 
 

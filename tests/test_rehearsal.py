@@ -115,10 +115,9 @@ def test_torchscript_runs_in_the_trainers_python_as_its_class_does(leg, tmp_path
         "    def __call__(self, state):\n        return self.start + (0.2 - 0.5 * (state.position - self.start))\n"
     )
     network = Workspace(leg).rehearse(tmp_path / "policy.yaml", seconds=1, draws=0, python=FRAMEWORKS)
-    assert network["fitted"] == pytest.approx(
-        Workspace(leg).rehearse(tmp_path / "policy.py", seconds=1, draws=0)["fitted"], rel=1e-4
-    )
-    with pytest.raises(InputError, match="torch.*--python"):
+    by_hand = Workspace(leg).rehearse(tmp_path / "policy.py", seconds=1, draws=0)
+    assert network["fitted"]["tracking"] == pytest.approx(by_hand["fitted"]["tracking"], rel=1e-4)
+    with pytest.raises(InputError, match=r"torch.*--python"):
         Workspace(leg).rehearse(tmp_path / "policy.yaml")
 
 

@@ -184,7 +184,7 @@ class _Comparison:
         return self._new.after(step)
 
     def _room(self, columns: list[int]) -> tuple[Floats, Floats]:
-        """How far the shared values and then the changed ones may move. No change may take a value out of its bounds."""
+        """How far the shared values and then the changed ones may move. A change keeps its value within bounds."""
         parameters = [self.space.parameters[column] for column in columns]
         is_bounded = [parameter.family != "payload" or parameter.component == 0 for parameter in parameters]
         lower = np.where(is_bounded, np.minimum(self.new.lower - self.point, 0.0)[columns], -np.inf)
@@ -226,7 +226,7 @@ class _Comparison:
 
 
 def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tuple[list[Change], Dynamics]:
-    """The significant changes, largest first, and a batch of robots with them. Both datasets have the accepted values."""
+    """The significant changes, largest first, and robots with them. Both datasets have the accepted values."""
     comparison = _Comparison(old, new, _unknowns(old, fitted))
     space, moves = comparison.space, old.magnitudes.moves & new.magnitudes.moves
     by_owner: dict[str, list[int]] = {}

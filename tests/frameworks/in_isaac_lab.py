@@ -80,6 +80,7 @@ for _ in range(2):
     actuators.target_command.position.torch[:] = 0.0
     actuators.compute()  # as an environment's reset does, with no step after it
     data.qpos, shown = case["start"], []
+    data.qpos += case["start"] - actuators["identified"].read()[0].numpy()  # the gears twist
     for target in case["targets"]:
         actuators.target_command.position.torch[:] = torch.tensor(target[ORDER])
         shown.append(actuators["identified"].read()[0].numpy())

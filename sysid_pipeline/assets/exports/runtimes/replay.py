@@ -22,7 +22,9 @@ def replay(trainer: Any, log: dict[str, Any]) -> Any:
         if step in restarts:
             reading, velocity = robots.array(log["restart_state"][restarts[step]])
             base = robots.array(log["restart_base"][restarts[step]]) if "restart_base" in log else None
-            trainer.reset(reading - robots.values["encoder_bias"], velocity + robots.zero, base)
+            trainer.reset(reading + robots.zero, velocity + robots.zero, base)
+            # The log has the encoders' readings. The links are off by the bias and by the gears' twist.
+            trainer.reset(2 * reading - trainer.actuator.read(), velocity + robots.zero, base)
         shown.append(trainer.actuator.read())
         trainer.step(*(command + robots.zero for command in commands))
     for name, values in kept.items():
