@@ -141,7 +141,9 @@ def test_mjcf_overrides_what_the_source_would_add_or_hide(tmp_path):
         replayed.append(data.qpos.copy())
         mujoco.mj_step(written, data, 5)
     assert np.abs(np.array(rows)[:, 1:3] - replayed).max() < 2e-3
-    assert any("passive bob" in line for line in export(root, "isaaclab", tmp_path / "lab.py")["not_represented"])
+    export(root, "isaaclab", tmp_path / "lab.py")
+    lines = (tmp_path / "lab.py").read_text().splitlines()
+    assert ["bob" in line for line in lines if line.startswith(("JOINTS =", "DRIVEN ="))] == [True, False]
     assert "damping=2.0" in (tmp_path / "lab.py").read_text()
 
 

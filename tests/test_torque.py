@@ -14,6 +14,7 @@ from benchmarks.random_arms import Conditions, simulate
 from benchmarks.stiff_arms import cascade_log, draw_stiff_arm, truths_held, with_currents
 from sysid_pipeline import SysidError, Workspace, identify
 from sysid_pipeline.assets.exports import torque
+from sysid_pipeline.assets.exports.bodies import moving_bodies
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.estimation.terms.families import FAMILIES
 from sysid_pipeline.estimation.torque.smoothing import smoothed
@@ -130,7 +131,7 @@ def test_the_regressor_and_the_modules_bodies_are_right_for_a_tree_with_sliding_
     inertials = linear_parameters(values.mass, values.com, values.inertia)
     assert np.einsum("tjlk,lk->tj", regressor(robot, motion, robot.gravity), inertials) == pytest.approx(expected)
     links = runpy.run_path(str(torque._RUNTIME))["_links"]
-    constants = {"BODIES": torque._bodies(robot, moving, motion[0, 0]), "GRAVITY": robot.gravity}
+    constants = {"BODIES": moving_bodies(robot, robot.dynamics, moving, motion[0, 0]), "GRAVITY": robot.gravity}
     links.__globals__.update(constants, VALUES={"encoder_bias": 0.0})
     assert links(*motion[..., moving]) == pytest.approx(expected[:, moving])
 

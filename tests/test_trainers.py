@@ -98,3 +98,11 @@ def test_mjlab_replays_real_test_logs_as_the_fit_does_and_its_draws_nearly(datas
     succeed("fit", tmp_path / "work", *campaigns(datasets)[name][0])
     for row in replayed_in_mjlab(tmp_path / "work", tmp_path, 16):
         assert row["export"] == pytest.approx(row["fit"], rel=0.1) and np.median(row["draws"]) < 1.5 * row["fit"]
+
+
+def test_mjlab_replays_a_real_trot_on_the_ground_with_the_drawn_friction(datasets, tmp_path):
+    succeed(
+        "fit", tmp_path / "work", "--robot", datasets / "go2_trot/go2.urdf", "--train", datasets / "go2_trot/trot.npz"
+    )
+    (row,) = replayed_in_mjlab(tmp_path / "work", tmp_path, 8)
+    assert row["export"] == pytest.approx(row["fit"], rel=0.1) and np.median(row["draws"]) < 1.5 * row["fit"]

@@ -13,7 +13,7 @@ from sysid_pipeline.assets.exports.bodies import moving_bodies
 from sysid_pipeline.assets.exports.python_module import joined, write_module
 from sysid_pipeline.assets.exports.result import HeldOutLog, Result
 from sysid_pipeline.model.dynamics import LINK_FIELDS, Dynamics
-from sysid_pipeline.model.scene import gravity_on, scene_value
+from sysid_pipeline.model.scene import SURFACE, gravity_on, scene_value
 from sysid_pipeline.support.arrays import Floats, Json
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.storage import plain, write_json
@@ -48,7 +48,7 @@ def write_for_trainer(result: Result, path: Path, trainer: Trainer, lost: list[s
         "inertials": {trainer.links[link]: drawn_inertials[:, link] for link in links},
     }
     if result.feet:
-        draws["ground_friction"] = scene_value(drawn.robots, "surface")[:, 0, 0]
+        draws["ground_friction"] = scene_value(drawn.robots, "surface")[:, 0, SURFACE.index("friction")]
     if "range" not in draws["values"] and not result.changed("lower") and not result.changed("upper"):
         del values["range"]  # the model's own holds
     constants = {

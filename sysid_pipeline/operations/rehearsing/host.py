@@ -114,7 +114,9 @@ def serve(file: Path) -> None:
             hosted = hosted or {".py": PythonClass, ".onnx": Onnx}.get(file.suffix.lower(), TorchScript)(file)
             answer = json.dumps({"result": getattr(hosted, method)(*arguments)}, default=lambda array: array.tolist())
         except Exception as error:
-            answer = json.dumps({"error": type(error).__name__, "message": str(error).strip()})
+            answer = json.dumps(
+                {"error": type(error).__name__, "message": (str(error).strip() or "\n").splitlines()[-1]}
+            )
         print(answer, file=answers, flush=True)
 
 

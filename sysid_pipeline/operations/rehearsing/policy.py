@@ -70,10 +70,10 @@ def hosted(file: Path, python: Path | None) -> Iterator[Ask]:
         answer = json.loads(line)
         if "error" not in answer:
             return answer["result"]
-        fix = "See docs/training.md for what a policy must be."
+        fix = "See docs/walking.md for what a policy must be."
         if answer["error"] == "ModuleNotFoundError":
             fix = "Name the Python that you trained it in, with --python."
-        raise InputError(file, f"it raised {answer['error']}: {answer['message'].partition(chr(10))[0]}", fix)
+        raise InputError(file, f"it raised {answer['error']}: {answer['message']}", fix)
 
     try:
         yield ask
