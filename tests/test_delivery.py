@@ -144,7 +144,7 @@ def test_mjcf_overrides_what_the_source_would_add_or_hide(tmp_path):
     export(root, "isaaclab", tmp_path / "lab.py")
     lines = (tmp_path / "lab.py").read_text().splitlines()
     assert ["bob" in line for line in lines if line.startswith(("JOINTS =", "DRIVEN ="))] == [True, False]
-    assert "damping=2.0" in (tmp_path / "lab.py").read_text()
+    assert any(line.startswith(" 'damping': [2.0,") for line in lines)
 
 
 def test_exported_gravity_feedforward_obeys_the_effort_limit(leg, tmp_path):

@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import mujoco
 import numpy as np
 import pytest
 
@@ -12,12 +13,16 @@ from benchmarks.harness import dataset_from, robot_from
 from benchmarks.real_robots import campaigns
 from sysid_pipeline import Workspace
 from sysid_pipeline.actuator.registry import EFFECT_OF, VALUES
+from sysid_pipeline.assets.exports.bodies import moving_bodies
+from sysid_pipeline.assets.exports.python_module import joined
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.generator import generate_usd
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.engines.registry import engine_named
+from sysid_pipeline.support.storage import write_json
 from tests.support import LEG_JOINTS, REPOSITORY, run, succeed
 from tests.test_effects import LEG, examples
+from tests.test_torque import BRANCHED
 
 pytestmark = pytest.mark.engines
 FRAMEWORKS = REPOSITORY / ".venv" / "frameworks" / "bin" / "python"
@@ -106,3 +111,20 @@ def test_mjlab_replays_a_real_trot_on_the_ground_with_the_drawn_friction(dataset
     )
     (row,) = replayed_in_mjlab(tmp_path / "work", tmp_path, 8)
     assert row["export"] == pytest.approx(row["fit"], rel=0.1) and np.median(row["draws"]) < 1.5 * row["fit"]
+
+
+def test_the_links_weight_in_torch_is_mujocos_for_a_tree_with_sliding_and_held_joints(tmp_path):
+    robot, moving = robot_from(BRANCHED), [0, 1, 3, 4]
+    poses, model, expected = np.random.default_rng(0).normal(size=(6, 5)), mujoco.MjModel.from_xml_string(BRANCHED), []
+    poses[:, 2] = 0.7
+    for pose in poses:
+        data = mujoco.MjData(model)
+        data.qpos = pose
+        mujoco.mj_forward(model, data)
+        expected.append(data.qfrc_bias[moving])
+    bodies = [body[:-1] for body in moving_bodies(robot, robot.dynamics, moving, poses[0])]
+    write_json(tmp_path / "case.json", {"bodies": bodies, "gravity": robot.gravity, "poses": poses[:, moving]})
+    (tmp_path / "module.py").write_text("\n".join(joined(("torch_arrays", "drives", "robots"))))
+    assert in_framework("weight.py", tmp_path / "module.py", tmp_path / "case.json") == pytest.approx(
+        np.array(expected), abs=1e-4
+    )

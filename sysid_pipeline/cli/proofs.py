@@ -174,7 +174,7 @@ def simsim(options: Options) -> int:
 
 def rehearse(options: Options) -> None:
     """Run your policy or controller in closed loop: on the source model, the fitted one, and draws from the fit."""
-    from sysid_pipeline.operations.rehearsing.rehearse import rehearsal_notes, rehearsal_table
+    from sysid_pipeline.operations.rehearsing.wording import rehearsal_notes, rehearsal_table
 
     settings = {"seconds": options.seconds, "draws": options.draws, "log": options.log, "python": options.python}
     result = open_workspace(options).rehearse(options.policy, command=options.told, **settings)

@@ -62,8 +62,8 @@ def write(result: Result, path: Path) -> list[str]:
 def write_model(result: Result, path: Path) -> list[str]:
     """Write the model for a module that replaces its actuators, and return what no such module could supply."""
     root = _with_actuators(result)[0]
-    for name, body in by_name(root, "body").items():
-        body.set("name", name)
+    for name, element in (*by_name(root, "body").items(), *by_name(root, "joint").items()):
+        element.set("name", name)  # the module finds them by name
     lost = _with_files(root, result, path)
     save(root, result.comment_lines(["the actuators' effects, which are in the module beside this", *lost]), path)
     return lost

@@ -61,7 +61,11 @@ class FittedActuator(Actuator):
         entity, indexing = self.entity, self.entity.indexing
         self.joints = torch.tensor([entity.joint_names.index(name) for name in JOINTS], device=device)
         self.driven = torch.tensor([JOINTS.index(name) for name in self.target_names], device=device)
-        self.dofs, self.places = indexing.joint_v_adr[self.joints].long(), indexing.joint_q_adr[self.joints].long()
+        joint_ids = indexing.joint_ids[self.joints].tolist()
+        self.dofs, self.places = (
+            torch.tensor(addresses[joint_ids], dtype=torch.long, device=device)
+            for addresses in (mj_model.jnt_dofadr, mj_model.jnt_qposadr)
+        )
         self.bodies = dict(zip(entity.body_names, indexing.body_ids.tolist()))
         if missing := [link for link in INERTIALS if link not in self.bodies]:
             warnings.warn(f"The model lacks the bodies {missing}, so their inertials are not set.", stacklevel=1)
