@@ -14,6 +14,7 @@ CHANGES = {
     "nothing": (None, None),
     "friction.elbow": (('name="elbow" axis="0 1 0" range="-2 2" frictionloss="0.25"', "0.25", "0.35"), 0.35),
     "gain.shoulder": (('joint="shoulder" kp="20.0" kv="1.0"', 'kp="20.0" kv="1.0"', 'kp="16" kv="0.8"'), 0.8),
+    "gain.elbow": (('joint="elbow" kp="20.0" kv="1.0"', 'kp="20.0" kv="1.0"', 'kp="18.6" kv="0.93"'), 0.93),
     "payload.wrist_link.mass": (('mass="0.4"', "0.4", "0.6"), 0.2),
 }
 

@@ -36,7 +36,7 @@ _MOST_CHANGES, _ITERATIONS = 24, 10
 _FAR_WORSE = np.log(4.0)  # twice the error
 _SPECK = 0.01  # of a link's mass: a load must weigh something for its place to have a slope
 _FALSE_ALARMS = 0.01  # the chance that an unchanged robot shows any change; a convention, which suits a nightly job
-_LEAST_CHANGE = 0.1  # share of a value, below which none is reported. Real friction varies this much as a motor warms
+_LEAST_CHANGE = 0.1  # share of a value. Real friction varies this much as a motor warms
 
 
 class Change(NamedTuple):
@@ -48,6 +48,11 @@ class Change(NamedTuple):
     low: float
     high: float
     strength: float  # the cost that the new log would be left with, without this change
+
+    @property
+    def is_large(self) -> bool:
+        """Beyond what a robot varies by from day to day."""
+        return abs(self.after - self.before) > _LEAST_CHANGE * max(abs(self.before), self.parameter.typical)
 
 
 class _Verdict(NamedTuple):
@@ -260,8 +265,7 @@ def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tup
         _changes(comparison, chosen, old.robot.dynamics),
         [column for group in chosen for column in group],
     )
-    robots = comparison.changed_robots(columns) if chosen else old.robot.dynamics.batch()
-    return changes, robots if changes else robots[0].batch()
+    return changes, comparison.changed_robots(columns) if chosen else old.robot.dynamics.batch()
 
 
 def _likeliest(trials: list[tuple[_Verdict, list[int]]], significant: float) -> tuple[_Verdict, list[int]]:
@@ -279,8 +283,7 @@ def _changes(comparison: _Comparison, chosen: list[list[int]], present: Dynamics
         place, parameter = columns.index(group[0]), comparison.space.parameters[group[0]]
         before, half = parameter.value_in(present), Z_95 * verdict.deviation[place]
         change = float(comparison.change[group[0]] + verdict.shift[place])
-        if abs(change) > _LEAST_CHANGE * max(abs(before), parameter.typical):
-            after, without = before + change, comparison.without(group, chosen)
-            low = after - half if parameter.lower < 0 else max(after - half, 0.0)
-            found.append(Change(parameter, before, after, low, after + half, without))
-    return sorted(found, key=lambda each: -each.strength)
+        after, without = before + change, comparison.without(group, chosen)
+        low = after - half if parameter.lower < 0 else max(after - half, 0.0)
+        found.append(Change(parameter, before, after, low, after + half, without))
+    return sorted(found, key=lambda change: -change.strength)

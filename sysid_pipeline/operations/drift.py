@@ -1,7 +1,7 @@
 """`sysid drift`: compare a new log with those of the accepted fit. Nothing is written."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from sysid_pipeline.estimation.terms.selection import with_inherited
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.operations.change_detection import find_changes
 from sysid_pipeline.operations.evaluate import read_as_in_campaign
-from sysid_pipeline.operations.mismatch import find_mismatches
+from sysid_pipeline.operations.mismatch import Mismatch, find_mismatches
 from sysid_pipeline.operations.randomisation import AS_FITTED, randomisation
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
@@ -52,15 +52,25 @@ def drift(workspace: WorkspaceFiles, path: Path, mapping: Path | Json | None = N
     )
     whole, new = new.with_disturbances(), new.skipping(pushes)
     fitted = with_inherited([], accepted_parameters(provenance_of(workspace.asset)), old.magnitudes)
-    changes, robots = find_changes(old, new, fitted)
-    replayed = [_errors(new.with_dynamics(robots[row])) for row in range(len(robots))]
-    figure = f"{main_channel(replayed[0])}_rmse"
-    best = int(np.argmin(np.nan_to_num([figures[figure] for figures in replayed], nan=np.inf)))
-    # A seized joint or a dead motor looks like an outside force, so the match is judged with nothing left out.
-    mismatches = find_mismatches(old, whole, robots[best], partial(_draws, workspace, old))
+    draws = cache(partial(_draws, workspace, old))
+
+    def mismatches_of(model: Dynamics) -> list[Mismatch]:
+        # A seized joint or a dead motor looks like an outside force, so the match is judged with nothing left out.
+        # Pushes in the fit's own logs would blunt that, so it is also judged with them left out of both.
+        return find_mismatches(old.with_disturbances(), whole, model, draws) or find_mismatches(old, new, model, draws)
+
+    found, robots = find_changes(old, new, fitted)
+    changes = [change for change in found if change.is_large]
+    mismatches = [] if changes else mismatches_of(old.robot.dynamics)
+    changes = changes or found * bool(mismatches)  # small ones matter only if the log does not match without them
+    if changes:
+        replayed = [_errors(new, robots[row]) for row in range(len(robots))]
+        figure = f"{main_channel(replayed[0])}_rmse"
+        best = int(np.argmin(np.nan_to_num([figures[figure] for figures in replayed], nan=np.inf)))
+        after, mismatches = replayed[best], mismatches_of(robots[best])
     if mismatches:  # values that were bent toward another cause say nothing of the robot
         changes, new, pushes = [], whole, []
-    before, after = _errors(new), replayed[best]
+    before = _errors(new, new.robot.dynamics)
     answer = "no_longer_matches" if mismatches else "changed" if changes else "unchanged"
     return {
         "answer": answer,
@@ -83,5 +93,7 @@ def _draws(workspace: WorkspaceFiles, dataset: Dataset) -> Dynamics:
     return randomisation(workspace, dataset, AS_FITTED, _DRAWS)[0]
 
 
-def _errors(dataset: Dataset) -> Json:
-    return errors(replay_all(dataset.experiments(), dataset.fast_engine()))
+def _errors(dataset: Dataset, dynamics: Dynamics) -> Json:
+    robot = replace(dataset.robot, dynamics=dynamics)
+    experiments = [replace(experiment, robot=robot) for experiment in dataset.experiments()]
+    return errors(replay_all(experiments, dataset.fast_engine()))

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from sysid_pipeline.actuator.effect import AHEAD, HOOKS
 from sysid_pipeline.assets.exports.result import HeldOutLog
-from sysid_pipeline.engines.actuators import actuator_values
+from sysid_pipeline.engines.actuators import acting, actuator_values
 from sysid_pipeline.engines.base import whole_rollout
 from sysid_pipeline.engines.experiment import Experiment
+from sysid_pipeline.engines.start_signals import start_signals
 from sysid_pipeline.estimation.dataset import Dataset
 from sysid_pipeline.model.free_base import base_spin
 from sysid_pipeline.model.rotations import from_rpy, to_quaternion
@@ -27,6 +29,7 @@ def held_out_logs(dataset: Dataset, exported: dict[str, Floats]) -> list[HeldOut
         experiment
         for experiment in replace(dataset, chunks=starts).experiments()
         if not experiment.law.joints
+        and not experiment.restarts.balls.size
         and experiment.joint_names == first.joint_names
         and experiment.chunk.support.moves_base == first.chunk.support.moves_base
     ]
@@ -53,6 +56,9 @@ def _arrays(dataset: Dataset, experiment: Experiment, exported: dict[str, Floats
         "restart_state": np.stack([restarts.position, restarts.velocity], axis=1),
         "setting_steps": commands.gain_steps,
     }
+    effects = acting(actuator_values(experiment, dataset.robot.dynamics.batch()))
+    at_restarts = dict(zip(HOOKS["start"].given, np.moveaxis(start_signals(experiment, effects), -1, 0)))
+    arrays |= {f"resume.{name}": at_restarts[name] for name in ("logged_integral", *AHEAD) if at_restarts[name].any()}
     if restarts.base is not None:
         arrays["restart_base"] = np.array([_base_state(*state) for state in restarts.base.swapaxes(0, 1)])
     return arrays | {f"set.{name}": rows for name, rows in _settings(dataset, experiment, exported).items()}

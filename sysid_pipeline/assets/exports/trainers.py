@@ -125,7 +125,7 @@ def _bodies(result: Result) -> Json:
 def _write_replay(result: Result, module: Path, trainer: Trainer) -> list[str]:
     logs = result.held_out()
     if not logs:
-        return ["a replay script, since no held-out log is a replay of commands to the joints"]
+        return ["a replay script, which needs held-out commands to the joints, and a robot with no ball joint"]
     write_logs(logs, result, module, trainer)
     script = module.with_name(f"replay_{module.name}")
     write_module(script, result.comment_lines([]), joined(("replay", f"replay_{trainer.name}")), "Replay script")

@@ -43,9 +43,13 @@ class Drives:
         `state` is the encoders' position and velocity. `load` (N m) holds the links, and `carried` is fed forward.
         """
         first, zero = self._for_drives(signals, commands), 0.0 * load
-        signals = {name: zero for hook in STEPS.values() for _, reads, _, _ in hook for name in reads} | signals
+        signals = (
+            {name: zero for hook in STEPS.values() for _, reads, _, _ in hook for name in reads}
+            | {"mean_load": load - carried}
+            | signals
+        )
         signals.update(zip(_COMMANDS, first), position=state[0], velocity=state[1])
-        signals.update(load=load, mean_load=load - carried, outside=zero, history=stack([first] * steps))
+        signals.update(load=load, outside=zero, history=stack([first] * steps))
         signals["ages"] = self.array(np.arange(steps).reshape(-1, *[1] * load.ndim))
         run_steps("first_command", signals)
         run_steps("start", signals)

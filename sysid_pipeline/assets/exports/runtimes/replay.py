@@ -13,13 +13,18 @@ import torch
 def replay(trainer: Any, log: dict[str, Any]) -> Any:
     """(E,) each environment's RMS error, rad. The robot is reset wherever the fit's replay restarted."""
     robots, restarts = trainer.actuator.robots, {step: row for row, step in enumerate(log["restart_steps"].tolist())}
-    settings = {name.removeprefix("set."): robots.array(rows) for name, rows in log.items() if name.startswith("set.")}
+
+    def arrays(prefix: str) -> dict[str, Any]:
+        return {name.removeprefix(prefix): robots.array(rows) for name, rows in log.items() if name.startswith(prefix)}
+
+    settings = arrays("set.")
     kept = {name: robots.values[name].clone() for name in settings}
     changes, shown = {step: row for row, step in enumerate(log["setting_steps"].tolist())}, []
     for step, commands in enumerate(robots.array(log["commands"])):
         for name, rows in settings.items() if step in changes else ():
             robots.values[name][:] = torch.where(rows[changes[step]].isnan(), kept[name], rows[changes[step]])
         if step in restarts:
+            robots.resumed = {name: rows[restarts[step]] for name, rows in arrays("resume.").items()}
             reading, velocity = robots.array(log["restart_state"][restarts[step]])
             base = robots.array(log["restart_base"][restarts[step]]) if "restart_base" in log else None
             trainer.reset(reading + robots.zero, velocity + robots.zero, base)

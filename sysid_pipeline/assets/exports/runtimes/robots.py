@@ -55,6 +55,7 @@ class Robots:
         self.is_new, self.any_is_new = torch.ones((environments, 1), dtype=torch.bool, device=device), True
         self.state: Signals = {}
         self.computed: Signals = {}
+        self.resumed: Signals = {}  # what integrators start from, in a replay that begins in the middle of a motion
 
     def array(self, numbers: Any) -> Any:
         """On the trainer's device."""
@@ -104,7 +105,9 @@ class Robots:
         kept = len(self.state.get("history", ()))
         if 0 < kept < steps:  # a delay has been made longer
             self.state["history"] = self.state["history"][torch.arange(steps).clamp(max=kept - 1)]
-        new = self.drives.restarted(values, earlier, (reading, velocity), load, carried, max(steps, kept))
+        new = self.drives.restarted(
+            values | self.resumed, earlier, (reading, velocity), load, carried, max(steps, kept)
+        )
         remaining = (self.state.keys() & new.keys()) - values.keys() - {"ages"}
         return new | {name: torch.where(self.is_new, new[name], self.state[name]) for name in remaining}
 
