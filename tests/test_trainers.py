@@ -45,7 +45,7 @@ def in_framework(script, *arguments):
 def replayed_in_mjlab(root, folder, draws):
     Workspace(root).export("mjlab", folder / "robot.zip")
     shutil.unpack_archive(folder / "robot.zip", folder)
-    return in_framework(folder / "replay_robot.py", "--json", "--draws", draws)
+    return in_framework(folder / "replay_robot.py", "--json", "--draws", draws, "--seconds", 4)
 
 
 @pytest.fixture(scope="module", params=ROBOTS)

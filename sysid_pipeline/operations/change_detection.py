@@ -9,34 +9,26 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
 
 from sysid_pipeline.estimation.dataset import Dataset
-from sysid_pipeline.estimation.linear_model import inverse
-from sysid_pipeline.estimation.optimizers.levenberg_marquardt import refine
-from sysid_pipeline.estimation.optimizers.quadratic import bounded_step
-from sysid_pipeline.estimation.posterior import Z_95, AugmentedProblem
-from sysid_pipeline.estimation.problem import Problem
+from sysid_pipeline.estimation.posterior import Z_95
 from sysid_pipeline.estimation.search.candidates import USUAL_PRICE
-from sysid_pipeline.estimation.settings import FamilySettings, ResidualSettings
-from sysid_pipeline.estimation.stability import divergence_error
+from sysid_pipeline.estimation.settings import FamilySettings
 from sysid_pipeline.estimation.terms.assumptions import assumptions
 from sysid_pipeline.estimation.terms.families import family_named
 from sysid_pipeline.estimation.terms.like_motors import loosened
 from sysid_pipeline.estimation.terms.parameters import Parameter
-from sysid_pipeline.estimation.terms.prior import Prior
 from sysid_pipeline.estimation.terms.selection import select_parameters
-from sysid_pipeline.estimation.terms.space import ParameterSpace
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.scene import PAYLOAD, POINT_LOAD
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.operations.two_logs import FAR_WORSE, TwoLogs, Verdict
 
 _MAY_CHANGE = ("friction", "viscous", "armature", "gain", "delay", "encoder_bias")
-_MOST_CHANGES, _ITERATIONS = 24, 10
-_FAR_WORSE = np.log(4.0)  # twice the error
+_MOST_CHANGES = 24
 _SPECK = 0.01  # of a link's mass: a load must weigh something for its place to have a slope
 _FALSE_ALARMS = 0.01  # the chance that an unchanged robot shows any change; a convention, which suits a nightly job
-_LEAST_CHANGE = 0.1  # share of a value. Real friction varies this much as a motor warms
+# A change of less than this share counts only if it doubles the error. Real friction varies as much as a motor warms.
+_LEAST_CHANGE = 0.1
 
 
 class Change(NamedTuple):
@@ -48,31 +40,6 @@ class Change(NamedTuple):
     low: float
     high: float
     strength: float  # the cost that the new log would be left with, without this change
-
-    @property
-    def is_large(self) -> bool:
-        """Beyond what a robot varies by from day to day."""
-        return abs(self.after - self.before) > _LEAST_CHANGE * max(abs(self.before), self.parameter.typical)
-
-
-class _Verdict(NamedTuple):
-    shift: Floats  # of each changed value, from where the new log was linearised
-    deviation: Floats
-    chance: Floats  # for each group of them: of so large a change, if there were none
-    left: float  # the change in chi-squared, of both logs and the prior together
-
-
-class _Quadratic(NamedTuple):
-    """One log's chi-squared, with half its gradient and half its Hessian."""
-
-    cost: float
-    gradient: Floats
-    hessian: Floats
-    error: float  # the mean over its columns of log(squared error / noise variance)
-
-    def after(self, step: Floats) -> float:
-        """To second order."""
-        return float(self.cost + step @ (2 * self.gradient + self.hessian @ step))
 
 
 def _pinned(parameter: Parameter) -> Parameter:
@@ -101,138 +68,9 @@ def _unknowns(dataset: Dataset, fitted: Sequence[Parameter]) -> list[Parameter]:
     return list(unknowns.values())
 
 
-def _quadratic(problem: AugmentedProblem, point: Floats) -> _Quadratic | None:
-    """Weighted by the errors that are left with every value free. None if a rollout diverges."""
-    linear = problem.linearised(point)
-    if not linear.is_finite:
-        return None
-    unheld = Prior([Parameter("", name, (), 0) for name in problem.names], point)
-    # The timing terms have no bounds, and all are far under one.
-    lower, upper = (np.nan_to_num(ends, posinf=1.0, neginf=-1.0) for ends in (linear.lower, linear.upper))
-    free = replace(linear, prior=unheld, lower=lower, upper=upper)
-    step, errors = free.settled()
-    errors = errors.before_fitting(free.set_by_data(errors, step))
-    cost = float((linear.errors.mean_square / errors.variance).sum())
-    return _Quadratic(cost, *linear.normal_equations(errors), float(np.log(linear.errors.mean_square).mean()))
-
-
-class _Comparison:
-    def __init__(self, old: Dataset, new: Dataset, unknowns: list[Parameter]) -> None:
-        self.old, self.new = (
-            AugmentedProblem(logs.excerpts(logs.affordable_seconds), unknowns, ResidualSettings(), old.noise)
-            for logs in (old, new)
-        )
-        self.space, self.point = self.new.problem.space, self.new.start.copy()
-        before, after = _quadratic(self.old, self.old.start), _quadratic(self.new, self.point)
-        if before is None or after is None:
-            raise divergence_error(new.training, new.robot.dynamics)
-        self._old, self._new, self._unchanged = before, after, after
-        # Two logs of one robot may differ in their channels, and so in their filters' terms.
-        self._terms = [self.old.names.index(name) if name in self.old.names else -1 for name in self.new.names]
-        self._to_new = np.array([np.arange(len(self.old.start)) == column for column in self._terms], dtype=float)
-        self._of_the_robot = [column for column, value in enumerate(unknowns) if value.family != "payload"]
-        self._changes_alone = self.point
-        self._moved = np.zeros(len(self.old.start))  # how far the values that both logs share are from the asset's
-
-    @property
-    def change(self) -> Floats:
-        """How each value differs between the logs, where the new one is linearised."""
-        return self.point - self.new.start - self._to_new @ self._moved
-
-    @property
-    def excess_error(self) -> float:
-        """The logarithm of the new log's squared error over the old ones', with the changes fitted so far."""
-        return self._new.error - self._old.error
-
-    def refit(self, columns: list[int]) -> None:
-        """Linearise the new log where changes in these values explain it best, unless a rollout diverges there."""
-        self.point, self._new, self._moved = self.new.start, self._unchanged, 0 * self._moved
-        if columns:
-            self._descend(columns, [])
-        self._changes_alone = self.point
-        if columns and self.excess_error > _FAR_WORSE:
-            # The asset's values may have stood in for each other. A load can show that a gain was never 1.
-            self._descend(columns, [column for column in self._of_the_robot if column not in columns])
-
-    def _descend(self, changed: list[int], shared: list[int]) -> None:
-        # In the space's own order, since a load is added to a link after that link's mass is set.
-        point, columns = self.new.start.copy(), sorted([*changed, *shared])
-        free = {column: self.space.parameters[column] for column in columns}
-        free |= {column: replace(free[column], prior=None) for column in changed}
-        part = ParameterSpace(self.space.robot, list(free.values()))
-        problem = Problem(part, self.new.problem.objective, self.new.problem.engine)
-        point[columns] = refine(problem, part.initial, _ITERATIONS * (3 if shared else 1))[0]
-        found = _quadratic(self.new, point)
-        if found and (not shared or found.error < self._new.error - _FAR_WORSE):
-            self.point, self._new = point, found
-            self._moved[shared] = (point - self.new.start)[shared]
-
-    def changed_robots(self, columns: list[int]) -> Dynamics:
-        """A batch of two: the asset with these changes alone, and with the shared values as the new log has them.
-
-        Neither has the specks that stood for loads which were not found.
-        """
-        space = self.space
-        points = np.array([self._changes_alone, self.point])[:, : len(space)]
-        for column in set(range(len(space))) - {*self._of_the_robot, *columns}:
-            points[:, column] = space.parameters[column].value_in(space.robot.dynamics)
-        return space.dynamics(points)
-
-    def without(self, group: list[int], chosen: list[list[int]]) -> float:
-        """The new log's cost, to second order, with one group of values put back and the others refitted."""
-        gradient, hessian = self._new.gradient, self._new.hessian
-        others = [column for other in chosen if other != group for column in other if hessian[column, column] > 0]
-        step = np.zeros(len(self.point))
-        step[group[0]] = -self.change[group[0]]
-        if others:
-            step[others] = -inverse(hessian[np.ix_(others, others)]) @ (gradient + hessian @ step)[others]
-        return self._new.after(step)
-
-    def _room(self, columns: list[int]) -> tuple[Floats, Floats]:
-        """How far the shared values and then the changed ones may move. A change keeps its value within bounds."""
-        parameters = [self.space.parameters[column] for column in columns]
-        is_bounded = [parameter.family != "payload" or parameter.component == 0 for parameter in parameters]
-        lower = np.where(is_bounded, np.minimum(self.new.lower - self.point, 0.0)[columns], -np.inf)
-        upper = np.where(is_bounded, np.maximum(self.new.upper - self.point, 0.0)[columns], np.inf)
-        unbounded = np.full(len(self._moved), np.inf)
-        return np.append(-unbounded, lower), np.append(unbounded, upper)
-
-    def _with_changes(self, columns: list[int]) -> Floats:
-        """From the shared values and then the changes, to the new log's values."""
-        return np.hstack([self._to_new, np.eye(len(self.point))[:, columns]])
-
-    def _normal_equations(self, columns: list[int]) -> tuple[Floats, Floats]:
-        """Half the gradient and Hessian of both logs and the prior, over the shared values and then the changes."""
-        shared = len(self._moved)
-        to_old, to_new = np.eye(shared, shared + len(columns)), self._with_changes(columns)
-        # The place of a speck may move without limit, as a heavier load's would move a little.
-        reach = [3e3 if self.space.parameters[column].family == "payload" else 3.0 for column in columns]
-        spans = np.append(3 * (self.old.upper - self.old.lower), reach * (self.space.upper - self.space.lower)[columns])
-        pull, precision = self.old.prior.normal_equations(self.old.start + self._moved)
-        of_old = pull + self._old.gradient + self._old.hessian @ self._moved
-        information = to_old.T @ (precision + self._old.hessian) @ to_old + to_new.T @ self._new.hessian @ to_new
-        return to_old.T @ of_old + to_new.T @ self._new.gradient, information + np.diag(1 / spans**2)
-
-    def judge(self, groups: list[list[int]]) -> _Verdict:
-        """If these groups of values, and no others, differ between the logs."""
-        columns, shared = [column for group in groups for column in group], len(self.old.start)
-        gradient, information = self._normal_equations(columns)
-        covariance, step = inverse(information), bounded_step(information, gradient, *self._room(columns))
-        shift, spread = step[shared:], covariance[shared:, shared:]
-        chances = []
-        for group in groups:
-            # Where a load sits means nothing unless it has a mass, which comes first.
-            places = [columns.index(column) for column in group]
-            change = shift[places] + self.change[group] * (np.arange(len(places)) == 0)
-            chances.append(chdtrc(len(places), change @ inverse(spread[np.ix_(places, places)]) @ change))
-        return _Verdict(
-            shift, np.sqrt(np.diag(spread)), np.array(chances), float(step @ (2 * gradient + information @ step))
-        )
-
-
 def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tuple[list[Change], Dynamics]:
     """The significant changes, largest first, and robots with them. Both datasets have the accepted values."""
-    comparison = _Comparison(old, new, _unknowns(old, fitted))
+    comparison = TwoLogs(old, new, _unknowns(old, fitted))
     space, moves = comparison.space, old.magnitudes.moves & new.magnitudes.moves
     by_owner: dict[str, list[int]] = {}
     for index, each in enumerate(space.parameters):
@@ -243,15 +81,13 @@ def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tup
     candidates, chosen = list(by_owner.values()), list[list[int]]()
     significant = _FALSE_ALARMS / max(len(candidates), 1)
     for _ in range(min(_MOST_CHANGES, len(candidates))):
-        # A load is tried as a point, or its moments would stand in for armature. Once taken, it has them too.
-        trials = [
-            (comparison.judge([*chosen, each[: len(POINT_LOAD)]]), each) for each in candidates if each not in chosen
-        ]
-        verdict, best = _likeliest(trials, significant)
+        verdict, best = _likeliest(
+            comparison, chosen, [group for group in candidates if group not in chosen], significant
+        )
         # Several changes at once hide each other, as each counts as the others' error. So while the new log replays
         # far worse than the old ones, the likeliest is taken on trial, for as long as that helps.
         excess, on_trial = comparison.excess_error, verdict.chance[-1] > significant
-        if on_trial and excess < _FAR_WORSE:
+        if on_trial and excess < FAR_WORSE:
             break
         chosen.append(best)
         comparison.refit([each for group in chosen for each in group])
@@ -268,14 +104,22 @@ def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tup
     return changes, comparison.changed_robots(columns) if chosen else old.robot.dynamics.batch()
 
 
-def _likeliest(trials: list[tuple[_Verdict, list[int]]], significant: float) -> tuple[_Verdict, list[int]]:
-    """Of the changes beyond chance, if any, the simplest that explains about as much as any does."""
-    trials = [trial for trial in trials if trial[0].chance[-1] <= significant] or trials
-    enough = (1 - USUAL_PRICE) * min(verdict.left for verdict, _ in trials)
-    return min(trials, key=lambda trial: (trial[0].left > enough, len(trial[1]), trial[0].left))
+def _likeliest(
+    comparison: TwoLogs, chosen: list[list[int]], candidates: list[list[int]], significant: float
+) -> tuple[Verdict, list[int]]:
+    """The change to add to those `chosen`: of those beyond chance, if any, the one that explains most."""
+    # A load is tried as a point, or its moments would stand in for armature. Once taken, it has them too.
+    trials = [(comparison.judge([*chosen, group[: len(POINT_LOAD)]]), group) for group in candidates]
+    trials.sort(key=lambda trial: (trial[0].chance[-1] > significant, trial[0].left))
+    best, single = trials[0], next((trial for trial in trials if len(trial[1]) == 1), trials[0])
+    if single is best or single[0].chance[-1] > significant:
+        return best
+    # To first order, a load can mimic a single value, such as an encoder's zero. Only replays tell them apart.
+    earlier = [column for group in chosen for column in group]
+    return min(single, best, key=lambda trial: comparison.cost_with([*earlier, *trial[1]]))
 
 
-def _changes(comparison: _Comparison, chosen: list[list[int]], present: Dynamics) -> list[Change]:
+def _changes(comparison: TwoLogs, chosen: list[list[int]], present: Dynamics) -> list[Change]:
     if not chosen:
         return []
     verdict, columns, found = comparison.judge(chosen), [each for group in chosen for each in group], []
@@ -284,6 +128,8 @@ def _changes(comparison: _Comparison, chosen: list[list[int]], present: Dynamics
         before, half = parameter.value_in(present), Z_95 * verdict.deviation[place]
         change = float(comparison.change[group[0]] + verdict.shift[place])
         after, without = before + change, comparison.without(group, chosen)
-        low = after - half if parameter.lower < 0 else max(after - half, 0.0)
-        found.append(Change(parameter, before, after, low, after + half, without))
+        is_large = abs(change) > _LEAST_CHANGE * max(abs(before), parameter.typical)
+        if is_large or without > np.exp(FAR_WORSE) * comparison.cost:
+            low = after - half if parameter.lower < 0 else max(after - half, 0.0)
+            found.append(Change(parameter, before, after, low, after + half, without))
     return sorted(found, key=lambda change: -change.strength)

@@ -17,7 +17,7 @@ from sysid_pipeline.estimation.terms.selection import with_inherited
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.operations.change_detection import find_changes
 from sysid_pipeline.operations.evaluate import read_as_in_campaign
-from sysid_pipeline.operations.mismatch import Mismatch, find_mismatches
+from sysid_pipeline.operations.mismatch import find_mismatches
 from sysid_pipeline.operations.randomisation import AS_FITTED, randomisation
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
@@ -52,22 +52,15 @@ def drift(workspace: WorkspaceFiles, path: Path, mapping: Path | Json | None = N
     )
     whole, new = new.with_disturbances(), new.skipping(pushes)
     fitted = with_inherited([], accepted_parameters(provenance_of(workspace.asset)), old.magnitudes)
-    draws = cache(partial(_draws, workspace, old))
-
-    def mismatches_of(model: Dynamics) -> list[Mismatch]:
-        # A seized joint or a dead motor looks like an outside force, so the match is judged with nothing left out.
-        # Pushes in the fit's own logs would blunt that, so it is also judged with them left out of both.
-        return find_mismatches(old.with_disturbances(), whole, model, draws) or find_mismatches(old, new, model, draws)
-
-    found, robots = find_changes(old, new, fitted)
-    changes = [change for change in found if change.is_large]
-    mismatches = [] if changes else mismatches_of(old.robot.dynamics)
-    changes = changes or found * bool(mismatches)  # small ones matter only if the log does not match without them
-    if changes:
-        replayed = [_errors(new, robots[row]) for row in range(len(robots))]
-        figure = f"{main_channel(replayed[0])}_rmse"
-        best = int(np.argmin(np.nan_to_num([figures[figure] for figures in replayed], nan=np.inf)))
-        after, mismatches = replayed[best], mismatches_of(robots[best])
+    changes, robots = find_changes(old, new, fitted)
+    models = [robots[row] for row in range(len(robots))] if changes else [old.robot.dynamics]
+    replayed = [_errors(new, model) for model in models]
+    figure = f"{main_channel(replayed[0])}_rmse"
+    best = int(np.argmin(np.nan_to_num([figures[figure] for figures in replayed], nan=np.inf)))
+    # A seized joint or a dead motor looks like an outside force, so the match is judged with nothing left out.
+    # Pushes in the fit's own logs would blunt that, so it is also judged with them left out of both.
+    judge = partial(find_mismatches, model=models[best], draws=cache(partial(_draws, workspace, old)))
+    mismatches = judge(old.with_disturbances(), whole) or judge(old, new)
     if mismatches:  # values that were bent toward another cause say nothing of the robot
         changes, new, pushes = [], whole, []
     before = _errors(new, new.robot.dynamics)
@@ -82,7 +75,7 @@ def drift(workspace: WorkspaceFiles, path: Path, mapping: Path | Json | None = N
             for each in changes
         ],
         "before": before,
-        "after": after if changes else before,
+        "after": replayed[best] if changes else before,
         "held_out": summary["held_out"].get("after", {}),
         "disturbances": pushes,
         "findings": subject.findings,

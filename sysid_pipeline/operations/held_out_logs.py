@@ -47,7 +47,7 @@ def _arrays(dataset: Dataset, experiment: Experiment, exported: dict[str, Floats
     ]
     replayed = whole_rollout(dataset.reference_engine(), experiment, dataset.robot.dynamics)[:, 0]
     arrays = {
-        "fit": np.sqrt(np.nanmean((replayed - measured) ** 2)),
+        "replayed": replayed,
         "position": measured,
         "commands": np.stack(tables, axis=1)[commands.history :].astype(np.float32),
         "sample_steps": experiment.sample_steps,

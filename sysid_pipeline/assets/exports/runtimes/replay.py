@@ -40,10 +40,18 @@ def replay(trainer: Any, log: dict[str, Any]) -> Any:
     return np.sqrt(np.mean((sampled[:, measured] - log["position"][measured]) ** 2, axis=1))
 
 
+def first_steps(log: dict[str, Any], steps: float) -> dict[str, Any]:
+    """The log's start. At least one sample is kept."""
+    count = max(int((log["sample_steps"] < steps).sum()), 1)
+    kept = {name: log[name][:count] for name in ("position", "replayed", "sample_steps", "sample_weights")}
+    return log | kept | {"commands": log["commands"][: kept["sample_steps"][-1] + log["sample_weights"].shape[1]]}
+
+
 def compare(make_trainer: Any) -> None:
     """The first environment keeps the fitted robot, and the others get those of `events()`."""
     parser = argparse.ArgumentParser(description="Replay held-out logs in this trainer, beside the fit's own replay.")
     parser.add_argument("--draws", type=int, default=32, help="how many of the drawn robots to replay (default: 32)")
+    parser.add_argument("--seconds", type=float, default=np.inf, help="replay only so much of each log")
     parser.add_argument("--device", default="cuda:0" if torch.cuda.is_available() else "cpu")
     parser.add_argument("--json", action="store_true", help="print the errors as one line of JSON, in rad")
     options, folder = parser.parse_args(), Path(__file__).parent / "replay"
@@ -54,9 +62,10 @@ def compare(make_trainer: Any) -> None:
 
     trainer, rows = make_trainer(load_module, scene, 1 + options.draws, options.device), []
     for number, name in enumerate(scene["logs"]):
-        log = dict(np.load(folder / f"{number}.npz"))
+        log = first_steps(dict(np.load(folder / f"{number}.npz")), options.seconds / trainer.actuator.robots.timestep)
+        ours = float(np.sqrt(np.nanmean((log["replayed"] - log["position"]) ** 2)))
         fitted, *drawn = np.nan_to_num(replay(trainer, log), nan=np.inf).tolist()
-        rows.append({"log": name, "fit": float(log["fit"]), "export": fitted, "draws": drawn})
+        rows.append({"log": name, "fit": ours, "export": fitted, "draws": drawn})
     if options.json:
         print(json.dumps(rows))
         return
