@@ -8,7 +8,7 @@ with the posterior's own slopes. Each step costs one rollout.
 
 import numpy as np
 
-from sysid_pipeline.estimation.linear_model import inverse
+from sysid_pipeline.estimation.linear_model import MOST_SHRINKAGE, inverse
 from sysid_pipeline.estimation.linearising import sampled_residuals
 from sysid_pipeline.estimation.optimizers.quadratic import bounded_step
 from sysid_pipeline.estimation.posterior import Posterior
@@ -16,7 +16,6 @@ from sysid_pipeline.support.arrays import Floats, Mask
 
 _MOST_CORRECTIONS = 5
 _CLOSE = 1.0  # a gain in chi-squared, for the median draw, below which no further correction is made
-_MOST_SHRINKAGE = 3.0  # times, of a size such as a mass, as in the posterior's own steps
 
 
 def normal(covariance: Floats, count: int, random: np.random.Generator) -> Floats:
@@ -48,7 +47,7 @@ def draws(
     space, linear, size = found.space, found.linear, len(found.space)
     free = np.flatnonzero(np.ones(size, dtype=bool) if held is None else ~held)
     prior = linear.precision(found.step)
-    smallest = space.prior.shrunk(np.minimum(found.peak[:size], space.initial), _MOST_SHRINKAGE)
+    smallest = space.prior.shrunk(np.minimum(found.peak[:size], space.initial), MOST_SHRINKAGE)
     lower = np.append(
         np.where(space.prior.is_relative, np.maximum(space.lower, smallest), space.lower), linear.lower[size:]
     )

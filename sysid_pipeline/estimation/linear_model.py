@@ -15,6 +15,7 @@ from sysid_pipeline.estimation.terms.prior import Prior
 from sysid_pipeline.support.arrays import Floats, Mask
 
 _ROUNDS = 4  # of reweighting
+MOST_SHRINKAGE = 3.0  # times, of a size such as a mass, in one step
 _WITHOUT_A_PRIOR = 3.0  # ranges: the width that stands in for a prior, so that every direction has some
 
 
@@ -70,7 +71,9 @@ class LinearModel:
         A size may fall to no less than a third at once, since first order says little of its logarithm beyond that.
         """
         free = np.ones(len(start), dtype=bool) if free is None else free
-        least = np.where(self.prior.is_relative, np.maximum(self.lower, self.prior.shrunk(start, 3.0)), self.lower)
+        least = np.where(
+            self.prior.is_relative, np.maximum(self.lower, self.prior.shrunk(start, MOST_SHRINKAGE)), self.lower
+        )
         step = np.zeros(len(start))
         if free.any():
             room = np.minimum(least - start, 0.0)[free], np.maximum(self.upper - start, 0.0)[free]

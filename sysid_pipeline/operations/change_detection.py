@@ -90,18 +90,19 @@ def find_changes(old: Dataset, new: Dataset, fitted: Sequence[Parameter]) -> tup
         if on_trial and excess < FAR_WORSE:
             break
         chosen.append(best)
-        comparison.refit([each for group in chosen for each in group])
+        comparison.refit(_columns(chosen))
         if on_trial and excess - comparison.excess_error < USUAL_PRICE:
             break
     # An early choice may only have stood in for a later one.
     while chosen and (chance := comparison.judge(chosen).chance).max() > significant:
         chosen.pop(int(chance.argmax()))
-        comparison.refit([each for group in chosen for each in group])
-    changes, columns = (
-        _changes(comparison, chosen, old.robot.dynamics),
-        [column for group in chosen for column in group],
-    )
-    return changes, comparison.changed_robots(columns) if chosen else old.robot.dynamics.batch()
+        comparison.refit(_columns(chosen))
+    changes = _changes(comparison, chosen, old.robot.dynamics)
+    return changes, comparison.changed_robots(_columns(chosen)) if chosen else old.robot.dynamics.batch()
+
+
+def _columns(groups: list[list[int]]) -> list[int]:
+    return [column for group in groups for column in group]
 
 
 def _likeliest(
@@ -115,14 +116,14 @@ def _likeliest(
     if single is best or single[0].chance[-1] > significant:
         return best
     # To first order, a load can mimic a single value, such as an encoder's zero. Only replays tell them apart.
-    earlier = [column for group in chosen for column in group]
+    earlier = _columns(chosen)
     return min(single, best, key=lambda trial: comparison.cost_with([*earlier, *trial[1]]))
 
 
 def _changes(comparison: TwoLogs, chosen: list[list[int]], present: Dynamics) -> list[Change]:
     if not chosen:
         return []
-    verdict, columns, found = comparison.judge(chosen), [each for group in chosen for each in group], []
+    verdict, columns, found = comparison.judge(chosen), _columns(chosen), []
     for group in chosen:
         place, parameter = columns.index(group[0]), comparison.space.parameters[group[0]]
         before, half = parameter.value_in(present), Z_95 * verdict.deviation[place]

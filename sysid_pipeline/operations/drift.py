@@ -60,7 +60,10 @@ def drift(workspace: WorkspaceFiles, path: Path, mapping: Path | Json | None = N
     # A seized joint or a dead motor looks like an outside force, so the match is judged with nothing left out.
     # Pushes in the fit's own logs would blunt that, so it is also judged with them left out of both.
     judge = partial(find_mismatches, model=models[best], draws=cache(partial(_draws, workspace, old)))
-    mismatches = judge(old.with_disturbances(), whole) or judge(old, new)
+    old_whole = old.with_disturbances()
+    mismatches = judge(old_whole, whole)
+    if not mismatches and (old_whole is not old or whole is not new):
+        mismatches = judge(old, new)
     if mismatches:  # values that were bent toward another cause say nothing of the robot
         changes, new, pushes = [], whole, []
     before = _errors(new, new.robot.dynamics)

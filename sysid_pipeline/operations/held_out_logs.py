@@ -72,7 +72,8 @@ def _settings(dataset: Dataset, experiment: Experiment, exported: dict[str, Floa
     for name in values.keys() & exported.keys():
         logged = experiment.commands.settings.get(name, np.nan * experiment.commands.stiffness)
         rows = np.where(np.isnan(logged), values[name], logged)
-        if (differs := ~np.isclose(rows, exported[name], rtol=1e-9, atol=0.0)).any():
+        differs = ~np.isclose(rows, exported[name], rtol=1e-9, atol=0.0)
+        if differs.any():
             settings[name] = np.where(differs, rows, np.nan)
     return dict(sorted(settings.items()))
 

@@ -149,7 +149,8 @@ def _as_other_units(
     samples = samples.copy()
     for column, parameter in enumerate(space.parameters):
         for number, unit in enumerate(units):
-            if of_robot[column] and (entry := unit.get(parameter.family, {}).get(parameter.key)):
+            entry = unit.get(parameter.family, {}).get(parameter.key)
+            if of_robot[column] and entry:
                 samples[number :: len(units), column] += entry["value"] - space.initial[column]
     is_size = of_robot & [parameter.logarithmic for parameter in space.parameters]
     samples *= np.exp(spread.between_units * is_size * random.standard_normal(samples.shape))
@@ -166,7 +167,8 @@ def _record(
         parameter = space.parameters[column]
         for key, share in _members(parameter, dataset):
             columns[f"{parameter.family}.{key}"] = share * samples[:, column]
-            if span := spans.get(column):
+            span = spans.get(column)
+            if span:
                 ends = {"value": share * span["value"], "low": share * span["low"], "high": share * span["high"]}
                 ranges.setdefault(parameter.family, {})[key] = cast(RangeRecord, span | ends)
     rows = np.transpose(list(columns.values())).tolist()

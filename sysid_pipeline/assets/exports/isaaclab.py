@@ -23,7 +23,8 @@ def write(result: Result, path: Path) -> list[str]:
     lost = (
         usd.write_model(result, trainer.model) if result.destination is None else result.lost(("inertials", "limits"))
     )
-    if doubled := [joint.name for joint in robot.joints if joint.owner == "newton_actuator"]:
+    doubled = [joint.name for joint in robot.joints if joint.owner == "newton_actuator"]
+    if doubled:
         lost.append(f"the removal of the NewtonActuator of {listing(doubled)}: deactivate it, or it acts beside these")
     if "load_external" in result.actuators.values:
         lost.append("contact and motion as loads in load friction: Isaac Lab's actuator knows only the links' weight")

@@ -98,10 +98,11 @@ def _with_actuators(result: Result) -> tuple[Element, list[str]]:
         move_passive_terms(root, result)
     lost += compensate_gravity(root, result)
     if root.find("actuator/*[@delay]") is not None:
+        call = "start_at_rest(model, data)"
+        call = f"sysid_pipeline.{call}" if result.destination else f"{call}, from the archive's start_at_rest.py"
         lost.append(
-            "commands from before a reset: MuJoCo takes them as zero, which kicks the robot. After each reset, call "
-            f"{'sysid_pipeline.' * bool(result.destination)}start_at_rest(model, data)"
-            + (", from the archive's start_at_rest.py" * (result.destination is None))
+            "commands from before a reset: MuJoCo takes them as zero, which kicks the robot. "
+            f"After each reset, call {call}"
         )
     if result.feet:
         _set_ground_contact(root, result)

@@ -27,7 +27,8 @@ def write(result: Result, path: Path) -> list[str]:
         lost += mjcf.write_model(result, trainer.model)
     elif result.feet:
         lost.append("the softness of the feet's contact with the ground, which the archive's model holds")
-    if balls := [link.name for link in result.robot.links if link.ball]:
+    balls = [link.name for link in result.robot.links if link.ball]
+    if balls:
         lost.append(f"resets of the ball joints of {listing(balls)}: mjlab's own calls write one number for each joint")
     if any(joint.motor for joint in result.original.joints):
         lost.append("the model's tendons: their friction is in this actuator, so take it off them")

@@ -79,7 +79,8 @@ def network_policy(file: Path, given: Json, ask: Ask, *, has_base: bool, with_ga
         stated = _from_metadata(described["metadata"], with_gains=with_gains) | given
     except ValueError as error:
         raise InputError(file, f"its metadata is not as mjlab writes it ({error})", "Export it again.") from None
-    if missing := [key for key in ("joints", "start", "observations") if key not in stated]:
+    missing = [key for key in ("joints", "start", "observations") if key not in stated]
+    if missing:
         fix = "Give --policy a YAML file that names the network and has those keys: see docs/walking.md."
         raise InputError(file, f"it does not state its {listing(missing)}", fix)
     settings = Network.parse({"period": _USUAL_PERIOD} | stated, file)

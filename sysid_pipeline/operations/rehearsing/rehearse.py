@@ -74,7 +74,7 @@ def rehearse(
     }
     if log:
         result["gait"] = {"log": _logged_gait(workspace, dataset, log, rehearsal.joints)} | {
-            name: gait(each.time, each.position, each.effort) for name, each in runs.items() if len(each.time) > 1
+            name: gait(run.time, run.position, run.effort) for name, run in runs.items() if len(run.time) > 1
         }
     _write(workspace, rehearsal, runs, result)
     return result
@@ -108,10 +108,10 @@ def _write(workspace: WorkspaceFiles, rehearsal: Rehearsal, runs: dict[str, Traj
         name: Recording(
             name,
             tuple(rehearsal.joints),
-            {"position": Signal(each.time, each.position)}
-            | ({} if each.base is None else {BASE: Signal(each.time, each.base[0])}),
+            {"position": Signal(run.time, run.position)}
+            | ({} if run.base is None else {BASE: Signal(run.time, run.base[0])}),
         )
-        for name, each in runs.items()
+        for name, run in runs.items()
     }
     write_json(workspace.root / REHEARSAL, result)
     write_playback(

@@ -13,10 +13,10 @@ def rehearsal_table(result: Json) -> list[list[str]]:
         "tracking": ("tracking error, mrad", 1000),
         "effort": ("RMS effort, N m", 1),
     }
-    columns = {key: each for key, each in columns.items() if key in result["fitted"]}
+    columns = {key: column for key, column in columns.items() if key in result["fitted"]}
 
     def cell(key: str, runs: list[Json]) -> str:
-        values = [columns[key][1] * each[key] for each in runs]
+        values = [columns[key][1] * figures[key] for figures in runs]
         return " to ".join(dict.fromkeys(f"{end:.3g}" for end in (min(values), max(values))))
 
     def failures(runs: list[Json]) -> str:

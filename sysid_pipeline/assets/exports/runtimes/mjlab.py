@@ -67,7 +67,8 @@ class FittedActuator(Actuator):
             for addresses in (mj_model.jnt_dofadr, mj_model.jnt_qposadr)
         )
         self.bodies = dict(zip(entity.body_names, indexing.body_ids.tolist()))
-        if missing := [link for link in INERTIALS if link not in self.bodies]:
+        missing = [link for link in INERTIALS if link not in self.bodies]
+        if missing:
             warnings.warn(f"The model lacks the bodies {missing}, so their inertials are not set.", stacklevel=1)
         self.outside = self.robots.zero if is_needed("outside") else None
         # mjlab copies a policy's gains into its ONNX file from here. This model is never stepped.

@@ -40,7 +40,8 @@ class IsaacLab:
         self.robot = self.scene["robot"]
         self.actuator = self.robot.actuators["identified"]
         self.joints = [self.robot.joint_names.index(name) for name in module["JOINTS"]]
-        if held := [self.robot.joint_names.index(name) for name in scene["held"]]:
+        held = [self.robot.joint_names.index(name) for name in scene["held"]]
+        if held:
             self.robot.write_joint_armature_to_sim_index(armature=_IMMOVABLE, joint_ids=held)
         module["draw_robots"](SimpleNamespace(scene=self.scene), torch.arange(1, environments, device=device))
 

@@ -16,5 +16,6 @@ def start_at_rest(model: Any, data: Any) -> None:
         gain, stiffness = model.actuator_gainprm[actuator, 0], -model.actuator_biasprm[actuator, 1]
         is_servo = model.actuator_biastype[actuator] != mujoco.mjtBias.mjBIAS_NONE and gain > 0
         data.ctrl[actuator] = length * stiffness / gain if is_servo else 0.0
-        if samples := model.actuator_history[actuator, 0]:
+        samples = model.actuator_history[actuator, 0]
+        if samples:
             mujoco.mj_initCtrlHistory(model, data, actuator, None, np.full(samples, data.ctrl[actuator]))
