@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 import pytest
 
+from sysid_pipeline.support.storage import read_json
 from tests.servo_bus import LEAST, MOST, STEP, TORQUE, ServoBus
 from tests.support import REPOSITORY, succeed, summary_of, sysid_process
 
@@ -70,6 +71,9 @@ def test_an_so101_goes_from_its_model_to_a_fit_although_a_packet_is_lost(robot, 
     bus = ServoBus(model, RAISED, lost_read=1200)
     done = record(tmp_path / "motion", bus, tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
+    log = np.loadtxt(tmp_path / "log.csv", delimiter=",", skiprows=1)
+    stops_at = read_json(tmp_path / "motion/chunks.json")["most_tracking_error"]
+    assert (1.25 * np.abs(log[1:, 1:7] - log[:-1, 7:13]).max(axis=0) < stops_at).all()  # no hiccup would stop it
     assert bus.contacts == 0 and all(memory[TORQUE] for memory in bus.memory)
     succeed("fit", tmp_path / "work", "--robot", robot, "--train", tmp_path / "log.csv")
     parameters = summary_of(tmp_path / "work")["parameters"]

@@ -173,8 +173,12 @@ class Designer:
         return experiment.all_positions(response[:, :, 0]), response[..., own]
 
     def tracking_errors(self, time: Floats, offsets: Floats) -> Floats:
-        """(n,) the furthest that any draw is from its command."""
-        position = self._simulated(time, offsets, self._draws, self.sag[0])[1][:, :, 0]
+        """(n,) the furthest that any draw is from its command.
+
+        Lag is drag over stiffness, so every draw's drag is tried with the softest gains that the robot may have.
+        """
+        draws = self.knowledge.softened(self._draws, np.ones(_DRAWS))
+        position = self._simulated(time, offsets, draws, self.sag[0])[1][:, :, 0]
         return np.nanmax(np.abs(position - self.limits.centre - offsets), axis=(0, 1))
 
     def violations(self, time: Floats, offsets: Floats, *, drawn: bool = True) -> list[str]:

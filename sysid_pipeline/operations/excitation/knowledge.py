@@ -92,11 +92,15 @@ class Knowledge:
         drawn = np.clip(space.initial + normal(self.covariance()[:size, :size], count, random), least, space.upper)
         drawn[0] = space.initial
         batch = space.dynamics(drawn)
-        if not self.logged:
-            # A model's gains are often far stiffer than its robot's, and nothing has shown them yet.
-            stated = np.maximum(batch.stiffness[-2:], 1e-12)
-            softer = np.minimum(np.nan_to_num(batch.effort_limit[-2:], posinf=1e12) / _SOFTEST_SPAN / stated, 1.0)
-            softer **= np.array([[0.5], [1.0]])
-            batch.stiffness[-2:] *= softer
-            batch.damping[-2:] *= np.sqrt(softer)
-        return batch
+        return self.softened(batch, np.append(np.zeros(count - 2), [0.5, 1.0]))
+
+    def softened(self, batch: Dynamics, shares: Floats) -> Dynamics:
+        """Each robot's gains are taken its share (B,) of the way to the softest servo's, unless logs have shown them.
+
+        A model's gains are often far stiffer than its robot's.
+        """
+        if self.logged:
+            return batch
+        softest = np.nan_to_num(batch.effort_limit, posinf=1e12) / _SOFTEST_SPAN
+        factors = np.minimum(softest / np.maximum(batch.stiffness, 1e-12), 1.0) ** shares[:, None]
+        return replace(batch, stiffness=batch.stiffness * factors, damping=batch.damping * np.sqrt(factors))
