@@ -4,6 +4,7 @@ Libraries are imported by the call that needs them, so that a command starts qui
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
@@ -105,6 +106,32 @@ class Workspace:
                 files.robot(robot), logs, recipe, phases, overrides=overrides, copy=copy, scratch=files.folder
             )
             create_workspace(Path(root), blueprint, keeps_questions=True)
+        return cls(Path(root))
+
+    @classmethod
+    def for_calibration(
+        cls,
+        root: File,
+        *,
+        robot: Model,
+        link: str,
+        train: Log | Sequence[Log],
+        validation: Log | Sequence[Log] = (),
+        test: Log | Sequence[Log] = (),
+        spacing: float | None = None,
+        mapping: GivenMapping = None,
+        overrides: Sequence[str] = (),
+        copy: bool = False,
+    ) -> Self:
+        """The workspace of `sysid calibrate`, ready to `run`. `spacing` is in metres."""
+        from sysid_pipeline.campaign.recording_files import recordings_for
+        from sysid_pipeline.campaign.scaffold import Blueprint, calibration_phase, create_workspace
+
+        settings = {"calibration": {"link": link, "spacing": spacing}}
+        with as_files() as files:
+            logs = recordings_for(files.logs(train=train, validation=validation, test=test), mapping_as_given(mapping))
+            blueprint = Blueprint(files.robot(robot), logs, phases=dict([calibration_phase()]), settings=settings)
+            create_workspace(Path(root), replace(blueprint, overrides=overrides, copy=copy, scratch=files.folder))
         return cls(Path(root))
 
     @classmethod

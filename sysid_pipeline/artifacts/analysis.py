@@ -4,6 +4,7 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from sysid_pipeline.artifacts.calibration import CalibrationReport
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figure
 from sysid_pipeline.support.findings import FindingRecord
@@ -218,5 +219,7 @@ class Analysis(Assessment, total=False):
     torque: TorqueReading
     base_parameters: dict[str, BaseParameter]
     assumed: dict[str, Assumed]
+    calibration: CalibrationReport
+    trust: Trust  # of an accepted calibration
     advice: list[Advice]
     findings: list[FindingRecord]

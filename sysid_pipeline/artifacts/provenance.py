@@ -5,6 +5,7 @@ from typing import Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from sysid_pipeline.artifacts.analysis import Estimate, Trust
+from sysid_pipeline.artifacts.calibration import Slip
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.recordings import FileRecord, RecordingRecord
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figures
@@ -31,6 +32,7 @@ class PhaseRecord(TypedDict):
     scene: NotRequired[dict[str, list[list[float]]]]  # `Dynamics.scene`
     controller: NotRequired[dict[str, str]]  # found by a search, in place of the config's `auto`
     disturbances: NotRequired[list[Disturbance]]  # left out of the fit and of its gate
+    slipped: NotRequired[list[Slip]]  # likewise, of a calibration
     unit: NotRequired[str]  # whose own refit of the phase this is
     judged_on: NotRequired[str]
     policy: NotRequired[Json]

@@ -31,13 +31,13 @@ class Alignment(Offset):
 
 
 class ChunkRecord(TypedDict):
-    """Times are in seconds from the recording's first sample."""
+    """Times are in seconds from the recording's first sample. A calibration's chunks have their first and last row."""
 
     name: str
     role: str
     weight: float
     excitation: str
-    residual: NotRequired[str]  # replay or torque
+    residual: NotRequired[str]  # replay, torque, or a calibration's points
     start: float
     end: float
     samples: int

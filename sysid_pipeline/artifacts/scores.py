@@ -5,6 +5,8 @@ from typing import NotRequired, cast
 
 from typing_extensions import TypedDict
 
+from sysid_pipeline.artifacts.calibration import PoseErrors
+
 Figure = float | None  # None where a replay diverged
 Figures = dict[str, Figure]  # CHANNEL_rmse in SI, and maybe `cost`
 
@@ -46,6 +48,8 @@ class Scores(TypedDict):
     engine: str
     timestep: float
     roles: dict[str, RoleScores]
+    poses: NotRequired[list[PoseErrors]]  # of a calibration
+    reach: NotRequired[float]  # m, of a calibration's arm
     every_sample: NotRequired[dict[str, Figures]]  # by role, where any stretch is left out or excluded: with none
     judged: NotRequired[dict[str, RoleScores]]  # on the chunks of the phase's `residuals.base`, if it has one
 
@@ -63,8 +67,8 @@ def headline(figures: Mapping[str, object]) -> Figures:
 
 
 def main_channel(figures: Mapping[str, object]) -> str:
-    """The one by which these figures are judged: position, or effort where nothing was replayed."""
-    return "effort" if "effort_rmse" in figures and "position_rmse" not in figures else "position"
+    """The one by which these figures are judged: position, effort for a fit by torque, or a calibration's pose."""
+    return next((channel for channel in ("position", "effort", "pose") if f"{channel}_rmse" in figures), "position")
 
 
 def main_error(figures: Mapping[str, object]) -> Figure:

@@ -4,6 +4,8 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from sysid_pipeline.artifacts.analysis import Estimate
+from sysid_pipeline.artifacts.calibration import CalibrationRecord
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.scores import Figure
 from sysid_pipeline.support.arrays import Json
@@ -88,3 +90,5 @@ class SolutionRecord(TypedDict):
     leftover: NotRequired[str]  # where the remaining error is, and with what it varies
     disturbances: NotRequired[list[Disturbance]]  # of every role; these are left out
     findings: NotRequired[list[FindingRecord]]
+    calibration: NotRequired[CalibrationRecord]
+    estimates: NotRequired[dict[str, Estimate]]  # of a calibration, whose one solve is the whole campaign's

@@ -5,6 +5,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from sysid_pipeline.artifacts.analysis import Advice, Analysis, Check, Covered, Estimate, Trust, UnitResult
+from sysid_pipeline.artifacts.calibration import CalibrationReport
 from sysid_pipeline.artifacts.disturbances import Disturbance
 from sysid_pipeline.artifacts.provenance import ChangedValue
 from sysid_pipeline.artifacts.scores import BeforeAndAfter, Figure, Figures
@@ -65,6 +66,7 @@ class Summary(TypedDict):
     covered: NotRequired[dict[str, Covered]]
     base: NotRequired[str]
     torque_errors: NotRequired[dict[str, TorqueError]]  # by joint, of a fit by torque
+    calibration: NotRequired[CalibrationReport]
     accepted: bool
     asset: str | None
     asset_sha256: str | None

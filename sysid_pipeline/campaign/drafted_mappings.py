@@ -1,5 +1,6 @@
 """Read each log before a workspace is written, and keep the whole mapping that was worked out for it."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -39,6 +40,9 @@ def draft_mappings(
     are raised, unless it `keeps_questions` in the files. Returns the config, which now names those files.
     """
     robot = load_robot(robot_file, ReadOptions(Selection(prim=config.robot.prim, variants=config.robot.variants)))
+    if config.calibration:
+        _require_poses(config, robot, recordings)
+        return config
     timestep = config.simulation.timestep
     check_steps(robot_file, 0.0, 0, robot.timestep or DEFAULT_TIMESTEP if timestep == "auto" else timestep)
     robot = with_transmissions(robot, config.robot.transmissions).tilted(config.robot.base_rpy)
@@ -69,6 +73,24 @@ def draft_mappings(
     files = _write(root, draft, {name: drafts[name] for name in recordings if name in drafts}, replaces=not borrowing)
     named = {name: config.recordings[name].model_copy(update={"mapping": file}) for name, file in files.items()}
     return config.model_copy(update={"recordings": config.recordings | named})
+
+
+def _require_poses(config: Config, robot: Robot, recordings: dict[str, Json]) -> None:
+    """The tables of a folder may each be laid out otherwise, so a calibration keeps no mapping but the user's."""
+    from sysid_pipeline.estimation.calibration.checks import chain_to
+    from sysid_pipeline.telemetry.pose_tables import read_poses, with_spacing
+
+    assert config.calibration is not None
+    link, read = chain_to(robot, config.calibration.link).link, []
+    for name, recording in recordings.items():
+        stated = config.recordings[name].mapping
+        given = load_mapping(stated if isinstance(stated, dict) else recording.get("mapping"))
+        found = read_poses(recording["path"], given, robot, link, name)
+        read.append(replace(found.poses, role=config.recordings[name].role))
+        for finding in found.findings:
+            report(f"{name}: {finding.message}")
+    if len(read) == len(config.recordings):
+        with_spacing(read, config.calibration.spacing)
 
 
 def _write(root: Path, folder: Path, drafts: dict[str, Draft], *, replaces: bool) -> dict[str, str]:

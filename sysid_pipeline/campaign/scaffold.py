@@ -23,6 +23,7 @@ from sysid_pipeline.campaign.installing import building
 from sysid_pipeline.campaign.plugins import load_plugins
 from sysid_pipeline.campaign.provenance.fingerprints import named_inputs
 from sysid_pipeline.campaign.recording_files import UserFiles, safe_name, write_recordings
+from sysid_pipeline.model.placement import PLACEMENT
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.settings import read_settings_file
@@ -42,6 +43,11 @@ class Blueprint:
     overrides: Sequence[str] = ()
     copy: bool = False  # copy the robot and the logs into data/, instead of pointing at them
     scratch: Path | None = None  # a folder that will not last, whose files are always copied
+
+
+def calibration_phase() -> tuple[str, Json]:
+    """The name and the settings of a calibration's phase."""
+    return "calibrate", {"parameters": {PLACEMENT: {}}, "solver": {"search": True}}
 
 
 def template_folder() -> Path:
@@ -160,6 +166,8 @@ def _write_conf(conf: Path, blueprint: Blueprint, files: UserFiles) -> list[str]
         hint = (
             "A family takes `joints`, `initial`, and `bounds: [LOW, HIGH]` or `scale: [LOW, HIGH]`; {} is the defaults."
         )
+        if PLACEMENT in phase["parameters"]:
+            hint = "`placement` takes `joints` and `components`, such as [zero]; {} is all of them."
         write_conf(conf / "phase" / f"{name}.yaml", [f"@package phases.{name}", hint], phase)
     if blueprint.phases:
         write_conf(

@@ -1,5 +1,6 @@
 """Gather a campaign's artifacts, and condense them into runs/summary.json."""
 
+import math
 from pathlib import Path
 from typing import Any, cast
 
@@ -239,7 +240,18 @@ def condense(
         "analysis": cast(Analysis, {key: value for key, value in artifacts.analysis.items() if key in _ANALYSIS}),
         "findings": as_records(findings),
     }
+    if "calibration" in artifacts.analysis:
+        summary["calibration"] = artifacts.analysis["calibration"]
+        summary["unlike_motion"] = _anywhere(summary) if accepted else {}
     return summary, step
+
+
+def _anywhere(summary: Summary) -> Figures:
+    """A calibration's error over the joints' whole ranges: the doubt in its geometry, on top of what it has shown."""
+    shown = summary.get("undisturbed", {}).get("held_out") or summary["held_out"] or summary["train"]
+    return {
+        "pose_rmse": math.hypot(shown["after"]["pose_rmse"] or 0.0, summary["calibration"]["next_poses"]["expected"])
+    }
 
 
 def _unlike_motion(phase: PhaseArtifacts) -> Figures:

@@ -24,6 +24,7 @@ from sysid_pipeline.support.storage import read_artifact, read_bytes, read_json
 if TYPE_CHECKING:
     from sysid_pipeline.assets.formats import ReadOptions
     from sysid_pipeline.campaign.config.schema import Config, RecordingConfig
+    from sysid_pipeline.estimation.calibration.chain import Chain
     from sysid_pipeline.estimation.dataset import Dataset
     from sysid_pipeline.estimation.model import Model
     from sysid_pipeline.estimation.problem import Problem
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from sysid_pipeline.model.chunk import Chunk
     from sysid_pipeline.model.controller import Controller
     from sysid_pipeline.model.robot import Robot
+    from sysid_pipeline.model.tool_poses import ToolPoses
 
 ASSET = "robot.usda"
 GENERATED = "runs/source/asset/generated.usda"  # from a source that is MJCF or URDF
@@ -133,6 +135,7 @@ class WorkspaceFiles:
         """A phase's least-squares problem, as its solve stage sees it."""
         from sysid_pipeline.estimation.fit import fit_phase
 
+        self.require_dynamics()
         if phase not in self.config.campaign:
             raise unknown_name(self.root, "phase", phase, self.config.campaign)
         parameters = self.parameters(phase)
@@ -237,9 +240,34 @@ class WorkspaceFiles:
     def _all_chunks(self) -> list[Chunk]:
         from sysid_pipeline.model.chunk import load_chunks
 
+        self.require_dynamics()
         return [
             chunk for name in self.config.recordings for chunk in load_chunks(self.runs / "chunk" / name / "chunks.npz")
         ]
+
+    def require_dynamics(self) -> None:
+        """Refuse a calibration, for something that needs logs of motion."""
+        if self.config.calibration:
+            cause = "it is a calibration, which has a geometry but no dynamics"
+            fix = "Export it as usd, mjcf or urdf, or give its asset to `sysid fit` and use that workspace."
+            raise InputError(self.root, cause, fix)
+
+    def tool_poses(self) -> list[ToolPoses]:
+        """A calibration's recordings, in the config's order."""
+        from sysid_pipeline.model.tool_poses import ToolPoses
+        from sysid_pipeline.telemetry.pose_tables import with_spacing
+
+        assert self.config.calibration is not None
+        recordings = [ToolPoses.load(self.runs / "chunk" / name / "chunks.npz") for name in self.config.recordings]
+        return with_spacing(recordings, self.config.calibration.spacing)
+
+    def chain(self, asset: Path) -> Chain:
+        """A calibration's arm, as an asset has it."""
+        from sysid_pipeline.assets.formats import load_robot
+        from sysid_pipeline.estimation.calibration.checks import chain_to
+
+        assert self.config.calibration is not None
+        return chain_to(load_robot(asset).tilted(self.config.robot.base_rpy), self.config.calibration.link)
 
     def recording_reports(self) -> dict[str, RecordingReport]:
         """What ingest, align and chunk found, for each recording."""
@@ -255,6 +283,7 @@ class WorkspaceFiles:
         from sysid_pipeline.campaign.surroundings import found_disturbances
         from sysid_pipeline.estimation.dataset import Dataset
 
+        self.require_dynamics()
         own = self.chunks() if chunks is None else chunks
         robot, config = self.robot(asset, options), self.config
         dataset = Dataset(robot, own, self.controller(asset), config.simulation, asset, config.robot.uncertainty)

@@ -32,10 +32,7 @@ def _show_campaign(result: Mapping[str, Any]) -> None:
             "bold",
         )
         say(f"code {phase['code']['sha256']}; {versions}\n")
-        chunks = {
-            name: ", ".join(f"{each['role']} {each['start']:.2f}-{each['end']:.2f} s" for each in own["chunks"])
-            for name, own in phase["recordings"].items()
-        }
+        chunks = {name: ", ".join(map(_chunk, own["chunks"])) for name, own in phase["recordings"].items()}
         table(
             ("recording", "sha256", "offset", "chunks"),
             [
@@ -47,6 +44,12 @@ def _show_campaign(result: Mapping[str, Any]) -> None:
             if motion := own.get("motion"):
                 kind = "a simulated recording" if own.get("simulated") else "a recording"
                 say(f"{own['path']} is {kind} of the motion {motion['path']}, sha256 {motion['sha256']}\n")
+
+
+def _chunk(chunk: Mapping[str, Any]) -> str:
+    if chunk.get("residual") == "points":
+        return f"{chunk['role']} {chunk['name']} rows {chunk['start']:g}-{chunk['end']:g}"
+    return f"{chunk['role']} {chunk['start']:.2f}-{chunk['end']:.2f} s"
 
 
 def _numbers(value: Any) -> str:

@@ -65,9 +65,16 @@ def add_commands(commands: Any) -> None:
             "--identify", type=names, metavar="FAMILY,...", help="one phase, named fit, with these families"
         )
         add_overrides(parser)
+    calibrating = add_command(commands, calibrate)
+    calibrating.add_argument("workspace", type=Path, metavar="DIR")
+    calibrating.add_argument("--robot", type=Path, required=True, metavar="FILE", help="USD, MJCF or URDF")
+    calibrating.add_argument("--link", required=True, metavar="NAME", help="the link that carries the tip or marker")
+    _add_logs(calibrating, train_required=True)
+    calibrating.add_argument("--spacing", type=positive, metavar="METRES", help="between the two places of a folder")
+    add_overrides(calibrating)
     running = add_command(commands, run, workspace=True, overrides=True)
     running.add_argument("--save", action="store_true", help="keep the overrides in conf/ for later runs")
-    for parser in (fitting, running):
+    for parser in (fitting, calibrating, running):
         parser.add_argument("--until", choices=("check",), help="stop before the first solve")
         parser.add_argument(
             "--verbose", action="store_true", help="print a line for each stage and each step of the fit"
@@ -96,24 +103,21 @@ def add_commands(commands: Any) -> None:
     add_overrides(parser)
 
 
-def _create(options: Options) -> None:
+def _inputs(options: Options) -> dict[str, Any]:
+    """What every new workspace is given."""
     # A list of logs swallows any overrides that follow it.
     words = {role: getattr(options, role) for role in _ROLES}
     overrides = [
         word for each in words.values() for word in each if _OVERRIDE.fullmatch(word) and not Path(word).exists()
     ]
-    train, validation, test = ([word for word in each if word not in overrides] for each in words.values())
+    logs = {role: [word for word in given if word not in overrides] for role, given in words.items()}
+    others = {"robot": options.robot, "mapping": options.mapping, "copy": options.copy}
+    return logs | others | {"overrides": overrides + options.overrides}
+
+
+def _create(options: Options) -> None:
     sysid_pipeline.Workspace.create(
-        options.workspace,
-        robot=options.robot,
-        train=train,
-        validation=validation,
-        test=test,
-        mapping=options.mapping,
-        recipe=options.recipe,
-        identify=options.identify,
-        overrides=overrides + options.overrides,
-        copy=options.copy,
+        options.workspace, recipe=options.recipe, identify=options.identify, **_inputs(options)
     )
 
 
@@ -182,6 +186,15 @@ def fit(options: Options) -> int:
     """Fit a robot model to its logs, in a new workspace. This is init, then run."""
     with starting_ahead(busy=True):
         was_answered(options, lambda: _create(options))
+        return _run(options, [])
+
+
+def calibrate(options: Options) -> int:
+    """Fit a robot's joint zeros and link placements to touches of a socket or to a tracker, in a new workspace."""
+    with starting_ahead(busy=True):
+        sysid_pipeline.Workspace.for_calibration(
+            options.workspace, link=options.link, spacing=options.spacing, **_inputs(options)
+        )
         return _run(options, [])
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sysid_pipeline.artifacts.scores import main_channel
+from sysid_pipeline.cli.calibration import show_calibration
 from sysid_pipeline.cli.display import cell, error_unit, fix_hint, say, show_findings, show_left_out, table
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.shell import command_line
@@ -38,20 +39,16 @@ def show_summary(root: Path, summary: "Summary") -> None:
     if trust := summary.get("trust"):
         meaning, style = _TRUST[trust["level"]]
         meaning = meaning.replace("simulate", "predict the torque of") if summary.get("torque_errors") else meaning
+        if "calibration" in summary and summary["accepted"]:
+            meaning = "You can use this geometry for poses like those that were measured."
         say(f"trust: {trust['level']}. {meaning}", style)
         say(" ".join(trust["reasons"]))
     if summary["stopped"]:
         say(f"next: {summary['next']}" + f"\n{fix_hint(root)}" * bool(summary["next_edits"]))
         return
-    parameters = summary["parameters"] if summary["accepted"] else {}
-    for line in (*_errors(summary), *_unused_phases(summary)):
+    for line in _errors(summary):
         say(line)
-    _show_torque_errors(summary)
-    show_left_out(summary.get("disturbances", []))
-    say()
-    _show_values(parameters)
-    for line in (*_base_parameters(summary), *_unfitted_changes(summary), *_unknown(parameters), *_lags(summary)):
-        say(line)
+    (show_calibration if "calibration" in summary else _show_dynamics)(summary)
     shown = [each for each in summary["findings"] if each["severity"] == "warning" and each["code"] not in _SAID]
     shown = [each for each in shown if not each.get("edits") or each["edits"] != summary.get("next_edits")]
     show_findings(shown := shown[:_WARNINGS_SHOWN])
@@ -59,20 +56,35 @@ def show_summary(root: Path, summary: "Summary") -> None:
     _show_files(root, summary, sum(entry["severity"] != "error" for entry in summary["findings"]) - len(shown))
 
 
+def _show_dynamics(summary: "Summary") -> None:
+    parameters = summary["parameters"] if summary["accepted"] else {}
+    for line in _unused_phases(summary):
+        say(line)
+    _show_torque_errors(summary)
+    show_left_out(summary.get("disturbances", []))
+    say()
+    _show_values(parameters)
+    for line in (*_base_parameters(summary), *_unfitted_changes(summary), *_unknown(parameters), *_lags(summary)):
+        say(line)
+
+
 def _errors(summary: "Summary") -> Iterator[str]:
     if not summary["accepted"]:
         return
     units = {entry["unit"] for entry in summary["parameters"].get("friction", {}).values()}
     channel = main_channel(summary["train"].get("after", {}))
-    figure, quantity = f"{channel}_rmse", "torque" if channel == "effort" else channel
+    figure, quantity = f"{channel}_rmse", {"effort": "torque", "pose": "tool's"}.get(channel, channel)
+    data, calm = (
+        ("poses", "Without the slipped poses") if channel == "pose" else ("motion", "Where no outside force acted")
+    )
     unit, factor = error_unit(figure, sliding=units == {"N"})
     unit += f" ({error_unit(figure, sliding=True)[0]} on sliding joints)" * ("N" in units and len(units) > 1)
     beside: dict[str, dict[str, BeforeAndAfter]] = {
         "With no stretch left out": summary.get("every_sample", {}),
-        "Where no outside force acted": summary.get("undisturbed", {}),
+        calm: summary.get("undisturbed", {}),
     }
     for key, where, figures in (
-        ("held_out", "motion that the fit never saw", summary["held_out"]),
+        ("held_out", f"{data} that the fit never saw", summary["held_out"]),
         ("test", "the test logs", summary["test"]),
     ):
         before, after = figures.get("before", {}).get(figure), figures.get("after", {}).get(figure)
@@ -89,7 +101,7 @@ def _errors(summary: "Summary") -> Iterator[str]:
     unlike = summary.get("unlike_motion", {}).get(figure)
     if unlike:
         coverage = _coverage(summary, turning="N" not in units)
-        yield f"On unlike motion, expect {cell(factor * unlike, 3)} {unit} or more.{coverage}"
+        yield f"On unlike {data}, expect {cell(factor * unlike, 3)} {unit} or more.{coverage}"
 
 
 def _show_torque_errors(summary: "Summary") -> None:
@@ -263,10 +275,14 @@ def _show_next(root: Path, summary: "Summary") -> None:
     say(f"next: {summary.get('next', '')}")
     if summary.get("next_edits"):
         say(f"  To make that edit and fit again:  {fix} && {run}")
+    elif summary.get("next_action") == "record" and "calibration" in summary:
+        say(f"  To add them and fit again:  {command_line('add', '-C', root)} --train PATH && {run}")
     elif summary.get("next_action") == "record":
         say(f"  To see what more motion would give:  {excite}")
     if summary["accepted"] and summary.get("torque_errors"):
         say(f"  To use the model in a controller:  {export} --to torque --output arm_model.py")
+    elif summary["accepted"] and "calibration" in summary:
+        say(f"  To use the model:  {export} --to urdf --output calibrated.urdf")
     elif summary["accepted"]:
         say(f"  To use the model:  {export} --to mjcf --output identified.zip")
         from sysid_pipeline.actuator.registry import EFFECT_OF

@@ -118,6 +118,6 @@ def error_table(title: str, columns: Mapping[str, Mapping[str, Any]]) -> None:
 
 
 def main_error_shown(figures: Mapping[str, Any]) -> float | str | None:
-    """For a column of position errors in mrad. A fit by torque has none, so its torque error stands there."""
-    error = main_error(figures)
-    return error and (1000 * error if main_channel(figures) == "position" else f"{cell(error, 3)} N m")
+    """For a column of position errors in mrad. A fit by torque or a calibration has its own error there."""
+    error, (unit, factor) = main_error(figures), error_unit(main_channel(figures))
+    return error and (1000 * error if main_channel(figures) == "position" else f"{cell(factor * error, 3)} {unit}")

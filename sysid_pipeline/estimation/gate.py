@@ -17,6 +17,7 @@ from sysid_pipeline.artifacts.scores import (
 )
 from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.artifacts.verdicts import Rule, Verdict
+from sysid_pipeline.estimation.calibration.verdict import pose_findings
 from sysid_pipeline.estimation.settings import NotNegative, Positive
 from sysid_pipeline.estimation.verdict import verdict
 from sysid_pipeline.support.errors import listing
@@ -164,7 +165,8 @@ def decide(
         # A push would drown what the rules compare. The verdict below has every sample.
         calm = [scores[role].get("undisturbed", scores[role]) for scores in (old, new)]
         rules = judge(policy, calm[0], calm[1], solution["bound_hits"])
-        findings = waive([*map(Finding.from_json, solution.get("findings", [])), *verdict(old, new, solution)], waived)
+        found = pose_findings(before, after) if "calibration" in solution else verdict(old, new, solution)
+        findings = waive([*map(Finding.from_json, solution.get("findings", [])), *found], waived)
         findings += _solve_findings(name, solution, new)
     for error in (finding for finding in findings if finding.severity == "error"):
         rules.append({"rule": error.code, "passed": False, "text": error.message, "finding": True})

@@ -13,7 +13,8 @@ from sysid_pipeline.estimation.terms.families import EFFORT_SENSOR, FAMILIES
 from sysid_pipeline.estimation.terms.on_the_ground import ground_parameters
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.estimation.terms.selection import lacking, nuisance_parameters, select_parameters, with_inherited
-from sysid_pipeline.support.errors import choices
+from sysid_pipeline.model.placement import PLACEMENT
+from sysid_pipeline.support.errors import InputError, choices
 from sysid_pipeline.support.settings import Settings
 
 
@@ -36,7 +37,7 @@ class PhaseConfig(Settings):
         if not isinstance(given, dict):
             return given
         for name in given:
-            if name not in FAMILIES:
+            if name not in FAMILIES and name != PLACEMENT:
                 raise ValueError(f"unknown family '{name}'. {choices(name, FAMILIES)}")
         return {
             name: {} if value is None or value is True else value for name, value in given.items() if value is not False
@@ -54,6 +55,8 @@ def open_parameters(
 
     Empty if the phase has no training data, or if none of its families applies. `total_mass` is in kg.
     """
+    if PLACEMENT in phase.parameters:
+        raise InputError(PLACEMENT, "it is fitted to poses of the tool, and not to motion", "Use `sysid calibrate`.")
     if phase.residuals.base != "any" and not dataset.experiments("train"):
         return []
     sizes = dataset.magnitudes

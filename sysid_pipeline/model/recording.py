@@ -26,6 +26,7 @@ POSE_COLUMNS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 POSES = {
     "pose": POSE_COLUMNS,
     "pose_command": POSE_COLUMNS,
+    "point": POSE_COLUMNS[:3],
     "base_pose": POSE_COLUMNS,
     "base_orientation": POSE_COLUMNS[3:],
 }

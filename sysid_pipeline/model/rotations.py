@@ -65,6 +65,18 @@ def rotation_vector(rotation: Floats) -> Floats:
     return quaternion[..., 1:] * 2 * np.arctan2(half_sine, quaternion[..., :1]) / np.maximum(half_sine, 1e-300)
 
 
+def from_rotation_vector(vector: Floats) -> Floats:
+    """The rotation (3, 3) for axis times angle (3,)."""
+    angle = float(np.linalg.norm(vector))
+    return about_axis(vector / angle, angle) if angle else np.eye(3)
+
+
+def nearest_rotation(matrix: Floats) -> Floats:
+    """The rotation (3, 3) that is closest to a matrix, entry by entry."""
+    left, _, right = np.linalg.svd(matrix)
+    return left * [1.0, 1.0, np.linalg.det(left @ right)] @ right
+
+
 def z_onto(axis: Floats) -> Floats:
     """A rotation whose third column is the unit vector `axis`."""
     first = np.eye(3)[np.argmin(np.abs(axis))]

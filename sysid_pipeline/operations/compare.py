@@ -16,6 +16,7 @@ from sysid_pipeline.campaign.provenance.record import provenance_of
 from sysid_pipeline.campaign.workspace import WorkspaceFiles
 from sysid_pipeline.estimation.replays import errors, replay
 from sysid_pipeline.model.chunk import Chunk
+from sysid_pipeline.operations.calibrated import compared_errors
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.storage import digest, restricted
 
@@ -33,7 +34,7 @@ def compare_runs(root: Path, first: int, second: int) -> RunComparison:
     # A phase or a log that only one run has is listed by what was stated for it, and not by all its defaults.
     settings = {key: [own.get(key, said.get(key)) for own, said in zip(whole, stated)] for key in stated[0] | stated[1]}
     settings = {key: both for key, both in settings.items() if not _only_holds(key, both, whole)}
-    held_out, notes = _held_out(pair)
+    held_out, notes = compared_errors([*pair]) if any(run.config.calibration for run in pair) else _held_out(pair)
     families = _side_by_side([run["summary"]["parameters"] for run in runs])
     return {
         "runs": [restricted(run, RunEntry) for run in runs],

@@ -29,6 +29,7 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.recording import GAINS
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.steps import MIN_TIMESTEP
+from sysid_pipeline.operations.calibrated import export_geometry
 from sysid_pipeline.operations.delivery import deliver, where_it_will_be
 from sysid_pipeline.operations.export_result import result_of
 from sysid_pipeline.operations.nearest import nearest_plain
@@ -71,6 +72,8 @@ def export_result(
         raise InputError("--timestep", f"{timestep:g} is not a simulator's step", fix)
     if target in _RELOADED and output.suffix.lower() not in (*SUFFIXES[target], ".zip"):
         raise InputError(output, f"not a name for --to {target}", f"End it in {' or '.join(SUFFIXES[target])} or .zip.")
+    if target not in _RELOADED or timestep or gains:
+        workspace.require_dynamics()
     _require_accepted(workspace, target)
     with writing(output, gains, workspace=workspace.root), tempfile.TemporaryDirectory() as scratch:
         staged = Path(scratch) / (output.stem + SUFFIXES[target][0] if is_archive(output) else output.name)
@@ -80,6 +83,9 @@ def export_result(
             lost = export_runspec(workspace, staged, carrying=is_archive(output))
             lost += ["--timestep: Isaac Sim takes the stage's"] * (timestep is not None)
             outcome: Json = {"not_represented": lost, "reasons": [], "refitted": {}}
+            changed = provenance_of(workspace.asset).get("changed", {})
+        elif workspace.config.calibration:
+            outcome = export_geometry(workspace, target, staged, output, in_archive=is_archive(output))
             changed = provenance_of(workspace.asset).get("changed", {})
         else:
             outcome, changed = _export(workspace, target, staged, output, timestep, gains, spread.checked())

@@ -9,7 +9,7 @@ import numpy as np
 
 from sysid_pipeline.actuator.effect import UNLIMITED
 from sysid_pipeline.actuator.torque_laws import rest_speed
-from sysid_pipeline.assets.exports.result import Actuators, Drawn, Result, TorqueUse
+from sysid_pipeline.assets.exports.result import Actuators, Drawn, DynamicResult, TorqueUse
 from sysid_pipeline.assets.formats import ReadOptions, load_robot
 from sysid_pipeline.assets.visuals import read_visuals
 from sysid_pipeline.campaign.provenance.record import provenance_of, provenance_text
@@ -66,7 +66,7 @@ def result_of(
     as_logged: Dataset,
     output: Path | None,
     spread: Spread,
-) -> Result:
+) -> DynamicResult:
     """`dataset` has the values to write, and `as_logged` the logs' gains. `whole` has any effects that were dropped.
 
     `output` is None for an archive.
@@ -85,7 +85,7 @@ def result_of(
     by_law = np.isin(robot.joint_names, dataset.law.joints if dataset.law else [])
     controller = dataset.controller.with_found({"feedforward": dataset.training[0].law.feedforward})
     actuators = _actuators(dataset)
-    return Result(
+    return DynamicResult(
         asset=workspace.asset,
         robot=replace(robot, dynamics=dataset.robot.dynamics, joints=dataset.robot.joints),
         original=load_robot(workspace.source_asset),

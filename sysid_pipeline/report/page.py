@@ -41,13 +41,13 @@ def report_content(
             "solves": [
                 {"name": phase.name} | {key: dict(phase.solution).get(key) for key in _OF_A_SOLUTION}
                 for phase in artifacts.phases
-                if phase.solution and phase.solution["trace"]
+                if phase.solution and (phase.solution["trace"] or "calibration" in phase.solution)
             ],
             "scores": {
                 when: found[1]["roles"] if found else {}
                 for when, found in (("before", artifacts.before), ("after", artifacts.after))
             },
-            "chunks": replays(artifacts, robot, chunks) if robot else [],
+            "chunks": replays(artifacts, robot, chunks) if robot and chunks else [],
         }
     )
 

@@ -143,6 +143,7 @@ class Mapping(Settings):
     torque_enable: ChannelMap | None = None
     pose: ChannelMap | None = None
     pose_command: ChannelMap | None = None
+    point: ChannelMap | None = None
     base_pose: ChannelMap | None = None
     base_orientation: ChannelMap | None = None
     base_angular_velocity: ChannelMap | None = None

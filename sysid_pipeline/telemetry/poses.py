@@ -51,6 +51,11 @@ def _from_angles(entry: ChannelMap, vectors: Floats) -> Floats:
 def _in_its_own_frame(channel: str, entry: ChannelMap, data: Field, where: str) -> Floats:
     columns, values = POSES[channel], data.values
     width = values.shape[1]
+    if channel == "point":
+        if width != 3:
+            raise InputError(where, f"a point has 3 columns, not {width}", "Map its x, y and z.")
+        order = np.argsort(data.names or ()) if sorted(data.names or ()) == list(columns) else slice(None)
+        return to_si("pose", entry, data, columns, None, {}, where)[:, order]
     if (width == 3 and channel in IMU) or (width in (2, 3) and channel == "base_orientation"):
         vectors = to_si(channel, entry, data, POSE_COLUMNS[:width], None, {}, where)
         if channel in IMU:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sysid_pipeline.actuator.registry import VALUES, value_of
 from sysid_pipeline.assets.bam import NAMES, NO_SPEED_LIMIT
-from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.assets.exports.result import DynamicResult
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.storage import write_text
@@ -43,7 +43,7 @@ def _parameters(values: dict[str, float], servo: str) -> Json:
     return kept | {"q_offset": -values["encoder_bias"], "model": model, "actuator": servo}
 
 
-def write(result: Result, path: Path) -> list[str]:
+def write(result: DynamicResult, path: Path) -> list[str]:
     """Write the parameters, and return what BAM cannot represent."""
     dynamics = result.robot.dynamics
     servos = (value_of(dynamics, "motor_kt") > 0) & (value_of(dynamics, "duty_gain") > 0)

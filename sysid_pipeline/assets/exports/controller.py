@@ -4,14 +4,14 @@ from pathlib import Path
 
 from sysid_pipeline.assets.exports.actuator_code import actuator_code
 from sysid_pipeline.assets.exports.python_module import joined, write_module
-from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.assets.exports.result import DynamicResult
 from sysid_pipeline.model.inertia import principal
 
 SUPPORTS = None
 KEEPS = ("gearing", "loops")
 
 
-def write(result: Result, path: Path) -> list[str]:
+def write(result: DynamicResult, path: Path) -> list[str]:
     """Write the module, and return what it cannot represent."""
     robot, actuators = result.robot, result.actuators
     lost = result.lost(("interpolation", "tilt", "surface", "path_feedforward"))

@@ -19,8 +19,9 @@ from sysid_pipeline.assets.exports.mjcf_drives import (
 from sysid_pipeline.assets.exports.mjcf_elements import by_name, named, set_attributes
 from sysid_pipeline.assets.exports.mjcf_files import carry_files, name_from_main, point_at_source
 from sysid_pipeline.assets.exports.mjcf_keyframes import actuators_of, update_keyframes
+from sysid_pipeline.assets.exports.mjcf_placements import set_placements
 from sysid_pipeline.assets.exports.python_module import joined, write_module
-from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.assets.exports.result import DynamicResult, Result
 from sysid_pipeline.assets.exports.xml_output import attach, child, save
 from sysid_pipeline.assets.formats import ReadOptions
 from sysid_pipeline.assets.mjcf.compile import include_target
@@ -35,12 +36,13 @@ from sysid_pipeline.model.mjcf import (
     inertial_attributes,
     joint_attributes,
 )
-from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, Joint, Shape
+from sysid_pipeline.model.robot import DEFAULT_SOFTNESS, FRAME_MASS, Joint, Shape
 from sysid_pipeline.model.scene import CONTACT_SOLIMP
 from sysid_pipeline.support.errors import InputError
 
 SUPPORTS = ("sticking", "effort_centre", "target_lag", "motor", "spring")
 KEEPS = ("gearing", "loops")
+_PLACEHOLDER = {"boundmass": 1e-3, "boundinertia": 1e-6}  # kg and kg m^2
 _JOINT_FIELDS = {
     "frictionloss": ("friction",),
     "damping": ("viscous",),
@@ -51,7 +53,8 @@ _JOINT_FIELDS = {
 
 def write(result: Result, path: Path) -> list[str]:
     """Write the model, and return what MJCF cannot represent."""
-    root, lost = _with_actuators(result)
+    only_geometry = result.source_kind == "mjcf" and not isinstance(result, DynamicResult)
+    root, lost = (_edited(result), []) if only_geometry else _with_actuators(result)
     lost += _with_files(root, result, path)
     if result.destination is None and root.find("actuator/*[@delay]") is not None:
         write_module(path.with_name("start_at_rest.py"), [], joined(("start_at_rest",)), "Reset for a model")
@@ -113,11 +116,24 @@ def _with_files(root: Element, result: Result, path: Path) -> list[str]:
     """Give the model its meshes. Returns phrases for those that it lacks, and for a generated model's couplings."""
     if result.source_kind != "mjcf":
         lost = _add_visuals(root, result, path)
+        lost += _bound_masses(root, result)
         ElementTree.indent(root)
         return lost + [coupling.description for coupling in result.robot.couplings if not coupling.elements]
     if result.destination:
         return point_at_source(root, result.source, result.destination)
     return carry_files(root, result.source, path.parent)
+
+
+def _bound_masses(root: Element, result: Result) -> list[str]:
+    """A model that is only calibrated need have no inertials, but MuJoCo loads no moving body without them."""
+    robot = result.robot
+    weighed = {
+        next(iter(robot.joints_above(link)), None) for link in np.flatnonzero(robot.dynamics.mass > FRAME_MASS).tolist()
+    }
+    if isinstance(result, DynamicResult) or weighed >= set(range(len(robot.joints))):
+        return []
+    set_attributes(child(root, "compiler"), _PLACEHOLDER)
+    return ["inertials, which the source lacks: placeholders stand in for them, so use this model for kinematics alone"]
 
 
 def _set_springs(root: Element, result: Result) -> None:
@@ -237,6 +253,7 @@ def _edited(result: Result) -> Element:
         coupling for coupling in robot.couplings if coupling.description not in {known.description for known in stated}
     ]
     add_couplings(root, by_name(root, "body") | {"world": child(root, "worldbody")}, added)
+    set_placements(root, compiler, result)
     for link in result.changed_links:
         inertial = child(named(root, "body", robot.links[link].name, result.source), "inertial", first=True)
         inertial.attrib.clear()

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from sysid_pipeline.assets.exports import mjcf
-from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.assets.exports.result import DynamicResult
 from sysid_pipeline.assets.exports.trainers import Trainer, write_for_trainer
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import principal
@@ -16,7 +16,7 @@ SUPPORTS = None
 KEEPS = ("loops",)
 
 
-def write(result: Result, path: Path) -> list[str]:
+def write(result: DynamicResult, path: Path) -> list[str]:
     """Write the module, and in an archive the model beside it. Returns what mjlab cannot represent."""
     # mjlab takes whatever comes before a slash for the name of an entity.
     joints, links = (

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import yaml
 
-from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.assets.exports.result import DynamicResult
 from sysid_pipeline.support.storage import FORMAT, plain, write_json, write_text
 
 SUPPORTS = None
 KEEPS = ("gearing", "loops")
 
 
-def write(result: Result, path: Path) -> list[str]:
+def write(result: DynamicResult, path: Path) -> list[str]:
     """JSON for a name that ends in .json, otherwise YAML."""
     found, verified = result.drawn().record, result.drawn().record["verified"]
     lost = list(result.drawn().warnings)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -73,7 +73,7 @@ class TorqueUse(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """An accepted asset, with all that an export needs to know of its campaign."""
+    """An accepted asset, with all that the export of a model needs to know of its campaign."""
 
     asset: Path  # the accepted USD
     robot: Robot  # as that reads
@@ -90,12 +90,7 @@ class Result:
     parameters: dict[str, dict[str, Estimate]]  # as in the summary
     provenance: Provenance
     header: list[str]  # provenance as lines of text
-    actuators: Actuators
-    torque_use: TorqueUse
-    drawn: Callable[[], Drawn]  # takes many rollouts, so only a target that needs it calls
-    held_out: Callable[[], list[HeldOutLog]]
     visuals: Callable[[], Visuals]  # of the source
-    servo_name: Callable[[], str | None]  # as BAM calls it, if a log or a parameter file says
     destination: Path | None  # the file that the export will become; None in an archive, which carries what it needs
     whole: Dynamics | None = None  # the accepted values, if `robot` was refitted without some of their effects
     feet: tuple[int, ...] = ()  # the links that stood on the ground, if the robot did
@@ -111,7 +106,7 @@ class Result:
         """The fitted contact between the feet and the ground, by the names of `SURFACE`."""
         return dict(zip(SURFACE, scene_value(self.robot.dynamics, "surface")[0].tolist()))
 
-    def with_motors_as_drives(self) -> "Result":
+    def with_motors_as_drives(self) -> Self:
         """A powered voltage-driven servo is a drive that saturates at its stall effort, on a more viscous joint."""
         values = self.robot.dynamics
         kt, resistance, voltage, duty = (
@@ -179,3 +174,14 @@ class Result:
         """The header and the losses, each on one line of printable text, whatever a user's names hold."""
         lines = [*self.header, *(f"Not represented: {phrase}" for phrase in lost)]
         return ["".join(character if character.isprintable() else " " for character in line) for line in lines]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DynamicResult(Result):
+    """That of a fit to motion, with what the targets that are code need too. A calibration has none of this."""
+
+    actuators: Actuators
+    torque_use: TorqueUse
+    drawn: Callable[[], Drawn]  # takes many rollouts, so only a target that needs it calls
+    held_out: Callable[[], list[HeldOutLog]]
+    servo_name: Callable[[], str | None]  # as BAM calls it, if a log or a parameter file says

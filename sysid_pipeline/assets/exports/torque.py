@@ -9,7 +9,7 @@ from sysid_pipeline.actuator.registry import EFFECT_OF, features_of, value_of
 from sysid_pipeline.actuator.torque_laws import joint_laws, passes_for, shows_in_torque
 from sysid_pipeline.assets.exports.bodies import moving_bodies
 from sysid_pipeline.assets.exports.python_module import literal, write_module
-from sysid_pipeline.assets.exports.result import Result
+from sysid_pipeline.assets.exports.result import DynamicResult
 from sysid_pipeline.model.scene import gravity_on
 
 SUPPORTS = None
@@ -19,7 +19,7 @@ _PLACEHOLDERS = "# The export writes the steps and the robot's numbers here."
 _FUNCTIONS = "# The functions below"
 
 
-def write(result: Result, path: Path) -> list[str]:
+def write(result: DynamicResult, path: Path) -> list[str]:
     """Write the module, and return what it cannot represent."""
     robot, moving, use = result.robot, result.actuators.joints, result.torque_use
     dynamics, joints = robot.dynamics, [robot.joints[index] for index in moving]
@@ -63,7 +63,7 @@ def write(result: Result, path: Path) -> list[str]:
     return lost
 
 
-def _lost(result: Result) -> list[str]:
+def _lost(result: DynamicResult) -> list[str]:
     effects = {name: EFFECT_OF[name] for name in features_of(result.robot.dynamics) if name in EFFECT_OF}
     lost = [
         f"the {name}, which depends on the motion so far"

@@ -11,7 +11,7 @@ from sysid_pipeline.actuator.effect import UNLIMITED
 from sysid_pipeline.assets.exports.actuator_code import actuator_code
 from sysid_pipeline.assets.exports.bodies import moving_bodies
 from sysid_pipeline.assets.exports.python_module import joined, write_module
-from sysid_pipeline.assets.exports.result import HeldOutLog, Result
+from sysid_pipeline.assets.exports.result import DynamicResult, HeldOutLog
 from sysid_pipeline.model.dynamics import LINK_FIELDS, Dynamics
 from sysid_pipeline.model.scene import SURFACE, gravity_on, scene_value
 from sysid_pipeline.support.arrays import Floats, Json
@@ -31,7 +31,7 @@ class Trainer(NamedTuple):
     model: Path  # where an archive has the model
 
 
-def write_for_trainer(result: Result, path: Path, trainer: Trainer, lost: list[str]) -> list[str]:
+def write_for_trainer(result: DynamicResult, path: Path, trainer: Trainer, lost: list[str]) -> list[str]:
     """Write the module, and return what it cannot represent, beginning with `lost`."""
     robot, joints, drawn = result.robot, result.actuators.joints, result.drawn()
     values = _values(result)
@@ -85,7 +85,7 @@ def _short(content: Json) -> str:
     return text(plain(content))
 
 
-def _values(result: Result) -> dict[str, Floats]:
+def _values(result: DynamicResult) -> dict[str, Floats]:
     """The actuators' values. A trainer leaves targets unclipped, so a range holds only where the fit relied on it."""
     values, joints = dict(result.actuators.values), [result.robot.joints[index] for index in result.actuators.joints]
     values["least_target"] = np.where(result.actuators.was_clipped, values["least_target"], -UNLIMITED)
@@ -96,7 +96,7 @@ def _values(result: Result) -> dict[str, Floats]:
     return {name: rows[0] for name, rows in result.drawn().actuators.items()} | values
 
 
-def _unclipped(result: Result) -> list[str]:
+def _unclipped(result: DynamicResult) -> list[str]:
     actuators = result.actuators
     has_range = (actuators.values["least_target"] > -UNLIMITED) & result.servo[actuators.joints]
     names = np.array(result.robot.joint_names)[actuators.joints][has_range & ~actuators.was_clipped]
@@ -105,14 +105,14 @@ def _unclipped(result: Result) -> list[str]:
     )
 
 
-def _unobserved(result: Result) -> list[str]:
+def _unobserved(result: DynamicResult) -> list[str]:
     values = result.actuators.values
     differs = values["encoder_bias"].any() or "backlash" in values
     phrase = "the encoders' bias and the gears' play, in the trainer's own joint positions: observe `actuator.read()`"
     return [phrase] * bool(differs)
 
 
-def _bodies(result: Result) -> Json:
+def _bodies(result: DynamicResult) -> Json:
     """The links whose weight the motors bear, and those whose weight the controller feeds forward."""
     robot, source = result.robot, result.robot.source_dynamics
     sets = {"fitted": robot.dynamics}
@@ -122,7 +122,7 @@ def _bodies(result: Result) -> Json:
     return {name: [body[:-1] for body in moving_bodies(robot, links, moving, held)] for name, links in sets.items()}
 
 
-def _write_replay(result: Result, module: Path, trainer: Trainer) -> list[str]:
+def _write_replay(result: DynamicResult, module: Path, trainer: Trainer) -> list[str]:
     logs = result.held_out()
     if not logs:
         return ["a replay script, which needs held-out commands to the joints, and a robot with no ball joint"]
@@ -132,7 +132,7 @@ def _write_replay(result: Result, module: Path, trainer: Trainer) -> list[str]:
     return []
 
 
-def write_logs(logs: list[HeldOutLog], result: Result, module: Path, trainer: Trainer) -> None:
+def write_logs(logs: list[HeldOutLog], result: DynamicResult, module: Path, trainer: Trainer) -> None:
     """The folder that `runtimes/replay.py` reads, beside the module."""
     folder, pose = module.with_name("replay"), dict(zip(trainer.joints, logs[0].pose))
     simulated = {trainer.joints[joint] for joint in result.actuators.joints}

@@ -1,4 +1,4 @@
-"""The user's own URDF with only inertials, dynamics and limits changed, or a generated one for another source."""
+"""The user's own URDF with only the identified values changed, or a generated one for another source."""
 
 from itertools import chain
 from pathlib import Path
@@ -15,6 +15,7 @@ from sysid_pipeline.assets.urdf.reader import INERTIA_ATTRIBUTES, mesh_file
 from sysid_pipeline.assets.visuals import Triangles, Visuals
 from sysid_pipeline.assets.xml_file import numbers_text
 from sysid_pipeline.model.inertia import to_entries
+from sysid_pipeline.model.placement import moved_links
 from sysid_pipeline.model.robot import Robot, Shape
 from sysid_pipeline.model.rotations import to_rpy, transform
 from sysid_pipeline.support.arrays import Floats
@@ -79,6 +80,7 @@ def _set_joint(element: Element, values: dict[str, float], fields: set[str]) -> 
 def _edited(result: Result) -> Element:
     robot, root = result.robot, parse_urdf(result.source)[0]
     links, joints = ({each.get("name"): each for each in root.findall(tag)} for tag in ("link", "joint"))
+    moved = moved_links(result.original, robot)
     for index in result.changed_links:
         _set_inertial(links[robot.links[index].name], *robot.dynamics.of_link(index))
     for index, joint in enumerate(robot.joints):
@@ -88,6 +90,8 @@ def _edited(result: Result) -> Element:
             if index in result.changed(field)
         }
         _set_joint(joints[joint.name], robot.dynamics.of_joint(index), changed)
+        if joint.link in moved:
+            child(joints[joint.name], "origin", first=True).attrib |= _origin_of(robot.links[joint.link].link_to_parent)
     return root
 
 
@@ -109,8 +113,12 @@ def _address_meshes(root: Element, result: Result, path: Path) -> list[str]:
     return missing_files(file.name for file in files.values() if file not in carried)
 
 
+def _origin_of(pose: Floats) -> dict[str, str]:
+    return {"xyz": numbers_text(pose[:3, 3]), "rpy": numbers_text(to_rpy(pose[:3, :3]))}
+
+
 def _origin(parent: Element, pose: Floats) -> None:
-    SubElement(parent, "origin", xyz=numbers_text(pose[:3, 3]), rpy=numbers_text(to_rpy(pose[:3, :3])))
+    SubElement(parent, "origin", _origin_of(pose))
 
 
 def _is_primitive(part: Shape | Triangles) -> bool:

@@ -8,10 +8,11 @@ from pxr import Sdf, UsdPhysics, UsdShade, UsdUtils
 
 from sysid_pipeline.assets.exports.mesh_files import COLOURS, carry, has_meshes, missing_files, missing_meshes
 from sysid_pipeline.assets.exports.result import Result
-from sysid_pipeline.assets.formats import Selection
+from sysid_pipeline.assets.formats import Selection, load_robot
 from sysid_pipeline.assets.usd.generator import add_visuals
 from sysid_pipeline.assets.usd.joint_writer import write_joint
 from sysid_pipeline.assets.usd.layer import save_layer
+from sysid_pipeline.assets.usd.placements import write_placements
 from sysid_pipeline.assets.usd.stage import editable, open_stage, prims, put
 from sysid_pipeline.model.couplings import loop_ends
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP
@@ -53,6 +54,8 @@ def write_model(result: Result, path: Path) -> list[str]:
         values = result.robot.dynamics.of_joint(index)
         exact, plain = (values, None) if result.whole is None else (result.whole.of_joint(index), values)
         write_joint(stage, result.robot.joints[index], exact, result.timestep, plain)
+    if result.retuned:
+        write_placements(stage, load_robot(result.asset), result.robot)
     if result.feet:
         _bind_ground_friction(stage, result)
     lost = []

@@ -12,6 +12,7 @@ from sysid_pipeline.assets.formats import Selection
 from sysid_pipeline.assets.usd.bodies import write_inertial
 from sysid_pipeline.assets.usd.generator import write_couplings, write_extras
 from sysid_pipeline.assets.usd.joint_writer import write_joint
+from sysid_pipeline.assets.usd.placements import write_placements
 from sysid_pipeline.assets.usd.stage import editable, open_layer, prims, select_variants
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.robot import DEFAULT_TIMESTEP, Robot
@@ -94,6 +95,13 @@ def write_identified_layer(
     """
     stage, addresses = open_copy(parent)
     author(stage, robot, dynamics, joints)
+    _save(stage.GetRootLayer(), addresses, provenance, path)
+
+
+def write_placed_layer(path: Path, parent: Path, robot: Robot, placed: Robot, provenance: Provenance) -> None:
+    """Likewise, with the joints where `placed` has them."""
+    stage, addresses = open_copy(parent)
+    write_placements(stage, robot, placed)
     _save(stage.GetRootLayer(), addresses, provenance, path)
 
 

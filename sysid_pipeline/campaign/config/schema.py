@@ -19,6 +19,7 @@ from sysid_pipeline.estimation.settings import (
 )
 from sysid_pipeline.known_truth.recovery import SimsimSettings
 from sysid_pipeline.model.controller import Controller
+from sysid_pipeline.model.placement import PLACEMENT
 from sysid_pipeline.model.touchers import Sphere
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import choices
@@ -77,6 +78,13 @@ class RecordingConfig(SplitSettings):
         return path if log_root(Path(path)) == Path(path) else log_root(Path(path)).as_posix()
 
 
+class CalibrationConfig(Settings):
+    """The config's `calibration`. With it, the recordings are poses, and the one phase fits `placement`."""
+
+    link: str  # that carries the tip or the marker
+    spacing: Positive | None = None  # m between the two places of each folder that has two
+
+
 class Config(Settings):
     """A whole campaign. docs/reference.md describes each key."""
 
@@ -90,6 +98,7 @@ class Config(Settings):
     analysis: AnalysisConfig = AnalysisConfig()
     parity: ParitySettings = ParitySettings()
     simsim: SimsimSettings = SimsimSettings()
+    calibration: CalibrationConfig | None = None
     plugins: tuple[str, ...] = ()  # Python files or modules, with the user's own readers and effects
 
     @classmethod
@@ -135,6 +144,29 @@ class Config(Settings):
                 "a campaign needs a recording and a phase, and may run each phase once. "
                 "Correct `recordings` or `campaign`."
             )
+        return self
+
+    @model_validator(mode="after")
+    def _geometry_or_dynamics(self) -> Self:
+        families = [list(self.phases[name].parameters) for name in self.campaign]
+        if not self.calibration:
+            if any(PLACEMENT in listed for listed in families):
+                raise ValueError(
+                    f"`{PLACEMENT}` is fitted to poses of the tool, and not to motion. Use `sysid calibrate`."
+                )
+            return self
+        if families != [[PLACEMENT]]:
+            raise ValueError(
+                f"a calibration has one phase, which fits `{PLACEMENT}` alone. "
+                "To fit the dynamics too, give its asset to `sysid fit`."
+            )
+        stated = self.phases[self.campaign[0]].parameters[PLACEMENT].model_dump(exclude_defaults=True)
+        unused = [f"{PLACEMENT}.{key}" for key in stated if key not in ("joints", "components")]
+        for name, recording in self.recordings.items():
+            stated = recording.model_dump(exclude_defaults=True, exclude={"path", "mapping", "role", "holdout"})
+            unused += [f"recordings.{name}.{key}" for key in stated]
+        if unused:
+            raise ValueError(f"{unused[0]} has no meaning in a calibration. Remove it.")
         return self
 
     def align_of(self, recording: str) -> Align:

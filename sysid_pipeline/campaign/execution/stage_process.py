@@ -15,6 +15,9 @@ from sysid_pipeline.support.errors import InputError, SysidError, from_os_error
 from sysid_pipeline.support.events import Event, Listener, StageStarted, emit, listening, log_event, show_progress
 
 INTERRUPTED = 130
+# The stages that a calibration does otherwise, and their modules.
+_OF_A_CALIBRATION = dict.fromkeys(("ingest", "align", "chunk"), "poses")
+_OF_A_CALIBRATION |= dict.fromkeys(("check", "baseline", "solve", "apply", "replay", "analyse"), "geometry")
 
 
 def run_stage(stage: str) -> None:
@@ -81,13 +84,16 @@ def perform(root: Path, stage: str, names: Sequence[str], listener: Listener) ->
     from sysid_pipeline.campaign.workspace import WorkspaceFiles
     from sysid_pipeline.support.storage import read_bytes
 
-    module = import_module(f"sysid_pipeline.campaign.stages.{'replay' if stage == 'baseline' else stage}")
     name = next(iter(names), None)
     with listening(lambda event: listener(replace(event, stage=stage, name=name))):
         emit(StageStarted(stage, name))
         try:
             params = read_bytes(root / "params.yaml") if stage != "configure" else None
-            getattr(module, stage)(WorkspaceFiles(root), *names)
+            workspace = WorkspaceFiles(root)
+            module = "replay" if stage == "baseline" else stage
+            if stage in _OF_A_CALIBRATION and workspace.config.calibration:
+                module = f"calibration.{_OF_A_CALIBRATION[stage]}"
+            getattr(import_module(f"sysid_pipeline.campaign.stages.{module}"), stage)(workspace, *names)
             if params and params != read_bytes(root / "params.yaml"):
                 cause = "it was changed during the run, as by a git checkout, so no result is kept"
                 raise InputError(root / "params.yaml", cause, "Run again.")

@@ -58,6 +58,7 @@ _SHARED = (
     "campaign/workspace.py",
     "campaign/summary.py",
     "campaign/surroundings.py",
+    "campaign/stages/calibration",
     "campaign/config",
     "campaign/provenance",
 )
@@ -179,6 +180,8 @@ def write_fingerprints(root: Path, config: Config) -> None:
     require_inputs(root, config)
     users_code = [*config.plugins, *filter(None, [config.robot.controller.file])]
     plugins = [file_record(root, file) for file in plugin_files(users_code, root)]
+    robot = [file_record(root, file) for file in robot_files(root / config.robot.path)]
+    robot += [file_record(root, root / file) for file in dict.fromkeys(config.robot.bam_files.values())]
     for stage in _FOLDERS:
         # A stored workspace's dvc.yaml lists neither of these keys.
         doubts = (
@@ -186,11 +189,13 @@ def write_fingerprints(root: Path, config: Config) -> None:
         )
         unlisted: Json = {"uncertainty": doubts, "total_mass": config.robot.total_mass if stage == "check" else None}
         unlisted["plugins"] = plugins
+        if config.calibration:  # even its tables are read with the robot's geometry
+            settings = [part.model_dump(mode="json") for part in (config.calibration, config.robot)]
+            phases = [phase.model_dump(mode="json", exclude={"gate"}) for phase in config.phases.values()]
+            unlisted["calibration"] = digest([settings, robot, phases if stage == "solve" else None])
         write_json(
             folder / "code" / f"{stage}.json", code_of(stage) | {key: each for key, each in unlisted.items() if each}
         )
-    robot = [file_record(root, file) for file in robot_files(root / config.robot.path)]
-    robot += [file_record(root, root / file) for file in dict.fromkeys(config.robot.bam_files.values())]
     # A stored workspace's dvc.yaml lists none of these keys.
     stated: Json = {"bam": config.robot.bam_files, "spheres": [sphere.model_dump() for sphere in config.robot.spheres]}
     stated["transmissions"] = config.robot.model_dump(mode="json", exclude_defaults=True).get("transmissions")

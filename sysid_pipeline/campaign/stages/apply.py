@@ -1,7 +1,8 @@
 """Write a phase's candidate asset."""
 
+from sysid_pipeline.artifacts.provenance import PhaseRecord
 from sysid_pipeline.artifacts.recordings import RecordingRecord
-from sysid_pipeline.artifacts.solution import CodeRecord
+from sysid_pipeline.artifacts.solution import CodeRecord, ParameterRecord
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.layer import write_identified_layer
 from sysid_pipeline.campaign.processes import git
@@ -20,7 +21,6 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
     asset = workspace.runs / phase / "apply" / ASSET
     solution = workspace.solution(phase)
     robot = with_scene(load_robot(parent), parent)
-    settings = workspace.config.phases[phase]
     opened, fitted, dynamics = opened_values(solution), written_values(solution), solved_dynamics(robot, solution)
     training = [chunk for chunk in workspace.chunks() if chunk.role == "train"]
     joints = {
@@ -29,24 +29,9 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
         for joint in joint_roles(robot, chunk.data, workspace.controller(parent)).simulated
     }
     provenance = provenance_of(parent)
+    values = {parameter.name: value for parameter, value in fitted.items()}
     provenance["phases"].append(
-        {
-            "name": phase,
-            "verdict": "candidate",
-            "parent_sha256": sha256(parent),
-            "recordings": {
-                name: restricted(report, RecordingRecord) for name, report in workspace.recording_reports().items()
-            },
-            "config": solution["config"]
-            | settings.model_dump(mode="json", include={"parameters", "refit", "retry"}, exclude_defaults=True),
-            "code": restricted(solution["code"], CodeRecord),
-            "git": git(workspace.root, "rev-parse", "HEAD"),  # recorded, but no dependency of any stage
-            "seed": settings.solver.seed,
-            "engine": solution.get("engine"),
-            "timestep": solution.get("timestep"),
-            "parameters": [parameter.to_json() for parameter in opened],
-            "values": {each.name: value for each, value in fitted.items()},
-        }
+        candidate_record(workspace, phase, [parameter.to_json() for parameter in opened], values)
     )
     if dynamics.scene:
         provenance["phases"][-1]["scene"] = plain(dynamics.scene)
@@ -58,3 +43,27 @@ def apply(workspace: WorkspaceFiles, phase: str) -> None:
     provenance["changed"] = changed_values(robot, robot.dynamics, written, provenance.get("changed"))
     write_identified_layer(asset, parent, robot, written, sorted(joints), provenance)
     write_sidecar(asset)
+
+
+def candidate_record(
+    workspace: WorkspaceFiles, phase: str, parameters: list[ParameterRecord], values: dict[str, float]
+) -> PhaseRecord:
+    """What a candidate's provenance says of the phase that made it."""
+    solution, settings = workspace.solution(phase), workspace.config.phases[phase]
+    return {
+        "name": phase,
+        "verdict": "candidate",
+        "parent_sha256": sha256(workspace.input_asset(phase)),
+        "recordings": {
+            name: restricted(report, RecordingRecord) for name, report in workspace.recording_reports().items()
+        },
+        "config": solution["config"]
+        | settings.model_dump(mode="json", include={"parameters", "refit", "retry"}, exclude_defaults=True),
+        "code": restricted(solution["code"], CodeRecord),
+        "git": git(workspace.root, "rev-parse", "HEAD"),  # recorded, but no dependency of any stage
+        "seed": settings.solver.seed,
+        "engine": solution.get("engine"),
+        "timestep": solution.get("timestep"),
+        "parameters": parameters,
+        "values": values,
+    }

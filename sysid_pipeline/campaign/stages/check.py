@@ -23,7 +23,6 @@ from sysid_pipeline.support.storage import read_json, write_json
 def check(workspace: WorkspaceFiles, phase: str) -> None:
     """Writes runs/PHASE/check, or raises the findings that block the solve."""
     settings = workspace.config.phases[phase]
-    folder = workspace.runs / phase / "check"
     asset = workspace.input_asset(phase)
     whole, disturbed = workspace.dataset(asset, workspace.chunks()), found_disturbances(asset)
     recordings = workspace.recording_reports()
@@ -31,7 +30,7 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
     if phase == workspace.config.campaign[0]:
         emit(LogsUnderstood(None, None, said))
     findings = faults_of_the_logs(whole.skipping(disturbed), recordings)
-    _block_on_errors(workspace, phase, findings, said)
+    block_on_errors(workspace, phase, findings, said)
 
     dataset = workspace.fitting_dataset(phase, whole).skipping(disturbed)
     total_mass = workspace.config.robot.total_mass
@@ -39,9 +38,17 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
     result: Check = {}
     if parameters:
         findings += faults_of_the_setup(dataset, parameters, recordings)
-        _block_on_errors(workspace, phase, findings, said)
+        block_on_errors(workspace, phase, findings, said)
         result = at_the_start(dataset, parameters, settings.residuals)
     result["understood"] = said
+    write_check(workspace, phase, result, findings, parameters)
+
+
+def write_check(
+    workspace: WorkspaceFiles, phase: str, result: Check, findings: list[Finding], parameters: list[Parameter]
+) -> None:
+    """The files of a check that has passed."""
+    folder = workspace.runs / phase / "check"
     result["findings"] = as_records(worst_first(waive(findings, workspace.config.waive)))
     for entry in result["findings"]:
         emit(FindingRaised(None, None, entry["code"], entry["severity"], entry["message"]))
@@ -59,7 +66,8 @@ def _inherited(asset: Path, settings: PhaseConfig) -> list[Parameter]:
     return earlier + (accepted_parameters(provenance_of(asset)) if settings.refit else [])
 
 
-def _block_on_errors(workspace: WorkspaceFiles, phase: str, found: list[Finding], said: list[str]) -> None:
+def block_on_errors(workspace: WorkspaceFiles, phase: str, found: list[Finding], said: list[str]) -> None:
+    """Raise the errors that are not waived, once check.json has them with what the logs were taken to be."""
     findings = worst_first(waive(found, workspace.config.waive))
     if errors := [finding for finding in findings if finding.severity == "error"]:
         write_json(workspace.runs / phase / "check" / "check.json", {"understood": said, "findings": findings})

@@ -52,5 +52,6 @@ def content_from(workspace: WorkspaceFiles, artifacts: Artifacts, summary: Summa
         workspace.robot(workspace.home / summary["asset"]) if summary["asset"] else None,
         workspace.config.robot,
     )
-    visuals = read_visuals(workspace.root / settings.path, settings, robot) if robot else {}
-    return report_content(summary, artifacts, robot, visuals, workspace.chunks() if artifacts.before else [])
+    moves = not workspace.config.calibration
+    visuals = read_visuals(workspace.root / settings.path, settings, robot) if robot and moves else {}
+    return report_content(summary, artifacts, robot, visuals, workspace.chunks() if artifacts.before and moves else [])

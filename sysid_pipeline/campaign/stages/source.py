@@ -13,6 +13,7 @@ from sysid_pipeline.assets.usd.layer import (
     write_identified_layer,
     write_transmissions,
 )
+from sysid_pipeline.campaign.provenance.exported import exported_provenance
 from sysid_pipeline.campaign.provenance.record import changed_values, write_sidecar
 from sysid_pipeline.campaign.workspace import ASSET, GENERATED, REJECTED, WorkspaceFiles
 from sysid_pipeline.model.touchers import touchers_of
@@ -47,7 +48,8 @@ def source(workspace: WorkspaceFiles) -> None:
         below, selection = GENERATED, Selection()
         prim = generate_usd(robot, workspace.root / below)
         record["generated"] = {"path": below, "sha256": sha256(workspace.root / below)}
-    elif earlier := read_provenance(file):
+    earlier = read_provenance(file) if record["kind"] == "usd" else exported_provenance(file)
+    if earlier:
         record["earlier"] = restricted(earlier, Lineage)  # the source is itself a result
     # Every asset is three folders deep, so one relative address serves them all.
     address = below if Path(below).is_absolute() else f"../../../{below}"

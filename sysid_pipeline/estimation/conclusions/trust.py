@@ -81,6 +81,8 @@ def trust_in(analysis: Analysis, findings: Sequence[Finding], rejections: Sequen
     if rejections is not None:
         errors = [finding.cause for finding in findings if finding.severity == "error"]
         return {"level": "none", "reasons": errors or list(rejections)}
+    if "trust" in analysis:
+        return analysis["trust"]
     entries = {
         name: entry for name, entry in analysis.get("parameters", {}).items() if not name.startswith(CURRENT_SCALE)
     }

@@ -11,9 +11,9 @@ export const channelsIn = (figures) =>
     .filter((key) => key.endsWith("_rmse"))
     .map((key) => key.replace("_rmse", ""));
 
-/** The channel by which some figures are judged: position, or effort for a fit by torque. @param {Json} figures */
+/** The channel by which some figures are judged: as `artifacts.scores.main_channel`. @param {Json} figures */
 export const mainChannel = (figures) =>
-  figures && "effort_rmse" in figures && !("position_rmse" in figures) ? "effort" : "position";
+  ["position", "effort", "pose"].find((channel) => `${channel}_rmse` in (figures ?? {})) ?? "position";
 
 /** An RMSE in its unit for errors. @param {Json} figures @param {string} channel @param {Json[]} joints */
 export function rmse(figures, channel, joints) {

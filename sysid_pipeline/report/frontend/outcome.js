@@ -1,4 +1,5 @@
 // A result: how far to trust it, its errors, and a tab for each kind of detail.
+import { Geometry, NextPoses } from "./calibration.js";
 import { channelsIn, Errors, mainChannel, rmse } from "./errors.js";
 import { change, errorUnit } from "./format.js";
 import { Inputs } from "./inputs.js";
@@ -14,9 +15,10 @@ const TRUST = {
   none: ["bad", "Do not trust this fit"],
 };
 
-function trustOf({ stopped, trust, accepted }) {
+function trustOf({ stopped, trust, accepted, calibration }) {
   if (stopped) return ["bad", `The run stopped in ${stopped.stage}`, stopped.message];
   if (!trust) return accepted ? ["good", "Accepted on held-out data", ""] : ["bad", "Rejected", ""];
+  if (calibration && accepted) return ["warn", "Trust the geometry, but not every value", trust.reasons.join(" ")];
   return [...TRUST[trust.level], trust.reasons.join(" ")];
 }
 
@@ -24,8 +26,8 @@ function Tiles({ summary, joints }) {
   const tile = (label, key, channel, { before, after } = summary[key]) => {
     const others = [
       [summary.every_sample?.[key]?.after, "on every sample"],
-      [summary.undisturbed?.[key]?.after, "where undisturbed"],
-      [key === "held_out" && summary.unlike_motion, "expected on unlike motion"],
+      [summary.undisturbed?.[key]?.after, summary.calibration ? "without the slipped poses" : "where undisturbed"],
+      [key === "held_out" && summary.unlike_motion, `expected on unlike ${summary.calibration ? "poses" : "motion"}`],
     ].filter(([figures]) => figures?.[`${channel}_rmse`] && figures[`${channel}_rmse`] !== after[`${channel}_rmse`]);
     return html`<div class="tile">
       <span class="muted">${label} ${channel} error</span>
@@ -67,10 +69,11 @@ export function Outcome({ content, more = {}, step, action }) {
   const [tone, headline, reasons] = trustOf(summary);
   const warnings = summary.findings.filter((finding) => finding.severity !== "note").length;
   const base = summary.analysis.base_parameters ? { "Base parameters": BaseParameters } : {};
-  const tabs = { Motion, Values, ...base, Errors, "Model search": Search, Findings: AllFindings, Inputs, ...more };
+  const first = summary.calibration ? { Geometry, "Poses to add": NextPoses } : { Motion };
+  const tabs = { ...first, Values, ...base, Errors, "Model search": Search, Findings: AllFindings, Inputs, ...more };
   const [tab, setTab] = useState(
     summary.accepted
-      ? "Motion"
+      ? Object.keys(first)[0]
       : summary.phases.some((phase) => phase.accepted) || summary.stopped
         ? "Findings"
         : "Errors",

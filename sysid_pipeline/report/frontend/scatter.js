@@ -4,8 +4,8 @@ import { axis, fitted } from "./plot.js";
 import { html, useLayoutEffect, useRef } from "./vendor/preact.js";
 import { uPlot } from "./vendor/uplot.js";
 
-/** @param {{title: string, x: ArrayLike<number>, lines: {tone: string, values: number[]}[]}} props */
-export function Scatter({ title, x, lines }) {
+/** @param {{title: string, x: ArrayLike<number>, lines: {tone: string, values: number[]}[], size?: number}} props */
+export function Scatter({ title, x, lines, size = 3 }) {
   const holder = /** @type {Json} */ (useRef(null));
   useLayoutEffect(() => {
     const rows = Array.from(x, (_, row) => row).filter((row) => Number.isFinite(x[row]));
@@ -14,7 +14,7 @@ export function Scatter({ title, x, lines }) {
     const series = lines.map(({ tone }) => ({
       paths: () => null,
       alpha: 0.6,
-      points: { show: true, size: 3, width: 0, fill: colour(tone) },
+      points: { show: true, size, width: 0, fill: colour(tone) },
     }));
     const options = {
       width: holder.current.clientWidth,

@@ -1,0 +1,93 @@
+"""What stops a calibration before it is fitted, and what its poses were taken to be."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sysid_pipeline.estimation.calibration.chain import Chain
+from sysid_pipeline.estimation.calibration.fit import first_guess, fitted
+from sysid_pipeline.estimation.calibration.residual import PoseResidual
+from sysid_pipeline.model.couplings import loop_ends
+from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.tool_poses import ToolPoses
+from sysid_pipeline.support.changes import rescale
+from sysid_pipeline.support.errors import InputError, unknown_name
+from sysid_pipeline.support.findings import Finding
+
+_SAME_POSE = 0.02  # rad or m
+_WORTH_A_LOOK = 0.002  # share of the reach: zeros alone leave less on an arm whose joints all turn the right way
+_CLEARLY_BETTER = 3.0  # times
+
+
+def chain_to(robot: Robot, link: str) -> Chain:
+    """The joints that a calibration of this link fits."""
+    if link not in robot.link_names:
+        raise unknown_name("--link", "link", link, robot.link_names)
+    names = {robot.joint_names[joint] for joint in robot.joints_above(robot.link_names.index(link))}
+    if len(names) < 2:
+        raise InputError("--link", f"fewer than two joints move '{link}'", "Name the link that carries the tool.")
+    for coupling in robot.couplings:
+        if names & set(coupling.joints) and loop_ends(robot, coupling) is not None:
+            cause = f"'{link}' is moved through {coupling.description}, which other placements would pull apart"
+            raise InputError("--link", cause, "Calibrate a model of the serial chain alone.")
+    return Chain(robot, robot.link_names.index(link))
+
+
+def understood(chain: Chain, recordings: Sequence[ToolPoses]) -> Iterator[str]:
+    """A line for the arm, and one for each recording."""
+    yield f"The geometry of {len(chain)} joints, from {chain.names[0]} to {chain.robot.link_names[chain.link]}."
+    for poses in recordings:
+        if poses.point is not None:
+            what = f"a tracked {'point' if poses.orientation is None else 'pose'}"
+        else:
+            what = "touches of one place" if len(poses.tables) == 1 else f"touches of {len(poses.tables)} places"
+            what += f", {1000 * poses.spacing:g} mm apart" if poses.spacing else ""
+        held_out = f", of which {poses.held_out.sum()} are held out" if poses.held_out.any() else ""
+        yield f"{poses.name} ({poses.role}): {what}. It has {len(poses)} poses{held_out}."
+
+
+def faults(chain: Chain, recordings: Sequence[ToolPoses]) -> Iterator[Finding]:
+    """Of the training poses."""
+    training = [poses for poses in recordings if poses.role == "train"]
+    if not training:
+        raise InputError("recordings", "none has the role `train`", "Give one that role under conf/recording.")
+    residual = PoseResidual(chain, training)
+    _, distinct = np.unique(np.round(residual.position[residual.is_training] / _SAME_POSE), axis=0, return_index=True)
+    # Twice as many errors as values, since those that are left must also show the noise and any slip.
+    needed = int(np.ceil(2 * residual.of_kinds("zeros", "tip", "setup").sum() / residual.size))
+    if len(distinct) < needed:
+        cause = f"There are {len(distinct)} different training poses, and even the zeros alone need {needed}."
+        yield Finding("too_few_poses", "error", cause, "Record more, with every joint at many different angles.")
+        return
+    yield from _reversed_joints(chain, training)
+
+
+def _error_with_zeros(chain: Chain, training: Sequence[ToolPoses]) -> float:
+    """The median, in m."""
+    residual = PoseResidual(chain, training)
+    fit = fitted(first_guess(residual), residual.of_kinds("zeros", "tip", "setup"), residual.is_training, robustly=True)
+    return float(np.median(np.linalg.norm(fit.linear.errors[fit.used, :3], axis=1)))
+
+
+def _reversed_joints(chain: Chain, training: Sequence[ToolPoses]) -> Iterator[Finding]:
+    """Reversing a joint is no placement that a fit should find."""
+    error = _error_with_zeros(chain, training)
+    if error < _WORTH_A_LOOK * chain.reach:
+        return
+    errors = {
+        joint: _error_with_zeros(chain, [_with_reversed(poses, joint) for poses in training]) for joint in chain.names
+    }
+    best = min(errors, key=lambda joint: errors[joint])
+    if _CLEARLY_BETTER * errors[best] < error:
+        cause = (
+            f"{best} seems to be read with the wrong sign: the error is {1000 * error:.3g} mm as it is, "
+            f"and {1000 * errors[best]:.3g} mm with it reversed."
+        )
+        fix = f"Reverse it in each recording's mapping: `position: {{scale: {{{best}: -1}}}}`."
+        yield Finding("reversed_joint", "error", cause, fix, changes=(rescale("position", -1.0, best),))
+
+
+def _with_reversed(poses: ToolPoses, joint: str) -> ToolPoses:
+    signs = np.where(np.array(poses.joints) == joint, -1.0, 1.0)
+    return replace(poses, position=poses.position * signs, speed=poses.speed * signs)
