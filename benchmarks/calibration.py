@@ -1,4 +1,7 @@
-"""How well `sysid calibrate` finds a known geometry, and how long it takes: python -m benchmarks.calibration DATASETS"""
+"""How well `sysid calibrate` finds a known geometry, and how long it takes.
+
+python -m benchmarks.calibration DATASETS
+"""
 
 import subprocess
 import sys
@@ -83,11 +86,12 @@ def _time_commands(datasets: Path) -> None:
         "fit": ("--robot", small / "arm.xml", "--train", small / "plain.csv"),
     }
     with tempfile.TemporaryDirectory() as folder:
-        times = {
-            name: min(_seconds(name, Path(folder) / f"{name}{repeat}", *options) for repeat in range(3))
-            for name, options in commands.items()
-        }
-    print(f"The Panda's calibration takes {times['calibrate'] / times['fit']:.2f} of the small arm's fit.")
+        times = [
+            [_seconds(name, Path(folder) / f"{name}{repeat}", *options) for name, options in commands.items()]
+            for repeat in range(7)
+        ]
+    calibration, fit = np.median(times, axis=0)
+    print(f"The Panda's calibration takes {calibration / fit:.2f} of the small arm's fit.")
 
 
 def main(datasets: Path) -> None:
@@ -105,7 +109,7 @@ def main(datasets: Path) -> None:
     for name, outcomes in errors.items():
         sizes, determined, held = np.transpose(outcomes)
         print(
-            f"SO-101 {name}: {np.degrees(np.median(sizes)):.2f} degrees off, and at most {np.degrees(sizes.max()):.2f}; "
+            f"SO-101 {name}: {np.degrees(np.median(sizes)):.2f} degrees off, at most {np.degrees(sizes.max()):.2f}; "
             f"determined on {determined.sum():.0f} of {len(sizes)} arms, and in its interval on {held.sum():.0f}"
         )
     _time_commands(datasets)

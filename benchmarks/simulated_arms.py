@@ -114,7 +114,7 @@ class TrueArm:
         return folder
 
     def write_tracked(self, file: Path, poses: Floats, *, oriented: bool = False, noise: float = 2e-4) -> Path:
-        """A canonical CSV for true angles (N, n), from a tracker that stands anyhow. `noise` is in m, and 5 times in rad."""
+        """A canonical CSV for true angles (N, n), from a tracker placed anyhow. `noise` is in m, and 5 rad per m."""
         from scipy.spatial.transform import Rotation
 
         (frame, marker), origin = Rotation.random(2, self.random), self.random.uniform(-2, 2, 3)
@@ -151,6 +151,6 @@ def random_arm(seed: int, file: Path) -> TrueArm:
 
 
 def socket_places(arm: TrueArm, spacing: float) -> Floats:
-    """(2, 3) in front of the arm, at about half of its reach."""
+    """(2, 3) in front of the arm, well within its reach."""
     reach = float(np.linalg.norm(arm.point_at(np.zeros(len(arm.zeros)))))
-    return reach * np.array([0.45, 0.0, 0.3]) + np.outer([0.0, spacing], [0.6, 0.8, 0.0])
+    return reach * np.array([0.35, 0.0, 0.4]) + np.outer([0.0, spacing], [0.6, 0.8, 0.0])

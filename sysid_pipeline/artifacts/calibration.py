@@ -35,6 +35,13 @@ class NextPoses(TypedDict):
     expected_after: float
 
 
+class Rigid(TypedDict):
+    """For a model with sag or backlash: the placements and tips that do best without, and their held-out error."""
+
+    values: dict[str, float]
+    pose_rmse: float
+
+
 class CalibrationRecord(TypedDict):
     """A calibration's result, beyond its values."""
 
@@ -42,7 +49,7 @@ class CalibrationRecord(TypedDict):
     model: list[str]  # zeros, and any of geometry, sag and backlash
     tips: dict[str, list[float]]  # `touch` or `marker`, in the link's frame
     slipped: list[Slip]
-    rigid: dict[str, float]  # where the model has sag or backlash: the placements and tips that do best without
+    rigid: NotRequired[Rigid]
     next_poses: NextPoses
 
 
@@ -51,4 +58,3 @@ class CalibrationReport(CalibrationRecord):
 
     before: list[PoseErrors]
     after: list[PoseErrors]
-    rigid_rmse: NotRequired[float]  # held out, of `rigid`

@@ -31,15 +31,13 @@ def show_calibration(summary: "Summary") -> None:
     if not summary["accepted"]:
         return
     say(f"The model has: {listing(report['model'])}.")
-    if "rigid_rmse" in report:
-        say(
-            f"Exports hold no sag or backlash. Their geometry is refitted, and is {cell(1000 * report['rigid_rmse'], 3)} mm RMS off."
-        )
+    if "rigid" in report:
+        error = cell(1000 * report["rigid"]["pose_rmse"], 3)
+        say(f"Exports hold no sag or backlash. Their geometry is refitted without, and is {error} mm RMS off.")
     for name, tip in report["tips"].items():
         place = ", ".join(f"{1000 * value:.2f}" for value in tip)
-        say(
-            f"The {'tip' if name == 'touch' else name} is at ({place}) mm in {report['link']}. That stays out of the asset."
-        )
+        what = "tip" if name == "touch" else name
+        say(f"The {what} is at ({place}) mm in the frame of {report['link']}. That stays out of the asset.")
     say()
     placements = summary["parameters"].get("placement", {})
     zeros = {key.removesuffix(".zero"): entry for key, entry in placements.items() if key.endswith(".zero")}
@@ -51,7 +49,7 @@ def show_calibration(summary: "Summary") -> None:
         table(
             ("joint", "offset, with its 95% interval", "in SI", "determined"),
             [
-                [joint, _shown(entry), f"{entry['value']:+.5f} {entry['unit']}", _VERDICTS[entry["verdict"]]]
+                [joint, _shown(entry), f"{entry['value']:+z.5f} {entry['unit']}", _VERDICTS[entry["verdict"]]]
                 for joint, entry in zeros.items()
             ],
         )
@@ -63,7 +61,8 @@ def show_calibration(summary: "Summary") -> None:
 
 def _shown(entry: "Estimate") -> str:
     unit, factor = _SHOWN[entry["unit"]]
-    return f"{factor * entry['value']:+.2f} {unit} ({factor * entry['low']:.2f} to {factor * entry['high']:.2f})"
+    value, low, high = (factor * number for number in (entry["value"], entry["low"], entry["high"]))
+    return f"{value:+z.2f} {unit} ({low:z.2f} to {high:z.2f})"
 
 
 def _digest(entries: dict[str, "Estimate"]) -> str:

@@ -8,10 +8,12 @@ from numpy.typing import ArrayLike
 
 from sysid_pipeline.support.arrays import Floats
 
+_SKEW_BASIS = np.cross(np.eye(3), np.eye(3)[:, None, :]).reshape(3, 9)  # `np.cross` itself is slow on small arrays
+
 
 def skew(vector: Floats) -> Floats:
     """The matrix that takes u to `vector` x u."""
-    return np.cross(np.eye(3), np.asarray(vector)[..., None, :])
+    return (np.asarray(vector) @ _SKEW_BASIS).reshape(*np.shape(vector), 3)
 
 
 def about_axis(axis: Floats, angle: ArrayLike) -> Floats:

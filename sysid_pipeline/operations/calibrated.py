@@ -27,8 +27,9 @@ def export_geometry(workspace: WorkspaceFiles, target: str, staged: Path, output
     """Write `staged` as USD, MJCF or URDF, and return the outcome, with the error of the file as it reads back."""
     phase = provenance_of(workspace.asset)["phases"][-1]
     record = workspace.solution(phase["name"])["calibration"]
-    values = record["rigid"] or phase["values"]
-    result = _result(workspace, target, record["rigid"], None if in_archive else output)
+    rigid = record["rigid"]["values"] if "rigid" in record else {}
+    values = rigid or phase["values"]
+    result = _result(workspace, target, rigid, None if in_archive else output)
     giving = [term for term in record["model"] if term not in ("zeros", "geometry")]
     lost = [f"the {listing(giving)}: the geometry was refitted to do without"] if giving else []
     header = [*result.header, *(f"Not represented: {phrase}" for phrase in lost)]
@@ -43,7 +44,7 @@ def export_geometry(workspace: WorkspaceFiles, target: str, staged: Path, output
     return {
         "not_represented": lost,
         "reasons": ["On held-out poses, this export is no better than the source."] * (after >= before),
-        "refitted": {name: value for name, value in record["rigid"].items() if name.startswith(PLACEMENT)},
+        "refitted": {name: value for name, value in rigid.items() if name.startswith(PLACEMENT)},
         "held_out": {"usd": _held_out(workspace.scores(phase["name"], "replay")), "export": _held_out(exported)},
     }
 

@@ -28,6 +28,8 @@ _PRELOADED = (
     "campaign.stages.align",
     "campaign.stages.chunk",
     "campaign.stages.check",
+    "campaign.stages.calibration.poses",
+    "campaign.stages.calibration.geometry",
     "engines.mujoco_engine",
     "engines.featherstone.engine",
     "engines.compiled.machine_code",

@@ -5,6 +5,7 @@
     residual.py   the tool's predicted pose against what is known of it
     fit.py        the most probable values, with the sizes of the noise and of the priors
     checks.py     what stops a calibration before it is fitted
+    zeros.py      a first fit, and any joint with the wrong sign
     slips.py      the poses at which the tool was not where the others say
     search.py     which terms the poses support
     intervals.py  what the poses determine

@@ -13,8 +13,8 @@ from sysid_pipeline.model.rotations import skew
 from sysid_pipeline.support.arrays import Floats
 
 _ADVISED = 10  # poses
-_PLACES, _STARTS, _ROUNDS = 12, 60, 25  # that are tried for a socket, and of the search for poses that reach each
-_REACHED = 1e-4  # share of the arm's reach
+_PLACES, _STARTS, _ROUNDS = 10, 40, 15  # that are tried for a socket, and of the search for poses that reach each
+_REACHED = 1e-3  # share of the arm's reach
 _LONGEST_STEP = 0.5  # rad or m
 _MARGIN = 0.05  # of a joint's range, kept from each limit
 _NEW_SETUP = 1.0  # m^2 or rad^2: the variance of where a new socket or a tracker stands
@@ -61,7 +61,7 @@ class _Design:
         others = np.zeros((len(found.point), 6, 9))
         others[:, :3, :3], others[:, :3, 6:] = found.rotation, skew(found.point)
         others[:, :, 3:] -= np.eye(6)
-        return np.concatenate([found.slopes.reshape(len(others), 6, -1), others], axis=2)
+        return np.concatenate([found.slopes().reshape(len(others), 6, -1), others], axis=2)
 
     def expected(self, covariance: Floats) -> float:
         """RMS, in m."""
@@ -70,7 +70,7 @@ class _Design:
     def above_the_base(self) -> Floats:
         """(M, n) poses whose tip is no lower than the base, or than any that was measured."""
         poses, up = np.clip(self.chain.spread_poses, *self.limits), -self.chain.robot.gravity
-        lowest = min((self.at(self.fit.residual.position).point @ up).min(), self.placed.anchors[0, -1] @ up)
+        lowest = min((self.at(self.fit.residual.position).point @ up).min(), self.placed.to_parent[0, :3, 3] @ up)
         heights = self.at(poses).point @ up
         return poses[heights >= min(lowest, np.median(heights))]
 
@@ -93,7 +93,8 @@ class _Design:
     def best_of(self, poses: Floats) -> tuple[float, Floats]:
         """The error to expect once the best of these poses (M, n) are measured, and those poses."""
         found, size = self.at(poses), 3 if self.recording.orientation is None else 6
-        whitening = self.fit.whitening_for(found.by_joint[:, :size], np.ones((len(poses), size), dtype=bool))
+        is_measured = np.ones((len(poses), size), dtype=bool)
+        whitening = self.fit.whitening_for(self.fit.noise_shapes(found.by_joint()[:, :size], is_measured), is_measured)
         slopes = whitening @ self.slopes(found)[:, :size]
         covariance, chosen = self.covariance, list[int]()
         for _ in range(min(_ADVISED, len(poses))):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sysid_pipeline.model.placement import placement_motions
-from sysid_pipeline.model.rigid_body import gravity_effort, joint_motion, link_poses
-from sysid_pipeline.model.robot import FRAME_MASS, Robot
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.model.rigid_body import gravity_effort, link_poses
+from sysid_pipeline.model.robot import FRAME_MASS, Joint, Robot
+from sysid_pipeline.model.rotations import skew
+from sysid_pipeline.support.arrays import Floats, Mask
 
 _SPREAD_POSES = 200
 _UNLIMITED_TRAVEL = 0.5  # m each way, of a sliding joint with no limits
@@ -20,21 +21,44 @@ class Placed(NamedTuple):
     """A chain's fixed transforms, for one set of placements."""
 
     to_parent: Floats  # (n + 1, 4, 4) from each joint's link at zero to the one before, and last from the measured link
-    axes: Floats  # (n, 6, 3) of each placement's motions, in the frame of the joint before
-    anchors: Floats  # (n, 6, 3) m, a point of each
+    twists: Floats  # (n, 6, 4, 4) of each placement's motions, in the frame of the joint before
 
 
 class Kinematics(NamedTuple):
     """At N poses, in the world's frame."""
 
+    placed: Placed
+    frames: Floats  # (N, n, 4, 4) of what each joint is mounted on
     rotation: Floats  # (N, 3, 3) of the link
     point: Floats  # (N, 3) m, of the tip
-    slopes: Floats  # (N, 6, n, 6) the tip's motion and turn, for each joint's six components
 
-    @property
+    def slopes(self, components: slice = slice(None)) -> Floats:
+        """(N, 6, n, components) the tip's motion and turn, for each component of each joint's placement."""
+        twists, to_world = self.placed.twists[:, components], self.frames[..., :3, :3]
+        tip = np.einsum("pjab,pja->jpb", to_world, self.point[:, None] - self.frames[..., :3, 3])
+        moves = twists[..., :3, :3] @ np.swapaxes(tip, 1, 2)[:, None] + twists[..., :3, 3:]  # (n, components, 3, N)
+        turns = twists[..., [2, 0, 1], [1, 2, 0]]
+        both = [to_world @ moves.transpose(3, 0, 2, 1), to_world @ np.swapaxes(turns, 1, 2)]
+        return np.swapaxes(np.concatenate(both, axis=2), 1, 2)
+
     def by_joint(self) -> Floats:
         """(N, 6, n) the same for each joint's position, which is its last component."""
-        return self.slopes[..., -1]
+        return self.slopes(slice(-1, None))[..., 0]
+
+
+def _twist(motion: Joint) -> Floats:
+    """(4, 4) the slope of `joint_motion` at zero."""
+    twist = np.zeros((4, 4))
+    if not motion.prismatic:
+        twist[:3, :3] = skew(motion.axis)
+    twist[:3, 3] = motion.axis if motion.prismatic else -twist[:3, :3] @ motion.anchor
+    return twist
+
+
+def _moved(twists: Floats, slides: Mask, amounts: Floats) -> Floats:
+    """`joint_motion` (..., 4, 4) for many joints at once."""
+    first, second = np.where(slides, amounts, np.sin(amounts)), 1 - np.cos(amounts)
+    return np.eye(4) + first[..., None, None] * twists + second[..., None, None] * (twists @ twists)
 
 
 class Chain:
@@ -47,6 +71,7 @@ class Chain:
         self.names = [joint.name for joint in self.joints]
         self.motions = [placement_motions(joint) for joint in self.joints]
         self.slides = np.array([[motion.prismatic for motion in motions.values()] for motions in self.motions])
+        self._twists = np.array([[*map(_twist, motions.values())] for motions in self.motions])
         at_zero = link_poses(robot, np.zeros(len(robot.joints)))[[*(joint.link for joint in self.joints), link]]
         self._to_parent = np.linalg.inv([np.eye(4), *at_zero[:-1]]) @ at_zero
         limits = np.array([robot.dynamics.lower, robot.dynamics.upper])[:, self.indices]
@@ -69,30 +94,22 @@ class Chain:
 
     def placed(self, placements: Floats) -> Placed:
         """For values (n, 6) in m and rad."""
-        to_parent, (axes, anchors) = self._to_parent.copy(), np.zeros((2, len(self), 6, 3))
-        for joint, motions in enumerate(self.motions):
-            for component, motion in enumerate(motions.values()):
-                rotation, origin = to_parent[joint, :3, :3], to_parent[joint, :3, 3]
-                axes[joint, component] = rotation @ motion.axis
-                anchors[joint, component] = origin + rotation @ motion.anchor
-                if placements[joint, component]:
-                    to_parent[joint] = to_parent[joint] @ joint_motion(motion, placements[joint, component])
-        return Placed(to_parent, axes, anchors)
+        frames = [self._to_parent[:-1]]
+        for motions in np.swapaxes(_moved(self._twists, self.slides, placements), 0, 1):
+            frames.append(frames[-1] @ motions)
+        before = np.stack(frames[:-1], axis=1)
+        return Placed(np.concatenate([frames[-1], self._to_parent[-1:]]), before @ self._twists @ np.linalg.inv(before))
 
     def at(self, placed: Placed, position: Floats, tip: Floats) -> Kinematics:
         """For true joint positions (N, n), and a tip (3,) or (N, 3) in the link's frame."""
-        poses = [np.broadcast_to(np.eye(4), (len(position), 4, 4))]
-        for index, joint in enumerate(self.joints):
-            poses.append(poses[-1] @ placed.to_parent[index] @ joint_motion(joint, position[:, index]))
-        link = poses.pop() @ placed.to_parent[-1]
+        steps = placed.to_parent[:-1] @ _moved(self._twists[:, -1], self.slides[:, -1], position)
+        frames = np.empty((len(position), len(self) + 1, 4, 4))
+        frames[:, 0] = np.eye(4)
+        for joint in range(len(self)):
+            frames[:, joint + 1] = frames[:, joint] @ steps[:, joint]
+        link = frames[:, -1] @ placed.to_parent[-1]
         point = link[:, :3, 3] + (link[:, :3, :3] @ tip[..., None])[..., 0]
-        before = np.stack(poses, axis=1)
-        to_world = np.swapaxes(before[..., :3, :3], -1, -2)
-        axes, anchors = placed.axes @ to_world, placed.anchors @ to_world + before[..., None, :3, 3]
-        slides = self.slides[..., None]
-        moves = np.where(slides, axes, np.cross(axes, point[:, None, None] - anchors))
-        slopes = np.concatenate([moves, axes * ~slides], axis=-1)
-        return Kinematics(link[:, :3, :3], point, np.moveaxis(slopes, -1, 1))
+        return Kinematics(placed, frames[:, :-1], link[:, :3, :3], point)
 
     def load(self, position: Floats) -> Floats:
         """(N, n) how hard gravity pulls each joint forwards, as a share of the most that it does in any pose."""

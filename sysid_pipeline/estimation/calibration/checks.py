@@ -1,23 +1,18 @@
 """What stops a calibration before it is fitted, and what its poses were taken to be."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from sysid_pipeline.estimation.calibration.chain import Chain
-from sysid_pipeline.estimation.calibration.fit import first_guess, fitted
 from sysid_pipeline.estimation.calibration.residual import PoseResidual
 from sysid_pipeline.model.couplings import loop_ends
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.tool_poses import ToolPoses
-from sysid_pipeline.support.changes import rescale
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.findings import Finding
 
 _SAME_POSE = 0.02  # rad or m
-_WORTH_A_LOOK = 0.002  # share of the reach: zeros alone leave less on an arm whose joints all turn the right way
-_CLEARLY_BETTER = 3.0  # times
 
 
 def chain_to(robot: Robot, link: str) -> Chain:
@@ -59,35 +54,3 @@ def faults(chain: Chain, recordings: Sequence[ToolPoses]) -> Iterator[Finding]:
     if len(distinct) < needed:
         cause = f"There are {len(distinct)} different training poses, and even the zeros alone need {needed}."
         yield Finding("too_few_poses", "error", cause, "Record more, with every joint at many different angles.")
-        return
-    yield from _reversed_joints(chain, training)
-
-
-def _error_with_zeros(chain: Chain, training: Sequence[ToolPoses]) -> float:
-    """The median, in m."""
-    residual = PoseResidual(chain, training)
-    fit = fitted(first_guess(residual), residual.of_kinds("zeros", "tip", "setup"), residual.is_training, robustly=True)
-    return float(np.median(np.linalg.norm(fit.linear.errors[fit.used, :3], axis=1)))
-
-
-def _reversed_joints(chain: Chain, training: Sequence[ToolPoses]) -> Iterator[Finding]:
-    """Reversing a joint is no placement that a fit should find."""
-    error = _error_with_zeros(chain, training)
-    if error < _WORTH_A_LOOK * chain.reach:
-        return
-    errors = {
-        joint: _error_with_zeros(chain, [_with_reversed(poses, joint) for poses in training]) for joint in chain.names
-    }
-    best = min(errors, key=lambda joint: errors[joint])
-    if _CLEARLY_BETTER * errors[best] < error:
-        cause = (
-            f"{best} seems to be read with the wrong sign: the error is {1000 * error:.3g} mm as it is, "
-            f"and {1000 * errors[best]:.3g} mm with it reversed."
-        )
-        fix = f"Reverse it in each recording's mapping: `position: {{scale: {{{best}: -1}}}}`."
-        yield Finding("reversed_joint", "error", cause, fix, changes=(rescale("position", -1.0, best),))
-
-
-def _with_reversed(poses: ToolPoses, joint: str) -> ToolPoses:
-    signs = np.where(np.array(poses.joints) == joint, -1.0, 1.0)
-    return replace(poses, position=poses.position * signs, speed=poses.speed * signs)

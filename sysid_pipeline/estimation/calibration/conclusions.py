@@ -3,49 +3,43 @@
 from collections.abc import Iterator, Sequence
 
 from sysid_pipeline.artifacts.analysis import Advice, Analysis, Estimate, Trust
-from sysid_pipeline.artifacts.calibration import CalibrationRecord, CalibrationReport, NextPoses
+from sysid_pipeline.artifacts.calibration import CalibrationRecord, CalibrationReport, NextPoses, PoseErrors
 from sysid_pipeline.artifacts.scores import Scores
 from sysid_pipeline.artifacts.solution import SolutionRecord
-from sysid_pipeline.estimation.calibration.chain import Chain
-from sysid_pipeline.estimation.calibration.scores import PoseScorer
-from sysid_pipeline.model.placement import PLACEMENT, ZERO, with_placements
-from sysid_pipeline.model.tool_poses import ToolPoses
+from sysid_pipeline.model.placement import PLACEMENT, ZERO
 from sysid_pipeline.support.errors import listing
 from sysid_pipeline.support.findings import Finding, as_records
 
 _WORTH_MORE_POSES = 0.8  # share of the expected error that they must get it under
 
 
-def conclude(
-    chain: Chain, recordings: Sequence[ToolPoses], solution: SolutionRecord, before: Scores, after: Scores
-) -> Analysis:
-    """`chain` is the source's."""
+def conclude(solution: SolutionRecord, before: Scores, after: Scores) -> Analysis:
+    """From the phase's solution, and the scores of the source and of its candidate."""
     record = solution["calibration"]
     report: CalibrationReport = {**record, "before": before["poses"], "after": after["poses"]}
-    if record["rigid"]:
-        rigid = Chain(with_placements(chain.robot, record["rigid"]), chain.link)
-        roles = PoseScorer(rigid, recordings, record["rigid"]).scores(record["slipped"])["roles"]
-        report["rigid_rmse"] = roles.get("validation", roles["train"])["pose_rmse"] or 0.0
     return {
         "parameters": solution["estimates"],
         "calibration": report,
-        "trust": _trust(solution["estimates"], recordings),
+        "trust": _trust(solution["estimates"], after["poses"]),
         "advice": [_advice(record["next_poses"])],
         "findings": as_records(_slip_findings(record)),
     }
 
 
-def _trust(estimates: dict[str, Estimate], recordings: Sequence[ToolPoses]) -> Trust:
+def _trust(estimates: dict[str, Estimate], errors: Sequence[PoseErrors]) -> Trust:
     """Never `values`: the base takes up the first joint's placement, whatever is measured."""
-    if any(poses.role == "validation" for poses in recordings):
+    fitted, held_out = (
+        {entry["recording"] for entry in errors if entry["role"] == role} for role in ("train", "validation")
+    )
+    if held_out - fitted:
         tested = "It predicts the poses of other recordings."
-    elif any(poses.held_out.any() for poses in recordings):
+    elif held_out:
         tested = "It predicts held-out poses, but only of the recordings that it was fitted to."
     else:
         tested = "No held-out pose has tested it."
     zeros = [entry for name, entry in estimates.items() if name.startswith(PLACEMENT) and name.endswith(f".{ZERO}")]
     known = sum(entry["verdict"] == "identifiable" for entry in zeros)
-    return {"level": "motion", "reasons": [tested, f"They determine {known} of the {len(zeros)} joints' zeros."]}
+    return {"level": "motion", "reasons": [tested, f"The poses determine {known} of the {len(zeros)} joints' zeros."]}
 
 
 def _advice(poses: NextPoses) -> Advice:

@@ -5,7 +5,7 @@ one's variance, and each kind of value's width, is that under which the poses ar
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from sysid_pipeline.support.arrays import Floats, Mask
 _CALIPER = 1e-4  # m, to which a distance between sockets is measured or printed
 _MOST_STEPS = 60
 _LONGEST_STEP = 0.3  # rad, or share of the reach
-_SETTLED = 0.02  # standard deviations in a step, and the share by which a width or a noise changes
+_SETTLED = 0.05  # standard deviations in a step, and the share by which a width or a noise changes
 _LEAST_NOISE = 1e-6  # rad, or share of the reach: below what any instrument reads
 _STATED_WIDTH_COUNTS = 2.0  # as much as so many values of that size would
 _HEAVY_TAILS = 4.0  # degrees of freedom of the errors, while slipped poses are still among them
@@ -56,15 +56,20 @@ class CalibrationFit:
         point, orientation = ((is_measured & rows)[..., None] * np.eye(size) for rows in (is_point, ~is_point))
         return np.stack([point, levers @ np.swapaxes(levers, 1, 2), orientation])
 
-    def whitening_for(self, by_joint: Floats, is_measured: Mask) -> Floats:
+    @cached_property
+    def shapes(self) -> Floats:
+        """The same for the poses at hand."""
+        return self.noise_shapes(self.linear.by_joint, self.residual.is_measured)
+
+    def whitening_for(self, shapes: Floats, is_measured: Mask) -> Floats:
         """(N, D, D) what makes each pose's errors independent and of size one."""
-        noise = np.tensordot(self.variances, self.noise_shapes(by_joint, is_measured), 1)
+        noise = np.einsum("k,knij->nij", self.variances, shapes)
         return np.linalg.inv(np.linalg.cholesky(noise + ~is_measured[..., None] * np.eye(is_measured.shape[1])))
 
     @cached_property
     def whitening(self) -> Floats:
         """(N, D, D) for the poses at hand."""
-        return self.whitening_for(self.linear.by_joint, self.residual.is_measured)
+        return self.whitening_for(self.shapes, self.residual.is_measured)
 
     @cached_property
     def errors(self) -> Floats:
@@ -86,8 +91,8 @@ class CalibrationFit:
     @cached_property
     def spacing_doubt(self) -> float:
         """In m. What the model lacks may shift all of a socket's poses alike, so each may be off as far as one pose."""
-        noise = np.tensordot(self.variances, self.noise_shapes(self.linear.by_joint, self.residual.is_measured), 1)
-        return float(np.sqrt(_CALIPER**2 + 2 * np.trace(noise[:, :3, :3].mean(axis=0)) / 3))
+        variance = np.einsum("k,knii->n", self.variances, self.shapes[..., :3, :3]).mean() / 3
+        return float(np.sqrt(_CALIPER**2 + 2 * variance))
 
     @cached_property
     def from_spacings(self) -> tuple[Floats, Floats]:
@@ -99,8 +104,9 @@ class CalibrationFit:
     @cached_property
     def from_prior(self) -> tuple[Floats, Floats]:
         """The same, from the prior."""
-        parameters = [Parameter("", "", (), 0, prior=width) for width in self.widths[self.free]]
-        return Prior(parameters, np.zeros(len(parameters))).normal_equations(self.values[self.free])
+        widths = self.widths[self.free]
+        pull, precision = _unit_prior(len(widths)).normal_equations(self.values[self.free] / widths)
+        return pull / widths, precision / np.outer(widths, widths)
 
     @cached_property
     def normal_equations(self) -> tuple[Floats, Floats]:
@@ -117,6 +123,12 @@ class CalibrationFit:
     def from_data(self) -> Floats:
         """(F,) the share of each value that the poses set, and not its prior."""
         return np.clip(1 - np.diag(self.covariance) * np.diag(self.from_prior[1]), 0.0, 1.0)
+
+
+@cache
+def _unit_prior(count: int) -> Prior:
+    """Every fit's heavy-tailed prior, for values that are measured in their widths."""
+    return Prior([Parameter("", "", (), 0, prior=1.0)] * count, np.zeros(count))
 
 
 def first_guess(residual: PoseResidual) -> CalibrationFit:
@@ -145,7 +157,9 @@ def _stepped(fit: CalibrationFit, used: Mask, *, robustly: bool) -> CalibrationF
     left = fit.errors + fit.slopes @ step
     values = fit.values.copy()
     values[fit.free] += _shortened(step, fit.residual, fit.free)
-    widths, variances = _widths(fit, values), _variances(fit, left)
+    # The prior has let go of a value that is far out, so that one does not widen the others'.
+    held = np.diag(fit.from_prior[1]) * fit.widths[fit.free] ** 2
+    widths, variances = likeliest_widths(fit, values, held), _variances(fit, left)
     weights = used.astype(float)
     if robustly:
         weights *= (_HEAVY_TAILS + fit.residual.is_measured.sum(axis=1)) / (_HEAVY_TAILS + (left**2).sum(axis=1))
@@ -168,21 +182,19 @@ def _stepped(fit: CalibrationFit, used: Mask, *, robustly: bool) -> CalibrationF
 
 def _shortened(step: Floats, residual: PoseResidual, free: Mask) -> Floats:
     """A step (F,), or as much of it as first order can be trusted for."""
-    lengths = np.array([residual.chain.reach if term.unit == "m" else 1.0 for term in residual.terms])[free]
+    lengths = residual.sizes[free]
     return step / max(float(np.abs(step / lengths).max(initial=0.0)) / _LONGEST_STEP, 1.0)
 
 
 def _noise_changes(fit: CalibrationFit, variances: Floats) -> Floats:
     """(D,) by what share the variance of each of a pose's errors changes."""
-    shapes = fit.noise_shapes(fit.linear.by_joint, fit.residual.is_measured)
-    sizes = np.einsum("knii->ki", shapes)
+    sizes = np.einsum("knii->ki", fit.shapes)
     return np.log(variances @ sizes / (fit.variances @ sizes))
 
 
-def _widths(fit: CalibrationFit, values: Floats) -> Floats:
-    """(P,) each kind's mean square, over as many of its values as the poses determine (MacKay, 1992)."""
-    widths, pulls = fit.widths.copy(), np.diag(fit.from_prior[1]) * fit.widths[fit.free] ** 2
-    squares = pulls * (values / fit.residual.widths)[fit.free] ** 2
+def likeliest_widths(fit: CalibrationFit, values: Floats, weights: Floats | float = 1.0) -> Floats:
+    """(P,) each kind's RMS, over as many of its values as the poses determine (MacKay, 1992). `weights` is (F,)."""
+    widths, squares = fit.widths.copy(), weights * (values / fit.residual.widths)[fit.free] ** 2
     for members in fit.residual.sharing_a_width & fit.free:
         among = members[fit.free]
         count = fit.from_data[among].sum() + _STATED_WIDTH_COUNTS
@@ -192,8 +204,7 @@ def _widths(fit: CalibrationFit, values: Floats) -> Floats:
 
 def _variances(fit: CalibrationFit, left: Floats) -> Floats:
     """(3,) each times what it leaves in the whitened errors (N, D), over what it would leave after such a fit."""
-    shapes = fit.noise_shapes(fit.linear.by_joint, fit.residual.is_measured)
-    shapes = fit.whitening @ shapes @ np.swapaxes(fit.whitening, 1, 2)
+    shapes = fit.whitening @ fit.shapes @ np.swapaxes(fit.whitening, 1, 2)
     absorbed = fit.slopes @ fit.covariance @ np.swapaxes(fit.slopes, 1, 2) * fit.weights[:, None, None]
     seen = np.einsum("n,ni,knij,nj->k", fit.weights, left, shapes, left)
     expected = np.einsum("n,knij,nij->k", fit.used, shapes, np.eye(left.shape[1]) - absorbed)

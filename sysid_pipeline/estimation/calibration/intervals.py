@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sysid_pipeline.artifacts.analysis import Estimate, ValueVerdict
-from sysid_pipeline.estimation.calibration.fit import CalibrationFit, fitted
+from sysid_pipeline.estimation.calibration.fit import CalibrationFit, fitted, likeliest_widths
 from sysid_pipeline.estimation.noise import independent_samples
 from sysid_pipeline.estimation.posterior import Z_95
 from sysid_pipeline.support.arrays import Mask
@@ -24,7 +24,9 @@ def with_every_term(chosen: CalibrationFit, opened: Mask) -> CalibrationFit:
         for series in [errors[fit.used & is_measured]]
         if len(series)
     ]
-    return replace(fit, weights=fit.weights / max(float(np.mean(repeats)), 1.0))
+    # What the poses do not determine may be as far out as what they do.
+    widths = likeliest_widths(fit, fit.values)
+    return replace(fit, weights=fit.weights / max(float(np.mean(repeats)), 1.0), widths=widths)
 
 
 def estimates(chosen: CalibrationFit, whole: CalibrationFit, shown: Mask) -> dict[str, Estimate]:

@@ -67,7 +67,8 @@ class PoseResidual:
         load = chain.load(self.position)
         self._give = np.stack([load, np.tanh(load / _LOADED) / 2, -approach / 2], axis=1)  # (N, GIVING, n)
         self.size = 6 if any(poses.orientation is not None for poses in recordings) else 3
-        self.is_measured = np.ones((len(self.position), self.size), dtype=bool)
+        self._is_measured_row = np.ones((len(self.position), 6), dtype=bool)
+        self.is_measured = self._is_measured_row[:, : self.size]
         self.is_touch = np.concatenate([np.full(len(poses), poses.point is None) for poses in recordings])
         self._tips = {tip: self._add(tip_terms(chain, tip)) for tip in dict.fromkeys(poses.tip for poses in recordings)}
         ends = np.cumsum([len(poses) for poses in recordings])
@@ -76,6 +77,9 @@ class PoseResidual:
             self._setup(poses, slice(end - len(poses), end), nominal) for poses, end in zip(recordings, ends)
         ]
         self.names = [term.name for term in self.terms]
+        large = {"m": chain.reach, "rad": 1.0, "samples": _LAG}
+        self.sizes = np.array([large[term.unit] for term in self.terms])  # what counts as a large change of each
+        self._kinds = np.array([term.kind for term in self.terms])
         self.widths = np.array([term.width for term in self.terms])
         tips = [np.isin(self.names, self.names[columns]) for columns in self._tips.values()]
         self.sharing_a_width = np.array([*map(self.of_kinds, (*RIGID, *GIVING)), *tips])  # (groups, P)
@@ -94,7 +98,7 @@ class PoseResidual:
             return self._add(vector_terms(f"setup.{poses.name}.{name}", "setup", unit, _ANYWHERE))
 
         setup = _Setup(poses, rows, self._tips[poses.tip], [vector(table, "m") for table in poses.tables])
-        self.is_measured[rows, 3:] = poses.orientation is not None
+        self._is_measured_row[rows, 3:] = poses.orientation is not None
         if poses.point is None:
             return setup
         frame = tracker_frame(nominal.rotation[rows], nominal.point[rows], poses.point, poses.orientation)
@@ -122,7 +126,7 @@ class PoseResidual:
 
     def of_kinds(self, *kinds: Kind) -> Mask:
         """(P,) which values are of these kinds."""
-        return np.array([term.kind in kinds for term in self.terms])
+        return (self._kinds[:, None] == kinds).any(axis=1)
 
     def placed(self, values: Floats) -> Placed:
         """The chain with the placements among values (P,)."""
@@ -154,19 +158,18 @@ class PoseResidual:
         if self.is_touch.any() and not plainly:
             steps = joint_steps(found, errors[:, :3] * self.is_touch[:, None], self.chain.reach)
             found = self.chain.at(placed, position - steps, tips)
-        slopes[..., : give.start] = found.slopes.reshape(len(position), 6, -1)
-        slopes[..., give] = (found.by_joint[:, :, None] * self._give[:, None]).reshape(len(position), 6, -1)
+        by_placement = found.slopes() * self._is_measured_row[..., None, None]
+        by_joint = by_placement[..., -1]
+        slopes[..., : give.start] = by_placement.reshape(len(position), 6, -1)
+        slopes[..., give] = (by_joint[:, :, None] * self._give[:, None]).reshape(len(position), 6, -1)
         for setup in self.setups:
             slopes[setup.rows, :3, setup.tip] = found.rotation[setup.rows]
             if setup.lag:
-                slopes[setup.rows, :, setup.lag] = -found.by_joint[setup.rows] @ self.speed[setup.rows, :, None]
-        measured = self.is_measured[..., None]
-        return Linearised(
-            errors[:, : self.size], slopes[:, : self.size] * measured, found.by_joint[:, : self.size] * measured
-        )
+                slopes[setup.rows, :, setup.lag] = -by_joint[setup.rows] @ self.speed[setup.rows, :, None]
+        return Linearised(errors[:, : self.size], slopes[:, : self.size], by_joint[:, : self.size])
 
     def spacings(self, values: Floats) -> tuple[Floats, Floats]:
-        """For each of S known distances between sockets: by how much it is too long (S,) in m, and its slopes (S, P)."""
+        """By how much each known distance between sockets is too long (S,) in m, and its slopes (S, P)."""
         spaced = [setup for setup in self.setups if setup.poses.spacing]
         errors, slopes = np.zeros(len(spaced)), np.zeros((len(spaced), len(values)))
         for row, setup in enumerate(spaced):
@@ -197,6 +200,6 @@ def _compare(setup: _Setup, found: Kinematics, values: Floats, errors: Floats, s
 
 def joint_steps(found: Kinematics, moves: Floats, reach: float) -> Floats:
     """(N, n) the least motion of the joints that moves the tip by (N, 3) m, to first order."""
-    levers = found.by_joint[:, :3]
+    levers = found.by_joint()[:, :3]
     gram = levers @ np.swapaxes(levers, 1, 2) + (_SINGULAR * reach) ** 2 * np.eye(3)
     return (np.swapaxes(levers, 1, 2) @ np.linalg.solve(gram, moves[..., None]))[..., 0]

@@ -46,7 +46,7 @@ class PoseScorer:
         return values, self.residual.linearised(values, plainly=True).errors
 
     def with_held_out_slips(self, slipped: Mask) -> list[Slip]:
-        """The training poses that have `slipped` (N,), and the held-out ones that are far from their recording's others."""
+        """The training poses that have `slipped` (N,), and held-out ones far from their recording's others."""
         found, is_held_out = slipped, self.roles != "train"
         for _ in range(_ROUNDS):
             distances = np.linalg.norm(self.placed(found)[1][:, :3], axis=1)

@@ -10,8 +10,9 @@ from sysid_pipeline.estimation.calibration.terms import Kind
 from sysid_pipeline.estimation.linear_model import inverse
 from sysid_pipeline.support.arrays import Floats, Mask
 
-# What may join the zeros. `solver.search_without` names one by its first word.
-CANDIDATES: dict[str, tuple[Kind, ...]] = {
+# A model has the first, and may have any of the others. `solver.search_without` names one by its first word.
+PARTS: dict[str, tuple[Kind, ...]] = {
+    "zeros": ("zeros",),
     "geometry": ("shifts", "tilts"),
     "sag": ("sag",),
     "backlash by weight": ("backlash_by_weight",),
@@ -27,10 +28,8 @@ def choose_terms(
     """The fit of the chosen ones among the `opened` values (P,), on the poses that `start` uses, and what was tried."""
     residual, used = start.residual, start.used
     fit = fitted(start, opened & residual.of_kinds("zeros", "tip", "setup"), used)
-    left = {
-        name: opened & residual.of_kinds(*kinds) for name, kinds in CANDIDATES.items() if name.split()[0] not in without
-    }
-    left = {name: values for name, values in left.items() if values.any()}
+    lacking = {name: opened & ~fit.free & residual.of_kinds(*kinds) for name, kinds in PARTS.items()}
+    left = {name: values for name, values in lacking.items() if values.any() and name.split()[0] not in without}
     path: list[SearchStep] = []
     while left:
         misses, squares = _predicted(fit)

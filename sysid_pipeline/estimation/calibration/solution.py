@@ -10,14 +10,15 @@ from sysid_pipeline.artifacts.calibration import CalibrationRecord
 from sysid_pipeline.artifacts.solution import SearchStep
 from sysid_pipeline.estimation.calibration.advice import next_poses
 from sysid_pipeline.estimation.calibration.chain import Chain
-from sysid_pipeline.estimation.calibration.fit import CalibrationFit, first_guess, fitted
+from sysid_pipeline.estimation.calibration.fit import CalibrationFit, fitted
 from sysid_pipeline.estimation.calibration.intervals import ABSORBED, estimates, with_every_term
 from sysid_pipeline.estimation.calibration.residual import PoseResidual
 from sysid_pipeline.estimation.calibration.scores import ENGINE, PoseScorer
-from sysid_pipeline.estimation.calibration.search import choose_terms
+from sysid_pipeline.estimation.calibration.search import PARTS, choose_terms
 from sysid_pipeline.estimation.calibration.slips import named_slips, slipped_poses, without_slips
 from sysid_pipeline.estimation.calibration.terms import GIVING, RIGID
 from sysid_pipeline.estimation.calibration.verdict import geometry_findings, spacing_findings
+from sysid_pipeline.estimation.calibration.zeros import reversed_joints, zeros_alone
 from sysid_pipeline.estimation.settings import FamilySettings, SolverSettings
 from sysid_pipeline.estimation.terms.parameters import Parameter
 from sysid_pipeline.model.placement import PLACEMENT, with_placements
@@ -44,38 +45,36 @@ def calibrate(chain: Chain, recordings: Sequence[ToolPoses], settings: FamilySet
     """As solution.json holds it. Only the training poses are fitted; the others are looked at for slips alone."""
     residual = PoseResidual(chain, [poses for poses in recordings if poses.role == "train"])
     opened, giving = opened_terms(residual, settings), residual.of_kinds(*GIVING)
-    zeros = opened & residual.of_kinds("zeros", "tip", "setup")
-    rough = fitted(first_guess(residual), zeros, residual.is_training, robustly=True)
+    rough = zeros_alone(residual, opened)
     unspaced = with_every_term(without_slips(rough, opened, residual.is_training), opened)
-    findings = list(spacing_findings(unspaced))
     start, path = replace(unspaced, spaced=True), list[SearchStep]()
     if solver.search:
         chosen, path = choose_terms(start, opened, solver.search_without)
     else:
         chosen = fitted(start, opened & ~giving, start.used)
     whole, shown = with_every_term(chosen, opened), chosen.free & ~residual.of_kinds("setup")
+    model = [name for name, kinds in PARTS.items() if (shown & residual.of_kinds(*kinds)).any()]
     chosen = _without_absorbed(chosen)
-    values = _named(chosen)
-    scorer = PoseScorer(Chain(with_placements(chain.robot, values), chain.link), recordings, _tips(chosen) | values)
+    values, scorer = _named(chosen), _scorer(chosen, recordings)
     left_out = named_slips(residual, residual.is_training & ~chosen.used, np.zeros(len(chosen.used)))
     slips = scorer.with_held_out_slips(slipped_poses(scorer.residual, list(left_out)))
     training = scorer.scores(slips)["roles"]["train"]
-    kept = [step["change"] for step in path if step["outcome"] == "kept"]
-    rigid = (
-        _without_absorbed(fitted(chosen, chosen.free & ~giving, chosen.used)) if (chosen.free & giving).any() else None
-    )
     record: CalibrationRecord = {
         "link": chain.robot.link_names[chain.link],
-        "model": [
-            "zeros",
-            *(kept if solver.search else ["geometry"] * bool((chosen.free & residual.of_kinds(*RIGID[1:])).any())),
-        ],
+        "model": model,
         "tips": {poses.tip: chosen.values[residual.tip_columns(poses.tip)].tolist() for poses in residual.recordings},
         "slipped": slips,
-        "rigid": _tips(rigid) | _named(rigid) if rigid else {},
         "next_poses": next_poses(whole),
     }
-    values |= _tips(chosen)
+    if (chosen.free & giving).any():
+        rigid = _without_absorbed(fitted(chosen, chosen.free & ~giving, chosen.used))
+        roles = _scorer(rigid, recordings).scores(slips)["roles"]
+        record["rigid"] = {
+            "values": _named(rigid),
+            "pose_rmse": roles.get("validation", roles["train"])["pose_rmse"] or 0.0,
+        }
+    # A wrong sign is the cause of whatever else is amiss.
+    findings = [*reversed_joints(rough)] or [*spacing_findings(unspaced), *geometry_findings(chosen)]
     return {
         "parameters": [_parameter(residual, name).to_json() for name in values],
         "values": list(values.values()),
@@ -84,17 +83,20 @@ def calibrate(chain: Chain, recordings: Sequence[ToolPoses], settings: FamilySet
         "trace": [],
         "data_cost": training.get("undisturbed", training)["cost"],
         "optimizer": "gauss_newton",
-        "reason": f"the search added {listing(kept) or 'nothing'} to the zeros"
-        if solver.search
-        else "the listed values",
+        "reason": f"the model has {listing(model)}",
         "converged": chosen.converged,
         "evaluations": chosen.steps,
         "engine": ENGINE,
         "path": path,
-        "findings": as_records([*findings, *geometry_findings(chosen)]),
+        "findings": as_records(findings),
         "calibration": record,
         "estimates": estimates(chosen, whole, shown),
     }
+
+
+def _scorer(fit: CalibrationFit, recordings: Sequence[ToolPoses]) -> PoseScorer:
+    chain, values = fit.residual.chain, _named(fit)
+    return PoseScorer(Chain(with_placements(chain.robot, values), chain.link), recordings, values)
 
 
 def _without_absorbed(fit: CalibrationFit) -> CalibrationFit:
@@ -105,15 +107,9 @@ def _without_absorbed(fit: CalibrationFit) -> CalibrationFit:
 
 
 def _named(fit: CalibrationFit) -> dict[str, float]:
-    """The fitted placements, sag and backlash."""
-    kept = np.flatnonzero(fit.free & fit.residual.of_kinds(*RIGID, *GIVING))
+    """All the fitted values but the setups'."""
+    kept = np.flatnonzero(fit.free & ~fit.residual.of_kinds("setup"))
     return {fit.residual.names[index]: float(fit.values[index]) for index in kept}
-
-
-def _tips(fit: CalibrationFit) -> dict[str, float]:
-    return {
-        fit.residual.names[index]: float(fit.values[index]) for index in np.flatnonzero(fit.residual.of_kinds("tip"))
-    }
 
 
 def _parameter(residual: PoseResidual, name: str) -> Parameter:

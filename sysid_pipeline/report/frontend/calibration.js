@@ -50,7 +50,7 @@ export function Geometry({ content: { summary } }) {
     html`<b>${inMm(errors.mean)}</b>`,
     inMm(errors.spacing_error),
   ]);
-  const note = html`In mm, with every pose counted. Below, <span class="before">before</span> and <span class="after">after</span>.`;
+  const note = html`In mm, with every pose counted. Below:<i class="dot before"></i>before <i class="dot after"></i>after`;
   return html`${summary.accepted && html`<${Zeros} summary=${summary} />`}
     <${Card} title="Mean error of the tool" note=${note}>
       <${Table} head=${["Recording", "Poses", "Before", "After", "Sockets too far apart by"]} rows=${rows} />

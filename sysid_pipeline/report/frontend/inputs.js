@@ -28,7 +28,12 @@ export function JointTable({ joints, more = {} }) {
 function Recording({ name, recording, disturbances }) {
   const { duration, alignment, response_lag: lag } = recording;
   if (recording.chunks[0]?.residual === "points") {
-    const rows = recording.chunks.map((chunk) => [chunk.name, chunk.role, `${chunk.start} to ${chunk.end}`, chunk.samples]);
+    const rows = recording.chunks.map((chunk) => [
+      chunk.name,
+      chunk.role,
+      `${chunk.start} to ${chunk.end}`,
+      chunk.samples,
+    ]);
     return html`<h3>${name}</h3><p class="muted">SHA-256 <code>${recording.sha256.slice(0, 12)}</code>.</p>
       <${Table} head=${["Table", "Role", "Rows", "Poses"]} rows=${rows} />`;
   }

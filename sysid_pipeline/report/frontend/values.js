@@ -85,8 +85,11 @@ function Solve({ solve }) {
   return html`<${Card} title="Phase ${solve.name}" note=${note}>
     <p>${solve.reason[0].toUpperCase()}${solve.reason.slice(1)}.</p>
     ${path?.length > 0 && html`<${Table} kind="text" head=${["The search tried", "Outcome", "Squared error removed", "Why"]} rows=${path} />`}
-    ${solve.trace.length > 0 && html`<${Plot} title="Training cost" unit="by iteration of the last descent" lines=${lines} range=${whole} whole=${whole} height=${140}
-      logarithmic=${lines[0].values[0] > 20 * lines[0].values.at(-1) && lines[0].values.at(-1) > 0} />`}
+    ${
+      solve.trace.length > 0 &&
+      html`<${Plot} title="Training cost" unit="by iteration of the last descent" lines=${lines} range=${whole} whole=${whole} height=${140}
+      logarithmic=${lines[0].values[0] > 20 * lines[0].values.at(-1) && lines[0].values.at(-1) > 0} />`
+    }
   <//>`;
 }
 

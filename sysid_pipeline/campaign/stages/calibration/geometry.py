@@ -1,6 +1,5 @@
 """A calibration's one phase, and its analysis: check, baseline, solve, apply, replay and analyse."""
 
-from sysid_pipeline.artifacts.analysis import Analysis
 from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.assets.usd.layer import write_placed_layer
 from sysid_pipeline.campaign.provenance.record import provenance_of, write_sidecar
@@ -74,11 +73,5 @@ def replay(workspace: WorkspaceFiles, phase: str) -> None:
 def analyse(workspace: WorkspaceFiles) -> None:
     """Writes runs/analysis/analysis.json."""
     (phase,) = workspace.config.campaign
-    analysis: Analysis = conclude(
-        workspace.chain(workspace.source_asset),
-        workspace.tool_poses(),
-        workspace.solution(phase),
-        workspace.scores_before(phase),
-        workspace.scores(phase, "replay"),
-    )
+    analysis = conclude(workspace.solution(phase), workspace.scores_before(phase), workspace.scores(phase, "replay"))
     write_json(workspace.runs / "analysis" / "analysis.json", analysis)
