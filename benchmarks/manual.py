@@ -25,6 +25,7 @@ SERIES = (
     ("walking",),
     ("compensation",),
     ("refused",),
+    ("calibration",),
 )
 # By guide: the workspace and the recording that its picture shows.
 _PICTURED = {"no-log": ("arm", "log"), "so101": ("arm", "square_pattern"), "ros": ("arm", "waist_diagnostics")}

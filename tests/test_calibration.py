@@ -17,6 +17,7 @@ from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.estimation.calibration.chain import Chain
 from sysid_pipeline.model.placement import placement_motions, with_placements
 from sysid_pipeline.model.rigid_body import link_poses
+from tests.pages import opened
 from tests.support import succeed, summary_of, sysid
 
 # Every way in which an MJCF can hide a body's pose: a frame, Euler angles in degrees, `ref`, an axis off the origin.
@@ -241,6 +242,18 @@ def test_a_table_as_users_save_it_gives_the_same_values(tmp_path, header, separa
     assert second == pytest.approx(first, abs=1e-7)
 
 
+@pytest.mark.parametrize(("factor", "codes"), [(1.0, []), (1.02, ["scale_disagrees"])])
+def test_a_tracker_with_a_wrong_scale_does_not_rescale_the_robot(tmp_path, factor, codes):
+    arm = random_arm(6, tmp_path / "arm.xml")
+    log = arm.write_tracked(tmp_path / "log.csv", arm.any_poses(40))
+    header, rows = log.read_text().partition("\n")[0], np.loadtxt(log, delimiter=",", skiprows=1)
+    rows[:, -3:] *= factor
+    rows[::6, -3:] = 0.0  # the marker is hidden
+    np.savetxt(log, rows, delimiter=",", header=header, comments="")
+    solution = solution_of(tmp_path / "arm.xml", "tool", log)
+    assert [finding["code"] for finding in solution["findings"]] == codes and not solution["calibration"]["slipped"]
+
+
 def edited(touched, folder, edit):
     folder.mkdir()
     for table in touched.train.iterdir():
@@ -273,6 +286,21 @@ def test_what_is_no_calibration_of_this_arm_is_refused(touched, tmp_path, edit, 
         tmp_path / "work", touched.robot, "tool", "--train", edited(touched, tmp_path / "front", edit), *options
     )
     assert done.returncode == status and said in " ".join((done.stdout + done.stderr).split())
+
+
+@pytest.mark.page
+def test_every_tab_of_the_report_shows(touched):
+    with opened((touched.root / "runs/report.html").as_uri()) as tab:
+        tab.sees("True position = reading + offset")
+        for name, text in (
+            ("Poses to add", "not checked for collisions"),
+            ("Values", "placement"),
+            ("Errors", "Held-out data"),
+            ("Model search", "backlash by weight"),
+            ("Inputs", "socket_1.csv"),
+        ):
+            tab.page.get_by_text(name, exact=True).click()
+            tab.sees(text)
 
 
 def test_it_is_a_workspace_like_any_other(touched, tmp_path):

@@ -113,8 +113,8 @@ def test_links_lead_somewhere():
 
 
 def gist(output):
-    """The exit status and the trust; and the errors in mrad or N m."""
-    errors = re.findall(r"(?:position|torque) error is (\S+) (?:mrad|N m)", output)
+    """The exit status and the trust; and the errors in mrad, N m or mm."""
+    errors = re.findall(r"(?:position|torque|tool's) error is (\S+) (?:mrad|N m|mm)", output)
     return re.findall(r"^\[exit status \d+\]|^trust: \w+", output, re.MULTILINE), list(map(float, errors))
 
 

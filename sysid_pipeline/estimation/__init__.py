@@ -11,6 +11,7 @@
     fit.py            one phase, from its opened values to its solution
     posterior.py      intervals and draws
     verdict.py        whether the result explains the logs; gate.py adds the user's own rules
+    calibration/      the same for a geometry, from poses of the tool
 
 Nothing here knows a workspace. The stages and `sysid_pipeline.identify` call the same functions.
 """

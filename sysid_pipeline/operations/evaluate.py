@@ -29,6 +29,7 @@ from sysid_pipeline.operations.correction import unexplained_effort
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, unknown_name
 from sysid_pipeline.support.findings import Finding
+from sysid_pipeline.support.shell import command_line
 from sysid_pipeline.support.storage import sha256
 from sysid_pipeline.telemetry.chunking import SplitSettings
 from sysid_pipeline.telemetry.ingest import interpret, open_log
@@ -68,6 +69,10 @@ def evaluate(
     """
     if workspace is None and (asset is None or role):
         raise InputError(Path().resolve(), "this is not a workspace", "Name one with -C, or give a log and --asset.")
+    if workspace and workspace.config.calibration:
+        add = command_line("add", "-C", workspace.root)
+        fix = f"To score other poses, add them with `{add} --test PATH`, and run again."
+        raise InputError(workspace.root, "it is a calibration, which has no motion to replay", fix)
     if (path is None) == (role is None) or (role and (mapping or base)):
         fix = "Give a log, or else --role alone, without --mapping or --base."
         raise InputError("evaluate", "it replays either one log or the run's chunks of one role", fix)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.model.recording import Columns
+from sysid_pipeline.model.recording import POSE_COLUMNS, Columns
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.rotations import from_quaternion
 from sysid_pipeline.model.tool_poses import ToolPoses, approach_of
@@ -77,9 +77,13 @@ def _read_table(log: Log, given: Mapping, robot: Robot, link: int, most: int) ->
         position[(time < recording.position.time[0]) | (time > recording.position.time[-1])] = np.nan
     position = position[:, [recording.joints.index(joint) for joint in joints]]
     measured = tool.values if tool else np.zeros((len(time), 0))
-    rows = np.flatnonzero(np.isfinite(np.hstack([position, measured])).all(axis=1))
+    is_seen = measured[:, :3].any(axis=1) if tool else True  # many trackers write zeros while they have lost the marker
+    cells = np.hstack([position, measured])
+    rows = np.flatnonzero(np.isfinite(cells).all(axis=1) & is_seen)
     if len(rows) < 2:
-        raise InputError(log.path, "fewer than two of its rows are whole", "Check for empty cells, and the mapping.")
+        empty = listing(name for name, column in zip((*joints, *POSE_COLUMNS), cells.T) if np.isnan(column).all())
+        cause = f"it has no values of {empty}" if empty else "fewer than two of its rows are whole"
+        raise InputError(log.path, cause, "Check for empty cells, and the mapping.")
     if len(rows) < len(time):
         cause = f"{len(time) - len(rows)} of the {len(time)} rows of {log.path.name} have gaps, and are not used."
         findings.append(Finding("missing_values", "note", cause))

@@ -137,7 +137,8 @@ def first_guess(residual: PoseResidual) -> CalibrationFit:
     point = max(float(np.mean(errors[:, :3] ** 2)), (_LEAST_NOISE * reach) ** 2)
     variances = np.array([point, point / reach**2, point / reach**2])
     everything = np.ones(len(residual.terms), dtype=bool)
-    widths = np.where(residual.of_kinds("tip"), reach, residual.widths)  # a tip may be anywhere, until the poses say
+    # A tip may be anywhere, and a zero may be another convention's, until the poses say otherwise.
+    widths = np.where(residual.of_kinds("tip", "zeros"), residual.sizes, residual.widths)
     return CalibrationFit(residual, residual.start, everything, np.ones(len(errors)), widths, variances)
 
 

@@ -55,7 +55,7 @@ class PoseScorer:
                 here, tested = distances[setup.rows], is_held_out[setup.rows]
                 usual = max(np.median(here[part]) for part in (tested, ~tested) if part.any())
                 far = tested & (here > FAR * usual)
-                found[setup.rows] |= far & (far.sum() <= MOST_SLIPPED * tested.sum())
+                found[setup.rows] |= far & (far.sum() <= np.round(MOST_SLIPPED * tested.sum()))
             if (found == before).all():
                 break
         return list(named_slips(self.residual, found, distances))

@@ -17,7 +17,7 @@ from sysid_pipeline.estimation.calibration.scores import ENGINE, PoseScorer
 from sysid_pipeline.estimation.calibration.search import PARTS, choose_terms
 from sysid_pipeline.estimation.calibration.slips import named_slips, slipped_poses, without_slips
 from sysid_pipeline.estimation.calibration.terms import GIVING, RIGID
-from sysid_pipeline.estimation.calibration.verdict import geometry_findings, spacing_findings
+from sysid_pipeline.estimation.calibration.verdict import geometry_findings, scale_findings, spacing_findings
 from sysid_pipeline.estimation.calibration.zeros import reversed_joints, zeros_alone
 from sysid_pipeline.estimation.settings import FamilySettings, SolverSettings
 from sysid_pipeline.estimation.terms.parameters import Parameter
@@ -74,7 +74,11 @@ def calibrate(chain: Chain, recordings: Sequence[ToolPoses], settings: FamilySet
             "pose_rmse": roles.get("validation", roles["train"])["pose_rmse"] or 0.0,
         }
     # A wrong sign is the cause of whatever else is amiss.
-    findings = [*reversed_joints(rough)] or [*spacing_findings(unspaced), *geometry_findings(chosen)]
+    findings = [*reversed_joints(rough)] or [
+        *spacing_findings(unspaced),
+        *scale_findings(rough),
+        *geometry_findings(chosen),
+    ]
     return {
         "parameters": [_parameter(residual, name).to_json() for name in values],
         "values": list(values.values()),

@@ -60,7 +60,7 @@ def _columns(table: Table) -> list[_Column]:
 def _complete(content: Json, given: Mapping, log: Log, robot: Robot, link: int, notes: list[str]) -> None:
     (table,) = log.tables.values()
     columns = _columns(table)
-    tools = _tool_columns(columns, table)
+    tools = _tool_columns(columns, table, log)
     if not {"pose", "point"} & given.stated:
         wanted = [fields[:3] if "pose" in given.left_out or given.point else fields for fields in tools]
         if len(wanted) > 1:
@@ -88,7 +88,7 @@ def _may_be_position(label: str) -> bool:
     return hint.channel in (None, "position") and not hint.is_command
 
 
-def _tool_columns(columns: list[_Column], table: Table) -> list[list[str]]:
+def _tool_columns(columns: list[_Column], table: Table, log: Log) -> list[list[str]]:
     """Each set of fields that is x, y and z, followed by qx, qy, qz and qw if the table has those too."""
     points, turns = (
         defaultdict[tuple[str, ...], dict[str, str]](dict),
@@ -105,6 +105,10 @@ def _tool_columns(columns: list[_Column], table: Table) -> list[list[str]]:
     quaternions = [[group[axis] for axis in "xyzw"] for group in (*points.values(), *turns.values()) if len(group) == 4]
     turn = quaternions[0] if len(quaternions) == 1 else []
     found = [[*(group[axis] for axis in "xyz"), *turn] for group in points.values() if set(group) == set("xyz")]
+    for group in points.values() if not found else ():
+        if len(group) == 2:
+            cause = f"it has {listing(group.values())}, but no third coordinate"
+            raise InputError(log.path, cause, "Add that column. For touches of a socket, remove the other two.")
     arrays = [(name, field.values.shape[1]) for name, field in table.fields.items() if name in ("pose", "point")]
     return found or [[f"{name}[{index}]" for index in range(width)] for name, width in arrays]
 
