@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import mujoco
 import numpy as np
+import pandas as pd
 import pinocchio
 import pytest
 from pxr import Usd, UsdGeom
@@ -17,6 +18,9 @@ from sysid_pipeline.assets.formats import load_robot
 from sysid_pipeline.estimation.calibration.chain import Chain
 from sysid_pipeline.model.placement import placement_motions, with_placements
 from sysid_pipeline.model.rigid_body import link_poses
+from sysid_pipeline.support.errors import InputError
+from sysid_pipeline.telemetry.mapping import Mapping
+from sysid_pipeline.telemetry.pose_tables import read_poses
 from tests.pages import opened
 from tests.support import succeed, summary_of, sysid
 
@@ -42,6 +46,11 @@ def values_of(solution):
     return {
         f"{entry['family']}.{entry['key']}": value for entry, value in zip(solution["parameters"], solution["values"])
     }
+
+
+def poses_in(folder, log, mapping):
+    robot = load_robot(folder / "arm.xml")
+    return read_poses(log, Mapping.parse(mapping, log), robot, robot.link_names.index("tool"), "log")
 
 
 def mujoco_points(file, link, tip, rows):
@@ -242,6 +251,36 @@ def test_a_table_as_users_save_it_gives_the_same_values(tmp_path, header, separa
     assert second == pytest.approx(first, abs=1e-7)
 
 
+def test_numbered_joints_are_told_from_other_columns(tmp_path):
+    arm = random_arm(6, tmp_path / "arm.xml")
+    clean = arm.write_tracked(tmp_path / "clean.csv", arm.any_poses(10))
+    table = pd.read_csv(clean).set_axis(["t", *(f"q{number}" for number in range(6)), *"xyz"], axis=1)
+    table.insert(1, "rx", table.x * 2)
+    table.to_csv(tmp_path / "other.csv", index=False)
+    first, second = poses_in(tmp_path, clean, {}), poses_in(tmp_path, tmp_path / "other.csv", {})
+    assert second.poses.position == pytest.approx(first.poses.position)
+    assert "These columns are not used: rx." in [finding.message for finding in second.findings]
+
+
+def test_a_tracker_in_its_own_file_is_matched_by_time_and_the_joints_by_name(tmp_path):
+    arm = random_arm(6, tmp_path / "arm.xml")
+    table = pd.read_csv(arm.write_tracked(tmp_path / "clean.csv", arm.any_poses(30)))
+    table["time"] /= 100
+    joints, point = list(table.columns[6:0:-1]), list(table.columns[7:])
+    (tmp_path / "both").mkdir()
+    table[["time", *joints]].to_csv(tmp_path / "both/joints.csv", index=False)
+    table[["time", *point]][1::3].to_csv(tmp_path / "both/tracker.csv", index=False)
+    with pytest.raises(InputError, match=r"tracker.csv: it has no joint positions.*`source`"):
+        poses_in(tmp_path, tmp_path / "both", {})
+    mapping = {
+        "time": {"field": "time"},
+        "position": {"source": "joints.csv", "field": joints},
+        "point": {"source": "tracker.csv", "field": point},
+    }
+    poses = poses_in(tmp_path, tmp_path / "both", mapping).poses
+    assert np.hstack([poses.position, poses.point]) == pytest.approx(table.to_numpy()[1::3, 1:])
+
+
 @pytest.mark.parametrize(("factor", "codes"), [(1.0, []), (1.02, ["scale_disagrees"])])
 def test_a_tracker_with_a_wrong_scale_does_not_rescale_the_robot(tmp_path, factor, codes):
     arm = random_arm(6, tmp_path / "arm.xml")
@@ -286,6 +325,16 @@ def test_what_is_no_calibration_of_this_arm_is_refused(touched, tmp_path, edit, 
         tmp_path / "work", touched.robot, "tool", "--train", edited(touched, tmp_path / "front", edit), *options
     )
     assert done.returncode == status and said in " ".join((done.stdout + done.stderr).split())
+
+
+def test_a_calibration_must_be_proved_on_poses_that_it_was_not_fitted_to(touched, tmp_path):
+    again = edited(touched, tmp_path / "again", lambda rows: rows[:20])
+    for name, options in (
+        ("held_out_overlap", ("--validation", again)),
+        ("no_held_out", ("recordings.front.holdout=0",)),
+    ):
+        done = calibrating(tmp_path / name, touched.robot, "tool", "--train", touched.train, *options)
+        assert done.returncode == 2 and f"[{name}]" in done.stderr
 
 
 @pytest.mark.page

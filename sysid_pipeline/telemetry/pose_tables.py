@@ -128,7 +128,9 @@ def with_roles(poses: ToolPoses, role: str, holdout: float) -> ToolPoses:
     held_out = np.zeros(len(poses), dtype=bool)
     for table in range(len(poses.tables) if role == "train" else 0):
         rows = np.flatnonzero(poses.table == table)
-        held_out[rows[len(rows) - min(round(holdout * len(rows)), len(rows) - 1) :]] = True
+        # At least one if any is asked for, but a place needs two fitted poses to tell anything.
+        count = min(max(round(holdout * len(rows)), holdout > 0), len(rows) - 2)
+        held_out[rows[len(rows) - count :]] = True
     return replace(poses, role=role, held_out=held_out)
 
 

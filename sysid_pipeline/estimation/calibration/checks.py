@@ -43,7 +43,7 @@ def understood(chain: Chain, recordings: Sequence[ToolPoses]) -> Iterator[str]:
 
 
 def faults(chain: Chain, recordings: Sequence[ToolPoses]) -> Iterator[Finding]:
-    """Of the training poses."""
+    """There must be enough poses to fit, and others to prove the fit on."""
     training = [poses for poses in recordings if poses.role == "train"]
     if not training:
         raise InputError("recordings", "none has the role `train`", "Give one that role under conf/recording.")
@@ -54,3 +54,16 @@ def faults(chain: Chain, recordings: Sequence[ToolPoses]) -> Iterator[Finding]:
     if len(distinct) < needed:
         cause = f"There are {len(distinct)} different training poses, and even the zeros alone need {needed}."
         yield Finding("too_few_poses", "error", cause, "Record more, with every joint at many different angles.")
+    yield from _held_out_faults(recordings)
+
+
+def _held_out_faults(recordings: Sequence[ToolPoses]) -> Iterator[Finding]:
+    position = np.concatenate([poses.position for poses in recordings])
+    roles = np.concatenate([poses.roles for poses in recordings])
+    trained, tested = (set(map(tuple, position[roles == role].round(6))) for role in ("train", "validation"))
+    if not tested:
+        fix = "Add a validation recording, or give the training tables a `holdout` and at least three rows each."
+        yield Finding("no_held_out", "error", "No pose is held out, so the fit cannot be proved.", fix, "recordings")
+    elif 2 * len(tested & trained) > len(tested):
+        cause = f"{len(tested & trained)} of the {len(tested)} held-out poses are also fitted, so they prove nothing."
+        yield Finding("held_out_overlap", "error", cause, "Validate on other poses than those fitted.", "recordings")

@@ -11,7 +11,7 @@ from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.support.arrays import Floats, Json
 from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.findings import Finding
-from sysid_pipeline.telemetry.columns import fetch
+from sysid_pipeline.telemetry.columns import fetch, field_names
 from sysid_pipeline.telemetry.inference.joints import named_joints
 from sysid_pipeline.telemetry.ingest import interpret
 from sysid_pipeline.telemetry.log import Log, Table
@@ -22,6 +22,7 @@ from sysid_pipeline.telemetry.vocabulary import hint_of, names_time, words_of
 _MOST_RADIANS = 4 * np.pi  # no arm's joint turns further from its zero
 _MOST_ROWS = 2000  # from which the link's travel is taken
 _READ = ("joints", "unit", "encoding", "episodes", "definitions", "motor_angles", "time", "position", "pose", "point")
+_SOURCES = "Give the `source` and `field` of `position`, and of `point` or `pose`."
 _EXAMPLE = "such as `{joints: [JOINT, ...], position: [COLUMN, ...], point: [X, Y, Z]}`"
 
 
@@ -39,7 +40,9 @@ def pose_mapping(log: Log, given: Mapping, robot: Robot, link: int) -> tuple[Map
         _complete(content, given, log, robot, link, notes)
     elif "position" not in given.stated:
         cause = f"it has several tables or topics ({listing(log.tables, 4)}), so it needs a mapping"
-        raise InputError(log.path, cause, "Give the `source` and `field` of `position`, and of `point` or `pose`.")
+        raise InputError(log.path, cause, _SOURCES)
+    if "position" in given.stated:
+        content |= _stated_joints(given, log, robot, link, notes)
     _add_units(content, log, robot, link, notes)
     return Mapping.parse(content, log.path), [Finding("mapping_note", "note", note) for note in notes]
 
@@ -70,17 +73,29 @@ def _complete(content: Json, given: Mapping, log: Log, robot: Robot, link: int, 
             channel = "point" if len(fields) == 3 else "pose"
             content[channel] = content.get(channel, {}) | {"field": fields}
     if "position" in given.stated:
-        assert given.position is not None
-        read = fetch(table, given.position, "position", str(log.path))
-        if not (read.names or given.joints or given.position.joints):
-            content["joints"] = _in_order(read.values.shape[1], robot, link, log, notes)
         return
     stated = [given.channels[channel].field for channel in {"pose", "point"} & given.stated]
     taken = {field for fields in (*tools, *stated) for field in ([fields] if isinstance(fields, str) else fields or ())}
     columns = [column for column in columns if column.field not in taken and _may_be_position(column.label)]
-    joints = given.joints if isinstance(given.joints, tuple) else _joints_of(columns, given, robot, link, log, notes)
+    if not columns:
+        fix = f"If they are in another file, the folder of both needs a mapping. {_SOURCES}"
+        raise InputError(log.path, "it has no joint positions", fix)
+    labels = [column.label for column in columns]
+    joints = given.joints if isinstance(given.joints, tuple) else _joints_of(labels, given, robot, link, log, notes)
     content["joints"] = list(joints)
     content["position"] = content.get("position", {}) | {"field": [column.field for column in columns]}
+
+
+def _stated_joints(given: Mapping, log: Log, robot: Robot, link: int, notes: list[str]) -> Json:
+    """The `joints` of a mapping that gives the position's columns, but not which joint each is."""
+    assert given.position is not None
+    names = field_names("position", given.position)
+    read = fetch(log.table(given.position.source, names, "position"), given.position, "position", str(log.path))
+    if read.names or isinstance(given.joints, tuple) or given.position.joints:
+        return {}
+    width = read.values.shape[1]
+    labels = names if len(names) == width else [f"{names[0]}.{index}" for index in range(width)]
+    return {"joints": _joints_of(labels, given, robot, link, log, notes)}
 
 
 def _may_be_position(label: str) -> bool:
@@ -114,21 +129,36 @@ def _tool_columns(columns: list[_Column], table: Table, log: Log) -> list[list[s
 
 
 def _joints_of(
-    columns: list[_Column], given: Mapping, robot: Robot, link: int, log: Log, notes: list[str]
+    labels: list[str], given: Mapping, robot: Robot, link: int, log: Log, notes: list[str]
 ) -> list[str | None]:
     renamed = given.joints if isinstance(given.joints, dict) else {}
-    found = named_joints([column.label for column in columns], robot.joint_names)
-    found = [renamed.get(column.label, joint) for column, joint in zip(columns, found)]
+    found = [renamed.get(label, joint) for label, joint in zip(labels, named_joints(labels, robot.joint_names))]
     if {robot.joint_names[joint] for joint in robot.joints_above(link)} <= set(found):
         return found
-    ordered = _in_order(len(columns), robot, link, log, notes)
+    series = _numbered_series(labels)
+    candidates = series if len(series) >= len(robot.joints_above(link)) else labels
+    names = _in_order(len(candidates), robot, link, log)
+    by_label = dict(zip(candidates, names))
+    ordered = [by_label.get(label) for label in labels]
     if any(joint and joint != by_order for joint, by_order in zip(found, ordered)):
-        cause = f"its columns are {listing((column.label for column in columns), 12)}, and only some name a joint"
+        cause = f"its columns are {listing(labels, 12)}, and only some name a joint"
         raise InputError(log.path, cause, "Name the joint of each column under `joints` in a mapping.")
+    notes.append(f"The columns are taken in the model's order, from {names[0]} to {names[-1]}.")
+    if len(candidates) < len(labels):
+        notes.append(f"These columns are not used: {listing(label for label in labels if label not in by_label)}.")
     return ordered
 
 
-def _in_order(count: int, robot: Robot, link: int, log: Log, notes: list[str]) -> list[str | None]:
+def _numbered_series(labels: list[str]) -> list[str]:
+    """The labels that differ only by a number, such as q1 to q6, in the table's order, if just one series does."""
+    series = defaultdict[tuple[str, ...], list[str]](list)
+    for label in labels:
+        series[tuple(word for word in words_of(label) if not word.isdigit())].append(label)
+    found = [members for members in series.values() if len(members) > 1]
+    return found[0] if len(found) == 1 else []
+
+
+def _in_order(count: int, robot: Robot, link: int, log: Log) -> list[str]:
     """Unnamed columns are the joints that move the link, or the model's first joints if those include them."""
     chain = robot.joints_above(link)[::-1]
     if count != len(chain) and not max(chain) < count <= len(robot.joints):
@@ -136,9 +166,7 @@ def _in_order(count: int, robot: Robot, link: int, log: Log, notes: list[str]) -
         raise InputError(
             log.path, cause, f"Give it a header of the joints' names and x, y, z, or a mapping, {_EXAMPLE}."
         )
-    names = [robot.joint_names[joint] for joint in (chain if count == len(chain) else range(count))]
-    notes.append(f"The columns are taken in the model's order, from {names[0]} to {names[-1]}.")
-    return list(names)
+    return [robot.joint_names[joint] for joint in (chain if count == len(chain) else range(count))]
 
 
 def _add_units(content: Json, log: Log, robot: Robot, link: int, notes: list[str]) -> None:
