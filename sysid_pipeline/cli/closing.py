@@ -49,9 +49,10 @@ def show_summary(root: Path, summary: "Summary") -> None:
     for line in _errors(summary):
         say(line)
     (show_calibration if "calibration" in summary else _show_dynamics)(summary)
-    shown = [each for each in summary["findings"] if each["severity"] == "warning" and each["code"] not in _SAID]
-    shown = [each for each in shown if not each.get("edits") or each["edits"] != summary.get("next_edits")]
-    show_findings(shown := shown[:_WARNINGS_SHOWN])
+    warnings = [entry for entry in summary["findings"] if entry["severity"] == "warning" and entry["code"] not in _SAID]
+    unsaid = [entry for entry in warnings if not entry.get("edits") or entry["edits"] != summary.get("next_edits")]
+    shown = unsaid[:_WARNINGS_SHOWN]
+    show_findings(shown)
     _show_next(root, summary)
     _show_files(root, summary, sum(entry["severity"] != "error" for entry in summary["findings"]) - len(shown))
 

@@ -64,7 +64,8 @@ def _read_table(log: Log, given: Mapping, robot: Robot, link: int, most: int) ->
     joints = tuple(robot.joint_names[joint] for joint in robot.joints_above(link)[::-1])
     mapping, findings = pose_mapping(log, given, robot, link)
     recording = interpret(log, mapping, joint_facts(robot), log.path.name)
-    if missing := [joint for joint in joints if joint not in recording.joints]:
+    missing = [joint for joint in joints if joint not in recording.joints]
+    if missing:
         cause = f"it has no column for {listing(missing)}, which moves {robot.link_names[link]}"
         raise InputError(log.path, cause, "Name the joint of each column under `joints` in a mapping.")
     tool = recording.channels.get("pose") or recording.channels.get("point")
