@@ -386,6 +386,24 @@ def follow_the_buttons(tab):
     tab.go("results")
 
 
+def test_a_folder_that_is_being_left_offers_none_of_its_files(tab, tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        plain.write_csv(tmp_path / name / "run.csv", leg_log(), LEG_JOINTS)
+    tab.go("data")
+    tab.press("Add logs")
+    tab.enter("Folder to open", str(tmp_path / "first"))
+    tab.field("run.csv").wait_for()
+    held = []
+    for request, folder in (("folders", "second"), ("files", "first")):
+        tab.page.route(f"**/api/{request}?*", lambda route: held.append(route), times=1)
+        tab.enter("Folder to open", str(tmp_path / folder))
+        tab.until(lambda: held)
+        assert tab.field("run.csv").count() == 0
+        held.pop().continue_()
+        tab.field("run.csv").wait_for()
+
+
 def test_a_reversed_joint_is_mended_by_the_offered_buttons_alone(tmp_path, leg_files):
     log = leg_log(friction=0.3)
     log["position_command"][:, 1] *= -1

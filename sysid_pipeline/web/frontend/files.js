@@ -37,10 +37,12 @@ function Entry({ entry, kind, chosen, onChoose, onEnter }) {
 export function FileBrowser({ kind, chosen, onChange }) {
   const [folder, setFolder] = useState(lastFolder);
   const [typed, setTyped] = useState("");
-  const { error, attempt } = useAttempt();
+  const { busy, error, attempt } = useAttempt();
   const places = useLoaded(() => get("folders"), [folder]).data;
   const listing = useLoaded(() => get("files", { path: folder || "." }), [folder]);
   lastFolder = folder;
+  // The folder that is being left may hold a file of the same name, which must not be ticked in its place.
+  const shown = busy || listing.loading ? {} : listing;
   const choose = (path) => {
     if (kind !== "log") onChange([path]);
     else onChange(chosen.includes(path) ? chosen.filter((each) => each !== path) : [...chosen, path]);
@@ -75,5 +77,5 @@ export function FileBrowser({ kind, chosen, onChange }) {
     <div class="chips">${[...new Set([...(places?.opened ?? []), ...(places?.suggested ?? [])])].map(
       (path) => html`<button aria-pressed=${path === listing.data?.path} onClick=${() => open(path)}>${path}</button>`,
     )}</div>
-    <${Loaded} of=${listing} what="Listing the folder…">${entries}<//>`;
+    <${Loaded} of=${shown} what="Listing the folder…">${entries}<//>`;
 }
