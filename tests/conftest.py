@@ -46,6 +46,16 @@ def leg(tmp_path, fitted_leg):
     return Path(shutil.copytree(fitted_leg, tmp_path / "moved here"))
 
 
+@pytest.fixture
+def tab(leg):
+    """The guided page of `leg`, in Chromium."""
+    from benchmarks.browser import serving
+    from tests.pages import opened
+
+    with serving(leg) as served, opened(served.address, webgl=False) as page:
+        yield page
+
+
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     root = support.copy_demo(tmp_path_factory.mktemp("demo"))

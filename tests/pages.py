@@ -1,17 +1,32 @@
 """A page in real Chromium, which must log no error and ask nothing of any other host."""
 
+import re
 from contextlib import contextmanager
 
 import pytest
 
 from benchmarks.browser import CHROMIUM, chromium
+from sysid_pipeline import Workspace
 
 PATIENCE = 120_000  # ms
+_IS_SETTLED = """async () => {
+  const isBusy = () => document.querySelector("[aria-busy=true], .busy, .spinner, progress");
+  if (isBusy()) return false;
+  await (await import("server.js")).refresh();
+  await new Promise((resolve) => setTimeout(resolve));
+  return !isBusy();
+}"""
 
 
 class Tab:
     def __init__(self, page):
         self.page = page
+
+    def another(self, address):
+        """A second tab of the same browser."""
+        page = self.page.context.new_page()
+        page.goto(address)
+        return Tab(page)
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).first.click()
@@ -31,6 +46,16 @@ class Tab:
 
     def sees(self, text, timeout=PATIENCE):
         self.page.get_by_text(text).first.wait_for(timeout=timeout)
+
+    def count(self, text):
+        return self.page.get_by_text(text).count()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=isinstance(name, str)).first
+
+    def settles(self):
+        """Until the page has the state as it is now, and waits for nothing more from the server."""
+        self.until(lambda: self.page.evaluate(_IS_SETTLED))
 
     def until(self, condition):
         for _ in range(PATIENCE // 400):
@@ -89,12 +114,37 @@ def opened(address, width=1280, webgl=True):
         pytest.skip("Chromium is not on PATH")
     errors, requests = [], []
     with chromium(webgl=webgl) as browser:
-        page = browser.new_page(viewport={"width": width, "height": 860})
-        page.set_default_timeout(PATIENCE)
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", errors.append)
-        page.on("request", lambda made: requests.append(made.url))
+        context = browser.new_context(viewport={"width": width, "height": 860})
+        context.set_default_timeout(PATIENCE)
+        context.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        context.on("weberror", lambda raised: errors.append(raised.error))
+        context.on("request", lambda made: requests.append(made.url))
+        page = context.new_page()
         page.goto(address)
         yield Tab(page)
     assert errors == []
     assert [url for url in requests if not url.startswith((address.partition("?")[0], "data:"))] == []
+
+
+def config_of(root):
+    return Workspace(root).compose()
+
+
+def follow_the_buttons(tab):
+    """From a chosen log to an accepted result, by whatever the page offers."""
+    offered, dialog = (
+        tab.page.get_by_role("button", name=re.compile("^(Set|Remove) \\w+(\\.|,| to |$)|these answers$")),
+        tab.page.locator("dialog"),
+    )
+    tab.until(lambda: offered.count() or not dialog.count())
+    if dialog.count():
+        offered.first.click()
+        tab.until(lambda: not dialog.count())
+    tab.go("check")
+    tab.page.get_by_role("button", name="check").click()
+    tab.sees(re.compile("The check passed|to correct"))
+    if offered.count() and tab.page.get_by_text("to correct").count():
+        offered.first.click()
+        tab.sees("The check is stale")
+    tab.check_and_solve()
+    tab.go("results")

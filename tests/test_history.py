@@ -302,3 +302,16 @@ def test_fix_takes_the_edits_that_the_run_said_to_take_next(leg):
 def test_a_workspace_may_have_braces_in_its_path(leg, name):
     succeed("run", "-C", leg.rename(leg.with_name(name)), NO_VISCOUS, dvc=True)
     assert "viscous" not in summary_of(leg.with_name(name))["parameters"]
+
+
+def test_runs_with_different_mappings_are_each_replayed_on_their_own_reading(leg):
+    workspace = Workspace(leg)
+    workspace.edit({"recordings.log.mapping": {"position": {"scale": {"elbow": 1.05}}}})
+    workspace.run()
+    for first, second in ((1, 2), (2, 1)):
+        compared = workspace.compare(first, second)
+        scales = dict(zip((first, second), compared["config"]["recordings.log.mapping.position.scale.elbow"]))
+        assert scales == {1: None, 2: 1.05} and "different mappings" in compared["notes"][0]
+        errors = dict(zip((first, second), (figures["position_rmse"] for figures in compared["held_out"]["all"])))
+        assert errors[1] == pytest.approx(workspace.history()[0]["held_out"]["after"]["position_rmse"], rel=0.01)
+        assert errors[2] > 2 * errors[1]

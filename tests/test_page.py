@@ -13,7 +13,7 @@ from benchmarks.browser import serving
 from sysid_pipeline import Workspace, audit
 from sysid_pipeline.campaign.history.frozen import open_run
 from sysid_pipeline.telemetry.mapping import load_mapping
-from tests.pages import opened
+from tests.pages import config_of, follow_the_buttons, opened
 from tests.support import LEG_JOINTS, codes, edit, leg_log, stages_run, succeed, summary_of
 
 pytestmark = pytest.mark.page
@@ -44,16 +44,6 @@ def Xform "{name}" (
     }}
 }}
 """
-
-
-@pytest.fixture
-def tab(leg):
-    with serving(leg) as served, opened(served.address) as tab:
-        yield tab
-
-
-def config_of(root):
-    return Workspace(root).compose()
 
 
 def test_an_empty_folder_becomes_an_asset(tmp_path, leg_files):
@@ -292,6 +282,9 @@ def test_a_rejected_fit_shows_its_own_error_and_the_gate(leg):
         assert shown == pytest.approx(1000 * summary["phases"][0]["after"]["position_rmse"], rel=0.01)
         tab.press("Export")
         tab.sees("There is nothing to export")
+        tab.press("Audit")
+        tab.sees("This run gave no model that can be trusted")
+        assert not tab.page.locator(".card .tag.good").count()
         assert tab.page.locator("nav .faulty").all_inner_texts() == ["!\nSolve", "!\nResults"]
         tab.go("solve")
         tab.sees("The fit was refused")
@@ -366,26 +359,6 @@ def test_a_result_is_compared_with_a_new_log(tab, leg):
     tab.sees("friction elbow")
 
 
-def follow_the_buttons(tab):
-    """From a chosen log to an accepted result, by whatever the page offers."""
-    offered, dialog = (
-        tab.page.get_by_role("button", name=re.compile("^(Set|Remove) \\w+(\\.|,| to |$)|these answers$")),
-        tab.page.locator("dialog"),
-    )
-    tab.until(lambda: offered.count() or not dialog.count())
-    if dialog.count():
-        offered.first.click()
-        tab.until(lambda: not dialog.count())
-    tab.go("check")
-    tab.page.get_by_role("button", name="check").click()
-    tab.sees(re.compile("The check passed|to correct"))
-    if offered.count() and tab.page.get_by_text("to correct").count():
-        offered.first.click()
-        tab.sees("The check is stale")
-    tab.check_and_solve()
-    tab.go("results")
-
-
 def test_a_folder_that_is_being_left_offers_none_of_its_files(tab, tmp_path):
     for name in ("first", "second"):
         (tmp_path / name).mkdir()
@@ -419,16 +392,15 @@ def test_a_reversed_joint_is_mended_by_the_offered_buttons_alone(tmp_path, leg_f
 @pytest.mark.parametrize(
     ("robot", "logs", "export"),
     [
-        ("data/acromonk/acromonk.urdf", "data/acromonk/*.csv", "USD"),
-        ("data/sts3250/bench.xml", "data/sts3250/*.json", "Controller"),  # a model file cannot hold its effects
-        ("inputs/setups/arm.xml", "inputs/setups/elbow_reversed.csv", "USD"),
+        ("acromonk/acromonk.urdf", "acromonk/*.csv", "USD"),
+        ("sts3250/bench.xml", "sts3250/*.json", "Controller"),  # a model file cannot hold its effects
     ],
 )
-def test_a_strangers_log_becomes_an_asset_by_the_offered_buttons_alone(awkward_logs, tmp_path, robot, logs, export):
+def test_a_strangers_log_becomes_an_asset_by_the_offered_buttons_alone(datasets, tmp_path, robot, logs, export):
     with serving(tmp_path / "work") as served, opened(served.address, webgl=False) as tab:
-        tab.choose_robot(awkward_logs.parent / robot)
+        tab.choose_robot(datasets / robot)
         tab.sees(re.compile(r"\d joints?"))
-        tab.pick_logs(*sorted(awkward_logs.parent.glob(logs)))
+        tab.pick_logs(*sorted(datasets.glob(logs)))
         follow_the_buttons(tab)
         assert audit(tab.download(export, tmp_path / {"USD": "robot.usda"}.get(export, "actuators.py")))["verified"]
 

@@ -102,7 +102,7 @@ def test_random_edits_show_what_the_check_opens_lose_nothing_and_can_be_undone(a
         assert table == {key: pytest.approx(each, rel=1e-4) for key, each in opened_by_the_check(leg).items()}, body
         api("undo", {})
         assert files_of(leg) == before
-        api("values", body)
+        api(*draws.choice([("values", body), ("redo", {})]))
         assert files_of(leg) == after
     assert saved >= 15
 
@@ -120,13 +120,56 @@ def test_bounds_and_starts_outlast_ties_sharing_and_leaving_a_joint_out(api):
     send(api, "friction", "shared", value=True)
     assert set(shown(api, "friction").values()) == {("all", 0.2, 0, 2)}
     send(api, "friction", "shared", value=False)
-    send(api, "friction", "kind", kind="offset")
     assert shown(api, "friction") == alone
-    send(api, "friction", "kind", kind="scale")
-    assert shown(api, "friction") == {joint: pytest.approx(row) for joint, row in alone.items()}
 
 
-def test_a_recipe_is_copied_before_it_is_changed_and_another_robot_starts_afresh(leg_files, tmp_path):
+def test_choosing_a_kind_of_bounds_keeps_the_numbers_and_the_bounds_of_another_kind(api):
+    send(api, "viscous", "bounds", value=[0.8, 1.2])
+    send(api, "viscous", "kind", kind="scale")
+    bounds = {joint: row[2:] for joint, row in shown(api, "viscous").items()}  # the model has 0.05
+    assert bounds == {joint: pytest.approx((0.05, 0.1) if joint == "elbow" else (0.04, 0.06)) for joint in LEG_JOINTS}
+    send(api, "viscous", "bounds", value=[0.5, 2], kind="scale")
+    assert shown(api, "viscous")["wrist"][2:] == pytest.approx((0.025, 0.1))
+
+
+@pytest.mark.parametrize("recipe", ["hobby_servo", "standing"])
+def test_an_edit_to_a_recipe_keeps_the_rest_of_it_and_its_files_still_count(leg_files, tmp_path, recipe):
+    root = tmp_path / "work"
+    before = Workspace.create(root, robot=leg_files.robot, train=leg_files.log, recipe=recipe).compose().model_dump()
+    phase = before["campaign"][0]
+    with serving(root) as served:
+        api = Client(served)
+        api.edit("phases", changes={f"phases.{phase}.solver.seed": 4})
+        before["phases"][phase]["solver"]["seed"] = 4
+        assert Workspace(root).compose().model_dump() == before
+        edit(root / f"conf/phase/{phase}.yaml", "friction: {}", "friction: {bounds: [0, 0.7]}")
+        assert api("state")["config"]["phases"][phase]["parameters"]["friction"]["bounds"] == [0, 0.7]
+        assert api.edit("robot", robot={"base": "fixed"})["robot"]["base"] == "fixed"
+        send(api, "friction", "bounds", "elbow", [0, 0.3], phase=phase)
+        assert [row[3] for row in shown(api, "friction", phase).values()] == [0.7, 0.3, 0.7]
+        edit(root / f"conf/phase/{phase}.yaml", "viscous: {}", "viscous: {bonds: 1}")
+        assert api("state")["error"]["file"] == str(root / f"conf/phase/{phase}.yaml")
+
+
+def test_a_phase_that_is_added_again_starts_afresh(api, leg):
+    fresh = api.edit("phases", add="other")["config"]["phases"]["other"]
+    send(api, "friction", "tie", "elbow", "arm", phase="other")
+    api.edit("phases", changes={"phases.other.refit": True, "phases.other.gate.improve_percent.position": 5})
+    for name, kept in (("other", "fit"), ("fit", "other")):
+        api.edit("phases", changes={"campaign": [kept]})
+        assert api.edit("phases", add=name)["config"]["phases"][name] == fresh
+    api.edit("recipe", recipe="hobby_servo")
+    api.edit("phases", changes={"campaign": ["servo"]})
+    assert api.edit("phases", add="gears")["config"]["phases"]["gears"] == fresh
+
+
+def test_a_campaign_with_nothing_to_fit_fails_the_check(leg):
+    Workspace(leg).edit({"phases.fit.parameters": {name: {"joints": []} for name in ("friction", "viscous")}})
+    for options in ([], ["--until", "check"]):
+        assert "nothing to fit" in refused("run", "-C", leg, *options)
+
+
+def test_a_recipes_files_are_left_alone_and_another_robot_starts_afresh(leg_files, tmp_path):
     overrides = ["robot.controller.feedforward=gravity", "robot.base_rpy=[0.1,0,0]"]
     Workspace.create(
         root := tmp_path / "work", robot=leg_files.robot, train=leg_files.log, recipe="payload", overrides=overrides
@@ -169,9 +212,16 @@ def test_every_log_is_read_and_its_removal_undone(api, leg):
 
 
 def test_undo_never_loses_a_hand_edit_and_a_restore_says_where_edits_went(api, leg):
-    send(api, "friction", "fit", "elbow", False)
-    edit(leg / "conf/phase/fit.yaml", "seed: 0", "seed: 5")
-    assert "changed on disk" in api("undo", {}, 400)["refused"]["cause"]
+    file, key = leg / "conf/phase/fit.yaml", "phases.fit.parameters.friction.joints"
+    state = send(api, "friction", "fit", "elbow", False)
+    assert state["undo"] == [{"key": key, "before": ["shoulder", "wrist"], "after": None}] and not state["redo"]
+    api.edit("phases", changes={"phases.fit.solver.seed": 3})
+    edit(file, "seed: 3", "seed: 5")
+    assert "`solver.seed` was changed on disk" in api("undo", {}, 400)["refused"]["cause"]
+    assert api("undo", {})["redo"] == [{"key": key, "before": None, "after": ["shoulder", "wrist"]}]
+    assert file.read_text() == BY_HAND.replace("seed: 0", "seed: 5")
+    api("redo", {})
+    assert list(shown(api, "friction")) == ["shoulder", "wrist"] and "seed: 5" in file.read_text()
     assert "history/unsaved_" in api.edit("restore", number=1)["notice"]
     assert api("undo", {})["config"]["phases"]["fit"]["solver"]["seed"] == 5
     with exclusive(leg):

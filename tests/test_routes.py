@@ -50,6 +50,8 @@ def test_only_opened_folders_are_read(api, leg, leg_files, tmp_path):
     api.edit("recordings", 403, paths=[str(leg_files.log)])
     api.edit("config", 403, changes={"recordings.log.path": str(leg_files.log)})
     api.edit("config", 403, changes={"hydra.searchpath": [str(outside)]})
+    (leg / "law.py").write_text("")
+    api.edit("config", 403, changes={"robot": {"controller": {"file": "law.py"}}})
     api.edit("config", 400, changes={f"recordings.{outside}/notes.role": "test"})
     api.edit("mapping", 403, names=["log"], mapping={"definitions": str(outside)})
     api("runs", {"kind": "sweep", "overrides": [f"recordings.log.path=data/log/log.csv,{leg_files.log}"]}, 403)
@@ -67,7 +69,8 @@ def test_a_script_submits_follows_and_cancels(api, leg):
     job = api("runs", {"overrides": slow})
     assert "under way" in api("runs", {}, 409)["refused"]["cause"] == api.edit("config", 409)["refused"]["cause"]
     api(f"runs/{job['number']}/cancel", {})
-    assert api.follow(job)[-1]["status"] == "cancelled" and not api("state")["fresh"]["check"]
+    assert api.follow(job)[-1]["status"] == "cancelled"
+    assert api("state")["fresh"] == {"check": True, "end": True}  # its overrides held for that job alone
     api.edit("config", changes={"phases.fit.solver.seed": 3})
     events = api.follow(api("runs", {}))
     assert events[-1]["status"] == "done" and {"stage_cached", "iteration"} <= {each["event"] for each in events}

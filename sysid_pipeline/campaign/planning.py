@@ -56,7 +56,17 @@ def planned_phases(config: Config, sizes_of: Mapping[str, Magnitudes]) -> Iterat
 
 
 def require_runnable(config: Config, dataset: Dataset) -> None:
-    """Raise the error of the first phase whose parameters cannot be opened on this dataset of the source asset."""
-    for phase in planned_phases(config, sizes_by_base(dataset)):
+    """Refuse a campaign that would fit nothing, or has a phase whose parameters cannot be opened.
+
+    `dataset` is that of the source asset.
+    """
+    phases = list(planned_phases(config, sizes_by_base(dataset)))
+    for phase in phases:
         if phase.error:
             raise phase.error
+    if not any(phase.parameters for phase in phases):
+        key = f"phases.{config.campaign[0]}.parameters"
+        cause = "there is nothing to fit, since no phase has a family that applies to a joint or a link of these logs"
+        raise InputError(
+            key, cause, "Add a family such as friction, or put back the joints that were left out.", key=key
+        )

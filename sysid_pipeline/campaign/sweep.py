@@ -17,16 +17,18 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.types import Quote, QuotedString
 
+from sysid_pipeline.campaign.attempts import Inputs
 from sysid_pipeline.campaign.config.composition import compose_config, forced, hydra_errors, parse_overrides, use_hydra
 from sysid_pipeline.campaign.config.params import write_params
 from sysid_pipeline.campaign.config.refreshing import keep_params_edits
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.campaign.execution.runner import reproduce
+from sysid_pipeline.campaign.freshness import present_inputs
 from sysid_pipeline.campaign.linked_workspace import make_linked_workspace
 from sysid_pipeline.campaign.processes import exclusive, exit_with_parent
 from sysid_pipeline.campaign.provenance.fingerprints import require_inputs
 from sysid_pipeline.campaign.sweep_table import write_table
-from sysid_pipeline.campaign.workspace import WorkspaceFiles
+from sysid_pipeline.campaign.workspace import SWEEP_INPUTS, WorkspaceFiles
 from sysid_pipeline.engines.base import thread_count
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, SysidError
@@ -66,6 +68,7 @@ def run_sweep(
         configs = _compose_all(root, combinations)
         folder = root / "runs" / "sweep"
         remove_folder(folder)
+        inputs = _inputs_of(root)
         _run_shared_stages(root, folder / "shared", [config for config in configs if config])
         logs = QuotedString(str(folder / "hydra").replace("${", "\\${"), Quote.single)
         defaults = [
@@ -85,7 +88,16 @@ def run_sweep(
         with _reporting_jobs(folder, combinations):
             _multirun(root, [*chosen.values(), *forced(root, swept)], task)
         rows = write_table(root, combinations)
+        write_json(root / SWEEP_INPUTS, {"inputs": inputs})
     return rows
+
+
+def _inputs_of(root: Path) -> Inputs | None:
+    """None for a config that is valid only with the sweep's overrides."""
+    try:
+        return present_inputs(root, compose_config(root))
+    except InputError:
+        return None
 
 
 def _compose_all(root: Path, combinations: list[list[str]]) -> list[Config | None]:

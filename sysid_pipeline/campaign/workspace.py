@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 ASSET = "robot.usda"
 GENERATED = "runs/source/asset/generated.usda"  # from a source that is MJCF or URDF
+SWEEP_INPUTS = "runs/sweep/inputs.json"  # the digests of the config and the files that the last sweep started from
 PREVIEW = ".dvc/tmp/sysid-best.npz"  # the best rollout of the solve that is under way, or of the last
 REHEARSAL, PLAYBACK = "runs/rehearse/rehearsal.json", "runs/rehearse/rehearsal.html"
 REJECTED = "rejected.json"  # beside a phase's input asset: the parameters of each phase that was rejected so far

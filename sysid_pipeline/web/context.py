@@ -16,7 +16,9 @@ from starlette.routing import Route
 
 from sysid_pipeline.api import Workspace
 from sysid_pipeline.campaign.config.schema import Config
+from sysid_pipeline.campaign.freshness import content_digest
 from sysid_pipeline.campaign.processes import is_held_elsewhere
+from sysid_pipeline.operations.guide.outcomes import drift_stamp, rehearsal_stamp
 from sysid_pipeline.operations.guide.plan import plan_of
 from sysid_pipeline.operations.guide.project import Project
 from sysid_pipeline.operations.guide.survey import Survey, Surveyor
@@ -47,6 +49,7 @@ class Context:
         self.surveyor, self.undo = Surveyor(self.project), Undo(self.project)
         self.downloads = tempfile.TemporaryDirectory(prefix="sysid-downloads-")
         self._changing, self._notice = threading.Lock(), ""
+        self.compared: Path | None = None  # the log that was last compared with the fit
         self._planned: tuple[Config, Survey, Json] | None = None
 
     @property
@@ -73,14 +76,20 @@ class Context:
         state, job = self.project.state(), self.jobs.all[-1].to_json() if self.jobs.all else None
         with suppress(SysidError):
             state["plan"] = state["config"] and self.plan(waits=False)
-        return state | {
-            "job": job,
-            "elsewhere": not (job and job["status"] == "running") and is_held_elsewhere(self.project.root),
-            "folders": list(map(str, self.folders.folders)),
-            "undo": len(self.undo),
-            "notice": self._notice,
-            "policy": self.policy and str(self.policy),
-        }
+            state["rehearsal_stamp"] = state["results"] and rehearsal_stamp(self.project, self.policy)
+        state["drift_stamp"] = self.compared and drift_stamp(state["results"], self.compared)
+        state["sweep_stamp"] = content_digest(self.project.root / "runs" / "sweep.csv")
+        return (
+            state
+            | self.undo.offers()
+            | {
+                "job": job,
+                "elsewhere": not (job and job["status"] == "running") and is_held_elsewhere(self.project.root),
+                "folders": list(map(str, self.folders.folders)),
+                "notice": self._notice,
+                "policy": self.policy and str(self.policy),
+            }
+        )
 
     @contextmanager
     def changing(self, edit: Edit | None = None) -> Iterator[None]:
@@ -106,9 +115,16 @@ class Context:
 
     def take_back(self) -> Json:
         """Undo the last edit, and give the new state."""
+        return self._stepped(self.undo.undo)
+
+    def make_again(self) -> Json:
+        """Redo the edit that was last undone, and give the new state."""
+        return self._stepped(self.undo.redo)
+
+    def _stepped(self, step: Callable[[], None]) -> Json:
         with self.changing():
-            self.undo.take_back()
             self._notice = ""
+            step()
         return self.state()
 
 

@@ -19,6 +19,11 @@ class Forbidden(InputError):
     """A path outside the opened folders."""
 
 
+def is_one_log(folder: Path) -> bool:
+    """Whether a folder can only be meant as one log, as a LeRobot dataset or a ROS 2 bag can."""
+    return bool(READERS["lerobot"](folder)) or (folder / "metadata.yaml").is_file()
+
+
 class OpenedFolders:
     """The workspace is always open. So is a file that its config already names."""
 
@@ -45,7 +50,11 @@ class OpenedFolders:
         return path
 
     def vet(self, config: Config) -> None:
-        """Refuse a config that names a file elsewhere."""
+        """Refuse a config that names a file elsewhere, or a controller that the workspace does not run already."""
+        key = "robot.controller.file"
+        if config.robot.controller.file not in (None, self._project.config.robot.controller.file):
+            cause = "the page runs no Python file that the workspace does not name already"
+            raise Forbidden(key, cause, "Name it in the robot's file under conf/robot.", key=key)
         for key, path in named_inputs(config).items():
             self.allowed(path, key)
         for name, each in config.recordings.items():
@@ -59,7 +68,7 @@ class OpenedFolders:
             self.allowed(Path(str(path)).expanduser().absolute(), "definitions")
 
     def listing(self, given: str) -> Json:
-        """A folder's entries, each marked if it could be a `robot` or a `log`."""
+        """A folder's entries, each marked if it could be a `robot` or a `log`. The folder may be a `log` itself."""
         folder = self.allowed(given).resolve()
         paths = sorted(
             (each for each in folder.iterdir() if each.name[0] != "."), key=lambda each: each.name.casefold()
@@ -67,6 +76,7 @@ class OpenedFolders:
         above = any(folder.parent.is_relative_to(each) for each in self.folders) and folder.parent != folder
         return {
             "path": str(folder),
+            "log": self._entry(folder)["log"] and not self._project.root.is_relative_to(folder),
             "parent": str(folder.parent) if above else None,
             "entries": sorted(map(self._entry, paths[:_MOST_ENTRIES]), key=lambda entry: not entry["folder"]),
             "more": max(len(paths) - _MOST_ENTRIES, 0),

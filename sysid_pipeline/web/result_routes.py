@@ -78,9 +78,15 @@ def _archive(context: Context, target: str) -> Path:
     return context.project.root / "exports" / target / f"{_STEMS.get(target, target)}.zip"
 
 
+def _results_name(context: Context) -> str | None:
+    return context.project.made_from(open_run(context.project.root))[0]
+
+
 def _export(context: Context, given: Export) -> Json:
+    """The answer says which `results` and which `timestep` it was made from."""
     with context.changing():
-        made = context.workspace.export(given.to, file := _archive(context, given.to), timestep=given.timestep)
+        file, made_from = _archive(context, given.to), {"results": _results_name(context), "timestep": given.timestep}
+        made = context.workspace.export(given.to, file, timestep=given.timestep) | {"made_from": made_from}
         if not made["written"]:
             return made
         # The folder's file may be replaced before it is downloaded.
@@ -140,12 +146,14 @@ def _restore(context: Context, given: Restore) -> Json:
 
 
 def _sweep(context: Context) -> Json:
-    return {"rows": outcomes.sweep_rows(context.project)}
+    return outcomes.sweep(context.project)
 
 
 def _drift(context: Context, given: NewLog) -> Json:
     with context.changing():
-        return context.workspace.drift(context.folders.allowed(given.path, "path"))
+        context.compared = log = context.folders.allowed(given.path, "path")
+        stamp = outcomes.drift_stamp(_results_name(context), log)
+        return context.workspace.drift(log) | {"log": str(log), "stamp": stamp}
 
 
 def _motion(context: Context) -> Json:
@@ -169,7 +177,7 @@ def _plan_of_motion(context: Context, name: str, floor: float | None = None) -> 
 
 
 def _rehearsal(context: Context) -> Json:
-    return outcomes.rehearsal(context.project)
+    return outcomes.rehearsal(context.project, context.policy)
 
 
 def _audit(context: Context) -> Json:

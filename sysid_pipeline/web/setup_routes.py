@@ -14,7 +14,8 @@ from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
 from sysid_pipeline.support.settings import Settings
 from sysid_pipeline.web.context import Context, Edit, route
-from sysid_pipeline.web.folders import Forbidden
+from sysid_pipeline.web.folders import Forbidden, is_one_log
+from sysid_pipeline.web.jobs import Conflict
 
 
 class Folder(Settings):
@@ -27,6 +28,12 @@ class Named(Settings):
     """A recording's name."""
 
     name: str
+
+
+class LogQuery(Named):
+    """Without `findings`, the answer does not wait for every log to be checked."""
+
+    findings: bool = True
 
 
 class Window(Named):
@@ -66,9 +73,16 @@ class PhasesEdit(Edit):
 
 
 class FindingEdits(Edit):
-    """The `edits` that a finding offers."""
+    """The `edits` that a finding offers. With the `stamp` of the inputs that it was found on, only while they hold."""
 
     edits: list[changes.Edit]
+    stamp: str | None = None
+
+
+class CalibrationEdit(Edit):
+    """The config's `calibration`; null fits the dynamics instead."""
+
+    calibration: Json | None
 
 
 class RecipeEdit(Edit):
@@ -109,7 +123,8 @@ def refuse_hydra(keys: list[str]) -> None:
 def _open_folder(context: Context, given: Folder) -> Json:
     path = Path(given.path.strip().strip("\"'")).expanduser()  # as a file manager copies it
     listing = context.folders.listing(str(context.folders.open(path)))
-    return listing | {"file": str(path.resolve()) if path.is_file() else None}
+    is_named = path.is_file() or is_one_log(path)
+    return listing | {"file": str(path.resolve()) if is_named else None}
 
 
 def _files(context: Context, given: Folder) -> Json:
@@ -134,6 +149,12 @@ def _edit_robot(context: Context, given: RobotEdit) -> Json:
     return context.state()
 
 
+def _edit_calibration(context: Context, given: CalibrationEdit) -> Json:
+    with context.editing(given):
+        edits.change_calibration(context.project, given.calibration)
+    return context.state()
+
+
 def _edit_config(context: Context, given: ConfigEdit) -> Json:
     with context.editing(given):
         refuse_hydra([*given.changes, *given.unset])
@@ -143,6 +164,9 @@ def _edit_config(context: Context, given: ConfigEdit) -> Json:
 
 def _apply_edits(context: Context, given: FindingEdits) -> Json:
     with context.editing(given):
+        if given.stamp and given.stamp != context.project.stamp():
+            cause = "the config or a file has changed since this was found, so its edits may no longer be right"
+            raise Conflict("the finding", cause, "Check again.")
         refuse_hydra([each["key"] for each in given.edits])
         for each in given.edits:
             context.folders.vet_mapping({each["key"]: each["value"]})
@@ -205,8 +229,9 @@ def _try_log(context: Context, given: Logs) -> Json:
     return edits.try_log(context.project, path, _mapping_in(context, given))
 
 
-def _log(context: Context, given: Named) -> Json:
-    return logs.log_view(context.project, given.name)
+def _log(context: Context, given: LogQuery) -> Json:
+    view = logs.log_view(context.project, given.name)
+    return view | ({"findings": context.survey().logs[given.name]["findings"]} if given.findings else {})
 
 
 def _signals(context: Context, given: Window) -> Json:
@@ -231,6 +256,7 @@ ROUTES = [
     route("POST", "demo", _demo),
     route("GET", "robot", _robot),
     route("POST", "robot", _edit_robot),
+    route("POST", "calibration", _edit_calibration),
     route("POST", "config", _edit_config),
     route("POST", "fix", _apply_edits),
     route("GET", "choices", _choices),
@@ -239,6 +265,7 @@ ROUTES = [
     route("POST", "values", _edit_values),
     route("POST", "phases", _edit_phases),
     route("POST", "undo", Context.take_back),
+    route("POST", "redo", Context.make_again),
     route("POST", "recordings", _add_logs),
     route("POST", "inspect", _try_log),
     route("GET", "recordings/{name}", _log),

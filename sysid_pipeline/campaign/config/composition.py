@@ -18,7 +18,7 @@ from omegaconf import OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from sysid_pipeline.campaign.config.conf_files import GROUPS, owner_of
+from sysid_pipeline.campaign.config.conf_files import GROUPS, file_at_fault
 from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.support.errors import InputError, first_line
 from sysid_pipeline.support.storage import read_text
@@ -93,5 +93,5 @@ def compose_config(root: Path, overrides: Sequence[str] = ()) -> Config:
         stated = [f"{line.lstrip('+~').partition('=')[0]}." for line in overrides]
         if not error.key or any(key.startswith(f"{error.key}.") or f"{error.key}.".startswith(key) for key in stated):
             raise
-        file = owner_of(root / "conf", error.key.split("."))[0]
+        file = file_at_fault(root / "conf", error.key)
         raise InputError(f"{file}: {error.key}", error.cause, error.fix, file=file, key=error.key) from None

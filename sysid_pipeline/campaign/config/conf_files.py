@@ -32,7 +32,8 @@ def _as_text(value: Any, interpolates: bool) -> Any:
     return SingleQuotedScalarString(value.replace("${", "\\${") if interpolates else value)
 
 
-def _yaml() -> YAML:
+def conf_yaml() -> YAML:
+    """A reader and writer that keeps comments and quotes, and lays a file out as those under conf/ are."""
     yaml = YAML()
     yaml.default_flow_style, yaml.preserve_quotes, yaml.width = None, True, 120
     yaml.indent(mapping=2, sequence=4, offset=2)
@@ -44,7 +45,7 @@ def _yaml() -> YAML:
 
 def _dump(path: Path, header: str, content: Any) -> None:
     text = io.StringIO()
-    _yaml().dump(content, text)
+    conf_yaml().dump(content, text)
     write_text(path, header + text.getvalue())
 
 
@@ -67,7 +68,7 @@ def write_conf(
 def read_conf(path: Path) -> Any:
     """A file under conf/, with its comments attached."""
     try:
-        document = _yaml().load(text := read_text(path))
+        document = conf_yaml().load(text := read_text(path))
     except YAMLError as error:
         raise InputError(path, f"not valid YAML ({first_line(error)})", "Correct its syntax.") from None
     if document is None:
@@ -78,7 +79,7 @@ def read_conf(path: Path) -> Any:
 def copy_with_header(source: Path, target: Path, header: str) -> None:
     """Copy a user's YAML file with its comments, as UTF-8 and below this first line."""
     text = io.StringIO()
-    _yaml().dump(_yaml().load(read_document(source)) or {}, text)
+    conf_yaml().dump(conf_yaml().load(read_document(source)) or {}, text)
     heading = f"# {header}\n"
     write_text(target, heading + text.getvalue().removeprefix(heading))
 
@@ -145,27 +146,68 @@ def _states(path: Path, keys: Sequence[str]) -> bool:
     return True
 
 
+def built_on(recipe: Path) -> list[str]:
+    """The other recipes that a recipe's `defaults` name."""
+    return [entry for entry in read_conf(recipe).get("defaults", ()) if isinstance(entry, str) and entry != "_self_"]
+
+
+def recipe_files(conf: Path) -> list[Path]:
+    """The chosen recipe, then the one that its `defaults` build on, and so on. An earlier one's values count."""
+    files, names = list[Path](), [chosen(conf, "recipe")]
+    while names:
+        file = conf / "recipe" / f"{names.pop()}.yaml"
+        if file.is_file() and file not in files:
+            files.append(file)
+            names += built_on(file)
+    return files
+
+
 def _is_included(file: Path, *choosers: Path) -> bool:
     """A file of a group takes effect only if a defaults list names it."""
-    lists = [str(read_conf(each).get("defaults", "")) for each in choosers if each.is_file()]
-    return bool(re.search(rf"(?<![\w-]){re.escape(file.stem)}(?![\w-])", " ".join(lists)))
+    entries = [entry for chooser in choosers for entry in read_conf(chooser).get("defaults", ())]
+    named = " ".join(str(entry) for entry in entries if not isinstance(entry, str) or "/" in entry)
+    return bool(re.search(rf"(?<![\w-]){re.escape(file.stem)}(?![\w-])", named))
+
+
+def stating_files(conf: Path, keys: Sequence[str]) -> list[tuple[Path, Sequence[str]]]:
+    """Each file that gives a key a value, with the key within that file. The first one's value counts."""
+    choosers = [conf / "config.yaml", *recipe_files(conf)]
+    places = [(file, keys) for file in choosers]
+    if keys[0] in GROUPS and len(keys) > 1:
+        file = conf / GROUPS[keys[0]] / f"{keys[1]}.yaml"
+        if _is_included(file, *choosers):
+            places.append((file, keys[2:]))
+    return [(file, inside) for file, inside in places if _states(file, inside)]
 
 
 def owner_of(conf: Path, keys: Sequence[str]) -> tuple[Path, Sequence[str]]:
-    """The file in which setting a key takes effect, and the key within that file."""
-    recipe = conf / "recipe" / f"{chosen(conf, 'recipe')}.yaml"
-    for later in (conf / "config.yaml", recipe):
-        if _states(later, keys):
-            return later, keys
-    if keys[0] == "robot" and len(keys) > 1 and (file := conf / "robot" / f"{chosen(conf, 'robot')}.yaml").is_file():
-        return file, keys[1:]
+    """The file in which to set a key so that it takes effect, and the key within that file.
+
+    A recipe that another builds on is left as it is, and so are its phases.
+    """
+    config, recipes = conf / "config.yaml", recipe_files(conf)
+    if _states(config, keys):
+        return config, keys
+    if any(_states(recipe, keys) for recipe in recipes):
+        return recipes[0], keys
+    if keys[0] == "robot" and len(keys) > 1:
+        file = conf / "robot" / f"{chosen(conf, 'robot')}.yaml"
+        if file.is_file():
+            return file, keys[1:]
     if keys[0] in GROUPS and len(keys) > 1:
-        group = GROUPS[keys[0]]
-        if (file := conf / group / f"{keys[1]}.yaml").is_file() and _is_included(file, conf / "config.yaml", recipe):
+        file = conf / GROUPS[keys[0]] / f"{keys[1]}.yaml"
+        if file.is_file() and _is_included(file, config, *recipes[:1]):
             return file, keys[2:]
-        if group == "phase" and (_states(recipe, keys[:2]) or recipe.stem.startswith("custom")) and recipe.is_file():
-            return recipe, keys
-    return conf / "config.yaml", keys
+    is_of_a_phase = keys[0] == "phases" and len(keys) > 1
+    if is_of_a_phase and recipes and (recipes[0].stem.startswith("custom") or _states(recipes[0], keys[:2])):
+        return recipes[0], keys
+    return config, keys
+
+
+def file_at_fault(conf: Path, key: str) -> Path:
+    """The file that states a dotted key, or else the one in which to set it."""
+    keys = key.split(".")
+    return [*stating_files(conf, keys), owner_of(conf, keys)][0][0]
 
 
 def locate(error: SysidError, root: Path) -> SysidError:
@@ -174,5 +216,5 @@ def locate(error: SysidError, root: Path) -> SysidError:
         error.key = error.key or named[1]
     if error.key and not error.file:
         with suppress(SysidError):
-            error.file = str(owner_of(root / "conf", error.key.split("."))[0])
+            error.file = str(file_at_fault(root / "conf", error.key))
     return error

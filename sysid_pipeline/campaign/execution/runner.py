@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Literal, Protocol
 
 from sysid_pipeline.artifacts.analysis import Check
 from sysid_pipeline.artifacts.summary import Summary
-from sysid_pipeline.campaign.attempts import forget_attempt, note_attempt
+from sysid_pipeline.campaign.attempts import forget_attempt, last_attempt, note_attempt, note_outcome
 from sysid_pipeline.campaign.config.params import conf_digest, is_composed, note_composed, read_stamp, write_params
 from sysid_pipeline.campaign.execution.dvc_child import dvc_child
 from sysid_pipeline.campaign.execution.progress import RunProgress
@@ -64,6 +65,7 @@ def run_campaign(
     if until not in (None, "check"):
         raise InputError("until", f"a run cannot stop at '{until}'", "Use `check`, or leave it out.")
     with exclusive(root):
+        started, has_begun = time.time_ns(), False
         try:
             recover(root)
             update_history(root)
@@ -71,6 +73,7 @@ def run_campaign(
                 _compose(root, overrides)
             params, texts = read_stamp(root), config_texts(root)
             note_attempt(root, {})
+            has_begun = True
             with listening(progress := RunProgress(params["plan"], until)):
                 if until:
                     _check(root, next(iter(params["plan"]["phases"])), cancel)
@@ -82,17 +85,22 @@ def run_campaign(
                     keep_run(root, texts)
                     forget_attempt(root)
             progress.finish([] if until else read_artifact(root / SUMMARY, Summary)["findings"])
+        except Cancelled:
+            raise
         except SysidError as error:
             from sysid_pipeline.campaign.config.conf_files import locate
+            from sysid_pipeline.campaign.outcomes import note_failure
 
-            raise locate(error, root) from None
+            attempt = last_attempt(root) if has_begun else None
+            note_failure(root, overrides, locate(error, root), attempt or {}, started, was_run=not until)
+            raise error from None
 
 
 def _check(root: Path, phase: str, cancel: CancelFlag | None) -> None:
     """A check alone makes no run. If it fails, the summary and the report stay those of the last run that finished."""
     from sysid_pipeline.campaign.edits import readings_of, with_edits
-    from sysid_pipeline.campaign.freshness import used_inputs
     from sysid_pipeline.campaign.history.frozen import FrozenRun, open_run
+    from sysid_pipeline.campaign.outcomes import passed_check
     from sysid_pipeline.campaign.workspace import WorkspaceFiles
 
     result = open_run(root)
@@ -110,7 +118,8 @@ def _check(root: Path, phase: str, cancel: CancelFlag | None) -> None:
         require_runnable(files.config, files.dataset(files.source_asset))
     found = read_artifact(files.runs / phase / "check" / "check.json", Check)["findings"]
     findings = with_edits(as_records(merged(map(Finding.from_json, found))), root, files.config, readings_of(files))
-    note_attempt(root, {"findings": findings, "checked": used_inputs(files.config, files.file)})
+    note_attempt(root, {"findings": findings})
+    note_outcome(root, passed_check(files))
 
 
 def _compose(root: Path, overrides: Sequence[str]) -> None:

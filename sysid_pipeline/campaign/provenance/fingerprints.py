@@ -56,6 +56,7 @@ _SHARED = (
     "support",
     "artifacts",
     "campaign/workspace.py",
+    "campaign/planning.py",
     "campaign/summary.py",
     "campaign/surroundings.py",
     "campaign/stages/calibration",

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sysid_pipeline.artifacts.analysis import Check
+from sysid_pipeline.campaign.planning import require_runnable
 from sysid_pipeline.campaign.provenance.record import accepted_parameters, provenance_of
 from sysid_pipeline.campaign.surroundings import found_disturbances
 from sysid_pipeline.campaign.workspace import REJECTED, WorkspaceFiles
@@ -40,6 +41,8 @@ def check(workspace: WorkspaceFiles, phase: str) -> None:
         findings += faults_of_the_setup(dataset, parameters, recordings)
         block_on_errors(workspace, phase, findings, said)
         result = at_the_start(dataset, parameters, settings.residuals)
+    elif phase == workspace.config.campaign[0]:
+        require_runnable(workspace.config, whole)
     result["understood"] = said
     write_check(workspace, phase, result, findings, parameters)
 

@@ -37,7 +37,7 @@ def write_failure(workspace: WorkspaceFiles, stage: str, name: str | None, error
     leading = leading_finding(summary["findings"])
     error.edits = leading.get("edits", []) if leading else []
     error.questions = summary["questions"]
-    note_attempt(workspace.root, {"findings": summary["findings"]})
+    note_attempt(workspace.root, {"findings": summary["findings"], "stage": stage, "name": name})
     _write(workspace, artifacts, summary)
 
 

@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sysid_pipeline.campaign.config.composition import compose_config
 from sysid_pipeline.campaign.config.conf_files import UNSET, choose, set_key
-from sysid_pipeline.campaign.config.editing import apply_changes, drafting
-from sysid_pipeline.campaign.config.schema import Config, RecordingConfig, RobotConfig
+from sysid_pipeline.campaign.config.editing import apply_changes, drafting, edit_config
+from sysid_pipeline.campaign.config.schema import CalibrationConfig, Config, RecordingConfig, RobotConfig
 from sysid_pipeline.campaign.execution.runner import reproduce
 from sysid_pipeline.campaign.processes import exclusive
 from sysid_pipeline.campaign.recording_files import add_recordings, recordings_for
-from sysid_pipeline.campaign.scaffold import Blueprint, create_demo, create_workspace
+from sysid_pipeline.campaign.scaffold import Blueprint, calibration_phase, create_demo, create_workspace
+from sysid_pipeline.estimation.calibration.checks import chain_to
 from sysid_pipeline.operations.fix import save_mapping
 from sysid_pipeline.operations.guide.log_store import VIEW
-from sysid_pipeline.operations.guide.logs import log_view, recording_named, stored
+from sysid_pipeline.operations.guide.logs import log_view, reading_process, recording_named, stored
 from sysid_pipeline.operations.guide.project import DRAFT, Project
-from sysid_pipeline.operations.guide.robots import robot_view, settings_of
+from sysid_pipeline.operations.guide.robots import read_robot, robot_view, settings_of
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, error_from_json
 from sysid_pipeline.support.events import report
@@ -66,7 +68,7 @@ def change_robot(project: Project, changes: Json) -> None:
     stated = {key: value for key, value in (present | changes).items() if value is not None}
     robot_view(project, RobotConfig.parse(stated, "robot"))
     if not project.exists:
-        write_json(project.root / DRAFT, {"robot": stated})
+        write_json(project.root / DRAFT, ({} if is_another else project.draft) | {"robot": stated})
         return
     with drafting(project.root) as draft:
         conf = draft / "conf"
@@ -74,12 +76,25 @@ def change_robot(project: Project, changes: Json) -> None:
             for _ in ("config.yaml", "the robot's own file"):
                 apply_changes(conf, {f"robot.{key}": UNSET} if key in present else {})
         apply_changes(conf, {f"robot.{key}": value for key, value in changes.items() if value is not None})
-        if is_another and (conf / "recipe" / "auto.yaml").is_file():
+        if is_another and not project.calibration and (conf / "recipe" / "auto.yaml").is_file():
             for key in ("campaign", "phases", "waive"):
                 set_key(conf / "config.yaml", [key], UNSET)
             choose(conf, "recipe", "auto")
         if is_another:
             report("This robot starts from the default mount, controller and plan. Undo brings back the last one's.")
+
+
+def change_calibration(project: Project, stated: Json | None) -> None:
+    """Set the `link` and `spacing` of a calibration. With None, it is the dynamics that are fitted."""
+    if project.exists and (stated is None or project.calibration is None):
+        cause = "its logs were added for the other kind of fit, and a workspace holds one kind"
+        raise InputError(project.root, cause, "Start the page in another folder.")
+    if stated is not None:
+        chain_to(read_robot(project, settings_of(project)), CalibrationConfig.parse(stated, "calibration").link)
+    if project.exists and stated:
+        edit_config(project.root, {f"calibration.{key}": stated.get(key) for key in CalibrationConfig.model_fields})
+    else:
+        write_json(project.root / DRAFT, project.draft | {"calibration": stated})
 
 
 def add_logs(project: Project, paths: list[Path], role: str, mapping: Path | Json | None) -> None:
@@ -88,15 +103,18 @@ def add_logs(project: Project, paths: list[Path], role: str, mapping: Path | Jso
     if project.exists:
         add_recordings(project.root, roles, mapping, copy=False)
         return
-    stated = settings_of(project).model_dump(mode="json", exclude_defaults=True)
-    robot = project.root / stated.pop("path")
-    create_workspace(project.root, Blueprint(robot, recordings_for(roles, mapping), robot_settings=stated))
+    stated, calibration = settings_of(project).model_dump(mode="json", exclude_defaults=True), project.calibration
+    blueprint = Blueprint(project.root / stated.pop("path"), recordings_for(roles, mapping), robot_settings=stated)
+    if calibration:
+        settings = {"calibration": calibration.model_dump()}
+        blueprint = replace(blueprint, phases=dict([calibration_phase()]), settings=settings)
+    create_workspace(project.root, blueprint)
     (project.root / DRAFT).unlink()
 
 
 def try_log(project: Project, path: Path, mapping: Path | Json | None) -> Json:
     """The view of a log that is not in the config, from which a mapping can be written for it."""
-    return read_json(stored(project, RecordingConfig(path=str(path)), load_mapping(mapping)) / VIEW)
+    return read_json(stored(project, path.name, RecordingConfig(path=str(path)), load_mapping(mapping)) / VIEW)
 
 
 def _scales(setting: Any, joints: Sequence[str]) -> list[float]:
@@ -134,9 +152,11 @@ def change_mapping(project: Project, names: Sequence[str], content: Json) -> Non
         own, first = log_view(project, name), log_view(project, names[0])
         changed = _likewise(own["mapping"], first["mapping"], mappings[names[0]].to_json(), own.get("joints", ()))
         mappings[name] = load_mapping(changed)
-    for name, mapping in mappings.items():
-        if error := read_json(stored(project, recording_named(project, name), mapping) / VIEW)["error"]:
-            raise error_from_json(error)
+    with reading_process() as reader:
+        for name, mapping in mappings.items():
+            view = read_json(stored(project, name, recording_named(project, name), mapping, reader) / VIEW)
+            if view["error"]:
+                raise error_from_json(view["error"])
     with drafting(project.root) as draft:
         for name, mapping in mappings.items():
             save_mapping(project.root, draft, project.config, name, mapping.to_json())

@@ -16,7 +16,8 @@ class Intent(Settings):
     """`member` is a joint or a link. Without one, `bounds` are for every member that has none of its own.
 
     `value` is a boolean for `fit` and `shared`, a group's name for `tie`, a number for `start`, [LOW, HIGH] for
-    `bounds`, and null for none. `kind` is that of the bounds; as an intent, it restates them all in that kind.
+    `bounds`, and null for none. `kind` is that of the bounds. As an intent, it says that the numbers of the family's
+    bounds are of that kind; a member whose bounds are of another kind than the family's keeps them.
     """
 
     phase: str
@@ -63,25 +64,11 @@ def _retied(settings: FamilySettings, rows: list[Json], row: Json, group: str | 
     return changes
 
 
-def _in_kind(settings: FamilySettings, rows: list[Json], kind: str) -> Changes:
-    """The same bounds, as absolute values, as factors or as offsets."""
-    entries: dict[str, tuple[str, Any]] = {}
-    for row in (row for row in rows if row["key"] and row["bounds"]["kind"] not in (None, kind)):
-        own = [each["present"] for each in rows if each["key"] == row["key"]]
-        present = None if None in own or "opened" not in row else sum(own) / len(own)
-        if present is None or (kind == "scale" and not present):
-            cause = (
-                f"the bounds of {row['name']} cannot be restated so, since its value is {present or 'zero, or several'}"
-            )
-            raise InputError("bounds", cause, "Keep their kind, or clear them first.")
-        ends = [row["opened"]["lower"], row["opened"]["upper"]]
-        ends = {
-            "bounds": ends,
-            "offset": [end - present for end in ends],
-            "scale": [end / (present or 1) for end in ends],
-        }[kind]
-        entries[row["key"]] = kind, sorted(float(f"{end:.10g}") for end in ends)
-    return _with_entries(settings, LIMITS, {EVERY: (kind, None)} | entries) if entries else {}
+def _in_kind(settings: FamilySettings, present: str | None, kind: str) -> Changes:
+    """The numbers that are bounds of the `present` kind, taken as another: absolute values, factors or offsets."""
+    if present is None:
+        return {}
+    return _with_entries(settings, LIMITS, {key: (kind, ends) for key, ends in _table(settings, present).items()})
 
 
 def changes_for(given: Intent, settings: FamilySettings, plan: Json) -> Changes:
@@ -90,7 +77,7 @@ def changes_for(given: Intent, settings: FamilySettings, plan: Json) -> Changes:
     if given.intent == "shared":
         return {("shared",): bool(given.value)}
     if given.intent == "kind":
-        return _in_kind(settings, rows, given.kind)
+        return _in_kind(settings, plan["kind"], given.kind)
     if given.intent == "bounds" and given.member is None:
         return _with_entries(settings, LIMITS, {EVERY: (given.kind, given.value)})
     if (row := next((row for row in rows if row["name"] == given.member), None)) is None:

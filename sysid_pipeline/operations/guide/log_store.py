@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sysid_pipeline.campaign.plugins import load_plugins
-from sysid_pipeline.model.recording import COMMANDS, MEASURED, Recording
+from sysid_pipeline.model.recording import COMMANDS, JOINT_CHANNELS, MEASURED, Recording
 from sysid_pipeline.report.series import envelope, extremes, series
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError
@@ -22,20 +22,27 @@ from sysid_pipeline.telemetry.log import Log
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping
 from sysid_pipeline.telemetry.mending import with_value
 from sysid_pipeline.telemetry.questions import as_drafted, questions_in
-from sysid_pipeline.telemetry.reading.registry import read_meaning
 
 VIEW = "view.json"  # written last
+RECORDING = "recording.npz"  # as the ingest stage would save it
 _BLOCK = 64  # samples whose least and greatest values are kept, for wide views
 _TRACE_ROWS, _TRACE_POINTS = 4000, 300
-_CHECKED_SAMPLES = 200_000  # beyond these, findings wait for the run's own check
+_LAG_SAMPLES = 200_000  # from which the motion's lag is taken
 
 
-def _columns(log: Log, mapping: Mapping) -> list[Json]:
-    """Each column of the position: its `name` in the log if it has one, and the `joint` that it is taken for."""
-    if (entry := mapping.position) is None:
+def _columns(log: Log, mapping: Mapping) -> Json:
+    """The position's `columns`, and the `channel_columns` of every channel that has one for each joint."""
+    found = {name: _columns_of(log, mapping, name) for name in mapping.channels if name in JOINT_CHANNELS}
+    return {"columns": found.get("position", []), "channel_columns": found}
+
+
+def _columns_of(log: Log, mapping: Mapping, channel: str) -> list[Json]:
+    """Each column of a channel: its `name` in the log if it has one, and the `joint` that it is taken for."""
+    entry = mapping.channels[channel]
+    if entry.value is not None:
         return []
     try:
-        data = fetch(log.table(entry.source, field_names("position", entry), "position"), entry, "position", "")
+        data = fetch(log.table(entry.source, field_names(channel, entry), channel), entry, channel, "")
     except InputError:
         return []
     names = data.names or (None,) * data.values.shape[1]
@@ -87,6 +94,7 @@ def _save_signals(recording: Recording, folder: Path) -> None:
 
 def store_log(
     path: Path,
+    name: str,
     given: Mapping,
     joints: list[JointFacts],
     split: SplitSettings,
@@ -97,27 +105,27 @@ def store_log(
     """Read a log into `folder`. If the mapping does not fit it, the view has its `sources` and an `error`."""
     load_plugins(plugins, root)
     log = open_log(path, given, every_source=True)
-    view: Json = {"sources": log.describe(), "mapping": given.to_json(), "columns": _columns(log, given), "error": None}
+    view: Json = {"sources": log.describe(), "mapping": given.to_json(), "error": None} | _columns(log, given)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         if "position" in given.stated:
             mapping = given
             view["questions"] = _candidates(log, given)
-            recording = interpret(log, given, joints, path.name)
+            recording = interpret(log, given, joints, name)
         else:
-            found = understand(log, given, joints, path.name)
+            found = understand(log, given, joints, name)
             mapping, view["questions"] = found.mapping, _candidates(log, found.mapping)
             if view["questions"]:
-                view |= {"guess": as_drafted(mapping).to_json(), "columns": _columns(log, mapping)}
+                view |= {"guess": as_drafted(mapping).to_json()} | _columns(log, mapping)
             recording = found.confirmed()
-        view |= {"mapping": mapping.to_json(), "columns": _columns(log, mapping), "read": recording.columns}
+        view |= {"mapping": mapping.to_json(), "read": recording.columns} | _columns(log, mapping)
         del log
         _save_signals(recording, folder)
+        recording.save(folder / RECORDING)
         time = recording.position.time
-        checked = within_span(recording, 0.0, time[:_CHECKED_SAMPLES][-1])
+        lag = response_lag(within_span(recording, 0.0, time[:_LAG_SAMPLES][-1]))
         view |= {"joints": recording.joints, "channels": list(recording.channels), "origin": recording.origin}
-        view |= {"duration": time[-1], "rate": 1 / recording.position.period, "response_lag": response_lag(checked)}
-        view |= {"findings": read_meaning(checked, joints).findings, "chunks": []}
+        view |= {"duration": time[-1], "rate": 1 / recording.position.period, "response_lag": lag, "chunks": []}
         view["chunks"] = [each.model_dump(exclude_none=True) for each in planned_chunks(recording, split, root)]
     except InputError as error:
         view["error"] = error.to_json()

@@ -3,12 +3,15 @@
 import multiprocessing
 import shutil
 import threading
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
 from sysid_pipeline.campaign.config.schema import RecordingConfig
-from sysid_pipeline.campaign.edits import edits_for, with_edits
+from sysid_pipeline.campaign.edits import edits_for
+from sysid_pipeline.campaign.freshness import robot_digests
 from sysid_pipeline.campaign.plugins import plugin_files
 from sysid_pipeline.campaign.provenance.fingerprints import code_of
 from sysid_pipeline.model.recording import COMMANDS, MEASURED
@@ -18,10 +21,9 @@ from sysid_pipeline.operations.guide.robots import read_robot, settings_of
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.changes import Change
 from sysid_pipeline.support.errors import InputError, unknown_name
-from sysid_pipeline.support.findings import Finding, as_records
 from sysid_pipeline.support.storage import digest, read_json
 from sysid_pipeline.telemetry.chunking import SplitSettings
-from sysid_pipeline.telemetry.mapping import JointFacts, Mapping, joint_facts, load_mapping
+from sysid_pipeline.telemetry.mapping import JointFacts, Mapping, joint_facts
 
 _READING = threading.Lock()  # one at a time bounds memory
 _KEPT_VIEWS = 2  # of one log: the saved mapping's, and the one being tried
@@ -38,30 +40,59 @@ def _joints(project: Project, identity: str) -> list[JointFacts]:
     return joint_facts(read_robot(project, settings_of(project)))
 
 
-def stored(project: Project, settings: RecordingConfig, mapping: Mapping) -> Path:
-    """The folder of a log as this mapping reads it. A process of its own reads it, and gives its memory back."""
-    path, robot = project.root / settings.path, settings_of(project)
+@contextmanager
+def reading_process() -> Iterator[Executor]:
+    """A process that reads logs, and gives its memory back at the end. It starts only if it is given work."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as reader:
+        try:
+            yield reader
+        except BrokenExecutor:
+            raise InputError("the logs", "their reader was killed", "Free some memory, or use shorter logs.") from None
+
+
+def view_folder(project: Project, name: str, settings: RecordingConfig, mapping: Mapping) -> Path:
+    """Where a log is kept as this mapping reads it. The name changes with anything that decides that."""
+    path = project.root / settings.path
+    code = [code_of("chunk"), *map(file_stamps, plugin_files(_plugins(project), project.root))]
+    identity = [code, name, file_stamps(path), mapping.to_json(), _split(settings).model_dump(), _model(project)]
+    return project.root / ".dvc" / "tmp" / "sysid-views" / digest([str(path), name])[:16] / digest(identity)[:16]
+
+
+def _plugins(project: Project) -> tuple[str, ...]:
+    return project.config.plugins if project.exists else ()
+
+
+def _split(settings: RecordingConfig) -> SplitSettings:
+    return SplitSettings(**settings.model_dump(include={"role", "holdout", "manifest", "start", "end", "clock"}))
+
+
+def _model(project: Project) -> str:
+    robot = settings_of(project)
+    stated = robot.model_dump(mode="json", include={"prim", "variants", "transmissions"})
+    return digest([stated, list(robot_digests(project.root / robot.path).values())])
+
+
+def stored(
+    project: Project, name: str, settings: RecordingConfig, mapping: Mapping, reader: Executor | None = None
+) -> Path:
+    """The `view_folder`, once it holds the log. Without a `reader`, a `reading_process` of its own reads that."""
+    path = project.root / settings.path
     if not path.exists():
         raise InputError(path, "the file does not exist", "Restore it, or remove the recording.")
-    split = SplitSettings(**settings.model_dump(include={"role", "holdout", "manifest", "start", "end", "clock"}))
-    model = digest([robot.model_dump(include={"prim", "variants"}), file_stamps(project.root / robot.path)])
-    plugins = project.config.plugins if project.exists else ()
-    code = [code_of("chunk"), *map(file_stamps, plugin_files(plugins, project.root))]
-    identity = digest([code, file_stamps(path), mapping.to_json(), split.model_dump(), model])
-    folder = project.root / ".dvc" / "tmp" / "sysid-views" / digest(str(path))[:16] / identity[:16]
+    folder = view_folder(project, name, settings, mapping)
     if (folder / VIEW).is_file():
         return folder
+    if reader is None:
+        with reading_process() as process:
+            return stored(project, name, settings, mapping, process)
     with _READING:
         if not (folder / VIEW).is_file():
-            for old in sorted(folder.parent.glob("*"), key=lambda each: -each.stat().st_mtime)[_KEPT_VIEWS - 1 :]:
+            for old in sorted(folder.parent.glob("*"), key=lambda view: -view.stat().st_mtime)[_KEPT_VIEWS - 1 :]:
                 shutil.rmtree(old)
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as reader:
-                try:
-                    reader.submit(
-                        store_log, path, mapping, _joints(project, model), split, project.root, folder, plugins
-                    ).result()
-                except BrokenExecutor:
-                    raise InputError(path, "its reader was killed", "Free some memory, or use a shorter log.") from None
+            joints, split = _joints(project, _model(project)), _split(settings)
+            reader.submit(
+                store_log, path, name, mapping, joints, split, project.root, folder, _plugins(project)
+            ).result()
     return folder
 
 
@@ -72,13 +103,9 @@ def recording_named(project: Project, name: str) -> RecordingConfig:
     return project.config.recordings[name]
 
 
-def mapping_of(project: Project, settings: RecordingConfig) -> Mapping:
-    """As far as the config states it."""
-    return load_mapping(project.root / settings.mapping if isinstance(settings.mapping, str) else settings.mapping)
-
-
 def _folder(project: Project, name: str) -> Path:
-    return stored(project, settings := recording_named(project, name), mapping_of(project, settings))
+    settings = recording_named(project, name)
+    return stored(project, name, settings, project.mapping_of(settings))
 
 
 def shift_of(project: Project, name: str) -> float | None:
@@ -92,14 +119,17 @@ def shift_of(project: Project, name: str) -> float | None:
 
 def log_view(project: Project, name: str) -> Json:
     """What was understood of a recording. Its `chunks` are those that it has if the config lists none."""
+    stamp = project.stamp()
     view = read_json(_folder(project, name) / VIEW)
-    findings = as_records(Finding.from_json(each).of(name) for each in view.get("findings", ()))
-    readings = {name: {"mapping": view["mapping"], "columns": view.get("read", {}), "origin": view.get("origin", 0.0)}}
-    view["findings"] = with_edits(findings, project.root, project.config, readings)
     if view["error"]:
-        changes = (Change(**each | {"recording": name}) for each in view["error"]["changes"])
-        view["error"]["edits"] = edits_for(changes, project.root, project.config, readings)
-    return view | {"shift": shift_of(project, name)}
+        changes = (Change(**change | {"recording": name}) for change in view["error"]["changes"])
+        view["error"]["edits"] = edits_for(changes, project.root, project.config, {name: reading_in(view)})
+    return view | {"shift": shift_of(project, name), "stamp": stamp}
+
+
+def reading_in(view: Json) -> Json:
+    """How a log was read, in the form from which a finding's edits are worked out."""
+    return {"mapping": view["mapping"], "columns": view.get("read", {}), "origin": view.get("origin", 0.0)}
 
 
 def log_signals(

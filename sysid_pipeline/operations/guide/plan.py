@@ -20,7 +20,10 @@ def _entry(settings: FamilySettings, fields: tuple[str, ...], key: str, members:
 
 
 def family_plan(phase: PlannedPhase, name: str, settings: FamilySettings) -> Json:
-    """A row for each joint or link. Its `key` names the value that is fitted for it, and is None if none is."""
+    """A row for each joint or link. Its `key` names the value that is fitted for it, and is None if none is.
+
+    `kind` is that of the `bounds` for all members, or else of the first member's. It is None while none are stated.
+    """
     assert phase.sizes is not None
     family, robot, groups = FAMILIES[name], phase.sizes.robot, dict[str, list[int]]()
     with suppress(InputError):  # the phase has that error
@@ -31,7 +34,7 @@ def family_plan(phase: PlannedPhase, name: str, settings: FamilySettings) -> Jso
     for index, member in enumerate(names):
         key = keys.get(index)
         owner, members = (key, [names[each] for each in groups[key]]) if key else (member, [member])
-        row = {
+        row: Json = {
             "name": member,
             "key": key,
             "tie": key if key in settings.tie else None,
@@ -43,11 +46,17 @@ def family_plan(phase: PlannedPhase, name: str, settings: FamilySettings) -> Jso
             row["opened"] = {"initial": parameter.initial, "lower": parameter.lower, "upper": parameter.upper}
         rows.append(row)
     shared = family.shared if settings.shared is None else settings.shared
-    return {"rows": rows, "shared": shared, "when": settings.when, "bounds": _entry(settings, LIMITS, EVERY, [])}
+    bounds = _entry(settings, LIMITS, EVERY, [])
+    kinds = [bounds["kind"], *(row["bounds"]["kind"] for row in rows if row["key"])]
+    kind = next(filter(None, kinds), None)
+    return {"rows": rows, "shared": shared, "when": settings.when, "bounds": bounds, "kind": kind}
 
 
 def plan_of(config: Config, survey: Survey) -> Json:
-    """The survey's `logs`, and for each of the `phases` its `families`, those that it fits `also`, and any `error`."""
+    """The survey's `logs` and `findings`, and the `phases`.
+
+    Each phase has its `families`, those that it fits `also`, the `count` of its values, and any `error`.
+    """
     phases = {}
     for phase in planned_phases(config, survey.sizes):
         own = config.phases[phase.name].parameters if phase.sizes else {}
@@ -57,4 +66,4 @@ def plan_of(config: Config, survey: Survey) -> Json:
             "count": len(phase.parameters),
             "error": phase.error and phase.error.to_json(),
         }
-    return plain({"logs": survey.logs, "phases": phases})
+    return plain({"logs": survey.logs, "findings": survey.findings, "phases": phases})

@@ -43,4 +43,7 @@ def robot_view(project: Project, settings: RobotConfig) -> Json:
             raise
         return {"choices": choices, "error": error.to_json()}
     scene = scene_of(robot, read_visuals(file, settings, robot), _MOST_FACES)
-    return describe_robot(robot) | {"choices": choices, "scene": scene, "error": None}
+    # The links that a calibration can be about, with those at the end of the longest chain first.
+    moved = {name: len(robot.joints_above(index)) for index, name in reversed(list(enumerate(robot.link_names)))}
+    tools = sorted((name for name in moved if moved[name] > 1), key=lambda name: -moved[name])
+    return describe_robot(robot) | {"choices": choices, "scene": scene, "tools": tools, "error": None}

@@ -61,6 +61,7 @@ def rehearse(
     # A stiffness that had to be fitted is the servo's own, whatever a trainer's model had.
     with_gains = "stiffness" not in workspace.summary()["parameters"]
     with opened(file, python, command, has_base=support.moves_base, with_gains=with_gains) as policy:
+        policy_record = {"path": str(file.absolute()), "sha256": sha256(file)}  # before it can be saved again
         rehearsal = Rehearsal(dataset, checked(file, policy, dataset), max(seconds, policy.declared.period), support)
         runs, result = _rehearsed(workspace, dataset, rehearsal, draws)
     result |= {
@@ -68,7 +69,7 @@ def rehearse(
         "assumed": policy.assumed,
         "seconds": float(rehearsal.loop.time[-1]),
         "joints": rehearsal.joints,
-        "policy": {"path": str(file), "sha256": sha256(file)},
+        "policy": policy_record,
         "asset_sha256": workspace.summary()["asset_sha256"],
         "playback": str(workspace.root / PLAYBACK),
     }

@@ -19,9 +19,18 @@ export const Tag = ({ tone = "", title, children }) =>
 export const Verdict = ({ verdict }) =>
   html`<${Tag} tone=${VERDICTS[verdict][0]} title=${VERDICTS[verdict][1]}>${spaced(verdict)}<//>`;
 
+let reworded = (/** @type {string} */ text) => text;
+
+/** Have every message passed through a function before it is shown. @param {(text: string) => string} reword */
+export function rewordMessages(reword) {
+  reworded = reword;
+}
+
 /** A message in which backticks mark code. @param {{text: string}} props */
 export const Prose = ({ text }) =>
-  text.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+  reworded(text)
+    .split("`")
+    .map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
 /** @param {{title?: string, note?: Json, tools?: Json, children: Json}} props */
 export const Card = ({ title, note, tools, children }) => html`

@@ -10,14 +10,20 @@ const OFF_SCREEN_MS = 400;
 const DIVERGED = 1e6;
 const LEAST_SPAN = 1e-3; // s
 
-/** A time that changes too often to be a component's state. @returns {Cursor} */
+/** A time that changes too often to be a component's state. The pointer only borrows it, while it is over a plot.
+ * @returns {Cursor} */
 export function useCursor() {
   return useMemo(() => {
     const listeners = new Set();
+    let chosen = 0;
     const cursor = {
       time: 0,
       set(time) {
-        cursor.time = time;
+        chosen = time;
+        cursor.borrow(null);
+      },
+      borrow(time) {
+        cursor.time = time ?? chosen;
         for (const listener of listeners) listener();
       },
       follow(listener) {
@@ -179,7 +185,9 @@ function inSightFirst(element, draw) {
 
 function listen(chart, latest) {
   const timeOf = (event) => chart.posToVal(event.clientX - chart.over.getBoundingClientRect().left, "x");
-  chart.over.addEventListener("pointermove", (event) => latest.current.cursor?.set(timeOf(event)));
+  chart.over.addEventListener("pointermove", (event) => latest.current.cursor?.borrow(timeOf(event)));
+  chart.over.addEventListener("pointerleave", () => latest.current.cursor?.borrow(null));
+  chart.over.addEventListener("click", (event) => latest.current.cursor?.set(timeOf(event)));
   chart.over.addEventListener("dblclick", () => latest.current.onRange?.(latest.current.whole));
   chart.over.addEventListener("wheel", (event) => {
     const { range, whole, onRange } = latest.current;
@@ -218,7 +226,7 @@ export function Plot(props) {
     useRef(null),
   ]);
   const [hidden, setHidden] = useState(/** @type {string[]} */ ([]));
-  const look = `${useDark()} ${lines.map((line) => line.label)}`;
+  const look = `${useDark()} ${props.logarithmic} ${lines.map((line) => line.label)}`;
   latest.current = props;
 
   useLayoutEffect(() => {

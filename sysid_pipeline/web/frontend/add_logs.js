@@ -2,12 +2,12 @@
 import { counted } from "../../report/frontend/format.js";
 import { Switch } from "../../report/frontend/parts.js";
 import { html, useRef, useState } from "../../report/frontend/vendor/preact.js";
-import { Action, Busy, Problem, useAttempt } from "./controls.js";
+import { Busy, notice, Problem, useAttempt } from "./controls.js";
 import { Dialog, FileBrowser } from "./files.js";
 import { MappingEditor } from "./mapping.js";
 import { Questions } from "./questions.js";
-import { labelOf, withValues } from "./remedy.js";
-import { edit, post, useLoaded } from "./server.js";
+import { EditButton, withValues } from "./remedy.js";
+import { edit, post, settled, useLoaded } from "./server.js";
 
 const ROLES = {
   train: "The fit learns from these.",
@@ -15,8 +15,9 @@ const ROLES = {
   test: "These are only reported.",
 };
 
-/** @param {{joints: string[], onAdded: () => void, onClose: Function}} props */
-export function AddLogs({ joints, onAdded, onClose }) {
+/** A calibration's tables are `poses`, which have no mapping editor.
+ * @param {{joints: string[], poses: boolean, onAdded: () => void, onClose: Function}} props */
+export function AddLogs({ joints, poses, onAdded, onClose }) {
   const [paths, setPaths] = useState(/** @type {string[]} */ ([]));
   const [role, setRole] = useState("train");
   const [mapping, storeMapping] = useState(/** @type {Json} */ (null)); // a file's path, or the mapping itself
@@ -28,12 +29,33 @@ export function AddLogs({ joints, onAdded, onClose }) {
     [step, asks, paths, mapping],
   );
   const last = /** @type {Json} */ (useRef(null));
-  const add = (own) => attempt(() => edit("recordings", { paths, role, mapping: own }).then(onAdded));
-  const setMapping = (next) => attempt(() => storeMapping(next));
-  const choose = (chosen) => attempt(() => setPaths(chosen));
+  const latest = /** @type {Json} */ (useRef(null));
+  const add = (given) => attempt(() => edit("recordings", { paths, role, mapping: given }).then(onAdded));
+  const setMapping = (next) => {
+    latest.current = next;
+    return attempt(() => storeMapping(next));
+  };
+  const choose = (chosen) => {
+    if (chosen[0] !== paths[0]) last.current = null;
+    return attempt(() => setPaths(chosen));
+  };
   const view = tried.data ?? last.current; // a mapping that is not valid must not take its editor away
   last.current = view;
-  const problem = error ?? (step === "correct" && !tried.loading && (tried.error ?? view?.error));
+  const inForm =
+    (tried.loading || tried.error) && mapping?.constructor === Object ? mapping : (view?.guess ?? view?.mapping);
+  // What the form shows is what is added, so a guess that stands in it counts as the answer to its questions.
+  latest.current = step === "correct" && tried.data?.guess ? tried.data.guess : mapping;
+  const addAsShown = async () => (await settled()) && add(latest.current);
+  const problem = error ?? (step === "correct" && (tried.error ?? (!tried.data?.guess && tried.data?.error)));
+  const first = paths[0]?.split(/[/\\]/).at(-1);
+  const shared =
+    paths.length > 1 &&
+    (mapping || step === "correct") &&
+    notice(
+      `This mapping is used for all ${paths.length} ticked logs.${step === "correct" ? ` The form shows ${first}.` : ""}`,
+      "warn",
+      html`<button onClick=${() => choose(paths.slice(0, 1))}>Add only ${first}</button>`,
+    );
   const offered = (problem?.changes ?? []).filter((change) => change.action === "mapping");
   const applyRemedy = async () => {
     const next = withValues((await post("inspect", { paths, mapping })).mapping, offered);
@@ -51,27 +73,27 @@ export function AddLogs({ joints, onAdded, onClose }) {
     file: () =>
       html`<${FileBrowser} key="file" kind="mapping" chosen=${[mapping]} onChange=${([file]) => setMapping(file)} />`,
     correct: () =>
-      view &&
-      html`<${MappingEditor} view=${view} joints=${joints} mapping=${(tried.loading || tried.error) && mapping?.constructor === Object ? mapping : (view.guess ?? view.mapping)} onChange=${setMapping} />`,
+      view && html`<${MappingEditor} view=${view} joints=${joints} mapping=${inForm} onChange=${setMapping} />`,
   };
   const steps = [
     ["logs", `Logs (${paths.length})`],
     ["file", "Use a mapping file"],
-    ...(paths.length ? [["correct", "Edit the mapping"]] : []),
+    ...(paths.length && !poses ? [["correct", "Edit the mapping"]] : []),
   ];
   return html`<${Dialog} title="Add logs" onClose=${onClose}>
     <${Switch} kind="tabs" label="Step" options=${steps} value=${step} onChange=${setStep} />
+    ${shared}
     ${asks ? html`<${Questions} questions=${error.questions.map(plotted)} label="Add with these answers" onAnswer=${answer} />` : bodies[step]()}
     ${(busy || (step === "correct" && tried.loading)) && html`<${Busy}>Reading…<//>`}
     <${Problem} error=${asks ? { ...problem, fix: "Answer the questions above.", message: undefined } : problem}><div class="row">
-      ${!asks && offered.length > 0 && html`<${Action} onClick=${applyRemedy}>${labelOf(offered)}<//>`}
-      ${step !== "correct" && html`<button onClick=${() => setStep("correct")}>Correct the mapping</button>`}
+      ${!asks && !poses && offered.length > 0 && html`<${EditButton} edits=${offered} onClick=${applyRemedy} />`}
+      ${step !== "correct" && !poses && html`<button onClick=${() => setStep("correct")}>Correct the mapping</button>`}
     </div><//>
     <footer>
       <${Switch} label="Role" options=${Object.keys(ROLES)} value=${role} onChange=${setRole} />
       <span class="muted grow">${ROLES[role]}</span>
       ${mapping && html`<button class="link" onClick=${() => setMapping(null)}>Infer the mapping instead</button>`}
-      <button class="primary" disabled=${!paths.length || busy} onClick=${() => add(mapping)}>Add ${counted(paths.length, "log")}</button>
+      <button class="primary" disabled=${!paths.length || busy} onClick=${addAsShown}>Add ${counted(paths.length, "log")}</button>
     </footer>
   <//>`;
 }

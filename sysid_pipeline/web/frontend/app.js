@@ -1,15 +1,17 @@
 // The guided page: six steps, each open once the one before is valid.
-import { Card, Empty, ThemeButton } from "../../report/frontend/parts.js";
+import { Card, Empty, rewordMessages, ThemeButton } from "../../report/frontend/parts.js";
 import { html, render, useEffect, useState } from "../../report/frontend/vendor/preact.js";
 import { CheckPage } from "./check_page.js";
-import { Action, Busy, Editable, Problem } from "./controls.js";
+import { Busy, notice, Problem } from "./controls.js";
 import { DataPage } from "./data_page.js";
 import { ParametersPage } from "./parameters_page.js";
 import { RunningBar } from "./progress.js";
 import { ResultsPage } from "./results_page.js";
 import { RobotPage } from "./robot_page.js";
-import { edit, get, refresh, settled, useEvents, useLoaded, useWorkspace } from "./server.js";
+import { get, refresh, settled, useEvents, useLoaded, useWorkspace } from "./server.js";
 import { SolvePage } from "./solve_page.js";
+import { UndoBar } from "./undo.js";
+import { inThePagesWords } from "./wording.js";
 
 const PAGES = {
   robot: RobotPage,
@@ -23,14 +25,15 @@ const NAMES = Object.keys(PAGES);
 const titleOf = (name) => name[0].toUpperCase() + name.slice(1);
 
 /** What each step still lacks; nothing if it is valid. */
-function lacking({ config, fresh, job, plan, results, robot: chosen, stamp }, robot) {
+function lacking({ calibration, config, fresh, job, plan, results, robot: chosen, stamp }, robot) {
   const logs = Object.entries(plan?.logs ?? {});
   const unreadable = logs.find(([, log]) => log.error)?.[0];
   const phases = Object.entries(plan?.phases ?? {});
   const broken = phases.find(([, phase]) => phase.error)?.[0];
+  const isEmpty = !calibration && phases.length > 0 && phases.every(([, phase]) => !phase.count);
   const solving = job?.kind === "run" && (job.status === "running" || job.stamp === stamp);
   return {
-    robot: !chosen ? "Choose a robot." : (robot.error || robot.data?.error) && "The robot cannot be read as it is.",
+    robot: !chosen ? "Choose a robot." : (robot.error || robot.last?.error) && "The robot cannot be read as it is.",
     data: !config
       ? "Add a log."
       : unreadable
@@ -38,8 +41,7 @@ function lacking({ config, fresh, job, plan, results, robot: chosen, stamp }, ro
         : plan && !logs.some(([, log]) => log.roles.includes("train")) && "No log or chunk has the role train.",
     parameters: broken
       ? `The phase ${broken} cannot run.`
-      : config?.campaign.every((name) => !Object.keys(config.phases[name].parameters).length) &&
-        "Choose a family to fit.",
+      : isEmpty && "Nothing is left to fit. Choose a family, or a joint.",
     check: !fresh.check && !solving && "The check has not passed since the last change.",
     solve: !(fresh.end && results) && "No run has finished yet.",
   };
@@ -65,14 +67,16 @@ function Steps({ current, lacks, blocker, state }) {
   const busy = state.job?.status === "running" && { check: "check", run: "solve" }[state.job.kind];
   const refused = !lacks.solve && !state.accepted;
   const faulty = {
-    data: Object.values(state.plan?.logs ?? {}).some((log) => log.error ?? log.fault),
+    data:
+      Object.values(state.plan?.logs ?? {}).some((log) => log.error ?? log.fault) ||
+      state.plan?.findings.some((finding) => finding.severity === "error"),
     solve: refused,
     results: refused,
   };
   return html`<nav aria-label="Steps">${NAMES.map((name, index) => {
-    const reading = name === "data" && state.config && !state.plan;
+    const reading = ["data", "parameters"].includes(name) && state.planning;
     const done = !reading && !(name === "results" ? lacks.solve : lacks[name]);
-    const kind = blocker(name) ? "locked" : faulty[name] ? "faulty" : done ? "done" : "";
+    const kind = blocker(name) ? "locked" : faulty[name] && !reading ? "faulty" : done ? "done" : "";
     const mark = name === busy ? html`<i class="spinner"></i>` : ({ faulty: "!", done: "✓" }[kind] ?? index + 1);
     return html`<a href="#${name}" aria-current=${name === current ? "step" : null} class=${kind}>
       <span aria-hidden="true">${mark}</span>${titleOf(name)}</a>`;
@@ -85,16 +89,12 @@ function InvalidConfig({ state: { error, job } }) {
     <${Card}><${Empty} title="The config on disk is not valid"><${Problem} error=${error} /><p>This page goes on once that is corrected.</p><//><//>`;
 }
 
-const notice = (text, tone = "") =>
-  text && html`<div class="notice ${tone}" role="status"><p class="grow">${text}</p></div>`;
-
 function Guide({ state }) {
   const { name: asked, route, held } = useRoute();
   const robot = useLoaded(() => state.robot && get("robot"), [state.robot, state.robot_stamp]);
-  const unplanned = Boolean(state.config && !state.plan);
   const survey = useLoaded(
-    () => (unplanned ? get("plan").then(refresh) : null),
-    [unplanned, state.stamp, state.job?.status],
+    () => (state.planning ? get("plan").then(refresh) : null),
+    [state.planning, state.stamp, state.job?.status],
   );
   const lacks = lacking(state, robot);
   // An earlier result stays open, since its history can undo the edits made since.
@@ -114,7 +114,7 @@ function Guide({ state }) {
       return html`<${Card}><${Empty} title="${titleOf(name)} is not open yet"><p>${lacks[blocked]}</p>
         <a class="button primary" href="#${blocked}">Go to ${titleOf(blocked)}</a><//><//>`;
     }
-    if (!robot.data && ["data", "parameters", "solve"].includes(name)) return html`<${Busy}>Reading the robot…<//>`;
+    if (!robot.last && ["data", "parameters", "solve"].includes(name)) return html`<${Busy}>Reading the robot…<//>`;
     return html`<${PAGES[name]} state=${state} robot=${robot} route=${route} />`;
   };
   return html`
@@ -122,13 +122,13 @@ function Guide({ state }) {
       <b title=${state.root}>${state.root.split(/[/\\]/).at(-1)}</b>
       <${Steps} current=${name} lacks=${lacks} blocker=${blocker} state=${state} />
       <span class="row end">
-        ${state.undo > 0 && html`<${Editable} state=${state}><${Action} onClick=${() => edit("undo", {})}>Undo<//><//>`}
         ${next && !blocker(next) && !lacks[name] && html`<a class="button primary" href="#${next}">Next: ${titleOf(next)}</a>`}
         <${ThemeButton} />
       </span>
+      ${(state.robot || state.error || state.redo) && html`<${UndoBar} state=${state} />`}
     </header>
     <main>
-      <${Problem} error=${state.unreachable ?? (unplanned && !lacks.robot && survey.error)} />
+      <${Problem} error=${state.unreachable ?? (state.planning && !lacks.robot && survey.error)} />
       ${notice(held && document.querySelector("[role=alert]") && "A field is not saved. Correct it, or press Escape in it to take it back.", "warn")}
       ${notice(state.elsewhere && "A run that was started in a terminal is using this workspace. Its result will show here.", "warn")}
       ${notice(state.notice)}${content()}
@@ -141,4 +141,5 @@ function App() {
   return html`<main>${state ? html`<${Problem} error=${state.unreachable} />` : html`<${Busy}>Opening the workspace…<//>`}</main>`;
 }
 
+rewordMessages(inThePagesWords);
 render(html`<${App} />`, /** @type {HTMLElement} */ (document.getElementById("app")));

@@ -9,7 +9,7 @@ const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}${/[.?]$/.te
 export const Problem = ({ error, brief, children }) =>
   error &&
   html`<div class="problem ${brief ? "brief" : ""}" role="alert">
-    ${!brief && error.where && html`<small>${error.where}</small>`}
+    ${!brief && error.where && html`<small><${Prose} text=${error.where} /></small>`}
     <p><b><${Prose} text=${sentence(error.cause ?? String(error))} /></b> <${Prose} text=${error.fix ?? ""} /></p>
     ${children}
   </div>`;
@@ -17,10 +17,15 @@ export const Problem = ({ error, brief, children }) =>
 /** @param {{children: Json}} props */
 export const Busy = ({ children }) => html`<p class="busy muted" role="status"><i class="spinner"></i>${children}</p>`;
 
-/** `useLoaded`'s three states. @param {{of: Json, what: string, children: Json}} props */
-export function Loaded({ of: { data, error }, what, children }) {
+/** Marks what no longer holds: `stale` until the user makes it again, `updating` until the server has.
+ * @param {{stale?: boolean, updating?: boolean, children: Json}} props */
+export const Marked = ({ stale, updating, children }) =>
+  html`<div class="marked ${stale ? "stale" : ""}" aria-busy=${Boolean(updating)}>${children}</div>`;
+
+/** What `useLoaded` has. @param {{of: Json, what: string, children: Json}} props */
+export function Loaded({ of: { last, error, loading }, what, children }) {
   if (error) return html`<${Problem} error=${error} />`;
-  return data ? children(data) : html`<${Busy}>${what}<//>`;
+  return last ? html`<${Marked} updating=${loading}>${children(last)}<//>` : html`<${Busy}>${what}<//>`;
 }
 
 /** `attempt(work)` resolves to whether the work succeeded. */
@@ -169,3 +174,7 @@ export const Editable = ({ state, children }) =>
 /** How a step stands, with what to do about it. @param {string} tone @param {string} title @param {string} text @param {Json} action */
 export const banner = (tone, title, text, action) =>
   html`<section class="trust ${tone}"><div class="grow"><h1>${title}</h1><p>${text}</p></div>${action}</section>`;
+
+/** A line that says how things stand. @param {Json} text @param {string} tone @param {Json} action */
+export const notice = (text, tone = "", action = null) =>
+  text && html`<div class="notice ${tone}" role="status"><p class="grow">${text}</p>${action}</div>`;

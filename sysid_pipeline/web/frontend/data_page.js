@@ -1,6 +1,6 @@
 // Step 2: the logs, how they are read, and which parts of them are used.
 import { number } from "../../report/frontend/format.js";
-import { Card, Empty, Findings, Switch, Tag } from "../../report/frontend/parts.js";
+import { Card, Empty, Switch, Tag } from "../../report/frontend/parts.js";
 import { html, useRef, useState } from "../../report/frontend/vendor/preact.js";
 import { AddLogs } from "./add_logs.js";
 import { ChunkTable, piecesOf, ROLES } from "./chunks.js";
@@ -12,6 +12,7 @@ import {
   Field,
   Labelled,
   Loaded,
+  Marked,
   Problem,
   parsed,
   Toggle,
@@ -19,10 +20,12 @@ import {
   useSettling,
 } from "./controls.js";
 import { FirstMotion } from "./first_motion.js";
+import { LogFindings } from "./log_findings.js";
 import { MappingEditor } from "./mapping.js";
+import { Poses } from "./poses.js";
 import { Questions } from "./questions.js";
 import { Remedy, withValues } from "./remedy.js";
-import { edit, get, setConfig, useLoaded } from "./server.js";
+import { edit, get, isCurrent, setConfig, useLoaded } from "./server.js";
 import { Signals } from "./signals.js";
 
 function Mapping({ state, name, view, joints, onJoint }) {
@@ -41,7 +44,7 @@ function Mapping({ state, name, view, joints, onJoint }) {
         throw { cause: "The mapping was changed on disk meanwhile", fix: "Save yours over it, or discard yours." };
       }
       await edit("mapping", { names: everyLog ? [name, ...names.filter((each) => each !== name)] : [name], mapping });
-      saved.current = JSON.stringify((await get(`recordings/${name}`)).mapping);
+      saved.current = JSON.stringify((await get(`recordings/${name}`, { findings: false })).mapping);
       setDraft((now) => (now?.mapping === mapping ? { ...now, saved: saved.current } : now));
     });
   };
@@ -96,7 +99,10 @@ function Alignment({ name, config, view }) {
 
 function Recording({ state, name, robot, route }) {
   const settings = state.config.recordings[name];
-  const log = useLoaded(() => get(`recordings/${name}`), [state.revision, state.stamp, state.job?.status]);
+  const log = useLoaded(
+    () => get(`recordings/${name}`, { findings: false }),
+    [state.revision, state.stamp, state.job?.status],
+  );
   const known = state.plan?.logs[name];
   const [joint, setJoint] = useState(null);
   const [tab, setTab] = useState(route.get("tab") ?? "Chunks");
@@ -109,29 +115,26 @@ function Recording({ state, name, robot, route }) {
       Mapping: () =>
         html`<${Mapping} onJoint=${setJoint} state=${state} name=${name} view=${view} joints=${robot.joints.map((each) => each.name)} />`,
       Alignment: () => html`<${Alignment} name=${name} config=${state.config} view=${view} />`,
-      Findings: () =>
-        view.findings.length
-          ? html`<${Findings} findings=${view.findings} actions=${(finding) => html`<${Remedy} edits=${finding.edits} />`} />`
-          : html`<p class="muted">Nothing looks wrong in this log.</p>`,
+      Findings: () => html`<${LogFindings} state=${state} findings=${known?.findings} />`,
     };
     const answer = (changes) =>
       edit("mapping", { names: [name], mapping: withValues(view.guess ?? view.mapping, changes) });
-    const serious = view.findings.filter((finding) => finding.severity !== "note").length;
+    const serious = known?.findings.filter((finding) => finding.severity !== "note").length;
     const label = (each) =>
       each === "Findings" && serious ? html`${each} <span class="count">${serious}</span>` : each;
     const open = read && tab in panels ? tab : "Mapping";
     return html`
       ${
         view.questions?.length
-          ? html`<${Card} title="Confirm what this log holds"><${Questions} questions=${view.questions} onAnswer=${answer} /><//>`
-          : html`<${Problem} error=${view.error ?? known?.error}><${Remedy} edits=${view.error?.edits} /><//>`
+          ? html`<${Card} title="Confirm what this log holds"><${Questions} questions=${view.questions} disabled=${!isCurrent(view.stamp)} onAnswer=${answer} /><//>`
+          : html`<${Problem} error=${view.error ?? (!state.planning && known?.error)}><${Remedy} edits=${view.error?.edits} stamp=${view.stamp} /><//>`
       }
       ${
         known?.fault &&
         open !== "Findings" &&
-        html`<${Problem} error=${known.fault}><div class="row">
-          <${Remedy} edits=${view.findings.find((each) => each.code === known.fault.code)?.edits} />
-          <a href="#check">Run the check</a></div><//>`
+        html`<${Marked} updating=${state.planning}><${Problem} error=${known.fault}>
+          <${Editable} state=${state}><${Remedy} edits=${known.fault.edits} questions=${known.fault.questions} stamp=${state.plan.stamp} /><//>
+        <//><//>`
       }
       ${
         read &&
@@ -153,7 +156,7 @@ function LogTag({ log }) {
 }
 
 /** @param {{state: Json, robot: Json, route: URLSearchParams}} props */
-export function DataPage({ state, robot: { data: robot }, route }) {
+export function DataPage({ state, robot: { last: robot }, route }) {
   const [adding, setAdding] = useState(false);
   const recordings = state.config?.recordings ?? {};
   const names = Object.keys(recordings);
@@ -165,18 +168,26 @@ export function DataPage({ state, robot: { data: robot }, route }) {
   };
   const dialog =
     adding &&
-    html`<${AddLogs} key="add" joints=${robot.joints.map((joint) => joint.name)} onAdded=${added} onClose=${() => setAdding(false)} />`;
+    html`<${AddLogs} key="add" joints=${robot.joints.map((joint) => joint.name)} poses=${Boolean(state.calibration)} onAdded=${added} onClose=${() => setAdding(false)} />`;
   const remove = () => {
     if (names.length > 1) return setConfig({ [`recordings.${name}`]: undefined });
     throw { cause: "A workspace needs a log", fix: "Add another, then remove this one." };
   };
+  if (!name && state.calibration) {
+    return html`<${Card}><${Empty} title="Add the poses that you measured">
+      <p>Add a tracker's log, with joint positions and the tool's point or pose. Or add a folder for each place that the tip
+        touched, with a table of joint angles for each socket. The end of each training table is held out, unless you add
+        others for validation.</p>${add}<//><//>${dialog}`;
+  }
   if (!name) {
     return html`<${Card}><${Empty} title="Add what the real robot did">
       <p>A log needs joint positions, and the commands or efforts that caused them. ROS bags, MCAP, CSV, NumPy, HDF5,
         Parquet and LeRobot are read. The end of each training log is held out, unless you choose otherwise.</p>${add}<//><//>
       <${FirstMotion} state=${state} />${dialog}`;
   }
-  const label = (each) => html`${each} <${LogTag} log=${state.plan?.logs[each]} />`;
+  const together = state.plan?.findings.filter((finding) => finding.severity === "error") ?? [];
+  const label = (each) =>
+    html`${each} <${Marked} updating=${state.planning}><${LogTag} log=${state.plan?.logs[each]} /><//>`;
   return html`
     <div class="row heading">
       <h1>Data</h1>
@@ -186,5 +197,6 @@ export function DataPage({ state, robot: { data: robot }, route }) {
         <${Action} key=${name} onClick=${remove}>Remove this log<//>${add}
       </div><//>
     </div>
-    <${Recording} key=${name} state=${state} name=${name} robot=${robot} route=${route} />${dialog}`;
+    ${together.length > 0 && html`<${Card} title="The logs together"><${LogFindings} state=${state} findings=${together} /><//>`}
+    <${state.calibration ? Poses : Recording} key=${name} state=${state} name=${name} robot=${robot} route=${route} />${dialog}`;
 }

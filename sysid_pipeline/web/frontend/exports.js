@@ -3,21 +3,40 @@ import { mainChannel, rmse } from "../../report/frontend/errors.js";
 import { errorUnit } from "../../report/frontend/format.js";
 import { Card, Empty, Prose, Table, Tag } from "../../report/frontend/parts.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
-import { Action, Field, parsed } from "./controls.js";
+import { Action, Problem, parsed } from "./controls.js";
 import { address, post } from "./server.js";
 
 const TARGETS = {
   usd: ["USD", "One flattened layer, for Isaac Sim and Newton."],
   mjcf: ["MJCF", "For MuJoCo, with its meshes."],
   urdf: ["URDF", "Inertials, joint friction and limits, with no drives."],
-  isaaclab: ["Isaac Lab", "The USD, its actuators and randomisation, and a script that checks them."],
-  mjlab: ["mjlab", "The MJCF, its actuators and randomisation, and a script that checks them."],
-  controller: ["Controller", "A Python module that applies every effect in MuJoCo."],
+  isaaclab: [
+    "Isaac Lab",
+    "An archive with the USD, its actuators, robots drawn from the fit, and a script that checks them there.",
+  ],
+  mjlab: [
+    "mjlab",
+    "An archive with the MJCF, its actuators, robots drawn from the fit, and a script that checks them there.",
+  ],
+  ranges: ["Ranges", "For domain randomisation in any other trainer."],
   torque: ["Torque model", "A NumPy module for gravity and friction compensation in a real controller."],
-  ranges: ["Ranges", "For domain randomisation."],
+  controller: ["Controller", "A Python module that applies every effect in MuJoCo."],
   bam: ["BAM", "Parameters of servos that have a gain register."],
   runspec: ["RunSpec", "This campaign, for Isaac Sim's own tool."],
 };
+const USES = {
+  "For a simulator": ["usd", "mjcf", "urdf", "controller"],
+  "For training a policy": ["isaaclab", "mjlab", "ranges"],
+  "For the real robot's controller": ["torque"],
+  "For other tools": ["bam", "runspec"],
+};
+
+/** The groups of targets that suit a result, the likeliest first. @returns {[string, string[]][]} */
+function usesOf(summary) {
+  if (summary.calibration) return [["With the calibrated geometry", ["urdf", "mjcf", "usd"]]];
+  const isForTorque = ([, targets]) => Number(Boolean(summary.analysis.torque) && targets.includes("torque"));
+  return Object.entries(USES).sort((one, other) => isForTorque(other) - isForTorque(one));
+}
 
 /** Have the browser save a file that the server has made. @param {string} name @param {Json} query */
 export function download(name, query = {}) {
@@ -38,30 +57,46 @@ function Made({ made, joints }) {
     <small>${made.written ? `Saved as ${made.output}` : `It would replace a good export, ${made.output}, so it was not saved.`}</small>`;
 }
 
-/** @param {{content: Json}} props the report's */
-export function Exports({ content: { summary, robot } }) {
+/** Text as `{timestep}` in seconds, which is null if it is empty, or as `{error}`. @param {string} text */
+function stepIn(text) {
+  try {
+    return { timestep: parsed(text) ?? null };
+  } catch (error) {
+    return { error };
+  }
+}
+
+/** An export is shown only while the result and the field are those that it was made from.
+ * @param {{state: Json, content: Json}} props */
+export function Exports({ state, content: { summary, robot } }) {
   const [made, setMade] = useState({});
-  const [timestep, setTimestep] = useState(/** @type {number | undefined} */ (undefined));
+  const [typed, setTyped] = useState("");
   const report = html`<button onClick=${() => download("report")}>Download the report</button>`;
   if (!summary.accepted)
     return html`<${Empty} title="There is nothing to export"><p>Only an accepted fit makes an asset.</p>${report}<//>`;
+  const { timestep, error } = stepIn(typed);
   const make = async (to) => {
     const outcome = await post("exports", { to, timestep });
     setMade((earlier) => ({ ...earlier, [to]: outcome }));
   };
-  const rows = Object.entries(TARGETS).map(([to, [title, about]]) => [
-    html`<b>${title}</b>`,
-    html`<span class="muted">${about}</span>${made[to] && html`<${Made} made=${made[to]} joints=${robot.joints} />`}`,
-    made[to]?.written
-      ? html`<button class="primary" aria-label="Download ${title}" onClick=${() => download(to, { digest: made[to].digest })}>Download</button>`
-      : html`<${Action} label="Make ${title}" onClick=${() => make(to)}>Make<//>`,
-  ]);
-  const saveStep = (text) => {
-    setTimestep(parsed(text));
-    setMade({});
+  const row = (to) => {
+    const [title, about] = TARGETS[to];
+    const from = made[to]?.made_from;
+    const shown = from?.results === state.results && from.timestep === timestep && made[to];
+    return [
+      html`<b>${title}</b>`,
+      html`<span class="muted">${summary.calibration ? "The source model, with its joints' origins moved." : about}</span>
+        ${shown && html`<${Made} made=${shown} joints=${robot.joints} />`}`,
+      shown?.written
+        ? html`<button class="primary" aria-label="Download ${title}" onClick=${() => download(to, { digest: shown.digest })}>Download</button>`
+        : html`<${Action} key=${typed} label="Make ${title}" disabled=${Boolean(error)} onClick=${() => make(to)}>Make<//>`,
+    ];
   };
-  const tools = html`<span class="muted">That tool's time step, s</span>
-    <${Field} label="Time step of the export" hint="the fit's" value=${timestep} onSave=${saveStep} />${report}`;
-  return html`<${Card} title="Export" note="Make one to see what it loses." tools=${tools}>
-    <${Table} kind="text exports" head=${["Format", "", ""]} rows=${rows} /><//>`;
+  const step = html`<span class="muted">That tool's time step, s</span>
+    <span class="control fields"><input aria-label="Time step of the export" placeholder="the fit's" aria-invalid=${Boolean(error)}
+      value=${typed} onInput=${(event) => setTyped(event.target.value)} /></span>`;
+  return html`<${Card} title="Export" note="Make one to see what it loses." tools=${html`${!summary.calibration && step}${report}`}>
+    <${Problem} error=${error} />
+    ${usesOf(summary).map(([use, targets]) => html`<h3>${use}</h3><${Table} kind="text exports" head=${["Format", "What it is", "File"]} rows=${targets.map(row)} />`)}
+  <//>`;
 }

@@ -34,7 +34,7 @@ function Row({ row, family, name, shared, kind, send }) {
         onSave=${(low, high) => own("bounds", interval(low, high), { kind: ownKind })} />
       ${
         bounds.kind &&
-        ownKind !== "bounds" &&
+        (ownKind !== "bounds" || kind !== "bounds") &&
         html`<small>${LIMITS[ownKind]}${opened && `: ${number(opened.lower)} to ${number(opened.upper)}`}</small>`
       }
     </div></td>
@@ -47,9 +47,9 @@ function Row({ row, family, name, shared, kind, send }) {
   </tr>`;
 }
 
-function Family({ phase, name, plan: { rows, shared, when, bounds }, family }) {
+function Family({ phase, name, plan: { rows, shared, when, bounds, kind: stated }, family }) {
   const [wanted, setWanted] = useState("bounds"); // the kind of the next bounds, while none are stated
-  const kind = bounds.kind ?? rows.find((row) => row.key && row.bounds.kind)?.bounds.kind ?? wanted;
+  const kind = stated ?? wanted;
   const send = (intent) => edit("values", { phase, family: name, ...intent });
   const units = [...new Set(family.units.length ? family.units : [family.unit])].filter(Boolean).join(", ");
   const isUsed = rows.some((row) => row.key);

@@ -38,7 +38,7 @@ export function FileBrowser({ kind, chosen, onChange }) {
   const [folder, setFolder] = useState(lastFolder);
   const [typed, setTyped] = useState("");
   const { busy, error, attempt } = useAttempt();
-  const places = useLoaded(() => get("folders"), [folder]).data;
+  const places = useLoaded(() => get("folders"), [folder]).last;
   const listing = useLoaded(() => get("files", { path: folder || "." }), [folder]);
   lastFolder = folder;
   // The folder that is being left may hold a file of the same name, which must not be ticked in its place.
@@ -57,14 +57,20 @@ export function FileBrowser({ kind, chosen, onChange }) {
     event.preventDefault();
     open(typed);
   };
-  const entries = ({ path, parent, entries: all, more }) => html`
+  const entries = ({ path, parent, log, entries: all, more }) => html`
     <div class="row"><button disabled=${!parent} onClick=${() => setFolder(parent)}>Up</button><code>${path}</code></div>
     <ul class="entries">
+      ${
+        kind === "log" &&
+        log &&
+        html`<li><label><input type="checkbox" checked=${chosen.includes(path)} onChange=${() => choose(path)} />
+          <span class="grow muted">This whole folder, as one log</span></label></li>`
+      }
       ${all.map(
         (entry) => html`<${Entry} key=${entry.path} entry=${entry} kind=${kind} chosen=${chosen.includes(entry.path)}
           onChoose=${choose} onEnter=${setFolder} />`,
       )}
-      ${!all.some(FITS[kind]) && html`<li class="muted">There is no ${kind} in this folder. Open the one that holds yours.</li>`}
+      ${!all.some(FITS[kind]) && !(kind === "log" && log) && html`<li class="muted">There is no ${kind} in this folder. Open the one that holds yours.</li>`}
       ${more > 0 && html`<li class="muted">${more} more are not listed.</li>`}
     </ul>`;
   return html`

@@ -19,8 +19,8 @@ export function FirstMotion({ state }) {
     () => (isDone ? get("motion") : null),
     [job?.number, isDone, state.robot, state.robot_stamp],
   );
-  const motion = loaded.loading ? null : loaded.data;
-  const designedFloor = loaded.data?.floor ?? undefined;
+  const motion = loaded.data;
+  const designedFloor = loaded.last?.floor ?? undefined;
   const floor = typed ? typed.floor : designedFloor;
   const isMade = Boolean(motion?.motions) && floor === designedFloor;
   if (!open) return html`<div class="row"><button onClick=${() => setOpen(true)}>I have no log yet</button></div>`;
@@ -36,7 +36,7 @@ export function FirstMotion({ state }) {
   </div>`;
   return html`<${Card} title="A motion to record" note="It stays clear of the limits, the robot itself and the floor.">
       ${job?.status === "running" ? html`<${RunningBar} job=${job} events=${events} />` : form}
-      <${Problem} error=${job?.error ?? (!loaded.loading && loaded.error)} />
+      <${Problem} error=${job?.error ?? loaded.error} />
       ${motion?.motions && !isMade && html`<p>The last motion was for another height. Design it again.</p>`}
       ${
         isMade &&

@@ -3,9 +3,9 @@ import { ErrorTable, mainChannel, rmse } from "../../report/frontend/errors.js";
 import { errorUnit, interval, number, spaced } from "../../report/frontend/format.js";
 import { Card, Empty, Prose, Table, Tag } from "../../report/frontend/parts.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
-import { Action, Editable, Loaded, Problem, useAttempt } from "./controls.js";
+import { Action, Editable, Loaded, Marked, notice, Problem, useAttempt } from "./controls.js";
 import { Messages, RunningBar } from "./progress.js";
-import { edit, get, setConfig, submit, useEvents, useLoaded } from "./server.js";
+import { edit, get, isCurrent, setConfig, submit, useEvents, useLoaded } from "./server.js";
 
 /** For a column of position errors. A fit by torque has none, so its torque error stands there, with its unit. */
 function mainError(figures, joints) {
@@ -13,8 +13,8 @@ function mainError(figures, joints) {
   return rmse(figures, channel, joints) + (channel === "position" ? "" : ` ${errorUnit(channel, joints).unit}`);
 }
 
-function Comparison({ pair: [first, second], joints }) {
-  const compared = useLoaded(() => get("compare", { first, second }), [first, second]);
+function Comparison({ state, pair: [first, second], joints }) {
+  const compared = useLoaded(() => get("compare", { first, second }), [first, second, state.robot_stamp]);
   const head = (title) => [title, `Run ${first}`, `Run ${second}`];
   const value = (entry) => (entry ? `${number(entry.value)} (${interval(entry.low, entry.high)})` : "–");
   const shown = ({ notes, config, parameters, held_out: heldOut }) => html`
@@ -31,7 +31,7 @@ function Comparison({ pair: [first, second], joints }) {
 
 /** @param {{state: Json, content: Json}} props */
 export function History({ state, content }) {
-  const history = useLoaded(() => get("history"), [state.results, state.fresh.end]);
+  const history = useLoaded(() => get("history"), [state.results, state.run, state.fresh.end]);
   const [picked, setPicked] = useState(/** @type {number[]} */ ([]));
   const joints = content.robot?.joints ?? [];
   const pick = (run) =>
@@ -51,13 +51,13 @@ export function History({ state, content }) {
   return html`<${Card} title="History" note="Tick two runs to compare them. Restoring brings back a run's config and its result.">
       <${Loaded} of=${history} what="Loading…">${({ runs }) => html`<${Table} kind="text" head=${head} rows=${runs.toReversed().map(row)} />`}<//>
     <//>
-    ${picked.length === 2 && html`<${Comparison} pair=${picked.toSorted((one, other) => one - other)} joints=${joints} />`}`;
+    ${picked.length === 2 && html`<${Comparison} key=${picked.join()} state=${state} pair=${picked.toSorted((one, other) => one - other)} joints=${joints} />`}`;
 }
 
 /** @param {{state: Json, content: Json}} props */
 export function Sweeps({ state, content }) {
   const job = state.job?.kind === "sweep" ? state.job : null;
-  const [events, table] = [useEvents(job), useLoaded(() => get("sweep"), [job?.number, job?.status])];
+  const [events, table] = [useEvents(job), useLoaded(() => get("sweep"), [state.sweep_stamp, job?.status])];
   const [typed, setTyped] = useState("");
   const { error, attempt } = useAttempt();
   const joints = content.robot?.joints ?? [];
@@ -76,10 +76,18 @@ export function Sweeps({ state, content }) {
           joints,
         )
       : "–",
-    html`<code>${each.overrides}</code> <span class="muted">${each.error || each.reasons}</span>`,
+    html`<code>${each.overrides}</code> <span class="muted"><${Prose} text=${each.error || each.reasons} /></span>`,
     html`<${Action} label="Adopt job ${each.job}" onClick=${() => setConfig(each.changes)}>Adopt<//>`,
   ];
   const head = ["Rank", "Verdict", `Held-out error, ${errorUnit("position", joints).unit}`, "Settings", ""];
+  const ranked = ({ rows, stamp }) => {
+    const stale = !isCurrent(stamp) || job?.status === "running";
+    return (
+      rows.length > 0 &&
+      html`${notice(!isCurrent(stamp) && "The config or a file has changed since this sweep, so its ranking may no longer hold.", "warn")}
+        <${Marked} stale=${stale}><${Table} kind="text" head=${head} rows=${rows.map(row)} /><//>`
+    );
+  };
   return html`<${Card} title="Sweep" note="Run every combination of some settings, and rank the results.">
     <${Editable} state=${state}><form class="row toolbar" onSubmit=${begin}>
       <input class="grow" aria-label="Settings to sweep" placeholder="simulation.friction=sticking,creeping  align=none,auto"
@@ -87,7 +95,7 @@ export function Sweeps({ state, content }) {
     </form><//>
     <${Problem} error=${error ?? job?.error} />
     ${job?.status === "running" && html`<${RunningBar} job=${job} events=${events} /><${Messages} events=${events} />`}
-    <${Loaded} of=${table} what="Loading…">${({ rows }) => rows.length > 0 && html`<${Table} kind="text" head=${head} rows=${rows.map(row)} />`}<//>
+    <${Loaded} of=${table} what="Loading…">${ranked}<//>
   <//>`;
 }
 
@@ -108,7 +116,11 @@ export function Audit({ state, content }) {
           .map((each) => number(each))
           .join(" ");
   const shown = ({ verified, problems, scope, source, phases, changed }) => html`
-    <p><${Tag} tone=${verified ? "good" : "bad"}>${verified ? "verified" : "not verified"}<//> ${scope}</p>
+    ${
+      content.summary.accepted
+        ? html`<p><${Tag} tone=${verified ? "good" : "bad"}>${verified ? "verified" : "not verified"}<//> ${scope}</p>`
+        : html`<p><${Tag} tone="bad">refused<//> This run gave no model that can be trusted. What follows only says what it read.</p>`
+    }
     <ul class="plain">${problems.map((text) => html`<li>${text}</li>`)}</ul>
     <${Table} kind="text" head=${["Value that differs from the source", "Source", "This asset"]}
       rows=${Object.entries(changed).map(([name, each]) => [name, ...[each.source, each.value].map(figures)])} />

@@ -1,13 +1,14 @@
 // What a result is tried against afterwards: a new log of the robot, and the user's own policy.
 import { mainChannel, rmse } from "../../report/frontend/errors.js";
 import { errorUnit, interval, number, spaced } from "../../report/frontend/format.js";
-import { Card, Empty, Table } from "../../report/frontend/parts.js";
+import { Card, Empty, Findings, Prose, Table } from "../../report/frontend/parts.js";
 import { Playback } from "../../report/frontend/playback.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
-import { Action, Editable, Problem } from "./controls.js";
+import { Action, Editable, Marked, notice, Problem } from "./controls.js";
+import { download } from "./exports.js";
 import { FileBrowser } from "./files.js";
 import { RunningBar } from "./progress.js";
-import { get, post, submit, useEvents, useLoaded } from "./server.js";
+import { get, isCurrent, post, refresh, submit, useEvents, useLoaded } from "./server.js";
 
 const ANSWERS = {
   unchanged: "No change was found",
@@ -29,36 +30,71 @@ function Changes({ found, joints }) {
   const sized = (error) => rmse({ [`${channel}_rmse`]: error }, channel, joints);
   const places = found.mismatches.map((at) => [at.joint, sized(at.error), sized(at.expected), number(at.worst_at)]);
   const placesHead = ["Joint", `Error, ${errorUnit(channel, joints).unit}`, "Expected at most", "Worst at, s"];
-  return html`<${Card} title=${ANSWERS[found.answer]} note=${places.length > 0 && found.message}>
+  const stretches = found.disturbances.map(
+    ({ start, end, joints: felt }) => `${start.toFixed(1)} to ${end.toFixed(1)} s (${felt.join(", ")})`,
+  );
+  return html`<${Card} title=${ANSWERS[found.answer]} note=${html`<code>${found.log}</code>`}>
+    ${places.length > 0 && html`<p><${Prose} text=${found.message} /></p>`}
     ${places.length > 0 && html`<${Table} head=${placesHead} rows=${places} />`}
     ${rows.length > 0 && html`<${Table} head=${["Value", "Was", "Is now", "95% interval", "Unit"]} rows=${rows} />`}
     <p>The fitted model replays this log to ${error(found.before)}${rows.length > 0 && `, and to ${error(found.after)} with these changes`}.
       Its held-out error was ${error(found.held_out)}.</p>
+    ${stretches.length > 0 && html`<p>These errors leave out where an outside force acted: ${stretches.join(", ")}.</p>`}
+    ${found.findings.length > 0 && html`<${Findings} findings=${found.findings} />`}
   <//>`;
+}
+
+/** A motion that determines what the fit has left open. @param {{state: Json, label?: string}} props */
+export function NextMotion({ state, label = "Design a motion" }) {
+  const job = state.job?.kind === "excite" && isCurrent(state.job.stamp) ? state.job : null;
+  if (job?.status === "done") {
+    return html`<button onClick=${() => download("excite")}>Download the motion</button>
+      <small>It is not certified safe for hardware, and knows of no table or floor that the fit did not find.</small>`;
+  }
+  return html`<${Editable} state=${state}><${Action} onClick=${() => submit("excite")}>
+    ${job?.status === "running" ? "Designing…" : label}<//><//><${Problem} brief error=${job?.error} />`;
 }
 
 /** @param {{state: Json, content: Json}} props */
 export function Drift({ state, content: { summary, robot } }) {
-  const [{ path, found }, set] = useState(/** @type {Json} */ ({}));
+  const [path, setPath] = useState(/** @type {string | undefined} */ (undefined));
+  const [found, setFound] = useState(/** @type {Json} */ (null));
   if (!summary.accepted) return html`<${Empty} title="Only an accepted fit can be compared with a new log" />`;
-  const compare = async () => set({ path, found: await post("drift", { path }) });
-  return html`${found && html`<${Changes} found=${found} joints=${robot.joints} />`}
+  const compare = async () => {
+    setFound(null);
+    const answer = await post("drift", { path });
+    await refresh();
+    setFound({ ...answer, chosen: path });
+  };
+  const stale = found?.stamp !== state.drift_stamp;
+  return html`${
+    found &&
+    found.chosen === path &&
+    html`${notice(stale && "The log or the result has changed since this comparison. Compare them again.", "warn")}
+      <${Marked} stale=${stale}><${Changes} found=${found} joints=${robot.joints} /><//>`
+  }
     <${Card} title="Has my robot changed?" note="Choose a new log. Nothing in the workspace is changed.">
-      <${FileBrowser} kind="log" chosen=${path ? [path] : []} onChange=${(paths) => set({ path: paths.at(-1) })} />
+      <${FileBrowser} kind="log" chosen=${path ? [path] : []} onChange=${(paths) => setPath(paths.at(-1))} />
       <${Editable} state=${state}><${Action} key=${path} kind="primary" disabled=${!path} onClick=${compare}>Compare with the fit<//><//>
+    <//>
+    <${Card} title="What should I record next?" note="A motion that determines what this fit has left open.">
+      <div class="row"><${NextMotion} state=${state} /></div>
     <//>`;
 }
 
-/** @param {{state: Json}} props */
+/** The server has a rehearsal only while its policy and its fit are the present ones. @param {{state: Json}} props */
 export function Rehearsal({ state }) {
   const job = state.job?.kind === "rehearse" ? state.job : null;
   const events = useEvents(job);
-  const last = useLoaded(() => get("rehearsal"), [job?.number, job?.status, state.results]).data;
+  const { data } = useLoaded(() => get("rehearsal"), [state.rehearsal_stamp]);
+  const running = job?.status === "running";
   const start = state.policy
     ? html`<${Editable} state=${state}><${Action} onClick=${() => submit("rehearse")}>Rehearse<//> <code>${state.policy}</code><//>`
-    : html`<p>Run <code>sysid rehearse --policy FILE</code>, or start this page with <code>sysid ui --policy FILE</code>.</p>`;
+    : html`<p>The page runs only a policy that it was started with: <code>sysid ui --policy FILE</code>. A rehearsal that you
+        run in a terminal shows here too.</p>`;
+  const isShown = data?.stamp && data.stamp === state.rehearsal_stamp && !running;
   return html`<${Card} title="Your policy, in closed loop" note="On the original model, the fit, and robots drawn from its uncertainty.">
-      ${job?.status === "running" ? html`<${RunningBar} job=${job} events=${events} />` : start}<${Problem} error=${job?.error} />
+      ${running ? html`<${RunningBar} job=${job} events=${events} />` : start}<${Problem} error=${job?.error} />
     <//>
-    ${last?.motions && html`<${Playback} content=${last} />`}`;
+    ${isShown && html`<${Playback} key=${data.stamp} content=${data} />`}`;
 }

@@ -2,6 +2,7 @@
 import { spaced } from "../../report/frontend/format.js";
 import { Table } from "../../report/frontend/parts.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
+import { columnsOf, withJointOf } from "./columns.js";
 import { Choice, Field, Fields, parsed, Toggle } from "./controls.js";
 
 const [ANGLES, EFFORTS] = [
@@ -59,19 +60,6 @@ function keepingSigns(scale, entry, columns) {
   return Object.fromEntries(
     Object.entries(scales(entry, columns)).map(([joint, own]) => [joint, Math.sign(own) * scale]),
   );
-}
-
-/** With these joints for the columns. A scale that names a joint which is gone goes too. */
-function withJoints(mapping, columns, joints) {
-  const byName = columns.every((column) => column.by_name);
-  const listed = byName ? Object.fromEntries(columns.map((column, index) => [column.name, joints[index]])) : joints;
-  const next = structuredClone({ ...mapping, joints: listed });
-  if (next.position) next.position.joints = undefined;
-  for (const setting of SIGNED.flatMap((channel) => [next[channel]?.scale, next[channel]?.offset])) {
-    for (const name of setting?.constructor === Object ? Object.keys(setting) : [])
-      if (!joints.includes(name)) delete setting[name];
-  }
-  return next;
 }
 
 function Origin({ channel, entry, sources, onSave }) {
@@ -169,19 +157,9 @@ function Channels({ view, mapping, onChange }) {
 }
 
 function Joints({ view, mapping, joints, onChange }) {
-  const stated = (column, index) =>
-    Array.isArray(mapping.joints) && mapping.joints.length === view.columns.length && !column.name
-      ? mapping.joints[index]
-      : column.name in (mapping.joints ?? {})
-        ? mapping.joints[column.name]
-        : column.joint;
-  const columns = view.columns.map((column, index) => ({ ...column, joint: stated(column, index) }));
+  const columns = columnsOf(view, mapping, "position");
   const channels = SIGNED.filter((channel) => mapping[channel] && mapping[channel].value === undefined);
-  const assign = (index, joint) => {
-    // Taking another column's joint exchanges the two.
-    const others = columns.map((column) => (joint && column.joint === joint ? columns[index].joint : column.joint));
-    onChange(withJoints(mapping, columns, others.with(index, joint)), joint);
-  };
+  const assign = (index, joint) => onChange(withJointOf(view, mapping, joints, index, joint), joint);
   const size = (joint) => Number(Math.abs(scales(mapping.position, columns)[joint]).toPrecision(12));
   const resize = (joint, text) => {
     const factor = { [joint]: (parsed(text) ?? 1) / size(joint) };

@@ -2,35 +2,46 @@
 import { spaced } from "../../report/frontend/format.js";
 import { Card, Prose, Switch } from "../../report/frontend/parts.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
-import { Action, Busy, Choice, Editable, Field, Labelled, Loaded, Problem, parsed, Toggle } from "./controls.js";
+import { Controller } from "./controller.js";
+import {
+  Action,
+  Busy,
+  Choice,
+  Editable,
+  Field,
+  Labelled,
+  Loaded,
+  Marked,
+  Problem,
+  parsed,
+  Toggle,
+} from "./controls.js";
 import { FamilyTable } from "./family_table.js";
+import { Placements } from "./poses.js";
 import { edit, get, setConfig, setPhases, useLoaded } from "./server.js";
 
 const OPTIMIZERS = ["auto", "levenberg_marquardt", "cma_es", "bayesian", "adam"].map((name) => [name, spaced(name)]);
 
-function Plan({ config, choices: { recipe, recipes } }) {
+function Plan({ config, links, choices: { recipe, recipes, bases } }) {
   const others = Object.keys(recipes).filter((name) => !["auto", "custom"].includes(name));
-  const title = (name) =>
-    name.startsWith("custom")
-      ? `Phases built by hand, ${name.slice(7)}`
-      : `Recipe: ${spaced(name).replace("inair", "in the air")}`;
-  const options = [
-    ["auto", "Automatic"],
-    ...others.map((name) => [name, title(name)]),
-    ["custom", "Phases built by hand"],
-  ];
+  const shipped = (name) => (name === "auto" ? "Automatic" : `Recipe: ${spaced(name).replace("inair", "in the air")}`);
+  const title = (name) => {
+    if (!name.startsWith("custom")) return shipped(name);
+    const count = name === "custom" ? "" : ` (${name.slice("custom_".length)})`;
+    return (bases[name] ? `${shipped(bases[name])}, with your changes` : "Phases built by hand") + count;
+  };
+  const options = ["auto", ...others, "custom"].map((name) => [name, title(name)]);
   const set = (key) => (value) => setConfig({ [key]: value });
   return html`<${Card}>
     <div class="form">
       <${Labelled} text="Plan"><${Choice} label="Plan" options=${options} value=${recipe} onSave=${(name) => edit("recipe", { recipe: name })} /><//>
-      <${Labelled} text="The controller feeds forward"><${Choice} label="Feedforward" value=${config.robot.controller.feedforward}
-        options=${["auto", "none", "gravity", "inverse_dynamics"].map((name) => [name, spaced(name)])} onSave=${set("robot.controller.feedforward")} /><//>
       <${Labelled} text="Engine"><${Choice} label="Engine" value=${config.simulation.engine} onSave=${set("simulation.engine")}
         options=${["auto", "featherstone", "mujoco", "warp", "newton", "physx"]} /><//>
       <${Labelled} text="Time step, s"><${Field} label="Time step" hint="auto" value=${config.simulation.timestep === "auto" ? "" : config.simulation.timestep}
         onSave=${(text) => set("simulation.timestep")(parsed(text) ?? "auto")} /><//>
     </div>
-    <p class="muted"><${Prose} text=${recipes[recipe] ?? ""} /> ${recipe === "auto" && "Nothing below needs changing for a first fit. A change is made in a copy of this plan."}</p>
+    <p class="muted"><${Prose} text=${recipes[recipe] ?? ""} /> ${recipe === "auto" && "Nothing below needs changing for a first fit. Your changes are kept apart from this plan."}</p>
+    <${Controller} controller=${config.robot.controller} links=${links} />
   <//>`;
 }
 
@@ -87,9 +98,10 @@ function Phases({ config, name, onChoose, byHand }) {
   </div>`;
 }
 
-function Values({ name, phase, plan, families }) {
+function Values({ name, phase, plan, families, byTorque }) {
   if (!plan) return html`<${Busy}>Reading the logs…<//>`;
   const more = [
+    byTorque && "These logs are fitted by torque, so the drives' gains play no part.",
     plan.also.length > 0 && `This phase also fits ${plan.also.map(spaced).join(", ")}.`,
     phase.solver.search && "The search starts from these values, and adds the effects that the logs show.",
   ];
@@ -97,8 +109,7 @@ function Values({ name, phase, plan, families }) {
     <p class="muted">${more.filter(Boolean).join(" ")}</p>`;
 }
 
-/** @param {{state: Json}} props */
-export function ParametersPage({ state }) {
+function Dynamics({ state, robot }) {
   const { config } = state;
   const choices = useLoaded(() => get("choices"), [state.revision]);
   const [chosen, setChosen] = useState("");
@@ -110,15 +121,20 @@ export function ParametersPage({ state }) {
   const page = (data) => {
     const absent = Object.keys(data.families).filter((family) => !phase.parameters[family]);
     return html`<${Editable} state=${state}><div class="column">
-      <${Plan} config=${config} choices=${data} />
+      <${Plan} config=${config} links=${robot.tools} choices=${data} />
       <${Phases} config=${config} name=${name} onChoose=${setChosen} byHand=${data.recipe?.startsWith("custom")} />
       <div class="beside">
         <${Card} title="Values to fit" note=${note} tools=${html`<${AddFamily} phase=${name} absent=${absent} />`}>
-          <${Values} name=${name} phase=${phase} plan=${state.plan?.phases[name]} families=${data.families} />
+          <${Marked} updating=${state.planning}><${Values} name=${name} phase=${phase} plan=${state.plan?.phases[name]}
+            families=${data.families} byTorque=${Object.values(state.plan?.logs ?? {}).some((log) => log.by_torque)} /><//>
         <//>
         <${Rules} key=${name} name=${name} phase=${phase} />
       </div>
     </div><//>`;
   };
-  return html`<div class="row heading"><h1>Parameters</h1></div><${Loaded} of=${choices} what="Loading…">${page}<//>`;
+  return html`<${Loaded} of=${choices} what="Loading…">${page}<//>`;
 }
+
+/** @param {{state: Json, robot: Json}} props */
+export const ParametersPage = ({ state, robot }) => html`<div class="row heading"><h1>Parameters</h1></div>
+  <${state.calibration ? Placements : Dynamics} state=${state} robot=${robot.last} />`;

@@ -21,9 +21,9 @@ function Sketch({ traces }) {
 
 /**
  * `onAnswer` gets the `edits` of the chosen options, or their `changes` if no workspace holds the log yet.
- * @param {{questions: Json[], label?: string, onAnswer: (edits: Json[]) => unknown}} props
+ * @param {{questions: Json[], label?: string, disabled?: boolean, onAnswer: (edits: Json[]) => unknown}} props
  */
-export function Questions({ questions, label = "Use these answers", onAnswer }) {
+export function Questions({ questions, label = "Use these answers", disabled, onAnswer }) {
   const [answers, setAnswers] = useState(/** @type {Record<string, number>} */ ({}));
   const setAnswer = (question, answer) => setAnswers({ ...answers, [question]: answer });
   const editsOf = (option) => option.edits ?? option.changes;
@@ -48,6 +48,6 @@ export function Questions({ questions, label = "Use these answers", onAnswer }) 
         ${options.length ? options.map((option, index) => choice(question, option, index)) : numberField(question)}
       </fieldset>`,
     )}
-    <${Action} kind="primary" disabled=${lacking} onClick=${() => onAnswer(chosen())}>${label}<//>
+    <${Action} kind="primary" disabled=${lacking || disabled} onClick=${() => onAnswer(chosen())}>${label}<//>
   </div>`;
 }

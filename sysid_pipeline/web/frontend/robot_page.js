@@ -6,6 +6,7 @@ import { html, useState } from "../../report/frontend/vendor/preact.js";
 import { RobotView } from "../../report/frontend/viewer.js";
 import { Action, Choice, Editable, Fields, Labelled, Loaded, Problem, parsed } from "./controls.js";
 import { Dialog, FileBrowser } from "./files.js";
+import { Goal } from "./poses.js";
 import { edit } from "./server.js";
 
 const DEGREE = Math.PI / 180;
@@ -58,8 +59,10 @@ function Understood({ state, robot }) {
       ${placement}
     <//>
     <div class="column">
+      <${Editable} state=${state}><${Goal} state=${state} tools=${robot.tools} /><//>
       ${robot.findings.length > 0 && html`<${Card} title="Findings"><${Findings} findings=${robot.findings} /><//>`}
-      <${Card} title="Joints" note="As they will be simulated, before any fit."><${JointTable} joints=${robot.joints} /><//>
+      <${Card} title="Joints" note="As they will be simulated, before any fit."><${JointTable} joints=${robot.joints} />
+        ${robot.couplings.length > 0 && html`<p class="muted">Joints are coupled by ${robot.couplings.join("; ")}.</p>`}<//>
     </div>
   </div>`;
 }

@@ -31,7 +31,11 @@ export const post = (path, body = {}) => request(address(path), { method: "POST"
 /** @type {{state: Json, listener: Function, edits: number, queue: Promise<Json>}} */
 const store = { state: null, listener: () => {}, edits: 0, queue: Promise.resolve() };
 
-function publish(state) {
+function publish(received) {
+  // While the logs are read again, the last plan stays: a table that vanished would drop the keyboard's focus.
+  const earlier = received.config ? store.state?.plan : null;
+  const state = { ...received, planning: Boolean(received.config && !received.plan) };
+  state.plan = received.plan ? { ...received.plan, stamp: received.stamp } : earlier;
   if (JSON.stringify(state) === JSON.stringify(store.state)) return;
   store.state = state;
   store.listener(state);
@@ -41,9 +45,12 @@ function publish(state) {
 export async function refresh() {
   await store.queue;
   const edits = store.edits;
-  const state = await get("state").catch((error) => ({ ...store.state, unreachable: error }));
+  const state = await get("state").catch((error) => ({ ...store.state, plan: null, unreachable: error }));
   if (edits === store.edits) publish(state);
 }
+
+/** Whether something that was made from the config and the files with this digest still holds. @param {Json} stamp */
+export const isCurrent = (stamp) => Boolean(stamp) && stamp === store.state.stamp;
 
 /** Edits go one at a time. `body` may be a function of the state that the earlier ones left.
  * @param {string} path @param {Json} body */
@@ -107,9 +114,10 @@ export function useWorkspace() {
   return state;
 }
 
-/** What `load` gives, again whenever a key changes. The last `data` stays meanwhile.
+/** What `load` gives, again whenever a key changes. `data` and `error` are always those of the present keys.
+ * `last` is the latest data, which may be of earlier keys, so it must be marked while `loading`.
  * @param {() => Promise<Json> | null} load @param {Json[]} keys
- * @returns {{data?: Json, error?: Json, loading: boolean}} */
+ * @returns {{data?: Json, error?: Json, last?: Json, loading: boolean}} */
 export function useLoaded(load, keys) {
   const [found, setFound] = useState(/** @type {Json} */ ({}));
   const key = JSON.stringify(keys);
@@ -123,7 +131,7 @@ export function useLoaded(load, keys) {
       wanted = false;
     };
   }, [key]);
-  return { ...found, loading: found.key !== key };
+  return found.key === key ? { ...found, last: found.data, loading: false } : { last: found.data, loading: true };
 }
 
 /** A job's events from its start, whenever the page was opened. @param {Json} job */

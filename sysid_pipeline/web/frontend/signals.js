@@ -21,7 +21,7 @@ function usePoses(name, view, cursor, version) {
   const [page, setPage] = useState(0);
   useEffect(() => cursor.follow(() => setPage(Math.max(Math.floor(cursor.time / POSE_SECONDS), 0))), [cursor]);
   const query = { start: page * POSE_SECONDS, end: (page + 1.1) * POSE_SECONDS, points: 1200, sampled: true };
-  const { data } = useLoaded(() => get(`recordings/${name}/signals`, query), [version, page]);
+  const { last: data } = useLoaded(() => get(`recordings/${name}/signals`, query), [version, page]);
   return useMemo(() => {
     const { time, columns } = data?.series.length ? unpacked(data.series[0]) : { time: [], columns: {} };
     return (now) =>
@@ -88,13 +88,13 @@ export function Signals({ state, name, view, version, pieces, robot, moment, joi
     () => get(`recordings/${name}/signals`, { channel, start: range[0], end: range[1] }),
     [version, channel, range],
   );
-  const lines = useMemo(() => linesOf(signals.data, view.joints, view.shift ?? 0), [signals.data, view]);
+  const lines = useMemo(() => linesOf(signals.last, view.joints, view.shift ?? 0), [signals.last, view]);
   const posesAt = usePoses(name, view, cursor, version);
   const onChange = (change) => attempt(() => changePieces(name, view, change));
   const mark = ([start, end]) => onChange((latest) => withPiece(latest, { role: tool, start, end }, view));
   const bands = pieces.filter((piece) => piece.role !== "train").map((piece) => ({ ...piece, tone: piece.role }));
   const slides = (own) => robot.joints.find((each) => each.name === own)?.type === "prismatic";
-  const exact = signals.data?.series.every((each) => each.exact);
+  const exact = signals.last?.series.every((each) => each.exact);
   return html`
     <div class="row toolbar">
       <${Switch} label="Channel" options=${channels} value=${channel} onChange=${setChannel} />
@@ -110,7 +110,7 @@ export function Signals({ state, name, view, version, pieces, robot, moment, joi
     <${Problem} error=${error ?? signals.error} />
     <${JointPicker} joints=${view.joints} shown=${shown} onChange=${compact ? (all) => setShown([all.find((each) => !shown.includes(each)) ?? shown[0]]) : setShown} />
     <div class="beside ${compact ? "compact" : ""}">
-      <div>
+      <div aria-busy=${signals.loading}>
         <${Timeline} pieces=${pieces} view=${view} range=${range} onChange=${onChange} />
         ${shown.map(
           (

@@ -56,7 +56,7 @@ function Status({ state, job, events }) {
   if (job?.status === "cancelled")
     return banner("warn", "Cancelled", "Finished stages and the solver's checkpoint are kept.", start("Resume"));
   if (job?.status === "failed")
-    return html`${banner("bad", "The run stopped", "Finished stages are kept.", start("Run again"))}<${Failure} error=${job.error} />`;
+    return html`${banner("bad", "The run stopped", "Finished stages are kept.", start("Run again"))}<${Failure} error=${job.error} stamp=${job.stamp} />`;
   if (state.fresh.end && state.results && !state.accepted) {
     const why = html`<a class="button primary" href="#results">See why, and what to do</a>`;
     return banner("bad", "The fit was refused", "The run is finished, but it gave no model that can be trusted.", why);
@@ -69,7 +69,7 @@ function Status({ state, job, events }) {
 }
 
 /** @param {{state: Json, robot: Json}} props */
-export function SolvePage({ state, robot: { data: robot } }) {
+export function SolvePage({ state, robot: { last: robot } }) {
   const running = state.job?.status === "running" || state.elsewhere;
   const job = state.job?.kind === "run" && (running || state.job.stamp === state.stamp) ? state.job : null;
   const [events, [tick, setTick]] = [useEvents(state.job), useState(0)];
@@ -77,15 +77,16 @@ export function SolvePage({ state, robot: { data: robot } }) {
     const timer = running ? setInterval(() => setTick(Date.now()), PREVIEW_MS) : undefined;
     return () => clearInterval(timer);
   }, [running]);
-  const preview = useLoaded(() => (job || running) && get("preview"), [job?.number, job?.status, tick]).data;
-  const solving = (job || running) && preview?.costs;
+  const load = async () => (job || running) && { ...(await get("preview")), job: job?.number };
+  const preview = useLoaded(load, [job?.number, job?.status, tick]).last;
+  const solving = (job || running) && preview?.job === job?.number && preview?.costs;
   return html`<${Status} state=${state} job=${job} events=${events} />
     ${
       job &&
       html`<div class="halves even">
         <${Card} title="Stages"><${Stages} config=${state.config} job=${job} events=${events} /><//>
         <${Card} title="Cost">
-          ${solving ? html`<${Cost} preview=${preview} />` : html`<p class="muted">${running ? "It shows once a solve begins." : "No solve had to run."}</p>`}
+          ${solving ? html`<${Cost} preview=${preview} />` : html`<p class="muted">${state.calibration ? "A calibration is solved at once." : running ? "It shows once a solve begins." : "No solve had to run."}</p>`}
           <${Messages} events=${events} />
         <//>
       </div>`

@@ -1,0 +1,31 @@
+// The library's messages name its commands and options. Here each becomes the page's control that does the same.
+
+const CONTROLS = {
+  "sysid add": "Data › Add logs",
+  "sysid add --train": "Data › Add logs, as train",
+  "sysid add --validation": "Data › Add logs, as validation",
+  "sysid audit": "Results › Audit",
+  "sysid calibrate": "Robot › What to fit",
+  "sysid excite": "Results › New log › Design a motion",
+  "sysid export": "Results › Export",
+  "sysid fix": "the button here",
+  "sysid run": "Solve",
+  "--floor": "the floor's height",
+  "--link": "the tool's link",
+  "--mapping": "a mapping",
+  "--spacing": "the sockets' distance",
+  "--timestep": "the time step",
+};
+// A command with its options, or an option alone. The backticks around either go with it.
+const TERMINAL =
+  /`sysid [^`]+`|`--[a-z][^`]*`|sysid [a-z-]+(?: --?[\w-]+(?: [A-Z]+)?)+|(?<![\w/-])--to \w+|(?<![\w/-])--[a-z][a-z-]*/g;
+
+/** @param {string} text */
+export function inThePagesWords(text) {
+  return text.replace(TERMINAL, (found) => {
+    const plain = found.replaceAll("`", "");
+    const target = plain.match(/^(?:sysid export )?--to (\w+)$/)?.[1];
+    if (target) return found === plain ? target : `the ${target} export`;
+    return CONTROLS[plain] ?? `\`${plain}\` (in a terminal)`;
+  });
+}
