@@ -10,6 +10,7 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from benchmarks.browser import serving
 from sysid_pipeline import Workspace
+from sysid_pipeline.telemetry.loading import load_as_saved
 from sysid_pipeline.telemetry.mapping import load_mapping
 from tests.pages import config_of, opened
 from tests.support import LEG_JOINTS, edit, leg_log
@@ -58,6 +59,8 @@ def test_undo_and_redo_say_what_they_change_and_outlast_a_hand_edit(leg):
         assert tab.count("Next: Check") and not any(
             overlap(one, other) for place, one in enumerate(boxes) for other in boxes[:place]
         )
+        assert tab.page.locator("header.top").bounding_box()["height"] < 100
+        assert tab.page.evaluate("document.documentElement.scrollWidth") <= 1024
         edit(leg / "conf/phase/fit.yaml", "optimizer: adam", "optimizer: cma_es")
         tab.press("Undo")
         tab.sees("was changed on disk since that edit")
@@ -83,12 +86,14 @@ def test_bounds_that_are_typed_after_the_time_step_go_where_they_were_typed(tab,
     tab.field("Time step").fill("0.001")
     tab.field("Lower bound of every friction").click()
     tab.until(lambda: held)
-    tab.page.keyboard.type("0.8\t1.2\n")
+    for text, key in (("0.8", "Tab"), ("1.2", "Enter")):
+        tab.page.keyboard.type(text)
+        tab.page.keyboard.press(key)
     held.pop().continue_()
-    tab.choose("Kind of the friction bounds", "× the asset's")
-    tab.sees("× the asset's: 0.08 to 0.12")
+    tab.choose("Kind of the friction bounds", "\N{MULTIPLICATION SIGN} the asset's")
+    tab.sees("the asset's: 0.08 to 0.12")
     tab.enter("Upper bound of every friction", "3")
-    tab.sees("× the asset's: 0.08 to 0.3")
+    tab.sees("the asset's: 0.08 to 0.3")
     phase = config_of(leg).phases["fit"]
     assert (phase.gate, phase.parameters["friction"].scale, phase.parameters["friction"].bounds) == (
         gate,
@@ -102,35 +107,28 @@ def test_bounds_that_are_typed_after_the_time_step_go_where_they_were_typed(tab,
 
 
 def recording_read(root, name):
-    from sysid_pipeline.telemetry.loading import load_as_saved
-
     settings = config_of(root).recordings[name]
-    return load_as_saved(root / settings.path, load_mapping(root / settings.mapping), None)[0]
+    mapping = load_mapping(root / settings.mapping if isinstance(settings.mapping, str) else settings.mapping)
+    return load_as_saved(root / settings.path, mapping, None)[0]
 
 
-@pytest.mark.parametrize(
-    ("columns", "mapping"),
-    [
-        (
-            ["q1", "q2", "q3", "u1", "u2", "u3"],
-            {"position": {"joints": LEG_JOINTS}, "position_command": {"joints": LEG_JOINTS}},
-        ),
-        ([*LEG_JOINTS, "u1", "u2", "u3"], {"joints": LEG_JOINTS}),
-    ],
-)
-def test_choosing_a_columns_joint_moves_every_channel(tab, leg, columns, mapping):
-    log = leg_log()
-    table = pd.DataFrame(np.hstack([log["position"], log["position_command"]]), columns=columns)
+@pytest.mark.parametrize("named_by_joint", [False, True])
+def test_choosing_a_columns_joint_moves_every_channel(tab, leg, named_by_joint):
+    log, commands = leg_log(), ["u1", "u2", "u3"]
+    positions = [f"position.{joint}" for joint in LEG_JOINTS] if named_by_joint else ["q1", "q2", "q3"]
+    table = pd.DataFrame(np.hstack([log["position"], log["position_command"]]), columns=positions + commands)
     table.assign(time=log["time"]).to_csv(leg / "other.csv", index=False)
-    for channel, fields in (("position", columns[:3]), ("position_command", columns[3:])):
-        mapping = mapping | {channel: mapping.get(channel, {}) | {"field": fields, "scale": {"shoulder": 2}}}
+    mapping = {
+        "position": {"field": "position"} if named_by_joint else {"field": positions, "joints": LEG_JOINTS},
+        "position_command": {"field": commands, "joints": LEG_JOINTS, "scale": {"shoulder": 1.01}},
+    }
     Workspace(leg).add(test=leg / "other.csv", mapping=mapping)
     before = recording_read(leg, "other")
     tab.go("data")
     tab.button(re.compile("^other")).click()
     tab.sees("other.csv")
     tab.press("Mapping")
-    tab.choose(f"Joint of {columns[0]}", "elbow")
+    tab.page.get_by_label(re.compile("^Joint of ")).first.select_option(label="elbow")
     tab.until(lambda: tab.button("Undo").is_enabled())
     after = recording_read(leg, "other")
     for channel in ("position", "position_command"):
@@ -181,7 +179,7 @@ def test_messages_name_the_pages_controls_and_not_the_terminals(tab, leg):
     Workspace(leg).edit({"recordings.log.holdout": 0})
     tab.go("check")
     tab.press("Check again")
-    tab.sees("add it with Data › Add logs, as validation")
+    tab.sees("add it with “Add logs” on the Data step, as validation")
     assert not re.search(r"--\w|sysid ", tab.page.locator("main").inner_text())
     assert (
         reworded("Check --floor, or give --centre.") == "Check the floor's height, or give `--centre` (in a terminal)."

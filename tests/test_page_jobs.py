@@ -38,7 +38,8 @@ def test_a_torque_arm_becomes_a_torque_function(empty, awkward_logs, tmp_path):
     empty.sees("Held-out torque error")
     model = runpy.run_path(empty.download("Torque model", tmp_path / "arm_model.py"))
     assert empty.page.locator(".card h3").first.inner_text() == "For the real robot's controller"
-    assert model["friction"](np.ones(2)) == pytest.approx([0.4 + 0.3, 0.2 + 0.1], rel=0.1)
+    dry = 2 * model["friction"](np.ones(2)) - model["friction"](np.full(2, 2.0))  # without the viscous part
+    assert dict(zip(model["JOINTS"], dry)) == pytest.approx(TRUE_FRICTION, rel=0.1)
     empty.go("parameters")
     empty.sees("fitted by torque")
 

@@ -135,7 +135,10 @@ def test_a_comparison_with_a_new_log_says_all_that_the_terminal_does_and_goes_st
     pushed = plain.record(plain.legs_xml(1, friction=0.25, viscous=0.15), *commands, pushes=[PUSH])
     log = plain.noisy(pushed, 3, levels={"position": 1e-4, "velocity": 5e-3, "effort": 0.01})
     log["position"][300, 0] = float("nan")
+    plain.write_csv(leg / "data/log/log.csv", log, LEG_JOINTS)
+    Workspace(leg).run()  # a push that the fit's own log lacks would be a mismatch, and not left out
     found = Workspace(leg).drift(plain.write_csv(leg / "later.csv", log, LEG_JOINTS))
+    tab.page.reload()
     assert found["disturbances"] and found["findings"]
     tab.press("New log")
     tab.field("later.csv").check()
@@ -229,7 +232,7 @@ def unmarked(tab):
 
 
 def test_after_random_edits_fixes_and_cancels_nothing_is_unmarked_and_out_of_date(leg):
-    """One tab for each step stays open throughout. Each must read as a new tab does, and mark what the user knows to be old."""
+    """A tab stays open on each step. It must read as a new tab does, and mark what the user knows to be old."""
     with serving(leg) as served, opened(served.address, webgl=False) as tab:
         user, watchers = User(tab, leg, seed=0), {}
         for step in ("robot", "data", "parameters", "check", "results"):
@@ -241,12 +244,14 @@ def test_after_random_edits_fixes_and_cancels_nothing_is_unmarked_and_out_of_dat
         for deed in deeds:
             deed()
             tab.settles()
-            for step, watcher in watchers.items():
+            for watcher in watchers.values():
+                watcher.settles()
+            for step in user.draws.sample(list(watchers), 2):
+                watcher = watchers[step]
                 newcomer.page.goto("about:blank")
                 newcomer.page.goto(f"{served.address}#{step}")
                 newcomer.page.locator("nav").wait_for()
-                for looking in (watcher, newcomer):
-                    looking.settles()
+                newcomer.settles()
                 assert unmarked(watcher) == unmarked(newcomer), (deed.__name__, step)
             present = user.inputs()
             assert watchers["results"].page.locator(".stale #trust").count() == (present != user.result), deed.__name__

@@ -123,7 +123,7 @@ function Dynamics({ state, robot }) {
     return html`<${Editable} state=${state}><div class="column">
       <${Plan} config=${config} links=${robot.tools} choices=${data} />
       <${Phases} config=${config} name=${name} onChoose=${setChosen} byHand=${data.recipe?.startsWith("custom")} />
-      <div class="beside">
+      <div class="beside values">
         <${Card} title="Values to fit" note=${note} tools=${html`<${AddFamily} phase=${name} absent=${absent} />`}>
           <${Marked} updating=${state.planning}><${Values} name=${name} phase=${phase} plan=${state.plan?.phases[name]}
             families=${data.families} byTorque=${Object.values(state.plan?.logs ?? {}).some((log) => log.by_torque)} /><//>

@@ -4,11 +4,13 @@ import { Editable, Problem, useAttempt } from "./controls.js";
 import { spelled } from "./remedy.js";
 import { edit } from "./server.js";
 
+const MOST_KEYS = 3; // of a group of settings that is spelled out
+
 /** @param {{key: string, before: Json, after: Json}} change */
 function described({ key, before, after }) {
-  const isGroup = (value) => value?.constructor === Object && Object.keys(value).length > 3;
-  if (after === null) return isGroup(before) ? `removes ${key}` : `clears ${key} (now ${spelled(before)})`;
-  if (isGroup(after)) return `brings back ${key}`;
+  if (after === null)
+    return before?.constructor === Object ? `removes ${key}` : `clears ${key} (now ${spelled(before)})`;
+  if (after.constructor === Object && Object.keys(after).length > MOST_KEYS) return `brings back ${key}`;
   return `sets ${key} to ${spelled(after)}${before === null ? "" : ` (now ${spelled(before)})`}`;
 }
 

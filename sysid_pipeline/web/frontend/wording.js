@@ -1,15 +1,15 @@
 // The library's messages name its commands and options. Here each becomes the page's control that does the same.
 
 const CONTROLS = {
-  "sysid add": "Data › Add logs",
-  "sysid add --train": "Data › Add logs, as train",
-  "sysid add --validation": "Data › Add logs, as validation",
-  "sysid audit": "Results › Audit",
-  "sysid calibrate": "Robot › What to fit",
-  "sysid excite": "Results › New log › Design a motion",
-  "sysid export": "Results › Export",
+  "sysid add": "“Add logs” on the Data step",
+  "sysid add --train": "“Add logs” on the Data step, as train",
+  "sysid add --validation": "“Add logs” on the Data step, as validation",
+  "sysid audit": "the Audit tab",
+  "sysid calibrate": "“What to fit” on the Robot step",
+  "sysid excite": "“Design a motion” on the New log tab",
+  "sysid export": "the Export tab",
   "sysid fix": "the button here",
-  "sysid run": "Solve",
+  "sysid run": "“Solve”",
   "--floor": "the floor's height",
   "--link": "the tool's link",
   "--mapping": "a mapping",
