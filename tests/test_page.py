@@ -163,9 +163,8 @@ def test_a_wrong_mapping_is_found_by_the_check_and_mended_by_its_button(tab, leg
     tab.press("Check again")
     tab.sees("elbow moves opposite to its command")
     tab.page.get_by_role("button", name="Set position_command").click()
-    tab.sees("The check is stale")
+    tab.sees("The check passed")  # the mapping is again that of the finished run, so its check holds
     assert scale() == 1
-    tab.press("Check again")
     tab.sees("What the data can determine")
 
 
