@@ -3,7 +3,7 @@
 import multiprocessing
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
@@ -25,6 +25,7 @@ from sysid_pipeline.support.storage import digest, read_json
 from sysid_pipeline.telemetry.chunking import SplitSettings
 from sysid_pipeline.telemetry.mapping import JointFacts, Mapping, joint_facts
 
+_VIEWS = ".dvc/tmp/sysid-views"
 _READING = threading.Lock()  # one at a time bounds memory
 _KEPT_VIEWS = 2  # of one log: the saved mapping's, and the one being tried
 
@@ -55,7 +56,7 @@ def view_folder(project: Project, name: str, settings: RecordingConfig, mapping:
     path = project.root / settings.path
     code = [code_of("chunk"), *map(file_stamps, plugin_files(_plugins(project), project.root))]
     identity = [code, name, file_stamps(path), mapping.to_json(), _split(settings).model_dump(), _model(project)]
-    return project.root / ".dvc" / "tmp" / "sysid-views" / digest([str(path), name])[:16] / digest(identity)[:16]
+    return project.root / _VIEWS / digest([str(path), name])[:16] / digest(identity)[:16]
 
 
 def _plugins(project: Project) -> tuple[str, ...]:
@@ -94,6 +95,13 @@ def stored(
                 store_log, path, name, mapping, joints, split, project.root, folder, _plugins(project)
             ).result()
     return folder
+
+
+def forget_other_logs(project: Project, kept: Iterable[Path]) -> None:
+    """Free the disk of every log but those with these view folders, such as one that was removed or only tried."""
+    with _READING:
+        for folder in set((project.root / _VIEWS).glob("*")) - {view.parent for view in kept}:
+            shutil.rmtree(folder)
 
 
 def recording_named(project: Project, name: str) -> RecordingConfig:

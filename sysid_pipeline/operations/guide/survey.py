@@ -20,7 +20,7 @@ from sysid_pipeline.model.chunk import load_chunks, save_chunks
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.operations.guide.log_store import RECORDING, VIEW
-from sysid_pipeline.operations.guide.logs import reading_in, reading_process, shift_of, stored
+from sysid_pipeline.operations.guide.logs import forget_other_logs, reading_in, reading_process, shift_of, stored
 from sysid_pipeline.operations.guide.poses import surveyed_poses
 from sysid_pipeline.operations.guide.project import Project
 from sysid_pipeline.operations.guide.robots import read_robot
@@ -168,5 +168,6 @@ class Surveyor:
                 views[name] = stored(project, name, settings, project.mapping_of(settings), reader)
             except (SysidError, OSError) as error:
                 unopened[name] = {"roles": list[str](), "error": _as_json(error)}
+        forget_other_logs(project, views.values())
         survey = reader.submit(_survey, project.root, config, views, unopened).result()
         return survey._replace(sizes={base: replace(found, robot=robot) for base, found in survey.sizes.items()})
