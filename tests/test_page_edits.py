@@ -52,9 +52,9 @@ def test_undo_and_redo_say_what_they_change_and_outlast_a_hand_edit(leg):
     with serving(leg) as served, opened(served.address, width=1024, webgl=False) as tab:
         tab.go("parameters")
         tab.enter("Most iterations", "9")
-        tab.sees("clears phases.fit.solver.max_iterations (now 9)")
+        tab.sees("clears phases.fit.solver.max_iterations")
         tab.choose("Optimizer", "adam")
-        tab.sees("sets phases.fit.solver.optimizer to auto (now adam)")
+        tab.sees("sets phases.fit.solver.optimizer to auto")
         boxes = [control.bounding_box() for control in tab.page.locator("header.top :is(a, button)").all()]
         assert tab.count("Next: Check") and not any(
             overlap(one, other) for place, one in enumerate(boxes) for other in boxes[:place]
@@ -142,7 +142,14 @@ def test_the_dialog_adds_the_mapping_that_it_shows_and_says_which_logs_get_it(ta
     np.savez(leg / "vague.npz", t=log["time"], a=log["position_command"], b=log["position"])
     shutil.copy(leg / "vague.npz", leg / "vaguer.npz")
     tab.go("data")
+    plain.write_csv(leg / "first.csv", log, LEG_JOINTS)
     tab.press("Add logs")
+    tab.enter("Folder to open", str(leg / "first.csv"))
+    tab.press("Edit the mapping")
+    tab.field("Reverse the position of elbow").check()
+    tab.press("Logs (1)")
+    tab.field("first.csv").uncheck()
+    assert not tab.count("Infer the mapping instead")  # its edits go with it
     for name in ("vague.npz", "vaguer.npz"):
         tab.field(name).check()
     tab.press("Edit the mapping")

@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 
 import pytest
 
@@ -148,6 +149,23 @@ def test_a_comparison_with_a_new_log_says_all_that_the_terminal_does_and_goes_st
     assert tab.page.locator(".findings li").count() == len(found["findings"]) and not tab.page.locator(".stale").count()
     plain.write_csv(leg / "later.csv", leg_log(), LEG_JOINTS)
     tab.sees("has changed since this comparison")
+
+
+def test_the_plots_follow_a_replaced_log_and_show_what_is_left_out(awkward_logs, tmp_path):
+    log = tmp_path / "log.csv"
+    shutil.copyfile(awkward_logs / "faults/torque_off.csv", log)
+    workspace = Workspace.create(tmp_path / "work", robot=awkward_logs / "setups/arm.xml", train=log)
+    with serving(workspace.root) as served, opened(served.address, webgl=False) as tab:
+        tab.go("data")
+        tab.sees("Left out of the fit: 7.")
+        tab.field("Time").fill("11")
+        shown = tab.page.locator(".plot", has_text="elbow").locator("output").last
+        tab.settles()
+        limp = shown.inner_text()
+        shutil.copyfile(awkward_logs / "faults/hot_motor.csv", log)
+        tab.until(lambda: shown.inner_text() != limp)
+        tab.settles()
+        assert not tab.count("Left out of the fit")
 
 
 class User:

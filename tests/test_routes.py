@@ -17,7 +17,7 @@ from sysid_pipeline import Workspace
 from sysid_pipeline.campaign.history.frozen import open_run
 from tests.client import Client
 from tests.meshed import fit_with_meshes
-from tests.support import REPOSITORY, edit, refused, summary_of
+from tests.support import LEG_JOINTS, REPOSITORY, edit, leg_log, refused, summary_of
 from tests.test_report import unpacked
 
 
@@ -190,3 +190,30 @@ def test_a_download_carries_the_models_meshes(tmp_path):
         zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path / "elsewhere")
     shutil.rmtree(tmp_path / "source")
     assert mujoco.MjModel.from_xml_path(str(tmp_path / "elsewhere/robot.xml")).nmesh == 3
+
+
+def test_the_same_change_is_the_same_in_a_log_that_is_laid_out_otherwise(api, leg):
+    log = leg_log(seed=1)
+    np.savez(leg / "other.npz", time=log["time"], q=log["position"], goal=log["position_command"])
+    stated = {"joints": LEG_JOINTS, "position": {"field": "q", "scale": {"elbow": -1}}, "position_command": "goal"}
+    api.edit("recordings", paths=["other.npz"], role="test", mapping=stated)
+
+    def change(first, second, changed):
+        mapping = api(f"recordings/{first}", findings=False)["mapping"]
+        api.edit("mapping", names=[first, second], mapping=mapping | changed(mapping))
+        return [api(f"recordings/{name}", findings=False) for name in (first, second)]
+
+    views = change("log", "other", lambda mapping: {"position": mapping["position"] | {"scale": {"elbow": -1}}})
+    assert [view["mapping"]["position"]["scale"] for view in views] == [{"elbow": -1}] * 2
+    for names, joints, expected in (
+        (("other", "log"), ["wrist", "elbow", "shoulder"], ["wrist", "elbow", "shoulder"]),
+        (("log", "other"), {"shoulder": None, "wrist": "shoulder"}, [None, "elbow", "shoulder"]),
+    ):
+        for view in change(*names, lambda _, joints=joints: {"joints": joints}):
+            for channel in ("position", "position_command"):
+                assert [column["joint"] for column in view["channel_columns"][channel]] == expected
+
+
+def test_a_controller_that_does_not_suit_the_robot_is_not_saved(api, leg):
+    error = api.edit("config", 400, changes={"robot.controller.cartesian": {"link": "wrist_link", "stiffness": [1, 2]}})
+    assert "2 numbers" in error["refused"]["cause"] and Workspace(leg).compose().robot.controller.cartesian is None

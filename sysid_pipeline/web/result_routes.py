@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import tempfile
 import zipfile
 from pathlib import Path
 from typing import Annotated
@@ -64,6 +65,7 @@ class NewLog(Settings):
     """A log to compare with the fit."""
 
     path: str
+    mapping: str | None = None  # a file
 
 
 class Restore(Edit):
@@ -87,8 +89,9 @@ def _export(context: Context, given: Export) -> Json:
     with context.changing():
         file, made_from = _archive(context, given.to), {"results": _results_name(context), "timestep": given.timestep}
         made = context.workspace.export(given.to, file, timestep=given.timestep) | {"made_from": made_from}
-        if not made["written"]:
-            return made
+        if not made["written"]:  # it stays out of the workspace, where it would replace a better one
+            file = Path(tempfile.mkdtemp(dir=context.downloads.name)) / file.name
+            context.workspace.export(given.to, file, timestep=given.timestep)
         # The folder's file may be replaced before it is downloaded.
         shutil.copyfile(file, Path(context.downloads.name) / (digest := sha256(file)))
         return made | {"digest": digest}
@@ -153,7 +156,8 @@ def _drift(context: Context, given: NewLog) -> Json:
     with context.changing():
         context.compared = log = context.folders.allowed(given.path, "path")
         stamp = outcomes.drift_stamp(_results_name(context), log)
-        return context.workspace.drift(log) | {"log": str(log), "stamp": stamp}
+        mapping = context.folders.allowed(given.mapping, "mapping") if given.mapping else None
+        return context.workspace.drift(log, mapping=mapping) | {"log": str(log), "stamp": stamp}
 
 
 def _motion(context: Context) -> Json:

@@ -1,10 +1,12 @@
 """Routes for the robot, the logs and the config. Each edit answers with the new state."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from sysid_pipeline.campaign.config.schema import Config
 from sysid_pipeline.estimation.terms.families import CURRENT_SCALE, FAMILIES
 from sysid_pipeline.operations.fix import apply_edits
 from sysid_pipeline.operations.guide import edits, logs, phases, robots
@@ -158,8 +160,19 @@ def _edit_calibration(context: Context, given: CalibrationEdit) -> Json:
 def _edit_config(context: Context, given: ConfigEdit) -> Json:
     with context.editing(given):
         refuse_hydra([*given.changes, *given.unset])
-        edits.change_config(context.project, given.changes, given.unset, context.folders.vet)
+        edits.change_config(context.project, given.changes, given.unset, partial(_vet_config, context))
     return context.state()
+
+
+def _vet_config(context: Context, config: Config) -> None:
+    """Whether a controller's settings suit the robot shows only once they meet the logs."""
+    context.folders.vet(config)
+    if config.robot.controller.cartesian not in (None, context.project.config.robot.controller.cartesian):
+        try:
+            context.surveyor.made(config)
+        except InputError as error:
+            if error.where.startswith("robot.controller.cartesian."):
+                raise
 
 
 def _apply_edits(context: Context, given: FindingEdits) -> Json:

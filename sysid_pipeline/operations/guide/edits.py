@@ -20,6 +20,7 @@ from sysid_pipeline.operations.guide.log_store import VIEW
 from sysid_pipeline.operations.guide.logs import log_view, reading_process, recording_named, stored
 from sysid_pipeline.operations.guide.project import DRAFT, Project
 from sysid_pipeline.operations.guide.robots import read_robot, robot_view, settings_of
+from sysid_pipeline.operations.guide.same_change import with_same_change
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.support.errors import InputError, error_from_json
 from sysid_pipeline.support.events import report
@@ -117,46 +118,25 @@ def try_log(project: Project, path: Path, mapping: Path | Json | None) -> Json:
     return read_json(stored(project, path.name, RecordingConfig(path=str(path)), load_mapping(mapping)) / VIEW)
 
 
-def _scales(setting: Any, joints: Sequence[str]) -> list[float]:
-    if isinstance(setting, dict):
-        return [setting.get(joint, 1.0) for joint in joints]
-    return list(setting) if isinstance(setting, list) else [1.0 if setting is None else setting] * len(joints)
-
-
-def _likewise(own: Json, before: Json, after: Json, joints: Sequence[str]) -> Json:
-    """`own`, changed as `before` was changed into `after`. A scale changes by the same factor."""
-    changed = dict(own)
-    for key in (key for key in before | after if before.get(key) != after.get(key)):
-        if key == "scale" and any(isinstance(each.get(key), dict) for each in (own, before, after)):
-            triples = zip(joints, *(_scales(each.get(key), joints) for each in (own, before, after)))
-            scales = {joint: mine * new / old for joint, mine, old, new in triples if mine * new != old}
-            changed[key] = {name: value for name, value in _table(own.get(key)).items() if name not in joints} | scales
-        elif isinstance(after.get(key), dict) and isinstance(own.get(key, before.get(key)), dict):
-            changed[key] = _likewise(_table(own.get(key)), _table(before.get(key)), after[key], joints)
-        else:
-            changed[key] = after.get(key)
-    return {key: value for key, value in changed.items() if value not in (None, {})}
-
-
-def _table(setting: Any) -> Json:
-    return setting if isinstance(setting, dict) else {}
-
-
 def change_mapping(project: Project, names: Sequence[str], content: Json) -> None:
     """Give the first recording this mapping, and the others the same changes, if they can then all be read.
 
     A user's own mapping file is left as it is.
     """
     mappings = {names[0]: load_mapping(content)}
-    for name in names[1:]:
-        own, first = log_view(project, name), log_view(project, names[0])
-        changed = _likewise(own["mapping"], first["mapping"], mappings[names[0]].to_json(), own.get("joints", ()))
-        mappings[name] = load_mapping(changed)
     with reading_process() as reader:
-        for name, mapping in mappings.items():
-            view = read_json(stored(project, name, recording_named(project, name), mapping, reader) / VIEW)
+
+        def read(name: str) -> Json:
+            view = read_json(stored(project, name, recording_named(project, name), mappings[name], reader) / VIEW)
             if view["error"]:
                 raise error_from_json(view["error"])
+            return view
+
+        before = log_view(project, names[0], reader) if names[1:] else {}
+        after = read(names[0])
+        for name in names[1:]:
+            mappings[name] = load_mapping(with_same_change(name, log_view(project, name, reader), before, after))
+            read(name)
     with drafting(project.root) as draft:
         for name, mapping in mappings.items():
             save_mapping(project.root, draft, project.config, name, mapping.to_json())

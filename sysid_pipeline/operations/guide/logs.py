@@ -111,9 +111,9 @@ def recording_named(project: Project, name: str) -> RecordingConfig:
     return project.config.recordings[name]
 
 
-def _folder(project: Project, name: str) -> Path:
+def _folder(project: Project, name: str, reader: Executor | None = None) -> Path:
     settings = recording_named(project, name)
-    return stored(project, name, settings, project.mapping_of(settings))
+    return stored(project, name, settings, project.mapping_of(settings), reader)
 
 
 def shift_of(project: Project, name: str) -> float | None:
@@ -125,14 +125,17 @@ def shift_of(project: Project, name: str) -> float | None:
     return alignment["offset"] if alignment.get("method") == "auto" else None
 
 
-def log_view(project: Project, name: str) -> Json:
-    """What was understood of a recording. Its `chunks` are those that it has if the config lists none."""
-    stamp = project.stamp()
-    view = read_json(_folder(project, name) / VIEW)
+def log_view(project: Project, name: str, reader: Executor | None = None) -> Json:
+    """What was understood of a recording. Its `chunks` are those that it has if the config lists none.
+
+    `version` changes with the log's content and with how it is read, and `stamp` is the workspace's.
+    """
+    stamp, folder = project.stamp(), _folder(project, name, reader)
+    view = read_json(folder / VIEW)
     if view["error"]:
         changes = (Change(**change | {"recording": name}) for change in view["error"]["changes"])
         view["error"]["edits"] = edits_for(changes, project.root, project.config, {name: reading_in(view)})
-    return view | {"shift": shift_of(project, name), "stamp": stamp}
+    return view | {"shift": shift_of(project, name), "stamp": stamp, "version": folder.name}
 
 
 def reading_in(view: Json) -> Json:

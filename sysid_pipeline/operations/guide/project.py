@@ -168,6 +168,7 @@ class Project:
         return {
             "results": results,
             "run": result.record["number"] if isinstance(result, FrozenRun) else None,
+            "overrides": result.record["overrides"] if isinstance(result, FrozenRun) else [],
             "accepted": isinstance(result, FrozenRun) and result.record["accepted"],
             "check": check and digest(check),
             "stopped": stopped,

@@ -28,6 +28,16 @@ def read_robot(project: Project, settings: RobotConfig) -> Robot:
     return with_transmissions(robot, settings.transmissions).tilted(settings.base_rpy)
 
 
+def _tools(robot: Robot) -> list[str]:
+    """The links that two or more joints move. The end of the arm comes first, before a finger that slides on it."""
+    ranks = {}
+    for index, name in enumerate(robot.link_names):
+        slides = [robot.joints[joint].prismatic for joint in robot.joints_above(index)]
+        if len(slides) > 1:
+            ranks[name] = slides.count(False), -len(slides), index
+    return sorted(ranks, key=lambda name: ranks[name], reverse=True)
+
+
 def robot_view(project: Project, settings: RobotConfig) -> Json:
     """`sysid inspect`, with a `scene`. A stage with `choices` is returned even if the present one is an `error`."""
     file = project.root / settings.path
@@ -43,7 +53,4 @@ def robot_view(project: Project, settings: RobotConfig) -> Json:
             raise
         return {"choices": choices, "error": error.to_json()}
     scene = scene_of(robot, read_visuals(file, settings, robot), _MOST_FACES)
-    # The links that a calibration can be about, with those at the end of the longest chain first.
-    moved = {name: len(robot.joints_above(index)) for index, name in reversed(list(enumerate(robot.link_names)))}
-    tools = sorted((name for name in moved if moved[name] > 1), key=lambda name: -moved[name])
-    return describe_robot(robot) | {"choices": choices, "scene": scene, "tools": tools, "error": None}
+    return describe_robot(robot) | {"choices": choices, "scene": scene, "tools": _tools(robot), "error": None}

@@ -37,7 +37,7 @@ _FOLDER = ".dvc/tmp/sysid-survey"
 class Survey(NamedTuple):
     """`logs` has each recording's `roles`, its `findings`, and the `error` that keeps it from being read.
 
-    `fault` is the first of those findings that is an error.
+    `fault` is the first of those findings that is an error, and `left_out` the stretches (s) that they take out.
     """
 
     logs: dict[str, Json]
@@ -73,6 +73,8 @@ def _cut(project: Project, config: Config, name: str, robot: Robot, view: Path, 
             save_chunks(folder / "chunks.npz", cut.chunks)
             record["roles"] = list(dict.fromkeys(chunk.role for chunk in cut.chunks))
             record["by_torque"] = any(chunk.by_torque for chunk in cut.chunks)
+            found = {stretch for chunk in cut.chunks for stretch in chunk.skipped if stretch not in chunk.excluded}
+            record["left_out"] = sorted(found)
             record["report"] = cut.described(moved) | reading_in(read_json(view / VIEW))
     write_json(folder / "log.json", record)
 

@@ -1,6 +1,6 @@
 // Measured motion beside the replays before and after the fit.
 import { errorUnit, number, rowAt, rowsOf, unitOf, unpacked } from "./format.js";
-import { Card, Empty, JointPicker, Switch, Table } from "./parts.js";
+import { Card, Empty, JointPicker, LeftOut, Switch, Table } from "./parts.js";
 import { Plot, useCursor, within, ZoomButtons } from "./plot.js";
 import { Scatter } from "./scatter.js";
 import { html, useMemo, useRef, useState } from "./vendor/preact.js";
@@ -52,10 +52,11 @@ function Patterns({ chunk, frames, joints, first }) {
   const joint = Math.min(chosen ?? first, joints.length - 1);
   const { unit, factor } = errorUnit(chunk.judged, [joints[joint]]);
   const { columns } = frames;
-  const lines = useMemo(
-    () => [{ tone: which, values: Array.from(columns[`${which}_error`][joint], (error) => factor * error) }],
-    [frames, joint, which],
-  );
+  const lines = useMemo(() => {
+    const isScored = (time) => !chunk.skipped.some(([start, end]) => time >= start && time <= end);
+    const scored = (error, row) => (isScored(frames.time[row]) ? factor * error : Number.NaN);
+    return [{ tone: which, values: Array.from(columns[`${which}_error`][joint], scored) }];
+  }, [frames, joint, which]);
   const slides = joints[joint].type === "prismatic";
   const against = [
     [`Speed, ${unitOf("velocity", slides)}`, columns.speed],
@@ -159,6 +160,7 @@ function Explorer({ content }) {
       </div>
       <div class="row toolbar"><span class="muted">Worst moments</span>${moments.slice(0, WORST_SHOWN).map(moment)}</div>
       <${JointPicker} joints=${chunk.joints} shown=${shown} onChange=${(each) => update({ shown: each })} />
+      <${LeftOut} stretches=${chunk.skipped} />
       <div class="beside">
         <div>${shown.map((index) => {
           const unit = view.residuals

@@ -9,6 +9,7 @@ const VERDICTS = {
   no_effect: ["", "This value does not change the replay."],
   at_bound: ["warn", "The fit stopped at a bound."],
 };
+const MOST_STRETCHES = 6; // that are listed
 const SEVERITIES = { error: "bad", warning: "warn", note: "" };
 
 /** @param {{tone?: string, title?: string, children: Json}} props */
@@ -76,17 +77,28 @@ export const Switch = ({ label, options, value, onChange, kind = "switch" }) => 
     return html`<button aria-pressed=${own === value} onClick=${() => onChange(own)}>${text}</button>`;
   })}</div>`;
 
-/** Which joints are plotted, by their places. @param {{joints: string[], shown: number[], onChange: Function}} props */
-export function JointPicker({ joints, shown, onChange }) {
+/** Which joints are plotted, by their places. If `single`, one at a time.
+ * @param {{joints: string[], shown: number[], single?: boolean, onChange: Function}} props */
+export function JointPicker({ joints, shown, single, onChange }) {
   const every = joints.map((_, index) => index);
-  const toggled = (index) => every.filter((each) => shown.includes(each) !== (each === index));
+  const toggled = (index) => (single ? [index] : every.filter((other) => shown.includes(other) !== (other === index)));
   return html`<div class="chips" role="group" aria-label="Joints shown">
     ${joints.map(
       (name, index) =>
         html`<button aria-pressed=${shown.includes(index)} onClick=${() => onChange(toggled(index))}>${name}</button>`,
     )}
-    ${shown.length < joints.length && html`<button class="link" onClick=${() => onChange(every)}>Show all</button>`}
+    ${!single && shown.length < joints.length && html`<button class="link" onClick=${() => onChange(every)}>Show all</button>`}
   </div>`;
+}
+
+/** What a plot's red bands are. @param {{stretches: number[][]}} props */
+export function LeftOut({ stretches }) {
+  const spans = stretches.slice(0, MOST_STRETCHES).map(([start, end]) => `${start.toFixed(1)} to ${end.toFixed(1)} s`);
+  const more = stretches.length > MOST_STRETCHES && ` and ${stretches.length - MOST_STRETCHES} more`;
+  return (
+    spans.length > 0 &&
+    html`<p class="muted"><i class="dot excluded"></i>Left out of the fit: ${spans.join(", ")}${more}.</p>`
+  );
 }
 
 const SYSTEM_IS_DARK = matchMedia("(prefers-color-scheme: dark)");

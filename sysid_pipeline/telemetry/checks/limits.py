@@ -60,7 +60,8 @@ def reversal(recording: Recording, joint: str) -> str:
     logged = {
         "effort" if name == "effort_command" and recording.replays_effort else name for name in recording.channels
     }
-    return "set " + ", ".join(f"`{name}: {{scale: {{{joint}: -1}}}}`" for name in MEASURED + COMMANDS if name in logged)
+    lines = ", ".join(f"`{name}: {{scale: {{{joint}: -1}}}}`" for name in MEASURED + COMMANDS if name in logged)
+    return f"set {lines} (or remove that, if the mapping has it)"
 
 
 def exchange(one: str, other: str) -> str:

@@ -15,9 +15,9 @@ const ROLES = {
   test: "These are only reported.",
 };
 
-/** A calibration's tables are `poses`, which have no mapping editor.
- * @param {{joints: string[], poses: boolean, onAdded: () => void, onClose: Function}} props */
-export function AddLogs({ joints, poses, onAdded, onClose }) {
+/** For a calibration, `tool` is the link that it is about. Its tables have no mapping editor.
+ * @param {{joints: string[], tool?: string, onAdded: () => void, onClose: Function}} props */
+export function AddLogs({ joints, tool, onAdded, onClose }) {
   const [paths, setPaths] = useState(/** @type {string[]} */ ([]));
   const [role, setRole] = useState("train");
   const [mapping, storeMapping] = useState(/** @type {Json} */ (null)); // a file's path, or the mapping itself
@@ -37,6 +37,8 @@ export function AddLogs({ joints, poses, onAdded, onClose }) {
   };
   const choose = (chosen) => {
     if (chosen[0] !== paths[0]) last.current = null;
+    // One that was edited here is that of the log which the form showed.
+    if (chosen[0] !== paths[0] && mapping?.constructor === Object) storeMapping(null);
     return attempt(() => setPaths(chosen));
   };
   const view = tried.data ?? last.current; // a mapping that is not valid must not take its editor away
@@ -78,16 +80,16 @@ export function AddLogs({ joints, poses, onAdded, onClose }) {
   const steps = [
     ["logs", `Logs (${paths.length})`],
     ["file", "Use a mapping file"],
-    ...(paths.length && !poses ? [["correct", "Edit the mapping"]] : []),
+    ...(paths.length && !tool ? [["correct", "Edit the mapping"]] : []),
   ];
   return html`<${Dialog} title="Add logs" onClose=${onClose}>
     <${Switch} kind="tabs" label="Step" options=${steps} value=${step} onChange=${setStep} />
-    ${shared}
+    ${shared}${notice(tool && `Each pose needs every joint that moves ${tool}. If the tool is on another link, choose that on the Robot step.`)}
     ${asks ? html`<${Questions} questions=${error.questions.map(plotted)} label="Add with these answers" onAnswer=${answer} />` : bodies[step]()}
     ${(busy || (step === "correct" && tried.loading)) && html`<${Busy}>Reading…<//>`}
     <${Problem} error=${asks ? { ...problem, fix: "Answer the questions above.", message: undefined } : problem}><div class="row">
-      ${!asks && !poses && offered.length > 0 && html`<${EditButton} edits=${offered} onClick=${applyRemedy} />`}
-      ${step !== "correct" && !poses && html`<button onClick=${() => setStep("correct")}>Correct the mapping</button>`}
+      ${!asks && !tool && offered.length > 0 && html`<${EditButton} edits=${offered} onClick=${applyRemedy} />`}
+      ${step !== "correct" && !tool && html`<button onClick=${() => setStep("correct")}>Correct the mapping</button>`}
     </div><//>
     <footer>
       <${Switch} label="Role" options=${Object.keys(ROLES)} value=${role} onChange=${setRole} />

@@ -74,7 +74,7 @@ function Steps({ current, lacks, blocker, state }) {
     results: refused,
   };
   return html`<nav aria-label="Steps">${NAMES.map((name, index) => {
-    const reading = ["data", "parameters"].includes(name) && state.planning;
+    const reading = ["data", "parameters"].includes(name) && state.config && (state.planning || !state.plan);
     const done = !reading && !(name === "results" ? lacks.solve : lacks[name]);
     const kind = blocker(name) ? "locked" : faulty[name] && !reading ? "faulty" : done ? "done" : "";
     const mark = name === busy ? html`<i class="spinner"></i>` : ({ faulty: "!", done: "✓" }[kind] ?? index + 1);
@@ -89,13 +89,15 @@ function InvalidConfig({ state: { error, job } }) {
     <${Card}><${Empty} title="The config on disk is not valid"><${Problem} error=${error} /><p>This page goes on once that is corrected.</p><//><//>`;
 }
 
-function Guide({ state }) {
+function Guide({ state: received }) {
   const { name: asked, route, held } = useRoute();
-  const robot = useLoaded(() => state.robot && get("robot"), [state.robot, state.robot_stamp]);
+  const robot = useLoaded(() => received.robot && get("robot"), [received.robot, received.robot_stamp]);
   const survey = useLoaded(
-    () => (state.planning ? get("plan").then(refresh) : null),
-    [state.planning, state.stamp, state.job?.status],
+    () => (received.planning ? get("plan").then(refresh) : null),
+    [received.planning, received.stamp, received.job?.status],
   );
+  const state = survey.error ? { ...received, planning: false, plan: null } : received;
+  const [dismissed, setDismissed] = useState("");
   const lacks = lacking(state, robot);
   // An earlier result stays open, since its history can undo the edits made since.
   const blocker = (name) =>
@@ -128,10 +130,11 @@ function Guide({ state }) {
       ${(state.robot || state.error || state.redo) && html`<${UndoBar} state=${state} />`}
     </header>
     <main>
-      <${Problem} error=${state.unreachable ?? (state.planning && !lacks.robot && survey.error)} />
+      <${Problem} error=${state.unreachable ?? (!lacks.robot && survey.error)} />
       ${notice(held && document.querySelector("[role=alert]") && "A field is not saved. Correct it, or press Escape in it to take it back.", "warn")}
       ${notice(state.elsewhere && "A run that was started in a terminal is using this workspace. Its result will show here.", "warn")}
-      ${notice(state.notice)}${content()}
+      ${notice(dismissed !== state.notice + state.revision && state.notice, "", html`<button class="link" onClick=${() => setDismissed(state.notice + state.revision)}>Dismiss</button>`)}
+      ${content()}
     </main>`;
 }
 

@@ -37,7 +37,7 @@ function Cartesian({ cartesian, links }) {
 /** @param {{controller: Json, links: string[]}} props */
 export function Controller({ controller: { cartesian, file, feedforward }, links }) {
   const laws = [
-    ["joints", "Each joint's own drive"],
+    ["joints", "As the logs' targets imply"],
     ["cartesian", "Cartesian impedance"],
     ...(file ? [["file", `Yours: ${file}`]] : []),
   ];

@@ -17,6 +17,12 @@ export const Problem = ({ error, brief, children }) =>
 /** @param {{children: Json}} props */
 export const Busy = ({ children }) => html`<p class="busy muted" role="status"><i class="spinner"></i>${children}</p>`;
 
+/** In place of something that needs the state's plan. @param {{state: Json, children: Json}} props */
+export const AwaitingPlan = ({ state, children }) =>
+  state.planning
+    ? html`<${Busy}>${children}<//>`
+    : html`<p class="muted">This shows once the error above is corrected.</p>`;
+
 /** Marks what no longer holds: `stale` until the user makes it again, `updating` until the server has.
  * @param {{stale?: boolean, updating?: boolean, children: Json}} props */
 export const Marked = ({ stale, updating, children }) =>

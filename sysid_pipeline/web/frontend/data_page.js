@@ -109,7 +109,7 @@ function Recording({ state, name, robot, route }) {
   const shown = (view) => {
     const read = Boolean(view.joints);
     const pieces = read ? piecesOf(settings, view) : [];
-    const version = JSON.stringify([view.mapping, view.shift, view.duration]);
+    const version = JSON.stringify([view.version, view.shift]);
     const panels = {
       Chunks: () => html`<${ChunkTable} name=${name} pieces=${pieces} view=${view} />`,
       Mapping: () =>
@@ -168,7 +168,7 @@ export function DataPage({ state, robot: { last: robot }, route }) {
   };
   const dialog =
     adding &&
-    html`<${AddLogs} key="add" joints=${robot.joints.map((joint) => joint.name)} poses=${Boolean(state.calibration)} onAdded=${added} onClose=${() => setAdding(false)} />`;
+    html`<${AddLogs} key="add" joints=${robot.joints.map((joint) => joint.name)} tool=${state.calibration?.link} onAdded=${added} onClose=${() => setAdding(false)} />`;
   const remove = () => {
     if (names.length > 1) return setConfig({ [`recordings.${name}`]: undefined });
     throw { cause: "A workspace needs a log", fix: "Add another, then remove this one." };

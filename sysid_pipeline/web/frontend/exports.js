@@ -54,7 +54,7 @@ function Made({ made, joints }) {
         ? html`<p><b>It loses</b></p><ul class="losses">${made.not_represented.map((text) => html`<li><${Prose} text=${text} /></li>`)}</ul>`
         : html`<p>It loses nothing.</p>`
     }
-    <small>${made.written ? `Saved as ${made.output}` : `It would replace a good export, ${made.output}, so it was not saved.`}</small>`;
+    <small>${made.written ? `Saved as ${made.output}` : `It would replace a good export, ${made.output}, so it was not saved there.`}</small>`;
 }
 
 /** Text as `{timestep}` in seconds, which is null if it is empty, or as `{error}`. @param {string} text */
@@ -87,7 +87,7 @@ export function Exports({ state, content: { summary, robot } }) {
       html`<b>${title}</b>`,
       html`<span class="muted">${summary.calibration ? "The source model, with its joints' origins moved." : about}</span>
         ${shown && html`<${Made} made=${shown} joints=${robot.joints} />`}`,
-      shown?.written
+      shown
         ? html`<button class="primary" aria-label="Download ${title}" onClick=${() => download(to, { digest: shown.digest })}>Download</button>`
         : html`<${Action} key=${typed} label="Make ${title}" disabled=${Boolean(error)} onClick=${() => make(to)}>Make<//>`,
     ];

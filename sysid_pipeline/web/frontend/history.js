@@ -5,7 +5,7 @@ import { Card, Empty, Prose, Table, Tag } from "../../report/frontend/parts.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
 import { Action, Editable, Loaded, Marked, notice, Problem, useAttempt } from "./controls.js";
 import { Messages, RunningBar } from "./progress.js";
-import { edit, get, isCurrent, setConfig, submit, useEvents, useLoaded } from "./server.js";
+import { edit, get, isCurrent, setConfig, setPhases, submit, useEvents, useLoaded } from "./server.js";
 
 /** For a column of position errors. A fit by torque has none, so its torque error stands there, with its unit. */
 function mainError(figures, joints) {
@@ -54,6 +54,15 @@ export function History({ state, content }) {
     ${picked.length === 2 && html`<${Comparison} key=${picked.join()} state=${state} pair=${picked.toSorted((one, other) => one - other)} joints=${joints} />`}`;
 }
 
+/** Changes to the phases go where the Parameters step's do, so that the recipe stays what it was. */
+async function adopt(changes) {
+  const { phases, others } = Object.groupBy(Object.entries(changes), ([key]) =>
+    /^(phases\.|campaign$)/.test(key) ? "phases" : "others",
+  );
+  if (others) await setConfig(Object.fromEntries(others));
+  if (phases) await setPhases(Object.fromEntries(phases));
+}
+
 /** @param {{state: Json, content: Json}} props */
 export function Sweeps({ state, content }) {
   const job = state.job?.kind === "sweep" ? state.job : null;
@@ -77,7 +86,7 @@ export function Sweeps({ state, content }) {
         )
       : "–",
     html`<code>${each.overrides}</code> <span class="muted"><${Prose} text=${each.error || each.reasons} /></span>`,
-    html`<${Action} label="Adopt job ${each.job}" onClick=${() => setConfig(each.changes)}>Adopt<//>`,
+    html`<${Action} label="Adopt job ${each.job}" onClick=${() => adopt(each.changes)}>Adopt<//>`,
   ];
   const head = ["Rank", "Verdict", `Held-out error, ${errorUnit("position", joints).unit}`, "Settings", ""];
   const ranked = ({ rows, stamp }) => {

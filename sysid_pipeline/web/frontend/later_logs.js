@@ -1,7 +1,7 @@
 // What a result is tried against afterwards: a new log of the robot, and the user's own policy.
 import { mainChannel, rmse } from "../../report/frontend/errors.js";
 import { errorUnit, interval, number, spaced } from "../../report/frontend/format.js";
-import { Card, Empty, Findings, Prose, Table } from "../../report/frontend/parts.js";
+import { Card, Empty, Findings, Prose, Switch, Table } from "../../report/frontend/parts.js";
 import { Playback } from "../../report/frontend/playback.js";
 import { html, useState } from "../../report/frontend/vendor/preact.js";
 import { Action, Editable, Marked, notice, Problem } from "./controls.js";
@@ -58,24 +58,32 @@ export function NextMotion({ state, label = "Design a motion" }) {
 /** @param {{state: Json, content: Json}} props */
 export function Drift({ state, content: { summary, robot } }) {
   const [path, setPath] = useState(/** @type {string | undefined} */ (undefined));
+  const [mapping, setMapping] = useState(/** @type {string | undefined} */ (undefined));
+  const [picking, setPicking] = useState("log");
   const [found, setFound] = useState(/** @type {Json} */ (null));
   if (!summary.accepted) return html`<${Empty} title="Only an accepted fit can be compared with a new log" />`;
   const compare = async () => {
     setFound(null);
-    const answer = await post("drift", { path });
+    const answer = await post("drift", { path, mapping });
     await refresh();
-    setFound({ ...answer, chosen: path });
+    setFound({ ...answer, chosen: [path, mapping].join() });
   };
   const stale = found?.stamp !== state.drift_stamp;
   return html`${
     found &&
-    found.chosen === path &&
+    found.chosen === [path, mapping].join() &&
     html`${notice(stale && "The log or the result has changed since this comparison. Compare them again.", "warn")}
       <${Marked} stale=${stale}><${Changes} found=${found} joints=${robot.joints} /><//>`
   }
     <${Card} title="Has my robot changed?" note="Choose a new log. Nothing in the workspace is changed.">
-      <${FileBrowser} kind="log" chosen=${path ? [path] : []} onChange=${(paths) => setPath(paths.at(-1))} />
-      <${Editable} state=${state}><${Action} key=${path} kind="primary" disabled=${!path} onClick=${compare}>Compare with the fit<//><//>
+      <div class="row toolbar">
+        <${Switch} label="Choose" options=${[["log", "The log"], ["mapping", "A mapping file"]]} value=${picking} onChange=${setPicking} />
+        <span class="muted grow">${mapping ? `It is read with ${mapping}.` : "It is read as the first training log was."}</span>
+        ${mapping && html`<button class="link" onClick=${() => setMapping(undefined)}>Use no mapping file</button>`}
+      </div>
+      <${FileBrowser} key=${picking} kind=${picking} chosen=${[picking === "log" ? path : mapping].filter(Boolean)}
+        onChange=${(paths) => (picking === "log" ? setPath : setMapping)(paths.at(-1))} />
+      <${Editable} state=${state}><${Action} key=${[path, mapping].join()} kind="primary" disabled=${!path} onClick=${compare}>Compare with the fit<//><//>
     <//>
     <${Card} title="What should I record next?" note="A motion that determines what this fit has left open.">
       <div class="row"><${NextMotion} state=${state} /></div>

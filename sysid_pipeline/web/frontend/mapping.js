@@ -162,17 +162,21 @@ function Joints({ view, mapping, joints, onChange }) {
   const assign = (index, joint) => onChange(withJointOf(view, mapping, joints, index, joint), joint);
   const size = (joint) => Number(Math.abs(scales(mapping.position, columns)[joint]).toPrecision(12));
   const resize = (joint, text) => {
-    const factor = { [joint]: (parsed(text) ?? 1) / size(joint) };
-    if (!factor[joint]) throw { cause: "A scale cannot be zero", fix: "Leave the column out instead." };
-    const motion = channels.filter((channel) => !channel.startsWith("effort"));
-    onChange(
-      motion.reduce((next, channel) => withScales(next, channel, columns, factor), mapping),
-      joint,
-    );
+    const typed = parsed(text) ?? 1;
+    if (!typed) throw { cause: "A scale cannot be zero", fix: "Leave the column out instead." };
+    // The field shows a size, so a positive number keeps each sign. A negative one reverses what is not yet reversed.
+    const resized = (next, channel) => {
+      const sign = typed < 0 && scales(next[channel], columns)[joint] > 0 ? -1 : 1;
+      return withScales(next, channel, columns, { [joint]: (sign * Math.abs(typed)) / size(joint) });
+    };
+    onChange(channels.filter((channel) => !channel.startsWith("effort")).reduce(resized, mapping), joint);
   };
-  const rows = columns.map(({ name, joint }, index) => [
-    name ?? `column ${index + 1}`,
-    html`<${Choice} label="Joint of ${name ?? `column ${index + 1}`}" options=${[[null, "leave out"], ...joints]} value=${joint}
+  const fields = [mapping.position?.field].flat();
+  const labelOf = (index) =>
+    columns[index].name || (fields.length === columns.length && fields[index]) || `column ${index + 1}`;
+  const rows = columns.map(({ joint }, index) => [
+    labelOf(index),
+    html`<${Choice} label="Joint of ${labelOf(index)}" options=${[[null, "leave out"], ...joints]} value=${joint}
       onSave=${(chosen) => assign(index, chosen)} />`,
     joint &&
       html`<${Field} label="Scale of ${joint}" hint="1" value=${size(joint) === 1 ? "" : size(joint)} onSave=${(text) => resize(joint, text)} />`,

@@ -5,7 +5,7 @@ import { html, useState } from "../../report/frontend/vendor/preact.js";
 import { Controller } from "./controller.js";
 import {
   Action,
-  Busy,
+  AwaitingPlan,
   Choice,
   Editable,
   Field,
@@ -98,8 +98,10 @@ function Phases({ config, name, onChoose, byHand }) {
   </div>`;
 }
 
-function Values({ name, phase, plan, families, byTorque }) {
-  if (!plan) return html`<${Busy}>Reading the logs…<//>`;
+function Values({ state, name, families }) {
+  const [phase, plan] = [state.config.phases[name], state.plan?.phases[name]];
+  const byTorque = Object.values(state.plan?.logs ?? {}).some((log) => log.by_torque);
+  if (!plan) return html`<${AwaitingPlan} state=${state}>Reading the logs…<//>`;
   const more = [
     byTorque && "These logs are fitted by torque, so the drives' gains play no part.",
     plan.also.length > 0 && `This phase also fits ${plan.also.map(spaced).join(", ")}.`,
@@ -125,8 +127,7 @@ function Dynamics({ state, robot }) {
       <${Phases} config=${config} name=${name} onChoose=${setChosen} byHand=${data.recipe?.startsWith("custom")} />
       <div class="beside values">
         <${Card} title="Values to fit" note=${note} tools=${html`<${AddFamily} phase=${name} absent=${absent} />`}>
-          <${Marked} updating=${state.planning}><${Values} name=${name} phase=${phase} plan=${state.plan?.phases[name]}
-            families=${data.families} byTorque=${Object.values(state.plan?.logs ?? {}).some((log) => log.by_torque)} /><//>
+          <${Marked} updating=${state.planning}><${Values} state=${state} name=${name} families=${data.families} /><//>
         <//>
         <${Rules} key=${name} name=${name} phase=${phase} />
       </div>

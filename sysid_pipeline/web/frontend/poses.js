@@ -3,7 +3,7 @@ import { number, spaced } from "../../report/frontend/format.js";
 import { Card, Table } from "../../report/frontend/parts.js";
 import { html } from "../../report/frontend/vendor/preact.js";
 import { ROLES } from "./chunks.js";
-import { Busy, Choice, Editable, Field, Labelled, Marked, Problem, parsed, Toggle } from "./controls.js";
+import { AwaitingPlan, Choice, Editable, Field, Labelled, Marked, Problem, parsed, Toggle } from "./controls.js";
 import { LogFindings } from "./log_findings.js";
 import { edit, setConfig } from "./server.js";
 
@@ -44,7 +44,7 @@ export function Goal({ state: { calibration, config }, tools }) {
 /** For the Data step. @param {{state: Json, name: string}} props */
 export function Poses({ state, name }) {
   const [log, settings] = [state.plan?.logs[name], state.config.recordings[name]];
-  if (!log) return html`<${Busy}>Reading the poses…<//>`;
+  if (!log) return html`<${AwaitingPlan} state=${state}>Reading the poses…<//>`;
   const rows = log.tables?.map(({ name: table, poses, fitted }) => [table, poses, fitted, poses - fitted]);
   return html`<${Marked} updating=${state.planning}><${Problem} error=${log.error} />
     <${Card} title="Poses" note=${settings.path}>

@@ -37,13 +37,13 @@ function NextStep({ state, content: { summary, stamp } }) {
 }
 
 /** Says so if the result below is not that of the present config and files, or of the last run that was started. */
-function Superseded({ state: { changed_files: files, job, run, stopped }, stamp }) {
+function Superseded({ state: { changed_files: files, job, overrides, run, stopped }, stamp }) {
   const earlier = run
     ? `What follows is the result of run ${run}, an earlier one.`
     : "What follows is of an earlier attempt.";
   if (run && stopped && isCurrent(stopped.stamp)) {
     const title = `The last ${stopped.was_run ? "run" : "check"} stopped${stopped.stage ? ` in ${stopped.stage}` : ""}`;
-    return html`${banner("bad", title, `It gave no result. ${earlier}`, html`<a class="button" href="#check">Open the check</a>`)}
+    return html`${banner("bad", title, `It gave no result. ${earlier}`, null)}
       <${Failure} error=${stopped.error} stamp=${stopped.stamp} />`;
   }
   if (job?.kind === "run" && job.status === "running")
@@ -63,12 +63,11 @@ function Superseded({ state: { changed_files: files, job, run, stopped }, stamp 
     );
   }
   const again = html`<a class="button" href="#check">Check and solve again</a>`;
-  return banner(
-    "warn",
-    "This result is stale",
-    `${files.join(", ") || "The config"} has changed since this result. ${earlier}`,
-    again,
-  );
+  const cause =
+    overrides.length > 0 && !files.length
+      ? `Run ${run} had the overrides ${overrides.join(" ")}, and the config differs from what it ran with.`
+      : `${files.join(", ") || "The config"} has changed since this result${run ? `, which is run ${run}` : ""}.`;
+  return banner("warn", "This result is stale", cause, again);
 }
 
 /** @param {{state: Json}} props */

@@ -1,6 +1,6 @@
 // A log's plots, with its chunks above them and the robot beside them.
 import { rowAt, unitOf, unpacked } from "../../report/frontend/format.js";
-import { JointPicker, Switch } from "../../report/frontend/parts.js";
+import { JointPicker, LeftOut, Switch } from "../../report/frontend/parts.js";
 import { Plot, useCursor, within, ZoomButtons } from "../../report/frontend/plot.js";
 import { html, useEffect, useMemo, useState } from "../../report/frontend/vendor/preact.js";
 import { Player, RobotView } from "../../report/frontend/viewer.js";
@@ -92,7 +92,11 @@ export function Signals({ state, name, view, version, pieces, robot, moment, joi
   const posesAt = usePoses(name, view, cursor, version);
   const onChange = (change) => attempt(() => changePieces(name, view, change));
   const mark = ([start, end]) => onChange((latest) => withPiece(latest, { role: tool, start, end }, view));
-  const bands = pieces.filter((piece) => piece.role !== "train").map((piece) => ({ ...piece, tone: piece.role }));
+  const leftOut = (!state.planning && state.plan?.logs[name]?.left_out) || [];
+  const bands = [
+    ...pieces.filter((piece) => piece.role !== "train").map((piece) => ({ ...piece, tone: piece.role })),
+    ...leftOut.map(([start, end]) => ({ start, end, tone: "excluded" })),
+  ];
   const slides = (own) => robot.joints.find((each) => each.name === own)?.type === "prismatic";
   const exact = signals.last?.series.every((each) => each.exact);
   return html`
@@ -108,7 +112,8 @@ export function Signals({ state, name, view, version, pieces, robot, moment, joi
       <small role="status" id="detail">${signals.loading ? "Loading…" : exact ? "Every sample is drawn" : "Thinned, with every peak kept"}</small>
     </div>
     <${Problem} error=${error ?? signals.error} />
-    <${JointPicker} joints=${view.joints} shown=${shown} onChange=${compact ? (all) => setShown([all.find((each) => !shown.includes(each)) ?? shown[0]]) : setShown} />
+    <${JointPicker} joints=${view.joints} shown=${shown} onChange=${setShown} single=${compact} />
+    <${LeftOut} stretches=${leftOut} />
     <div class="beside ${compact ? "compact" : ""}">
       <div aria-busy=${signals.loading}>
         <${Timeline} pieces=${pieces} view=${view} range=${range} onChange=${onChange} />

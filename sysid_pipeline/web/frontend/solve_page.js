@@ -86,7 +86,7 @@ export function SolvePage({ state, robot: { last: robot } }) {
       html`<div class="halves even">
         <${Card} title="Stages"><${Stages} config=${state.config} job=${job} events=${events} /><//>
         <${Card} title="Cost">
-          ${solving ? html`<${Cost} preview=${preview} />` : html`<p class="muted">${state.calibration ? "A calibration is solved at once." : running ? "It shows once a solve begins." : "No solve had to run."}</p>`}
+          ${solving ? html`<${Cost} preview=${preview} />` : html`<p class="muted">${state.calibration ? "A calibration is solved at once." : job.status === "done" ? "No solve had to run." : "It shows once a solve begins."}</p>`}
           <${Messages} events=${events} />
         <//>
       </div>`

@@ -8,10 +8,9 @@ const MOST_KEYS = 3; // of a group of settings that is spelled out
 
 /** @param {{key: string, before: Json, after: Json}} change */
 function described({ key, before, after }) {
-  if (after === null)
-    return before?.constructor === Object ? `removes ${key}` : `clears ${key} (now ${spelled(before)})`;
+  if (after === null) return before?.constructor === Object ? `removes ${key}` : `clears ${key}`;
   if (after.constructor === Object && Object.keys(after).length > MOST_KEYS) return `brings back ${key}`;
-  return `sets ${key} to ${spelled(after)}${before === null ? "" : ` (now ${spelled(before)})`}`;
+  return `sets ${key} to ${spelled(after)}`;
 }
 
 function Step({ name, changes, busy, onClick }) {
