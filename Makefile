@@ -100,4 +100,4 @@ constraints:
 		pyproject.toml --output-file constraints.txt
 
 benchmarks: setup
-	for name in "rollouts --avx2" fits limbs growth "commands $(SYSID_DATASETS) $(RELEASED)" page long_logs ingest coverage wrong_models left_out_kinds "gentle_to_hard $(SYSID_DATASETS)" drift transfer "designs $(SYSID_DATASETS)" "renamed_logs $(SYSID_DATASETS) 200 2000" "owners_logs $(CLONES)" stiff_arms "calibration $(SYSID_DATASETS)" "torque_models $(CLONES)" "machines $(SYSID_DATASETS)/../inputs $(CLONES)"; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in "rollouts --avx2" fits limbs growth "commands $(SYSID_DATASETS) $(RELEASED)" page long_logs ingest coverage wrong_models left_out_kinds "gentle_to_hard $(SYSID_DATASETS)" drift transfer "designs $(SYSID_DATASETS)" "renamed_logs $(SYSID_DATASETS) 200 2000" "owners_logs $(CLONES)" stiff_arms "calibration $(SYSID_DATASETS)" "torque_models $(CLONES)" "machines $(CLONES)"; do $(BIN)/python -m benchmarks.$$name || exit; done

@@ -21,6 +21,7 @@ from sysid_pipeline.estimation.settings import FamilySettings, SolverSettings
 from sysid_pipeline.support.arrays import Json
 from sysid_pipeline.telemetry.mapping import Mapping
 from sysid_pipeline.telemetry.pose_tables import read_poses, with_roles, with_spacing
+from tests.inputs import FILES
 
 KINDS = ("sockets", "point", "pose")
 _SPACING = 0.1  # m
@@ -80,7 +81,7 @@ def _seconds(*arguments: object) -> float:
 
 
 def _time_commands(datasets: Path) -> None:
-    data, small = datasets / "calibration", datasets.parent / "inputs" / "setups"
+    data, small = datasets / "calibration", FILES / "setups"
     commands = {
         "calibrate": ("--robot", data / "urdf/panda.urdf", "--link", "ball_link", "--train", data / "panda_1/front"),
         "fit": ("--robot", small / "arm.xml", "--train", small / "plain.csv"),

@@ -1,6 +1,6 @@
 """Controllers and transmissions: what heavy rods cost in accuracy, what each costs in time, and a real coupled wrist.
 
-Usage: python -m benchmarks.machines INPUTS [CLONES]. INPUTS holds `machines/`. CLONES is as for `owners_logs`, with
+Usage: python -m benchmarks.machines [CLONES]. CLONES is as for `owners_logs`, with
 thanhndv212/figaroh-examples, whose authors call the origin of its Staubli TX40 logs unconfirmed.
 """
 
@@ -24,6 +24,7 @@ from sysid_pipeline.engines.preparation import prepare
 from sysid_pipeline.engines.registry import engine_named
 from sysid_pipeline.model.chunk import Chunk
 from sysid_pipeline.model.controller import Controller
+from tests.inputs import write_inputs
 
 TX40 = "thanhndv212/figaroh-examples@c0b5c7f:examples/staubli_TX40"
 REDUCTIONS, RATE = np.array([32.0, 32.0, 45.0, -48.0, 45.0, 32.0]), 5000
@@ -137,7 +138,6 @@ if __name__ == "__main__":
     folders = [Path(name).resolve() for name in sys.argv[1:]]
     show_rods()
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        if folders[1:]:
-            show_tx40(folders[1])
         if folders:
-            show_times(folders[0] / "machines")
+            show_tx40(folders[0])
+        show_times(write_inputs(Path("inputs").resolve()) / "machines")

@@ -125,7 +125,7 @@ def impedance_log(seconds: float, *, on_poses: bool, xml: str = ARM, seed: int =
     return log | {"position_command": targets}
 
 
-# Of the simulated Panda in the inputs' `machines/`.
+# Of the simulated Panda in tests/inputs/files/machines.
 PANDA_TRUTH = {
     "friction": (0.7, 1.6, 0.8, 1.5, 0.45, 0.65, 0.4),
     "viscous": (0.5, 0.9, 0.4, 0.6, 0.15, 0.3, 0.1),

@@ -3,9 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from tests import support
+from tests.inputs import write_inputs
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.register_profile("fuzz", deadline=None, max_examples=2000, database=None, derandomize=False)
@@ -21,9 +23,15 @@ def datasets():
 
 
 @pytest.fixture(scope="session")
-def awkward_logs(datasets):
-    if not (folder := datasets.parent / "inputs").is_dir():
-        pytest.skip("the folder `inputs` is not beside SYSID_DATASETS")
+def awkward_logs(tmp_path_factory):
+    """The folder that tests/inputs/README.md describes. All workers share it, so a test must not change it."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+    folder = shared / "inputs"
+    with FileLock(shared / "inputs.lock"):
+        if not folder.exists():
+            write_inputs(tmp_path_factory.mktemp("unfinished") / "inputs").rename(folder)
     return folder
 
 
