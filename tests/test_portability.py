@@ -6,6 +6,7 @@ import re
 import shutil
 import stat
 import subprocess
+import sys
 import threading
 import tomllib
 from dataclasses import replace
@@ -181,11 +182,17 @@ def test_nothing_outlives_a_run_there(hobbled, tmp_path, how, monkeypatch):
     assert len(family) > 1 and all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
 
 
+# Root writes anywhere, unless it gives that right up. This runs a command without it, on Linux.
+WITHOUT_ROOTS_RIGHT = """
+import ctypes, os, sys
+PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
+ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, ctypes.c_ulong(CAP_DAC_OVERRIDE))
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
+
+
 def test_a_read_only_workspace_is_exported_and_evaluated(leg, tmp_path):
-    # Root writes anywhere, unless it gives that right up.
-    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    if as_user and not shutil.which("setpriv"):
-        pytest.skip("this runs as root, and setpriv is missing")
+    as_user = [sys.executable, "-c", WITHOUT_ROOTS_RIGHT] if os.geteuid() == 0 else []
     shutil.rmtree(leg / ".dvc/tmp")
     run("chmod", "-R", "a-w", leg)
     assert run(*as_user, "touch", leg / "file").returncode != 0
