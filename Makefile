@@ -42,9 +42,12 @@ test-engines: setup $(FRAMEWORKS)/ready
 	$(BIN)/pytest -m engines --numprocesses 2 --dist loadfile
 
 # The exports are tested in mjlab and against Isaac Lab's config classes, which need none of its simulators.
-$(FRAMEWORKS)/ready:
+# pip fetches PyTorch, because its settings may lead to a smaller build than uv would take. uv is quicker for the rest.
+$(FRAMEWORKS)/ready: | $(READY)
 	$(PYTHON) -m venv $(FRAMEWORKS)
-	$(FRAMEWORKS)/bin/pip install --quiet torch==2.13.0 mjlab==1.6.1 gymnasium==1.4.0 lazy-loader==0.6
+	$(FRAMEWORKS)/bin/pip install --quiet --no-deps --no-compile torch==2.13.0
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(FRAMEWORKS)/bin/python \
+		torch==2.13.0 mjlab==1.6.1 gymnasium==1.4.0 lazy-loader==0.6
 	$(FRAMEWORKS)/bin/pip install --quiet --no-deps --no-compile --ignore-requires-python isaaclab==3.0.0
 	touch $@
 
