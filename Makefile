@@ -9,7 +9,7 @@ LEROBOT := .venv/lerobot
 OLDEST_PYTHON := .venv/python3.8
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo manual vendor test test-page test-real test-installation test-engines test-lerobot fuzz lint constraints benchmarks
+.PHONY: setup demo manual vendor test test-page test-real test-installation test-engines test-lerobot install-engines install-lerobot fuzz lint constraints benchmarks
 
 setup: $(READY)
 	@$(BIN)/python -m compileall -q sysid_pipeline  # every stage is a new process, so imports must be quick
@@ -36,10 +36,12 @@ test-installation: setup
 	$(BIN)/pytest -m installation --numprocesses 2
 
 # PhysX is under NVIDIA's own licence. Its tests run only once you have installed it: see docs/simulators.md.
-test-engines: setup $(FRAMEWORKS)/ready
+test-engines: setup install-engines
+	$(BIN)/pytest -m engines --numprocesses 2 --dist loadfile
+
+install-engines: $(READY) $(FRAMEWORKS)/ready
 	$(BIN)/sysid install-engine newton
 	$(BIN)/sysid install-engine warp
-	$(BIN)/pytest -m engines --numprocesses 2 --dist loadfile
 
 # The exports are tested in mjlab and against Isaac Lab's config classes, which need none of its simulators.
 # pip fetches PyTorch, because its settings may lead to a smaller build than uv would take. uv is quicker for the rest.
@@ -51,8 +53,10 @@ $(FRAMEWORKS)/ready: | $(READY)
 	$(FRAMEWORKS)/bin/pip install --quiet --no-deps --no-compile --ignore-requires-python isaaclab==3.0.0
 	touch $@
 
-test-lerobot: setup $(LEROBOT)/ready $(OLDEST_PYTHON)/ready
+test-lerobot: setup install-lerobot
 	$(BIN)/pytest -m lerobot
+
+install-lerobot: $(LEROBOT)/ready $(OLDEST_PYTHON)/ready
 
 # LeRobot needs Python 3.12, which micromamba gets from conda-forge. Its arms need few of its dependencies.
 $(LEROBOT)/ready:
