@@ -87,8 +87,8 @@ def run_sweep(
         task = partial(_job, root, combinations, threads, os.getpid())
         with _reporting_jobs(folder, combinations):
             _multirun(root, [*chosen.values(), *forced(root, swept)], task)
-        rows = write_table(root, combinations)
         write_json(root / SWEEP_INPUTS, {"inputs": inputs})
+        rows = write_table(root, combinations)
     return rows
 
 

@@ -90,10 +90,11 @@ export function Sweeps({ state, content }) {
   ];
   const head = ["Rank", "Verdict", `Held-out error, ${errorUnit("position", joints).unit}`, "Settings", ""];
   const ranked = ({ rows, stamp }) => {
-    const stale = !isCurrent(stamp) || job?.status === "running";
+    const stale = !isCurrent(stamp);
     return (
       rows.length > 0 &&
-      html`${notice(!isCurrent(stamp) && "The config or a file has changed since this sweep, so its ranking may no longer hold.", "warn")}
+      job?.status !== "running" &&
+      html`${notice(stale && "The config or a file has changed since this sweep, so its ranking may no longer hold.", "warn")}
         <${Marked} stale=${stale}><${Table} kind="text" head=${head} rows=${rows.map(row)} /><//>`
     );
   };
