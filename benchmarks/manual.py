@@ -1,6 +1,7 @@
 """Run the commands of the guides on the public recordings, and renew their printed output and pictures.
 
-A `console` block has commands after `$ `, each followed by what it prints.
+A `console` block has commands after `$ `, each followed by what it prints. Output that ends in a line `...` is an
+excerpt, and is renewed to the same number of lines.
 Usage: python -m benchmarks.manual DATASETS [FIRST_GUIDE...]
 """
 
@@ -21,10 +22,10 @@ SERIES = (
     ("no-log",),
     ("so101",),
     ("ros",),
-    ("unitree", "training", "drift", "teams"),
+    ("unitree", "drift", "teams"),
     ("walking",),
     ("compensation",),
-    ("refused",),
+    ("troubleshooting",),
     ("calibration",),
 )
 # By guide: the workspace and the recording that its picture shows.
@@ -33,7 +34,7 @@ _PICTURED |= {"unitree": ("legs", "xing_traj_8"), "walking": ("trot", "trot")}
 _PICTURED |= {"compensation": ("gen3_arm", "opti_traj_testing2")}
 _BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
 _COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
-_MOST_LINES, _SECONDS_SHOWN = 44, 4.0
+_SECONDS_SHOWN = 4.0
 
 
 def commands_of(guide: str) -> Iterator[tuple[str, str]]:
@@ -59,9 +60,16 @@ def printed(command: str, folder: Path) -> str:
     for place in (folder, *(each.resolve().parent for each in folder.iterdir() if each.is_symlink())):
         text = text.replace(f"{place}/", "")
     lines = [line.rstrip() for line in text.strip("\n").splitlines()]
-    if len(lines) > _MOST_LINES:
-        lines[_MOST_LINES // 2 : -_MOST_LINES // 2] = ["..."]
     return "".join(f"{line}\n" for line in lines + [f"[exit status {done.returncode}]"] * bool(done.returncode))
+
+
+def as_long_as(shown: str, output: str) -> str:
+    """`output`, cut where the guide cuts what it has `shown` so far. The exit status always stays."""
+    shown_lines, lines = shown.splitlines(keepends=True), output.splitlines(keepends=True)
+    if "...\n" not in shown_lines:
+        return output
+    status = [line for line in lines[-1:] if line.startswith("[exit status")]
+    return "".join([*lines[: shown_lines.index("...\n")], "...\n", *status])
 
 
 def _draw(root: Path, recording: str, file: Path) -> None:
@@ -98,7 +106,8 @@ def _photograph(root: Path) -> None:
 
 def renew(guide: str, folder: Path) -> None:
     def rerun(block: re.Match[str]) -> str:
-        return "".join(f"$ {command}\n{printed(command, folder)}" for command, _ in _COMMAND.findall(block[0]))
+        commands = _COMMAND.findall(block[0])
+        return "".join(f"$ {command}\n{as_long_as(shown, printed(command, folder))}" for command, shown in commands)
 
     (DOCS / f"{guide}.md").write_text(_BLOCK.sub(rerun, (DOCS / f"{guide}.md").read_text()))
     if guide in _PICTURED:

@@ -55,7 +55,7 @@ ELSEWHERE = ("sysid record", "ros2 ", "sysid install-engine", "sysid sweep --lau
 
 
 def test_no_block_of_commands_is_left_untested():
-    run_here = {"README.md", "jobs.md", "your-robot.md", "teams.md", "page.md"}
+    run_here = {"README.md", "your-robot.md", "teams.md", "page.md"}
     files = [file.relative_to(REPOSITORY) for file in (REPOSITORY / "docs").glob("*.md") if file.name not in run_here]
     assert [each for file in files for each in blocks(file, "text") if not each.startswith(ELSEWHERE)] == []
 
@@ -71,13 +71,14 @@ def test_the_other_pages_commands_run_on_a_simulated_leg(leg, tmp_path):
     (tmp_path / "go2").mkdir()
     np.savez(tmp_path / "go2/xing_traj_1.npz", joint_names=LEG_JOINTS, **leg_log(seed=1, friction=0.25, viscous=0.15))
     plain.write_csv(tmp_path / "loaded.csv", leg_log(friction=0.25), LEG_JOINTS)
-    follow(*blocks("docs/jobs.md", "text"), tmp_path)
+    fit, payload = blocks("docs/your-robot.md", "text")
+    follow(payload, tmp_path)
     shutil.rmtree(tmp_path / "my_arm")
     succeed("export", "-C", leg, "--to", "usd", "--output", tmp_path / "arm.usda")
     for seed, name in enumerate(("log", "other")):
         log = leg_log(seed=seed, friction=0.5)
         write_controller_states(tmp_path / f"{name}.mcap", recording_from(log, LEG_JOINTS), 1_780_000_000)
-    follow(*blocks("docs/your-robot.md", "text"), tmp_path)
+    follow(fit, tmp_path)
     history, sweeps, _ = blocks("docs/teams.md", "text")
     follow(history, leg.rename(tmp_path / "legs").parent)
     follow(sweeps, tmp_path / "legs")
@@ -98,7 +99,7 @@ def test_every_finding_command_and_family_is_documented():
     assert len(found) > 50 and [code for code in found if f"`{code}`" not in page("docs/troubleshooting.md")] == []
     commands = re.findall(r"^    (\S+)", build_parser().format_help().partition("commands:")[2], re.MULTILINE)
     assert len(commands) > 10 and [name for name in commands if f"`sysid {name}" not in page("docs/reference.md")] == []
-    assert [name for name in FAMILIES if f"| `{name}` |" not in page("docs/your-robot.md")] == []
+    assert [name for name in FAMILIES if f"| `{name}` |" not in page("docs/parameters.md")] == []
 
 
 def test_links_lead_somewhere():
@@ -110,6 +111,18 @@ def test_links_lead_somewhere():
             assert heading in ["", *(re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles)], (
                 file.name
             )
+
+
+def test_the_code_points_at_pages_that_exist():
+    files = [file for folder in ("sysid_pipeline", "examples") for file in (REPOSITORY / folder).rglob("*.py")]
+    named = {name for file in files for name in re.findall(r"docs/[\w-]+\.md", file.read_text())}
+    assert len(named) > 5 and [name for name in named if not (REPOSITORY / name).is_file()] == []
+
+
+def test_the_manual_does_not_grow():
+    files = [REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md")]
+    assert len(files) <= 28
+    assert sum(len(file.read_text().split()) for file in files) <= 28_000
 
 
 def gist(output):
