@@ -81,6 +81,9 @@ def with_kind(kind: str, arm: Arm, time: Floats, commands: Floats, random: np.ra
         "spring": {"spring_rate": arm.stiffness * between(0.03, 0.1), "spring_angle": between(-0.6, 0.6)},
         "backlash": {"backlash": between(0.003, 0.015), "encoder_side": np.full(count, 2.0)},
         "elasticity": {"gear_stiffness": arm.stiffness * between(2.0, 5.0), "gear_damping": arm.damping * 0.3},
+        "cascade": {"cascade_rate": between(1.0, 4.0)},
+        "dead_band": {"dead_band": between(0.005, 0.02)},
+        "friction_feedforward": {"friction_feedforward": arm.friction * between(0.5, 1.0)},
     }
     return plain.with_values(**values[kind])
 
@@ -100,8 +103,8 @@ def _faults(summary: Summary, arm: Arm, kind: str, source: float, wider: float) 
     return faults + [f"replay: {wider / claimed:.2g} times the claimed error"] * (wider > 3 * claimed)
 
 
-def trial(kind: str, seed: int) -> tuple[bool, list[str]]:
-    """Whether the fit was accepted, and its faults if it was."""
+def trial(kind: str, seed: int) -> tuple[bool, list[str], bool]:
+    """Whether the fit was accepted; if it was, its faults, and whether its trust says that the values may be biased."""
     random = np.random.default_rng([seed, KINDS.index(kind)])
     model, arm = draw_arm(random)
     while len(arm.mass) > _MOST_JOINTS:
@@ -124,13 +127,13 @@ def trial(kind: str, seed: int) -> tuple[bool, list[str]]:
             Workspace.create(folder / "work", robot=folder / "arm.xml", train=fitted, test=wider, overrides=[ban]).run()
         summary = Workspace(folder / "work").summary()
     if not summary["accepted"]:
-        return False, []
+        return False, [], False
     source, error = (summary["test"][when]["position_rmse"] or np.inf for when in ("before", "after"))
     faults = _faults(summary, arm, kind, source, error)
     if faults:
         added = [family for family in summary["parameters"] if family not in TERMS]
         print(f"{kind}, seed {seed}, adds {added}: {'; '.join(faults)}", flush=True)
-    return True, faults
+    return True, faults, any("may be biased" in reason for reason in summary["trust"]["reasons"])
 
 
 if __name__ == "__main__":
@@ -138,8 +141,9 @@ if __name__ == "__main__":
     cases = [(kind, seed) for kind in sys.argv[3:] or KINDS for seed in range(first, first + count)]
     with ProcessPoolExecutor(2) as pool:
         outcomes = list(pool.map(trial, *zip(*cases)))
-    refused = sum(not accepted for accepted, _ in outcomes)
-    honest = sum(accepted and not faults for accepted, faults in outcomes)
-    causes = Counter(cause for _, faults in outcomes for cause in {fault.partition(":")[0] for fault in faults})
+    refused = sum(not accepted for accepted, _, _ in outcomes)
+    honest = sum(accepted and not faults for accepted, faults, _ in outcomes)
+    causes = Counter(cause for _, faults, _ in outcomes for cause in {fault.partition(":")[0] for fault in faults})
     print(f"{len(cases)} fits: {refused} refused and {honest} honest, which is {(refused + honest) / len(cases):.0%}")
     print(f"The others fail by: {dict(causes)}")
+    print(f"Of those, {sum(warned for _, faults, warned in outcomes if faults)} say that their values may be biased")
