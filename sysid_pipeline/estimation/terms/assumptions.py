@@ -15,7 +15,7 @@ ASSUMED_FAMILIES = ("mass", "com", "gain", "delay", "damping", *JOINT_TERMS)
 
 def assumptions(fitted: Sequence[Parameter], sizes: Magnitudes) -> list[Parameter]:
     """A parameter for each quantity that none of `fitted` covers, and that `robot.uncertainty` does not call known."""
-    # A fitted stiffness is the delivered one. The gain then has nothing left to explain, and the damping is in doubt.
+    # A fitted stiffness is the delivered one, so the gain then has nothing left to explain.
     refitted_drives = {joint for value in fitted if value.family in ("stiffness", "motor") for joint in value.members}
     assumed = []
     for family in ASSUMED_FAMILIES:
@@ -24,8 +24,7 @@ def assumptions(fitted: Sequence[Parameter], sizes: Magnitudes) -> list[Paramete
         if not doubt or (family == "com" and sizes.support.joins_limbs):
             continue
         for parameter in select_parameters({family: FamilySettings(when="useful")}, sizes, "robot.uncertainty"):
-            is_refitted = parameter.members[0] in refitted_drives
-            is_excluded = is_refitted if family == "gain" else family == "damping" and not is_refitted
+            is_excluded = family == "gain" and parameter.members[0] in refitted_drives
             if is_excluded or any(overlap(parameter, other) for other in fitted):
                 continue
             width = doubt * (parameter.prior or 0.0) if family in ("damping", *JOINT_TERMS) else doubt
