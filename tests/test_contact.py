@@ -61,6 +61,7 @@ def test_a_table_is_fitted_and_replayed_alike_by_both_engines_and_in_a_scene(tmp
     summary = summary_of(root)
     assert surface_of(summary)["height"] == pytest.approx(TABLE, abs=0.003) and not summary["disturbances"]
     assert surface_of(summary)["friction"] == pytest.approx(0.4, rel=0.1)
+    assert "guessed_contact_point" not in codes(summary["findings"])
     assert surfaces(root)[0]["point"][2] == pytest.approx(TABLE, abs=0.005)
     fitted, fast = (as_json("evaluate", "-C", root, log, "--engine", name) for name in ("mujoco", "featherstone"))
     assert fitted["position_rmse"] == pytest.approx(fast["position_rmse"], rel=1e-3) and fitted["scene"] == "surface"
@@ -76,6 +77,12 @@ def test_a_table_is_fitted_and_replayed_alike_by_both_engines_and_in_a_scene(tmp
     assert "nothing that the robot could touch" in refused("evaluate", "-C", root, log, "--scene", tmp_path / "leg.xml")
     assert "surface" in str(Workspace(root).export("mjcf", tmp_path / "out.xml")["not_represented"])
     assert "plane" not in (tmp_path / "out.xml").read_text()
+
+
+def test_a_table_that_is_touched_by_a_guessed_point_is_said_to_be_in_doubt(tmp_path):
+    files = write_tapping_leg(tmp_path, FEET["sphere"], stated=False)
+    succeed("fit", tmp_path / "work", *files, "--identify", "friction,surface")
+    assert "guessed_contact_point" in codes(summary_of(tmp_path / "work")["findings"], "warning")
 
 
 @pytest.mark.real

@@ -176,6 +176,7 @@ def test_trajectories_are_played_or_rejected_as_ros_2_does(awkward_logs, name, m
     sent = recording.channels["position_command"].held_at(np.array(list(expected), dtype=float))
     assert sent[:, 0] == pytest.approx(list(expected.values()), abs=2e-3)
     assert ("rejected_trajectories" in codes(recording.findings, "warning")) == name.startswith(("empty", "ends"))
+    assert "controller_rate" in codes(recording.findings, "note")
 
 
 def test_lerobots_full_turns_grippers_and_mixed_features(awkward_logs):

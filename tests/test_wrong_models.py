@@ -1,5 +1,6 @@
 """When the model lacks something, the run says what, and its intervals still hold the truth."""
 
+import mujoco
 import numpy as np
 import pytest
 
@@ -53,6 +54,44 @@ def test_the_same_fit_with_nothing_lacking_calls_its_values_identifiable(tmp_pat
     for family, true in TRUTH.items():
         for entry in parameters[family].values():
             assert entry["verdict"] == "identifiable" and entry["value"] == pytest.approx(true, rel=0.03)
+
+
+@pytest.mark.parametrize("levels", [{"position": 1e-4}, plain.NOISE], ids=["positions", "effort"])
+def test_a_wrong_damping_gain_does_not_pass_for_measured_viscous_friction(tmp_path, levels):
+    damped = TRUE_LEG.replace('kv="1.0"', 'kv="1.6"')
+    assert damped != TRUE_LEG
+    summary = fit(tmp_path, plain.noisy(plain.record(damped, *plain.multisine(8, np.zeros(3))), levels=levels))
+    for entry in summary["parameters"]["viscous"].values():
+        assert entry["verdict"] != "identifiable" and 0.9 * entry["low"] < TRUTH["viscous"] < entry["high"]
+
+
+def test_the_intervals_allow_for_a_controller_that_holds_its_effort_for_a_step(tmp_path):
+    """The model's drives are implicit, so this lowers the fitted armature by the step times the damping gain."""
+    model = mujoco.MjModel.from_xml_string(TRUE_LEG)
+    model.actuator_gainprm[:, 0], model.actuator_biasprm[:] = 1.0, 0.0
+    time, commands = plain.multisine(8, np.zeros(3))
+    data, positions = mujoco.MjData(model), []
+    for command in commands:
+        positions.append(data.qpos.copy())
+        for _ in range(round(time[1] / model.opt.timestep)):
+            data.ctrl[:] = 20 * (command - data.qpos) - data.qvel
+            mujoco.mj_step(model, data)
+    log = {"time": time, "position_command": commands, "position": np.array(positions)}
+    summary = fit(tmp_path, plain.noisy(log, levels={"position": 1e-4}), "--identify", ",".join(TRUTH))
+    for entry in summary["parameters"]["armature"].values():
+        assert entry["value"] < 0.95 * TRUTH["armature"] and entry["high"] > TRUTH["armature"]
+
+
+def test_a_joint_whose_sign_no_weight_shows_is_named(tmp_path, fitted_leg):
+    def turntable(xml):
+        return xml.replace('name="shoulder" axis="1 0 0"', 'name="shoulder" axis="0 0 1"')
+
+    robot, log = tmp_path / "leg.xml", plain.write_csv(tmp_path / "log.csv", logged(turntable(TRUE_LEG)), LEG_JOINTS)
+    robot.write_text(turntable(plain.legs_xml(1)))
+    succeed("fit", tmp_path / "work", "--robot", robot, "--train", log, "--identify", ",".join(TRUTH))
+    messages = {finding["code"]: finding["message"] for finding in summary_of(tmp_path / "work")["findings"]}
+    assert "loads shoulder, so" in messages["weightless_joints"]
+    assert "weightless_joints" not in codes(summary_of(fitted_leg)["findings"])
 
 
 def test_an_error_that_nothing_explains_is_a_warning_and_a_good_fit_has_none(tmp_path, fitted_leg):

@@ -162,6 +162,11 @@ def _played(log: Log, table: Table, mapping: Mapping, robot: dict[str, JointFact
     approach = mapping.trajectories
     if approach == "auto":
         approach = _likeliest_approach(table.name, points, position, velocity, findings)
+    cause = (
+        f"The bag does not say when the controller sampled the trajectories on {table.name}, so a fitted `delay` "
+        "may be off by up to one period of that controller."
+    )
+    findings.append(Finding("controller_rate", "note", cause, "Record the controller's state to be sure."))
     commands = Playback(points, approach, position, velocity).commands(until)
     stamps = origin + np.round(commands.time * 1e9).astype(np.int64)[:, None]
     fields = {STAMP: Field(stamps, unit="ns"), LOG_TIME: Field(stamps + latency, unit="ns")}

@@ -15,6 +15,7 @@ from sysid_pipeline.artifacts.solution import SolutionRecord
 from sysid_pipeline.estimation.checks.effort_gain import gain_findings, regress_gain
 from sysid_pipeline.estimation.conclusions.advice import advise
 from sysid_pipeline.estimation.conclusions.base_parameters import base_parameters
+from sysid_pipeline.estimation.conclusions.blind_spots import blind_spots
 from sysid_pipeline.estimation.conclusions.next_step import allow_for, forward_step
 from sysid_pipeline.estimation.conclusions.refits import Refits
 from sysid_pipeline.estimation.conclusions.weighing import weigh
@@ -84,6 +85,7 @@ def conclude(campaign: CampaignResult, settings: AnalysisConfig) -> tuple[Analys
         findings = list(_ringing(drives))
         if campaign.accepted:
             findings += _above_noise(campaign, dataset, result)
+            findings += blind_spots(dataset, parameters)
             if dataset.by_torque:
                 result["torque"] = torque_reading(dataset)
                 result["base_parameters"] = base_parameters(found, campaign.source)
