@@ -81,7 +81,7 @@ def test_calls_take_tables_arrays_and_a_spec(tmp_path, leg):
     assert [Workspace(leg).evaluate(given)["position_rmse"] for given in (table, log)] == pytest.approx([from_file] * 2)
     assert sysid_pipeline.inspect(table, robot=spec)["joints"] == list(LEG_JOINTS)
     workspace = Workspace.create(tmp_path / "new", robot=spec, train=[table])
-    workspace.add(validation=log)
+    workspace.add(validation=leg_log(seed=1))
     assert workspace.run(until="check")["engine"]
     with pytest.raises(InputError, match="DataFrame"):
         Workspace.create(tmp_path / "other", robot=spec, train=[3])
