@@ -97,7 +97,7 @@ class Tab:
         self.sees("The check passed")
         self.go("solve")
         self.press("Solve")
-        self.sees("The run is finished", 10 * PATIENCE)
+        self.sees("The run is finished", 3 * PATIENCE)
 
     def download(self, title, target):
         self.press("Get the asset")

@@ -117,6 +117,20 @@ def test_a_cancel_leaves_the_check_as_it_was_and_the_cost_is_drawn_as_it_falls(l
         tab.sees("The check passed")
 
 
+def test_the_next_step_opens_only_once_it_knows_of_a_job_that_was_just_started(tab):
+    held = []
+    tab.go("check")
+    tab.page.route("**/api/runs?*", lambda route: held.append(route), times=1)
+    tab.press("Check again")
+    tab.until(lambda: held)
+    tab.go("solve")
+    tab.page.wait_for_timeout(300)
+    assert not tab.count("Run again")
+    held.pop().continue_()
+    tab.press("Run again")
+    tab.sees("came from the cache")
+
+
 def test_a_run_that_stops_is_not_mistaken_for_the_earlier_one(tab, leg):
     with pytest.raises(SysidError):
         Workspace(leg).run(["recordings.log.holdout=0"])

@@ -52,14 +52,12 @@ export async function refresh() {
 /** Whether something that was made from the config and the files with this digest still holds. @param {Json} stamp */
 export const isCurrent = (stamp) => Boolean(stamp) && stamp === store.state.stamp;
 
-/** Edits go one at a time. `body` may be a function of the state that the earlier ones left.
- * @param {string} path @param {Json} body */
-export function edit(path, body) {
+/** Changes go one at a time. `send` resolves to the state after its own. @param {() => Promise<Json>} send */
+function change(send) {
   const sent = store.queue.then(async () => {
     store.edits++;
-    const given = typeof body === "function" ? body(store.state) : body;
     try {
-      publish(await post(path, { ...given, revision: store.state.revision }));
+      publish(await send());
     } catch (error) {
       refresh();
       throw error;
@@ -69,6 +67,14 @@ export function edit(path, body) {
   });
   store.queue = sent.catch(() => {});
   return sent;
+}
+
+/** `body` may be a function of the state that the earlier edits left. @param {string} path @param {Json} body */
+export function edit(path, body) {
+  return change(() => {
+    const given = typeof body === "function" ? body(store.state) : body;
+    return post(path, { ...given, revision: store.state.revision });
+  });
 }
 
 /** Save values under dotted keys, in place of what is there. `undefined` removes a key. @param {Json} changes */
@@ -95,11 +101,14 @@ export async function settled() {
   return outcomes.every(Boolean);
 }
 
-/** Submit a job. @param {string} kind @param {Json} settings */
+/** Submit a job. It goes in the edits' queue, so no other step opens before the state shows it.
+ * @param {string} kind @param {Json} settings */
 export async function submit(kind, settings = {}) {
   if (!(await settled())) throw { cause: "A field is not saved", fix: "Correct it, or press Escape in it." };
-  await post("runs", { kind, ...settings });
-  await refresh();
+  await change(async () => {
+    await post("runs", { kind, ...settings });
+    return get("state");
+  });
 }
 
 /** The state, which follows edits made by hand too. */
