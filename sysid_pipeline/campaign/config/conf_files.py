@@ -67,8 +67,9 @@ def write_conf(
 
 def read_conf(path: Path) -> Any:
     """A file under conf/, with its comments attached."""
+    text = read_text(path)
     try:
-        document = conf_yaml().load(text := read_text(path))
+        document = conf_yaml().load(text)
     except YAMLError as error:
         raise InputError(path, f"not valid YAML ({first_line(error)})", "Correct its syntax.") from None
     if document is None:
@@ -207,7 +208,9 @@ def owner_of(conf: Path, keys: Sequence[str]) -> tuple[Path, Sequence[str]]:
 def file_at_fault(conf: Path, key: str) -> Path:
     """The file that states a dotted key, or else the one in which to set it."""
     keys = key.split(".")
-    return [*stating_files(conf, keys), owner_of(conf, keys)][0][0]
+    stating = stating_files(conf, keys)
+    file, _ = stating[0] if stating else owner_of(conf, keys)
+    return file
 
 
 def locate(error: SysidError, root: Path) -> SysidError:

@@ -51,7 +51,7 @@ def reading_process() -> Iterator[Executor]:
             raise InputError("the logs", "their reader was killed", "Free some memory, or use shorter logs.") from None
 
 
-def view_folder(project: Project, name: str, settings: RecordingConfig, mapping: Mapping) -> Path:
+def _view_folder(project: Project, name: str, settings: RecordingConfig, mapping: Mapping) -> Path:
     """Where a log is kept as this mapping reads it. The name changes with anything that decides that."""
     path = project.root / settings.path
     code = [code_of("chunk"), *map(file_stamps, plugin_files(_plugins(project), project.root))]
@@ -76,11 +76,11 @@ def _model(project: Project) -> str:
 def stored(
     project: Project, name: str, settings: RecordingConfig, mapping: Mapping, reader: Executor | None = None
 ) -> Path:
-    """The `view_folder`, once it holds the log. Without a `reader`, a `reading_process` of its own reads that."""
+    """The `_view_folder`, once it holds the log. Without a `reader`, a `reading_process` of its own reads that."""
     path = project.root / settings.path
     if not path.exists():
         raise InputError(path, "the file does not exist", "Restore it, or remove the recording.")
-    folder = view_folder(project, name, settings, mapping)
+    folder = _view_folder(project, name, settings, mapping)
     if (folder / VIEW).is_file():
         return folder
     if reader is None:

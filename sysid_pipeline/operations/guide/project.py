@@ -160,21 +160,21 @@ class Project:
         """
         present, result, last = present_inputs(self.root, self.config), open_run(self.root), last_outcome(self.root)
         check, (results, used) = self._chosen_check(result, present), self.made_from(result)
-        is_run = isinstance(result, FrozenRun)
+        run = result.record if isinstance(result, FrozenRun) else None
         stopped: Json | None = None
         if last and last["error"]:
             stopped = {"stage": last["stage"], "error": last["error"], "was_run": last["was_run"]}
             stopped["stamp"] = digest(last["inputs"])
         return {
             "results": results,
-            "run": result.record["number"] if isinstance(result, FrozenRun) else None,
-            "overrides": result.record["overrides"] if isinstance(result, FrozenRun) else [],
-            "accepted": isinstance(result, FrozenRun) and result.record["accepted"],
+            "run": run["number"] if run else None,
+            "overrides": run["overrides"] if run else [],
+            "accepted": run is not None and run["accepted"],
             "check": check and digest(check),
             "stopped": stopped,
             "fresh": {
                 "check": bool(check and check["passed"] and check["inputs"] == present),
-                "end": is_run and used == present,
+                "end": run is not None and used == present,
             },
             "changed_files": changed_files(used, present) if used else [],
         }

@@ -61,7 +61,8 @@ def _as_json(error: SysidError | OSError) -> Json:
 
 def _cut(project: Project, config: Config, name: str, robot: Robot, view: Path, folder: Path) -> None:
     """As the chunk stage would, from the log as it is kept in the folder `view`."""
-    record: Json = {"roles": [], "error": read_json(view / VIEW)["error"]}
+    understood = read_json(view / VIEW)
+    record: Json = {"roles": [], "error": understood["error"]}
     if not record["error"]:
         moved = Recording.load(view / RECORDING).shifted(shift_of(project, name) or 0.0)
         settings, controller = config.recording(name), config.robot.controller
@@ -75,7 +76,7 @@ def _cut(project: Project, config: Config, name: str, robot: Robot, view: Path, 
             record["by_torque"] = any(chunk.by_torque for chunk in cut.chunks)
             found = {stretch for chunk in cut.chunks for stretch in chunk.skipped if stretch not in chunk.excluded}
             record["left_out"] = sorted(found)
-            record["report"] = cut.described(moved) | reading_in(read_json(view / VIEW))
+            record["report"] = cut.described(moved) | reading_in(understood)
     write_json(folder / "log.json", record)
 
 
