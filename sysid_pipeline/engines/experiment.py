@@ -1,6 +1,5 @@
 """Everything that an engine needs to replay one chunk, apart from the candidates."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -254,12 +253,17 @@ class Experiment:
         gain = 1 / candidates.current_scale if data.effort_meaning == "current" else 1.0
         return candidates.with_values(gain=gain, **dict.fromkeys(passed, 0.0))
 
-    def slabs(self) -> Iterator[Slab]:
+    def slabs(self) -> list[Slab]:
         """The whole replay, in parts of bounded size."""
-        last_steps, step, sample = self.sample_steps + STENCIL - 1, 0, 0
+        return self._slabs
+
+    @cached_property
+    def _slabs(self) -> list[Slab]:
+        last_steps, step, sample, found = self.sample_steps + STENCIL - 1, 0, 0, []
         most_steps = self.steps if self.chunk.by_torque else _SLAB_STEPS  # such a chunk is not stepped through
         while step < self.steps:
             stop = min(step + most_steps, int(last_steps[min(sample + _SLAB_SAMPLES, len(last_steps)) - 1]) + 1)
             done = int(np.searchsorted(last_steps, stop))
-            yield Slab(slice(step, stop), slice(sample, done))
+            found.append(Slab(slice(step, stop), slice(sample, done)))
             step, sample = stop, done
+        return found

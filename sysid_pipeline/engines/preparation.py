@@ -9,7 +9,7 @@ from sysid_pipeline.engines.commands import step_averages, with_earlier_target
 from sysid_pipeline.engines.experiment import STENCIL, Actuation, Commands, Experiment
 from sysid_pipeline.engines.joint_roles import JointRoles, joint_roles
 from sysid_pipeline.engines.reach import within_reach
-from sysid_pipeline.engines.restarts import restarts_of
+from sysid_pipeline.engines.restarts import feet, restarts_of
 from sysid_pipeline.model.chunk import MAX_DELAY, Chunk
 from sysid_pipeline.model.controller import Controller
 from sysid_pipeline.model.recording import ALL_COMMANDS, COMMANDS, SETTINGS, Recording, Signal
@@ -40,6 +40,7 @@ def prepare(
     steps = int(sample_steps[-1]) + STENCIL
     meaning = data.effort_meaning if joints.having(data, "effort").any() else None
     actuation = _actuation(robot, data, joints, controller)
+    standing = replace(robot, touching=feet(robot, chunk, joints)) if chunk.support.moves_base else robot
     experiment = Experiment(
         robot,
         chunk,
@@ -47,11 +48,13 @@ def prepare(
         timestep,
         actuation,
         _commands(robot, data, joints, controller, timestep, steps),
-        restarts_of(robot, chunk, joints, timestep, steps, window),
+        restarts_of(standing, chunk, joints, timestep, steps, window),
         sample_steps,
         weights,
         "motor" if meaning == "current" else meaning,
     )
+    if chunk.support.moves_base:
+        return replace(experiment, touching=robot.touching if robot.scenery else standing.touching)
     return replace(experiment, touching=within_reach(experiment)) if robot.touching else experiment
 
 

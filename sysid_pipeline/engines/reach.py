@@ -1,16 +1,16 @@
-"""Which of a robot's shapes one chunk brings to the surface. The rest cost nothing, and need no MuJoCo."""
+"""Which of a robot's shapes one chunk brings to the surface. The rest cost nothing."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from sysid_pipeline.engines.experiment import Experiment
-from sysid_pipeline.engines.restarts import feet
-from sysid_pipeline.model.rigid_body import robot_size
+from sysid_pipeline.model.rigid_body import link_poses, robot_size
 from sysid_pipeline.model.robot import Toucher
+from sysid_pipeline.model.scene import surface_pose
 from sysid_pipeline.model.smoothing import spread_over
 from sysid_pipeline.model.stance import Stance, stance
-from sysid_pipeline.model.touchers import NEAR, clearances
+from sysid_pipeline.model.touchers import NEAR, clearances, near_a_plane
 from sysid_pipeline.support.arrays import Floats
 
 _RATE = 25.0  # Hz
@@ -44,14 +44,16 @@ def movers(experiment: Experiment, touchers: tuple[Toucher, ...]) -> tuple[Touch
 
 
 def within_reach(experiment: Experiment) -> tuple[Toucher, ...]:
-    """Not a shape that the log shows deep below the surface: there, or on that day, there was none."""
-    robot, chunk, size = experiment.robot, experiment.chunk, robot_size(experiment.robot)
+    """On a stand. Not a shape that the log shows deep below the surface: there, or on that day, there was none."""
+    robot, near = experiment.robot, NEAR * robot_size(experiment.robot)
+    touchers = movers(experiment, robot.touching)
     if robot.scenery:
-        return robot.touching if chunk.support.moves_base else movers(experiment, robot.touching)
-    if chunk.support.moves_base:
-        return feet(robot, chunk, experiment.joints)
-    if robot.support != chunk.support:
+        return touchers
+    if robot.support != experiment.chunk.support:
         return ()
-    touchers, position = movers(experiment, robot.touching), measured_poses(experiment, glances(experiment))
-    lowest = clearances(robot, touchers, robot.dynamics, position - robot.dynamics.encoder_bias).min(axis=0)
-    return tuple(each for each, height in zip(touchers, lowest) if abs(height) < NEAR * size)
+    position = measured_poses(experiment, glances(experiment)) - robot.dynamics.encoder_bias
+    heights = clearances(robot, touchers, robot.dynamics, position)
+    is_near = (heights < near) & (heights.min(axis=0) > -near)
+    instants = is_near.any(axis=1)
+    down = -surface_pose(robot.gravity, robot.dynamics)[1][:, 2] @ link_poses(robot, position[instants])[..., :3, :3]
+    return near_a_plane(touchers, is_near[instants], down)

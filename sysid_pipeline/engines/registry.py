@@ -1,7 +1,6 @@
 """The engines by name, and the choice among them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -43,13 +42,6 @@ def choose_engine(
 ) -> tuple[Engine, str]:
     """The engine, and why it was chosen."""
     engine = engine_named("featherstone" if name == "auto" else name, write_scene)
-    # A surface may move in a fit and so meet other shapes, but the ground is where the feet are.
-    touching = [each for own in experiments for each in (own if own.chunk.support.is_level else own.robot).touching]
-    if name == "auto" and any(each.shape.kind != "sphere" for each in touching):
-        from sysid_pipeline.engines.split_engine import SplitEngine
-
-        if not any(engine.refusal(replace(each, touching=())) for each in experiments):
-            return SplitEngine(), "only MuJoCo can simulate the contact of some of its shapes"
     if (refused := next(filter(None, map(engine.refusal, experiments)), None)) is None:
         return engine, "the robot is a tree" if name == "auto" else "the config names it"
     if name != "auto":

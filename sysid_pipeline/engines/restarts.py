@@ -1,7 +1,6 @@
 """The measured states from which a replay starts."""
 
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -14,13 +13,13 @@ from sysid_pipeline.model.recording import Signal
 from sysid_pipeline.model.rigid_body import robot_size
 from sysid_pipeline.model.robot import Robot, Toucher
 from sysid_pipeline.model.smoothing import noise_level, smooth_columns, spread_over
-from sysid_pipeline.model.stance import Stance, restart_doubt, stance
+from sysid_pipeline.model.stance import Stance, heights_and_turns, restart_doubt, stance
+from sysid_pipeline.model.touchers import near_a_plane
 from sysid_pipeline.support.arrays import Floats, Ints
 
 _GLANCE = 0.01  # s between the instants that a robot on the ground may restart from
 _MOST_AT_ONCE, _MOST_GLANCES = 2000, 150
 _NEAR_GROUND = 0.025  # of the robot's size; its planted feet show exactly where the ground is
-_ON_GROUND = 1e-3  # m
 
 
 def _state_at(time: Floats, values: Floats, at: Floats) -> Floats:
@@ -52,11 +51,16 @@ def _joint_states(chunk: Chunk, joints: JointRoles, at: Floats, *, windowed: boo
     return joints.transmission.closed(position, velocity)
 
 
-def _stance_at(robot: Robot, chunk: Chunk, joints: JointRoles, at: Floats) -> Stance:
+def _whole_motion(chunk: Chunk, joints: JointRoles, at: Floats) -> Floats:
+    """(3, T, J) of every joint, with no acceleration."""
     motion = np.zeros((3, len(at), len(joints.held)))
     motion[0] = joints.held
     motion[:2, :, joints.simulated] = _joint_states(chunk, joints, at, windowed=True)[:2]
-    return stance(robot, chunk.data, motion, at)
+    return motion
+
+
+def _stance_at(robot: Robot, chunk: Chunk, joints: JointRoles, at: Floats) -> Stance:
+    return stance(robot, chunk.data, _whole_motion(chunk, joints, at), at)
 
 
 def _calmest(robot: Robot, chunk: Chunk, joints: JointRoles, window: float) -> Ints:
@@ -72,15 +76,17 @@ def _calmest(robot: Robot, chunk: Chunk, joints: JointRoles, window: float) -> I
 def restarts_of(
     robot: Robot, chunk: Chunk, joints: JointRoles, timestep: float, steps: int, window: float | None
 ) -> Restarts:
-    """At the chunk's start, after each skipped stretch, and with a `window` (s) at about that interval."""
+    """At the chunk's start, after each skipped stretch, and with a `window` (s) at about that interval.
+
+    A robot on the ground must have only its `feet` as touchers.
+    """
     data, counted = chunk.data, chunk.counted()
     every = steps if window is None else max(window / timestep, 1.0)
     # Between samples, the state would have to be guessed.
     sampled = (chunk.time - chunk.time[0]) / timestep
     regular = np.searchsorted((sampled[1:] + sampled[:-1]) / 2, np.arange(0, max(steps - STENCIL, 1), every))
-    if chunk.support.moves_base:
-        robot = replace(robot, touching=feet(robot, chunk, joints))
-        regular = _calmest(robot, replace(chunk, skipped=()), joints, window) if window else regular
+    if chunk.support.moves_base and window:
+        regular = _calmest(robot, replace(chunk, skipped=()), joints, window)
     rows = np.concatenate([[0], regular[counted[regular]], np.flatnonzero(counted[1:] & ~counted[:-1]) + 1])
     starts = np.unique(np.round(sampled[rows]).astype(np.int64))
     at = chunk.time[0] + starts * timestep
@@ -97,12 +103,7 @@ def restarts_of(
 
 
 def feet(robot: Robot, chunk: Chunk, joints: JointRoles) -> tuple[Toucher, ...]:
-    """Those of a standing robot's shapes that come near the ground. The rest cost nothing, and need no MuJoCo."""
-    time = chunk.time[chunk.counted()] if chunk.counted().any() else chunk.time
-    heights = _stance_at(robot, chunk, joints, spread_over(time, _MOST_GLANCES)).heights
-    # Only MuJoCo can simulate other shapes than spheres, so they count only if they bear on the ground now and then.
-    near = [
-        own.min() < _NEAR_GROUND * robot_size(robot) if each.shape.kind == "sphere" else np.mean(own < _ON_GROUND) > 0.1
-        for each, own in zip(robot.touching, heights.T)
-    ]
-    return tuple(compress(robot.touching, near))
+    """Those of a standing robot's shapes that come near the ground. The rest cost nothing."""
+    at = spread_over(chunk.time[chunk.counted()] if chunk.counted().any() else chunk.time, _MOST_GLANCES)
+    heights, turns = heights_and_turns(robot, chunk.data, _whole_motion(chunk, joints, at), at)
+    return near_a_plane(robot.touching, heights < _NEAR_GROUND * robot_size(robot), -turns[:, :, 2])

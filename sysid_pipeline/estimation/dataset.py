@@ -203,7 +203,7 @@ class Dataset:
     def reference_engine(self) -> Engine:
         """Real MuJoCo, unless the fit is for another real simulator or only that can run the robot."""
         engine = self.engine()[0]
-        return self._for_every_chunk(engine_named("mujoco")) if engine.name.startswith("featherstone") else engine
+        return self._for_every_chunk(engine_named("mujoco")) if engine.name == "featherstone" else engine
 
     def fast_engine(self) -> Engine:
         """For analyses, which need more rollouts than an engine in another process can give."""

@@ -23,6 +23,7 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.support.arrays import Floats, Mask
 
 _LAST_DESCENT = 30  # iterations
+_UNFELT = 0.05  # a fall in chi-squared, which moves a value by a tenth of its interval at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +75,12 @@ class Model:
     ) -> Problem:
         """The last descent, on all the training data. Other starts have been tried already."""
         own = self.on(dataset)
-        if solver.optimizer == "auto":
-            solver = solver.model_copy(
-                update={"optimizer": "levenberg_marquardt", "max_iterations": solver.max_iterations or _LAST_DESCENT}
-            )
         objective = Objective(own.training, dataset.noise, residuals, self.weighting)
+        if solver.optimizer == "auto":
+            last = {"optimizer": "levenberg_marquardt", "max_iterations": solver.max_iterations or _LAST_DESCENT}
+            if solver.tolerance == SolverSettings().tolerance:
+                last["tolerance"] = max(solver.tolerance, _UNFELT / objective.independent_errors)
+            solver = solver.model_copy(update=last)
         return Problem(self.space(own, dataset.magnitudes), objective, own.engine(engine)[0], solver)
 
     @classmethod

@@ -58,6 +58,12 @@ class Fit:
         return linearise(self.problem, self.trials.layout(self))
 
     @cached_property
+    def in_brief(self) -> "Fit":
+        """The same values on the chunks that forecasts are made on."""
+        brief = self.trials.brief.as_it_is(self.model) if self.trials.brief else self
+        return brief if brief.linear.is_finite else self
+
+    @cached_property
     def cross_predicted(self) -> Floats:
         """(splits, 2, C): see `halves`."""
         return cross_predicted(self.problem, self.linear, self.trials.halves(self))
@@ -90,10 +96,21 @@ class Fit:
 
 
 class Trials:
-    """Fits on one set of chunks. Noise and default ranges come from `whole`, of which the chunks may be excerpts."""
+    """Fits on one set of chunks. Noise and default ranges come from `whole`, of which the chunks may be excerpts.
 
-    def __init__(self, dataset: Dataset, whole: Dataset, residuals: ResidualSettings, journal: Journal) -> None:
+    Forecasts are made on the chunks of `brief`, if that is given.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        whole: Dataset,
+        residuals: ResidualSettings,
+        journal: Journal,
+        brief: Dataset | None = None,
+    ) -> None:
         self.dataset, self.whole, self.residuals, self.journal = dataset, whole, residuals, journal
+        self.brief = Trials(brief, whole, residuals, journal) if brief else None
         self.weighting: Weighting | None = None
         self.evaluations = 0
         self._datasets: dict[str, Dataset] = {}
@@ -102,11 +119,17 @@ class Trials:
         self._halves: Mask | None = None
         self._preparing = threading.Lock()  # several candidates are forecast at once
 
-    def on(self, dataset: Dataset) -> "Trials":
+    def on(self, dataset: Dataset, brief: Dataset | None = None) -> "Trials":
         """The same trials on other chunks."""
-        other = Trials(dataset, self.whole, self.residuals, self.journal)
-        other.weighting, other.evaluations = self.weighting, self.evaluations
+        other = Trials(dataset, self.whole, self.residuals, self.journal, brief)
+        other._weigh(self.weighting)
+        other.evaluations = self.evaluations
         return other
+
+    def _weigh(self, weighting: Weighting | None) -> None:
+        self.weighting, self._objectives = weighting, {}
+        if self.brief:
+            self.brief._weigh(weighting)
 
     def layout(self, fit: Fit) -> Layout:
         """The same for every fit, so that their residuals compare."""
@@ -124,8 +147,7 @@ class Trials:
         """From now on, weigh by the errors that this fit leaves. Returns its model, so weighted."""
         if np.isfinite(fit.residuals).all():
             layout = self.layout(fit)
-            self.weighting = layout.weighting(fit.problem.objective, layout.errors(fit.residuals))
-            self._objectives = {}
+            self._weigh(layout.weighting(fit.problem.objective, layout.errors(fit.residuals)))
         return replace(fit.model, weighting=self.weighting)
 
     def problem(self, model: Model) -> Problem:
@@ -142,6 +164,11 @@ class Trials:
 
     def fit(self, model: Model, iterations: int = _MOST_ITERATIONS, *, afresh: bool = False) -> Fit:
         """A descent, by default to convergence. If `afresh`, the start may be far off, and others are tried too."""
+        if afresh and self.brief:  # the long way down, and the other starts, need little data
+            start = self.brief.fit(model, afresh=True)
+            found = self.fit(start.model, iterations)
+            if np.isfinite(found.cost):
+                return found
         problem = self.problem(model)
         search = Search(problem, self.journal, auto.ITERATIONS if afresh else iterations, quiet=True)
         if afresh:

@@ -6,19 +6,23 @@ from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.gearing import Gearing
 from sysid_pipeline.model.newton_euler import rigid_effort
 from sysid_pipeline.model.robot import Joint, Robot
-from sysid_pipeline.model.rotations import about_axis
+from sysid_pipeline.model.rotations import skew
 from sysid_pipeline.support.arrays import Floats
 
 
 def joint_motion(joint: Joint, position: Floats | float) -> Floats:
     """The transform (..., 4, 4) from a link at `position` to the same link at zero."""
-    motion = np.tile(np.eye(4), (*np.shape(position), 1, 1))
+    amount, motion = np.asarray(position), np.zeros((3, 4, 4))
+    motion[0] = np.eye(4)
     if joint.prismatic:
-        motion[..., :3, 3] = np.asarray(position)[..., None] * joint.axis
-    else:
-        motion[..., :3, :3] = about_axis(joint.axis, position)
-        motion[..., :3, 3] = joint.anchor - motion[..., :3, :3] @ joint.anchor
-    return motion
+        motion[1, :3, 3] = joint.axis
+        return motion[0] + amount[..., None, None] * motion[1]
+    # Rodrigues' formula is linear in the sine and in one less the cosine, and so is the shift about the anchor.
+    motion[1, :3, :3] = skew(joint.axis)
+    motion[2, :3, :3] = motion[1, :3, :3] @ motion[1, :3, :3]
+    motion[1:, :3, 3] = -motion[1:, :3, :3] @ joint.anchor
+    shares = np.stack([np.ones(amount.shape), np.sin(amount), 1 - np.cos(amount)], axis=-1)
+    return (shares @ motion.reshape(3, 16)).reshape(*amount.shape, 4, 4)
 
 
 def _link_to_parent(robot: Robot, link: int, joint: int | None, position: Floats) -> Floats:
@@ -55,13 +59,16 @@ def robot_size(robot: Robot) -> float:
 
 
 def point_jacobian(robot: Robot, poses: Floats, link: int, point: Floats) -> Floats:
-    """(T, J, 3) how each joint moves a link's point. `poses` are `link_poses`, and `point` (T, 3) is in the world."""
-    jacobian = np.zeros((len(poses), len(robot.joints), 3))
+    """(..., T, J, 3) how each joint moves a link's points (..., T, 3), in the world. `poses` are `link_poses`."""
+    jacobian = np.zeros((*point.shape[:-1], len(robot.joints), 3))
     for index in robot.joints_above(link):
         joint = robot.joints[index]
         rotation, origin = poses[:, joint.link, :3, :3], poses[:, joint.link, :3, 3]
-        axis = rotation @ joint.axis
-        jacobian[:, index] = axis if joint.prismatic else np.cross(axis, point - origin - rotation @ joint.anchor)
+        axis = np.einsum("tij,j->ti", rotation, joint.axis)
+        if joint.prismatic:
+            jacobian[..., index, :] = axis
+        else:
+            jacobian[..., index, :] = np.cross(axis, point - origin - np.einsum("tij,j->ti", rotation, joint.anchor))
     return jacobian
 
 

@@ -45,6 +45,7 @@ class Toucher:
     link: int
     shape: Shape
     movable: bool = False
+    stand_ins: tuple[Shape, ...] = ()  # spheres, for an engine that has no contact of a shape of this kind
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,11 +4,12 @@ A base that is a millimetre out would kick the replay at each restart. The legs'
 an IMU or motion capture does, wherever the feet are down.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from sysid_pipeline.model.free_base import BASE_JOINTS, freed
+from sysid_pipeline.model.free_base import BASE_JOINTS, freed, with_base
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.rigid_body import link_poses, point_jacobian, robot_size
 from sysid_pipeline.model.robot import Robot
@@ -19,7 +20,6 @@ from sysid_pipeline.model.touchers import NEAR, lowest_points
 from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.errors import InputError
 
-_UP = np.array([0.0, 0.0, 1.0])
 _LEVELLED = [2, 4, 5]  # height, pitch and roll
 # Shares of the robot's size: how high a foot may seem to be and still be down, before and after the sensor's steady
 # error is known.
@@ -57,12 +57,37 @@ def _logged_base(data: Recording, at: Floats) -> Floats:
     return motion
 
 
-def _feet(robot: Robot, position: Floats) -> tuple[Floats, Floats]:
-    """The touchers' lowest points (T, K, 3), and those points' Jacobians."""
-    poses = link_poses(robot, position)
-    points = lowest_points(robot.touching, poses, _UP, scene_value(robot.dynamics, "tip"))
-    jacobians = [point_jacobian(robot, poses, each.link, points[:, index]) for index, each in enumerate(robot.touching)]
-    return points, np.stack(jacobians, axis=1)
+class _Feet:
+    """The touchers of a `freed` robot whose own joints are at positions (T, 6 + J). Its base may then be anywhere."""
+
+    def __init__(self, robot: Robot, position: Floats) -> None:
+        self.robot, self._tips = robot, scene_value(robot.dynamics, "tip")
+        self._base = replace(robot, links=robot.links[:BASE_JOINTS], joints=robot.joints[:BASE_JOINTS])
+        self._on_base = link_poses(robot, with_base(position[:, BASE_JOINTS:]))
+
+    def _lowest(self, position: Floats) -> tuple[Floats, Floats]:
+        poses = link_poses(self._base, position)
+        rotation, origin = poses[:, -1, :3, :3], poses[:, -1, None, :3, 3]
+        points = lowest_points(self.robot.touching, self._on_base, rotation[:, 2], self._tips)
+        return poses, points @ np.swapaxes(rotation, 1, 2) + origin
+
+    def heights(self, position: Floats) -> tuple[Floats, Floats]:
+        """Those (T, K) of the lowest points, and their slopes (T, K, 3) by the base's height, pitch and roll."""
+        poses, points = self._lowest(position)
+        arms = points - poses[:, -1, None, :3, 3]
+        pitching, rolling = poses[:, -2, None, :3, 1], poses[:, -1, None, :3, 0]
+        turned = [axis[..., 0] * arms[..., 1] - axis[..., 1] * arms[..., 0] for axis in (pitching, rolling)]
+        return points[..., 2], np.stack([np.ones(points.shape[:2]), *turned], axis=2)
+
+    def points(self, position: Floats) -> tuple[Floats, Floats]:
+        """The lowest points (T, K, 3), and their Jacobians (T, K, 6 + J, 3)."""
+        poses, points = self._lowest(position)
+        poses = np.concatenate([poses, poses[:, -1:] @ self._on_base[:, BASE_JOINTS:]], axis=1)
+        links = np.array([toucher.link for toucher in self.robot.touching])
+        jacobians = np.empty((len(links), len(position), len(self.robot.joints), 3))
+        for link in np.unique(links):
+            jacobians[links == link] = point_jacobian(self.robot, poses, link, points.swapaxes(0, 1)[links == link])
+        return points, jacobians.swapaxes(0, 1)
 
 
 def _correction(slopes: Floats, errors: Floats, weights: Floats) -> Floats:
@@ -71,41 +96,53 @@ def _correction(slopes: Floats, errors: Floats, weights: Floats) -> Floats:
     return -np.linalg.solve(normal, np.einsum("trc,tr->tc", slopes, errors)[..., None])[..., 0]
 
 
-def _levelled(robot: Robot, position: Floats, within: float, size: float, flies: bool) -> tuple[Floats, Mask]:
+def _levelled(feet: _Feet, position: Floats, within: float, size: float, flies: bool) -> tuple[Floats, Mask]:
     """The change (T, 3) of height, pitch and roll that puts the planted feet on the ground, and which those are."""
-    points, jacobians = _feet(robot, position)
-    lowest = points[..., 2].min(axis=1, keepdims=True)
-    planted = (points[..., 2] < lowest + within * size) & ~(flies & (lowest > within * size))
-    slopes = jacobians[:, :, _LEVELLED, 2] * planted[..., None]
-    return _correction(slopes, points[..., 2], _SENSOR_WEIGHT * size * np.array([0, 1, 1])), planted
+    heights, slopes = feet.heights(position)
+    lowest = heights.min(axis=1, keepdims=True)
+    planted = (heights < lowest + within * size) & ~(flies & (lowest > within * size))
+    return _correction(slopes * planted[..., None], heights, _SENSOR_WEIGHT * size * np.array([0, 1, 1])), planted
 
 
-def _steady_tilt(robot: Robot, position: Floats, within: float) -> Floats:
+def _steady_tilt(feet: _Feet, position: Floats, within: float) -> Floats:
     """(2,) the one change of pitch and roll that best levels the feet that are down together, at all instants."""
-    points, jacobians = _feet(robot, position)
-    heights = points[..., 2:]
-    planted = heights < heights.min(axis=1, keepdims=True) + within
-    terms = np.concatenate([jacobians[:, :, _LEVELLED[1:], 2], heights], axis=2) * planted
+    heights, slopes = feet.heights(position)
+    planted = (heights < heights.min(axis=1, keepdims=True) + within)[..., None]
+    terms = np.concatenate([slopes[..., 1:], heights[..., None]], axis=2) * planted
     apart = (terms - terms.sum(axis=1, keepdims=True) / planted.sum(axis=1, keepdims=True))[planted[..., 0]]
     return _correction(apart[None, :, :2], apart[None, :, 2], np.full(2, within / _USUAL_TILT))[0]
 
 
-def stance(robot: Robot, data: Recording, joint_motion: Floats, at: Floats) -> Stance:
-    """From the joints' motion (3, T, J), as their encoders read it, at times (T,)."""
-    size, free, placed = robot_size(robot), freed(robot), "base_pose" in data.channels
+def _on_the_ground(robot: Robot, data: Recording, joint_motion: Floats, at: Floats) -> tuple[_Feet, Floats, Mask]:
+    """`Stance.motion` with the base's height and tilt corrected, and which touchers are planted."""
+    size, placed = robot_size(robot), "base_pose" in data.channels
     motion = np.concatenate([np.nan_to_num(_logged_base(data, at)), joint_motion], axis=2)
     motion[0, :, BASE_JOINTS:] -= robot.dynamics.encoder_bias
+    feet = _Feet(freed(robot), motion[0])
     for within in np.geomspace(_MAYBE_DOWN, 2 * _DOWN, 3):
-        motion[0][:, _LEVELLED[1:]] += _steady_tilt(free, motion[0], within * size)
-    change, _ = _levelled(free, motion[0], 2 * _DOWN, size, flies=False)
+        motion[0][:, _LEVELLED[1:]] += _steady_tilt(feet, motion[0], within * size)
+    change, _ = _levelled(feet, motion[0], 2 * _DOWN, size, flies=False)
     if placed and abs(steady := float(np.median(change[:, 0]))) > NEAR * size:
         cause = f"by base_pose, the feet are {abs(steady):.2f} m {'below' if steady > 0 else 'above'} the ground"
         fix = "Give base_pose in metres above the ground, with z up, or map base_orientation alone."
         raise InputError(data.name, cause, f"{fix} If the robot hangs, set recordings.{data.name}.base=fixed.")
     motion[0, :, 2] += np.median(change[:, 0])
-    change, planted = _levelled(free, motion[0], _DOWN, size, flies=placed)
+    change, planted = _levelled(feet, motion[0], _DOWN, size, flies=placed)
     motion[0][:, _LEVELLED] += change
-    points, jacobians = _feet(free, motion[0])
+    return feet, motion, planted
+
+
+def heights_and_turns(robot: Robot, data: Recording, joint_motion: Floats, at: Floats) -> tuple[Floats, Floats]:
+    """`Stance.heights`, and the links' rotations (T, L, 3, 3). They take far less time than the whole `stance`."""
+    feet, motion, _ = _on_the_ground(robot, data, joint_motion, at)
+    return feet.heights(motion[0])[0], link_poses(feet.robot, motion[0])[:, BASE_JOINTS:, :3, :3]
+
+
+def stance(robot: Robot, data: Recording, joint_motion: Floats, at: Floats) -> Stance:
+    """From the joints' motion (3, T, J), as their encoders read it, at times (T,)."""
+    size, placed = robot_size(robot), "base_pose" in data.channels
+    feet, motion, planted = _on_the_ground(robot, data, joint_motion, at)
+    points, jacobians = feet.points(motion[0])
     if not placed:
         motion[0, :, :2] -= (points[..., :2] * planted[..., None]).sum(axis=1) / planted.sum(axis=1, keepdims=True)
     slopes = np.swapaxes(jacobians[:, :, :BASE_JOINTS] * planted[..., None, None], 2, 3).reshape(len(at), -1, 6)
@@ -114,11 +151,12 @@ def stance(robot: Robot, data: Recording, joint_motion: Floats, at: Floats) -> S
     speed = np.einsum("tkjc,tj->tkc", jacobians, motion[1])
     motion[1, :, :BASE_JOINTS] += _correction(slopes, speed.reshape(len(at), -1), weights)
     # A round foot rolls, so it is the velocity of whichever point is lowest that stays zero.
-    later = _feet(free, motion[0] + _INSTANT * motion[1])[1]
+    moved = motion[0] + _INSTANT * motion[1]
+    later = _Feet(feet.robot, moved).points(moved)[1]
     rate = np.einsum("tkjc,tj->tkc", later, motion[1] + _INSTANT * motion[2])
     rate = (rate - np.einsum("tkjc,tj->tkc", jacobians, motion[1])) / _INSTANT
     motion[2, :, :BASE_JOINTS] += _correction(slopes, rate.reshape(len(at), -1), weights)
-    return Stance(free, motion, points[..., 2], planted, jacobians)
+    return Stance(feet.robot, motion, points[..., 2], planted, jacobians)
 
 
 def restart_doubt(found: Stance, data: Recording, at: Floats) -> Floats:

@@ -9,11 +9,11 @@ import numpy as np
 from pydantic import Field
 
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.outlines import furthest_points, sphere_at, stand_in_spheres
 from sysid_pipeline.model.rigid_body import link_poses, robot_size
-from sysid_pipeline.model.robot import FRAME_MASS, Robot, Shape, Toucher
-from sysid_pipeline.model.rotations import transform
+from sysid_pipeline.model.robot import FRAME_MASS, Robot, Toucher
 from sysid_pipeline.model.scene import scene_value, surface_pose
-from sysid_pipeline.support.arrays import Floats
+from sysid_pipeline.support.arrays import Floats, Mask
 from sysid_pipeline.support.errors import unknown_name
 from sysid_pipeline.support.settings import Settings
 
@@ -33,21 +33,17 @@ class Sphere(Settings):
     radius: Annotated[float, Field(gt=0)]
 
 
-def _sphere(centre: Floats, radius: float) -> Shape:
-    return Shape("sphere", (radius,), transform(position=centre))
-
-
 def touchers_of(robot: Robot, spheres: Sequence[Sphere] = ()) -> tuple[Toucher, ...]:
     """Its collision shapes, and the user's spheres or else one at the end of each chain that has no shape there."""
     touchers = [Toucher(index, shape) for index, link in enumerate(robot.links) for shape in link.shapes]
     for each in spheres:
         if each.link not in robot.link_names:
             raise unknown_name("robot.spheres", "link", each.link, robot.link_names)
-        touchers.append(Toucher(robot.link_names.index(each.link), _sphere(np.array(each.position), each.radius)))
+        touchers.append(Toucher(robot.link_names.index(each.link), sphere_at(np.array(each.position), each.radius)))
     shaped = {tuple(robot.joints_above(each.link)) for each in touchers}
     radius = _TIP_RADIUS * robot_size(robot)
     tips = {link: point for joint, link, point in chain_ends(robot) if tuple(robot.joints_above(joint)) not in shaped}
-    return (*touchers, *(Toucher(link, _sphere(point, radius), True) for link, point in tips.items() if not spheres))
+    return (*touchers, *(Toucher(link, sphere_at(point, radius), True) for link, point in tips.items() if not spheres))
 
 
 def chain_ends(robot: Robot) -> Iterator[tuple[int, int, Floats]]:
@@ -76,7 +72,7 @@ def chain_ends(robot: Robot) -> Iterator[tuple[int, int, Floats]]:
 
 
 def on_a_plane(toucher: Toucher) -> list[Toucher]:
-    """A capsule meets a plane with its ends and a box with its corners. As spheres, the fast engine takes them."""
+    """A capsule meets a plane with its ends and a box with its corners. Spheres there are exactly the same."""
     shape = toucher.shape
     if shape.kind == "capsule":
         radius, centres = shape.size[0], np.outer([1, -1], [0, 0, shape.size[1]])
@@ -85,30 +81,21 @@ def on_a_plane(toucher: Toucher) -> list[Toucher]:
         centres = np.array(list(product((1, -1), repeat=3))) * (np.array(shape.size) - radius)
     else:
         return [toucher]
-    return [replace(toucher, shape=_sphere((shape.shape_to_link @ [*each, 1])[:3], radius)) for each in centres]
-
-
-def _furthest(shape: Shape, towards: Floats) -> Floats:
-    """(T, 3) a shape's furthest point along unit directions (T, 3), all in its own frame."""
-    if shape.vertices is not None:
-        return shape.vertices[np.argmax(towards @ shape.vertices.T, axis=1)]
-    size = np.array(shape.size)
-    if shape.kind == "box":
-        return np.sign(towards) * size
-    if shape.kind == "ellipsoid":
-        return towards * size**2 / np.linalg.norm(towards * size, axis=1, keepdims=True)
-    outward = towards * ([1, 1, 0] if shape.kind == "cylinder" else 1)
-    rounded = size[0] * outward / np.maximum(np.linalg.norm(outward, axis=1, keepdims=True), 1e-12)
-    return rounded + np.sign(towards) * [0, 0, size[1:].sum()]
+    return [replace(toucher, shape=sphere_at((shape.shape_to_link @ [*each, 1])[:3], radius)) for each in centres]
 
 
 def lowest_points(touchers: Sequence[Toucher], poses: Floats, up: Floats, tips: Floats) -> Floats:
-    """(T, K, 3) in the world, from `link_poses`. `tips` (L, 3) shifts those that are movable."""
-    points = np.zeros((len(poses), len(touchers), 3))
-    for index, each in enumerate(touchers):
-        pose = poses[:, each.link] @ transform(position=each.movable * tips[each.link]) @ each.shape.shape_to_link
-        local = _furthest(each.shape, -up @ pose[:, :3, :3])
-        points[:, index] = np.einsum("tij,tj->ti", pose[:, :3, :3], local) + pose[:, :3, 3]
+    """(T, K, 3) in the frame of `link_poses`, in which `up` is (3,) or (T, 3). `tips` (L, 3) shifts the movable."""
+    points, up = np.zeros((len(poses), len(touchers), 3)), np.broadcast_to(up, (len(poses), 3))
+    by_link: dict[int, list[int]] = {}
+    for index, toucher in enumerate(touchers):
+        by_link.setdefault(toucher.link, []).append(index)
+    for link, places in by_link.items():
+        rotation, local = poses[:, link, :3, :3], np.empty((len(poses), len(places), 3))
+        down = -np.einsum("ti,tij->tj", up, rotation)
+        for column, place in enumerate(places):
+            local[:, column] = furthest_points(touchers[place].shape, down) + touchers[place].movable * tips[link]
+        points[:, places] = local @ np.swapaxes(rotation, 1, 2) + poses[:, link, None, :3, 3]
     return points
 
 
@@ -118,6 +105,26 @@ def clearances(robot: Robot, touchers: Sequence[Toucher], dynamics: Dynamics, po
     up, tips = axes[:, 2], scene_value(dynamics, "tip")
     parts = np.array_split(position, 1 + len(position) // _INSTANTS_AT_ONCE)
     return np.vstack([(lowest_points(touchers, link_poses(robot, part), up, tips) - point) @ up for part in parts])
+
+
+def near_a_plane(touchers: Sequence[Toucher], is_near: Mask, down: Floats) -> tuple[Toucher, ...]:
+    """Those that are near at some instant (T, K), with their stand-ins. `down` (T, L, 3) is in each link's frame."""
+    found = []
+    for toucher, instants in zip(touchers, is_near.T):
+        if instants.any() and toucher.shape.kind == "sphere":
+            found.append(toucher)
+        elif instants.any():
+            found.append(replace(toucher, stand_ins=stand_in_spheres(toucher.shape, down[instants, toucher.link])))
+    return tuple(found)
+
+
+def as_spheres(touchers: Sequence[Toucher]) -> list[Toucher]:
+    """With the stand-ins in place of their shapes."""
+    return [
+        Toucher(toucher.link, shape, toucher.movable)
+        for toucher in touchers
+        for shape in toucher.stand_ins or [toucher.shape]
+    ]
 
 
 def can_touch(robot: Robot) -> tuple[Toucher, ...]:

@@ -18,6 +18,7 @@ from pathlib import Path
 
 from sysid_pipeline.actuator.effect import Effect, source_of
 from sysid_pipeline.actuator.registry import EFFECTS, USER_EFFECTS
+from sysid_pipeline.engines.compiled.layout import WIDTH
 from sysid_pipeline.model.recording import SETTINGS
 from sysid_pipeline.support.errors import SysidError, first_line
 from sysid_pipeline.support.events import report
@@ -36,7 +37,7 @@ def _origin() -> bytes:
     folders = ("actuator", "engines/compiled", "engines/featherstone", "engines/mujoco_steps")
     sources = b"".join(file.read_bytes() for folder in folders for file in sorted((package / folder).glob("*.py")))
     versions = [metadata.version(name) for name in ("numba", "llvmlite")]
-    return sources + repr((SETTINGS, cpu(), versions, platform.system(), platform.machine())).encode()
+    return sources + repr((SETTINGS, WIDTH, cpu(), versions, platform.system(), platform.machine())).encode()
 
 
 def kernel(module: str, dual: bool = False) -> Callable[..., None]:

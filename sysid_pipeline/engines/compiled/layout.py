@@ -4,14 +4,26 @@ Annotations give each field's compiled type. An array `Annotated[..., "lanes", 3
 each joint. This module must not import Numba, which a process needs only to compile.
 """
 
+import os
 from functools import cache
 from typing import Annotated, Any, NamedTuple
+
+import numpy as np
 
 from sysid_pipeline.actuator.effect import HOOKS, Effect, signature_of
 from sysid_pipeline.actuator.registry import EFFECTS
 from sysid_pipeline.model.recording import SETTINGS
 
-WIDTH = 8  # lanes; LLVM splits them on a CPU with narrower registers
+
+def _lanes_in_a_register() -> int:
+    """Eight with AVX-512, and otherwise four. More would spill from the registers, and idle in small batches."""
+    if os.environ.get("NUMBA_CPU_NAME"):
+        return 8 if "+avx512f" in os.environ.get("NUMBA_CPU_FEATURES", "") else 4
+    extensions = np.show_config("dicts")["SIMD Extensions"]
+    return 8 if {"AVX512F", "X86_V4"} & {*extensions.get("baseline", ()), *extensions.get("found", ())} else 4
+
+
+WIDTH = _lanes_in_a_register()
 EFFORT_CODES = {None: 0, "commanded": 1, "motor": 2, "link": 3}
 NO_EFFORT, COMMANDED, MOTOR, LINK = EFFORT_CODES.values()
 

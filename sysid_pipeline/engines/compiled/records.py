@@ -1,7 +1,7 @@
 """`layout` records in memory."""
 
-import copy
 import math
+from functools import cache
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -12,21 +12,50 @@ from sysid_pipeline.support.arrays import Floats, Ints
 _ALIGNMENT = WIDTH * 8  # bytes; vector loads require it
 
 
+def _address(array: np.ndarray) -> int:
+    return array.__array_interface__["data"][0]
+
+
+@cache
+def _kinds(record: type) -> list[tuple[bool, type]]:
+    """For each field of a `layout` record: whether it is an array, and the type of its numbers."""
+    kinds = []
+    for annotation in record.__annotations__.values():
+        is_array = annotation not in (int, float)
+        is_whole = get_args(annotation)[1] == "int" if is_array else annotation is int
+        kinds.append((is_array, np.int64 if is_whole else np.float64))
+    return kinds
+
+
+@cache
+def _entry_sizes(record: type) -> dict[str, int]:
+    """How many lane vectors one entry of each of a record's arrays holds."""
+    return {name: math.prod(get_args(annotation)[2:]) for name, annotation in record.__annotations__.items()}
+
+
 class Record:
     """A `layout` record in memory, which keeps its arrays alive."""
 
     def __init__(self, fields: Any) -> None:
         self.fields, self._arrays = fields, []
         self._words = np.zeros(len(fields), dtype=np.int64)
-        for index, (annotation, value) in enumerate(zip(type(fields).__annotations__.values(), fields)):
-            if annotation in (int, float):
-                self._words.view(np.int64 if annotation is int else np.float64)[index] = value
+        for index, ((is_array, number), value) in enumerate(zip(_kinds(type(fields)), fields)):
+            if is_array:
+                self._arrays.append(np.ascontiguousarray(value, dtype=number))
+                self._words[index] = _address(self._arrays[-1])
             else:
-                self._arrays.append(
-                    np.ascontiguousarray(value, dtype=np.int64 if get_args(annotation)[1] == "int" else float)
-                )
-                self._words[index] = self._arrays[-1].ctypes.data
-        self.address = self._words.ctypes.data
+                self._words.view(number)[index] = value
+        self.address = _address(self._words)
+
+    def copies(self, count: int, **steps: int) -> tuple[Ints, list[int]]:
+        """So many copies, in which the named arrays each begin so many bytes further on than in the copy before.
+
+        Returns their memory, which must be kept for as long as this record, and their addresses.
+        """
+        words = np.repeat(self._words[None], count, axis=0)
+        for name, step in steps.items():
+            words[:, self.fields._fields.index(name)] += step * np.arange(count)
+        return words, [_address(words) + row * words.strides[0] for row in range(count)]
 
 
 class LaneRecords:
@@ -37,24 +66,23 @@ class LaneRecords:
 
     def __init__(self, kind: Any, size: int, lengths: dict[str, int], rows: Ints, dual: bool) -> None:
         self.kind = kind
-        counts = [
-            lengths.get(name, size) * math.prod(get_args(each)[2:]) for name, each in kind.__annotations__.items()
-        ]
-        self.starts, self.rows = dict(zip(kind._fields, np.cumsum([0, *counts[:-1]]).tolist())), rows
+        counts = [lengths.get(name, size) * entry for name, entry in _entry_sizes(kind).items()]
+        self._firsts = np.cumsum([0, *counts[:-1]])
+        self.starts, self.rows = dict(zip(kind._fields, self._firsts.tolist())), rows
         self._allocate((len(rows), sum(counts), 1 + dual, WIDTH))
+        self._lanes[:] = 0.0
 
     def _allocate(self, shape: tuple[int, ...]) -> None:
-        memory = np.zeros(math.prod(shape) + WIDTH)
-        self._lanes = memory[-memory.ctypes.data % _ALIGNMENT // 8 :][: math.prod(shape)].reshape(shape)
-        self._words = (
-            self._lanes.ctypes.data
-            + np.arange(shape[0])[:, None] * self._lanes.strides[0]
-            + np.array(list(self.starts.values())) * self._lanes.strides[1]
-        )
+        memory = np.empty(math.prod(shape) + WIDTH)
+        self._lanes = memory[-_address(memory) % _ALIGNMENT // 8 :][: math.prod(shape)].reshape(shape)
+        blocks = _address(self._lanes) + np.arange(shape[0]) * self._lanes.strides[0]
+        self._words = blocks[:, None] + self._firsts * self._lanes.strides[1]
+        self._first_record = _address(self._words)
 
     def copy(self) -> Self:
         """The same values in other memory."""
-        other = copy.copy(self)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
         other._allocate(self._lanes.shape)
         other._lanes[:] = self._lanes
         return other
@@ -86,4 +114,4 @@ class LaneRecords:
 
     def address(self, block: int) -> int:
         """Of one block's record."""
-        return self._words[block].ctypes.data
+        return self._first_record + block * self._words.strides[0]

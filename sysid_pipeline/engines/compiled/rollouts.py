@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,6 +30,8 @@ from sysid_pipeline.model.recording import GAINS, SETTINGS
 from sysid_pipeline.support.arrays import Floats, Ints, Mask
 
 _NOT_PAUSED = (-1, 0)
+# A search replays each experiment thousands of times. Only the effects that act at a restart change its schedule.
+_SCHEDULES: WeakKeyDictionary[Experiment, dict[tuple[Effect, ...], Record]] = WeakKeyDictionary()
 Batches = Sequence[Dynamics]  # the candidates; or two nearby batches, for a rollout midway with tangents
 
 
@@ -88,7 +91,10 @@ class Rollout:
         self._stepped = experiment.law.stepped(batches[0])
         self._drives = _pack_drives(experiment, effects, batches[0])
         self._effects, self._of_the_chunk = effects, [name for name in OF_THE_CHUNK if name in values]
-        self._schedule = _pack_schedule(experiment, effects)
+
+    @cached_property
+    def _schedule(self) -> Record:
+        return _pack_schedule(self.experiment, self._effects)
 
     @property
     def targets(self) -> Floats:
@@ -109,7 +115,11 @@ class Rollout:
         """A rollout that has not begun, for another experiment with the same `setup`."""
         other = copy.copy(self)
         other.experiment, other.joints = experiment, self.joints.copy()
-        other._schedule = _pack_schedule(experiment, self._effects)
+        starting = tuple(effect for effect in self._effects if "start" in effect.steps)
+        schedules = _SCHEDULES.setdefault(experiment, {})
+        if starting not in schedules:
+            schedules[starting] = _pack_schedule(experiment, starting)
+        other._schedule = schedules[starting]
         for name in self._of_the_chunk:
             values = np.tile(getattr(experiment, name), (1, self._count, 1))
             other.joints.fill("slots", values, slot_names().index(name), len(slot_names()))
@@ -129,18 +139,15 @@ class Rollout:
     def _users_steps(self) -> UsersSteps | None:
         return UsersSteps(self.experiment, self._stepped) if self._stepped else None
 
-    def _advance(self, physics: Physics, slabs: list[Record], steps: slice) -> None:
-        """Take each block through its slab."""
+    def _advance(self, physics: Physics, slab: Slab) -> None:
+        """Take each block through a slab. Its `output`, if it has any, has a part for each block."""
+        blocks, steps = len(self.rows), slice(slab.first_step, slab.stop_step)
+        record = Record(slab._replace(resumed=np.repeat([_NOT_PAUSED], blocks, axis=0)))
+        _memory, slabs = record.copies(blocks, output=slab.output.strides[0], resumed=record.fields.resumed.strides[0])
+        drives, schedule, shared = self._drives.address, self._schedule.address, physics.shared.address
         calls = [
-            (
-                self._drives.address,
-                self._schedule.address,
-                self.joints.address(block),
-                slab.address,
-                physics.shared.address,
-                physics.block_address(block),
-            )
-            for block, slab in enumerate(slabs)
+            (drives, schedule, self.joints.address(block), slabs[block], shared, physics.block_address(block))
+            for block in range(blocks)
         ]
         if self._users_steps:
             self._users_steps.advance(physics.run_slab, calls, self.joints, steps, self._count)
@@ -155,8 +162,9 @@ class Rollout:
         self.joints.fill("sensors", sensors)
         summed = (LOSSES.index(target.loss), target.loss_scale, target.measured, target.weights)
         for steps, samples in experiment.slabs():
-            fields = Slab(steps.start, steps.stop, samples.start, samples.stop, (), 0, _NOT_PAUSED, *summed)
-            self._advance(physics, [Record(fields) for _ in self.rows], steps)
+            self._advance(
+                physics, Slab(steps.start, steps.stop, samples.start, samples.stop, np.empty(0), 0, (), *summed)
+            )
         return self.joints.read("loss", experiment.size)[: self._count].sum(axis=1)
 
     def run(self, physics: Physics) -> Iterator[Motion]:
@@ -165,11 +173,9 @@ class Rollout:
         for steps, samples in experiment.slabs():
             shape = (samples.stop - samples.start, len(experiment.channels), experiment.size)
             output = np.empty((1 + self.dual, blocks, WIDTH, *shape))
-            slabs = [
-                Record(Slab(steps.start, steps.stop, samples.start, samples.stop, block, output[0].size, _NOT_PAUSED))
-                for block in output[0]
-            ]
-            self._advance(physics, slabs, steps)
+            self._advance(
+                physics, Slab(steps.start, steps.stop, samples.start, samples.stop, output[0], output[0].size, ())
+            )
             used = output[:, :, :each].reshape(len(output), blocks * each, *shape)[:, : self._count]
             yield Motion(samples, used[0], used[1] if self.dual else None)
 

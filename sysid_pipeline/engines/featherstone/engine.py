@@ -15,6 +15,7 @@ from sysid_pipeline.engines.featherstone.packing import Bodies
 from sysid_pipeline.engines.softness import unsupported_softness
 from sysid_pipeline.engines.standing import as_simulated, target_as_simulated, with_free_base
 from sysid_pipeline.model.dynamics import Dynamics
+from sysid_pipeline.model.touchers import as_spheres
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.support.errors import listing
 
@@ -39,7 +40,7 @@ class FeatherstoneEngine:
         reasons = [*filter(None, [experiment.transmission.obstacle]), *unsupported(experiment, None)]
         reasons += [
             f"the contact of a {each.shape.kind} on '{robot.links[each.link].name}'"
-            for each in experiment.touching
+            for each in as_spheres(experiment.touching)
             if each.shape.kind != "sphere"
         ]
         reasons += ["a scene"] * bool(robot.scenery)

@@ -18,6 +18,7 @@ from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.rigid_body import joint_motion
 from sysid_pipeline.model.rotations import about_axis, inverse, transform, z_onto
 from sysid_pipeline.model.scene import CONTACT_SOLIMP, gravity_on, scene_value, surface_pose
+from sysid_pipeline.model.touchers import as_spheres
 from sysid_pipeline.support.arrays import Floats
 
 _X, _, _Z = np.eye(3)
@@ -94,7 +95,7 @@ class Bodies:
                 frame = frame @ joint_motion(robot.joints[own], experiment.joints.held[own])
             owners.append(owner)
             frames.append(frame)
-        self.owners = owners
+        self.owners, self.spheres = owners, as_spheres(experiment.touching)
         self._unrolled: Record | None = None
         self.parents = np.array(parents)
         self.offsets, self.swivels, self.tilts, self.phases, turns = _as_turns(parents, np.array(placements))
@@ -150,7 +151,7 @@ class Bodies:
         """Whether more than a diagonal is added to the mass matrix."""
         transmission = self.experiment.transmission
         is_direct = transmission.drives.is_direct and transmission.motors.is_direct
-        return bool(self.experiment.touching or self.ties or not is_direct)
+        return bool(self.spheres or self.ties or not is_direct)
 
     def inertials(self, mass: Floats, com: Floats, inertia: Floats) -> dict[str, Floats]:
         """Those arrays of `Work`, each (B, n, ...), from the links' (B, L, ...)."""
@@ -193,9 +194,9 @@ class Bodies:
                 compensated_mass=carried["subtree_mass"][0],
                 compensated_moment=carried["moment"][0],
                 limit_softness=[limit_softness(joint, experiment.timestep) for joint in joints],
-                spheres=len(experiment.touching),
-                sphere_body=[self.owners[each.link] for each in experiment.touching],
-                sphere_radius=[each.shape.size[0] for each in experiment.touching],
+                spheres=len(self.spheres),
+                sphere_body=[self.owners[each.link] for each in self.spheres],
+                sphere_radius=[each.shape.size[0] for each in self.spheres],
                 articulated=int(lengths.mean() > _DEEP and not self.loads_matrix),
                 **self._tie_fields(),
                 **copied,
@@ -218,7 +219,7 @@ class Bodies:
             "upper": np.clip(candidates.upper[:, simulated], -UNLIMITED, UNLIMITED) - margin,
             "lift": -gravity_on(experiment.robot.gravity, candidates),
         }
-        return values | (self._contact_values(candidates) if experiment.touching else {})
+        return values | (self._contact_values(candidates) if self.spheres else {})
 
     def _contact_values(self, candidates: Dynamics) -> dict[str, Floats]:
         experiment, robot = self.experiment, self.experiment.robot
@@ -226,9 +227,9 @@ class Bodies:
         normal = axes[..., 2]
         *_, friction, time_constant, creep, spinning, rolling = scene_value(candidates, "surface")[:, 0].T
         solref = np.stack([time_constant, np.ones(len(candidates))], axis=1)
-        links = [each.link for each in experiment.touching]
-        movable = np.array([[each.movable] for each in experiment.touching])
-        centres = np.array([each.shape.shape_to_link[:3, 3] for each in experiment.touching])
+        links = [each.link for each in self.spheres]
+        movable = np.array([[each.movable] for each in self.spheres])
+        centres = np.array([each.shape.shape_to_link[:3, 3] for each in self.spheres])
         centres = centres + movable * scene_value(candidates, "tip")[:, links]
 
         def in_body(points: Floats) -> Floats:

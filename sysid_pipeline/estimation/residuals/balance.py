@@ -4,6 +4,7 @@ On smoothed motion, the equation of motion is linear in the links' ten parameter
 friction, and in gain. It needs no rollout, but smoothing biases it.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -139,9 +140,8 @@ def _without_the_ground(experiment: Experiment, smoothed: SmoothedMotion, terms:
 
     `terms` (T, n, ...) are the joints' own. The equations of joints that are not `usable` (T, n) cancel too.
     """
-    free, motion, heights, _, jacobians = stance(
-        experiment.robot, experiment.chunk.data, smoothed.motion, smoothed.time
-    )
+    robot = replace(experiment.robot, touching=experiment.touching)
+    free, motion, heights, _, jacobians = stance(robot, experiment.chunk.data, smoothed.motion, smoothed.time)
     planted = heights < _MAY_BEAR * robot_size(experiment.robot)
     moving = np.append(np.arange(BASE_JOINTS), experiment.joints.simulated + BASE_JOINTS)
     shape = (len(usable), len(moving), -1)

@@ -24,6 +24,7 @@ from sysid_pipeline.model.touchers import NEAR
 
 _CONTACT_SHARE = 0.25  # of the excerpts, at most
 _LEAD, _LONGEST = 0.7, 4.0  # s, of an excerpt around a contact
+_FORECAST_SECONDS = 25.0
 _ITERATIONS = 10
 _ROUNDS = 3
 # The gain that a surface must have around the contacts: half their squared error. Pushes that resemble them leave more.
@@ -41,21 +42,28 @@ class Excerpts:
         self.proven = False  # that the contacts are real, however many or doubtful they are
         self._contacts: list[Event] = []
         self._datasets: dict[str, Dataset] = {}
-        self.trials = Trials(self._chosen(), dataset, residuals, journal)
+        self.trials = Trials(self._chosen(self.seconds), dataset, residuals, journal, self._for_forecasts())
 
-    def _chosen(self) -> Dataset:
+    def _for_forecasts(self) -> Dataset | None:
+        """Misfit says no more for being repeated, so a part of long excerpts ranks the candidates as well as all do."""
+        seconds = min(self.seconds, sum(chunk.duration for chunk in self.dataset.chunks))
+        return (
+            self._chosen(_FORECAST_SECONDS) if seconds > 2 * _FORECAST_SECONDS and not self.dataset.by_torque else None
+        )
+
+    def _chosen(self, seconds: float) -> Dataset:
         """Contacts are few, and would mostly be missed, so each has an excerpt of its own, at its true weight."""
         around = self._around(self._contacts)
         calm = self.dataset.skipping([*self.skipped, *(event.record() for event in self._contacts)])
-        calm = calm.excerpts(max(self.seconds - sum(chunk.duration for chunk in around), self.seconds / 2), abrupt=True)
-        share = min(self.seconds / sum(chunk.duration for chunk in self.dataset.chunks), 1.0)
+        calm = calm.excerpts(max(seconds - sum(chunk.duration for chunk in around), seconds / 2), abrupt=True)
+        share = min(seconds / sum(chunk.duration for chunk in self.dataset.chunks), 1.0)
         weighted = [replace(chunk, weight=share * chunk.weight) for chunk in around]
         return replace(calm, chunks=[*calm.chunks, *weighted]) if weighted else calm
 
     def _choose_again(self, model: Model) -> None:
         if model.scene:
             self.seconds = model.on(self.dataset).affordable_seconds
-        self.trials = self.trials.on(self._chosen())
+        self.trials = self.trials.on(self._chosen(self.seconds), self._for_forecasts())
 
     def leave_out(self, stretches: list[Disturbance], model: Model) -> None:
         """These stretches, in place of any that were left out before."""

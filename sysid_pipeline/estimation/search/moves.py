@@ -63,10 +63,13 @@ def additions(fit: Fit, candidates: Sequence[Candidate], scope: Scope) -> list[M
     affordable = [candidate for candidate in candidates if candidate.price.gain + USUAL_PRICE < most]
     if not affordable:
         return []
-    present = score(fit.linear, errors, forecast=True)
+    brief = fit.in_brief
+    present = score(brief.linear, brief.linear.errors, forecast=True)
 
     def best_start(candidate: Candidate) -> Move | None:
-        moves = [_forecast(fit, present, candidate, start, adds=True) for start in candidate.allowed_starts(fit, scope)]
+        moves = [
+            _forecast(brief, present, candidate, start, adds=True) for start in candidate.allowed_starts(brief, scope)
+        ]
         best = max((move.margin for move in moves), default=0.0)
         # The plainer starts come first, and an option that the data hardly shows must not win by chance.
         return next((move for move in moves if move.margin >= best - USUAL_PRICE), None)
@@ -89,7 +92,7 @@ def best_move(fit: Fit, moves: Sequence[Move], scope: Scope) -> Move | None:
         to_beat = best.margin if best else 0.0
         if _best_hope(move) <= to_beat:
             continue
-        move.fit = other = _fitted(fit, move)
+        move.fit = other = move.fit or _fitted(fit, move)
         larger, smaller = (other, fit) if move.adds else (fit, other)
         if not other.linear.is_finite:
             move.advantage = Advantage(-np.inf if move.adds else np.inf, move.advantage.hurdle)

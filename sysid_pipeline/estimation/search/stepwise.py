@@ -102,7 +102,7 @@ class _ModelSearch:
             move = best_move(fit, added, self.scope)
             move = move or best_move(fit, list(removals(fit, self._removable(), self.first)), self.scope)
             move = move or in_place_of_stand_ins(fit, self.candidates, self.scope)
-            move = move or first_of_two(fit, added, self.candidates, self.scope) or self._last_move(fit)
+            move = move or first_of_two(fit, added, self.candidates, self.scope) or self._last_move(fit, added)
             self._record_moves(added, move)
             if move and (not move.adds or move.margin < 0):
                 self.staying.add(move.candidate.name)
@@ -112,10 +112,13 @@ class _ModelSearch:
             fit = better
         return self._choice(fit.model, list(_implausible_alternatives(added)))
 
-    def _last_move(self, fit: Fit) -> Move | None:
+    def _last_move(self, fit: Fit, tried: Sequence[Move]) -> Move | None:
         names = LAST_BY_TORQUE if self.dataset.by_torque else LAST_OF_ALL
         cheap = [replace(found, price=LAST_PRICE) for found in self.candidates if found.name in names]
-        move = best_move(fit, additions(fit, cheap, self.scope), self.scope)
+        moves, fits = additions(fit, cheap, self.scope), {frozenset(move.start.contents): move.fit for move in tried}
+        move = best_move(
+            fit, [replace(move, fit=fits.get(frozenset(move.start.contents))) for move in moves], self.scope
+        )
         if move:
             self.staying.add(move.candidate.name)
         return move
