@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from sysid_pipeline.support.errors import InputError, listing
 from sysid_pipeline.support.settings import per_joint
 
 _ON_GRID = 1e-3  # of a step: a stamp this near the grid is on it
+_HAVE_INERTIA: WeakKeyDictionary[Robot, set[int]] = WeakKeyDictionary()  # joints, so that each is checked once
 
 
 def prepare(
@@ -68,6 +70,9 @@ def _without_effort_of(chunk: Chunk, joints: Collection[str]) -> Chunk:
 
 
 def _require_inertia(robot: Robot, joints: JointRoles) -> None:
+    checked = _HAVE_INERTIA.setdefault(robot, set())
+    if checked.issuperset(joints.simulated.tolist()):
+        return
     # Away from zero, so that the axes of a gimbal are not aligned.
     inertia = np.diag(mass_matrix(robot, robot.dynamics, joints.held + 0.1))
     if massless := [robot.joints[index].name for index in joints.simulated if not inertia[index] > 1e-14]:
@@ -76,6 +81,7 @@ def _require_inertia(robot: Robot, joints: JointRoles) -> None:
             f"nothing with inertia moves with {listing(massless)}",
             "Give the links beyond it inertials.",
         )
+    checked.update(joints.simulated.tolist())
 
 
 def _stencils(chunk: Chunk, timestep: float, held: bool) -> tuple[Ints, Floats]:

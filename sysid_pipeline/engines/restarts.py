@@ -1,6 +1,7 @@
 """The measured states from which a replay starts."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from sysid_pipeline.support.arrays import Floats, Ints
 _GLANCE = 0.01  # s between the instants that a robot on the ground may restart from
 _MOST_AT_ONCE, _MOST_GLANCES = 2000, 150
 _NEAR_GROUND = 0.025  # of the robot's size; its planted feet show exactly where the ground is
+# A fit prepares each chunk for many robots, and its smoothed states are the same for all.
+_STATES: WeakKeyDictionary[Signal, dict[object, Floats]] = WeakKeyDictionary()
 
 
 def _state_at(time: Floats, values: Floats, at: Floats) -> Floats:
@@ -36,13 +39,17 @@ def _joint_states(chunk: Chunk, joints: JointRoles, at: Floats, *, windowed: boo
     """As the log has them at these times, with every loop closed."""
     data, counted, state_at = chunk.data, chunk.counted(), _state_at if windowed else smooth_columns
     usable = counted if counted.any() else ~counted
+    key = np.packbits(usable).tobytes(), at.tobytes(), joints.columns.tobytes(), windowed, chunk.support
 
     def state(channel: str) -> Floats:
-        logged = Signal(chunk.time[usable], joints.gather(data.channels[channel].values[usable]))
-        found = state_at(logged.time, logged.values, at)
-        if chunk.support.has_impacts:  # a foot must be placed to a millimetre
-            found[0] = logged.interpolated_at(at)
-        return found
+        known = _STATES.setdefault(data.channels[channel], {})
+        if key not in known:
+            logged = Signal(chunk.time[usable], joints.gather(data.channels[channel].values[usable]))
+            found = state_at(logged.time, logged.values, at)
+            if chunk.support.has_impacts:  # a foot must be placed to a millimetre
+                found[0] = logged.interpolated_at(at)
+            known[key] = found
+        return known[key].copy()
 
     position, velocity, _ = state("position")
     if "velocity" in data.channels:

@@ -101,7 +101,7 @@ class Model:
     def at(self, values: Floats) -> "Model":
         """Starting from other values (P,), within the bounds."""
         moved = (
-            replace(each, initial=float(np.clip(value, each.lower, each.upper)))
+            replace(each, initial=float(min(max(value, each.lower), each.upper)))
             for each, value in zip(self.parameters, values)
         )
         return replace(self, parameters=tuple(moved))

@@ -1,6 +1,7 @@
-"""Every use of DVC's private parts. They take away four costs that it has for each stage.
+"""Every use of DVC's private parts. They take away costs that it has for each stage.
 
-Those are a shell and a new Python, a rewrite of dvc.lock, its own lock file, and parsing params.yaml several times.
+Those are a shell and a new Python, a rewrite of dvc.lock, its own lock file, opening its settings and its database
+again, and reading params.yaml and the stage's inputs several times.
 DVC still decides what runs. pyproject.toml admits only the release that these are tested with.
 """
 
@@ -34,6 +35,7 @@ def get_ready(server: ForkServer | None) -> None:
     if server:
         _fork_stages(server)
     _read_params_quickly()
+    _ask_once_if_cacheable()
     _allow_braces_in_paths()
     for module in _NEEDED:
         import_module(module)
@@ -44,7 +46,7 @@ def _fork_stages(server: ForkServer) -> None:
     from dvc.stage import run
     from dvc.stage.exceptions import StageCmdFailedError
 
-    in_a_shell = run._run
+    in_a_shell, unlocked = run._run, run.unlocked_repo
 
     def forked(executable: str, command: str, **options: Any) -> None:
         if not _STAGE_COMMAND.fullmatch(command):
@@ -52,7 +54,33 @@ def _fork_stages(server: ForkServer) -> None:
         elif status := server.run(command.split()[1:], options["cwd"], options["env"]):
             raise StageCmdFailedError(command, status)
 
-    run._run = forked
+    def unlocked_for_others(command: Any) -> Any:
+        """A stage of the user's own may call DVC. Ours do not."""
+
+        def either(stage: Any, **options: Any) -> Any:
+            is_ours = isinstance(stage.cmd, str) and _STAGE_COMMAND.fullmatch(stage.cmd)
+            return (command if is_ours else unlocked(command))(stage, **options)
+
+        return either
+
+    run._run, run.unlocked_repo = forked, unlocked_for_others
+
+
+def _ask_once_if_cacheable() -> None:
+    """DVC asks four times whether a stage can be in its run cache, and hashes all its inputs for each answer."""
+    from dvc.stage import cache
+
+    can_hash, cacheable = cache._can_hash, set[str]()
+
+    def remembered(stage: Any) -> bool:
+        # A stage that is made from the run cache has no name.
+        name = getattr(stage, "name", None)
+        answer = name in cacheable or can_hash(stage)
+        if answer and name:
+            cacheable.add(name)
+        return bool(answer)
+
+    cache._can_hash = remembered
 
 
 def _read_params_quickly() -> None:

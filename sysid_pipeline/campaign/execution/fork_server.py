@@ -1,7 +1,8 @@
 """Spare each stage the second that starting Python and importing NumPy, USD and MuJoCo take.
 
 Under `sysid run` on Linux, one process imports them and then only forks. Each stage's script runs in a fresh child of
-it, so a stage is still a new process that has seen no other's data.
+it, so a stage is still a new process that has seen no other's data. Only the stages of recordings, of which there may
+be hundreds and which fit nothing, stay in one child for as long as they follow each other.
 """
 
 import gc
@@ -15,7 +16,10 @@ from contextlib import suppress
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
+from typing import Any, NoReturn
 
+from sysid_pipeline.campaign.execution import stage_process
+from sysid_pipeline.campaign.execution.progress import RECORDING_STAGES
 from sysid_pipeline.campaign.processes import exit_with_parent
 
 # In the order in which a run needs them.
@@ -43,6 +47,7 @@ _PRELOADED = (
 )
 # What libraries import only when they are first used.
 _ALSO = ("numpy.ma", "encodings.cp437", "threadpoolctl")
+_STAYING = b"staying\n"  # the reply of a child that has succeeded, in place of its exit status
 
 
 class ForkServer:
@@ -50,19 +55,33 @@ class ForkServer:
 
     def __init__(self, *, busy: bool) -> None:
         (requests, self._requests), (self._replies, replies) = os.pipe(), os.pipe()
+        further, self._further = os.pipe()  # requests for a child that has stayed
+        self._has_stayed = False
         if os.fork() == 0:
             try:
-                _serve(requests, replies, busy)
+                _serve(requests, further, replies, busy)
             finally:
                 os._exit(1)
-        os.close(requests)
-        os.close(replies)
+        for end in (requests, further, replies):
+            os.close(end)
 
     def run(self, arguments: list[str], folder: str, environment: dict[str, str]) -> int:
         """What `python SCRIPT ...` does. Returns the exit status."""
-        with open(self._requests, "w", closefd=False) as pipe:
-            pipe.write(json.dumps([arguments, folder, environment]) + "\n")
-        return int(os.read(self._replies, 16) or 1)
+        if self._has_stayed and not _is_of_a_recording(arguments):
+            self._ask(None)
+        return self._ask([arguments, folder, environment])
+
+    def _ask(self, request: list[Any] | None) -> int:
+        """None dismisses a child that has stayed."""
+        with open(self._further if self._has_stayed else self._requests, "w", closefd=False) as pipe:
+            pipe.write(json.dumps(request) + "\n")
+        reply = os.read(self._replies, 16)
+        self._has_stayed = reply == _STAYING
+        return 0 if self._has_stayed else int(reply or 1)
+
+
+def _is_of_a_recording(arguments: list[str]) -> bool:
+    return Path(arguments[0]).stem in RECORDING_STAGES
 
 
 def _first_preparations() -> Iterator[object]:
@@ -87,7 +106,7 @@ def _until_one_fails(steps: Iterator[object]) -> Iterator[object]:
         yield from steps
 
 
-def _serve(requests: int, replies: int, busy: bool) -> None:
+def _serve(requests: int, further: int, replies: int, busy: bool) -> None:
     exit_with_parent()
     os.environ["PXR_WORK_THREAD_LIMIT"] = "1"  # USD's threads would not survive a fork
     # `configure` always runs. Loading the rest would slow a run in which nothing else does.
@@ -110,8 +129,7 @@ def _serve(requests: int, replies: int, busy: bool) -> None:
             import_module("sysid_pipeline.campaign.config.params").read_params_ahead(Path(request[1]))
         gc.freeze()  # a collection in the child would copy every page that it looked at
         if (child := os.fork()) == 0:
-            os.close(replies)
-            _run_script(*request)
+            _run_scripts(request, further, replies)
 
 
 def _reply(replies: int, status: int) -> int:
@@ -119,18 +137,32 @@ def _reply(replies: int, status: int) -> int:
     return 0
 
 
-def _run_script(arguments: list[str], folder: str, environment: dict[str, str]) -> None:
-    status = 0
+def _run_scripts(request: list[Any], further: int, replies: int) -> NoReturn:
+    """The child's whole life."""
+    stage_process.ends_the_process, lines = False, os.fdopen(further)
+    while (status := _run_script(*request)) == 0 and _is_of_a_recording(request[0]):
+        gc.collect()  # a long log must be gone before the next is read
+        os.write(replies, _STAYING)
+        request = json.loads(lines.readline())
+        if request is None:
+            break
+    os._exit(status)
+
+
+def _run_script(arguments: list[str], folder: str, environment: dict[str, str]) -> int:
+    status, path = 0, sys.path.copy()
     try:
         os.chdir(folder)
         os.environ.update(environment)
         sys.argv = arguments
         sys.path.insert(0, str(Path(arguments[0]).parent))
+        sys.modules.pop("_library", None)  # it takes that folder off the path again
         runpy.run_path(arguments[0], run_name="__main__")
     except SystemExit as ended:
         status = int(bool(ended.code))
     except BaseException:
         sys.excepthook(*sys.exc_info())
         status = 1
+    sys.path[:] = path
     sys.stdout.flush()
-    os._exit(status)
+    return status

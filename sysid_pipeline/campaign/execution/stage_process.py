@@ -15,6 +15,7 @@ from sysid_pipeline.support.errors import InputError, SysidError, from_os_error
 from sysid_pipeline.support.events import Event, Listener, StageStarted, emit, listening, log_event, show_progress
 
 INTERRUPTED = 130
+ends_the_process = True  # at the end of a stage; the fork server does that itself
 # The stages that a calibration does otherwise, and their modules.
 _OF_A_CALIBRATION = dict.fromkeys(("ingest", "align", "chunk"), "poses")
 _OF_A_CALIBRATION |= dict.fromkeys(("check", "baseline", "solve", "apply", "replay", "analyse"), "geometry")
@@ -54,6 +55,8 @@ def run_here(stage: str, names: list[str]) -> None:
         status = INTERRUPTED
     sys.stdout.flush()
     sys.stderr.flush()
+    if not ends_the_process:
+        sys.exit(status)
     os._exit(status)  # unloading USD and MuJoCo takes longer than some stages do
 
 

@@ -1,7 +1,6 @@
 """`gain` from logged motor effort alone, as a check on the trajectory fit."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -42,14 +41,9 @@ def _moments(experiment: Experiment, delays: Floats) -> Floats:
     effort = joints.gather(data.channels["effort"].values[rows])
     usable = np.abs(effort) < 0.95 * dynamics.effort_limit[joints.simulated]
     y = np.where(usable, effort - feedforward_effort(experiment, states[0]), 0.0)
-    sums = []
-    for delay in delays:
-        u, z = (
-            usable * commanded_effort(experiment, replace(dynamics, delay=np.full_like(dynamics.delay, delay)), state)
-            for state in states
-        )
-        sums.append([(a * b).sum(axis=0) for a, b in ((z, u), (z, y), (u, u), (u, y), (y, y))])
-    return np.array(sums)
+    u, z = (usable * commanded_effort(experiment, dynamics, state, delays) for state in states)
+    y = np.broadcast_to(y, u.shape)
+    return np.stack([np.einsum("dtn,dtn->dn", a, b) for a, b in ((z, u), (z, y), (u, u), (u, y), (y, y))], axis=1)
 
 
 def regress_gain(experiments: Sequence[Experiment]) -> dict[str, EffortGain]:

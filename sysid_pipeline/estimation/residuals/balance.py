@@ -47,18 +47,21 @@ def smoothed_motion(experiment: Experiment, most: int) -> SmoothedMotion:
     return SmoothedMotion(at, experiment.all_motion(own))
 
 
-def commanded_effort(experiment: Experiment, dynamics: Dynamics, smoothed: SmoothedMotion) -> Floats:
-    """(T, n) the PD law, without any integral term, on the logged commands and the smoothed motion."""
+def commanded_effort(
+    experiment: Experiment, dynamics: Dynamics, smoothed: SmoothedMotion, delays: Floats | None = None
+) -> Floats:
+    """(T, n) the PD law, without any integral term, on the logged commands and the smoothed motion.
+
+    With `delays` (D,) in seconds, which replace the robot's, it is (D, T, n).
+    """
     commands, joints = experiment.commands, experiment.joints.simulated
     steps = (smoothed.time - experiment.chunk.time[0]) / experiment.timestep
     rows = np.searchsorted(commands.gain_steps, steps, side="right") - 1
-    places = np.clip(
-        np.ceil(steps[:, None] - dynamics.delay[joints] / experiment.timestep - 1e-3).astype(int) + commands.history,
-        0,
-        None,
-    )
+    lags = (dynamics.delay[joints] if delays is None else delays[:, None, None]) / experiment.timestep
+    places = np.maximum(np.ceil(steps[:, None] - lags - 1e-3).astype(int) + commands.history, 0)
+    entries = places * len(joints) + np.arange(len(joints))
     target, velocity, effort = (
-        0.0 if table is None else np.take_along_axis(table, places, axis=0)
+        0.0 if table is None else table.take(entries)
         for table in (commands.position, commands.velocity, commands.effort)
     )
     stiffness = np.where(np.isnan(commands.stiffness[rows]), dynamics.stiffness[joints], commands.stiffness[rows])

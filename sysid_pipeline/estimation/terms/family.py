@@ -47,13 +47,14 @@ class Family:
 
     def read(self, dynamics: Dynamics, index: int) -> Floats:
         """(components,) the values of one joint or link."""
-        return np.concatenate([np.ravel(getattr(dynamics, name)[index]) for name in self.fields])
+        return np.concatenate([getattr(dynamics, name)[index] for name in self.fields], axis=None)
 
     def write(self, batch: Dynamics, index: int, values: Floats) -> None:
         """Set one joint or link of every candidate from `values` (B, components)."""
-        for name, columns in zip(self.fields, np.split(values, len(self.fields), axis=1)):
-            target = getattr(batch, name)
-            target[:, index] = columns.reshape(target[:, index].shape)
+        width = values.shape[1] // len(self.fields)
+        for place, name in enumerate(self.fields):
+            target = getattr(batch, name)[:, index]
+            target[...] = values[:, place * width : (place + 1) * width].reshape(target.shape)
 
 
 @dataclass(frozen=True)

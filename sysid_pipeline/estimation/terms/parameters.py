@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
-import numpy as np
-
 from sysid_pipeline.artifacts.solution import ParameterRecord
 from sysid_pipeline.estimation.terms.families import family_named
 from sysid_pipeline.model.dynamics import Dynamics
@@ -72,7 +70,7 @@ class Parameter:
 
     def pooled(self, values: Sequence[float]) -> float:
         """One value from the members': their total for masses, else their mean."""
-        return float(np.sum(values) if self.family == "mass" else np.mean(values))
+        return float(sum(values) / (1 if self.family == "mass" else len(values)))
 
     def to_json(self) -> ParameterRecord:
         """As JSON holds it."""

@@ -89,7 +89,7 @@ class ParameterSpace:
         batch = self.robot.dynamics.batch(len(candidates))
         for (name, member), writes in self._writes.items():
             family = family_named(name)
-            values = np.tile(family.read(self.robot.dynamics, member), (len(candidates), 1))
+            values = family.read(self.robot.dynamics, member)[None].repeat(len(candidates), axis=0)
             for component, column, share in writes:
                 values[:, component] = share * candidates[:, column]
             family.write(batch, member, values)

@@ -17,7 +17,7 @@ from sysid_pipeline.model.robot import Robot
 from sysid_pipeline.model.rotations import to_quaternion, z_onto
 from sysid_pipeline.model.shapes import add_shape
 from sysid_pipeline.operations.excitation.solids import rod_radius
-from sysid_pipeline.support.arrays import Floats, Mask
+from sysid_pipeline.support.arrays import Floats, Ints, Mask
 from sysid_pipeline.support.errors import listing
 
 FROM_ITSELF, FROM_SURROUNDINGS = 0.005, 0.03  # m
@@ -80,7 +80,9 @@ class Clearance:
         `overlapping` then has the pairs of links that overlap there, and `touching_at_rest` the links that are in the
         surroundings, for which no motion about this pose can be clear.
         """
-        self._least: dict[Geoms, float] = {}
+        owners = np.array(self._owners)
+        is_outside = owners == SURROUNDINGS
+        self._least = np.where(is_outside[:, None] | is_outside, FROM_SURROUNDINGS, FROM_ITSELF)  # m, by pair of shapes
         overlapping, touching = set(), set()
         for ends, _ in filter(None, (loop_ends(self.robot, coupling) for coupling in self.robot.couplings)):
             if min(end.link for end in ends) >= 0:
@@ -88,7 +90,7 @@ class Clearance:
         for geoms, distance in self._distances(self._placed(rest[None])[0]).items():
             pair = self._links(geoms)
             if distance > 0:
-                if distance < _margin(pair):
+                if distance < self._least[geoms]:
                     self._least[geoms] = distance / 2
             elif pair[-1] != SURROUNDINGS:
                 overlapping.add(pair)
@@ -97,6 +99,9 @@ class Clearance:
                 # A rod that stands in for a link reaches below the joint that it starts from.
                 if not (self._is_turntable(pair[0]) and -distance <= rod_radius(self.robot) + _GIVE):
                     touching.add(pair[0])
+        for one, other in overlapping:
+            self._least[np.ix_(owners == one, owners == other)] = -np.inf
+            self._least[np.ix_(owners == other, owners == one)] = -np.inf
         self.overlapping, self.touching_at_rest = sorted(overlapping), sorted(touching)
 
     def _is_turntable(self, link: str) -> bool:
@@ -121,15 +126,19 @@ class Clearance:
             qpos[:, self._places], qpos[:, ball_addresses(self._model)[0]] = closed.position, closed.balls[..., :4]
         return qpos
 
-    def _distances(self, qpos: Floats) -> dict[Geoms, float]:
-        """Between the shapes that are near each other, m; negative where they overlap."""
+    def _contacts(self, qpos: Floats) -> tuple[Ints, Floats]:
+        """Pairs (C, 2) of shapes that are near each other, and their distances (C,) in m; negative in an overlap."""
         self._data.qpos[:] = qpos
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_collision(self._model, self._data)
+        return self._data.contact.geom, self._data.contact.dist
+
+    def _distances(self, qpos: Floats) -> dict[Geoms, float]:
+        """The least of `_contacts` for each pair."""
         found: dict[Geoms, float] = {}
-        if self._data.ncon:
-            for (one, other), distance in zip(self._data.contact.geom.tolist(), self._data.contact.dist.tolist()):
-                found[one, other] = min(found.get((one, other), np.inf), distance)
+        pairs, distances = self._contacts(qpos)
+        for (one, other), distance in zip(pairs.tolist(), distances.tolist()):
+            found[one, other] = min(found.get((one, other), np.inf), distance)
         return found
 
     def first_contact(self, poses: Floats, *, leaving: bool = False, share: float = 1.0) -> Pair | None:
@@ -137,14 +146,15 @@ class Clearance:
 
         If `leaving`, the robot may rest on something at the first pose, and must then get no nearer to it.
         """
-        resting = self._distances(self._placed(poses[:1])[0]) if leaving else {}
+        least = np.where(self._least > 0, share, 1.0) * self._least
+        if leaving:
+            for geoms, distance in self._distances(self._placed(poses[:1])[0]).items():
+                least[geoms] = min(least[geoms], distance - _GIVE)
         for qpos in self._placed(poses[_worth_testing(poses)]):
-            for geoms, distance in self._distances(qpos).items():
-                pair = self._links(geoms)
-                least = self._least.get(geoms, _margin(pair))
-                least = min(least, share * least, resting.get(geoms, np.inf) - _GIVE)
-                if distance < least and pair not in self.overlapping:
-                    return pair
+            geoms, distances = self._contacts(qpos)
+            too_near = distances < least[geoms[:, 0], geoms[:, 1]]
+            if too_near.any():
+                return self._links(tuple(geoms[too_near.argmax()]))
         return None
 
     def describe(self) -> str:
@@ -163,7 +173,3 @@ def _worth_testing(poses: Floats) -> Mask:
     directions = np.where(np.abs(steps) > _STILL, np.sign(steps), 0)
     turns = ((directions != 0) & (np.diff(directions, axis=0, append=0) != 0)).any(axis=1)
     return turns | (np.diff(strides, prepend=-1) > 0)
-
-
-def _margin(pair: Pair) -> float:
-    return FROM_SURROUNDINGS if pair[-1] == SURROUNDINGS else FROM_ITSELF

@@ -44,7 +44,7 @@ def is_number(cell: str) -> bool:
 
 def proved_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark of the first cell that reads one way only, as 0,5 and 1,234.5 do and 1,234 does not."""
-    for text in (_tidied(cell) for cell in cells if "," in cell or "." in cell):
+    for text in (_tidied(cell) for cell in cells if ("," in cell or "." in cell) and cell[0] != "["):
         if len(marks := [mark for mark, number in _NUMBER_WITH.items() if number.fullmatch(text)]) == 1:
             return marks[0]
     return None
@@ -106,6 +106,12 @@ def _times(cells: Sequence[str], sample: str) -> Any:
 
 
 def _lists(cells: Sequence[str]) -> Any:
+    with suppress(ValueError):  # nearly always, all are whole and hold plain numbers
+        lines = [cell.strip("[]() ").replace(",", " ") for cell in cells]
+        if all(map(str.strip, lines)):
+            values = np.loadtxt(lines, comments=None, ndmin=2)
+            if len(values) == len(cells):
+                return values
     rows = []
     for row, cell in enumerate(cells):
         parts = cell.strip("[]() ").replace(",", " ").split()

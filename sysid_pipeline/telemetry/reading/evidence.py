@@ -53,6 +53,7 @@ class Evidence:
         self.facts = [setting.joints.get(name, JointFacts(name)) for name in self.names]
         self.windows = windows or Windows(recording.position, recording.position.period)
         self._balances: dict[int, Regression] = {}
+        self._own_terms: dict[int, dict[str, Floats]] = {}
 
     def of(self, recording: Recording) -> "Evidence":
         """The same for another reading of the log. Channels that it shares are not sampled again."""
@@ -237,6 +238,11 @@ class Evidence:
 
     def own_terms(self, joint: int) -> dict[str, Floats]:
         """What a joint's drive must overcome beside its links, and the commands that help it."""
+        if joint not in self._own_terms:
+            self._own_terms[joint] = self._find_own_terms(joint)
+        return dict(self._own_terms[joint])
+
+    def _find_own_terms(self, joint: int) -> dict[str, Floats]:
         velocity, acceleration = self.motion[1:, :, joint]
         terms = {"acceleration": acceleration, "velocity": velocity, "friction": self.direction[:, joint]}
         terms["offset"] = np.ones(len(velocity))

@@ -1,11 +1,13 @@
 """Whether a legged robot hangs or stands on the ground, and how its IMU is mounted."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.rotations import from_rpy
 from sysid_pipeline.support.changes import set_recording, turn_imu
 from sysid_pipeline.support.findings import Finding
 from sysid_pipeline.support.questions import Option, Question
@@ -20,6 +22,9 @@ _MAY_CARRY, _TAKES = 0.2, 0.25  # of its weight; and of the legs' effort
 _FOLLOWS = 0.6  # of the unevenness that the ground would have under a base that did not tilt
 _EVENER = 0.7
 
+# Roll, pitch and yaw of the 24 turns of a cube. Where it is pitched upright, a yaw is the same as a roll.
+_QUARTER_TURNS = [*product((0, 1, 2, -1), [0], (0, 1, 2, -1)), *product((0, 1, 2, -1), (1, -1), [0])]
+
 
 class _Mounting(NamedTuple):
     rpy: list[float]  # rad
@@ -29,17 +34,15 @@ class _Mounting(NamedTuple):
 
 def _mountings(legs: Legs) -> list[_Mounting]:
     """Each way of mounting the IMU along the base's axes by which the robot is upright, the likeliest first."""
-    from scipy.spatial.transform import Rotation
-
     if legs.logged_up is None:
         return []
     found = []
-    for turn in Rotation.create_group("O"):
-        up = turn.apply(legs.logged_up)
+    for quarters in _QUARTER_TURNS:
+        rpy = np.array(quarters) * np.pi / 2
+        up = legs.logged_up @ from_rpy(rpy).T
         if legs.is_upright(up):
-            quarters = np.round(turn.as_euler("xyz", suppress_warnings=True) / (np.pi / 2))
-            unevenness = legs.unevenness(up).min() / (_EVENER if quarters.any() else 1.0)
-            found.append(_Mounting((quarters * np.pi / 2 + 0.0).tolist(), legs.tilt_ratio(up), float(unevenness)))
+            unevenness = legs.unevenness(up).min() / (_EVENER if any(quarters) else 1.0)
+            found.append(_Mounting(rpy.tolist(), legs.tilt_ratio(up), float(unevenness)))
     return sorted(found, key=lambda mounting: mounting.unevenness)
 
 

@@ -6,6 +6,7 @@ one regression for each of the two drives, on the same terms as a joint of the m
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from re import sub
 
@@ -64,9 +65,10 @@ def _terms(
     """
     pair, to_drive = list(coupling.columns), coupling.from_log(coupling.pd)[drive]
     on_drive = np.linalg.inv(coupling.to(coupling.pd))[:, drive]
-    load = rigid.under(evidence.gravity)[:, pair] @ on_drive
+    weights = rigid.weight[..., pair] @ on_drive
+    load = rigid.inertial[:, pair] @ on_drive + evidence.gravity @ weights
     terms = {"load": load, "offset": np.ones(len(load))}
-    terms |= {f"weight_{axis}": weight[:, pair] @ on_drive for axis, weight in enumerate(rigid.weight)}
+    terms |= {f"weight_{axis}": weight for axis, weight in enumerate(weights)}
     first, second = (evidence.own_terms(column) for column in pair)
     for name in sorted(first.keys() & second.keys() - {"friction", "offset"}):
         if name in ("velocity", "acceleration"):
@@ -82,18 +84,27 @@ def _terms(
 
 def _direction(evidence: Evidence, coupling: _Coupling) -> Floats:
     """(T, 2) the mean sign of the speeds at which friction acts."""
-    speeds = evidence.speeds[..., list(coupling.columns)] @ coupling.from_log(coupling.friction).T
-    return evidence.windows.mean(np.sign(speeds))
+    pair, to_friction = list(coupling.columns), coupling.from_log(coupling.friction)
+    if np.array_equal(to_friction, np.eye(2)):
+        return evidence.direction[:, pair]
+    speeds = evidence.speeds[..., pair].reshape(-1, 2) @ to_friction.T
+    return evidence.windows.mean(np.sign(speeds).reshape(*evidence.speeds.shape[:2], 2))
 
 
 def _unexplained(
-    evidence: Evidence, coupling: _Coupling, rigid: RigidEffort, rows: Mask, *, is_stated: bool = False
+    evidence: Evidence,
+    coupling: _Coupling,
+    rigid: RigidEffort,
+    direction: Floats,
+    rows: Mask,
+    *,
+    is_stated: bool = False,
 ) -> Floats:
     """(2,) the share of each logged column's drive that is left, so that all couplings are judged on the same signals.
 
     The coupling that `is_stated` may also use the other drive's signal. In a simple motion, any further signal helps.
     """
-    pair, direction, to_drives = list(coupling.columns), _direction(evidence, coupling), coupling.from_log(coupling.pd)
+    pair, to_drives = list(coupling.columns), coupling.from_log(coupling.pd)
     signals, residuals = evidence.drive[:, pair] @ to_drives.T, []
     for drive in range(2):
         terms = _terms(evidence, coupling, rigid, direction, drive) | (
@@ -101,7 +112,7 @@ def _unexplained(
         )
         residuals.append(regress(signals[:, drive], terms, rows, ("load", "friction_0", "friction_1")).residual)
     left = np.linalg.solve(to_drives, residuals)[:, rows]
-    return np.sqrt(np.mean(left**2, axis=1)) / np.maximum(evidence.drive[rows][:, pair].std(axis=0), 1e-300) + FLOOR
+    return np.sqrt(np.mean(left**2, axis=1)) / np.maximum(evidence.drive[:, pair][rows].std(axis=0), 1e-300) + FLOOR
 
 
 def _rivals(evidence: Evidence, stated: _Coupling) -> Iterator[tuple[_Coupling, RigidEffort]]:
@@ -119,20 +130,21 @@ def _rivals(evidence: Evidence, stated: _Coupling) -> Iterator[tuple[_Coupling, 
 
 def _best_coupling(evidence: Evidence, stated: _Coupling) -> tuple[float, _Coupling] | None:
     """The one that explains both drives, if one does, and the share of the model's own residual that it keeps."""
-    sliding = evidence.powered[:, stated.columns].all(axis=1) & (np.abs(_direction(evidence, stated)) > 0.9).all(axis=1)
-    if np.sum(sliding) < _LEAST_ROWS:
-        return None
-    if _unexplained(evidence, stated, evidence.rigid, np.asarray(sliding), is_stated=True).max() < FLOOR / CONVINCING:
+    direction = _direction(evidence, stated)
+    sliding = np.asarray(evidence.powered[:, stated.columns].all(axis=1) & (np.abs(direction) > 0.9).all(axis=1))
+    as_stated = partial(_unexplained, evidence, stated, evidence.rigid, direction, is_stated=True)
+    if sliding.sum() < _LEAST_ROWS or as_stated(sliding).max() < FLOOR / CONVINCING:
         return None
     found = []
     for coupling, rigid in _rivals(evidence, stated):
-        rows = np.asarray(sliding & (np.abs(_direction(evidence, coupling)) > 0.9).all(axis=1))
+        direction = _direction(evidence, coupling)
+        rows = np.asarray(sliding & (np.abs(direction) > 0.9).all(axis=1))
         if rows.sum() < _LEAST_ROWS:
             continue
-        left = _unexplained(evidence, coupling, rigid, rows)
+        left = _unexplained(evidence, coupling, rigid, direction, rows)
         if left.max() > _EXPLAINED:
             continue
-        kept = left / _unexplained(evidence, stated, evidence.rigid, rows, is_stated=True)
+        kept = left / as_stated(rows)
         if kept.max() < _BOTH_GAIN and kept.min() < CONVINCING:
             found.append((float(np.sqrt(kept.prod())), coupling))
     least = min((share for share, _ in found), default=0.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -35,24 +36,26 @@ class Regression:
 
 def regress(target: Floats, terms: Mapping[str, Floats], rows: Mask, positive: Collection[str] = ()) -> Regression:
     """Fit the `rows` of a target (T,). A `positive` term whose weight would be negative is left out."""
-    names = [
-        name
-        for name, term in terms.items()
-        if np.isfinite(term[rows]).all() and np.abs(term[rows]).max(initial=0) > 1e-7
-    ]
-    goal = target[rows]
+    table = np.reshape(list(terms.values()), (len(terms), len(target))).astype(float).compress(rows, axis=1)
+    peaks = np.abs(table).max(axis=1, initial=0)
+    is_used = np.isfinite(peaks) & (peaks > 1e-7)
+    names, table, goal = list(compress(terms, is_used)), table[is_used], target[rows]
+    norms = np.sqrt(np.einsum("kt,kt->k", table, table))
+    table /= norms[:, None]
+    # A little damping makes terms that stand in for each other share a weight, with a large error.
+    products, pull = table @ table.T + 1e-9 * np.eye(len(names)), table @ goal
+    kept = list(range(len(names)))
     while True:
-        matrix = np.column_stack([terms[name][rows] for name in names]) if names else np.zeros((len(goal), 0))
-        norms = np.linalg.norm(matrix, axis=0)
-        # A little damping makes terms that stand in for each other share a weight, with a large error.
-        inverse = np.linalg.inv((matrix / norms).T @ (matrix / norms) + 1e-9 * np.eye(len(names)))
-        weights = inverse @ ((matrix / norms).T @ goal) / norms
-        wrong = [name for name, weight in zip(names, weights) if name in positive and weight < 0]
+        inverse = np.linalg.inv(products[kept][:, kept])
+        weights = inverse @ pull[kept]
+        wrong = [place for place, weight in zip(kept, weights) if names[place] in positive and weight < 0]
         if not wrong:
             break
-        names.remove(wrong[0])
+        kept.remove(wrong[0])
+    left, names, norms = goal - weights @ table[kept], [names[place] for place in kept], norms[kept]
+    weights = weights / norms
     residual = np.zeros(len(target))
-    residual[rows] = left = goal - matrix @ weights
+    residual[rows] = left
     power = max(float(left @ left), 1e-300)
     memory = np.clip(left[1:] @ left[:-1] / power, 0.0, 0.95)
     variance = power / max(len(goal) - len(names), 1) * (1 + memory) / (1 - memory)
