@@ -12,7 +12,7 @@ def seconds(limbs: int) -> float:
     xml = plain.legs_xml(limbs, friction=0.2, viscous=0.1, armature=0.02)
     log = plain.noisy(plain.record(xml, *plain.multisine(24, np.zeros(3 * limbs))))
     problem = problem_from(dataset_from(robot_from(xml), log), "friction,viscous,armature")
-    return fastest(lambda: problem.linearise(problem.initial), 9)[0]
+    return fastest(lambda: problem.normal_equations(problem.initial), 9)[0]
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from sysid_pipeline.engines.experiment import Experiment
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import linear_parameters
 from sysid_pipeline.model.newton_euler import regressor
+from sysid_pipeline.model.rigid_body import inverse_dynamics
 from sysid_pipeline.model.scene import gravity_on
 from sysid_pipeline.support.arrays import Floats
 
@@ -51,6 +52,13 @@ def _links_effort(experiment: Experiment, candidates: Dynamics, samples: slice) 
         alike.setdefault(tuple(biases), []).append(index)
     effort = np.empty((len(candidates), (samples.stop - samples.start) * experiment.size))
     for biases, members in alike.items():
+        if len(members) == 1 and members[0] > 0:  # one robot's effort takes far less time than a regressor
+            motion = experiment.all_motion(measured_motion(experiment, samples)[:3])
+            motion[0] -= biases
+            alone = candidates[members[0]]
+            needed = inverse_dynamics(experiment.robot, alone, motion, gravity_on(experiment.robot.gravity, alone))
+            effort[members] = needed[:, experiment.joints.simulated].ravel()
+            continue
         rows = partial(_regressor, experiment, samples.start, samples.stop, biases)
         effort[members] = inertials[members] @ rows(None)
         for axis in range(3) if tilt.any() else ():

@@ -158,7 +158,7 @@ class LeastSquares:
             gram = np.zeros((len(values) + 1, len(values) + 1))
             for _, rows in slabs(comparison):
                 for limb in limbs:
-                    block = rows if len(limbs) == 1 else rows[:, :, comparison.columns_of(limb.joints)]
+                    block = rows if len(limbs) == 1 else rows.take(comparison.columns_of(limb.joints), axis=2)
                     block = block.reshape(len(rows), -1)
                     places, taken = np.append(0, limb.parameters + 1), np.append(0, limb.rollouts + 1)
                     with np.errstate(over="ignore", invalid="ignore"):

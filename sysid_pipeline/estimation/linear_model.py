@@ -12,7 +12,7 @@ from sysid_pipeline.estimation.noise import ErrorModel
 from sysid_pipeline.estimation.optimizers.quadratic import bounded_step
 from sysid_pipeline.estimation.residuals.layout import Layout
 from sysid_pipeline.estimation.terms.prior import Prior
-from sysid_pipeline.support.arrays import Floats, Mask
+from sysid_pipeline.support.arrays import Floats, Ints, Mask
 
 _ROUNDS = 4  # of reweighting
 MOST_SHRINKAGE = 3.0  # times, of a size such as a mass, in one step
@@ -50,6 +50,15 @@ class LinearModel:
 
         With `rows` (R,), only those count, but for as much as all did: misfit says no more for being repeated.
         """
+        if errors is vars(self).get("errors") and rows is None:
+            return self._own_equations
+        return self._normal_equations(errors, rows)
+
+    @cached_property
+    def _own_equations(self) -> tuple[Floats, Floats]:
+        return self._normal_equations(self.errors, None)
+
+    def _normal_equations(self, errors: ErrorModel, rows: Mask | None) -> tuple[Floats, Floats]:
         weights = 1 / errors.variance[self.layout.column]
         if rows is not None:
             weights = weights * rows / np.maximum(self.layout.sums(self.layout.weight * rows), 0.1)[self.layout.column]
@@ -117,6 +126,32 @@ class LinearModel:
     def gain(self, step: Floats) -> float:
         """The logarithm of the factor by which a step shrinks the squared error, averaged over the columns."""
         return log_ratio(self.errors.mean_square, self.layout.sums(self.residuals_after(step) ** 2), self.errors.counts)
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbour(LinearModel):
+    """A model that shares most of its values with the model `near`, and takes their slopes from there.
+
+    `slopes` has rows only for the values that are new. Copying the others would take as long as the rollouts.
+    """
+
+    near: LinearModel
+    places: Ints  # (N,) each value's row in `near`, or -1 for a new one
+
+    def residuals_after(self, step: Floats) -> Floats:
+        """See `LinearModel`."""
+        is_new, shared = self.places < 0, np.zeros(len(self.near.point))
+        shared[self.places[~is_new]] = step[~is_new]
+        return self.residuals + step[is_new] @ self.slopes + shared @ self.near.slopes
+
+    def _normal_equations(self, errors: ErrorModel, rows: Mask | None) -> tuple[Floats, Floats]:
+        assert rows is None
+        own = np.vstack([self.slopes, self.residuals])
+        weighted = own / errors.variance[self.layout.column]
+        across = self.near.slopes @ weighted.T
+        products = np.block([[self.near.normal_equations(errors)[1], across], [across.T, own @ weighted.T]])
+        order = np.where(self.places < 0, len(self.near.point) + np.cumsum(self.places < 0) - 1, self.places)
+        return products[order, -1], products[np.ix_(order, order)]
 
 
 def log_ratio(before: Floats, after: Floats, counts: Floats, floor: float = 1.0) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from sysid_pipeline.engines.base import in_threads
 from sysid_pipeline.estimation.least_squares import LeastSquares
-from sysid_pipeline.estimation.linear_model import LinearModel
+from sysid_pipeline.estimation.linear_model import LinearModel, Neighbour
 from sysid_pipeline.estimation.optimizers.levenberg_marquardt import WIDE_SECANT
 from sysid_pipeline.estimation.residuals.layout import Layout
 from sysid_pipeline.estimation.residuals.limbs import Limb, plan_perturbations
@@ -24,30 +24,42 @@ def sampled_residuals(problem: LeastSquares, layout: Layout, candidates: Floats)
     batch = problem.space.dynamics(candidates)
 
     def of_chunk(chunk: int) -> Floats:
-        return _thinned(problem, layout, chunk, batch)[:, layout.masks[chunk][:: layout.every]]
+        rows = _thinned(problem, layout, chunk, batch).reshape(len(candidates), -1)
+        return rows.compress(layout.masks[chunk][:: layout.every].ravel(), axis=1)
 
     return np.hstack(in_threads(of_chunk, range(len(layout.masks)))) * layout.to_noise_units(problem.objective)
 
 
-def linearise(
-    problem: LeastSquares, layout: Layout, near: tuple[Sequence[Parameter], LinearModel] | None = None
-) -> LinearModel:
-    """At the problem's initial values. Slopes of any value that a model `near` by also has are taken from there."""
+def linearise(problem: LeastSquares, layout: Layout) -> LinearModel:
+    """At the problem's initial values."""
+    space = problem.space
+    residuals, slopes = _differenced(problem, layout, np.ones(len(space), dtype=bool))
+    return LinearModel(layout, problem.initial, residuals, slopes, space.prior, space.lower, space.upper)
+
+
+def linearise_near(problem: LeastSquares, parameters: Sequence[Parameter], near: LinearModel) -> LinearModel:
+    """The same, with rollouts only for the values that are not among the `parameters` of a model near by."""
+    space, known = problem.space, {_identity(parameter): row for row, parameter in enumerate(parameters)}
+    places = np.array([known.get(_identity(parameter), -1) for parameter in space.parameters], dtype=int)
+    residuals, slopes = _differenced(problem, near.layout, places < 0)
+    return Neighbour(
+        near.layout, problem.initial, residuals, slopes, space.prior, space.lower, space.upper, near, places
+    )
+
+
+def _differenced(problem: LeastSquares, layout: Layout, chosen: Mask) -> tuple[Floats, Floats]:
+    """The residuals (R,) at the initial values, and their slopes by each of the `chosen` (P,) values."""
     space, values = problem.space, problem.initial
-    known = {_identity(parameter): row for row, parameter in enumerate(near[0])} if near else {}
-    is_new = np.array([_identity(parameter) not in known for parameter in space.parameters], dtype=bool)
-    rollouts, limbs = plan_perturbations(space.robot, list(compress(space.parameters, is_new)), problem.experiments)
-    steps = problem.difference_steps(values, WIDE_SECANT * problem.rough)[is_new]
+    rollouts, limbs = plan_perturbations(space.robot, list(compress(space.parameters, chosen)), problem.experiments)
+    steps = problem.difference_steps(values, WIDE_SECANT * problem.rough)[chosen]
     moves = np.zeros((rollouts.max(initial=-1) + 2, len(space)))
-    moves[rollouts + 1, np.flatnonzero(is_new)] = steps
+    moves[rollouts + 1, np.flatnonzero(chosen)] = steps
     rows = sampled_residuals(problem, layout, values + moves)
-    slopes = np.empty((len(space), rows.shape[1]))
     with np.errstate(over="ignore", invalid="ignore"):
-        slopes[is_new] = _by_parameter(rows[1:] - rows[0], rollouts, limbs, layout) / steps[:, None]
-    if near:
-        old = [known[_identity(parameter)] for parameter in compress(space.parameters, ~is_new)]
-        slopes[~is_new] = near[1].slopes[old]
-    return LinearModel(layout, values, rows[0], slopes, space.prior, space.lower, space.upper)
+        rows[1:] -= rows[0]
+        slopes = _by_parameter(rows[1:], rollouts, limbs, layout)
+        slopes /= steps[:, None]
+    return rows[0].copy(), slopes
 
 
 def careful_slopes(
@@ -107,10 +119,12 @@ def _by_parameter(changes: Floats, rollouts: Ints, limbs: Sequence[Limb], layout
     """(P, R) from each rollout's change (B, R). One rollout may have moved a parameter on each of several limbs."""
     if len(limbs) <= 1:
         return changes[rollouts]
-    reaches = np.zeros((len(rollouts), len(layout.columns)), dtype=bool)
+    slopes = np.zeros((len(rollouts), len(layout.column)))
     for limb in limbs:
-        reaches[np.ix_(limb.parameters, [limb.joints[joint] for _, joint in layout.columns])] = True
-    return np.where(reaches[:, layout.column], changes[rollouts], 0.0)
+        rows = np.array([limb.joints[joint] for _, joint in layout.columns])[layout.column]
+        for parameter, rollout in zip(limb.parameters, limb.rollouts):
+            np.copyto(slopes[parameter], changes[rollout], where=rows)
+    return slopes
 
 
 def _calm(rows: Floats, mirrored: Mask, *, has_impacts: bool) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from sysid_pipeline.model.dynamics import Dynamics
 from sysid_pipeline.model.inertia import COLUMNS, ROWS
 from sysid_pipeline.model.robot import Robot
+from sysid_pipeline.model.rotations import skew
 from sysid_pipeline.support.arrays import Floats
 
 
@@ -51,7 +52,7 @@ def _cross(a: Floats, b: Floats) -> Floats:
 
 def _turned(rotation: Floats, vector: Floats) -> Floats:
     """(3, N) from rotations (3, 3, N) and one vector (3,)."""
-    return rotation[:, 0] * vector[0] + rotation[:, 1] * vector[1] + rotation[:, 2] * vector[2]
+    return vector @ rotation
 
 
 def _link_motions(robot: Robot, motion: Floats) -> list[_LinkMotion]:
@@ -59,7 +60,7 @@ def _link_motions(robot: Robot, motion: Floats) -> list[_LinkMotion]:
     count, joint_of = motion.shape[1], robot.joint_of_link()
     states = np.ascontiguousarray(np.moveaxis(motion, 2, 0))
     still = np.zeros((3, count))
-    world = _LinkMotion(np.broadcast_to(np.eye(3)[..., None], (3, 3, count)), np.zeros(3), *[still] * 5)
+    world = _LinkMotion(np.repeat(np.eye(3)[..., None], count, axis=2), np.zeros(3), *[still] * 5)
     found: list[_LinkMotion] = []
     for index, link in enumerate(robot.links):
         parent = found[link.parent] if link.parent >= 0 else world
@@ -67,7 +68,7 @@ def _link_motions(robot: Robot, motion: Floats) -> list[_LinkMotion]:
         turn, place = link.link_to_parent[:3, :3], link.link_to_parent[:3, 3]
         anchor = joint.anchor if joint else np.zeros(3)
         arm = _turned(parent.rotation, place + turn @ anchor - parent.anchor)
-        rotation = np.stack([_turned(parent.rotation, column) for column in turn.T], axis=1)
+        rotation = turn.T @ parent.rotation
         axis, spin, spin_rate, sliding = still, parent.spin, parent.spin_rate, still
         if joint:
             position, speed, acceleration = states[joint_of[index]]
@@ -77,12 +78,9 @@ def _link_motions(robot: Robot, motion: Floats) -> list[_LinkMotion]:
                 arm, sliding = arm + axis * position, axis * acceleration + 2 * swept
             else:
                 spin, spin_rate = spin + axis * speed, spin_rate + axis * acceleration + swept
-                sine, cosine = np.sin(position), np.cos(position)
-                columns = [
-                    cosine * rotation[:, k] + sine * _cross(axis, rotation[:, k]) + (1 - cosine) * joint.axis[k] * axis
-                    for k in range(3)
-                ]
-                rotation = np.stack(columns, axis=1)
+                cross = skew(joint.axis).T
+                across = cross @ rotation
+                rotation = rotation + np.sin(position) * across + (1 - np.cos(position)) * (cross @ across)
         surge = parent.acceleration(arm) + sliding
         found.append(_LinkMotion(rotation, anchor, parent.pivot + arm, axis, spin, spin_rate, surge))
     return found

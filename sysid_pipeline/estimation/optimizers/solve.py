@@ -145,10 +145,10 @@ def _probe_flat_parameters(search: Search) -> bool:
 
     True if that helped.
     """
+    is_stop = np.array([parameter.family in _STOPS for parameter in search.space.parameters], dtype=bool)
+    flat = np.flatnonzero(is_stop & _flat(search))
     before = search.best_cost
-    for index in np.flatnonzero(_flat(search)):
-        if search.space.parameters[index].family not in _STOPS:
-            continue
+    for index in flat:
         kept = search.best, search.best_cost
         probes = np.tile(search.best, (_PROBES, 1))
         probes[:, index] = search.space.from_unit(np.linspace(0, 1, _PROBES)[:, None])[:, index]

@@ -33,6 +33,9 @@ _ASSUMED = Price(USUAL_PRICE, most_values=0.0)
 LAST_OF_ALL, LAST_PRICE = ("delay", "gain"), Price(0.01, most_values=0.0)
 # Every gear loses a share of its load. Without that term, a loaded joint's Coulomb friction takes it up.
 LAST_BY_TORQUE = ("load_friction",)
+# The factor by which a converged fit may gain more than its forecast. On the public robots it was at most about 4.
+# Effort is linear in the links' inertials, so their forecasts are far better.
+USUAL_SHORTFALL, _OF_INERTIALS = 4.0, 2.0
 _USUAL, _ONE_OF_MANY, _SET_UP = Price(USUAL_PRICE), Price(USUAL_PRICE, _BY_LUCK), Price(SET_UP_PRICE, _BY_LUCK)
 
 
@@ -50,7 +53,7 @@ class Candidate:
     starts: Callable[[Fit, Scope], list[Model]]
     price: Price = _USUAL
     afresh: bool = False  # the asset's values may be too far off to descend from
-    forecast: bool = True  # if not, its start may be so far off that only a fit can tell its worth
+    shortfall: float = USUAL_SHORTFALL  # infinite if its start may be so far off that only a fit can tell its worth
 
     def is_in(self, model: Model) -> bool:
         """Whether a model has it."""
@@ -93,12 +96,14 @@ def all_candidates() -> tuple[Candidate, ...]:
     """Every one, with the user's own effects."""
     return (
         _family("delay", _ASSUMED),
-        Candidate("stiffness", ("stiffness", "damping"), starts.drive, afresh=True, forecast=False),
+        Candidate("stiffness", ("stiffness", "damping"), starts.drive, afresh=True, shortfall=np.inf),
         Candidate("gain", ("gain",), starts.gain, _ASSUMED),
         _family("damping"),
-        Candidate("com", ("com",), partial(starts.inertials, family="com"), _ASSUMED),
-        Candidate("mass", ("mass",), partial(starts.inertials, family="mass"), _ASSUMED),
-        Candidate("inertia", ("inertia",), partial(starts.inertials, family="inertia"), afresh=True),
+        Candidate("com", ("com",), partial(starts.inertials, family="com"), _ASSUMED, shortfall=_OF_INERTIALS),
+        Candidate("mass", ("mass",), partial(starts.inertials, family="mass"), _ASSUMED, shortfall=_OF_INERTIALS),
+        Candidate(
+            "inertia", ("inertia",), partial(starts.inertials, family="inertia"), afresh=True, shortfall=_OF_INERTIALS
+        ),
         Candidate("sticking", ("sticking",), starts.sticking, _ONE_OF_MANY),
         Candidate("effort_limit", ("effort_limit",), starts.effort_limits, _ONE_OF_MANY),
         _family("integral", _ONE_OF_MANY),

@@ -8,17 +8,15 @@ import numpy as np
 from sysid_pipeline.engines.base import in_threads
 from sysid_pipeline.estimation.halves import SPLITS
 from sysid_pipeline.estimation.linear_model import log_ratio, share_removed
-from sysid_pipeline.estimation.linearising import linearise
+from sysid_pipeline.estimation.linearising import linearise_near
 from sysid_pipeline.estimation.model import Model
-from sysid_pipeline.estimation.search.candidates import USUAL_PRICE, Candidate
+from sysid_pipeline.estimation.search.candidates import USUAL_PRICE, USUAL_SHORTFALL, Candidate
 from sysid_pipeline.estimation.search.score import Advantage, Score, gain_of, score
 from sysid_pipeline.estimation.search.starts import Scope
 from sysid_pipeline.estimation.terms.families import family_named
 from sysid_pipeline.estimation.trials import Fit
 from sysid_pipeline.support.findings import Finding
 
-# The factor by which a converged fit may gain more than its forecast. On the public robots it was at most about 4.
-_FORECAST_SHORTFALL = 4.0
 _BEYOND_FIRST_ORDER = 1.0  # a gain; a forecast of more has gone too far for its size to mean much
 _IDLE = 0.005  # share of the cost; a limit at the very edge of the motion fits this much noise
 
@@ -50,7 +48,7 @@ class Move:
 def _forecast(fit: Fit, present: Score, candidate: Candidate, start: Model, *, adds: bool) -> Move:
     """What a fit from this start would give, to first order. It needs rollouts only for the values that it adds."""
     errors = fit.linear.errors
-    linear = linearise(fit.trials.problem(start), fit.linear.layout, (fit.model.parameters, fit.linear))
+    linear = linearise_near(fit.trials.problem(start), fit.model.parameters, fit.linear)
     other = score(linear, errors, forecast=True)
     advantage = Advantage.of(*((other, present) if adds else (present, other)), errors, candidate.price)
     return Move(candidate, start, adds, advantage, start.at(other.values))
@@ -111,17 +109,22 @@ def _best_hope(move: Move) -> float:
     """The most that a move's margin could turn out to be."""
     gain, hurdle = move.advantage
     if not move.adds:
-        return hurdle - (gain / _FORECAST_SHORTFALL if gain > 0 else gain * _FORECAST_SHORTFALL)
-    if not move.candidate.forecast or gain > _BEYOND_FIRST_ORDER:
+        return hurdle - (gain / USUAL_SHORTFALL if gain > 0 else gain * USUAL_SHORTFALL)
+    shortfall = move.candidate.shortfall
+    if np.isinf(shortfall) or gain > _BEYOND_FIRST_ORDER:
         return np.inf
-    return (gain * _FORECAST_SHORTFALL if gain > 0 else gain / _FORECAST_SHORTFALL) - hurdle
+    return (gain * shortfall if gain > 0 else gain / shortfall) - hurdle
 
 
 def _fitted(fit: Fit, move: Move) -> Fit:
     problem = fit.trials.problem(move.start)
     costs = problem.cost(np.array([problem.initial, move.forecast.initial]))
     start = move.forecast if costs[1] < costs[0] else move.start
-    return fit.trials.fit(start, afresh=move.candidate.afresh and move.adds)
+    # Other starts take several times as long as the descent, and are for values that may be far off.
+    afresh = move.adds and move.candidate.afresh
+    if afresh and np.isfinite(move.candidate.shortfall):
+        afresh = move.advantage.gain > _BEYOND_FIRST_ORDER or fit.is_gross or fit.far_out(()) is not None
+    return fit.trials.fit(start, afresh=afresh)
 
 
 def _object(move: Move, larger: Fit, smaller: Fit, scope: Scope) -> None:

@@ -102,26 +102,34 @@ class _ModelSearch:
             move = best_move(fit, added, self.scope)
             move = move or best_move(fit, list(removals(fit, self._removable(), self.first)), self.scope)
             move = move or in_place_of_stand_ins(fit, self.candidates, self.scope)
-            move = move or first_of_two(fit, added, self.candidates, self.scope) or self._last_move(fit, added)
+            move = move or first_of_two(fit, added, self.candidates, self.scope)
             self._record_moves(added, move)
             if move and (not move.adds or move.margin < 0):
                 self.staying.add(move.candidate.name)
-            better = move.fit if move else self._on_a_surface(fit) or self._with_every_link(fit)
+            better = move.fit if move else self._with_last_moves(fit, added)
+            better = better or self._on_a_surface(fit) or self._with_every_link(fit)
             if better is None:
                 break
             fit = better
         return self._choice(fit.model, list(_implausible_alternatives(added)))
 
-    def _last_move(self, fit: Fit, tried: Sequence[Move]) -> Move | None:
+    def _with_last_moves(self, fit: Fit, tried: Sequence[Move]) -> Fit | None:
+        """All that are worth making. Each changes too little for the other candidates to need another look between."""
         names = LAST_BY_TORQUE if self.dataset.by_torque else LAST_OF_ALL
         cheap = [replace(found, price=LAST_PRICE) for found in self.candidates if found.name in names]
-        moves, fits = additions(fit, cheap, self.scope), {frozenset(move.start.contents): move.fit for move in tried}
-        move = best_move(
-            fit, [replace(move, fit=fits.get(frozenset(move.start.contents))) for move in moves], self.scope
-        )
-        if move:
+        fits = {frozenset(move.start.contents): move.fit for move in tried}
+        moves = [
+            replace(move, fit=fits.get(frozenset(move.start.contents))) for move in additions(fit, cheap, self.scope)
+        ]
+        better = None
+        while True:
+            move = best_move(better or fit, moves, self.scope)
+            if move is None or move.fit is None:
+                return better
             self.staying.add(move.candidate.name)
-        return move
+            self._record_moves((), move)
+            better, cheap = move.fit, [candidate for candidate in cheap if candidate is not move.candidate]
+            moves = additions(better, cheap, self.scope)
 
     def _removable(self) -> list[Candidate]:
         """One that was taken out and has come back stays, or a close call could go on for ever."""

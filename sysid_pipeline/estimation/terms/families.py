@@ -3,6 +3,8 @@
 Those of the actuator's effects come from their declarations.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from sysid_pipeline.actuator.effect import Range
@@ -26,6 +28,14 @@ class _Mass(Family):
         batch.mass[:, index] = values[:, 0]
 
 
+@lru_cache(maxsize=1024)
+def _spread_of_mass(mass: float, inertia: tuple[float, ...]) -> Floats:
+    """(6,) the entries of `_Inertia`'s U. Each of a link's ten parameters asks for them, many times."""
+    variances, axes = np.linalg.eigh(to_second_moment(np.reshape(inertia, (3, 3))) / mass)
+    covariance = axes * np.maximum(variances, 1e-12 if variances[0] > 0 else 1e-4 * variances[2] + 1e-8) @ axes.T
+    return to_entries(np.linalg.cholesky(covariance[::-1, ::-1])[::-1, ::-1])
+
+
 class _Inertia(Family):
     """All ten numbers of a link, as the Cholesky factor of its pseudo-inertia (Rucker and Wensing, 2022).
 
@@ -35,10 +45,7 @@ class _Inertia(Family):
 
     def read(self, dynamics: Dynamics, index: int) -> Floats:
         mass, com, inertia = dynamics.of_link(index)
-        variances, axes = np.linalg.eigh(to_second_moment(inertia) / mass)
-        covariance = axes * np.maximum(variances, 1e-12 if variances[0] > 0 else 1e-4 * variances[2] + 1e-8) @ axes.T
-        upper = np.linalg.cholesky(covariance[::-1, ::-1])[::-1, ::-1]
-        return np.concatenate([[mass], com, to_entries(upper)])
+        return np.concatenate([[mass], com, _spread_of_mass(float(mass), tuple(inertia.ravel().tolist()))])
 
     def write(self, batch: Dynamics, index: int, values: Floats) -> None:
         upper = np.triu(from_entries(values[:, 4:]))

@@ -66,9 +66,11 @@ def _quantities(parameter: Parameter) -> set[tuple[str, int]]:
 
 def overlap(one: Parameter, other: Parameter) -> bool:
     """Whether both set the same quantity."""
-    return bool(_quantities(one) & _quantities(other)) and (
-        one.family != other.family or one.component == other.component
-    )
+    if set(one.members).isdisjoint(other.members):
+        return False
+    if one.family == other.family and one.component != other.component:
+        return False
+    return not set(family_named(one.family).fields).isdisjoint(family_named(other.family).fields)
 
 
 def _eligible(name: str, when: str, sizes: Magnitudes) -> Mask:

@@ -32,8 +32,6 @@ def _differences(sample: Sample) -> Mask:
 
     Nor does it lie on an encoder's grid.
     """
-    from scipy.spatial import KDTree
-
     found, columns = np.zeros(len(sample.columns), dtype=bool), np.flatnonzero(sample.varies)[:_MOST_COLUMNS]
     if len(columns) < 3:
         return found
@@ -41,7 +39,10 @@ def _differences(sample: Sample) -> Mask:
     # A few random mixtures of the rows stand for them all, so that every triple can be tried.
     points: Floats = values.T @ np.random.default_rng(0).normal(size=(len(values), _PROJECTIONS)) / np.sqrt(len(values))
     first, second = np.triu_indices(len(columns), 1)
-    distances, sums = KDTree(points).query(points[first] + points[second])
+    # SciPy's tree would take longer to import than comparing them all does.
+    totals = points[first] + points[second]
+    sums = np.argmin((points**2).sum(axis=1) - 2 * totals @ points.T, axis=1)
+    distances = np.linalg.norm(totals - points[sums], axis=1)
     pace = np.linalg.norm(sample.travel[:, columns], axis=0) / spread * ~sample.is_counted[columns]
     is_exact = distances < 3 * _EXACT * np.minimum(spread[first], spread[second])
     for triple in np.column_stack([first, second, sums])[is_exact]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from sysid_pipeline.model.recording import Recording
 from sysid_pipeline.model.rigid_body import link_poses, point_jacobian
+from sysid_pipeline.model.rotations import from_quaternion
 from sysid_pipeline.model.touchers import chain_ends
 from sysid_pipeline.support.arrays import Floats
 from sysid_pipeline.telemetry.reading.evidence import Evidence
@@ -101,8 +102,6 @@ class Legs:
     @cached_property
     def logged_up(self) -> Floats | None:
         """(T, 3) which way is up in the frame that the log takes for the base's. None if it does not say."""
-        from scipy.spatial.transform import Rotation
-
         recording = self._evidence.recording
         signal = recording.channels.get("base_orientation") or recording.channels.get("base_pose")
         if signal is None:
@@ -110,7 +109,7 @@ class Legs:
         quaternions = signal.interpolated_at(self._evidence.windows.time[self._rows])[:, -4:]
         if not np.isfinite(quaternions).all():
             return None
-        return Rotation.from_quat(quaternions).inv().apply([0.0, 0.0, 1.0])
+        return from_quaternion(quaternions[:, [3, 0, 1, 2]])[:, 2]
 
     def is_upright(self, up: Floats) -> bool:
         """Whether the base is roughly as the model has it, if `up` (T, 3) is up in the base's frame."""
