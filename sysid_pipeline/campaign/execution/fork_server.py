@@ -142,6 +142,7 @@ def _run_scripts(request: list[Any], further: int, replies: int) -> NoReturn:
     stage_process.ends_the_process, lines = False, os.fdopen(further)
     while (status := _run_script(*request)) == 0 and _is_of_a_recording(request[0]):
         gc.collect()  # a long log must be gone before the next is read
+        gc.freeze()
         os.write(replies, _STAYING)
         request = json.loads(lines.readline())
         if request is None:

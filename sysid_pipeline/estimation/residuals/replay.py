@@ -144,6 +144,7 @@ class Objective:
         self.weighting = weighting
         self.settings = settings
         self._targets: dict[tuple[Comparison, int, int], tuple[Floats, Floats]] = {}
+        self._tables: dict[Comparison, Floats] = {}  # the same for whole chunks, as `Target` has them
         self._channel_weights = channel_weights(weighting.levels if weighting and weighting.levels else noise, settings)
         compared = [Comparison.of(experiment, list(self._channel_weights)) for experiment in experiments]
         self.comparisons = [comparison for comparison in compared if comparison.channels]
@@ -212,10 +213,13 @@ class Objective:
         """A chunk's losses, for an engine that sums them itself. The comparison must hold no pose."""
         experiment, joints = comparison.experiment, comparison.experiment.joints.simulated
         shape = (len(experiment.channels), experiment.size)
-        tables = np.zeros((2, len(experiment.sample_steps), *shape))
-        kept = [experiment.channels.index(name) for name in comparison.channels]
-        for _, samples in experiment.slabs():
-            tables[:, samples, kept] = np.reshape(self.target(comparison, samples), (2, -1, len(kept), len(joints)))
+        if comparison not in self._tables:
+            tables = np.zeros((2, len(experiment.sample_steps), *shape))
+            kept = [experiment.channels.index(name) for name in comparison.channels]
+            for _, samples in experiment.slabs():
+                tables[:, samples, kept] = np.reshape(self.target(comparison, samples), (2, -1, len(kept), len(joints)))
+            self._tables[comparison] = tables
+        tables = self._tables[comparison]
         scale, offset = np.ones((len(candidates), *shape)), np.zeros((len(candidates), *shape))
         offset[:, 0] = candidates.encoder_bias[:, joints]
         if experiment.effort:
