@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/ready
 VENDOR := sysid_pipeline/report/frontend/vendor
 FRAMEWORKS := .venv/frameworks
-RELEASED := 5e42be9
+RELEASED := f345c52
 LEROBOT := .venv/lerobot
 OLDEST_PYTHON := .venv/python3.8
 export PATH := $(BIN):$(PATH)
@@ -107,4 +107,4 @@ constraints:
 		pyproject.toml --output-file constraints.txt
 
 benchmarks: setup
-	for name in "rollouts --avx2" fits limbs growth "commands $(SYSID_DATASETS) $(RELEASED)" page long_logs ingest coverage wrong_models left_out_kinds "gentle_to_hard $(SYSID_DATASETS)" drift transfer "designs $(SYSID_DATASETS)" "renamed_logs $(SYSID_DATASETS) 200 2000" "owners_logs $(CLONES)" stiff_arms "calibration $(SYSID_DATASETS)" "torque_models $(CLONES)" "machines $(CLONES)"; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in "rollouts --avx2" fits limbs growth interfaces "commands $(SYSID_DATASETS) $(RELEASED)" page long_logs ingest coverage wrong_models left_out_kinds "gentle_to_hard $(SYSID_DATASETS)" drift transfer "designs $(SYSID_DATASETS)" "renamed_logs $(SYSID_DATASETS) 200 2000" "owners_logs $(CLONES)" stiff_arms "calibration $(SYSID_DATASETS)" "torque_models $(CLONES)" "machines $(CLONES)"; do $(BIN)/python -m benchmarks.$$name || exit; done

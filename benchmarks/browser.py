@@ -9,6 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# Whether the page has the state as it is now, and waits for nothing more from the server.
+IS_SETTLED = """async () => {
+  const isBusy = () => document.querySelector("[aria-busy=true], .busy, .spinner, progress");
+  if (isBusy()) return false;
+  await (await import("server.js")).refresh();
+  await new Promise((resolve) => setTimeout(resolve));
+  return !isBusy();
+}"""
 
 
 class Served(NamedTuple):

@@ -1,4 +1,4 @@
-"""A 21-parameter Panda fit against `mujoco.sysid` at its best, and the whole command against that bare solve."""
+"""A 21-parameter Panda fit against `mujoco.sysid` at its best: the bare solve, `identify` and the whole command."""
 
 import contextlib
 import logging
@@ -13,6 +13,7 @@ from mujoco import sysid as peer
 
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import dataset_from, fastest, problem_from, robot_from, sysid
+from sysid_pipeline import identify
 from sysid_pipeline.support.storage import read_json
 
 FAMILIES = "friction,viscous,armature"
@@ -67,6 +68,11 @@ def peer_solver(log: plain.Log) -> Any:
     return solve
 
 
+def fitted_values(summary: Any) -> plain.Floats:
+    rows = summary["parameters"]
+    return np.array([rows[family][joint]["value"] for family in FAMILIES.split(",") for joint in plain.PANDA_JOINTS])
+
+
 def accuracy(values: plain.Floats) -> str:
     errors = np.abs(values / TRUTH - 1)
     return f"median error {np.median(errors):.2%}, worst {errors.max():.2%}"
@@ -80,6 +86,8 @@ if __name__ == "__main__":
     print(f"mujoco.sysid: {theirs:.2f} s, {accuracy(values)}")
     ours, solution = fastest(problem_from(dataset_from(robot_from(nominal), log), FAMILIES).solve)
     print(f"problem.solve(): {ours:.3f} s, {accuracy(solution.values)}; {theirs / ours:.1f}x faster")
+    ours, estimate = fastest(lambda: identify(mujoco.MjSpec.from_string(nominal), log, families=FAMILIES))
+    print(f"identify(): {ours:.2f} s, {accuracy(fitted_values(estimate.summary))}; {theirs / ours:.1f}x faster")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "panda.xml").write_text(nominal)
@@ -103,7 +111,6 @@ if __name__ == "__main__":
         theirs, whole, nothing = np.min(
             [[fastest(each, 1)[0] for each in (solve, fit, idle)] for _ in range(7)], axis=0
         )
-        fitted = read_json(folder / "work/runs/summary.json")["parameters"]
-    values = [fitted[family][joint]["value"] for family in FAMILIES.split(",") for joint in plain.PANDA_JOINTS]
-    print(f"sysid fit: {whole:.2f} s, {whole / theirs:.2f}x the peer's {theirs:.2f} s; {accuracy(np.array(values))}")
+        values = fitted_values(read_json(folder / "work/runs/summary.json"))
+    print(f"sysid fit: {whole:.2f} s, {whole / theirs:.2f}x the peer's {theirs:.2f} s; {accuracy(values)}")
     print(f"sysid run with nothing to do: {nothing:.2f} s, {nothing / theirs:.2f}x")

@@ -112,7 +112,7 @@ def measured(*arguments: object, python: object = sys.executable, **variables: s
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
             peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-        time.sleep(0.2)
+        time.sleep(0.1)
     if process.returncode not in (0, 3):
         raise subprocess.CalledProcessError(process.returncode, command)
     return time.perf_counter() - start, peak / 1e9

@@ -22,7 +22,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from benchmarks.harness import measured
 from sysid_pipeline import SysidError, Workspace
+from tests.inputs import FILES
 
 Summary = Any
 
@@ -241,15 +243,25 @@ def outcome(case: Case, clones: Path) -> str:
     return "right" if case.right_refusal in errors else "stopped"
 
 
+def small_campaign() -> float:
+    """Seconds, for the second of two default fits of a simulated arm of three joints, since the first may compile."""
+    files = "--robot", FILES / "setups/arm.xml", "--train", FILES / "setups/plain.csv"
+    with tempfile.TemporaryDirectory() as scratch:
+        return [measured("fit", Path(scratch) / str(run), *files)[0] for run in range(2)][1]
+
+
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         print("skipped: name a folder of clones, as the top of benchmarks/owners_logs.py describes")
         sys.exit()
     ends: Counter[str] = Counter()
+    small = small_campaign()
+    print(f"the small arm's campaign takes {small:.1f} s")
     for chosen in sys.argv[2:] or CASES:
         folder, start = Path(sys.argv[1]).resolve(), time.perf_counter()
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
             ended = outcome(CASES[chosen], folder)
         ends[ended] += 1
-        print(f"{chosen}: {ended}, in {time.perf_counter() - start:.0f} s", flush=True)
+        seconds = time.perf_counter() - start
+        print(f"{chosen}: {ended}, in {seconds:.0f} s, {seconds / small:.1f}x the small arm's", flush=True)
     print(dict(ends))

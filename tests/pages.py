@@ -5,17 +5,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from benchmarks.browser import CHROMIUM, chromium
+from benchmarks.browser import CHROMIUM, IS_SETTLED, chromium
 from sysid_pipeline import Workspace
 
 PATIENCE = 120_000  # ms
-_IS_SETTLED = """async () => {
-  const isBusy = () => document.querySelector("[aria-busy=true], .busy, .spinner, progress");
-  if (isBusy()) return false;
-  await (await import("server.js")).refresh();
-  await new Promise((resolve) => setTimeout(resolve));
-  return !isBusy();
-}"""
 
 
 class Tab:
@@ -55,7 +48,7 @@ class Tab:
 
     def settles(self):
         """Until the page has the state as it is now, and waits for nothing more from the server."""
-        self.until(lambda: self.page.evaluate(_IS_SETTLED))
+        self.until(lambda: self.page.evaluate(IS_SETTLED))
 
     def until(self, condition):
         for _ in range(PATIENCE // 400):

@@ -6,9 +6,11 @@ import pytest
 from benchmarks import plain_mujoco as plain
 from benchmarks.harness import dataset_from, problem_from, robot_from
 from benchmarks.stability import choices, chosen
+from sysid_pipeline.estimation.linearising import linearise_near
 from sysid_pipeline.estimation.model import Model
 from sysid_pipeline.estimation.noise import error_model
 from sysid_pipeline.estimation.optimizers.checkpoint import Journal
+from sysid_pipeline.estimation.search.excerpts import Excerpts
 from sysid_pipeline.estimation.search.score import Advantage, Price, Score
 from sysid_pipeline.estimation.settings import ResidualSettings
 from sysid_pipeline.estimation.trials import Trials
@@ -57,3 +59,21 @@ def test_one_bad_joint_does_not_bend_the_others():
         fit = trials.fit(fit.model)
     errors.append(np.abs(fit.dynamics.friction[:2] / 0.25 - 1).max())
     assert errors[1] < min(0.03, errors[0] / 2), errors
+
+
+def test_a_forecast_from_shared_slopes_is_that_of_the_whole_linear_model():
+    dataset, parameters = prepared(leg_log(4, delay=0.012, noise=NOISE, friction=0.25))
+    trials = Trials(dataset, dataset, ResidualSettings(), Journal(None))
+    smaller, larger = (trials.as_it_is(Model(tuple(chosen))) for chosen in (parameters[:6], parameters[::-1]))
+    shared, whole = linearise_near(larger.problem, parameters[:6], smaller.linear), larger.linear
+    for ours, expected in zip(shared.normal_equations(smaller.linear.errors), whole.normal_equations(whole.errors)):
+        assert ours == pytest.approx(expected, rel=1e-4, abs=1e-6 * np.abs(expected).max())
+    step = 0.01 * np.arange(len(parameters))
+    assert shared.residuals_after(step) == pytest.approx(whole.residuals_after(step), abs=1e-4)
+
+
+def test_a_long_log_is_ranked_on_a_part_and_gets_the_same_model():
+    dataset, parameters = prepared(leg_log(60, delay=0.012, noise=NOISE, friction=0.25))
+    brief = Excerpts(dataset, ResidualSettings(), Journal(None)).trials.brief
+    assert sum(chunk.duration for chunk in brief.dataset.chunks) < 30
+    assert chosen(dataset, parameters) == ["delay"]

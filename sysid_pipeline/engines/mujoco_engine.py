@@ -62,6 +62,7 @@ class MujocoEngine:
 
     def __init__(self) -> None:
         self._templates: WeakKeyDictionary[Experiment, Any] = WeakKeyDictionary()
+        self._last: tuple[object, Any] | None = None
 
     def refusal(self, experiment: Experiment) -> str | None:
         """See `Engine`."""
@@ -83,7 +84,10 @@ class MujocoEngine:
         # Divergence is read from the warning counters. Without this, MuJoCo prints and writes a log file.
         mujoco.set_mju_user_warning(lambda _: None)
         if experiment not in self._templates:
-            self._templates[experiment] = compile_model(experiment)
+            last = self._last  # the chunks of many short logs mostly have one model
+            if last is None or last[0] != experiment.setup:
+                self._last = last = experiment.setup, compile_model(experiment)
+            self._templates[experiment] = last[1]
         template, candidates = self._templates[experiment], experiment.as_driven(batches[0])
         simulations = [(model, mujoco.MjData(model)) for model in candidate_models(experiment, template, candidates)]
         if why_uncompiled():

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -50,6 +51,8 @@ _SHORTEST_PART = 2.0  # s
 _SCATTER = (np.sqrt(5) - 1) / 2  # its multiples keep in step with no order that the logs may have
 _ABRUPT = 0.05  # s over which a change of speed counts as abrupt
 _LEAST_SECONDS = 5.0  # of motion that an analysis is given
+# Datasets are made from each other, and mostly keep their chunks and their robot. They then share the experiments.
+_IN_USE: WeakValueDictionary[tuple[Chunk, object], Experiment] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,13 +156,30 @@ class Dataset:
     def _prepared(self) -> dict[Chunk, Experiment]:
         return {}
 
+    @cached_property
+    def _preparation(self) -> tuple[object, ...]:
+        """All that a chunk's experiment depends on, but the chunk."""
+        settings = self.controller.model_dump_json(), self.simulation.model_dump_json()
+        return (
+            self.asset,
+            self.robot.support,
+            *self.robot.dynamics.as_bytes(),
+            self.timestep,
+            self.law is None,
+            settings,
+        )
+
+    def _experiment_of(self, chunk: Chunk) -> Experiment:
+        if chunk not in self._prepared:
+            experiment = _IN_USE.get((chunk, self._preparation))
+            if experiment is None:
+                experiment = prepare(self.robot, chunk, self.controller, self.timestep, self.window(chunk))
+            self._prepared[chunk] = _IN_USE[chunk, self._preparation] = experiment
+        return self._prepared[chunk]
+
     def experiments(self, role: Role | None = None) -> list[Experiment]:
         """One for each chunk with this role, by default for all."""
-        chosen = [chunk for chunk in self.chunks if role in (None, chunk.role)]
-        for chunk in chosen:
-            if chunk not in self._prepared:
-                self._prepared[chunk] = prepare(self.robot, chunk, self.controller, self.timestep, self.window(chunk))
-        return [self._prepared[chunk] for chunk in chosen]
+        return [self._experiment_of(chunk) for chunk in self.chunks if role in (None, chunk.role)]
 
     @property
     def training(self) -> list[Experiment]:
@@ -234,8 +254,11 @@ class Dataset:
 
     def training_only(self) -> "Dataset":
         """Without the held-out chunks. A fit is given this, so that they cannot reach any value."""
-        training = [chunk for chunk in self.chunks if chunk.role == "train"]
-        return self if len(training) == len(self.chunks) else replace(self, chunks=training)
+        return self if all(chunk.role == "train" for chunk in self.chunks) else self._training_only
+
+    @cached_property
+    def _training_only(self) -> "Dataset":
+        return replace(self, chunks=[chunk for chunk in self.chunks if chunk.role == "train"])
 
     def on_base(self, base: str) -> "Dataset":
         """Only the chunks whose base is `fixed` or `free`, unless it is `any`."""

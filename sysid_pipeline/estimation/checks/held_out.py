@@ -31,15 +31,19 @@ def _repeats(dataset: Dataset) -> bool:
     """Whether most held-out windows that move have a twin in the training data."""
     trained = [each for each in dataset.chunks if each.role == "train" and each.duration > _WINDOW[-1]]
     held_out = [each for each in dataset.chunks if each.role == "validation" and each.duration > _WINDOW[-1]]
+    seen: dict[tuple[str, ...], list[Floats]] = {}
+    for chunk in trained if held_out else ():
+        starts = spread_over(chunk.time[chunk.time < chunk.time[-1] - _WINDOW[-1]], _MOST_WINDOWS)
+        seen.setdefault(chunk.data.joints, []).append(_windows(chunk, starts))
     distances = []
     for chunk in held_out:
         starts = np.linspace(chunk.time[0], chunk.time[-1] - _WINDOW[-1], 5)
         own = _windows(chunk, starts)
         spread = own.reshape(len(own), len(_WINDOW), -1).var(axis=1).mean(axis=1)
         nearest = np.full(len(own), 1e9)  # finite, for the percentile
-        for other in (each for each in trained if each.data.joints == chunk.data.joints):
-            theirs = _windows(other, spread_over(other.time[other.time < other.time[-1] - _WINDOW[-1]], _MOST_WINDOWS))
-            nearest = np.minimum(nearest, [((theirs - window) ** 2).mean(axis=1).min() for window in own])
+        for theirs in seen.get(chunk.data.joints, ()):
+            squares = (theirs**2).sum(axis=1) - 2 * own @ theirs.T + (own**2).sum(axis=1, keepdims=True)
+            nearest = np.minimum(nearest, np.maximum(squares.min(axis=1), 0.0) / own.shape[1])
         moving = spread > max(_STILL**2 * spread.max(), 1e-8)
         distances += np.sqrt(nearest[moving] / spread[moving]).tolist()
     return bool(distances) and float(np.percentile(distances, 75)) < _TWIN

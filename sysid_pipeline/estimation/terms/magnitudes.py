@@ -5,6 +5,7 @@ Default bounds and priors are multiples of these, so that they suit a hobby serv
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,6 +26,7 @@ USUAL_STRENGTH = 10.0  # a strong motor's effort limit over W
 _GRAVITY = 9.81  # m/s^2; robots are built for it, whatever a model says
 _HARDLY = 0.08
 _LEAST_SPEED, _LEAST_ACCELERATION = 0.1, 1.0
+_PEAKS: WeakKeyDictionary[Experiment, tuple[Floats, Floats, float]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,9 @@ def measure(experiments: Sequence[Experiment], uncertainty: Uncertainty | None =
         joints = experiment.joints
         for name, found in _flags(experiment).items():
             flags[name][joints.simulated] |= found
-        position, own_peaks, own_lag = _peaks(experiment)
+        if experiment not in _PEAKS:
+            _PEAKS[experiment] = _peaks(experiment)
+        position, own_peaks, own_lag = _PEAKS[experiment]
         peaks[:, joints.simulated] = np.fmax(peaks[:, joints.simulated], own_peaks)
         lowest = np.minimum(lowest, position.min(axis=0))
         highest = np.maximum(highest, position.max(axis=0))
@@ -203,7 +207,7 @@ def _flags(experiment: Experiment) -> dict[str, Mask]:
 
 
 def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
-    """Measured poses (S, J); peak effort, speed and acceleration (3, n); and the largest lag."""
+    """The ends (2, J) of the measured travel; peak effort, speed and acceleration (3, n); and the largest lag."""
     joints = experiment.joints
     data = experiment.chunk.data
     time = experiment.chunk.time
@@ -252,4 +256,5 @@ def _peaks(experiment: Experiment) -> tuple[Floats, Floats, float]:
         efforts.append(np.abs(error @ stiffness).max(axis=0)[joints.simulated])
     rates = np.percentile(np.abs(transmission.motors.motor_motion(motion[1:])), 99, axis=1)
     peaks = np.stack([np.max(efforts, axis=0) / transmission.motors.ratio, *rates])
-    return experiment.all_positions(position), peaks, lag
+    poses = experiment.all_positions(position)
+    return np.array([poses.min(axis=0), poses.max(axis=0)]), peaks, lag
