@@ -1,5 +1,6 @@
 """Everything that an engine needs to replay one chunk, apart from the candidates."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -253,9 +254,9 @@ class Experiment:
         gain = 1 / candidates.current_scale if data.effort_meaning == "current" else 1.0
         return candidates.with_values(gain=gain, **dict.fromkeys(passed, 0.0))
 
-    def slabs(self) -> list[Slab]:
+    def slabs(self) -> Iterator[Slab]:
         """The whole replay, in parts of bounded size."""
-        return self._slabs
+        return iter(self._slabs)
 
     @cached_property
     def _slabs(self) -> list[Slab]:

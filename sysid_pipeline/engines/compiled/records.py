@@ -19,7 +19,7 @@ def _address(array: np.ndarray) -> int:
 @cache
 def _kinds(record: type) -> list[tuple[bool, type]]:
     """For each field of a `layout` record: whether it is an array, and the type of its numbers."""
-    kinds = []
+    kinds: list[tuple[bool, type]] = []
     for annotation in record.__annotations__.values():
         is_array = annotation not in (int, float)
         is_whole = get_args(annotation)[1] == "int" if is_array else annotation is int
@@ -37,9 +37,10 @@ class Record:
     """A `layout` record in memory, which keeps its arrays alive."""
 
     def __init__(self, fields: Any) -> None:
-        self.fields, self._arrays = fields, []
+        self.fields, self._arrays = fields, list[np.ndarray]()
+        kind: type = type(fields)
         self._words = np.zeros(len(fields), dtype=np.int64)
-        for index, ((is_array, number), value) in enumerate(zip(_kinds(type(fields)), fields)):
+        for index, ((is_array, number), value) in enumerate(zip(_kinds(kind), fields)):
             if is_array:
                 self._arrays.append(np.ascontiguousarray(value, dtype=number))
                 self._words[index] = _address(self._arrays[-1])

@@ -16,7 +16,6 @@ from sysid_pipeline.engines.featherstone.rigid_tree import rigid_dynamics
 _MOST_ENTRIES = 600
 _ENTRIES_PER_BODY = 6  # a mass matrix of this many has as much code as the articulated-body algorithm
 _FOR_CONTACTS = ("rotation", "origin", "screw", "twist")
-_NOT_READ = ("limit_softness", "tie_softness", "sphere_body", "sphere_radius")
 _addresses: dict[str, list[int]] = {}
 
 
@@ -32,7 +31,9 @@ def with_unrolled_code(tree: Tree, joints: LaneRecords, work: LaneRecords, *, lo
     if (_ENTRIES_PER_BODY * tree.size if tree.articulated else len(tree.column)) > _MOST_ENTRIES:
         return tree
     # The code is kept by all that it may read, so what changes with the step or the feet is left out.
-    bare = tree._replace(spheres=min(tree.spheres, 1), **dict.fromkeys(_NOT_READ, ()))
+    bare = tree._replace(
+        spheres=min(tree.spheres, 1), limit_softness=(), tie_softness=(), sphere_body=(), sphere_radius=()
+    )
     known = Tree._make(_as_python(np.asarray(field).tolist()) for field in bare)
 
     solvers = {"unrolled_solve": accelerate} | ({"unrolled_loaded": solve_loaded} if loads_matrix else {})

@@ -151,10 +151,11 @@ class Clearance:
             for geoms, distance in self._distances(self._placed(poses[:1])[0]).items():
                 least[geoms] = min(least[geoms], distance - _GIVE)
         for qpos in self._placed(poses[_worth_testing(poses)]):
-            geoms, distances = self._contacts(qpos)
-            too_near = distances < least[geoms[:, 0], geoms[:, 1]]
+            pairs, distances = self._contacts(qpos)
+            too_near = distances < least[pairs[:, 0], pairs[:, 1]]
             if too_near.any():
-                return self._links(tuple(geoms[too_near.argmax()]))
+                one, other = pairs[too_near.argmax()].tolist()
+                return self._links((one, other))
         return None
 
     def describe(self) -> str:

@@ -109,9 +109,9 @@ def _lists(cells: Sequence[str]) -> Any:
     with suppress(ValueError):  # nearly always, all are whole and hold plain numbers
         lines = [cell.strip("[]() ").replace(",", " ") for cell in cells]
         if all(map(str.strip, lines)):
-            values = np.loadtxt(lines, comments=None, ndmin=2)
-            if len(values) == len(cells):
-                return values
+            table = np.loadtxt(lines, comments=None, ndmin=2)
+            if len(table) == len(cells):
+                return table
     rows = []
     for row, cell in enumerate(cells):
         parts = cell.strip("[]() ").replace(",", " ").split()
