@@ -84,6 +84,8 @@ def time_commands(python: Path, size: Size) -> dict[str, float]:
             raise RuntimeError(f"{label}: {done.stderr or done.stdout}")
         seconds[label] = max(seconds.get(label, 0.0), time.perf_counter() - start)
 
+    timed("compiling", "fit", "unused", *files)  # once for an installation, and a little for each robot
+    del seconds["compiling"]
     timed("init", "init", "first", *files)
     timed("run --until check", "run", "-C", "first", "--until", "check")
     timed("fit", "fit", "work", *files)
@@ -162,9 +164,8 @@ def table(times: dict[str, dict[str, float]]) -> str:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         interpreter, found = installed(Path(scratch) / "install"), {}
-        # The first round compiles the kernels, which happens once for an installation.
-        for number, name in enumerate(["small", "small", *(sys.argv[1:] or list(SIZES)[1:])]):
-            folder = Path(scratch) / str(number)
+        for name in ["small", *(sys.argv[1:] or list(SIZES)[1:])]:
+            folder = Path(scratch) / name
             folder.mkdir()
             with contextlib.chdir(folder):
                 found[name] = time_commands(interpreter, SIZES[name])

@@ -1,6 +1,6 @@
 """How near a robot comes to itself and to its surroundings. Meshes count as their convex hulls."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -126,7 +126,7 @@ class Clearance:
             qpos[:, self._places], qpos[:, ball_addresses(self._model)[0]] = closed.position, closed.balls[..., :4]
         return qpos
 
-    def _contacts(self, qpos: Floats) -> tuple[Ints, Floats]:
+    def _near(self, qpos: Floats) -> tuple[Ints, Floats]:
         """Pairs (C, 2) of shapes that are near each other, and their distances (C,) in m; negative in an overlap."""
         self._data.qpos[:] = qpos
         mujoco.mj_kinematics(self._model, self._data)
@@ -134,15 +134,19 @@ class Clearance:
         return self._data.contact.geom, self._data.contact.dist
 
     def _distances(self, qpos: Floats) -> dict[Geoms, float]:
-        """The least of `_contacts` for each pair."""
+        """The least of `_near` for each pair."""
         found: dict[Geoms, float] = {}
-        pairs, distances = self._contacts(qpos)
+        pairs, distances = self._near(qpos)
         for (one, other), distance in zip(pairs.tolist(), distances.tolist()):
             found[one, other] = min(found.get((one, other), np.inf), distance)
         return found
 
     def first_contact(self, poses: Floats, *, leaving: bool = False, share: float = 1.0) -> Pair | None:
-        """Two parts that come nearer than this `share` of their margin, somewhere along poses (T, J).
+        """The first of `contacts`, if there is any."""
+        return next(self.contacts(poses, leaving=leaving, share=share), None)
+
+    def contacts(self, poses: Floats, *, leaving: bool = False, share: float = 1.0) -> Iterator[Pair]:
+        """Parts that come nearer than this `share` of their margin along poses (T, J), in the order in which they do.
 
         If `leaving`, the robot may rest on something at the first pose, and must then get no nearer to it.
         """
@@ -151,12 +155,11 @@ class Clearance:
             for geoms, distance in self._distances(self._placed(poses[:1])[0]).items():
                 least[geoms] = min(least[geoms], distance - _GIVE)
         for qpos in self._placed(poses[_worth_testing(poses)]):
-            pairs, distances = self._contacts(qpos)
-            too_near = distances < least[pairs[:, 0], pairs[:, 1]]
-            if too_near.any():
-                one, other = pairs[too_near.argmax()].tolist()
-                return self._links((one, other))
-        return None
+            pairs, distances = self._near(qpos)
+            if len(pairs):
+                for one, other in pairs[distances < least[pairs[:, 0], pairs[:, 1]]].tolist():
+                    least[one, other] = -np.inf
+                    yield self._links((one, other))
 
     def describe(self) -> str:
         """What is checked and what is not, as a phrase."""

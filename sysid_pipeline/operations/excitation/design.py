@@ -183,7 +183,13 @@ class Designer:
 
     def violations(self, time: Floats, offsets: Floats, *, drawn: bool = True) -> list[str]:
         """For each joint, what it breaks in any draw, or in the model itself unless `drawn`; empty for nothing."""
-        limits, robot = self.limits, self.dataset.robot
+        limits = self.limits
+        # A robot that tracks better than any draw goes where it is told. That takes no simulation, so it comes first.
+        commanded = np.tile(self.start_pose, (len(time), 1))
+        commanded[:, [self.dataset.robot.joint_names.index(name) for name in self.joints]] += offsets
+        nearing = self._nearing(commanded)
+        if any(nearing):
+            return nearing
         poses, response = self._simulated(time, offsets, self._draws if drawn else self._draws[:1], self.sag[0])
         # A draw that is unstable at this step says nothing of the robot. Each first settles to its own sag.
         kept = np.isfinite(response).all(axis=(1, 2, 3)) | (np.arange(len(response)) == 0)
@@ -200,16 +206,23 @@ class Designer:
         broken = [
             str(each) for each in np.select([~each.all(axis=(0, 1)) for each in within.values()], list(within), "")
         ]
-        # A robot that tracks better than any draw goes where it is told.
-        commanded = np.tile(self.start_pose, (len(time), 1))
-        commanded[:, [robot.joint_names.index(name) for name in self.joints]] += offsets
-        contacts = map(self.clearance.first_contact, [commanded, *poses[kept]])
-        pair = None if any(broken) else next(filter(None, contacts), None)
-        if pair:
+        return broken if any(broken) else next(filter(any, map(self._nearing, poses[kept])), broken)
+
+    def _nearing(self, poses: Floats) -> list[str]:
+        """For each joint, the parts that it brings too near along poses (T, J); empty for none.
+
+        Where two such pairs share a joint only the first counts, since less of that joint may clear both.
+        """
+        robot, causes = self.dataset.robot, dict[int, str]()
+        moved = [robot.joint_names.index(name) for name in self.joints]
+        for pair in self.clearance.contacts(poses):
             above = [set(robot.joints_above(robot.link_names.index(name))) for name in pair if name != SURROUNDINGS]
             moving = above[0] ^ above[1] if len(above) > 1 else above[0]
-            return [f"{pair[0]} nearing {pair[1]}" * (robot.joint_names.index(name) in moving) for name in self.joints]
-        return broken
+            if moving.isdisjoint(causes):
+                causes |= dict.fromkeys(moving, f"{pair[0]} nearing {pair[1]}")
+            if all(joint in causes for joint in moved):
+                break
+        return [causes.get(joint, "") for joint in moved]
 
     def feasible(self, time: Floats, shape: Floats, *, drawn: bool = True, most: float = np.inf) -> Sized:
         """The shape (T, n), times a factor for each joint of at most `most`."""
