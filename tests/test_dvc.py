@@ -41,6 +41,16 @@ def test_library_code_invalidates_its_stages(leg, tmp_path):
     assert stages_run(sysid_process("run", "-C", leg, PYTHONPATH=str(package.parent))) == ["report"]
 
 
+def test_only_the_stages_of_recordings_share_a_process(leg):
+    for script in (leg / "stages").glob("[a-z]*.py"):
+        note = f'import os\nprint("{script.stem}", os.getpid(), file=open("processes", "a"), flush=True)\n'
+        script.write_text(note + script.read_text())
+    succeed("run", "-C", leg, dvc=True)
+    processes = dict(map(str.split, (leg / "processes").read_text().splitlines()))
+    assert len({processes.pop(stage) for stage in ("ingest", "align", "chunk")} - set(processes.values())) == 1
+    assert set(PHASE_STAGES) < set(processes) and len(set(processes.values())) == len(processes)
+
+
 def test_dvc_views_and_a_changed_plan(leg):
     assert "position_rmse" in run(BIN / "dvc", "metrics", "show", cwd=leg).stdout
     assert '"solve@fit" -> "apply@fit"' in run(BIN / "dvc", "dag", "--dot", cwd=leg).stdout

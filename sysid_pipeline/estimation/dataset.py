@@ -159,15 +159,9 @@ class Dataset:
     @cached_property
     def _preparation(self) -> tuple[object, ...]:
         """All that a chunk's experiment depends on, but the chunk."""
-        settings = self.controller.model_dump_json(), self.simulation.model_dump_json()
-        return (
-            self.asset,
-            self.robot.support,
-            *self.robot.dynamics.as_bytes(),
-            self.timestep,
-            self.law is None,
-            settings,
-        )
+        settings = self.controller.model_dump_json(), self.simulation.model_dump_json(), self.timestep
+        by_law = tuple(self.law.joints if self.law else ())
+        return self.asset, self.robot.support, *self.robot.dynamics.as_bytes(), by_law, settings
 
     def _experiment_of(self, chunk: Chunk) -> Experiment:
         if chunk not in self._prepared:

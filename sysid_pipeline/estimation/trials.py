@@ -165,7 +165,9 @@ class Trials:
     def fit(self, model: Model, iterations: int = _MOST_ITERATIONS, *, afresh: bool = False) -> Fit:
         """A descent, by default to convergence. If `afresh`, the start may be far off, and others are tried too."""
         if afresh and self.brief:  # the long way down, and the other starts, need little data
+            before = self.brief.evaluations
             start = self.brief.fit(model, afresh=True)
+            self.evaluations += self.brief.evaluations - before
             found = self.fit(start.model, iterations)
             if np.isfinite(found.cost):
                 return found

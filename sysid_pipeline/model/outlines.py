@@ -60,7 +60,7 @@ def _some(rows: Floats, most: int) -> Floats:
 def stand_in_spheres(shape: Shape, seen: Floats) -> tuple[Shape, ...]:
     """Spheres that meet a plane where the shape does, if it faces that plane in or near the directions `seen` (T, 3).
 
-    Each lies inside the shape and touches its outline, so a ball gets one, and a flat sole gets its corners. They are
+    Each touches that side of the shape from within, so a ball gets one, and a flat sole gets its corners. They are
     chosen one at a time, each to close the most of the gap that is left.
     """
     seen = _some(seen, _MOST_SEEN)

@@ -70,15 +70,15 @@ def _ask_once_if_cacheable() -> None:
     """DVC asks four times whether a stage can be in its run cache, and hashes all its inputs for each answer."""
     from dvc.stage import cache
 
-    can_hash, cacheable = cache._can_hash, set[str]()
+    can_hash, cacheable = cache._can_hash, set[tuple[str, str]]()
 
     def remembered(stage: Any) -> bool:
-        # A stage that is made from the run cache has no name.
         name = getattr(stage, "name", None)
-        answer = name in cacheable or can_hash(stage)
-        if answer and name:
-            cacheable.add(name)
-        return bool(answer)
+        if not name:  # it was made from the run cache
+            return bool(can_hash(stage))
+        if (stage.path, name) not in cacheable and can_hash(stage):
+            cacheable.add((stage.path, name))
+        return (stage.path, name) in cacheable
 
     cache._can_hash = remembered
 
