@@ -96,7 +96,7 @@ def share_of_guess(scores: RoleScores, training: RoleScores, role: str, without:
         _rms([found["guess"] for name, found in of_role["yardsticks"].items() if name not in without])
         for of_role in (scores, training)
     ]
-    noise = NEAR_NOISE * float(np.median([scores["yardsticks"][name]["noise"] for name in names]))
+    noise = NEAR_NOISE * float(np.median([scores["yardsticks"][name]["noise"] for name in names] or [0.0]))
     return _rms([_error(scores, name) for name in names]) / max(
         *guesses, noise / _most_unexplained(scores, role), 1e-12
     )
