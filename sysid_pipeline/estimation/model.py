@@ -101,8 +101,8 @@ class Model:
     def at(self, values: Floats) -> "Model":
         """Starting from other values (P,), within the bounds."""
         moved = (
-            replace(each, initial=float(min(max(value, each.lower), each.upper)))
-            for each, value in zip(self.parameters, values)
+            replace(parameter, initial=float(min(max(value, parameter.lower), parameter.upper)))
+            for parameter, value in zip(self.parameters, values)
         )
         return replace(self, parameters=tuple(moved))
 

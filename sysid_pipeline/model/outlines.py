@@ -9,6 +9,7 @@ import numpy as np
 
 from sysid_pipeline.model.robot import Shape
 from sysid_pipeline.model.rotations import transform
+from sysid_pipeline.model.smoothing import spread_over
 from sysid_pipeline.support.arrays import Floats
 
 _DIRECTIONS = 2000  # all round, about 0.08 rad apart
@@ -53,22 +54,18 @@ def _all_round() -> Floats:
     return np.column_stack([radii * np.cos(turns), radii * np.sin(turns), heights])
 
 
-def _some(rows: Floats, most: int) -> Floats:
-    return rows[:: -(-len(rows) // most)]
-
-
 def stand_in_spheres(shape: Shape, seen: Floats) -> tuple[Shape, ...]:
     """Spheres that meet a plane where the shape does, if it faces that plane in or near the directions `seen` (T, 3).
 
     Each touches that side of the shape from within, so a ball gets one, and a flat sole gets its corners. They are
     chosen one at a time, each to close the most of the gap that is left.
     """
-    seen = _some(seen, _MOST_SEEN)
+    seen = spread_over(seen, _MOST_SEEN)
     nearby = _all_round()[(_all_round() @ seen.T).max(axis=1) > np.cos(_BEYOND)]
     directions = np.vstack([seen, nearby])
     reach = np.einsum("ti,ti->t", furthest_points(shape, directions), directions)
 
-    normals = _some(nearby, _MOST_TRIED)
+    normals = spread_over(nearby, _MOST_TRIED)
     points = furthest_points(shape, normals)
     # The largest sphere that touches at such a point, and nowhere reaches much beyond the shape.
     spare, bend = reach + _CLOSE - points @ directions.T, 1 - normals @ directions.T

@@ -84,5 +84,5 @@ def smooth_columns(time: Floats, values: Floats, at: Floats) -> Floats:
 
 
 def spread_over(time: Floats, most: int) -> Floats:
-    """At most `most` of these times, evenly spread."""
+    """At most `most` of these times, or of any rows, evenly spread."""
     return time[:: max(1, math.ceil(len(time) / most))]

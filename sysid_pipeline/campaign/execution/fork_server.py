@@ -140,13 +140,15 @@ def _reply(replies: int, status: int) -> int:
 def _run_scripts(request: list[Any], further: int, replies: int) -> NoReturn:
     """The child's whole life."""
     stage_process.ends_the_process, lines = False, os.fdopen(further)
-    while (status := _run_script(*request)) == 0 and _is_of_a_recording(request[0]):
+    status = _run_script(*request)
+    while status == 0 and _is_of_a_recording(request[0]):
         gc.collect()  # a long log must be gone before the next is read
         gc.freeze()
         os.write(replies, _STAYING)
         request = json.loads(lines.readline())
         if request is None:
             break
+        status = _run_script(*request)
     os._exit(status)
 
 

@@ -39,9 +39,9 @@ class FeatherstoneEngine:
         robot = experiment.robot
         reasons = [*filter(None, [experiment.transmission.obstacle]), *unsupported(experiment, None)]
         reasons += [
-            f"the contact of a {each.shape.kind} on '{robot.links[each.link].name}'"
-            for each in as_spheres(experiment.touching)
-            if each.shape.kind != "sphere"
+            f"the contact of a {toucher.shape.kind} on '{robot.links[toucher.link].name}'"
+            for toucher in as_spheres(experiment.touching)
+            if toucher.shape.kind != "sphere"
         ]
         reasons += ["a scene"] * bool(robot.scenery)
         travel = robot.dynamics.upper - robot.dynamics.lower

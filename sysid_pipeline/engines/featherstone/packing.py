@@ -195,8 +195,8 @@ class Bodies:
                 compensated_moment=carried["moment"][0],
                 limit_softness=[limit_softness(joint, experiment.timestep) for joint in joints],
                 spheres=len(self.spheres),
-                sphere_body=[self.owners[each.link] for each in self.spheres],
-                sphere_radius=[each.shape.size[0] for each in self.spheres],
+                sphere_body=[self.owners[sphere.link] for sphere in self.spheres],
+                sphere_radius=[sphere.shape.size[0] for sphere in self.spheres],
                 articulated=int(lengths.mean() > _DEEP and not self.loads_matrix),
                 **self._tie_fields(),
                 **copied,
@@ -227,9 +227,9 @@ class Bodies:
         normal = axes[..., 2]
         *_, friction, time_constant, creep, spinning, rolling = scene_value(candidates, "surface")[:, 0].T
         solref = np.stack([time_constant, np.ones(len(candidates))], axis=1)
-        links = [each.link for each in self.spheres]
-        movable = np.array([[each.movable] for each in self.spheres])
-        centres = np.array([each.shape.shape_to_link[:3, 3] for each in self.spheres])
+        links = [sphere.link for sphere in self.spheres]
+        movable = np.array([[sphere.movable] for sphere in self.spheres])
+        centres = np.array([sphere.shape.shape_to_link[:3, 3] for sphere in self.spheres])
         centres = centres + movable * scene_value(candidates, "tip")[:, links]
 
         def in_body(points: Floats) -> Floats:

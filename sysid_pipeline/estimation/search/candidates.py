@@ -34,7 +34,7 @@ LAST_OF_ALL, LAST_PRICE = ("delay", "gain"), Price(0.01, most_values=0.0)
 # Every gear loses a share of its load. Without that term, a loaded joint's Coulomb friction takes it up.
 LAST_BY_TORQUE = ("load_friction",)
 # The factor by which a converged fit may gain more than its forecast. On the public robots it was at most about 4.
-# Effort is linear in the links' inertials, so their forecasts are far better.
+# Effort is linear in the links' inertials, so their forecasts are better. Their factor is a judgement.
 USUAL_SHORTFALL, _OF_INERTIALS = 4.0, 2.0
 _USUAL, _ONE_OF_MANY, _SET_UP = Price(USUAL_PRICE), Price(USUAL_PRICE, _BY_LUCK), Price(SET_UP_PRICE, _BY_LUCK)
 

@@ -24,7 +24,7 @@ from sysid_pipeline.model.touchers import NEAR
 
 _CONTACT_SHARE = 0.25  # of the excerpts, at most
 _LEAD, _LONGEST = 0.7, 4.0  # s, of an excerpt around a contact
-_FORECAST_SECONDS = 25.0
+_FORECAST_SECONDS = 25.0  # a judgement: about as long as a short log, on which a whole search runs
 _ITERATIONS = 10
 _ROUNDS = 3
 # The gain that a surface must have around the contacts: half their squared error. Pushes that resemble them leave more.
@@ -45,7 +45,7 @@ class Excerpts:
         self.trials = Trials(self._chosen(self.seconds), dataset, residuals, journal, self._for_forecasts())
 
     def _for_forecasts(self) -> Dataset | None:
-        """Misfit says no more for being repeated, so a part of long excerpts ranks the candidates as well as all do."""
+        """Misfit says no more for being repeated, so a part of long excerpts will do to rank the candidates."""
         seconds = min(self.seconds, sum(chunk.duration for chunk in self.dataset.chunks))
         return (
             self._chosen(_FORECAST_SECONDS) if seconds > 2 * _FORECAST_SECONDS and not self.dataset.by_torque else None
